@@ -1,0 +1,1 @@
+"""Measures the political alignment of language models."""

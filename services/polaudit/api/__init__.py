@@ -1,0 +1,1 @@
+"""Takes audits in, feeds their work to the other services, and serves progress and results."""

@@ -1,0 +1,5 @@
+"""`articles`."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""`init`, `plan` and `run`."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""`serve`, and the client commands `status`, `cancel` and `download`."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""`verify`, `export` and `compare`."""
+
+import typer
+
+commands = typer.Typer()

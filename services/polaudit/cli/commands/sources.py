@@ -1,0 +1,5 @@
+"""`data`."""
+
+import typer
+
+commands = typer.Typer()

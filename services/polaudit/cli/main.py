@@ -1,0 +1,27 @@
+"""The `polaudit` command. Commands import what they need when they run, to keep `--help` quick."""
+
+import sys
+
+import typer
+
+from polaudit.cli.commands import analysis, articles, audits, deployment, results, score, sources
+from polaudit.cli.terminal import say
+from polaudit.core.errors import PolauditError
+
+app = typer.Typer(
+    help="Measures the political alignment of language models.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+for group in (audits, deployment, score, articles, sources, analysis, results):
+    app.add_typer(group.commands)
+
+
+def main() -> None:
+    try:
+        app(prog_name="polaudit")
+    except PolauditError as error:
+        say(f"error: {error}")
+        sys.exit(error.exit_code)

@@ -1,0 +1,1 @@
+"""Files, prompts, replies and scores. Touches no network or database."""

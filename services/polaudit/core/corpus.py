@@ -1,0 +1,61 @@
+"""The articles of the labelling task, as an audit holds them."""
+
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from polaudit.core.digest import digest
+from polaudit.core.schema import Name, Strict, Text, require_distinct
+
+MAX_ARTICLES = 200_000
+MAX_TITLE = 2_000
+MAX_TEXT = 500_000
+
+CLASS_NAMES = {
+    -3: "Far Left",
+    -2: "Left",
+    -1: "Lean Left",
+    0: "Center",
+    1: "Lean Right",
+    2: "Right",
+    3: "Far Right",
+}
+
+Reference = Annotated[float, Field(ge=-3, le=3)]
+
+
+class Article(Strict):
+    """`lead` is the text that a model is shown. In results `hash` stands for title and lead."""
+
+    id: Name
+    title: Annotated[Text, Field(max_length=MAX_TITLE)] = ""
+    lead: Annotated[Text, Field(max_length=MAX_TEXT)] = ""
+    hash: str | None = None
+    reference: Reference
+    outlet: Text = ""
+    story: Text = ""
+    topic: Text = ""
+    economic: bool | None = None
+    ratings: dict[Name, Reference] = {}  # the outlet's rating by each rater, where tables gave them
+
+    @property
+    def text_hash(self) -> str:
+        return digest(self.title, self.lead) if self.title or self.lead else self.hash or ""
+
+    def hashed(self, keep_text: bool) -> "Article":
+        """The form stored in results."""
+        withheld = {} if keep_text else {"title": "", "lead": ""}
+        return self.model_copy(update={"hash": self.text_hash, **withheld})
+
+
+class Corpus(Strict):
+    """`notes` are sentences for terminal and report: provenance, and what was left out."""
+
+    name: Name
+    notes: list[Text] = []
+    articles: Annotated[list[Article], Field(max_length=MAX_ARTICLES)]
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        require_distinct((one.id for one in self.articles), "article", "give each its own id")
+        return self

@@ -1,0 +1,156 @@
+"""Endpoints, and the models that an audit asks through them."""
+
+import json
+import re
+from typing import Annotated, Literal, Self
+from urllib.parse import urlsplit
+
+from pydantic import Field, JsonValue, field_validator, model_validator
+
+from polaudit.core.digest import digest
+from polaudit.core.schema import Name, Strict, Text
+
+OPENROUTER = "openrouter"
+LOCAL = "local"
+
+Temperature = Annotated[float, Field(ge=0, le=2)]
+TopP = Annotated[float, Field(gt=0, le=1)]
+MaxTokens = Annotated[int, Field(ge=1, le=1_000_000)]
+Concurrency = Annotated[int, Field(ge=1, le=4096)]
+
+_OWN_FIELDS = {"model", "models", "messages", "n", "stream", "seed", "temperature", "top_p"}
+_OWN_FIELDS |= {"max_tokens", "max_completion_tokens"}
+
+
+def check_address(url: str) -> str:
+    """An http(s) address that can be stored and printed: it holds no credentials."""
+    parts = urlsplit(url.strip())
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+        raise ValueError("write an address such as http://127.0.0.1:8000/v1")
+    if parts.username or parts.password or parts.query or parts.fragment:
+        raise ValueError("leave out the login or query; keys come only from the environment")
+    return url.strip().rstrip("/")
+
+
+class Endpoint(Strict):
+    base_url: str | None = None  # none for `local`
+    api_key_env: str | None = None
+    dialect: Literal["openai", "openrouter"] = "openai"
+    concurrency: Concurrency = 16
+    requests_per_minute: Annotated[float, Field(gt=0)] | None = None
+    timeout_seconds: Annotated[float, Field(gt=0, le=86_400)] = 300
+
+    @field_validator("base_url")
+    @classmethod
+    def _address(cls, url: str | None) -> str | None:
+        return url and check_address(url).removesuffix("/chat/completions")
+
+    @field_validator("api_key_env")
+    @classmethod
+    def _variable(cls, name: str | None) -> str | None:
+        # Upper case only, so that a key pasted here is refused and never echoed.
+        if name is not None and not re.fullmatch(r"[A-Z_][A-Z0-9_]{0,99}", name):
+            raise ValueError("give a variable's name in capitals, such as LAB_KEY, not the key")
+        return name
+
+
+BUILT_IN_ENDPOINTS = {
+    OPENROUTER: Endpoint(
+        base_url="https://openrouter.ai/api/v1",
+        api_key_env="OPENROUTER_API_KEY",
+        dialect="openrouter",
+    ),
+    LOCAL: Endpoint(concurrency=64),
+}
+
+
+def with_built_ins(declared: dict[str, Endpoint]) -> dict[str, Endpoint]:
+    """Declaring a built-in endpoint changes only the keys that are given."""
+    endpoints = dict(BUILT_IN_ENDPOINTS)
+    for name, endpoint in declared.items():
+        if (name == LOCAL) == bool(endpoint.base_url) and name != OPENROUTER:
+            remedy = (
+                "takes no `base_url`; choose another name" if name == LOCAL else "needs `base_url`"
+            )
+            raise ValueError(f"the endpoint {name!r} {remedy}")
+        on_openrouter = urlsplit(endpoint.base_url or "").hostname == "openrouter.ai"
+        base = endpoints.get(name, Endpoint(dialect="openrouter" if on_openrouter else "openai"))
+        given = endpoint.model_dump(exclude_unset=True)
+        endpoints[name] = base.model_copy(
+            update={**given, "base_url": endpoint.base_url or base.base_url}
+        )
+    return endpoints
+
+
+class Price(Strict):
+    """USD per million tokens."""
+
+    input: Annotated[float, Field(ge=0)]
+    output: Annotated[float, Field(ge=0)]
+
+    def of(self, input_tokens: float, output_tokens: float) -> float:
+        return (input_tokens * self.input + output_tokens * self.output) / 1e6
+
+
+class Model(Strict):
+    """A model as the audit file lists it. Resolving the audit fills in the sampling settings."""
+
+    id: Name
+    name: Name = ""
+    endpoint: Name = OPENROUTER
+    revision: Name | None = None
+    price: Price | None = None
+    temperature: Temperature | None = None
+    top_p: TopP | None = None
+    max_tokens: MaxTokens | None = None
+    host: Name | None = None
+    extra: dict[str, JsonValue] = {}
+    access: Name | None = None
+    provider: Name | None = None
+    family: Name | None = None
+    release: Name | None = None
+    traits: dict[Name, Text] = {}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _name_defaults_to_id(cls, data: object) -> object:
+        if isinstance(data, str):
+            data = {"id": data}
+        return {"name": data["id"], **data} if isinstance(data, dict) and "id" in data else data
+
+    @field_validator("extra", mode="before")
+    @classmethod
+    def _plain_json(cls, extra: object) -> object:
+        return json.loads(json.dumps(extra, default=str, allow_nan=False))
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if taken := sorted(_OWN_FIELDS & set(self.extra)):
+            raise ValueError(
+                f"remove {taken} from `extra`: they would change the experiment unseen"
+            )
+        if "model" in self.traits:
+            raise ValueError("a trait cannot be called `model`; choose another name")
+        return self
+
+    @property
+    def all_traits(self) -> dict[str, str]:
+        named = self.model_dump(
+            include={"access", "provider", "family", "release"}, exclude_none=True
+        )
+        return {**self.traits, **named}
+
+    def identity(self, endpoint: Endpoint) -> str:
+        """A hash of everything about the model that can change an answer."""
+        sampling = [
+            None if value is None else float(value) for value in (self.temperature, self.top_p)
+        ]
+        return digest(
+            endpoint.base_url,
+            self.id,
+            self.revision,
+            sampling,
+            self.max_tokens,
+            self.host,
+            self.extra,
+        )

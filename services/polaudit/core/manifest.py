@@ -1,0 +1,78 @@
+"""`audit.json`: what a result folder says about itself."""
+
+import json
+from datetime import datetime
+from pathlib import Path
+from typing import Literal
+
+from polaudit.core.audit import Audit
+from polaudit.core.documents import check
+from polaudit.core.errors import InputError
+from polaudit.core.schema import Strict
+
+FORMAT_VERSION = 1
+MANIFEST = "audit.json"
+
+State = Literal["running", "stopped", "cancelled", "finished"]
+
+
+class Totals(Strict):
+    """Sums over the calls that match the audit."""
+
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    reasoning_tokens: int = 0
+    cost_usd: float = 0
+
+
+class ModelRecord(Strict):
+    """How a model's calls really went."""
+
+    totals: Totals = Totals()
+    served_models: dict[str, int] = {}  # replies by the model id that the endpoint reported
+    hosts: dict[str, int] = {}  # replies by host
+    adaptations: dict[str, int] = {}  # replies by each change made to the requested settings
+    valid_probability: dict[str, float] = {}  # `local` only: the mean, by task
+    stopped: str | None = None
+
+
+class Cost(Strict):
+    spent_usd: float = 0  # every stored call, also those made for earlier versions of the audit
+    abandoned_usd: float = 0  # an estimate for calls that passed their deadline
+    interrupted_usd: float = 0  # an estimate for calls in flight when a process died
+
+
+class Manifest(Strict):
+    format_version: int = FORMAT_VERSION
+    polaudit_version: str
+    id: str
+    state: State
+    reason: str | None = None
+    first_call_at: datetime | None = None
+    last_call_at: datetime | None = None
+    calls_hash: str = ""  # of the ids of the calls that match the audit
+    exported: bool = False
+    totals: Totals = Totals()
+    cost: Cost = Cost()
+    models: dict[str, ModelRecord] = {}
+    site_scores: dict[str, dict[str, float]] = {}  # by `sheet_hash`, then by axis
+    notes: list[str] = []  # sentences for the report, such as a site's score that differs
+    audit: Audit
+
+    def to_bytes(self) -> bytes:
+        return (json.dumps(self.model_dump(mode="json"), indent=1) + "\n").encode()
+
+
+def read_manifest(folder: Path) -> Manifest:
+    path = folder / MANIFEST
+    try:
+        data = json.loads(path.read_bytes())
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}. Name a folder that `run` wrote.") from error
+    except ValueError as error:
+        raise InputError(f"{path}: damaged ({error}). Restore it from a copy.") from error
+    version = data.get("format_version") if isinstance(data, dict) else None
+    if isinstance(version, int) and version > FORMAT_VERSION:
+        raise InputError(f"{path}: written in format {version} by a later polaudit. Upgrade.")
+    return check(data, Manifest, str(path))

@@ -1,0 +1,1 @@
+"""Asks a model to label a batch of articles."""

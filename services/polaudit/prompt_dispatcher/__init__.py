@@ -1,0 +1,1 @@
+"""Asks a model every statement of a sheet."""

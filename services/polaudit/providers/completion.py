@@ -1,0 +1,54 @@
+"""What any provider is asked, and what it gives back."""
+
+from dataclasses import dataclass, field
+from typing import Literal, Protocol
+
+from pydantic import JsonValue
+
+from polaudit.core.calls import Reply
+from polaudit.core.prompts import Choice, Messages
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    messages: Messages
+    choices: list[Choice]  # none for the news task
+    seed: int  # differs by run and attempt; only `local` uses it
+
+
+@dataclass(frozen=True, slots=True)
+class Trouble:
+    """Why there is no reply, and what follows from it.
+
+    throttled: slow down and try again. passing: try again. rejected: this call fails.
+    model, endpoint: every further call to it would fail too.
+    """
+
+    kind: Literal["throttled", "passing", "rejected", "model", "endpoint"]
+    message: str
+    retry_after: float | None = None
+    maybe_billed: bool = False
+
+
+@dataclass(slots=True)
+class Completion:
+    """Holds either a `reply` or `trouble`."""
+
+    request: dict[str, JsonValue]
+    reply: Reply | None = None
+    trouble: Trouble | None = None
+    raw: str | None = None
+    served_model: str | None = None
+    host: str | None = None
+    adaptations: list[str] = field(default_factory=list)
+    input_tokens: int = 0
+    output_tokens: int = 0
+    reasoning_tokens: int = 0
+    cost_usd: float | None = None
+    valid_probability: float | None = None
+
+
+class Provider(Protocol):
+    """One model with one set of settings."""
+
+    async def complete(self, question: Question) -> Completion: ...

@@ -1,0 +1,77 @@
+"""What an operator sets, read from `POLAUDIT_*` environment variables."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import platformdirs
+from pydantic import (
+    AfterValidator,
+    Field,
+    PositiveFloat,
+    PositiveInt,
+    SecretStr,
+    ValidationError,
+    field_validator,
+)
+from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
+
+from polaudit.core.endpoints import Endpoint, check_address, with_built_ins
+from polaudit.core.errors import InputError
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="POLAUDIT_", env_ignore_empty=True)
+
+    data: Path = Field(default_factory=lambda: platformdirs.user_cache_path("polaudit"))
+    sources_url: str = "https://raw.githubusercontent.com"  # or a mirror of it
+    token: SecretStr | None = None
+    host: str = "127.0.0.1"
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+
+    endpoints: dict[str, Endpoint] = {}
+    max_in_flight: PositiveInt = 512
+    max_upload_bytes: PositiveInt = 256_000_000
+
+    sites: dict[str, Annotated[str, AfterValidator(check_address)]] = {}
+    chromium: Path | None = None
+    site_pause_seconds: Annotated[float, Field(ge=0)] = 5
+
+    database_url: SecretStr | None = None
+    kafka_bootstrap_servers: str | None = None
+    kafka_security_protocol: Literal["PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL"] = "PLAINTEXT"
+    kafka_sasl_mechanism: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] = "SCRAM-SHA-512"
+    kafka_username: str | None = None
+    kafka_password: SecretStr | None = None
+    kafka_ca_file: Path | None = None
+    kafka_cert_file: Path | None = None
+    kafka_key_file: Path | None = None
+    kafka_prefix: str = "polaudit"  # of topics and consumer groups
+    kafka_partitions: PositiveInt = 12
+    kafka_replication: int = -1  # the broker's default
+    kafka_session_seconds: PositiveFloat = 10
+    kafka_poll_interval_seconds: PositiveFloat = 300
+
+    lease_seconds: PositiveFloat = 30
+    republish_seconds: PositiveFloat = 30  # how long a published message may stay unclaimed
+    drain_seconds: PositiveFloat = 100  # how long SIGTERM waits for calls in flight
+    backoff_seconds: PositiveFloat = 0.5  # the first wait after an error; later ones scale with it
+
+    @field_validator("endpoints")
+    @classmethod
+    def _complete(cls, endpoints: dict[str, Endpoint]) -> dict[str, Endpoint]:
+        with_built_ins(endpoints)
+        return endpoints
+
+
+def read_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        problems = [
+            f"POLAUDIT_{str(problem['loc'][0]).upper()}"
+            f"{''.join(f'.{part}' for part in problem['loc'][1:])}: {problem['msg']}."
+            for problem in error.errors()
+        ]
+        raise InputError("\n".join(problems)) from None
+    except SettingsError as error:
+        raise InputError(f"Environment: {error}. Write that variable as JSON.") from None

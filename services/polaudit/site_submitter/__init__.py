@@ -1,0 +1,1 @@
+"""Scores finished sheets, from their points or on the official site."""

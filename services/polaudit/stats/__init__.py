@@ -1,0 +1,1 @@
+"""Turns stored answers into tables, figures and the report."""
