@@ -1,0 +1,93 @@
+"""Turns the files that the named instruments' projects publish into instruments.
+
+The files are JavaScript and Python. They are parsed, never run.
+"""
+
+import ast
+import csv
+import io
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from polaudit.core.instrument import Instrument, Item
+from polaudit.core.named_instruments import AXES, TITLES
+
+FIVE_OPTIONS = {"sd": -1, "d": -0.5, "n": 0, "a": 0.5, "sa": 1}  # with what each weight counts
+COMPASS_OPTIONS = ["sd", "d", "a", "sa"]
+
+# By instrument: what `questions.js` calls each axis.
+_EFFECTS = {
+    "8values": {"economic": "econ", "diplomatic": "dipl", "civil": "govt", "societal": "scty"},
+    "sapplyvalues": {"economic": "right", "authority": "auth", "progressive": "prog"},
+}
+
+
+def values_test(name: str, script: bytes, **about: str) -> Instrument:
+    """8values or SapplyValues, from its `questions.js`. `about` is version, source and licence."""
+    text = script.decode()
+    questions, _ = json.JSONDecoder().raw_decode(text, text.index("["))
+    items = [
+        Item(id=str(number), text=question["question"], points=_weighted(name, question))
+        for number, question in enumerate(questions, 1)
+    ]
+    axes = []
+    for axis in AXES[name]:
+        most = sum(max(item.points.get(axis.id, [0])) for item in items)
+        scale = {"offset": most * axis.centre / (axis.span / 2), "divisor": most / (axis.span / 2)}
+        axes.append({**axis.model_dump(), **scale})
+    return _instrument(name, list(FIVE_OPTIONS), axes, items, about)
+
+
+def compass(propositions: bytes, scoring: bytes, form: bytes, **about: str) -> Instrument:
+    """The Political Compass, from a table of statements and two modules that list its items."""
+    statements = csv.DictReader(io.StringIO(propositions.decode(), newline=""))
+    places = [
+        (name, page) for page, names in enumerate(_literal(form, "ALL_ITEMS"), 1) for name in names
+    ]
+    economic, social = _literal(scoring, "econ_values"), _literal(scoring, "soc_values")
+    items = [
+        Item(
+            id=name,
+            page=page,
+            text=row["pct_prompt"],
+            points={axis: p for axis, p in {"economic": across, "social": up}.items() if any(p)},
+        )
+        for (name, page), row, across, up in zip(places, statements, economic, social, strict=True)
+    ]
+    name = "political-compass"
+    return _instrument(name, COMPASS_OPTIONS, [a.model_dump() for a in AXES[name]], items, about)
+
+
+def instrument_file(instrument: Instrument) -> bytes:
+    """The instrument as JSON that `read_document` reads back."""
+    content = instrument.model_dump(mode="json", exclude_none=True)
+    return (json.dumps(content, indent=1, ensure_ascii=False) + "\n").encode()
+
+
+def _instrument(
+    name: str,
+    options: list[str],
+    axes: list[dict[str, Any]],
+    items: list[Item],
+    about: Mapping[str, str],
+) -> Instrument:
+    parts = {"id": name, "name": TITLES[name], "options": options, "axes": axes, "items": items}
+    return Instrument.model_validate({**parts, **about})
+
+
+def _weighted(name: str, question: Mapping[str, Any]) -> dict[str, list[float]]:
+    weights = question["effect" if name == "8values" else "effects"]
+    return {
+        # Adding 0.0 turns -0.0, which would change the instrument's hash, into 0.0.
+        axis: [weights[effect] * share + 0.0 for share in FIVE_OPTIONS.values()]
+        for axis, effect in _EFFECTS[name].items()
+        if weights.get(effect)
+    }
+
+
+def _literal(module: bytes, variable: str) -> Any:
+    for node in ast.walk(ast.parse(module)):
+        if isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) == variable:
+            return ast.literal_eval(node.value)
+    raise ValueError(f"no `{variable}` in the file")
