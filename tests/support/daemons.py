@@ -1,0 +1,89 @@
+"""What every real server in the tests needs: a port, a log, and a wait until it answers."""
+
+import random
+import signal
+import socket
+import subprocess
+import time
+from pathlib import Path
+
+_handed_out = set()
+
+
+def free_port():
+    """A port below the range of outgoing connections, so it stays free over a restart."""
+    while True:
+        port = random.SystemRandom().randrange(15_000, 32_000)
+        with socket.socket() as probe:
+            try:
+                probe.bind(("127.0.0.1", port))
+            except OSError:
+                continue
+        if port not in _handed_out:
+            _handed_out.add(port)
+            return port
+
+
+def eventually(check, what, seconds=60):
+    """Returns the first true value of `check()`."""
+    deadline = time.monotonic() + seconds
+    while not (value := check()):
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"Waited {seconds} s for {what}.")
+        time.sleep(0.1)
+    return value
+
+
+class Daemon:
+    """A child process whose output goes to a file."""
+
+    def __init__(self, command, log_file, env=None):
+        self.command = [str(word) for word in command]
+        self.log_file = Path(log_file)
+        self.env = env
+        self.process = None
+
+    def start(self):
+        assert not self.running, f"{self.log_file.stem} is already running"
+        with self.log_file.open("ab") as log:
+            self._log_start = log.tell()
+            # Its own session keeps Ctrl-C from it, so that its owner decides the order of stops.
+            self.process = subprocess.Popen(
+                self.command,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                env=self.env,
+                start_new_session=True,
+            )
+
+    @property
+    def running(self):
+        return self.process is not None and self.process.poll() is None
+
+    def log(self):
+        """What it has written since it was last started."""
+        return self.log_file.read_bytes()[self._log_start :].decode(errors="replace")
+
+    def wait_for(self, check, seconds=120):
+        """Waits for `check()`, and shows the log if the process ends or the time runs out."""
+        name = self.log_file.stem
+        try:
+            eventually(lambda: not self.running or check(), name, seconds)
+        except TimeoutError as error:
+            error.add_note(self.log()[-4000:])
+            raise
+        assert self.running, f"{name} exited with {self.process.returncode}:\n{self.log()[-4000:]}"
+
+    def stop(self, seconds=60):
+        """Sends SIGTERM and returns the exit status."""
+        return self._end(signal.SIGTERM, seconds)
+
+    def kill(self):
+        return self._end(signal.SIGKILL, 60)
+
+    def _end(self, how, seconds):
+        if self.process is None:
+            return None
+        self.process.send_signal(how)
+        return self.process.wait(seconds)
