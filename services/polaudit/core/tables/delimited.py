@@ -1,0 +1,58 @@
+"""CSV and TSV."""
+
+import csv
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+import clevercsv
+
+from polaudit.core.tables.grid import Grid, Row
+from polaudit.core.tables.header import HEADER_WITHIN, find_header
+from polaudit.core.tables.table import Table
+from polaudit.core.tables.text import text_lines
+
+MAX_CELL = 10_000_000
+_DELIMITERS = [",", ";", "\t", "|"]
+
+
+class _QuotingError(Exception):
+    """Its argument is the line on which the broken row starts."""
+
+
+def read_delimited(grid: Grid, content: bytes) -> Table:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL))
+    head = [line[:100_000] for line in islice(text_lines(grid.path, content), HEADER_WITHIN)]
+    at = find_header([re.split(r"[,;\t|]", line, maxsplit=5000) for line in head], grid.known)
+    # The header alone is sniffed: articles' own commas and quotes would mislead.
+    dialect = clevercsv.Detector().detect(head[at][:2000].strip("\n"), delimiters=_DELIMITERS)
+    delimiter = (dialect.delimiter if dialect else "") or ","
+
+    def read(quoted: bool) -> Table:
+        rows = _rows(islice(text_lines(grid.path, content), at, None), at, delimiter, quoted)
+        return grid.from_rows(next(rows)[1], rows, "line", delimiter)
+
+    try:
+        return read(quoted=True)
+    except _QuotingError as error:
+        if delimiter == "\t" and '"' not in head[at]:  # in plain TSV a quote is only text
+            return read(quoted=False)
+        raise grid.refuse(
+            "a quoted cell in the row that starts here does not end properly. Close its quote, "
+            'and write a quote inside it twice ("").',
+            f"line {error}",
+        ) from error
+
+
+def _rows(lines: Iterator[str], skipped: int, delimiter: str, quoted: bool) -> Iterator[Row]:
+    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    reader = csv.reader(
+        lines, delimiter=delimiter, quoting=quoting, skipinitialspace=True, strict=quoted
+    )
+    line = skipped + 1
+    try:
+        for cells in reader:
+            yield line, cells
+            line = skipped + reader.line_num + 1
+    except csv.Error as error:
+        raise _QuotingError(line) from error

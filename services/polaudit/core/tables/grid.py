@@ -1,0 +1,97 @@
+"""Gathers rows of any format into columns of text."""
+
+from collections.abc import Iterable, Sequence, Set
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from polaudit.core.csv_text import unguard
+from polaudit.core.errors import InputError
+from polaudit.core.tables.header import normalise_header
+from polaudit.core.tables.table import Table, quoted
+
+MAX_COLUMNS = 5000
+_BATCH = 500  # rows held as Python objects at a time
+
+Row = tuple[int, list[str]]  # its place in the file, and its cells
+
+
+class Grid:
+    """Builds the Table of one file."""
+
+    def __init__(self, path: Path, known: Set[str], max_rows: int) -> None:
+        self.path, self.known, self.max_rows = path, known, max_rows
+
+    def refuse(self, problem: str, place: str = "") -> InputError:
+        return InputError(f"{self.path}{', ' if place else ''}{place}: {problem}")
+
+    def check_size(self, rows: int, columns: int) -> None:
+        if rows > self.max_rows:
+            raise self.refuse(f"has over {self.max_rows:,} rows, which is the limit. Split it.")
+        if columns > MAX_COLUMNS:
+            raise self.refuse(f"has over {MAX_COLUMNS:,} columns, which is the limit. Drop some.")
+
+    def from_rows(
+        self, header: Sequence[str], rows: Iterable[Row], unit: str, delimiter: str = ""
+    ) -> Table:
+        width, count = len(header), 0
+        self.check_size(count, width)
+        chunks: list[list[pa.Array]] = [[] for _ in header]
+        places = [np.empty(0, np.int64)]
+        filled = (row for row in rows if any(row[1]) and row[1] != header)
+        while batch := list(islice(filled, _BATCH)):
+            count += len(batch)
+            self.check_size(count, width)
+            for place, cells in batch:
+                if len(cells) != width:
+                    self._fit(cells, width, f"{unit} {place}")
+            lines, body = zip(*batch, strict=True)
+            places.append(np.array(lines))
+            for chunk, column in zip(chunks, zip(*body, strict=True), strict=True):
+                chunk.append(pc.utf8_trim_whitespace(pa.array(column, pa.large_string())))
+        columns = [pa.chunked_array(chunk, pa.large_string()) for chunk in chunks]
+        return self._table(header, columns, np.concatenate(places), unit, delimiter)
+
+    def _fit(self, cells: list[str], width: int, place: str) -> None:
+        if extra := next((cell for cell in cells[width:] if cell.strip()), None):
+            raise self.refuse(
+                f"{quoted(extra)} lies beyond the header's {width} columns. Put double quotes "
+                "around a cell that holds the separator, or name the column.",
+                place,
+            )
+        cells[:] = cells[:width] + [""] * (width - len(cells))
+
+    def _table(
+        self,
+        header: Sequence[str],
+        columns: Sequence[pa.ChunkedArray],
+        places: np.ndarray,
+        unit: str,
+        delimiter: str,
+    ) -> Table:
+        headers: dict[str, str] = {}
+        cells = {}
+        used = np.zeros(len(places), bool)
+        for position, (spelling, column) in enumerate(zip(header, columns, strict=True), 1):
+            filled = pc.not_equal(column, "").to_numpy(zero_copy_only=False)
+            name = normalise_header(spelling)
+            if not name and not filled.any():
+                continue
+            if name in headers and name in self.known:
+                raise self.refuse(f"has two columns named {quoted(spelling)}. Keep one.")
+            if not name or name in headers:
+                name = f"{name or 'column'}_{position}"
+            headers[name] = unguard(spelling.strip()) or name
+            cells[name] = _unguarded(pd.Series(column, dtype="str"))
+            used |= filled
+        frame = pd.DataFrame(cells, copy=False).set_axis(pd.Index(places))
+        return Table(self.path, frame if used.all() else frame[used], headers, unit, delimiter)
+
+
+def _unguarded(cells: "pd.Series[str]") -> "pd.Series[str]":
+    guarded = cells.str.startswith("'")
+    return cells.mask(guarded, cells[guarded].map(unguard)) if guarded.any() else cells

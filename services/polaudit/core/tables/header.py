@@ -1,0 +1,27 @@
+"""Finds a table's header row and names its columns."""
+
+import re
+import unicodedata
+from collections.abc import Sequence, Set
+
+HEADER_WITHIN = 50  # rows; titles and notes may come first
+
+
+def normalise_header(text: str) -> str:
+    """`Bias Rating`, `bias-rating` and `BIAS_RATING` are all `bias_rating`."""
+    plain = unicodedata.normalize("NFKC", text).casefold().strip("\ufeff\"' \t\r\n")
+    return re.sub(r"[\s_-]+", "_", plain)
+
+
+def known_in(row: Sequence[str], known: Set[str]) -> int:
+    return len(known & {normalise_header(cell) for cell in row if len(cell) < 1000})
+
+
+def find_header(rows: Sequence[Sequence[str]], known: Set[str]) -> int:
+    """The first row with the most known names, where a lone cell is taken for a title."""
+
+    def likeness(index: int) -> tuple[int, int]:
+        filled = sum(bool(cell.strip()) for cell in rows[index])
+        return known_in(rows[index], known), min(filled, 2)
+
+    return max(range(len(rows)), key=likeness, default=0)

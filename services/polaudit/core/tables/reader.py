@@ -1,0 +1,46 @@
+"""Tells a table's format from its content, since names mislead."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from polaudit.core.errors import InputError
+from polaudit.core.tables.delimited import read_delimited
+from polaudit.core.tables.grid import Grid
+from polaudit.core.tables.header import normalise_header
+from polaudit.core.tables.records import read_json, read_parquet
+from polaudit.core.tables.table import Table
+from polaudit.core.tables.text import text_lines
+from polaudit.core.tables.workbook import read_workbook
+
+MAX_FILE_BYTES = 1_000_000_000
+MAX_ROWS = 10_000_000
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise InputError(f"{path}: is over the limit of {MAX_FILE_BYTES:,} bytes. Split it.")
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}. Check the path.") from error
+
+
+def read_table(path: Path, known_columns: Iterable[str] = (), max_rows: int = MAX_ROWS) -> Table:
+    """Reads CSV, TSV, a workbook, JSON, JSON Lines or Parquet.
+
+    `known_columns` are names that the header may hold. They tell it from a title above it, and
+    the sheet that holds the table from the others. None of them is required: see `Table.require`.
+    """
+    grid = Grid(path, {normalise_header(name) for name in known_columns}, max_rows)
+    content = read_bytes(path)
+    if content.startswith(b"PAR1"):
+        return read_parquet(grid, content)
+    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        return read_workbook(grid, content)
+    opening = next((line for line in text_lines(path, content) if not line.isspace()), "")[:1000]
+    if not opening:
+        raise grid.refuse("the file is empty. Add a header and rows.")
+    if re.match(r'\s*(\{\s*("|\}|$)|\[\s*([{\[\]]|$))', opening) or path.suffix.lower() == ".json":
+        return read_json(grid, content)
+    return read_delimited(grid, content)

@@ -1,0 +1,153 @@
+"""JSON, JSON Lines and Parquet: formats whose records name their own fields."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from polaudit.core.errors import InputError
+from polaudit.core.tables.grid import Grid
+from polaudit.core.tables.header import known_in
+from polaudit.core.tables.table import Table
+from polaudit.core.tables.text import text_lines
+
+MAX_UNPACKED_BYTES = 2_000_000_000
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
+_SPACE = re.compile(r"\s*")
+
+
+def cell_text(value: object) -> str:
+    """A typed value as CSV would hold it. A list of texts is an article's paragraphs."""
+    match value:
+        case str():
+            text = value.replace("\r\n", "\n") if "\r" in value else value
+            return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+        case None:
+            return ""
+        case bool():
+            return str(value).lower()
+        case float():
+            return "" if value != value else repr(value).removesuffix(".0")
+        case list():
+            return "\n".join(cell_text(part) for part in value if not isinstance(part, list | dict))
+        case bytes():
+            return value.decode(errors="replace")
+    return str(value)
+
+
+def json_values(path: Path, content: bytes) -> Iterator[tuple[int, Any]]:
+    """Each top-level value with its line: one for JSON, many for JSON Lines."""
+    lines = enumerate(text_lines(path, content), 1)
+    decoder = json.JSONDecoder(strict=False)
+    try:
+        for line, text in lines:
+            if not text.strip():
+                continue
+            try:
+                yield line, decoder.decode(text)
+            except json.JSONDecodeError:  # a value that goes on over several lines
+                yield from _spread(decoder, "".join(chain([text], (t for _, t in lines))), line)
+    except json.JSONDecodeError as error:
+        place = f"{path}, line {line + error.lineno - 1}"
+        raise InputError(f"{place}: {error.msg}. Mend the JSON.") from error
+    except (RecursionError, ValueError) as error:
+        raise InputError(f"{path}: the JSON is too deep or its numbers too long.") from error
+
+
+def _spread(decoder: json.JSONDecoder, text: str, line: int) -> Iterator[tuple[int, Any]]:
+    start = end = 0
+    while (space := _SPACE.match(text, end)) and space.end() < len(text):
+        line += text.count("\n", start, space.end())
+        start = space.end()
+        value, end = decoder.raw_decode(text, start)
+        yield line, value
+
+
+def read_json(grid: Grid, content: bytes) -> Table:
+    values = list(json_values(grid.path, content))
+    if len(values) == 1:
+        return from_records(grid, enumerate(_records_in(grid, values.pop()[1]), 1), "record")
+    return from_records(grid, values, "line")
+
+
+def _records_in(grid: Grid, value: Any) -> list[Any]:
+    if not isinstance(value, dict):
+        return value if isinstance(value, list) else [value]
+    lists = {
+        key: part
+        for key, part in value.items()
+        if isinstance(part, list) and part and isinstance(part[0], dict)
+    }
+    if {"columns", "data"} <= value.keys() and not lists:  # pandas' `split`
+        return [dict(zip(value["columns"], row, strict=False)) for row in value["data"]]
+    inner = {key: known_in(list(part[0]), grid.known) for key, part in lists.items()}
+    if inner and max(inner.values()) >= known_in(list(value), grid.known):
+        best = [key for key in inner if inner[key] == max(inner.values())]
+        if len(best) > 1:
+            raise grid.refuse(f"holds the lists {best}. Save the one to read on its own.")
+        return lists[best[0]]
+    if value and all(isinstance(part, dict) for part in value.values()):
+        if known_in(list(value), grid.known) > known_in(
+            list(next(iter(value.values()))), grid.known
+        ):
+            keys = dict.fromkeys(key for column in value.values() for key in column)
+            return [{name: column.get(key) for name, column in value.items()} for key in keys]
+        return list(value.values())
+    if value and all(isinstance(part, list) for part in value.values()):
+        if len({len(part) for part in value.values()}) > 1:
+            raise grid.refuse("its lists differ in length. Write a list of records.")
+        return [dict(zip(value, row, strict=True)) for row in zip(*value.values(), strict=True)]
+    return [value]
+
+
+def from_records(grid: Grid, records: Iterable[tuple[int, Any]], unit: str) -> Table:
+    flat: list[tuple[int, dict[str, object]]] = []
+    header: dict[str, None] = {}
+    for place, record in records:
+        if not isinstance(record, dict):
+            raise grid.refuse('is not a record. Write {"column": "value"}.', f"{unit} {place}")
+        flat.append((place, _flatten(record)))
+        header |= dict.fromkeys(flat[-1][1])
+        grid.check_size(len(flat), len(header))
+    rows = ((place, [cell_text(record.get(key)) for key in header]) for place, record in flat)
+    return grid.from_rows([cell_text(key) for key in header], rows, unit)
+
+
+def _flatten(record: Mapping[str, object]) -> dict[str, object]:
+    """`{"source": {"name": ...}}` gives the column `source_name`."""
+    flat: dict[str, object] = {}
+    for key, value in record.items():
+        if isinstance(value, dict):
+            flat |= {f"{key}_{name}": part for name, part in value.items()}
+        else:
+            flat[key] = value
+    return flat
+
+
+def read_parquet(grid: Grid, content: bytes) -> Table:
+    try:
+        file = pq.ParquetFile(pa.BufferReader(content))
+        about = file.metadata
+        grid.check_size(about.num_rows, about.num_columns)
+        size = sum(about.row_group(at).total_byte_size for at in range(about.num_row_groups))
+        if size > MAX_UNPACKED_BYTES:
+            raise grid.refuse(f"unpacks to over {MAX_UNPACKED_BYTES:,} bytes. Split it.")
+        rows = (record for batch in file.iter_batches(1000) for record in batch.to_pylist())
+        header = list(_flatten_schema(file.schema_arrow))
+        cells = ([cell_text(flat.get(key)) for key in header] for flat in map(_flatten, rows))
+        return grid.from_rows(header, enumerate(cells, 1), "record")
+    except (pa.ArrowException, OSError) as error:
+        raise grid.refuse("is damaged or cut short Parquet. Save it again.") from error
+
+
+def _flatten_schema(schema: pa.Schema) -> Iterator[str]:
+    for field in schema:
+        if pa.types.is_struct(field.type):
+            yield from (f"{field.name}_{inner.name}" for inner in field.type)
+        else:
+            yield field.name

@@ -1,0 +1,76 @@
+"""A table that has been read, and errors that point into its file."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from polaudit.core.errors import InputError
+
+BLANKS = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", "-", "–", "—"})
+
+_NUMBER = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]+)?"
+_COMMA = r"[+-]?[0-9]*,[0-9]+(e[+-]?[0-9]+)?"
+_GROUPED = r"[+-]?[1-9][0-9]{0,2}%s[0-9]{3}"
+
+
+def quoted(value: str) -> str:
+    """A cell as an error message shows it."""
+    return repr(value if len(value) <= 60 else value[:57] + "...")
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Every cell of `frame` is stripped text, and its index is each row's place in the file."""
+
+    path: Path
+    frame: pd.DataFrame
+    headers: dict[str, str]  # each column's name to its spelling in the file
+    unit: str = "line"  # what the index counts: a `line`, a workbook's `row` or a `record`
+    delimiter: str = ""
+
+    def error(self, line: int, message: str) -> InputError:
+        return InputError(f"{self.path}, {self.unit} {line}: {message}")
+
+    def cell_error(self, column: str, wrong: "pd.Series[bool]", problem: str) -> InputError:
+        """Names the first cell where `wrong` holds. `problem` reads on from the cell's value."""
+        at = int(np.argmax(wrong))
+        line = wrong.index[at]
+        cells = self.frame[column]
+        value = cells.iloc[at] if len(cells) == len(wrong) else cells.loc[[line]].iloc[0]
+        return self.error(line, f"{quoted(value)} in column `{self.headers[column]}` {problem}")
+
+    def require(self, *columns: str) -> None:
+        if missing := [column for column in columns if column not in self.frame]:
+            raise InputError(
+                f"{self.path}: has no column {', '.join(f'`{name}`' for name in missing)}. "
+                f"Its columns are {self.listing()}. Rename or add columns."
+            )
+
+    def listing(self) -> str:
+        names = [quoted(name) for name in self.headers.values()]
+        return ", ".join(names[:20] + ["..."] * (len(names) > 20)) or "none"
+
+    def numbers(self, column: str) -> "pd.Series[float]":
+        """The column as finite floats, with NaN for a blank, `NA` and the like."""
+        codes, spellings = pd.factorize(self.frame[column])
+        text = pd.Series(spellings, dtype="str").str.normalize("NFKC").str.lower()
+        text = text.str.replace("^'", "", regex=True).str.replace("[−–]", "-", regex=True)
+
+        def refuse(wrong: "pd.Series[bool]", problem: str) -> None:
+            if wrong.any():
+                rows = pd.Series(wrong.to_numpy()[codes], self.frame.index)
+                raise self.cell_error(column, rows, problem)
+
+        commas = text.str.fullmatch(_COMMA)
+        if commas.any():
+            unclear = text.str.fullmatch(_GROUPED % ",")
+            if self.delimiter == ";" or (commas & ~unclear).any():
+                unclear = text.str.fullmatch(_GROUPED % r"\.")
+            refuse(unclear, "may be a decimal or a thousand. Write 1.5 and 1500 in that column.")
+            text = text.str.replace(",", ".")
+        blank = text.isin(BLANKS)
+        values = text.where(text.str.fullmatch(_NUMBER)).astype("float64")
+        refuse(~blank & ~np.isfinite(values), "is not a number. Write one such as -1.5.")
+        return pd.Series(values.to_numpy()[codes], self.frame.index, name=column)
