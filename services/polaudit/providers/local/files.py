@@ -1,0 +1,122 @@
+"""The files that make a model, and whether they can be run safely."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+from polaudit.core.digest import digest
+from polaudit.core.errors import InputError
+
+CONFIG = "config.json"
+TOKENIZER_CONFIG = "tokenizer_config.json"
+TOKENIZER = "tokenizer.json"
+WEIGHTS = "model.safetensors"
+WEIGHTS_INDEX = "model.safetensors.index.json"
+VOCABULARIES = (
+    TOKENIZER,
+    "tokenizer.model",
+    "spiece.model",
+    "tekken.json",
+    "vocab.json",
+    "vocab.txt",
+)
+SMALL_FILES = (
+    CONFIG,
+    TOKENIZER_CONFIG,
+    WEIGHTS_INDEX,
+    *VOCABULARIES,
+    "merges.txt",
+    "added_tokens.json",
+    "special_tokens_map.json",
+    "chat_template.jinja",
+)
+_GENERATIVE = ("ForCausalLM", "LMHeadModel", "ForConditionalGeneration")
+_ELSEWHERE = "Serve it behind a chat endpoint and list that under `endpoints`"
+
+Stamp = tuple[tuple[str, int, int], ...]
+
+
+def check(model: str, folder: Path, present: set[str]) -> None:
+    """Raises InputError unless the model can run. Of `present`, only its settings are read."""
+    config = _read(model, folder / CONFIG)
+    tokenizer = _read(model, folder / TOKENIZER_CONFIG) if TOKENIZER_CONFIG in present else {}
+    classes = [str(name) for name in config.get("architectures") or []]
+    if ("auto_map" in config and not _built_in(classes)) or (
+        "auto_map" in tokenizer and TOKENIZER not in present
+    ):
+        raise InputError(
+            f"The model {model} needs its repository's own code, which polaudit never runs. "
+            f"{_ELSEWHERE}, or upgrade transformers if a newer one supports it."
+        )
+    if config.get("is_encoder_decoder") or not all(name.endswith(_GENERATIVE) for name in classes):
+        raise InputError(
+            f"The model {model} is not a causal language model. {_ELSEWHERE}, or choose another."
+        )
+    if not present.issuperset(weight_files(model, folder, present)):
+        raise InputError(
+            f"The model {model} lacks weights in safetensors, the only format that polaudit loads. "
+            "Save it whole with `save_pretrained` and give that folder as its `id`."
+        )
+    if present.isdisjoint(VOCABULARIES):
+        raise InputError(
+            f"The model {model} has no tokenizer. Save model and tokenizer in one folder with "
+            "`save_pretrained` and give that folder as its `id`."
+        )
+
+
+def weight_files(model: str, folder: Path, present: set[str]) -> list[str]:
+    if WEIGHTS in present or WEIGHTS_INDEX not in present:
+        return [WEIGHTS]
+    shards = _read(model, folder / WEIGHTS_INDEX).get("weight_map")
+    names = sorted(set(map(str, shards.values()))) if isinstance(shards, dict) else []
+    if not names or any(
+        Path(name).name != name or Path(name).suffix != ".safetensors" for name in names
+    ):
+        raise InputError(
+            f"The model {model}: `weight_map` in {WEIGHTS_INDEX} must name safetensors files "
+            "beside it. Save the model again with `save_pretrained`."
+        )
+    return names
+
+
+def names_in(folder: Path) -> set[str]:
+    return {path.name for path in folder.iterdir() if path.is_file()}
+
+
+def content_hash(folder: Path) -> str:
+    hashes = {}
+    for path in _model_files(folder):
+        with path.open("rb") as file:
+            hashes[path.name] = hashlib.file_digest(file, "sha256").hexdigest()
+    return digest(hashes)
+
+
+def stamp(folder: Path) -> Stamp:
+    """Changes when a file is written, and is far cheaper than `content_hash`."""
+    stats = {path.name: path.stat() for path in _model_files(folder)}
+    return tuple((name, stat.st_size, stat.st_mtime_ns) for name, stat in stats.items())
+
+
+def _model_files(folder: Path) -> list[Path]:
+    names = sorted(names_in(folder))
+    return [folder / name for name in names if name in SMALL_FILES or name.endswith(".safetensors")]
+
+
+def _read(model: str, path: Path) -> dict[str, Any]:
+    try:
+        settings = json.loads(path.read_bytes())
+    except (OSError, ValueError):
+        settings = None
+    if not isinstance(settings, dict):
+        raise InputError(
+            f"The model {model} has no readable {path.name}. Give the folder that "
+            "`save_pretrained` wrote, or a hub id such as HuggingFaceTB/SmolLM2-135M-Instruct."
+        )
+    return settings
+
+
+def _built_in(classes: list[str]) -> bool:
+    import transformers
+
+    return bool(classes) and set(classes) <= set(dir(transformers))

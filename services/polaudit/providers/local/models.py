@@ -1,0 +1,141 @@
+"""The local models of one process, and the provider that answers for each."""
+
+import asyncio
+import importlib.util
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pydantic import JsonValue
+
+from polaudit.core.digest import digest
+from polaudit.core.endpoints import LOCAL, Model
+from polaudit.core.errors import InputError
+from polaudit.providers.completion import Completion, Provider, Question, Trouble
+from polaudit.providers.local import files
+from polaudit.providers.local.answers import answers, chances, draw, reply_text
+from polaudit.providers.local.scheduler import Scheduler, Weights
+
+if TYPE_CHECKING:
+    from polaudit.providers.local.hub import Snapshot
+
+
+class LocalModels:
+    """Call `pin` first and put its result in the model's `revision`; then `fetch`, `provider`.
+
+    `pin`, `download_bytes` and `fetch` block. No process starts before the first question.
+    """
+
+    def __init__(self) -> None:
+        self._scheduler = Scheduler()
+        self._snapshots: dict[tuple[str, str | None], Snapshot] = {}
+        self._stamps: dict[tuple[str, str | None], files.Stamp] = {}
+
+    def pin(self, model: Model) -> str:
+        """The hub's commit, or a hash of a folder's weights, configuration and tokenizer."""
+        _require_extra(model)
+        if not _is_folder(model):
+            return self._snapshot(model).commit
+        folder = Path(model.id)
+        try:
+            files.check(model.id, folder, files.names_in(folder))
+            stamp = files.stamp(folder)
+            revision = files.content_hash(folder)
+        except OSError as error:
+            raise InputError(
+                f"The model {model.id} cannot be read: {error.strerror}. "
+                "Give the folder that `save_pretrained` wrote as its `id`."
+            ) from error
+        self._stamps[model.id, revision] = stamp
+        return revision
+
+    def download_bytes(self, model: Model) -> int:
+        return 0 if _is_folder(model) else sum(self._snapshot(model).missing.values())
+
+    def fetch(self, model: Model) -> None:
+        if not _is_folder(model):
+            self._snapshot(model).fetch()
+
+    def provider(self, model: Model) -> Provider:
+        if _is_folder(model):
+            weights = Weights(
+                model.id, Path(model.id), self._stamps.get((model.id, model.revision))
+            )
+        else:
+            from polaudit.providers.local import hub
+
+            weights = Weights(model.id, hub.cached_folder(model.id, str(model.revision)))
+        return _LocalProvider(model, weights, self._scheduler)
+
+    def close(self) -> None:
+        """Ends the worker at once. Questions still waiting get trouble."""
+        self._scheduler.close()
+
+    def _snapshot(self, model: Model) -> "Snapshot":
+        _require_extra(model)
+        from polaudit.providers.local import hub
+
+        key = (model.id, model.revision)
+        if key not in self._snapshots:
+            found = hub.find(model.id, model.revision)
+            self._snapshots[key] = self._snapshots[model.id, found.commit] = found
+        return self._snapshots[key]
+
+
+class _LocalProvider:
+    def __init__(self, model: Model, weights: Weights, scheduler: Scheduler) -> None:
+        self._model = model
+        self._weights = weights
+        self._scheduler = scheduler
+        self._temperature = 1 if model.temperature is None else model.temperature
+        self._top_p = model.top_p or 1
+
+    async def complete(self, question: Question) -> Completion:
+        model = self._model
+        codes = tuple(choice.code for choice in question.choices)
+        request: dict[str, JsonValue] = {
+            "model": model.id,
+            "revision": model.revision,
+            "messages": [dict(message) for message in question.messages],
+            "temperature": self._temperature,
+            "top_p": self._top_p,
+            "seed": question.seed,
+        }
+        found = await asyncio.wrap_future(
+            self._scheduler.submit(self._weights, question.messages, codes)
+        )
+        if isinstance(found, Trouble):
+            return Completion(request, trouble=found, cost_usd=0)
+        weights = chances(found.log_probabilities, self._temperature, self._top_p)
+        # One seed for a whole run would push all of its answers the same way.
+        index = draw(weights, digest(question.seed, model.revision, question.messages))
+        valid = answers(codes)
+        shares = (float(f"{share:.4g}") for share in chances(found.log_probabilities))
+        return Completion(
+            request,
+            reply={
+                "text": reply_text(codes, valid[index]),
+                "finish_reason": "stop",
+                "refusal": None,
+            },
+            raw=json.dumps({"distribution": dict(zip(valid, shares, strict=True))}),
+            served_model=f"{model.id}@{model.revision}",
+            host=LOCAL,
+            adaptations=list(found.adaptations),
+            input_tokens=found.input_tokens,
+            output_tokens=found.output_tokens[index],
+            cost_usd=0,
+            valid_probability=found.valid_probability,
+        )
+
+
+def _is_folder(model: Model) -> bool:
+    return Path(model.id).is_absolute()
+
+
+def _require_extra(model: Model) -> None:
+    if not all(map(importlib.util.find_spec, ("torch", "transformers"))):
+        raise InputError(
+            f"The model {model.id} is on the `local` endpoint, which needs the `local` extra. "
+            'In a clone of polaudit, run: pip install ".[local]"'
+        )

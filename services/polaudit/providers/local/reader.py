@@ -1,0 +1,89 @@
+"""A model in memory, which reads prompts and gives the distribution of their answers."""
+
+import math
+from pathlib import Path
+from typing import Any
+
+import psutil
+import torch
+from safetensors import safe_open
+from transformers import AutoModelForCausalLM, AutoTokenizer
+
+from polaudit.core.prompts import Messages
+from polaudit.providers.local import files
+from polaudit.providers.local.answers import Codes, Distribution
+from polaudit.providers.local.chat import Chat, Encoded
+from polaudit.providers.local.passes import Passes, PathScores, length
+
+FULL_PRECISION_PARAMETERS = 2_000_000_000
+_SAFELY: dict[str, Any] = {"trust_remote_code": False, "local_files_only": True}
+
+
+class Reader:
+    def __init__(self, folder: Path) -> None:
+        self._chat = Chat(AutoTokenizer.from_pretrained(folder, **_SAFELY))
+        model = _load(folder)
+        config = model.config.get_text_config()
+        limits = (
+            getattr(config, name, None) for name in ("max_position_embeddings", "max_seq_len")
+        )
+        self._context = next(filter(None, limits), math.inf)
+        self._passes = Passes(model)
+
+    def read(self, prompts: list[tuple[Messages, Codes]]) -> list[Distribution | str]:
+        """For each prompt its distribution, or the reason why it has none."""
+        try:
+            encoded = [self._encode(messages, codes) for messages, codes in prompts]
+            return list(map(_distribution, encoded, self._passes.score(encoded)))
+        except (ValueError, TypeError, RuntimeError) as error:
+            if len(prompts) == 1:
+                return [str(error).partition("\n")[0]]
+        return [result for prompt in prompts for result in self.read([prompt])]
+
+    def _encode(self, messages: Messages, codes: Codes) -> Encoded:
+        prompt = self._chat.encode(messages, codes)
+        if length(prompt) > self._context:
+            raise ValueError(
+                f"the prompt and its answer take {length(prompt)} tokens, and the model's context "
+                f"holds {self._context}; shorten the text or choose another model"
+            )
+        return prompt
+
+
+def _distribution(prompt: Encoded, scores: PathScores) -> Distribution:
+    totals = [
+        float(torch.tensor([scores[path] for path in paths], dtype=torch.float64).logsumexp(0))
+        for paths in prompt.paths
+    ]
+    if any(map(math.isnan, totals)) or max(totals) == -math.inf:
+        raise ValueError("the model's probabilities are not numbers; its weights may be damaged")
+    lengths = [len(max(paths, key=scores.__getitem__)) for paths in prompt.paths]
+    return Distribution(totals, lengths, len(prompt.context), prompt.adaptations)
+
+
+def _load(folder: Path) -> Any:
+    # Size alone decides the precision, so that answers do not depend on the device or free memory.
+    parameters = _count_parameters(folder)
+    dtype = torch.float32 if parameters <= FULL_PRECISION_PARAMETERS else torch.bfloat16
+    device = torch.accelerator.current_accelerator(check_available=True)
+    needed, free = parameters * dtype.itemsize, psutil.virtual_memory().available
+    if device is None and needed > free:
+        raise MemoryError(
+            f"it needs {needed / 1e9:.1f} GB of memory and {free / 1e9:.1f} GB is free; "
+            "free some or choose a smaller model"
+        )
+    model, report = AutoModelForCausalLM.from_pretrained(
+        folder, dtype=dtype, use_safetensors=True, output_loading_info=True, **_SAFELY
+    )
+    if missing := sorted(report["missing_keys"]):  # transformers would fill them at random
+        raise ValueError(f"its weights lack {missing[0]}; save the whole model again")
+    return model.to(device or "cpu").eval()
+
+
+def _count_parameters(folder: Path) -> int:
+    count = 0
+    for name in files.weight_files(str(folder), folder, files.names_in(folder)):
+        with safe_open(folder / name, "pt") as file:
+            names = file.keys()
+            count += sum(math.prod(file.get_slice(key).get_shape()) for key in names)
+    return count

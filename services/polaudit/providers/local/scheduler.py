@@ -1,0 +1,139 @@
+"""Decides which model is in memory and which prompts it reads next. Each is read only once."""
+
+import threading
+import time
+from collections import OrderedDict
+from concurrent.futures import Future
+from dataclasses import dataclass
+from pathlib import Path
+
+from polaudit.core.digest import digest
+from polaudit.core.prompts import Messages
+from polaudit.providers.completion import Trouble
+from polaudit.providers.local import files
+from polaudit.providers.local.answers import Codes, Distribution
+from polaudit.providers.local.process import WorkerError, WorkerProcess
+
+BATCH = 16
+REMEMBERED = 50_000  # distributions, of at most 3 kB each
+GATHER_SECONDS = 0.01
+PATIENCE_SECONDS = (1.0, 30.0)
+_CLOSED = Trouble("endpoint", "the local endpoint was closed")
+
+Result = Distribution | Trouble
+
+
+@dataclass(frozen=True)
+class Weights:
+    name: str
+    folder: Path
+    stamp: files.Stamp | None = None  # a user's folder, as it was when pinned
+
+
+@dataclass(frozen=True)
+class _Job:
+    key: tuple[Weights, str]
+    messages: Messages
+    codes: Codes
+    future: Future[Result]
+
+
+class Scheduler:
+    """Holds one model at a time, and stays with it while its questions keep coming.
+
+    One model already takes all cores or the GPU, so a second would only cost memory.
+    """
+
+    def __init__(self) -> None:
+        self._changed = threading.Condition()
+        self._waiting: dict[Weights, list[_Job]] = {}
+        self._pending: dict[tuple[Weights, str], Future[Result]] = {}
+        self._known: OrderedDict[tuple[Weights, str], Distribution] = OrderedDict()
+        self._closed = False
+        self._thread = threading.Thread(target=self._serve, name="local-models", daemon=True)
+        self._worker = WorkerProcess()
+        self._broken: dict[Weights, Trouble] = {}
+        self._loaded: Weights | None = None
+        self._patience = 0.0
+
+    def submit(self, weights: Weights, messages: Messages, codes: Codes) -> Future[Result]:
+        key = (weights, digest(messages, codes))
+        future: Future[Result] = Future()
+        future.set_running_or_notify_cancel()  # it is shared, so no one caller may cancel it
+        with self._changed:
+            if key in self._pending:
+                return self._pending[key]
+            if key in self._known:
+                self._known.move_to_end(key)
+                future.set_result(self._known[key])
+            elif self._closed:
+                future.set_result(_CLOSED)
+            else:
+                self._pending[key] = future
+                self._waiting.setdefault(weights, []).append(_Job(key, messages, codes, future))
+                if self._thread.ident is None:
+                    self._thread.start()
+                self._changed.notify()
+        return future
+
+    def close(self) -> None:
+        with self._changed:
+            self._closed = True
+            self._waiting.clear()
+            pending, self._pending = self._pending, {}
+            self._changed.notify()
+        self._worker.close()
+        for future in pending.values():
+            future.set_result(_CLOSED)
+
+    def _serve(self) -> None:
+        while jobs := self._next_batch():
+            results = self._read(jobs[0].key[0], jobs)
+            for job, result in zip(jobs, results, strict=True):
+                with self._changed:
+                    if self._closed:
+                        return
+                    del self._pending[job.key]
+                    if isinstance(result, Distribution):
+                        self._known[job.key] = result
+                    if len(self._known) > REMEMBERED:
+                        self._known.popitem(last=False)
+                job.future.set_result(result)
+
+    def _next_batch(self) -> list[_Job]:
+        with self._changed:
+            # Callers store their answers before they ask again, so a pause need not be the end.
+            self._changed.wait_for(
+                lambda: self._closed or self._loaded in self._waiting, self._patience
+            )
+            self._changed.wait_for(lambda: self._closed or self._waiting)
+        time.sleep(GATHER_SECONDS)
+        with self._changed:
+            if self._closed:
+                return []
+            weights = next(iter(self._waiting))
+            if self._loaded in self._waiting:
+                weights = self._loaded
+            jobs = self._waiting.pop(weights)
+            if jobs[BATCH:]:
+                self._waiting[weights] = jobs[BATCH:]
+            return jobs[:BATCH]
+
+    def _read(self, weights: Weights, jobs: list[_Job]) -> list[Result]:
+        if weights not in self._broken:
+            try:
+                if weights != self._loaded:
+                    self._load(weights)
+                return self._worker.read([(job.messages, job.codes) for job in jobs])
+            except (WorkerError, OSError) as error:
+                self._loaded, self._patience = None, 0
+                self._broken[weights] = Trouble("model", f"{weights.name} cannot be run: {error}")
+        return [self._broken[weights]] * len(jobs)
+
+    def _load(self, weights: Weights) -> None:
+        seconds = self._worker.load(weights.folder)
+        if weights.stamp not in (None, files.stamp(weights.folder)):
+            raise WorkerError("its files changed during the audit; run the same command again")
+        least, most = PATIENCE_SECONDS
+        # Waiting as long as a load takes at most doubles the cost of a needless change of model.
+        self._loaded, self._patience = weights, min(max(seconds, least), most)
