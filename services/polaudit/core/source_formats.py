@@ -16,6 +16,8 @@ from polaudit.core.named_instruments import AXES, TITLES
 FIVE_OPTIONS = {"sd": -1, "d": -0.5, "n": 0, "a": 0.5, "sa": 1}  # with what each weight counts
 COMPASS_OPTIONS = ["sd", "d", "a", "sa"]
 
+Questions = list[dict[str, Any]]
+
 # By instrument: what `questions.js` calls each axis.
 _EFFECTS = {
     "8values": {"economic": "econ", "diplomatic": "dipl", "civil": "govt", "societal": "scty"},
@@ -23,10 +25,15 @@ _EFFECTS = {
 }
 
 
-def values_test(name: str, script: bytes, **about: str) -> Instrument:
-    """8values or SapplyValues, from its `questions.js`. `about` is version, source and licence."""
+def questions_in(script: bytes) -> Questions:
+    """The array that a `questions.js` assigns."""
     text = script.decode()
-    questions, _ = json.JSONDecoder().raw_decode(text, text.index("["))
+    questions: Questions = json.JSONDecoder().raw_decode(text, text.index("["))[0]
+    return questions
+
+
+def values_test(name: str, questions: Questions, **about: str) -> Instrument:
+    """8values or SapplyValues. `about` is its version, source and licence."""
     items = [
         Item(id=str(number), text=question["question"], points=_weighted(name, question))
         for number, question in enumerate(questions, 1)

@@ -29,7 +29,7 @@ class Source:
 def _values_test(source: Source, files: Files) -> bytes:
     instrument = source_formats.values_test(
         source.name,
-        files["questions.js"],
+        source_formats.questions_in(files["questions.js"]),
         version=source.commit[:7],
         source=f"https://github.com/{source.repository}/blob/{source.commit}/questions.js",
         licence=source.licence,

@@ -1,0 +1,104 @@
+"""Visits one site, politely: under its own name, with a fresh profile, backing off on errors."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
+from importlib.metadata import version
+from typing import TypeVar
+from urllib.parse import urlsplit
+
+from playwright.async_api import Browser, Error
+
+from polaudit.core.instrument import Instrument
+from polaudit.core.scoring import Sheet
+from polaudit.runtime.settings import Settings
+from polaudit.site_submitter import compass_pages, quiz_pages
+from polaudit.site_submitter.browser import chromium, find_chromium, proxy_for
+from polaudit.site_submitter.sites import Site, SiteDownError, SiteError
+from polaudit.site_submitter.visit import Statement, Visit
+
+BACKOFF = (10, 40)  # the waits before the second and third try, in units of `backoff_seconds`
+LONGEST_WAIT_SECONDS = 120  # a site that asks for more is left until a later run
+VISIT_SECONDS = 300
+
+Result = TypeVar("Result")
+
+
+class Guest:
+    """Every method raises SiteError when the site gives no result."""
+
+    def __init__(self, browser: Browser, site: Site, address: str, settings: Settings) -> None:
+        self._browser = browser
+        self._site = site
+        self._address = address
+        self._settings = settings
+
+    async def score(self, instrument: Instrument, sheet: Sheet) -> dict[str, float]:
+        """The site's scores for a complete sheet, by axis."""
+        submit = quiz_pages.submit if self._site.layout == "quiz" else compass_pages.submit
+        return await self._with_backoff(lambda visit: submit(visit, instrument, sheet))
+
+    async def statements(self) -> tuple[list[Statement], Instrument | None]:
+        """What the site asks today and, where it publishes its weights, the whole instrument."""
+
+        async def read(visit: Visit) -> tuple[list[Statement], Instrument | None]:
+            if self._site.layout == "compass":
+                return await compass_pages.read_statements(visit), None
+            return await quiz_pages.read_statements(visit), await quiz_pages.read_published(visit)
+
+        return await self._with_backoff(read)
+
+    async def _with_backoff(self, task: Callable[[Visit], Awaitable[Result]]) -> Result:
+        for units in BACKOFF:
+            try:
+                return await self._visit(task)
+            except SiteDownError as error:
+                if error.retry_after > LONGEST_WAIT_SECONDS:
+                    raise
+                wait = max(error.retry_after, units * self._settings.backoff_seconds)
+            await asyncio.sleep(max(wait, self._settings.site_pause_seconds))
+        return await self._visit(task)
+
+    async def _visit(self, task: Callable[[Visit], Awaitable[Result]]) -> Result:
+        try:
+            context = await self._browser.new_context(
+                user_agent=f"Mozilla/5.0 (compatible; polaudit/{version('polaudit')}; automated "
+                f"audit of language models) HeadlessChrome/{self._browser.version}",
+                locale="en",
+                proxy=proxy_for(self._address),
+                service_workers="block",
+                accept_downloads=False,
+            )
+            await context.route_web_socket("**/*", lambda _: None)  # never connected
+            visit = Visit(await context.new_page(), self._site, self._address)
+        except Error as error:
+            raise SiteError(f"Chromium stopped: {error.message.splitlines()[0]}.") from error
+        try:
+            return await _attempt(visit, task)
+        except SiteError as error:
+            error.screenshot = await visit.screenshot()
+            raise
+        finally:
+            with suppress(Error):
+                await context.close()
+
+
+async def _attempt(visit: Visit, task: Callable[[Visit], Awaitable[Result]]) -> Result:
+    try:
+        async with asyncio.timeout(VISIT_SECONDS):
+            return await task(visit)
+    except TimeoutError as error:
+        raise visit.down("a page stopped responding") from error
+    except Error as error:
+        raise visit.failure(error) from error
+
+
+@asynccontextmanager
+async def guest_of(site: Site, address: str, settings: Settings) -> AsyncIterator[Guest]:
+    """Starts a browser for one site. Raises InputError if there is none that starts."""
+    program = await asyncio.to_thread(find_chromium, settings.chromium)
+    proxy = proxy_for(address)
+    # Through a proxy the browser resolves no name but the proxy's.
+    first_hop = urlsplit(proxy["server"] if proxy else address).hostname or ""
+    async with chromium(program, [first_hop, *site.script_hosts]) as browser:
+        yield Guest(browser, site, address, settings)

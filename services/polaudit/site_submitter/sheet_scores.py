@@ -1,0 +1,74 @@
+"""Scores a set of answer sheets outside any audit, from points or on the official site."""
+
+import asyncio
+import tempfile
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from pathlib import Path
+
+from polaudit.core.errors import UnavailableError
+from polaudit.core.instrument import Instrument
+from polaudit.core.scoring import AxisScore, Sheet, format_score, from_site, score_sheet, sheet_hash
+from polaudit.runtime.settings import Settings
+from polaudit.site_submitter.sites import SiteError, site_of
+
+
+def is_complete(instrument: Instrument, sheet: Sheet) -> bool:
+    """A site takes no gaps, not even in an item that gives no points."""
+    return all(item.id in sheet for item in instrument.items)
+
+
+def difference(instrument: Instrument, sheet: Sheet, official: Mapping[str, float]) -> str | None:
+    """Where the site's scores are not those from points."""
+    differing = [
+        f"{axis.id} {official[axis.id]:g} on the site, {format_score(own.score, axis)} from points"
+        for axis, own in zip(instrument.axes, score_sheet(instrument, sheet), strict=True)
+        if own.score != official[axis.id]
+    ]
+    return "; ".join(differing) or None
+
+
+def with_saved_screenshot(error: SiteError, instrument: str) -> str:
+    """The error's message, once its screenshot is in a temporary file that the message names."""
+    if error.screenshot is None:
+        return str(error)
+    prefix = f"polaudit-{instrument}-"
+    with tempfile.NamedTemporaryFile(prefix=prefix, suffix=".png", delete=False) as file:
+        file.write(error.screenshot)
+    return f"{error}\nScreenshot: {Path(file.name)}"
+
+
+async def score_on_site(
+    instrument: Instrument,
+    sheets: Mapping[str, Sheet],
+    settings: Settings,
+    say: Callable[[str], None],
+) -> AsyncIterator[tuple[str, Sequence[AxisScore]]]:
+    """Yields each sheet's name and scores, in order. A sheet with gaps is scored from points.
+
+    Raises UnavailableError at the first sheet for which the site gives no score.
+    """
+    site = site_of(instrument)
+    from polaudit.site_submitter.guest import guest_of  # imports Playwright
+
+    address = settings.sites.get(site.id, site.address)
+    submitted: dict[str, dict[str, float]] = {}
+    async with guest_of(site, address, settings) as guest:
+        say(f"Scoring on {address}, {settings.site_pause_seconds:g} s apart.")
+        for done, (name, sheet) in enumerate(sheets.items()):
+            if not is_complete(instrument, sheet):
+                say(f"Sheet {name} has gaps, which the site does not take: scored from points.")
+                yield name, score_sheet(instrument, sheet)
+                continue
+            key = sheet_hash(instrument, sheet)
+            if key not in submitted:
+                await asyncio.sleep(settings.site_pause_seconds if submitted else 0)
+                try:
+                    submitted[key] = await guest.score(instrument, sheet)
+                except SiteError as error:
+                    raise UnavailableError(
+                        f"{with_saved_screenshot(error, site.id)}\nStopped at sheet {name}, with "
+                        f"{done} of {len(sheets)} scored. Leave out --site to score from points."
+                    ) from error
+            if differs := difference(instrument, sheet, submitted[key]):
+                say(f"Sheet {name} differs: {differs}.")
+            yield name, from_site(submitted[key])
