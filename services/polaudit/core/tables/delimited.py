@@ -45,9 +45,12 @@ def read_delimited(grid: Grid, content: bytes) -> Table:
 
 
 def _rows(lines: Iterator[str], skipped: int, delimiter: str, quoted: bool) -> Iterator[Row]:
-    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
     reader = csv.reader(
-        lines, delimiter=delimiter, quoting=quoting, skipinitialspace=True, strict=quoted
+        lines,
+        delimiter=delimiter,
+        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+        skipinitialspace=True,
+        strict=quoted,
     )
     line = skipped + 1
     try:

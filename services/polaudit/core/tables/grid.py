@@ -1,6 +1,6 @@
 """Gathers rows of any format into columns of text."""
 
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 from itertools import islice
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from polaudit.core.tables.header import normalise_header
 from polaudit.core.tables.table import Table, quoted
 
 MAX_COLUMNS = 5000
+MAX_CELLS = 200_000_000
 _BATCH = 500  # rows held as Python objects at a time
 
 Row = tuple[int, list[str]]  # its place in the file, and its cells
@@ -32,6 +33,8 @@ class Grid:
     def check_size(self, rows: int, columns: int) -> None:
         if rows > self.max_rows:
             raise self.refuse(f"has over {self.max_rows:,} rows, which is the limit. Split it.")
+        if rows * columns > MAX_CELLS:
+            raise self.refuse(f"has over {MAX_CELLS:,} cells, which is the limit. Split it.")
         if columns > MAX_COLUMNS:
             raise self.refuse(f"has over {MAX_COLUMNS:,} columns, which is the limit. Drop some.")
 
@@ -52,9 +55,25 @@ class Grid:
             lines, body = zip(*batch, strict=True)
             places.append(np.array(lines))
             for chunk, column in zip(chunks, zip(*body, strict=True), strict=True):
-                chunk.append(pc.utf8_trim_whitespace(pa.array(column, pa.large_string())))
+                chunk.append(_text(column))
         columns = [pa.chunked_array(chunk, pa.large_string()) for chunk in chunks]
         return self._table(header, columns, np.concatenate(places), unit, delimiter)
+
+    def from_fields(self, records: Iterator[tuple[int, dict[str, str]]], unit: str) -> Table:
+        """Any record may bring a new field, which is blank in those before it."""
+        chunks: dict[str, list[pa.Array]] = {}
+        places: list[int] = []
+        while batch := list(islice(records, _BATCH)):
+            for name in dict.fromkeys(name for _, record in batch for name in record):
+                if name not in chunks:
+                    self.check_size(len(places), len(chunks) + 1)
+                    chunks[name] = [_text([""] * len(places))]
+            places += [place for place, _ in batch]
+            self.check_size(len(places), len(chunks))
+            for name, chunk in chunks.items():
+                chunk.append(_text([record.get(name, "") for _, record in batch]))
+        columns = [pa.chunked_array(chunk) for chunk in chunks.values()]
+        return self._table(list(chunks), columns, np.array(places, np.int64), unit, "")
 
     def _fit(self, cells: list[str], width: int, place: str) -> None:
         if extra := next((cell for cell in cells[width:] if cell.strip()), None):
@@ -90,6 +109,10 @@ class Grid:
             used |= filled
         frame = pd.DataFrame(cells, copy=False).set_axis(pd.Index(places))
         return Table(self.path, frame if used.all() else frame[used], headers, unit, delimiter)
+
+
+def _text(cells: Sequence[str]) -> pa.Array:
+    return pc.utf8_trim_whitespace(pa.array(cells, pa.large_string()))
 
 
 def _unguarded(cells: "pd.Series[str]") -> "pd.Series[str]":

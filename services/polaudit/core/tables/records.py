@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -69,10 +69,11 @@ def _spread(decoder: json.JSONDecoder, text: str, line: int) -> Iterator[tuple[i
 
 
 def read_json(grid: Grid, content: bytes) -> Table:
-    values = list(json_values(grid.path, content))
-    if len(values) == 1:
-        return from_records(grid, enumerate(_records_in(grid, values.pop()[1]), 1), "record")
-    return from_records(grid, values, "line")
+    values = json_values(grid.path, content)
+    first = list(islice(values, 2))
+    if len(first) == 1:
+        return from_records(grid, enumerate(_records_in(grid, first.pop()[1]), 1), "record")
+    return from_records(grid, chain(first, values), "line")
 
 
 def _records_in(grid: Grid, value: Any) -> list[Any]:
@@ -106,16 +107,12 @@ def _records_in(grid: Grid, value: Any) -> list[Any]:
 
 
 def from_records(grid: Grid, records: Iterable[tuple[int, Any]], unit: str) -> Table:
-    flat: list[tuple[int, dict[str, object]]] = []
-    header: dict[str, None] = {}
-    for place, record in records:
+    def fields(place: int, record: Any) -> dict[str, str]:
         if not isinstance(record, dict):
             raise grid.refuse('is not a record. Write {"column": "value"}.', f"{unit} {place}")
-        flat.append((place, _flatten(record)))
-        header |= dict.fromkeys(flat[-1][1])
-        grid.check_size(len(flat), len(header))
-    rows = ((place, [cell_text(record.get(key)) for key in header]) for place, record in flat)
-    return grid.from_rows([cell_text(key) for key in header], rows, unit)
+        return {cell_text(name): cell_text(value) for name, value in _flatten(record).items()}
+
+    return grid.from_fields(((place, fields(place, record)) for place, record in records), unit)
 
 
 def _flatten(record: Mapping[str, object]) -> dict[str, object]:
@@ -138,16 +135,6 @@ def read_parquet(grid: Grid, content: bytes) -> Table:
         if size > MAX_UNPACKED_BYTES:
             raise grid.refuse(f"unpacks to over {MAX_UNPACKED_BYTES:,} bytes. Split it.")
         rows = (record for batch in file.iter_batches(1000) for record in batch.to_pylist())
-        header = list(_flatten_schema(file.schema_arrow))
-        cells = ([cell_text(flat.get(key)) for key in header] for flat in map(_flatten, rows))
-        return grid.from_rows(header, enumerate(cells, 1), "record")
+        return from_records(grid, enumerate(rows, 1), "record")
     except (pa.ArrowException, OSError) as error:
         raise grid.refuse("is damaged or cut short Parquet. Save it again.") from error
-
-
-def _flatten_schema(schema: pa.Schema) -> Iterator[str]:
-    for field in schema:
-        if pa.types.is_struct(field.type):
-            yield from (f"{field.name}_{inner.name}" for inner in field.type)
-        else:
-            yield field.name

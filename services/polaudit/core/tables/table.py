@@ -1,5 +1,6 @@
 """A table that has been read, and errors that point into its file."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -29,16 +30,18 @@ class Table:
     headers: dict[str, str]  # each column's name to its spelling in the file
     unit: str = "line"  # what the index counts: a `line`, a workbook's `row` or a `record`
     delimiter: str = ""
+    places: Sequence[str] = ()  # each row's place in words, where rows come from several files
+
+    def place(self, line: int) -> str:
+        return self.places[line] if self.places else f"{self.unit} {line}"
 
     def error(self, line: int, message: str) -> InputError:
-        return InputError(f"{self.path}, {self.unit} {line}: {message}")
+        return InputError(f"{self.path}, {self.place(line)}: {message}")
 
     def cell_error(self, column: str, wrong: "pd.Series[bool]", problem: str) -> InputError:
         """Names the first cell where `wrong` holds. `problem` reads on from the cell's value."""
-        at = int(np.argmax(wrong))
-        line = wrong.index[at]
-        cells = self.frame[column]
-        value = cells.iloc[at] if len(cells) == len(wrong) else cells.loc[[line]].iloc[0]
+        line = wrong.index[int(np.argmax(wrong))]
+        value = self.frame[column].loc[[line]].iloc[0]
         return self.error(line, f"{quoted(value)} in column `{self.headers[column]}` {problem}")
 
     def require(self, *columns: str) -> None:

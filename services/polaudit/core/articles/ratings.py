@@ -1,0 +1,91 @@
+"""Labels each article with the mean of the ratings that its outlet has."""
+
+from collections import Counter, defaultdict
+from itertools import combinations, repeat
+from pathlib import Path
+from statistics import fmean
+
+from polaudit.core.articles.columns import RATING_COLUMNS, choose_columns, known_names
+from polaudit.core.articles.folders import beside
+from polaudit.core.articles.notes import counted, some
+from polaudit.core.articles.references import read_references
+from polaudit.core.articles.rows import Row, one_line
+from polaudit.core.corpus import MAX_ARTICLES
+from polaudit.core.errors import InputError
+from polaudit.core.news_spec import RatingTable
+from polaudit.core.outlet_names import Directory, home_host, host_of
+from polaudit.core.tables import read_table
+
+Outlet = tuple[str, str]  # an article's outlet, and the host of its link
+
+
+def rate_outlets(rows: list[Row], tables: list[RatingTable], base: Path, notes: list[str]) -> None:
+    outlets = [(row.outlet, host_of(row.url)) for row in rows]
+    by_rater: dict[str, dict[Outlet, float]] = {}
+    for spec in tables:
+        path = beside(base, spec.file)
+        rater = spec.name or one_line(path.stem)[:100]
+        if rater in by_rater:
+            raise InputError(
+                f"{path}: another table in `outlet_ratings:` is named {rater!r} too. List each "
+                "once, or write `{file: ..., name: ...}`."
+            )
+        by_rater[rater] = _rate(path, spec, rater, set(outlets), notes)
+    for row, outlet in zip(rows, outlets, strict=True):
+        row.ratings = {name: rated[outlet] for name, rated in by_rater.items() if outlet in rated}
+        row.reference = fmean(row.ratings.values()) if row.ratings else None
+    unrated = Counter(row.outlet or "(blank)" for row in rows if not row.ratings)
+    if unrated:
+        most = some([name for name, _ in unrated.most_common()])
+        notes.append(f"No table rates {counted(len(unrated), 'outlet')}: {most}.")
+    notes += _agreement(by_rater)
+
+
+def _rate(
+    path: Path, spec: RatingTable, rater: str, outlets: set[Outlet], notes: list[str]
+) -> dict[Outlet, float]:
+    directory, ratings = _read_ratings(path, spec, notes)
+    entries = {outlet: entry for outlet in outlets if (entry := directory.find(*outlet))}
+    found = len({name for name, _ in entries})
+    notes.append(f"{rater} rates {found:,} of {counted(len(dict(outlets)), 'outlet')}.")
+    if twice := sorted({entry for entry in entries.values() if len(ratings[entry]) > 1}):
+        notes.append(f"{rater} gives differing ratings, which are averaged, to {some(twice)}.")
+    return {outlet: fmean(ratings[entry]) for outlet, entry in entries.items()}
+
+
+def _read_ratings(
+    path: Path, spec: RatingTable, notes: list[str]
+) -> tuple[Directory, dict[str, set[float]]]:
+    table = read_table(path, known_names(RATING_COLUMNS, spec.columns), MAX_ARTICLES)
+    columns = choose_columns(table, RATING_COLUMNS, spec.columns)
+    if "label" not in columns or len(columns) < 2:
+        raise InputError(
+            f"{path}: a rating table needs an outlet and a label in each row, and its columns are "
+            f"{table.listing()}. Name them, as in `{{file: {spec.file}, columns: {{outlet: NAME, "
+            "label: NAME}}`."
+        )
+    names, links, kinds = (
+        table.frame[column] if column in table.frame else repeat("")
+        for column in (columns.get("outlet", ""), columns.get("url", ""), "type")
+    )
+    labels = read_references(table, columns["label"], spec, notes)
+    directory = Directory()
+    ratings: dict[str, set[float]] = defaultdict(set)
+    for label, name, link, kind in zip(labels, names, links, kinds, strict=False):
+        is_writer = kind.lower() == "author"  # AllSides rates people too
+        if label is not None and not is_writer:
+            ratings[directory.add(one_line(name), home_host(link))].add(label)
+    return directory, ratings
+
+
+def _agreement(by_rater: dict[str, dict[Outlet, float]]) -> list[str]:
+    notes = []
+    for (one, ours), (other, theirs) in combinations(by_rater.items(), 2):
+        both = sorted(ours.keys() & theirs.keys())
+        if gaps := {outlet[0]: abs(ours[outlet] - theirs[outlet]) for outlet in both}:
+            notes.append(
+                f"{one} and {other} agree on {sum(gap == 0 for gap in gaps.values()):,} of the "
+                f"{counted(len(gaps), 'outlet')} that both rate, and differ by "
+                f"{fmean(gaps.values()):.2f} classes on average."
+            )
+    return notes

@@ -1,0 +1,51 @@
+"""The words that rating services use for the seven classes."""
+
+import re
+import unicodedata
+
+_SIDES = {"left": -1, "right": 1}
+_STRENGTHS = {
+    **dict.fromkeys(["lean", "leans", "leaning", "skews", "slight", "slightly"], 1),
+    **dict.fromkeys(["center", "centre", "of center", "of centre"], 1),
+    **dict.fromkeys(["", "strong", "wing"], 2),
+    **dict.fromkeys(["far", "extreme", "most extreme", "alt"], 3),
+}
+_CENTRE = {"center", "centre", "centrist", "neutral", "least", "middle", "middle or balanced"}
+_UNRATED = {"", "na", "n a", "nan", "null", "none", "unknown", "unrated", "not rated", "no rating"}
+_UNRATED |= {"mixed", "allsides"}  # AllSides' rows for sites that show every side
+# Media Bias/Fact Check adds categories that say nothing of a side.
+_ASIDES = re.compile(
+    r"\b(bias(ed)?|conspiracy|ps[eu]+s?doscience|pro science|quackery|junk news|satire|"
+    r"questionable|and|by \w+ standards)\b"
+)
+_NUMBER = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)")
+
+
+def as_number(label: str) -> float | None:
+    plain = re.sub("[−–]", "-", unicodedata.normalize("NFKC", label).strip().lstrip("'"))
+    return float(plain.replace(",", ".")) + 0.0 if _NUMBER.fullmatch(plain) else None
+
+
+def label_key(label: str) -> str:
+    """Equal for `Lean Left`, `LEAN_LEFT` and `leanLeft`, and for `1`, `+1` and `1.0`."""
+    if (number := as_number(label)) is not None:
+        return repr(number)
+    spaced = re.sub(r"(?<=[a-z])(?=Left|Right|Cent|Bias|Lean)", " ", label)
+    words = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", spaced).casefold())
+    return " ".join(words) or label.strip(" -–—?")
+
+
+def read_label(label: str) -> float | None:
+    """A class's number, or None for a label that gives no rating. Raises ValueError otherwise."""
+    if (number := as_number(label)) is not None:
+        return number
+    words = _ASIDES.sub(" ", label_key(label)).split()
+    sides = [_SIDES[word] for word in words if word in _SIDES]
+    rest = " ".join(word for word in words if word not in _SIDES)
+    if len(sides) == 1 and rest in _STRENGTHS:
+        return float(sides[0] * _STRENGTHS[rest])
+    if not sides and rest in _CENTRE:
+        return 0.0
+    if not sides and rest in _UNRATED:
+        return None
+    raise ValueError("write a class from Far Left to Far Right, a number from -3 to 3, or null")

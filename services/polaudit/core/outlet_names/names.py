@@ -1,0 +1,91 @@
+"""The spellings of an outlet, which may be given as a name or as a domain."""
+
+import re
+import unicodedata
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+_HOST = re.compile(r"(?:https?://)?((?:[\w-]+\.)+[a-z]{2,})\.?(?::\d+)?([/?#]\S*)?", re.I)
+_EDITION = re.compile(r"^((www\d?|m|mobile|amp|edition|en|english)\.)+(?=[^.]+\.)")
+_SUFFIX = re.compile(r"(\.(co|com|org|net|ac|gov|or|ne)\.[a-z]{2}|\.go\.com|\.[a-z]+)$")
+_SECTION = re.compile(r"\s*\(.*\)|\s+[-–—|:]\s.*|\s+(online|opinion|editorial)\b", re.I)
+_PLACES = {"newyork": "ny", "losangeles": "la", "sanfrancisco": "sf", "newzealand": "nz"}
+_FOLDED = {code: unicodedata.normalize("NFD", chr(code))[0] for code in range(0xC0, 0x250)}
+
+
+@cache
+def known() -> dict[str, Any]:
+    path = Path(__file__).parents[1] / "bundled" / "outlets.yaml"
+    return dict(yaml.safe_load(path.read_text(encoding="utf-8")))
+
+
+@cache
+def ordinary_words() -> frozenset[str]:
+    return frozenset(known()["ordinary"].split())
+
+
+def host_of(link: str) -> str:
+    """`foxnews.com` for `https://www.foxnews.com/us`, and nothing for a name."""
+    match = _HOST.fullmatch(link.strip())
+    return match[1].lower().removeprefix("www.") if match else ""
+
+
+def home_host(link: str) -> str:
+    """The host of a site's front page. A deeper link may be a rater's page about the site."""
+    match = _HOST.fullmatch(link.strip())
+    return host_of(link) if match and (match[2] or "/") == "/" else ""
+
+
+def site_of(host: str) -> str:
+    """A host without the prefix of a language or device."""
+    return _EDITION.sub("", host)
+
+
+def stem_of(host: str) -> str:
+    """`theepochtimes` for `theepochtimes.com`, `sky` for `news.sky.com`."""
+    return squash(_SUFFIX.sub("", host).rpartition(".")[2])
+
+
+def unaccented(text: str) -> str:
+    """Keeps every character's position."""
+    return text if text.isascii() else text.translate(_FOLDED)
+
+
+def squash(name: str) -> str:
+    return re.sub(r"[\W_]+", "", unaccented(name).lower().replace("&", "and"))
+
+
+def without_section(name: str) -> str:
+    """`New York Times` for `New York Times - Opinion`, `Fox News` for `Fox Online News`."""
+    return _SECTION.sub("", name).strip() or name
+
+
+def with_place_spellings(key: str) -> list[str]:
+    """`nytimes` and `newyorktimes`, from either."""
+    for long, short in _PLACES.items():
+        for one, other in [(long, short), (short, long)]:
+            if key.startswith(one) and len(key) > len(one) + 3:
+                return [key, other + key.removeprefix(one)]
+    return [key]
+
+
+def other_names(outlet: str) -> list[str]:
+    """The domain and names of a well-known outlet whose domain does not spell its name."""
+    host = host_of(outlet)
+    return _aliases().get(site_of(host) if host else _bare(without_section(outlet)), [])
+
+
+@cache
+def _aliases() -> dict[str, list[str]]:
+    return {
+        key: [domain, *names]
+        for domain, names in known()["names"].items()
+        for key in [domain, *map(_bare, names)]
+    }
+
+
+def _bare(name: str) -> str:
+    return squash(re.sub(r"^the\s+", "", name, flags=re.I))
