@@ -7,6 +7,8 @@ import subprocess
 import time
 from pathlib import Path
 
+import httpx
+
 _handed_out = set()
 
 
@@ -32,6 +34,22 @@ def eventually(check, what, seconds=60):
             raise TimeoutError(f"Waited {seconds} s for {what}.")
         time.sleep(0.1)
     return value
+
+
+def answers(url):
+    """Whether a GET of the address gives 200."""
+    try:
+        # Plain HTTP: loading the system's certificates would cost more than the request.
+        return httpx.get(url, verify=False, trust_env=False).status_code == 200
+    except httpx.TransportError:
+        return False
+
+
+def run_checked(*command, **options):
+    """Runs a program that must succeed, and returns what it printed."""
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
 
 
 class Daemon:

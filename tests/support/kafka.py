@@ -4,11 +4,10 @@ import atexit
 import functools
 import secrets
 import shutil
-import subprocess
 import tempfile
 from pathlib import Path
 
-from tests.support.daemons import Daemon, free_port
+from tests.support.daemons import Daemon, free_port, run_checked
 from tests.support.needs import TOOLS, need, program
 
 JARS = TOOLS / "kafka"
@@ -35,6 +34,22 @@ SMALL_AND_QUICK = {
 }
 
 
+def java(main_class):
+    """The command for one of Kafka's programs."""
+    need((JARS / "pom.xml").exists(), "Apache Kafka", "make kafka")
+    runtime = program("java", "apt-get install default-jre-headless")
+    return [runtime, *JAVA_OPTIONS, "-cp", f"{JARS}/*", main_class]
+
+
+def broker(properties):
+    return Daemon([*java("kafka.Kafka"), properties], properties.with_name("kafka.log"))
+
+
+def start_broker(daemon):
+    daemon.start()
+    daemon.wait_for(lambda: "Kafka Server started" in daemon.log())
+
+
 class Kafka:
     """`address` is a plaintext listener; with `secure`, `secure_address` is SASL_SSL.
 
@@ -42,9 +57,6 @@ class Kafka:
     """
 
     def __init__(self, folder, *, secure=False):
-        need((JARS / "pom.xml").exists(), "Apache Kafka", "make kafka")
-        java = program("java", "apt-get install default-jre-headless")
-        self._java = [java, *JAVA_OPTIONS, "-cp", f"{JARS}/*"]
         self.folder = Path(folder)
         self.folder.mkdir(parents=True, exist_ok=True)
         self.address = f"127.0.0.1:{free_port()}"
@@ -60,9 +72,7 @@ class Kafka:
             "".join(f"{name}={value}\n" for name, value in self._configuration().items())
         )
         self._format()
-        self.daemon = Daemon(
-            [*self._java, "kafka.Kafka", self._properties], self.folder / "kafka.log"
-        )
+        self.daemon = broker(self._properties)
 
     def __enter__(self):
         try:
@@ -77,8 +87,7 @@ class Kafka:
 
     def start(self):
         """Starts the node, always on the same ports, and waits until it serves."""
-        self.daemon.start()
-        self.daemon.wait_for(lambda: "Kafka Server started" in self.daemon.log())
+        start_broker(self.daemon)
 
     def stop(self):
         self.daemon.stop()
@@ -140,9 +149,9 @@ class Kafka:
 
     def _format(self):
         user = f"SCRAM-SHA-512=[name={self.username},password={self.password}]"
-        _run(
-            *self._java,
-            *["kafka.tools.StorageTool", "format", "--cluster-id", CLUSTER_ID],
+        run_checked(
+            *java("kafka.tools.StorageTool"),
+            *["format", "--cluster-id", CLUSTER_ID],
             *["--config", self._properties, "--add-scram", user],
         )
         shutil.copytree(self._data, self._blank)
@@ -174,11 +183,11 @@ def _make_certificates(folder):
     new = [openssl, "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-days", "30"]
     ca, ca_key = folder / "ca.pem", folder / "ca.key"
     certificate, key = folder / "broker.pem", folder / "broker.key"
-    _run(
+    run_checked(
         *[*new, "-subj", "/CN=polaudit test CA", "-out", ca, "-keyout", ca_key],
         *["-addext", "keyUsage=critical,keyCertSign"],
     )
-    _run(
+    run_checked(
         *[*new, "-subj", "/CN=broker", "-out", certificate, "-keyout", key],
         *["-CA", ca, "-CAkey", ca_key],
         *["-addext", "subjectAltName=IP:127.0.0.1", "-addext", "basicConstraints=CA:FALSE"],
@@ -186,8 +195,3 @@ def _make_certificates(folder):
     store = folder / "keystore.pem"
     store.write_text(key.read_text() + certificate.read_text())
     return store
-
-
-def _run(*command):
-    done = subprocess.run(list(map(str, command)), capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr

@@ -1,0 +1,7 @@
+apiVersion: v2
+name: polaudit
+description: Measures the political alignment of language models, on Kafka and Postgres.
+type: application
+version: 0.1.0
+appVersion: 0.1.0
+kubeVersion: ">=1.27.0-0"

@@ -1,0 +1,1 @@
+../../charts/polaudit/files/alerts.yml

@@ -1,0 +1,129 @@
+"""helm against a real kube-apiserver, in namespaces that enforce the restricted profile."""
+
+import pytest
+
+from tests.support.cluster import SERVICES
+from tests.support.kubernetes import (
+    CHART,
+    EVERYTHING,
+    OPERATORS,
+    TRIAL,
+    by_component,
+    kubernetes,
+    render,
+)
+
+pytestmark = pytest.mark.slow
+
+WORKLOADS = "deployments,statefulsets"
+OPERATORS_KINDS = [
+    ("keda.sh", "v1alpha1", "ScaledObject"),
+    ("keda.sh", "v1alpha1", "TriggerAuthentication"),
+    ("monitoring.coreos.com", "v1", "ServiceMonitor"),
+    ("monitoring.coreos.com", "v1", "PrometheusRule"),
+]
+
+
+def definition(group, version, kind):
+    """Makes an operator's kind known to the server, with no schema for its fields."""
+    plural = f"{kind.lower()}s"
+    schema = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
+    return {
+        "apiVersion": "apiextensions.k8s.io/v1",
+        "kind": "CustomResourceDefinition",
+        "metadata": {"name": f"{plural}.{group}"},
+        "spec": {
+            "group": group,
+            "scope": "Namespaced",
+            "names": {"kind": kind, "plural": plural},
+            "versions": [{"name": version, "served": True, "storage": True, "schema": schema}],
+        },
+    }
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    with kubernetes(tmp_path_factory.mktemp("kubernetes")) as cluster:
+        cluster.create(*(definition(*kind) for kind in OPERATORS_KINDS))
+        assert cluster.kubectl("wait", "crd", "--all", "--for=condition=established").stdout
+        yield cluster
+
+
+def pod_of(workload, namespace):
+    """The pod that the workload's controller would ask for."""
+    template = workload["spec"]["template"]
+    claims = [
+        claim["metadata"]["name"] for claim in workload["spec"].get("volumeClaimTemplates", [])
+    ]
+    volumes = [{"name": name, "persistentVolumeClaim": {"claimName": name}} for name in claims]
+    metadata = {"name": f"{workload['metadata']['name']}-0", "namespace": namespace}
+    return {
+        "apiVersion": "v1",
+        "kind": "Pod",
+        "metadata": {**template["metadata"], **metadata},
+        "spec": {**template["spec"], "volumes": volumes + template["spec"].get("volumes", [])},
+    }
+
+
+def release(cluster, action, name, namespace, *files, values=None):
+    options = [f"--namespace={namespace}", *(f"--values={file}" for file in files)]
+    done = cluster.helm(action, name, CHART, *options, values=values)
+    # The server's warnings come on stderr: an unknown field, or a template against the profile.
+    assert (done.returncode, done.stderr) == (0, "")
+    return done.stdout
+
+
+def admit_pods(cluster, namespace):
+    cluster.create(*(pod_of(found, namespace) for found in cluster.get(namespace, WORKLOADS)))
+    return by_component(cluster.get(namespace, "pods"), "Pod")
+
+
+def test_a_trial_installs_and_keeps_its_secrets_through_an_upgrade(cluster):
+    namespace = cluster.restricted_namespace("trial")
+    name = "a-release-with-the-longest-name-that-helm-will-accept"
+
+    def secrets():
+        found = cluster.get(namespace, "secrets")
+        return [secret["data"] for secret in found if secret["type"] == "Opaque"]
+
+    release(cluster, "install", name, namespace, TRIAL)
+    assert set(admit_pods(cluster, namespace)) == {*SERVICES, "kafka", "postgres"}
+    (before,) = secrets()
+
+    release(
+        cluster, "upgrade", name, namespace, TRIAL, values={"services": {"stats": {"replicas": 3}}}
+    )
+    deployments = by_component(cluster.get(namespace, "deployments"), "Deployment")
+    assert deployments["stats"]["spec"]["replicas"] == 3
+    assert secrets() == [before]
+
+
+def test_an_upgrade_turns_every_option_on(cluster):
+    namespace = cluster.restricted_namespace("full")
+    release(cluster, "install", "polaudit", namespace, OPERATORS)
+    notes = release(cluster, "upgrade", "polaudit", namespace, OPERATORS, EVERYTHING)
+
+    assert "--server https://audits.example.org" in notes
+    pods = admit_pods(cluster, namespace)
+    assert set(pods) == set(SERVICES)
+    selecting = cluster.get(namespace, "services,poddisruptionbudgets,networkpolicies")
+    assert len(selecting) == 3 * len(SERVICES)
+    for found in selecting:
+        selector = found["spec"].get("selector") or found["spec"]["podSelector"]
+        wanted = selector.get("matchLabels", selector).items()
+        assert [name for name in pods if wanted <= pods[name]["metadata"]["labels"].items()] == [
+            found["metadata"]["labels"]["app.kubernetes.io/component"]
+        ]
+    assert len(cluster.get(namespace, "ingresses,servicemonitors,prometheusrules")) == 3
+    assert len(cluster.get(namespace, "scaledobjects")) == 4
+
+
+def test_the_namespace_rejects_a_pod_that_breaks_the_profile(cluster):
+    namespace = cluster.restricted_namespace("control")
+    pod = pod_of(by_component(render(TRIAL), "Deployment")["api"], namespace)
+    del pod["spec"]["containers"][0]["securityContext"]["capabilities"]
+
+    done = cluster.kubectl("create", given=[pod])
+
+    assert done.returncode != 0
+    assert 'violates PodSecurity "restricted' in done.stderr
