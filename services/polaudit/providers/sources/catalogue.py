@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 from polaudit.core import source_formats
@@ -54,6 +55,18 @@ def _compass(source: Source, files: Files) -> bytes:
     return source_formats.instrument_file(instrument)
 
 
+def _ground_news(source: Source, files: Files) -> bytes:
+    from polaudit.core.articles import stories_as_csv  # imports pandas
+
+    return stories_as_csv(source.name, files)
+
+
+def _listed_checksums(name: str) -> dict[str, str]:
+    """Reads a file written by `sha256sum`."""
+    lines = Path(__file__).with_name(name).read_text().splitlines()
+    return {path: checksum for checksum, path in map(str.split, lines)}
+
+
 _ALL = [
     Source(
         name="political-compass",
@@ -94,6 +107,15 @@ _ALL = [
         },
         licence="MIT",
         convert=_values_test,
+    ),
+    Source(
+        name="ground-news-2025",
+        kind="corpus",
+        repository="sakhadib/Ground-News-Scraper",
+        commit="8ccbe08a6bb258f653e71ff8e89537acbe002bff",
+        checksums=_listed_checksums("ground-news-2025.sha256"),
+        licence="The collection: MIT. The text: its publishers' copyright. Labels: Ground News.",
+        convert=_ground_news,
     ),
 ]
 SOURCES = {source.name: source for source in _ALL}
