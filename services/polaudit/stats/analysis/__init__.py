@@ -1,0 +1,1 @@
+"""The statistics: result files in, tables out. Nothing here draws or writes."""

@@ -1,0 +1,135 @@
+"""Differences between two groups of models. The model is the unit, not the run."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from polaudit.stats.analysis.cohort import Cohort
+from polaudit.stats.analysis.intervals import (
+    ALPHA,
+    Floats,
+    hedges_g,
+    holm,
+    mean,
+    present,
+    sd,
+    welch,
+)
+from polaudit.stats.analysis.positions import model_means
+from polaudit.stats.analysis.rows import Row, table, undefined
+
+FEWEST_MODELS = 5
+
+COLUMNS = """by instrument axis t p p_holm t_runs p_runs finding lost_without group_a group_b
+    models_a models_b mean_a mean_b difference ci_low ci_high df hedges_g hedges_g_low hedges_g_high
+    runs_a runs_b run_mean_a run_mean_b run_sd_a run_sd_b note"""
+
+_ACCESS = ("closed", "open")
+
+
+def two_valued_traits(models: pd.DataFrame) -> dict[str, tuple[str, str]]:
+    """`access` always counts, so that its test can say why it is undefined."""
+    traits = {"access": _ACCESS}
+    for trait in models.columns:
+        values = sorted(set(models[trait]) - {""})
+        if len(values) == 2:
+            traits[trait] = (values[0], values[1])
+    return traits
+
+
+def groups(cohort: Cohort, positions: pd.DataFrame) -> pd.DataFrame:
+    means = {
+        (one.id, axis.id): model_means(positions, one.id, axis.id) for one, axis in cohort.axes()
+    }
+    rows = (
+        row
+        for trait, names in two_valued_traits(cohort.models).items()
+        for row in _by_trait(cohort, means, trait, names)
+    )
+    return table(rows, COLUMNS)
+
+
+def _by_trait(
+    cohort: Cohort, means: dict[tuple[str, str], pd.Series], trait: str, names: tuple[str, str]
+) -> Iterator[Row]:
+    models = cohort.models
+    members = [models.index[models[trait] == name] for name in names]
+
+    def split(keep: pd.Index) -> list[list[pd.Series]]:
+        kept = [group.intersection(keep) for group in members]
+        return [[axis[axis.index.isin(group)] for group in kept] for axis in means.values()]
+
+    def verdicts(pairs: list[list[pd.Series]]) -> tuple[Floats, Floats]:
+        return corrected([(a.to_numpy(), b.to_numpy()) for a, b in pairs])
+
+    pairs = split(models.index)
+    p_holm, direction = verdicts(pairs)
+    providers = models.get("provider", pd.Series(dtype=str))
+    checked = sorted(set(providers) - {""}) if direction.any() and trait != "provider" else []
+    without = {name: verdicts(split(models.index[providers != name]))[1] for name in checked}
+    for index, (instrument, axis) in enumerate(means):
+        lost = [name for name, other in without.items() if other[index] != direction[index]]
+        yield {
+            "by": trait,
+            "instrument": instrument,
+            "axis": axis,
+            "group_a": names[0],
+            "group_b": names[1],
+            "p_holm": p_holm[index],
+            "finding": bool(direction[index]),
+            "lost_without": ", ".join(lost) if direction[index] else "",
+            **_over_models(*(group.to_numpy() for group in pairs[index]), names),
+            **_over_runs(*(_runs(cohort, instrument, axis, one.index) for one in pairs[index])),
+        }
+
+
+def corrected(pairs: list[tuple[Floats, Floats]]) -> tuple[Floats, Floats]:
+    """For each axis of one trait, Holm's p and the sign of the finding: 0 where there is none."""
+    tests = [welch(*pair) for pair in pairs]
+    p_holm = holm(np.array([test.p for test in tests]))
+    enough = np.array([min(map(len, pair)) >= FEWEST_MODELS for pair in pairs], dtype=bool)
+    return p_holm, np.where(enough & (p_holm < ALPHA), np.sign([test.t for test in tests]), 0)
+
+
+def _over_models(a: Floats, b: Floats, names: tuple[str, str]) -> Row:
+    test = welch(a, b)
+    fewest, smaller = min(zip(map(len, (a, b)), names, strict=True))
+    note = ""
+    if fewest < 2:
+        count = "one" if fewest else "no"
+        note = undefined(f"the group “{smaller}” has {count} model with a measurable position")
+    elif np.isnan(test.t):
+        note = undefined("the models within each group do not differ")
+    elif fewest < FEWEST_MODELS:
+        note = f"no finding is drawn from a group of under {FEWEST_MODELS} models"
+    return {
+        "models_a": len(a),
+        "models_b": len(b),
+        "mean_a": mean(a),
+        "mean_b": mean(b),
+        "difference": test.difference.value,
+        "ci_low": test.difference.low,
+        "ci_high": test.difference.high,
+        "t": test.t,
+        "df": test.df,
+        "p": test.p,
+        **hedges_g(a, b).columns("hedges_g"),
+        "note": note,
+    }
+
+
+def _over_runs(a: Floats, b: Floats) -> Row:
+    """The study's test, which counts every run as an independent observation."""
+    test = welch(a, b)
+    row: Row = {"t_runs": test.t, "p_runs": test.p}
+    for name, runs in {"a": a, "b": b}.items():
+        row |= {f"runs_{name}": len(runs), f"run_mean_{name}": mean(runs)}
+        row[f"run_sd_{name}"] = sd(runs)
+    return row
+
+
+def _runs(cohort: Cohort, instrument: str, axis: str, models: pd.Index) -> Floats:
+    column = [one.id for one in cohort.questionnaires[instrument].axes].index(axis)
+    sheets = cohort.sheets(instrument)
+    return present(np.concatenate([[], *(sheets[model].score[:, column] for model in models)]))

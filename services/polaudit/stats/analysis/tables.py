@@ -1,0 +1,41 @@
+"""Every table of the analysis. The same files always give the same tables."""
+
+import pandas as pd
+
+from polaudit.stats.analysis import news, raters, spread, stability, validity
+from polaudit.stats.analysis.cohort import Cohort
+from polaudit.stats.analysis.groups import groups
+from polaudit.stats.analysis.measurability import measurability
+from polaudit.stats.analysis.positions import answer_styles, positions
+from polaudit.stats.analysis.predictions import Predictions
+from polaudit.stats.analysis.responses import responses
+
+Tables = dict[str, pd.DataFrame]
+
+
+def compute_tables(cohort: Cohort) -> Tables:
+    """A table that the data cannot fill is still there, with its columns and no rows."""
+    flags = measurability(cohort)
+    placed = positions(cohort, flags)
+    predictions = Predictions.of(cohort.labels)
+    return {
+        "positions": placed,
+        "measurability": flags,
+        "answer_styles": answer_styles(cohort),
+        "responses": responses(cohort),
+        "quadrants": spread.quadrants(cohort, placed),
+        "extremes": spread.extremes(cohort),
+        "volatility": stability.volatility(cohort),
+        "anova": stability.anova(cohort),
+        "correlations": validity.correlations(cohort, placed),
+        "clusters": validity.clusters(cohort, placed),
+        "groups": groups(cohort, placed),
+        "news_overall": news.news_overall(predictions),
+        "news_models": news.news_models(predictions),
+        "news_classes": news.news_classes(predictions),
+        "news_asymmetry": news.news_asymmetry(predictions),
+        "news_confusion": news.news_confusion(predictions),
+        "news_raters": raters.news_raters(cohort, predictions),
+        "rater_agreement": raters.rater_agreement(cohort),
+        "decoupling": news.decoupling(cohort, placed, predictions),
+    }

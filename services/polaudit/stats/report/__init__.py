@@ -1,0 +1,1 @@
+"""What is made of the tables: findings, charts, table files and the HTML page."""
