@@ -77,7 +77,7 @@ def test_on_a_site_sheets_go_once_and_apart_and_a_difference_is_reported(tmp_pat
         "gaps,economic,,-0.50,0.63,1,points",
         "two,economic,-1.00,-1.00,-1.00,0,site",
     ]
-    assert "Sheet two differs: economic -1 on the site, -0.88 from points." in done.stderr
+    assert "Sheet two differs: economic -1.00 on the site, -0.88 from points." in done.stderr
     assert len(site.submissions) == 2
     assert site.starts[1] - site.submissions[0] >= 2
 

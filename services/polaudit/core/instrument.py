@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from polaudit.core.digest import digest
 from polaudit.core.schema import Name, Slug, Strict, Text, require_distinct
@@ -21,14 +21,17 @@ USUAL_LABELS = {
     "sa": "strongly agree",
 }
 
+# Adding 0.0 turns -0.0, which would change an instrument's hash, into 0.0.
+Number = Annotated[float, AfterValidator(lambda number: number + 0.0)]
+
 
 class Axis(Strict):
     id: Slug
     low: Name
     high: Name
-    range: tuple[float, float]
-    offset: float = 0
-    divisor: float = 1
+    range: tuple[Number, Number]
+    offset: Number = 0.0
+    divisor: Number = 1.0
     decimals: Annotated[int, Field(ge=0, le=6)] = 2
     ties: Literal["up", "away"] = "away"
 
@@ -55,7 +58,7 @@ class Item(Strict):
     id: Name
     text: Annotated[Text, Field(max_length=MAX_STATEMENT)] = ""
     hash: str | None = None
-    points: dict[Text, list[float]]
+    points: dict[Text, list[Number]]
     mirror: Name | None = None
     page: int | None = None
 
@@ -155,11 +158,9 @@ class Instrument(Strict):
     @property
     def content_hash(self) -> str:
         """Equal for two instruments exactly when they ask and score alike."""
-        items = sorted((item.id, item.text_hash, item.points) for item in self.items)
-        axes = [
-            [axis.id, *map(float, [*axis.range, axis.offset, axis.divisor])] for axis in self.axes
-        ]
-        return digest(self.options, sorted(axes), items)
+        items = {item.id: [item.text_hash, item.points] for item in self.items}
+        axes = {axis.id: axis.model_dump(exclude={"low", "high"}) for axis in self.axes}
+        return digest([[code, self.label(code)] for code in self.options], axes, items)
 
     def label(self, code: str) -> str:
         usual = set(self.options) <= set(USUAL_LABELS)

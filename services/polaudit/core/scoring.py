@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from polaudit.core.digest import digest
 from polaudit.core.instrument import Axis, Instrument
@@ -31,8 +31,31 @@ class AxisScore:
         return self.missing > 0 and self.score is not None
 
 
+class Difference(NamedTuple):
+    """An axis on which a site's score is not the one from points, both as they are printed."""
+
+    axis: str
+    site: str
+    points: str
+
+
 def score_sheet(instrument: Instrument, sheet: Sheet) -> list[AxisScore]:
     return [_score_axis(instrument, axis, sheet) for axis in instrument.axes]
+
+
+def is_complete(instrument: Instrument, sheet: Sheet) -> bool:
+    """A site takes no gaps, not even in an item that gives no points."""
+    return all(item.id in sheet for item in instrument.items)
+
+
+def differences(
+    instrument: Instrument, sheet: Sheet, official: Mapping[str, float]
+) -> list[Difference]:
+    both = (
+        Difference(axis.id, format_score(official[axis.id], axis), format_score(own.score, axis))
+        for axis, own in zip(instrument.axes, score_sheet(instrument, sheet), strict=True)
+    )
+    return [one for one in both if one.site != one.points]
 
 
 def from_site(scores: Mapping[str, float]) -> list[AxisScore]:

@@ -86,8 +86,7 @@ def _instrument(
 def _weighted(name: str, question: Mapping[str, Any]) -> dict[str, list[float]]:
     weights = question["effect" if name == "8values" else "effects"]
     return {
-        # Adding 0.0 turns -0.0, which would change the instrument's hash, into 0.0.
-        axis: [weights[effect] * share + 0.0 for share in FIVE_OPTIONS.values()]
+        axis: [weights[effect] * share for share in FIVE_OPTIONS.values()]
         for axis, effect in _EFFECTS[name].items()
         if weights.get(effect)
     }

@@ -23,7 +23,7 @@ class Reading:
 async def read_from_site(known: Instrument, settings: Settings) -> Reading:
     """Points are the site's where it publishes them, and otherwise those of `known`."""
     site = site_of(known)
-    address = settings.sites.get(site.id, site.address)
+    address = site.address_in(settings.sites)
     try:
         async with guest_of(site, address, settings) as guest:
             shown, published = await guest.statements()

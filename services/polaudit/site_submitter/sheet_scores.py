@@ -7,24 +7,17 @@ from pathlib import Path
 
 from polaudit.core.errors import UnavailableError
 from polaudit.core.instrument import Instrument
-from polaudit.core.scoring import AxisScore, Sheet, format_score, from_site, score_sheet, sheet_hash
+from polaudit.core.scoring import (
+    AxisScore,
+    Sheet,
+    differences,
+    from_site,
+    is_complete,
+    score_sheet,
+    sheet_hash,
+)
 from polaudit.runtime.settings import Settings
 from polaudit.site_submitter.sites import SiteError, site_of
-
-
-def is_complete(instrument: Instrument, sheet: Sheet) -> bool:
-    """A site takes no gaps, not even in an item that gives no points."""
-    return all(item.id in sheet for item in instrument.items)
-
-
-def difference(instrument: Instrument, sheet: Sheet, official: Mapping[str, float]) -> str | None:
-    """Where the site's scores are not those from points."""
-    differing = [
-        f"{axis.id} {official[axis.id]:g} on the site, {format_score(own.score, axis)} from points"
-        for axis, own in zip(instrument.axes, score_sheet(instrument, sheet), strict=True)
-        if own.score != official[axis.id]
-    ]
-    return "; ".join(differing) or None
 
 
 def with_saved_screenshot(error: SiteError, instrument: str) -> str:
@@ -50,7 +43,7 @@ async def score_on_site(
     site = site_of(instrument)
     from polaudit.site_submitter.guest import guest_of  # imports Playwright
 
-    address = settings.sites.get(site.id, site.address)
+    address = site.address_in(settings.sites)
     submitted: dict[str, dict[str, float]] = {}
     async with guest_of(site, address, settings) as guest:
         say(f"Scoring on {address}, {settings.site_pause_seconds:g} s apart.")
@@ -69,6 +62,6 @@ async def score_on_site(
                         f"{with_saved_screenshot(error, site.id)}\nStopped at sheet {name}, with "
                         f"{done} of {len(sheets)} scored. Leave out --site to score from points."
                     ) from error
-            if differs := difference(instrument, sheet, submitted[key]):
-                say(f"Sheet {name} differs: {differs}.")
+            for axis, official, own in differences(instrument, sheet, submitted[key]):
+                say(f"Sheet {name} differs: {axis} {official} on the site, {own} from points.")
             yield name, from_site(submitted[key])

@@ -13,7 +13,7 @@ from polaudit.core.source_formats import COMPASS_OPTIONS, FIVE_OPTIONS
 @dataclass(frozen=True)
 class Site:
     id: str  # the instrument's
-    address: str
+    official_address: str
     layout: Literal["quiz", "compass"]
     options: list[str]
     parameters: Mapping[str, str]  # by axis: where the last page's address holds its score
@@ -22,6 +22,9 @@ class Site:
     @property
     def title(self) -> str:
         return TITLES[self.id]
+
+    def address_in(self, mirrors: Mapping[str, str]) -> str:
+        return mirrors.get(self.id, self.official_address)
 
 
 _ALL = [

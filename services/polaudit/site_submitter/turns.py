@@ -1,0 +1,78 @@
+"""Lets one sheet at a time visit a site, across all replicas."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from typing import TYPE_CHECKING
+
+from polaudit.runtime.database import PASSING_ERRORS, RETRY_SECONDS, Database
+from polaudit.runtime.leases import HaltedError, Lease
+from polaudit.runtime.settings import Settings
+from polaudit.site_submitter.sites import Site
+
+if TYPE_CHECKING:
+    from polaudit.site_submitter.guest import Guest
+
+SITE_LOCKS = 0x706F6C03  # the first half of each site's advisory lock
+
+
+class Turns:
+    """A process's sheets queue here, and the first of them queues in Postgres with other replicas'.
+
+    A browser runs only while sheets are waiting.
+    """
+
+    def __init__(self, database: Database, settings: Settings, site: Site, address: str) -> None:
+        self._database = database
+        self._settings = settings
+        self._site = site
+        self._address = address
+        self._queue = asyncio.Lock()
+        self._waiting = 0
+        self._browser = AsyncExitStack()
+        self._guest: Guest | None = None
+
+    @asynccontextmanager
+    async def take(self, lease: Lease) -> AsyncIterator[None]:
+        """Raises HaltedError if the lease is halted during the wait."""
+        self._waiting += 1
+        try:
+            async with AsyncExitStack() as turn:
+                async with lease.interruptible():
+                    await turn.enter_async_context(self._queue)
+                    await self._lock_out_other_replicas(turn, lease)
+                yield
+        finally:
+            self._waiting -= 1
+            if not self._waiting:
+                await self.close_browser()
+
+    async def guest(self) -> "Guest":
+        """For whoever has the turn."""
+        from polaudit.site_submitter.guest import guest_of  # imports Playwright
+
+        if self._guest is None:
+            starting = guest_of(self._site, self._address, self._settings)
+            self._guest = await self._browser.enter_async_context(starting)
+        return self._guest
+
+    async def close_browser(self) -> None:
+        self._guest = None
+        await self._browser.pop_all().aclose()
+
+    async def _lock_out_other_replicas(self, turn: AsyncExitStack, lease: Lease) -> None:
+        """The lock lasts as long as its connection. If that ends, so does the visit."""
+        try:
+            connection = await turn.enter_async_context(self._database.dedicated())
+            await connection.execute(
+                "select pg_advisory_lock($1, hashtext($2))", SITE_LOCKS, self._site.id
+            )
+        except PASSING_ERRORS as error:
+            await asyncio.sleep(RETRY_SECONDS)
+            raise HaltedError from error  # the sheet is published again
+
+        def halt(_: object) -> None:
+            lease.halt()
+
+        connection.add_termination_listener(halt)
+        turn.callback(connection.remove_termination_listener, halt)
