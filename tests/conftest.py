@@ -1,9 +1,12 @@
+import json
 import os
 import socket
 from collections import Counter
 
 import pytest
 from hypothesis import settings
+
+from polaudit.core.named_instruments import TITLES
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -25,6 +28,7 @@ def _own_environment(monkeypatch, tmp_path_factory, closed_address):
             monkeypatch.delenv(name)
     monkeypatch.setenv("POLAUDIT_DATA", str(tmp_path_factory.mktemp("data")))
     monkeypatch.setenv("POLAUDIT_SOURCES_URL", closed_address)
+    monkeypatch.setenv("POLAUDIT_SITES", json.dumps(dict.fromkeys(TITLES, closed_address)))
 
 
 def _skips(config):
