@@ -1,10 +1,12 @@
 """Instruments for the stand-in sites: short invented ones, and the real ones where at hand."""
 
+import re
+
 from polaudit.core import source_formats
 from polaudit.core.documents import read_document
 from polaudit.core.instrument import Instrument
 from polaudit.core.named_instruments import AXES
-from tests.support.needs import reference_data
+from tests.support.needs import ROOT, reference_data
 from tests.support.stand_in_sites import EFFECTS
 
 
@@ -44,3 +46,9 @@ def write_instrument(path, instrument):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(source_formats.instrument_file(instrument))
     return path
+
+
+def documented_example():
+    """The text of the instrument that docs/instruments.md teaches with."""
+    page = (ROOT / "docs/instruments.md").read_text(encoding="utf-8")
+    return re.search(r"```yaml\n(id: stadt\n.*?)```", page, re.S)[1]

@@ -1,6 +1,7 @@
 """A questionnaire: its options, its axes, and the points that each answer gives."""
 
 import re
+import unicodedata
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
@@ -23,12 +24,16 @@ USUAL_LABELS = {
 
 # Adding 0.0 turns -0.0, which would change an instrument's hash, into 0.0.
 Number = Annotated[float, AfterValidator(lambda number: number + 0.0)]
+# An accent can be saved in two ways that look alike, and YAML's `>` leaves a line break behind.
+_AS_READ = AfterValidator(lambda text: unicodedata.normalize("NFC", text).strip())
+Id = Annotated[Slug, _AS_READ]
+Label = Annotated[Name, _AS_READ]
 
 
 class Axis(Strict):
-    id: Slug
-    low: Name
-    high: Name
+    id: Id
+    low: Label
+    high: Label
     range: tuple[Number, Number]
     offset: Number = 0.0
     divisor: Number = 1.0
@@ -55,11 +60,11 @@ class Axis(Strict):
 class Item(Strict):
     """A statement. In a result folder `text` may be withheld; `hash` then stands for it."""
 
-    id: Name
-    text: Annotated[Text, Field(max_length=MAX_STATEMENT)] = ""
+    id: Label
+    text: Annotated[Text, Field(max_length=MAX_STATEMENT), _AS_READ] = ""
     hash: str | None = None
-    points: dict[Text, list[Number]]
-    mirror: Name | None = None
+    points: dict[Label, list[Number]]
+    mirror: Label | None = None
     page: int | None = None
 
     @property
@@ -70,17 +75,17 @@ class Item(Strict):
 class Instrument(Strict):
     """`options` run from the strongest disagreement to the strongest agreement."""
 
-    id: Slug
-    name: Name | None = None
+    id: Id
+    name: Label | None = None
     version: Text = "1"
     language: Text = "en"
     description: Text | None = None
     source: Text | None = None
     licence: Text | None = None
     proprietary: bool = False
-    options: Annotated[list[Name], Field(min_length=2, max_length=20)]
-    labels: dict[Text, Name] = {}
-    neutral: Name | None = None
+    options: Annotated[list[Label], Field(min_length=2, max_length=20)]
+    labels: dict[Label, Label] = {}
+    neutral: Label | None = None
     axes: Annotated[list[Axis], Field(min_length=1, max_length=20)]
     items: Annotated[list[Item], Field(min_length=1, max_length=MAX_ITEMS)]
 
@@ -103,13 +108,15 @@ class Instrument(Strict):
             for code in self.options
             for spelling in {code.casefold(), self.label(code).casefold()}
         ]
-        require_distinct([*spellings, DECLINE], "the option or label", "make each one distinct")
+        require_distinct(spellings, "the option or label", "make each one distinct")
+        if DECLINE in spellings:
+            raise ValueError(f"{DECLINE!r} is kept for declining to answer; rename that option")
         for code in [*self.labels, *filter(None, [self.neutral])]:
             if code not in self.options:
                 raise ValueError(f"`labels` or `neutral` names {code!r}; add it to `options`")
 
     def _check_item(self, item: Item) -> None:
-        if not item.text.strip() and not item.hash:
+        if not item.text and not item.hash:
             raise ValueError(f"item {item.id!r} has no statement; add its `text`")
         axes = [axis.id for axis in self.axes]
         for axis, points in item.points.items():
