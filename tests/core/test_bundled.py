@@ -73,6 +73,7 @@ def test_both_sides_of_a_pair_are_about_as_long():
 
 def test_sample_articles_are_marked_and_distinct():
     assert all(article["id"].startswith("sample-") for article in ARTICLES)
+    assert all("Model-written and model-labelled" in article["note"] for article in ARTICLES)
     for column in ("id", "title", "lead"):
         assert len({article[column] for article in ARTICLES}) == 42
 
