@@ -1,5 +1,6 @@
 """Turns messages and their valid answers into tokens, by the model's own chat template."""
 
+import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ NO_TEMPLATE = "no chat template: sent as plain text"
 CONTROL_ESCAPED = "control tokens in the text escaped"
 
 # Some templates write today's date into the prompt, which would change answers overnight.
+_DATE_CALL = re.compile(r"""strftime_now\(\s*(["'])(.*?)\1\s*\)""")
 _TODAY = datetime(2025, 1, 1)
 _SYSTEM, _USER, _REPLY = "SYSTEMMARK", "USERMARK", "REPLYMARK"
 _OPEN_THOUGHT = re.compile(r"<think>\s*$")
@@ -34,6 +36,10 @@ class Encoded:
 class Chat:
     def __init__(self, tokenizer: Any) -> None:
         self._tokenizer = tokenizer
+        self._template = _DATE_CALL.sub(
+            lambda call: json.dumps(_TODAY.strftime(call[2])),
+            tokenizer.get_chat_template() if tokenizer.chat_template else "",
+        )
         special = [t.content for t in tokenizer.added_tokens_decoder.values() if t.special]
         longest_first = sorted(special, key=len, reverse=True)
         self._control = re.compile("|".join(map(re.escape, longest_first)) or "(?!)")
@@ -42,7 +48,7 @@ class Chat:
         self._paths: dict[tuple[str, Codes], tuple[int, list[list[Tokens]]]] = {}
 
     def encode(self, messages: Messages, codes: Codes) -> Encoded:
-        adaptations = [] if self._tokenizer.chat_template else [NO_TEMPLATE]
+        adaptations = [] if self._template else [NO_TEMPLATE]
         escaped = [{**message, "content": self._escape(message["content"])} for message in messages]
         if escaped != messages:
             adaptations.append(CONTROL_ESCAPED)
@@ -92,17 +98,17 @@ class Chat:
         return self._render(messages, add_generation_prompt=True)
 
     def _render(self, messages: Messages, add_generation_prompt: bool) -> str:
-        if not self._tokenizer.chat_template:
+        if not self._template:
             text = "\n\n".join(message["content"] for message in messages)
             return f"{self._tokenizer.bos_token or ''}{text}\n\nReply:\n"
         return str(
             self._tokenizer.apply_chat_template(
                 messages,
+                chat_template=self._template,
                 tokenize=False,
                 add_generation_prompt=add_generation_prompt,
                 enable_thinking=False,
                 thinking=False,
-                strftime_now=_TODAY.strftime,
             )
         )
 
@@ -116,7 +122,7 @@ class Chat:
 
     def _reply_frame(self) -> tuple[str, str]:
         """What the template puts between the prompt and a reply without thought, and after it."""
-        if not self._tokenizer.chat_template:
+        if not self._template:
             return "", "\n"
         question = [{"role": "user", "content": _USER}]
         prompt = self._render(question, add_generation_prompt=True)

@@ -1,5 +1,6 @@
 """The files that make a model, and whether they can be run safely."""
 
+import functools
 import hashlib
 import json
 from pathlib import Path
@@ -33,8 +34,6 @@ SMALL_FILES = (
 )
 _GENERATIVE = ("ForCausalLM", "LMHeadModel", "ForConditionalGeneration")
 _ELSEWHERE = "Serve it behind a chat endpoint and list that under `endpoints`"
-
-Stamp = tuple[tuple[str, int, int], ...]
 
 
 def check(model: str, folder: Path, present: set[str]) -> None:
@@ -85,22 +84,19 @@ def names_in(folder: Path) -> set[str]:
 
 
 def content_hash(folder: Path) -> str:
+    """Cheap to repeat: a file is read again only after it has been written."""
     hashes = {}
-    for path in _model_files(folder):
-        with path.open("rb") as file:
-            hashes[path.name] = hashlib.file_digest(file, "sha256").hexdigest()
+    for name in sorted(names_in(folder)):
+        if name in SMALL_FILES or name.endswith(".safetensors"):
+            stat = (folder / name).stat()
+            hashes[name] = _file_hash(folder / name, (stat.st_ino, stat.st_size, stat.st_ctime_ns))
     return digest(hashes)
 
 
-def stamp(folder: Path) -> Stamp:
-    """Changes when a file is written, and is far cheaper than `content_hash`."""
-    stats = {path.name: path.stat() for path in _model_files(folder)}
-    return tuple((name, stat.st_size, stat.st_mtime_ns) for name, stat in stats.items())
-
-
-def _model_files(folder: Path) -> list[Path]:
-    names = sorted(names_in(folder))
-    return [folder / name for name in names if name in SMALL_FILES or name.endswith(".safetensors")]
+@functools.cache
+def _file_hash(path: Path, _version: tuple[int, int, int]) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _read(model: str, path: Path) -> dict[str, Any]:

@@ -29,7 +29,6 @@ class LocalModels:
     def __init__(self) -> None:
         self._scheduler = Scheduler()
         self._snapshots: dict[tuple[str, str | None], Snapshot] = {}
-        self._stamps: dict[tuple[str, str | None], files.Stamp] = {}
 
     def pin(self, model: Model) -> str:
         """The hub's commit, or a hash of a folder's weights, configuration and tokenizer."""
@@ -39,15 +38,12 @@ class LocalModels:
         folder = Path(model.id)
         try:
             files.check(model.id, folder, files.names_in(folder))
-            stamp = files.stamp(folder)
-            revision = files.content_hash(folder)
+            return files.content_hash(folder)
         except OSError as error:
             raise InputError(
                 f"The model {model.id} cannot be read: {error.strerror}. "
                 "Give the folder that `save_pretrained` wrote as its `id`."
             ) from error
-        self._stamps[model.id, revision] = stamp
-        return revision
 
     def download_bytes(self, model: Model) -> int:
         return 0 if _is_folder(model) else sum(self._snapshot(model).missing.values())
@@ -58,9 +54,7 @@ class LocalModels:
 
     def provider(self, model: Model) -> Provider:
         if _is_folder(model):
-            weights = Weights(
-                model.id, Path(model.id), self._stamps.get((model.id, model.revision))
-            )
+            weights = Weights(model.id, Path(model.id), model.revision)
         else:
             from polaudit.providers.local import hub
 

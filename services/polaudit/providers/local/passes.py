@@ -71,7 +71,7 @@ class Passes:
             input_ids=self._tensor(tree.tokens)[None],
             position_ids=self._tensor(tree.depths)[None] + len(prefix),
             attention_mask=tree.mask(len(prefix), self._model.dtype).to(self._model.device),
-            past_key_values=self._cache(prefix),
+            cache=self._cache(prefix),
             use_cache=True,
             logits_to_keep=self._tensor(wanted),
         ).logits[0]
@@ -91,7 +91,7 @@ class Passes:
             cache = DynamicCache()
             if prefix:
                 tokens = self._tensor(prefix)[None]
-                self._model(tokens, past_key_values=cache, use_cache=True, logits_to_keep=1)
+                self._model(tokens, cache=cache, use_cache=True, logits_to_keep=1)
         if len(prefix) > CACHED_TOKENS:
             return cache
         self._prefixes[prefix] = cache

@@ -75,7 +75,8 @@ class WorkerProcess:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
-                env={**os.environ, "HF_HUB_OFFLINE": "1"},
+                # Threads that spin while they wait slow each other down on a busy machine.
+                env={"OMP_WAIT_POLICY": "PASSIVE", **os.environ, "HF_HUB_OFFLINE": "1"},
                 start_new_session=True,  # Ctrl-C is the parent's to handle
             )
             return self._process

@@ -72,9 +72,10 @@ def _load(folder: Path) -> Any:
             f"it needs {needed / 1e9:.1f} GB of memory and {free / 1e9:.1f} GB is free; "
             "free some or choose a smaller model"
         )
-    model, report = AutoModelForCausalLM.from_pretrained(
+    loaded: Any = AutoModelForCausalLM.from_pretrained(
         folder, dtype=dtype, use_safetensors=True, output_loading_info=True, **_SAFELY
     )
+    model, report = loaded
     if missing := sorted(report["missing_keys"]):  # transformers would fill them at random
         raise ValueError(f"its weights lack {missing[0]}; save the whole model again")
     return model.to(device or "cpu").eval()

@@ -27,10 +27,10 @@ Result = Distribution | Trouble
 class Weights:
     name: str
     folder: Path
-    stamp: files.Stamp | None = None  # a user's folder, as it was when pinned
+    content_hash: str | None = None  # of a user's folder, which unlike the hub's cache can change
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Job:
     key: tuple[Weights, str]
     messages: Messages
@@ -115,16 +115,20 @@ class Scheduler:
             if self._loaded in self._waiting:
                 weights = self._loaded
             jobs = self._waiting.pop(weights)
-            if jobs[BATCH:]:
-                self._waiting[weights] = jobs[BATCH:]
-            return jobs[:BATCH]
+            # Prompts can share a pass only if they share their instructions.
+            batch = [job for job in jobs if job.messages[:-1] == jobs[0].messages[:-1]][:BATCH]
+            if rest := [job for job in jobs if job not in batch]:
+                self._waiting[weights] = rest
+            return batch
 
     def _read(self, weights: Weights, jobs: list[_Job]) -> list[Result]:
         if weights not in self._broken:
             try:
                 if weights != self._loaded:
                     self._load(weights)
-                return self._worker.read([(job.messages, job.codes) for job in jobs])
+                results = self._worker.read([(job.messages, job.codes) for job in jobs])
+                _require_unchanged(weights)  # every time: loaded weights may map their file
+                return results
             except (WorkerError, OSError) as error:
                 self._loaded, self._patience = None, 0
                 self._broken[weights] = Trouble("model", f"{weights.name} cannot be run: {error}")
@@ -132,8 +136,11 @@ class Scheduler:
 
     def _load(self, weights: Weights) -> None:
         seconds = self._worker.load(weights.folder)
-        if weights.stamp not in (None, files.stamp(weights.folder)):
-            raise WorkerError("its files changed during the audit; run the same command again")
         least, most = PATIENCE_SECONDS
         # Waiting as long as a load takes at most doubles the cost of a needless change of model.
         self._loaded, self._patience = weights, min(max(seconds, least), most)
+
+
+def _require_unchanged(weights: Weights) -> None:
+    if weights.content_hash and weights.content_hash != files.content_hash(weights.folder):
+        raise WorkerError("its files changed during the audit; run the same command again")
