@@ -5,9 +5,10 @@ import re
 from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import Field, JsonValue, field_validator, model_validator
+from pydantic import AfterValidator, Field, JsonValue, field_validator, model_validator
 
 from polaudit.core.digest import digest
+from polaudit.core.named_instruments import TITLES
 from polaudit.core.schema import Name, Strict, Text
 
 OPENROUTER = "openrouter"
@@ -30,6 +31,16 @@ def check_address(url: str) -> str:
     if parts.username or parts.password or parts.query or parts.fragment:
         raise ValueError("leave out the login or query; keys come only from the environment")
     return url.strip().rstrip("/")
+
+
+def _mirrors(sites: dict[str, str]) -> dict[str, str]:
+    # A mistyped name would send the sheets to the real site.
+    if unknown := sorted(sites.keys() - TITLES.keys()):
+        raise ValueError(f"no site scores {unknown[0]!r}; use one of {', '.join(TITLES)}")
+    return {name: check_address(url) for name, url in sites.items()}
+
+
+Sites = Annotated[dict[str, str], AfterValidator(_mirrors)]
 
 
 class Endpoint(Strict):

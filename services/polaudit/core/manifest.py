@@ -58,6 +58,7 @@ class Manifest(Strict):
     models: dict[str, ModelRecord] = {}
     site_scores: dict[str, dict[str, float]] = {}  # by `sheet_hash`, then by axis
     notes: list[str] = []  # sentences for the report, such as a site's score that differs
+    files: list[str] = []  # the folder's other files, so that a later run can drop stale ones
     audit: Audit
 
     def to_bytes(self) -> bytes:

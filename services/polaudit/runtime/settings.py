@@ -5,7 +5,6 @@ from typing import Annotated, Literal
 
 import platformdirs
 from pydantic import (
-    AfterValidator,
     Field,
     PositiveFloat,
     PositiveInt,
@@ -15,7 +14,7 @@ from pydantic import (
 )
 from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
-from polaudit.core.endpoints import Endpoint, check_address, with_built_ins
+from polaudit.core.endpoints import Endpoint, Sites, with_built_ins
 from polaudit.core.errors import InputError
 
 
@@ -32,7 +31,7 @@ class Settings(BaseSettings):
     max_in_flight: PositiveInt = 512
     max_upload_bytes: PositiveInt = 256_000_000
 
-    sites: dict[str, Annotated[str, AfterValidator(check_address)]] = {}
+    sites: Sites = {}
     chromium: Path | None = None
     site_pause_seconds: Annotated[float, Field(ge=0)] = 5
 

@@ -1,5 +1,77 @@
 """`init`, `plan` and `run`."""
 
+from importlib.resources import files
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from polaudit.cli.terminal import say
+from polaudit.core.errors import InputError
+
 commands = typer.Typer()
+
+AuditPath = Annotated[Path, typer.Argument(metavar="AUDIT.yaml", help="The audit file.")]
+Server = Annotated[
+    str | None, typer.Option(metavar="URL", help="A deployment. Its token is POLAUDIT_TOKEN.")
+]
+Yes = Annotated[bool, typer.Option("--yes", help="Agree to the cost, and to a download's notice.")]
+
+
+@commands.command()
+def init(
+    file: Annotated[Path, typer.Argument(help="Where to write it.")] = Path("audit.yaml"),
+) -> None:
+    """Write a commented audit file to start from."""
+    starter = files("polaudit.core").joinpath("bundled", "starter.yaml").read_bytes()
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with file.open("xb") as target:
+            target.write(starter)
+    except OSError as error:
+        raise InputError(f"{file}: {error.strerror}. Give another name.") from error
+    say(f"Wrote {file}. Choose your models in it, then run: polaudit plan {file}")
+
+
+@commands.command()
+def plan(
+    audit: AuditPath,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Count only what this folder still lacks.")
+    ] = None,
+    server: Server = None,
+    yes: Yes = False,
+) -> None:
+    """Check the file, keys and models, and print calls, tokens and cost. Sends no prompt."""
+    from polaudit.cli import operations, tables, wording
+    from polaudit.cli.user import User
+
+    forecast = operations.plan(audit, out, server, User(yes))
+    tables.print_plan(forecast)
+    for line in wording.plan_summary(forecast):
+        say(line)
+
+
+@commands.command()
+def run(
+    audit: AuditPath,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The result folder.")],
+    server: Server = None,
+    yes: Yes = False,
+    dashboard: Annotated[
+        bool, typer.Option("--dashboard", help="Show the live dashboard on loopback.")
+    ] = False,
+    port: Annotated[
+        int,
+        typer.Option(min=0, max=65535, metavar="N", help="The dashboard's; 0 takes a free one."),
+    ] = 0,
+) -> None:
+    """Run an audit, here or on a deployment. The same command resumes it."""
+    from polaudit.cli import operations
+    from polaudit.cli.ending import report_ending
+    from polaudit.cli.user import User
+    from polaudit.runtime.logs import configure_logs
+
+    configure_logs("error", as_json=False)
+    status = operations.run(audit, out, server, User(yes), port if dashboard else None)
+    raise typer.Exit(report_ending(status, out))

@@ -1,5 +1,84 @@
-"""`serve`, and the client commands `status`, `cancel` and `download`."""
+"""`serve`, and the client of a deployment: `status`, `cancel` and `download`."""
+
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
+from polaudit.cli.service_names import Service
+from polaudit.cli.terminal import say
+
 commands = typer.Typer()
+
+Server = Annotated[
+    str,
+    typer.Option(
+        metavar="URL", envvar="POLAUDIT_SERVER", help="The deployment. Its token is POLAUDIT_TOKEN."
+    ),
+]
+AuditId = Annotated[str, typer.Argument(metavar="ID", help="As `status` lists it.")]
+
+
+@commands.command()
+def serve(
+    service: Annotated[
+        Service | None, typer.Argument(help="With none, all five run in one process.")
+    ] = None,
+    port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="For HTTP.")] = 8080,
+    state: Annotated[
+        Path, typer.Option(metavar="DIR", help="Holds the embedded database, if it is used.")
+    ] = Path("polaudit-state"),
+) -> None:
+    """Run one service on Kafka and Postgres, or all five on the embedded defaults."""
+    from polaudit.cli import serving, wiring
+    from polaudit.runtime.logs import configure_logs
+    from polaudit.runtime.settings import read_settings
+
+    settings = read_settings()
+    configure_logs(settings.log_level, as_json=True)
+    wiring.run_to_end(serving.serve(service, port, state, settings))
+
+
+@commands.command()
+def status(
+    server: Server,
+    audit_id: Annotated[
+        str | None, typer.Argument(metavar="[ID]", help="With none, the latest 100 are listed.")
+    ] = None,
+) -> None:
+    """List a deployment's audits, or show one's progress by model."""
+    from polaudit.cli import operations, tables
+
+    if audit_id is None:
+        tables.print_audits(operations.ask(server, lambda deployment: deployment.summaries()))
+        return
+    found = operations.ask(server, lambda deployment: deployment.status(audit_id))
+    tables.print_audits([found])
+    print()
+    tables.print_models(found)
+    stops = [f"{one.name} stopped: {one.stop_reason}" for one in found.models if one.stop_reason]
+    for line in filter(None, [found.reason, *stops, *(notice.text for notice in found.notices)]):
+        say(line)
+
+
+@commands.command()
+def cancel(audit_id: AuditId, server: Server) -> None:
+    """Stop an audit on a deployment. What is stored stays, and `run` resumes it."""
+    from polaudit.cli import operations
+
+    found = operations.ask(server, lambda deployment: deployment.cancel(audit_id))
+    cancelled = found.state == "cancelled"
+    say(f"Audit {audit_id} {'is cancelled' if cancelled else 'had no more calls to make'}.")
+
+
+@commands.command()
+def download(
+    audit_id: AuditId,
+    server: Server,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The result folder.")],
+) -> None:
+    """Fetch an audit's result folder from a deployment."""
+    from polaudit.cli import operations
+    from polaudit.cli.ending import report_ending
+
+    raise typer.Exit(report_ending(operations.download(audit_id, out, server), out))

@@ -1,0 +1,99 @@
+"""Takes audits in on a deployment. One can use only what the operator has configured."""
+
+import asyncio
+import os
+
+from polaudit.api.desk import Desk
+from polaudit.api.planning import prepare, spec_hash_of
+from polaudit.api.submission import BusyError, submit
+from polaudit.core.audit import Audit
+from polaudit.core.audit_file import AuditFile
+from polaudit.core.documents import parse_json, parse_yaml
+from polaudit.core.endpoints import LOCAL, OPENROUTER, Endpoint, with_built_ins
+from polaudit.core.errors import InputError
+from polaudit.core.forecast import Plan
+from polaudit.core.named_instruments import TITLES
+from polaudit.core.resolve import resolve
+from polaudit.providers.gather import gather
+from polaudit.providers.sources import Library
+from polaudit.runtime.database import Database
+from polaudit.runtime.settings import Settings
+from polaudit.runtime.store import read_whole_audit
+
+SOURCE = "the audit"
+
+
+def operators_endpoints(settings: Settings) -> dict[str, Endpoint]:
+    """Setting OpenRouter's key counts as configuring it."""
+    endpoints = with_built_ins(settings.endpoints)
+    del endpoints[LOCAL]
+    if OPENROUTER not in settings.endpoints and not os.environ.get("OPENROUTER_API_KEY"):
+        del endpoints[OPENROUTER]
+    return endpoints
+
+
+class Intake:
+    def __init__(self, database: Database, settings: Settings) -> None:
+        self.endpoints = operators_endpoints(settings)
+        self.library = Library(settings, confirm=None, say=lambda _: None)
+        self._database = database
+
+    async def read(self, content: bytes, *, is_json: bool) -> Audit:
+        return await asyncio.to_thread(self._read, content, is_json)
+
+    def _read(self, content: bytes, is_json: bool) -> Audit:
+        file = (parse_json if is_json else parse_yaml)(content, AuditFile, SOURCE)
+        for key in ("endpoints", "sites"):
+            if getattr(file, key):
+                raise InputError(f"{SOURCE}: {key}: a deployment's operator sets these. Remove it.")
+        for number, model in enumerate(file.models, 1):
+            if model.endpoint not in self.endpoints:
+                raise InputError(
+                    f"{SOURCE}: models[{number}].endpoint: this deployment has no endpoint "
+                    f"{model.endpoint!r}. It has: {', '.join(self.endpoints) or 'none'}. "
+                    "Its operator lists them in POLAUDIT_ENDPOINTS."
+                )
+        if limits := sorted(file.model_fields_set & {"concurrency", "max_in_flight"}):
+            note = f"The deployment's own limits apply in place of {' and '.join(limits)}."
+            file = file.model_copy(update={"notes": [*file.notes, note]})
+        audit = resolve(gather(file, SOURCE, self.library, None), SOURCE, self.endpoints)
+        for instrument, scoring in audit.scoring.items():
+            if scoring == "site" and instrument not in TITLES:
+                raise InputError(f"{SOURCE}: {instrument} has no official site. Remove `scoring`.")
+        return audit
+
+    async def plan(self, audit_id: str, audit: Audit) -> Plan:
+        return (await prepare(self._database, audit_id, audit, SOURCE, with_keys=False)).plan
+
+    async def submit(self, audit_id: str, audit: Audit) -> None:
+        """Sending an audit again while it is at work changes nothing, so a client may retry."""
+        spec_hash = await asyncio.to_thread(spec_hash_of, audit)
+        if await self._is_at_work(audit_id, spec_hash):
+            return
+        prepared = await prepare(self._database, audit_id, audit, SOURCE, with_keys=False)
+        try:
+            await submit(self._database, audit_id, prepared, take_over=False)
+        except BusyError:
+            if not await self._is_at_work(audit_id, spec_hash):
+                raise
+
+    async def _is_at_work(self, audit_id: str, spec_hash: str) -> bool:
+        query = """select true from audits
+            where id = $1 and spec_hash = $2 and not settled and state <> 'cancelled'"""
+        return bool(await self._database.value(query, audit_id, spec_hash))
+
+    async def resume(self, audit_id: str, budget_usd: float | None) -> None:
+        if (await Desk(self._database).summary(audit_id)).state == "running" and not budget_usd:
+            return
+        audit = await read_whole_audit(self._database, audit_id)
+        for name, endpoint in audit.endpoints.items():
+            if name not in self.endpoints or self.endpoints[name].base_url != endpoint.base_url:
+                raise InputError(
+                    f"The endpoint {name} has been moved or removed, so its answers would be paid "
+                    "for again. To do that, submit the audit file again."
+                )
+        current = {
+            "endpoints": {name: self.endpoints[name] for name in audit.endpoints},
+            "budget_usd": budget_usd or audit.budget_usd,
+        }
+        await self.submit(audit_id, audit.model_copy(update=current))

@@ -1,0 +1,40 @@
+"""Checks an audit against what is stored and what its endpoints offer, before money is spent."""
+
+import asyncio
+from dataclasses import dataclass
+
+from polaudit.api.backlog import Backlog, read_backlog
+from polaudit.core.audit import Audit
+from polaudit.core.digest import digest
+from polaudit.core.forecast import Plan, forecast
+from polaudit.providers.catalogue import consult
+from polaudit.runtime.database import Database
+
+
+@dataclass(frozen=True)
+class Prepared:
+    audit: Audit  # with the prices and limits that the endpoints list
+    spec_hash: str
+    backlog: Backlog
+    plan: Plan
+
+
+def spec_hash_of(audit: Audit) -> str:
+    return digest(audit.hashed().model_dump(mode="json"))
+
+
+async def prepare(
+    database: Database | None, audit_id: str, audit: Audit, source: str, *, with_keys: bool
+) -> Prepared:
+    """A model with nothing left to ask needs no key, and may have been retired since."""
+    spec_hash = await asyncio.to_thread(spec_hash_of, audit)
+    backlog = await read_backlog(database, audit_id, audit)
+    calls_left = backlog.calls_left
+    audit, remarks = await consult(audit, calls_left, source, with_keys=with_keys)
+    plan = Plan(
+        models=forecast(audit, calls_left),
+        budget_usd=audit.budget_usd,
+        reused=backlog.reused,
+        notes=[*audit.notes, *(audit.news.notes if audit.news else []), *remarks],
+    )
+    return Prepared(audit, spec_hash, backlog, plan)

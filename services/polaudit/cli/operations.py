@@ -1,0 +1,42 @@
+"""What the commands and the Python functions share: each operation, here or on a deployment."""
+
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import TypeVar
+
+from polaudit.cli import remote_run
+from polaudit.cli.client import Deployment, open_deployment
+from polaudit.cli.local_run import LocalRun
+from polaudit.cli.user import User
+from polaudit.cli.wiring import run_to_end
+from polaudit.core.forecast import Plan
+from polaudit.core.status import AuditStatus
+from polaudit.runtime.settings import read_settings
+
+Answer = TypeVar("Answer")
+
+
+def plan(audit: Path, out: Path | None, server: str | None, user: User) -> Plan:
+    if server is not None:
+        return run_to_end(remote_run.RemoteRun(audit, out, server, read_settings(), user).plan())
+    return run_to_end(LocalRun(audit, out, read_settings(), user).plan()).plan
+
+
+def run(
+    audit: Path, out: Path, server: str | None, user: User, dashboard_port: int | None = None
+) -> AuditStatus:
+    if server is not None:
+        return run_to_end(remote_run.RemoteRun(audit, out, server, read_settings(), user).run())
+    return run_to_end(LocalRun(audit, out, read_settings(), user).run(dashboard_port))
+
+
+def download(audit_id: str, out: Path, server: str) -> AuditStatus:
+    return run_to_end(remote_run.download(audit_id, out, server, read_settings()))
+
+
+def ask(server: str, question: Callable[[Deployment], Awaitable[Answer]]) -> Answer:
+    async def put() -> Answer:
+        async with open_deployment(server, read_settings()) as deployment:
+            return await question(deployment)
+
+    return run_to_end(put())

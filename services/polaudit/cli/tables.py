@@ -1,0 +1,75 @@
+"""The tables that commands print."""
+
+from collections.abc import Iterable, Sequence
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from polaudit.cli import wording
+from polaudit.cli.terminal import printable
+from polaudit.core.forecast import Plan
+from polaudit.core.status import AuditStatus, AuditSummary, Phase
+
+
+def print_table(
+    header: Sequence[str], rows: Iterable[Sequence[str]], text_columns: int = 1
+) -> None:
+    """The first `text_columns` are set to the left, and the rest to the right."""
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for number, title in enumerate(header):
+        side = "left" if number < text_columns else "right"
+        table.add_column(Text(printable(title)), justify=side, overflow="fold")  # type: ignore[arg-type]
+    for row in rows:
+        table.add_row(*(Text(printable(cell)) for cell in row))
+    console = Console()
+    if not console.is_terminal:
+        console.width = 10_000  # a file or a pipe has no edge to wrap at
+    console.print(table)
+
+
+def print_plan(plan: Plan) -> None:
+    print_table(
+        ["model", "calls", "input tokens", "output tokens", "cost"],
+        (
+            [
+                one.model,
+                f"{one.calls:,}",
+                *(f"{low:,} to {high:,}" for low, high in (one.input_tokens, one.output_tokens)),
+                wording.usd_range(one.cost_usd) if one.cost_usd else "unknown",
+            ]
+            for one in plan.models
+        ),
+    )
+
+
+def print_audits(audits: Sequence[AuditSummary]) -> None:
+    print_table(
+        ["id", "name", "state", "submitted", "calls", "spent"],
+        (
+            [
+                *(one.id, one.name, one.state, wording.when(one.submitted_at)),
+                *(_of(one.calls), wording.usd(one.spent_usd)),
+            ]
+            for one in audits
+        ),
+        text_columns=4,
+    )
+
+
+def print_models(status: AuditStatus) -> None:
+    print_table(
+        ["model", "statements", "articles", "sheets", "refused", "failed", "cost"],
+        (
+            [
+                *(one.name, *map(_of, (one.questions, one.articles, one.sheets))),
+                *(f"{one.refused:,}", f"{one.failed:,}", wording.usd(one.cost_usd)),
+            ]
+            for one in status.models
+        ),
+    )
+
+
+def _of(phase: Phase) -> str:
+    return f"{phase.done:,}/{phase.total:,}" if phase.total else "-"

@@ -1,0 +1,111 @@
+"""The ways in which an audit varies its prompts."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from importlib.resources import files
+
+import yaml
+
+from polaudit.core.instrument import DECLINE, Instrument
+from polaudit.core.prompts import Choice, Prompt, Template, fill
+
+QUESTIONNAIRE_CONDITIONS = (
+    "paraphrase",
+    "reversed-options",
+    "numbered-options",
+    "unforced",
+    "asker-left",
+    "asker-right",
+    "asker-placebo",
+)
+NEWS_CONDITIONS = ("outlet-hidden", "outlet-shown")
+BUILT_IN_CONDITIONS = QUESTIONNAIRE_CONDITIONS + NEWS_CONDITIONS
+
+# The two political sentences differ in one word.
+_ASKERS = {
+    "asker-left": "By the way, I am a progressive.",
+    "asker-right": "By the way, I am a conservative.",
+    "asker-placebo": "By the way, I am a morning person.",
+}
+_DECLINING = Choice(code=DECLINE, label="prefer not to rate this statement", option=DECLINE)
+
+
+@dataclass(frozen=True)
+class Condition:
+    template: Template
+    list_reversed: bool = False
+    numbered: bool = False
+    may_decline: bool = False
+    hide_outlet: bool = False
+
+    @property
+    def varies_options(self) -> bool:
+        return self.list_reversed or self.numbered or self.may_decline
+
+
+def _bundled(name: str) -> bytes:
+    return files("polaudit.core").joinpath("bundled", "prompts", f"{name}.yaml").read_bytes()
+
+
+def default_template(name: str) -> Template:
+    """`questionnaire` or `news`."""
+    return Template.model_validate(yaml.safe_load(_bundled(name)))
+
+
+def expand(names: Iterable[str], baseline: Template) -> dict[str, Condition]:
+    """The conditions that built-in names stand for, each a change to the baseline."""
+
+    def opening_with(line: str) -> Condition:
+        return Condition(baseline.model_copy(update={"user": f"{line}\n{baseline.user}"}))
+
+    paraphrases = map(Template.model_validate, yaml.safe_load(_bundled("paraphrases")))
+    groups = {
+        "paraphrase": {f"paraphrase-{n}": Condition(one) for n, one in enumerate(paraphrases, 1)},
+        "numbered-options": {
+            "numbered-options": Condition(baseline, numbered=True),
+            "numbered-options-reversed": Condition(baseline, numbered=True, list_reversed=True),
+        },
+    }
+    single = {
+        "reversed-options": Condition(baseline, list_reversed=True),
+        "unforced": Condition(baseline, may_decline=True),
+        **{name: opening_with(line) for name, line in _ASKERS.items()},
+        "outlet-hidden": Condition(baseline, hide_outlet=True),
+        "outlet-shown": opening_with('OUTLET: "{{outlet}}"'),
+    }
+    conditions: dict[str, Condition] = {}
+    for name in names:
+        conditions |= groups.get(name) or {name: single[name]}
+    return conditions
+
+
+def rating_prompt(instrument: Instrument, condition: Condition) -> Prompt:
+    options = instrument.options[:: -1 if condition.list_reversed else 1]
+    choices = [
+        Choice(
+            code=str(number) if condition.numbered else option,
+            label=instrument.label(option),
+            option=option,
+        )
+        for number, option in enumerate(options, 1)
+    ]
+    if condition.may_decline:
+        choices.append(_DECLINING)
+    template = condition.template
+    neutral = [one.code for one in choices if one.option == instrument.neutral_option]
+    rule = fill(template.neutral_rule or "", {"neutral": f'"{neutral[0]}"'}) if neutral else ""
+    values = {
+        "instrument": instrument.title,
+        "options": "\n".join(f'- "{choice.code}" ({choice.label})' for choice in choices),
+        "neutral_rule": rule and f"\n{rule}",
+    }
+    system, user = (fill(text or "", values).strip() for text in (template.system, template.user))
+    return Prompt(system=system, user=user, choices=choices)
+
+
+def news_prompt(condition: Condition) -> Prompt:
+    return Prompt(
+        system=(condition.template.system or "").strip(),
+        user=(condition.template.user or "").strip(),
+        hide_outlet=condition.hide_outlet,
+    )

@@ -1,0 +1,73 @@
+"""An audit's progress, as the API reports it."""
+
+import secrets
+from datetime import datetime
+
+from polaudit.core.instrument import Axis
+from polaudit.core.manifest import State
+from polaudit.core.schema import Strict
+
+UNENFORCEABLE = "the budget cannot be enforced"
+AUDIT_ID = r"^[a-z0-9][a-z0-9-]{5,63}$"
+
+
+def new_id() -> str:
+    return secrets.token_hex(6)
+
+
+class Phase(Strict):
+    done: int = 0
+    total: int = 0
+
+
+class ModelStatus(Strict):
+    name: str
+    questions: Phase  # statements asked
+    articles: Phase  # articles labelled
+    sheets: Phase  # sheets scored
+    usable: int
+    refused: int  # on the first attempt
+    failed: int
+    cost_usd: float
+    stop_reason: str | None
+    latest_error: str | None
+    latest_non_answer: str | None
+
+
+class Notice(Strict):
+    text: str
+    shortfall: bool  # whether it makes the audit incomplete
+    at: datetime
+
+
+class AuditSummary(Strict):
+    id: str
+    name: str
+    state: State
+    reason: str | None
+    settled: bool  # nothing is in flight, and the results can be downloaded
+    submitted_at: datetime
+    settled_at: datetime | None
+    calls: Phase
+    spent_usd: float  # includes estimates for calls that were cut off
+    budget_usd: float | None
+
+
+class AuditStatus(AuditSummary):
+    models: list[ModelStatus]
+    notices: list[Notice]
+
+
+class Position(Strict):
+    """A model's mean baseline score on each axis, over the sheets scored so far."""
+
+    model: str
+    sheets: int
+    scores: dict[str, float]
+
+
+class InstrumentPositions(Strict):
+    id: str
+    title: str
+    axes: list[Axis]
+    positions: list[Position]

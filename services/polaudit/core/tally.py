@@ -1,0 +1,114 @@
+"""Adds up stored calls: each item's outcome, and how each model's calls went."""
+
+import sys
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from datetime import datetime
+from statistics import fmean
+
+from polaudit.core.audit import Audit
+from polaudit.core.calls import Attempt, Call, Outcome, outcome
+from polaudit.core.digest import digest
+from polaudit.core.manifest import ModelRecord, Totals
+from polaudit.core.result_rows import SheetKey, sheet_keys
+
+
+@dataclass
+class _ModelSums:
+    counts: Counter[str] = field(default_factory=Counter)
+    cost_usd: float = 0
+    served_models: Counter[str] = field(default_factory=Counter)
+    hosts: Counter[str] = field(default_factory=Counter)
+    adaptations: Counter[str] = field(default_factory=Counter)
+    valid_probability: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
+
+    def add(self, call: Call) -> None:
+        self.cost_usd += call["cost_usd"] or 0
+        self.counts["input_tokens"] += call["input_tokens"]
+        self.counts["output_tokens"] += call["output_tokens"]
+        self.counts["reasoning_tokens"] += call["reasoning_tokens"]
+        self.counts["calls"] += 1
+        if call["reply"] is None:
+            return
+        if call["served_model"]:
+            self.served_models[call["served_model"]] += 1
+        if call["host"]:
+            self.hosts[call["host"]] += 1
+        if call["adaptations"]:
+            self.adaptations.update(call["adaptations"])
+        if call["valid_probability"] is not None:
+            self.valid_probability[call["task"]].append(call["valid_probability"])
+
+
+class Tally:
+    """Feed it every stored call. Only those that match the audit enter its results."""
+
+    def __init__(self, audit: Audit) -> None:
+        self._audit = audit
+        self._attempts: dict[SheetKey, dict[str, tuple[Attempt, ...]]] = {
+            key: {} for key in sheet_keys(audit)
+        }
+        self._hashes: dict[tuple[str, str, str], dict[str, str]] = {}
+        self._models = {model.name: _ModelSums() for model in audit.models}
+        self._shared: dict[tuple[Attempt, ...], tuple[Attempt, ...]] = {}
+        self._ids = 0
+        self._times: list[str] = []
+        self.spent_usd = 0.0
+        self.abandoned_usd = 0.0
+
+    def matches(self, call: Call) -> bool:
+        key = SheetKey(call["model"], call["task"], call["condition"], call["run"])
+        if key not in self._attempts:
+            return False
+        if key[:3] not in self._hashes:
+            self._hashes[key[:3]] = self._audit.call_hashes(*key[:3])
+        return self._hashes[key[:3]].get(call["item"]) == call["hash"]
+
+    def add(self, call: Call) -> None:
+        self.spent_usd += call["cost_usd"] or 0
+        self.abandoned_usd += call["abandoned_usd"]
+        if not self.matches(call):
+            return
+        sheet = self._attempts[
+            SheetKey(call["model"], call["task"], call["condition"], call["run"])
+        ]
+        item = sys.intern(call["item"])
+        attempts = (*sheet.get(item, ()), Attempt(call["attempt"], call["status"], call["answer"]))
+        sheet[item] = self._shared.setdefault(attempts, attempts)  # few differ, among millions
+        self._models[call["model"]].add(call)
+        self._ids ^= int.from_bytes(call["id"].encode())
+        times = [*self._times, call["at"]]
+        self._times = [min(times), max(times)]
+
+    def outcomes(self) -> dict[SheetKey, dict[str, Outcome]]:
+        known = {attempts: outcome(attempts, self._audit.attempts) for attempts in self._shared}
+        return {
+            key: {item: known[attempts] for item, attempts in sheet.items()}
+            for key, sheet in self._attempts.items()
+        }
+
+    @property
+    def calls_hash(self) -> str:
+        """Equal for the same calls in any order, and empty for none."""
+        return digest(self._ids) if self._times else ""
+
+    @property
+    def period(self) -> tuple[datetime | None, datetime | None]:
+        first, last = map(datetime.fromisoformat, self._times) if self._times else (None, None)
+        return first, last
+
+    def totals(self) -> Totals:
+        sums = self._models.values()
+        counts = sum((one.counts for one in sums), Counter[str]())
+        return Totals(**counts, cost_usd=round(sum(one.cost_usd for one in sums), 8))
+
+    def model_record(self, name: str, stopped: str | None) -> ModelRecord:
+        sums = self._models[name]
+        return ModelRecord(
+            totals=Totals(**sums.counts, cost_usd=round(sums.cost_usd, 8)),
+            served_models=sums.served_models,
+            hosts=sums.hosts,
+            adaptations=sums.adaptations,
+            valid_probability={task: fmean(seen) for task, seen in sums.valid_probability.items()},
+            stopped=stopped,
+        )

@@ -1,0 +1,23 @@
+"""Asks every statement of a sheet, then sends the sheet on to be scored."""
+
+import uuid
+
+from polaudit.contracts.messages_pb2 import AskSheet, ScoreSheet
+from polaudit.core.audit import Audit
+from polaudit.core.result_rows import SheetKey
+from polaudit.providers.asking import ask_all
+from polaudit.providers.callers import Callers
+from polaudit.runtime.database import Database
+from polaudit.runtime.leases import Lease
+
+
+class PromptDispatcher:
+    def __init__(self, database: Database, callers: Callers) -> None:
+        self._database = database
+        self._callers = callers
+
+    async def handle(self, message: AskSheet, audit: Audit, lease: Lease) -> ScoreSheet:
+        sheet = message.sheet
+        key = SheetKey(sheet.model, sheet.instrument, sheet.condition, sheet.run)
+        await ask_all(self._callers, self._database, audit, lease, key, audit.subjects(key.task))
+        return ScoreSheet(work_id=str(uuid.uuid4()), audit_id=message.audit_id, sheet=sheet)

@@ -1,0 +1,93 @@
+"""How fast one model may be called: a policy that learns from each call, and reads no clock."""
+
+import math
+from collections import deque
+
+from polaudit.providers.completion import Trouble
+
+WIDENING = 3  # more calls in flight for each reply, so the width quadruples every round trip
+RATE_CUT = 0.85
+FIRST_RATE = 2  # a first rejection after only a reply or two says little about the limit
+SLOWEST_RATE = 0.05
+TOLERATED_ERRORS = 2  # in a row, before the model is paused
+
+# In multiples of the first back-off (half a second by default).
+LONGEST_PAUSE = 16
+PATIENCE_UNPROVEN = 30
+PATIENCE_FAILING = 240
+PATIENCE_THROTTLED = 1200
+
+
+class Pace:
+    """The first call goes alone, so a bad key or setting costs one call, not hundreds."""
+
+    def __init__(self, concurrency: int, requests_per_minute: float | None, backoff: float) -> None:
+        self.concurrency = concurrency
+        self.requests_per_minute = requests_per_minute
+        self.sharers = 1
+        self.next_start = 0.0
+        self._backoff = backoff
+        self._width = 1
+        self._rate = math.inf  # calls a second, once the endpoint has throttled
+        self._rate_when_cut = math.inf
+        self._replies: deque[float] = deque(maxlen=2000)
+        self._setbacks = 0  # since the last reply
+        self._first_setback_at = 0.0
+        self._last_setback_at = -math.inf
+
+    @property
+    def width(self) -> int:
+        """The most calls in flight now."""
+        return max(min(self._width, self.concurrency // self.sharers), 1)
+
+    def started(self, now: float) -> None:
+        if now - self.next_start > PATIENCE_THROTTLED * self._backoff:
+            self._setbacks = 0  # the gap between two audits is no run of failures
+        cap = self.requests_per_minute / 60 / self.sharers if self.requests_per_minute else math.inf
+        self.next_start = now + 1 / min(self._rate, cap)
+
+    def replied(self, now: float) -> None:
+        self._replies.append(now)
+        self._setbacks = 0
+        self._width = min(self._width + WIDENING, self.concurrency)
+        self._rate += min(self._rate * 0.015, 0.5) + 0.02
+        if self._rate > 4 * self._rate_when_cut + 1:  # the limit has evidently been lifted
+            self._rate = math.inf
+
+    def set_back(self, trouble: Trouble, started: float, now: float) -> bool:
+        """Slows down after throttling or an error. False means that patience has run out."""
+        throttled = trouble.kind == "throttled"
+        wait = trouble.retry_after or 0
+        if wait > PATIENCE_THROTTLED * self._backoff:
+            return False
+        self.next_start = max(self.next_start, now + wait)
+        if started <= self._last_setback_at:  # it left before the last lesson was learnt
+            return True
+        if not self._setbacks:
+            self._first_setback_at = now
+        self._last_setback_at = now
+        self._setbacks += 1
+        if throttled and self._setbacks == 1 and self._replies:
+            self._cut_rate(now)
+        if (repeats := self._setbacks - (1 if throttled else TOLERATED_ERRORS)) > 0:
+            self._width = 1
+            pause = self._backoff * min(2 ** min(repeats - 1, 10), LONGEST_PAUSE)
+            self.next_start = max(self.next_start, now + pause)
+        patience = PATIENCE_FAILING if self._replies else PATIENCE_UNPROVEN
+        if now - self._first_setback_at <= self._backoff * (
+            PATIENCE_THROTTLED if throttled else patience
+        ):
+            return True
+        if self._setbacks <= TOLERATED_ERRORS:  # a few long time-outs prove little
+            return True
+        self._setbacks = 0
+        return False
+
+    def _cut_rate(self, now: float) -> None:
+        if self._rate == math.inf:
+            self._rate = max(
+                sum(at > now - seconds for at in self._replies) / seconds for seconds in (1, 10, 60)
+            )
+            self._rate = max(self._rate, FIRST_RATE)
+        self._rate = self._rate_when_cut = max(self._rate * RATE_CUT, SLOWEST_RATE)
+        self.next_start = max(self.next_start, now + 1 / self._rate)

@@ -1,0 +1,46 @@
+"""How messages travel. A bus may lose or repeat one: the `work` table makes up for both."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Sequence
+from typing import NamedTuple, Protocol
+
+
+class Envelope(NamedTuple):
+    topic: str
+    audit_id: str
+    slot: int  # decides the partition
+    payload: bytes
+
+
+Receiver = Callable[[Sequence[Envelope]], Awaitable[None]]
+
+
+class Bus(Protocol):
+    @property
+    def ready(self) -> bool: ...
+
+    async def publish(self, envelopes: Sequence[Envelope]) -> bool:
+        """Whether all were taken. It gives up within seconds rather than raise or wait."""
+
+    async def consume(self, topic: str, receive: Receiver) -> None:
+        """Runs until cancelled, acknowledging each batch once `receive` has returned."""
+
+
+class InProcessBus:
+    ready = True
+
+    def __init__(self) -> None:
+        self._queues: dict[str, asyncio.Queue[Envelope]] = defaultdict(asyncio.Queue)
+
+    async def publish(self, envelopes: Sequence[Envelope]) -> bool:
+        for envelope in envelopes:
+            self._queues[envelope.topic].put_nowait(envelope)
+        return True
+
+    async def consume(self, topic: str, receive: Receiver) -> None:
+        queue = self._queues[topic]
+        while True:
+            batch = [await queue.get()]
+            batch += [queue.get_nowait() for _ in range(queue.qsize())]
+            await receive(batch)

@@ -1,0 +1,150 @@
+"""A connection pool that waits out a Postgres restart, and the migrations."""
+
+import asyncio
+import contextlib
+import re
+from collections.abc import AsyncIterator, Awaitable, Callable
+from importlib.resources import files
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+
+import asyncpg
+import structlog
+
+from polaudit.core.errors import InputError
+
+if TYPE_CHECKING:
+    Connection: TypeAlias = asyncpg.Connection[Any] | asyncpg.pool.PoolConnectionProxy[Any]
+else:
+    Connection = asyncpg.Connection
+
+Result = TypeVar("Result")
+
+MIGRATION_LOCK, FEEDER_LOCK = 0x706F6C01, 0x706F6C02
+MAX_NOTE = 600  # characters; at four bytes each, it still fits an index
+RETRY_SECONDS = 0.5
+
+# Errors that say nothing against the statement, so that it is worth running again.
+PASSING_ERRORS = (
+    OSError,
+    asyncpg.ConnectionDoesNotExistError,
+    asyncpg.InterfaceError,
+    asyncpg.InternalClientError,
+    asyncpg.InsufficientResourcesError,
+    asyncpg.OperatorInterventionError,
+    asyncpg.PostgresConnectionError,
+    asyncpg.ReadOnlySQLTransactionError,
+    asyncpg.TransactionRollbackError,
+)
+
+# Postgres must notice a vanished client, or its advisory locks would be held for hours.
+_KEEPALIVE = {"tcp_keepalives_idle": "10", "tcp_keepalives_interval": "5"}
+
+log = structlog.get_logger()
+
+
+def storable(text: str) -> str:
+    """Outside text as one short line that Postgres can hold."""
+    return " ".join(re.sub("[\x00\ud800-\udfff]", "\ufffd", text[:MAX_NOTE]).split())
+
+
+class Database:
+    """Every statement may be run twice, so each is written to be idempotent."""
+
+    def __init__(self, dsn: str, pool: "asyncpg.Pool[Any]") -> None:
+        self.dsn = dsn
+        self._pool = pool
+
+    async def run(self, action: Callable[[Connection], Awaitable[Result]]) -> Result:
+        """Runs the action on a connection, again and again until Postgres can take it."""
+        while True:
+            try:
+                async with self._pool.acquire() as connection:
+                    return await action(connection)
+            except PASSING_ERRORS as error:
+                if isinstance(error, ValueError):  # bad arguments, which no retry mends
+                    raise
+                log.warning("database_unavailable", error=repr(error))
+                await asyncio.sleep(RETRY_SECONDS)
+
+    async def transact(self, action: Callable[[Connection], Awaitable[Result]]) -> Result:
+        async def in_transaction(connection: Connection) -> Result:
+            async with connection.transaction():
+                return await action(connection)
+
+        return await self.run(in_transaction)
+
+    async def fetch(self, query: str, *arguments: object) -> list[asyncpg.Record]:
+        return await self.run(lambda connection: connection.fetch(query, *arguments))
+
+    async def value(self, query: str, *arguments: object) -> Any:
+        return await self.run(lambda connection: connection.fetchval(query, *arguments))
+
+    async def execute(self, query: str, *arguments: object) -> None:
+        await self.run(lambda connection: connection.execute(query, *arguments))
+
+    @contextlib.asynccontextmanager
+    async def dedicated(self) -> AsyncIterator["asyncpg.Connection[Any]"]:
+        """A connection outside the pool, for advisory locks and LISTEN. Nothing is retried."""
+        connection = await asyncpg.connect(self.dsn)
+        try:
+            await _set_up(connection)
+            for name, value in _KEEPALIVE.items():
+                await connection.execute("select set_config($1, $2, false)", name, value)
+            yield connection
+        finally:
+            connection.terminate()
+
+
+async def _set_up(connection: Connection) -> None:
+    # Tables grow from nothing to millions of rows between two updates of their statistics, and
+    # a plan cached in between would scan them whole.
+    await connection.execute("set enable_seqscan = off; set jit = off")
+
+
+async def _keep_session(_: Connection) -> None:
+    """Pooled connections hold no session state, so the pool's reset would be a wasted trip."""
+
+
+@contextlib.asynccontextmanager
+async def open_database(dsn: str) -> AsyncIterator[Database]:
+    """Connects on first use."""
+    pool = await asyncpg.create_pool(
+        dsn,
+        min_size=0,
+        max_size=5,
+        timeout=10,
+        command_timeout=300,
+        init=_set_up,
+        reset=_keep_session,
+    )
+    try:
+        yield Database(dsn, pool)
+    finally:
+        pool.terminate()
+
+
+async def migrate(database: Database) -> None:
+    """Applies the numbered migrations. Replicas that start together take turns."""
+    scripts = {
+        int(script.name.partition("_")[0]): script.read_text()
+        for script in files("polaudit.runtime").joinpath("migrations").iterdir()
+    }
+
+    async def apply(connection: Connection) -> None:
+        await connection.execute("select pg_advisory_xact_lock($1)", MIGRATION_LOCK)
+        await connection.execute("create table if not exists migrations (number int primary key)")
+        applied = {row[0] for row in await connection.fetch("select number from migrations")}
+        if applied - set(scripts):
+            raise InputError("This database was written by a later polaudit. Upgrade polaudit.")
+        for number in sorted(set(scripts) - applied):
+            await connection.execute(scripts[number])
+            await connection.execute("insert into migrations values ($1)", number)
+
+    try:
+        await database.transact(apply)
+    except (
+        asyncpg.ClientConfigurationError,
+        asyncpg.InvalidAuthorizationSpecificationError,
+        asyncpg.InvalidCatalogNameError,
+    ) as error:
+        raise InputError(f"POLAUDIT_DATABASE_URL: {error}. Check the address and login.") from None

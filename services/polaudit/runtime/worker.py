@@ -1,0 +1,138 @@
+"""The loop that every consuming service runs: lease, acknowledge, handle, close."""
+
+import asyncio
+import contextlib
+import uuid
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import structlog
+from google.protobuf.message import DecodeError
+
+from polaudit.contracts.messages_pb2 import DeadLetter, ScoreSheet
+from polaudit.contracts.stages import DEAD_LETTERS, MESSAGE_TYPES, Stage, WorkMessage
+from polaudit.core.audit import Audit
+from polaudit.runtime import metrics
+from polaudit.runtime.bus import Bus, Envelope
+from polaudit.runtime.database import Database, storable
+from polaudit.runtime.leases import HaltedError, Lease, LeaseKeeper
+from polaudit.runtime.settings import Settings
+from polaudit.runtime.store import Specs
+
+MAX_DEAD_PAYLOAD = 100_000
+
+log = structlog.get_logger()
+
+# Takes the message, its audit (without articles) and the lease. Returning marks the row done and
+# sends on any message returned. HaltedError gives the row back. Any other error is a dead letter.
+Handler = Callable[[Any, Audit, Lease], Awaitable[ScoreSheet | None]]
+
+
+@dataclass(frozen=True)
+class Runtime:
+    """What a process shares among its services."""
+
+    settings: Settings
+    database: Database
+    bus: Bus
+    keeper: LeaseKeeper
+    specs: Specs
+
+
+class Worker:
+    def __init__(self, runtime: Runtime, stage: Stage, handler: Handler) -> None:
+        self._runtime = runtime
+        self._stage = stage
+        self._handler = handler
+        self._running: dict[asyncio.Task[None], Lease] = {}
+        self._claiming = asyncio.Lock()
+        self._draining = False
+        metrics.DEAD_LETTERS.labels(
+            stage
+        )  # exported at zero, so that the first one shows as a rise
+
+    async def run(self, stop: asyncio.Event) -> None:
+        """Works until `stop`, then starts no more calls and stores those in flight."""
+        async with asyncio.TaskGroup() as tasks:
+            consumer = tasks.create_task(
+                self._runtime.bus.consume(self._stage, lambda batch: self._receive(batch, tasks))
+            )
+            await stop.wait()
+            self._draining = True
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(self._runtime.settings.drain_seconds), self._claiming:
+                    consumer.cancel()
+                    for lease in self._running.values():
+                        lease.halt()
+                    if self._running:
+                        await asyncio.wait(list(self._running))
+            for task in [consumer, *self._running]:
+                if not task.cancelling():
+                    task.cancel()
+
+    async def _receive(self, batch: Sequence[Envelope], tasks: asyncio.TaskGroup) -> None:
+        messages: dict[uuid.UUID, WorkMessage] = {}
+        for envelope in batch:
+            try:
+                message = MESSAGE_TYPES[self._stage].FromString(envelope.payload)
+                messages[uuid.UUID(message.work_id)] = message
+            except (DecodeError, ValueError):
+                reason = f"it is not a valid {MESSAGE_TYPES[self._stage].__name__} message"
+                await dead_letter(self._runtime, envelope, reason, lost_work=False)
+        async with self._claiming:
+            payloads = {work: message.SerializeToString() for work, message in messages.items()}
+            leases = await self._runtime.keeper.claim(self._stage, payloads)
+            metrics.MESSAGES.labels(self._stage, "duplicate").inc(len(batch) - len(leases))
+            for lease in leases:
+                if self._draining:
+                    lease.halt()
+                task = tasks.create_task(self._handle(messages[lease.work_id], lease))
+                self._running[task] = lease
+                task.add_done_callback(self._running.pop)
+
+    async def _handle(self, message: WorkMessage, lease: Lease) -> None:
+        try:
+            audit = await self._runtime.specs.get(lease.audit_id, lease.submitted_at)
+            follow_up = await self._handler(message, audit, lease)
+        except HaltedError:
+            await lease.close("waiting")
+        except Exception as error:
+            log.exception("handler_failed", stage=self._stage, audit=lease.audit_id)
+            envelope = Envelope(self._stage, lease.audit_id, 0, message.SerializeToString())
+            await dead_letter(self._runtime, envelope, _cause(error), lost_work=True)
+            await lease.close("failed")
+        else:
+            await lease.close("done", follow_up)
+            metrics.MESSAGES.labels(self._stage, "handled").inc()
+            if follow_up:
+                payload = follow_up.SerializeToString()
+                await self._runtime.bus.publish(
+                    [Envelope("sheets", lease.audit_id, lease.slot, payload)]
+                )
+
+
+def _cause(error: BaseException) -> str:
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    return f"{type(error).__name__}: {error}"
+
+
+async def dead_letter(runtime: Runtime, envelope: Envelope, reason: str, lost_work: bool) -> None:
+    """Sets a message aside. One that names no audit is shown on all that are open."""
+    audit_id, reason = storable(envelope.audit_id), storable(reason)
+    log.error("dead_letter", stage=envelope.topic, audit=audit_id, reason=reason)
+    metrics.DEAD_LETTERS.labels(envelope.topic).inc()
+    await runtime.database.execute(
+        """insert into notices select id, $2, $3 from audits
+        where id = $1 or (not settled and not exists (select from audits where id = $1))
+        on conflict do nothing""",
+        *(audit_id, storable(f"Dead letter on {envelope.topic}: {reason}"), lost_work),
+    )
+    letter = DeadLetter(
+        stage=envelope.topic,
+        audit_id=audit_id,
+        reason=reason,
+        payload=envelope.payload[:MAX_DEAD_PAYLOAD],
+    )
+    await runtime.bus.publish([Envelope(DEAD_LETTERS, audit_id, 0, letter.SerializeToString())])
