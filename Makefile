@@ -1,0 +1,69 @@
+# Every target sets up what it needs, in .venv and .tools. See docs/development.md.
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/uv pip install --quiet --system-certs --compile-bytecode --python .venv \
+	--constraint constraints.txt
+PROTOC := $(BIN)/python -m grpc_tools.protoc -Iproto proto/polaudit/contracts/messages.proto
+
+.PHONY: demo demo-cluster test quick lint install install-local kafka cluster-tools generated \
+	constraints bench bench-large
+.NOTPARALLEL:
+
+demo:
+	@echo "The demo downloads about 0.3 GB of libraries, then PyTorch (about 3 GB on Linux) and two"
+	@echo "models (1 GB), unless they are here already."
+	@$(MAKE) --no-print-directory .venv/base
+	@echo; echo "First, the study's own report on 27 models, to read while the rest installs and runs."
+	@$(BIN)/polaudit analyze --study --out demo-results/study
+	@$(MAKE) --no-print-directory .venv/local
+	@echo
+	@$(BIN)/polaudit run examples/demo.yaml --out demo-results/audit
+
+demo-cluster: .venv/base kafka
+	@$(BIN)/python -m scripts.demo_cluster
+
+test: .venv/dev
+	$(BIN)/pytest -q -n 2 --dist loadfile
+
+quick: .venv/dev
+	$(BIN)/pytest -q -n 2 -m "not slow"
+
+lint: .venv/dev .venv/local
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+generated: .venv/dev
+	$(PROTOC) --python_out=services --pyi_out=services
+	$(BIN)/python -m scripts.command_reference >docs/commands.md
+
+install: .venv/base
+install-local: .venv/local
+
+kafka:
+	@scripts/fetch-kafka.sh
+
+cluster-tools:
+	@scripts/fetch-cluster-tools.sh
+
+# Keeps the pins that still fit. Delete the file first to upgrade them all.
+constraints: $(BIN)/uv
+	$(BIN)/uv pip compile --quiet --system-certs --universal --python-version 3.11 --all-extras \
+		--no-header --no-annotate --output-file constraints.txt pyproject.toml
+
+$(BIN)/uv:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
+		"polaudit needs Python 3.11 or later. Name one, as in: make PYTHON=python3.12")'
+	@$(PYTHON) -m venv .venv
+	@$(BIN)/python -m pip install --quiet --disable-pip-version-check 'uv==0.14.*'
+
+.venv/base: pyproject.toml constraints.txt | $(BIN)/uv
+	@echo "Installing polaudit into .venv"
+	@$(INSTALL) --editable .
+	@touch $@
+
+.venv/dev .venv/local: .venv/%: pyproject.toml constraints.txt | $(BIN)/uv
+	@echo "Installing polaudit[$*] into .venv"
+	@$(INSTALL) --editable '.[$*]'
+	@touch $@
