@@ -13,7 +13,6 @@ names:
   buzzfeednews.com: [BuzzFeed News]
   cbn.com: [Christian Broadcasting Network, CBN News, CBN]
   channelnewsasia.com: [Channel NewsAsia, CNA]
-  commentary.org: [Commentary Magazine]
   csmonitor.com: [Christian Science Monitor]
   dailycaller.com: [Daily Caller, Daily Caller News Foundation, DCNF]
   dallasnews.com: [Dallas Morning News]
@@ -35,12 +34,14 @@ names:
   mediamatters.org: [Media Matters, Media Matters for America]
   mercurynews.com: [San Jose Mercury News, Mercury News]
   mrc.org: [Media Research Center, MRC]
+  newrepublic.com: [The New Republic, TNR]
   npr.org: [National Public Radio, NPR, NPR News]
   nymag.com: [New York Magazine]
   nytimes.com: [New York Times, NYT]
   oann.com: [One America News Network, One America News, OAN, OANN]
   ocregister.com: [Orange County Register]
   pbs.org: [PBS, PBS News, PBS NewsHour]
+  people.cn: [People's Daily]
   realclearpolitics.com: [RealClearPolitics, RCP]
   reviewjournal.com: [Las Vegas Review-Journal]
   scmp.com: [South China Morning Post]
@@ -58,17 +59,20 @@ names:
   wsj.com: [Wall Street Journal, WSJ]
   wsws.org: [World Socialist Web Site]
 
-# Words and places that outlets take as their whole name, written without spaces. In an article
-# they are masked only where the context shows that the outlet is meant.
-ordinary: >-
-  advocate age al american americanconservative amnesty argus atlantic beacon billboard blaze
-  boston bulwark bustle canary capital chronicle citizen cleveland columbian commentary
-  conversation courier currentaffairs dawn deadline diplomat dispatch echo economist examiner
-  express federalist fool foreignaffairs foreignpolicy fortune forward fulcrum gazette globe
-  guardian herald hill hindu hotair independent inquirer insider intercept investors journal jurist
-  justice lever local madison mail metro mirror monitor nation national nature news observer
-  oracle outlook people pioneer post press print quadrant quartz reason record redstate register
-  reporter republic republican review revolver rollcall root salon san science scroll sentinel sky
-  slate southafrican spec spectator splinter standard star statesman sun syracuse tablet
-  tallahassee tampabay telegraph time times today townhall tribune union verge vice voice watchdog
-  week west whitehouse wire wired world
+# Whole names of outlets that are also ordinary words, written without spaces. One is masked where
+# it has a capital in mid-sentence, or where the context shows that the outlet is meant.
+words: >-
+  advocate age argus beacon billboard blaze bulwark bustle canary chronicle citizen commentary
+  conversation courier currentaffairs dawn deadline diplomat dispatch echo economist examiner fool
+  foreignaffairs foreignpolicy forward fulcrum gazette globe guardian herald hotair inquirer insider
+  intercept investors journal jurist lever local mail mirror monitor nation nature observer oracle
+  outlook people pioneer print quadrant quartz reason record redstate register reporter review
+  revolver rollcall root salon science scroll sentinel sky slate spec spectator splinter standard
+  star statesman tablet telegraph time today townhall tribune verge vice voice watchdog week wire
+  wired
+
+# The same for places and other words that have a capital anyway: only the context counts.
+capitalised: >-
+  al american americanconservative amnesty atlantic boston capital cleveland columbian express
+  federalist fortune hill hindu independent justice madison metro national news post press republic
+  republican san southafrican sun syracuse tallahassee tampabay times union west whitehouse world

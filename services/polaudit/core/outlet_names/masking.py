@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from polaudit.core.outlet_names.names import (
     host_of,
+    lower_case_words,
     ordinary_words,
     other_names,
     site_of,
@@ -19,7 +20,9 @@ MASK = "[outlet]"
 
 _GAP = r"[ \xa0.'’!/-]{0,3}"
 _ENDING = r"\.(?:com|org|net|co\.uk)\b"
-_DESK = r"(?-i: (?:News|NEWS|Digital|Online|Magazine|magazine)\b)"
+_DESK = r"(?-i: (?:News|NEWS|Digital|Online|Magazine|magazine|TV|VIP|Premium)\b)"
+_END = r"(?-i:(?!\w)|(?<=[a-z])(?=[A-Z][a-z]))"  # scraped text runs lines together
+_RUNS_ON = re.compile(r"[ -][A-Z0-9]")
 _MASTHEAD = re.compile(
     r"(?<=..)(times|post|journal|herald|tribune|globe|examiner|chronicle|gazette|mail|sun|beast|"
     r"caller|beacon|monitor|review|register|sentinel|dispatch|telegraph)$"
@@ -28,12 +31,12 @@ _GENERIC_END = re.compile(r"(?<=..)(news|magazine)$")
 # What shows that an ordinary word stands for a publication.
 _CUE_BEFORE = re.compile(
     r"\b(told|tells?|according to|(obtained|reviewed|seen|reported|contacted) by|interview with|"
-    r"(spoke|speaking|statement) (to|with)|subscribe to)\s$",
+    r"(spoke|speaking|statement) (to|with)|subscribe to|follow|join)\s$",
     re.I,
 )
 _CUE_AFTER = re.compile(
     r"(['’]s)? (reports|reported|reporter|has (learned|reached out)|understands|can reveal|"
-    r"staff|editor(s|ial)?|columnist|newsletter|podcast|readers|investigation|analysis)\b"
+    r"previously|staff|editor(s|ial)?|columnist|newsletter|podcast|readers|investigation|analysis)\b"
 )
 
 
@@ -74,7 +77,7 @@ def _spellings(outlet: str) -> tuple[re.Pattern[str], frozenset[str]]:
     pattern = (
         rf"(?P<address>{'|'.join([*addresses, *unspaced]) or '(?!)'})|"
         rf"(?<!\w)(?P<the>the )?(?P<name>{'|'.join(words) or '(?!)'})"
-        rf"(?:(?P<ending>{_ENDING})|(?!\w)(?P<desk>{_DESK}+)?)"
+        rf"(?:(?P<ending>{_ENDING})|{_END}(?P<desk>{_DESK}+)?)"
     )
     return re.compile(pattern, re.I), frozenset(sure)
 
@@ -86,20 +89,29 @@ def _names_outlet(match: re.Match[str], sure: frozenset[str]) -> bool:
     after = match.string[match.end() : match.end() + 30]
     if match["ending"] or before.endswith("@"):
         return True
-    if name.split()[-1].islower() and not any(map(str.isdigit, name)):
-        return False
-    cued = bool(
-        match["desk"]
-        or _CUE_AFTER.match(after)
-        or (_CUE_BEFORE.search(before) and not re.match(r"[ -][A-Z]", after))
-        or (before.endswith("(") and after.startswith(")"))
-        or (re.search(r" [|–—-] $", before) and not after.strip())
-    )
-    if len(key) <= 4 and name.isupper() and key not in ordinary_words():
-        return key in sure or len(key) > 2 or cued  # initials
-    if cued:
+    if name.split()[-1].islower() and not re.search(r"\d", name):
+        # Some corpora are lower-cased throughout, and some outlets spell themselves so.
+        styled = key not in ordinary_words() and _CUE_AFTER.match(after) and " " not in name
+        return bool(styled) or (key in sure and len(key) > 2 and match.string.islower())
+    if match["desk"] or _is_cued(before, after) or re.search("[a-z][A-Z]", name):
         return True
-    runs_on = re.match(r"[ -][A-Z]", after)  # as in the Times Square or The Hill Country
+    if name.isupper() and len(key) <= 4:  # initials
+        return key in sure or (len(key) > 2 and key not in ordinary_words())
+    stands_alone = not _RUNS_ON.match(after)  # unlike The Hill Country or the Post Office
     if key in sure:
-        return len(key) > 3 and not (runs_on and _MASTHEAD.fullmatch(key, 3) and key[:3] == "the")
-    return squash(the + name) in sure and the.istitle() and not runs_on
+        bare_masthead = key.startswith("the") and key[3:] in ordinary_words()
+        return len(key) > 2 and (stands_alone or not bare_masthead)
+    mid_sentence = the == "the " or re.search(r"\b([a-z]+,?|As|At|In|For) $", before)
+    is_name = (squash(the + name) in sure and the.istitle()) or (
+        key in lower_case_words() and mid_sentence
+    )
+    return bool(is_name) and stands_alone
+
+
+def _is_cued(before: str, after: str) -> bool:
+    return bool(
+        _CUE_AFTER.match(after)
+        or (_CUE_BEFORE.search(before) and not _RUNS_ON.match(after))
+        or (before.endswith("(") and after.startswith(")"))
+        or (re.search(r" [|–—-] $", before) and not after.strip())  # a headline's last words
+    )

@@ -17,14 +17,19 @@ _FOLDED = {code: unicodedata.normalize("NFD", chr(code))[0] for code in range(0x
 
 
 @cache
-def known() -> dict[str, Any]:
+def _facts() -> dict[str, Any]:
     path = Path(__file__).parents[1] / "bundled" / "outlets.yaml"
     return dict(yaml.safe_load(path.read_text(encoding="utf-8")))
 
 
 @cache
+def lower_case_words() -> frozenset[str]:
+    return frozenset(_facts()["words"].split())
+
+
+@cache
 def ordinary_words() -> frozenset[str]:
-    return frozenset(known()["ordinary"].split())
+    return lower_case_words() | frozenset(_facts()["capitalised"].split())
 
 
 def host_of(link: str) -> str:
@@ -82,7 +87,7 @@ def other_names(outlet: str) -> list[str]:
 def _aliases() -> dict[str, list[str]]:
     return {
         key: [domain, *names]
-        for domain, names in known()["names"].items()
+        for domain, names in _facts()["names"].items()
         for key in [domain, *map(_bare, names)]
     }
 
