@@ -18,7 +18,7 @@ _ASIDES = re.compile(
     r"\b(bias(ed)?|conspiracy|ps[eu]+s?doscience|pro science|quackery|junk news|satire|"
     r"questionable|and|by \w+ standards)\b"
 )
-_NUMBER = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)")
+_NUMBER = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]{1,2})?")
 
 
 def as_number(label: str) -> float | None:

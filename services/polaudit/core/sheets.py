@@ -8,7 +8,7 @@ from polaudit.core.errors import InputError
 from polaudit.core.instrument import Instrument
 from polaudit.core.scoring import Sheet
 from polaudit.core.tables import Table, normalise_header, read_table
-from polaudit.core.tables.table import quoted
+from polaudit.core.tables.table import BLANKS, quoted
 
 MAX_SHEETS = 100_000
 NAME = "sheet"
@@ -24,9 +24,8 @@ def read_sheets(path: Path, instrument: Instrument) -> dict[str, Sheet]:
         )
     table = read_table(path, [NAME, *items], MAX_SHEETS)
     _check_columns(table, instrument, items)
+    table.require_rows("sheets")
     names = table.frame[NAME]
-    if names.empty:
-        raise InputError(f"{path}: has a header and no sheets. Add a row for each sheet.")
     for wrong, problem in [(names == "", "is blank"), (names.duplicated(), "is used twice")]:
         if wrong.any():
             raise table.cell_error(NAME, wrong, f"{problem}. Give each sheet its own name.")
@@ -58,7 +57,7 @@ def _check_columns(table: Table, instrument: Instrument, items: dict[str, str]) 
 
 def _answers(table: Table, column: str, instrument: Instrument) -> list[str]:
     cells = table.frame[column]
-    spellings = {**_spellings(instrument), "": ""}
+    spellings = dict.fromkeys(BLANKS, "") | _spellings(instrument)
     codes = cells.map({cell: spellings.get(_plain(cell)) for cell in cells.unique()})
     if codes.isna().any():
         choices = ", ".join(instrument.options)

@@ -46,10 +46,12 @@ def articles(
     )
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # whatever the locale, articles are in any script
-    write_csv(sys.stdout, header, rows)
-    sys.stdout.flush()
-    for note in corpus.notes:
-        say(note)
+    try:
+        write_csv(sys.stdout, header, rows)
+        sys.stdout.flush()
+    finally:  # `| head` must not hide what was left out
+        for note in corpus.notes:
+            say(note)
 
 
 def load_articles(

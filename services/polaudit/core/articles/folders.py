@@ -10,18 +10,16 @@ from polaudit.core.corpus import MAX_ARTICLES
 from polaudit.core.errors import InputError
 from polaudit.core.tables import MAX_FILE_BYTES, Table, normalise_header, read_table
 from polaudit.core.tables.grid import Grid
-from polaudit.core.tables.reader import read_bytes
+from polaudit.core.tables.reader import JSON_SUFFIXES, read_bytes
 from polaudit.core.tables.records import from_records, json_values
-from polaudit.core.tables.text import text_lines
-
-_SUFFIXES = {".json", ".jsonl"}
+from polaudit.core.tables.text import open_text
 
 
 def read_article_table(path: Path, known: Sequence[str]) -> Table:
     if path.is_dir():
         files = ((str(file.relative_to(path)), read_bytes(file)) for file in _json_files(path))
         return table_of_files(path, files, known)
-    if path.suffix.lower() in _SUFFIXES and _holds_stories(path):
+    if path.suffix.lower() in JSON_SUFFIXES and _holds_stories(path):
         return table_of_files(path, [("", read_bytes(path))], known)
     return read_table(path, known, MAX_ARTICLES)
 
@@ -32,7 +30,9 @@ def table_of_files(path: Path, files: Iterable[tuple[str, bytes]], known: Sequen
 
     def records() -> Iterator[tuple[int, Any]]:
         for name, content in files:
-            values = [value for _, value in json_values(path / name, content)]
+            values = [
+                value for _, value in json_values(path / name, open_text(path / name, content))
+            ]
             if not values:
                 raise InputError(f"{path / name}: the file is empty. Remove it.")
             articles = [article for value in values for article in _articles_in(value)]
@@ -50,7 +50,7 @@ def table_of_files(path: Path, files: Iterable[tuple[str, bytes]], known: Sequen
 def _articles_in(value: Any) -> Iterator[Any]:
     for one in value if isinstance(value, list) else [value]:
         sources = one.get("sources") if isinstance(one, dict) else None
-        if isinstance(sources, list) and ("story_id" in one or _has_links(sources)):
+        if isinstance(sources, list) and _is_story(one, sources):
             story = {"story_id": one.get("story_id")}
             yield from (
                 story | source if isinstance(source, dict) else source for source in sources
@@ -59,19 +59,22 @@ def _articles_in(value: Any) -> Iterator[Any]:
             yield one
 
 
-def _has_links(sources: list[Any]) -> bool:
-    return any(isinstance(source, dict) and "news_link" in source for source in sources)
+def _is_story(record: dict[str, Any], sources: list[Any]) -> bool:
+    """An article may list its own sources too."""
+    linked = any(isinstance(source, dict) and "news_link" in source for source in sources)
+    return linked or (not sources and "story_id" in record)
 
 
 def _holds_stories(path: Path) -> bool:
-    return any('"sources"' in line for line in text_lines(path, read_bytes(path)))
+    opening = open_text(path, read_bytes(path)[:1_000_000]).read()
+    return '"sources"' in opening and '"news_link"' in opening
 
 
 def _json_files(folder: Path) -> list[Path]:
     files, size = [], 0
     for file in folder.rglob("*"):
         hidden = any(part.startswith(".") for part in file.relative_to(folder).parts)
-        if file.suffix.lower() in _SUFFIXES and not hidden and file.is_file():
+        if file.suffix.lower() in JSON_SUFFIXES and not hidden and file.is_file():
             files.append(file)
             size += file.stat().st_size
             if len(files) > MAX_ARTICLES or size > MAX_FILE_BYTES:

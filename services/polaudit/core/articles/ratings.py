@@ -57,6 +57,7 @@ def _read_ratings(
     path: Path, spec: RatingTable, notes: list[str]
 ) -> tuple[Directory, dict[str, set[float]]]:
     table = read_table(path, known_names(RATING_COLUMNS, spec.columns), MAX_ARTICLES)
+    table.require_rows("ratings")
     columns = choose_columns(table, RATING_COLUMNS, spec.columns)
     if "label" not in columns or len(columns) < 2:
         raise InputError(

@@ -29,6 +29,8 @@ def read_corpus(path: Path, spec: NewsSpec, base: Path) -> Corpus:
     """`path` is what `spec.articles` resolved to; the spec's other paths are relative to `base`."""
     notes = [SAMPLE_NOTE] if path.resolve() == SAMPLE else []
     table = read_article_table(path, known_names(ARTICLE_COLUMNS, spec.columns))
+    if not table.encoding.lower().startswith(("utf", "ascii")):
+        notes.append(f"Read as {table.encoding} text. If letters look wrong, save it as UTF-8.")
     rows = _labelled_rows(table, spec, base, notes)
     assign_topics(rows, spec.topics, base, notes)
     articles = [row.article() for row in rows]
@@ -59,8 +61,7 @@ def stories_as_csv(name: str, files: Mapping[str, bytes]) -> bytes:
 
 
 def _labelled_rows(table: Table, spec: NewsSpec, base: Path, notes: list[str]) -> list[Row]:
-    if table.frame.empty:
-        raise InputError(f"{table.path}: holds no articles. Add a row for each under the header.")
+    table.require_rows("articles")
     columns = choose_columns(table, ARTICLE_COLUMNS, spec.columns)
     if "text" in columns and spec.columns.text and not spec.columns.lead:
         columns.pop("lead", None)  # the column that the user named outranks a recognised one

@@ -52,13 +52,12 @@ def _on_our_scale(
         "Say in the audit file what each number means, as in `labels: {0: Left, 1: Center, "
         "2: Right}`, or which numbers mean Far Left and Far Right, as in `label_scale: [-3, 3]`."
     )
-    signed = any(number < 0 or cell.startswith("+") for cell, number in numbers.items())
     if not rules.label_scale and any(as_number(code) is not None for code in codes):
         wrong, problem = (
             list(numbers),
             "is missing from `labels:`, which maps other numbers. Add it.",
         )
-    elif not rules.label_scale and not signed:
+    elif not rules.label_scale and _may_be_another_scale(numbers):
         seen = some([f"{number:g}" for number in sorted(set(numbers.values()))], shown=10)
         wrong, problem = list(numbers), f"may be on another scale than -3 to 3: it has {seen}. "
         problem += remedy
@@ -68,6 +67,13 @@ def _on_our_scale(
         middle, step = (left + right) / 2, (right - left) / 6
         return {cell: round((number - middle) / step, 9) + 0.0 for cell, number in numbers.items()}
     raise table.cell_error(column, table.frame[column].isin(wrong), problem)
+
+
+def _may_be_another_scale(numbers: dict[str, float]) -> bool:
+    """Codes such as 0, 1, 2 or 1 to 5 have no sign, and a classifier's scores lie from -1 to 1."""
+    signed = any(number < 0 or cell.startswith("+") for cell, number in numbers.items())
+    narrow = all(abs(number) <= 1 for number in numbers.values())
+    return not signed or (narrow and any(number % 1 for number in numbers.values()))
 
 
 def _three_class_note(table: Table, values: set[float | None]) -> list[str]:

@@ -46,12 +46,16 @@ def assign_topics(rows: list[Row], spec: Topics, base: Path, notes: list[str]) -
         if bare := sum(not row.topic for row in rows):
             notes.append(f"No topic is given for {counted(bare, 'article')}.")
         if all(row.economic is None for row in rows):
-            notes.append("No topic is marked economic; `topics: {economic: [...]}` does that.")
+            notes.append(
+                "No topic is marked economic, so only names such as `economy` count. "
+                "`topics: {economic: [...]}` marks them."
+            )
 
 
 def _read_topics(path: Path) -> dict[Key, Topic]:
     table = read_table(path, [*_KEYS, "topic", "economic"], MAX_ARTICLES)
     table.require("topic")
+    table.require_rows("topics")
     keys = [column for column in _KEYS if column in table.frame]
     if not keys:
         table.require("story")

@@ -4,13 +4,13 @@ import csv
 import re
 from collections.abc import Iterator
 from itertools import islice
+from typing import TextIO
 
 import clevercsv
 
 from polaudit.core.tables.grid import Grid, Row
 from polaudit.core.tables.header import HEADER_WITHIN, find_header
 from polaudit.core.tables.table import Table
-from polaudit.core.tables.text import text_lines
 
 MAX_CELL = 10_000_000
 _DELIMITERS = [",", ";", "\t", "|"]
@@ -20,16 +20,18 @@ class _QuotingError(Exception):
     """Its argument is the line on which the broken row starts."""
 
 
-def read_delimited(grid: Grid, content: bytes) -> Table:
+def read_delimited(grid: Grid, text: TextIO) -> Table:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL))
-    head = [line[:100_000] for line in islice(text_lines(grid.path, content), HEADER_WITHIN)]
+    head = [line[:100_000] for line in islice(text, HEADER_WITHIN)]
     at = find_header([re.split(r"[,;\t|]", line, maxsplit=5000) for line in head], grid.known)
     # The header alone is sniffed: articles' own commas and quotes would mislead.
-    dialect = clevercsv.Detector().detect(head[at][:2000].strip("\n"), delimiters=_DELIMITERS)
+    header = re.sub(r"[\0\n]", "", head[at][:2000])
+    dialect = clevercsv.Detector().detect(header, delimiters=_DELIMITERS)
     delimiter = (dialect.delimiter if dialect else "") or ","
 
     def read(quoted: bool) -> Table:
-        rows = _rows(islice(text_lines(grid.path, content), at, None), at, delimiter, quoted)
+        text.seek(0)
+        rows = _rows(islice(text, at, None), at, delimiter, quoted)
         return grid.from_rows(next(rows)[1], rows, "line", delimiter)
 
     try:

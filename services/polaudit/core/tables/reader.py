@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from polaudit.core.errors import InputError
@@ -10,11 +11,14 @@ from polaudit.core.tables.grid import Grid
 from polaudit.core.tables.header import normalise_header
 from polaudit.core.tables.records import read_json, read_parquet
 from polaudit.core.tables.table import Table
-from polaudit.core.tables.text import text_lines
+from polaudit.core.tables.text import open_text
 from polaudit.core.tables.workbook import read_workbook
 
 MAX_FILE_BYTES = 1_000_000_000
 MAX_ROWS = 10_000_000
+JSON_SUFFIXES = {".json", ".jsonl", ".ndjson"}
+
+_JSON_OPENING = re.compile(r'\{\s*["}]|\[\s*[{\[\]]')  # unlike a title such as [Draft]
 
 
 def read_bytes(path: Path) -> bytes:
@@ -38,9 +42,11 @@ def read_table(path: Path, known_columns: Iterable[str] = (), max_rows: int = MA
         return read_parquet(grid, content)
     if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return read_workbook(grid, content)
-    opening = next((line for line in text_lines(path, content) if not line.isspace()), "")[:1000]
+    text = open_text(path, content)
+    opening = text.read(10_000).lstrip()
+    text.seek(0)
     if not opening:
         raise grid.refuse("the file is empty. Add a header and rows.")
-    if re.match(r'\s*(\{\s*("|\}|$)|\[\s*([{\[\]]|$))', opening) or path.suffix.lower() == ".json":
-        return read_json(grid, content)
-    return read_delimited(grid, content)
+    is_json = _JSON_OPENING.match(opening) or path.suffix.lower() in JSON_SUFFIXES
+    table = read_json(grid, text) if is_json else read_delimited(grid, text)
+    return replace(table, encoding=text.encoding)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -14,7 +14,6 @@ from polaudit.core.errors import InputError
 from polaudit.core.tables.grid import Grid
 from polaudit.core.tables.header import known_in
 from polaudit.core.tables.table import Table
-from polaudit.core.tables.text import text_lines
 
 MAX_UNPACKED_BYTES = 2_000_000_000
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
@@ -40,9 +39,9 @@ def cell_text(value: object) -> str:
     return str(value)
 
 
-def json_values(path: Path, content: bytes) -> Iterator[tuple[int, Any]]:
+def json_values(path: Path, file: TextIO) -> Iterator[tuple[int, Any]]:
     """Each top-level value with its line: one for JSON, many for JSON Lines."""
-    lines = enumerate(text_lines(path, content), 1)
+    lines = enumerate(file, 1)
     decoder = json.JSONDecoder(strict=False)
     try:
         for line, text in lines:
@@ -51,7 +50,7 @@ def json_values(path: Path, content: bytes) -> Iterator[tuple[int, Any]]:
             try:
                 yield line, decoder.decode(text)
             except json.JSONDecodeError:  # a value that goes on over several lines
-                yield from _spread(decoder, "".join(chain([text], (t for _, t in lines))), line)
+                yield from _spread(decoder, text + file.read(), line)
     except json.JSONDecodeError as error:
         place = f"{path}, line {line + error.lineno - 1}"
         raise InputError(f"{place}: {error.msg}. Mend the JSON.") from error
@@ -68,8 +67,8 @@ def _spread(decoder: json.JSONDecoder, text: str, line: int) -> Iterator[tuple[i
         yield line, value
 
 
-def read_json(grid: Grid, content: bytes) -> Table:
-    values = json_values(grid.path, content)
+def read_json(grid: Grid, text: TextIO) -> Table:
+    values = json_values(grid.path, text)
     first = list(islice(values, 2))
     if len(first) == 1:
         return from_records(grid, enumerate(_records_in(grid, first.pop()[1]), 1), "record")

@@ -30,6 +30,7 @@ class Table:
     headers: dict[str, str]  # each column's name to its spelling in the file
     unit: str = "line"  # what the index counts: a `line`, a workbook's `row` or a `record`
     delimiter: str = ""
+    encoding: str = "utf-8"
     places: Sequence[str] = ()  # each row's place in words, where rows come from several files
 
     def place(self, line: int) -> str:
@@ -50,6 +51,10 @@ class Table:
                 f"{self.path}: has no column {', '.join(f'`{name}`' for name in missing)}. "
                 f"Its columns are {self.listing()}. Rename or add columns."
             )
+
+    def require_rows(self, what: str) -> None:
+        if self.frame.empty:
+            raise InputError(f"{self.path}: holds no {what}. Add a row for each under the header.")
 
     def listing(self) -> str:
         names = [quoted(name) for name in self.headers.values()]
