@@ -1,0 +1,69 @@
+"""Times the local endpoint's passes against plainer ways to get the same probabilities.
+
+Usage: python benchmarks/local_models.py [HUB_ID]
+"""
+
+import csv
+import sys
+import time
+from importlib.resources import files
+
+import torch
+from transformers import AutoModelForCausalLM, AutoTokenizer
+
+from polaudit.core.conditions import Condition, default_template, news_prompt, rating_prompt
+from polaudit.core.corpus import Article
+from polaudit.core.documents import parse_yaml
+from polaudit.core.instrument import Instrument
+from polaudit.providers.local import hub
+from polaudit.providers.local.chat import Chat, Encoded
+from polaudit.providers.local.passes import Passes, PathScores
+
+BUNDLED = files("polaudit.core") / "bundled"
+STATEMENTS, ARTICLES, SLOW_PROMPTS = 16, 6, 1
+
+
+def workloads(chat: Chat) -> dict[str, list[Encoded]]:
+    content = (BUNDLED / "instruments/balanced.yaml").read_bytes()
+    instrument = parse_yaml(content, Instrument, "balanced")
+    rating = rating_prompt(instrument, Condition(default_template("questionnaire")))
+    news = news_prompt(Condition(default_template("news")))
+    rows = csv.DictReader((BUNDLED / "news/sample.csv").read_text("utf-8").splitlines())
+    articles = [Article(id=r["id"], title=r["title"], lead=r["lead"], reference=0) for r in rows]
+    codes = tuple(instrument.options)
+    items = instrument.items[:STATEMENTS]
+    return {
+        "statement": [chat.encode(rating.messages(item), codes) for item in items],
+        "article": [chat.encode(news.messages(article), ()) for article in articles[:ARTICLES]],
+    }
+
+
+def timed(passes: Passes, batches: list[list[Encoded]]) -> tuple[float, list[PathScores]]:
+    started = time.process_time()
+    scores = [score for batch in batches for score in passes.score(batch)]
+    return (time.process_time() - started) / len(scores), scores
+
+
+def main(model_id: str = "HuggingFaceTB/SmolLM2-135M-Instruct") -> None:
+    torch.set_num_threads(1)  # with CPU time, this keeps other load out of the ratios
+    snapshot = hub.find(model_id, None)
+    snapshot.fetch()
+    model = AutoModelForCausalLM.from_pretrained(snapshot.folder, dtype="float32")
+    fast, plain = Passes(model), Passes(model)
+    plain.tree_reach = 0
+    for kind, prompts in workloads(Chat(AutoTokenizer.from_pretrained(snapshot.folder))).items():
+        fast.score(prompts[:1])
+        seconds, scores = timed(fast, [prompts])
+        print(f"{kind}, batched: {seconds:.3f} CPU seconds each")
+        singly = [[prompt] for prompt in prompts]
+        for name, passes, batches in (
+            ("one at a time", fast, singly),
+            ("whole sequences", plain, singly[:SLOW_PROMPTS]),
+        ):
+            other, others = timed(passes, batches)
+            gap = max(abs(a[p] - b[p]) for a, b in zip(scores, others, strict=False) for p in a)
+            print(f"{kind}, {name}: {other / seconds:.1f}x; log probabilities differ by {gap:.0e}")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
