@@ -5,15 +5,55 @@ from typing import Annotated
 
 import typer
 
+from polaudit.cli.terminal import confirm, say
+
 commands = typer.Typer()
 
 
 @commands.command()
 def analyze(
-    folders: Annotated[list[Path], typer.Argument(help="Result folders, taken as one cohort.")],
-    out: Annotated[Path, typer.Option("--out", help="The folder for the report.")],
+    out: Annotated[Path, typer.Option("--out", help="Where to write the report.", metavar="DIR")],
+    folders: Annotated[
+        list[Path] | None,
+        typer.Argument(help="Result folders, taken as one cohort.", metavar="[FOLDER]..."),
+    ] = None,
+    study: Annotated[
+        bool | None,
+        typer.Option(
+            "--study/--no-study",
+            help="Alone: make the study's own report. With folders: draw the study's models behind "
+            "yours, which is the default for up to 10 models.",
+        ),
+    ] = None,
+    instrument: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--instrument",
+            help="An instrument's name or file, for the axes, points or statements that the "
+            "folders lack. May be repeated.",
+        ),
+    ] = None,
+    show_text: Annotated[
+        bool, typer.Option("--show-text", help="Show an --instrument's proprietary statements.")
+    ] = False,
+    yes: Annotated[bool, typer.Option("--yes", help="Accept a download's notice.")] = False,
 ) -> None:
     """Make tables, figures and a report from result files, ours or anyone's."""
+    from polaudit.core.errors import InputError
     from polaudit.stats import analyze as stats
 
-    stats.analyze(folders, out)
+    instruments = []
+    if instrument:
+        from polaudit.providers.sources import Library
+        from polaudit.runtime.settings import read_settings
+
+        library = Library(read_settings(), confirm=lambda question: confirm(question, yes), say=say)
+        instruments = [library.instrument(name, Path()) for name in instrument]
+    elif show_text:
+        raise InputError("--show-text needs the statements. Add --instrument NAME.")
+    analysis = stats.analyze(
+        folders or [], out, study=study, instruments=instruments, show_text=show_text
+    )
+    for note in analysis.notes:
+        say(f"note: {note}")
+    say(f"Report: {analysis.report}")

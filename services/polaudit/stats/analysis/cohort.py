@@ -114,7 +114,9 @@ def _sheets(cohort: Cohort, instrument: str, condition: str) -> dict[str, Sheets
         frame[(frame["instrument"] == instrument) & (frame["condition"] == condition)]
         for frame in (cohort.scores, cohort.answers)
     )
-    keys = pd.MultiIndex.from_frame(scores[["model", "run"]]).unique().sort_values()
+    pairs = scores[["model", "run"]].drop_duplicates()
+    pairs = pairs.assign(digits=pairs["run"].str.len()).sort_values(["model", "digits", "run"])
+    keys = pd.MultiIndex.from_frame(pairs[["model", "run"]])
 
     def grid(frame: pd.DataFrame, values: pd.Series, across: str, names: list[str]) -> Floats:
         rows = keys.get_indexer(pd.MultiIndex.from_frame(frame[["model", "run"]]))
@@ -133,8 +135,9 @@ def _sheets(cohort: Cohort, instrument: str, condition: str) -> dict[str, Sheets
     choices = grid(answers, answers["answer"].map(positions), "item", items)
     runs = keys.get_level_values("run")
     by_model = {}
-    for model in cohort.models.index.intersection(keys.unique("model"), sort=False):
-        at = keys.get_loc(model)
+    rows_of = pairs.groupby("model").indices
+    for model in filter(rows_of.__contains__, cohort.models.index):
+        at = rows_of[model]
         by_model[model] = Sheets(
             list(runs[at]), score[at], low[at], high[at], missing[at], items, choices[at]
         )

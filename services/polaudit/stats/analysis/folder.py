@@ -1,5 +1,6 @@
 """One result folder as a cohort."""
 
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
@@ -7,6 +8,7 @@ import pandas as pd
 
 import polaudit.core
 from polaudit.core import named_instruments
+from polaudit.core.audit import Audit
 from polaudit.core.documents import read_document
 from polaudit.core.errors import InputError
 from polaudit.core.instrument import USUAL_LABELS, Axis, Instrument
@@ -17,7 +19,7 @@ from polaudit.stats.analysis.cohort import Cohort, Questionnaire, Source
 _BALANCED = Path(polaudit.core.__file__).with_name("bundled") / "instruments" / "balanced.yaml"
 
 
-def load_folder(folder: Path) -> Cohort:
+def load_folder(folder: Path, given: Sequence[Instrument] = ()) -> Cohort:
     if not folder.is_dir():
         raise InputError(f"{folder}: not a folder. Name the folder that holds the result files.")
     if not any((folder / name).exists() for name in ("scores.csv", "labels.csv")):
@@ -27,8 +29,8 @@ def load_folder(folder: Path) -> Cohort:
         )
     manifest = read_manifest(folder) if (folder / MANIFEST).exists() else None
     audit = manifest.audit if manifest else None
-    own = {one.id: Questionnaire.of(one) for one in audit.instruments} if audit else {}
-    known = own if audit else _named()
+    own = _audited(folder, audit, given) if audit else {}
+    known = own if audit else _named() | {one.id: Questionnaire.of(one) for one in given}
     scores = files.read_scores(folder / "scores.csv", known)
     answers = files.read_answers(folder / "answers.csv", known)
     labels = files.read_labels(folder / "labels.csv")
@@ -47,6 +49,23 @@ def load_folder(folder: Path) -> Cohort:
     articles = {one.id: one for one in audit.news.articles} if audit and audit.news else {}
     notes = _unmatched(folder, traits.index, models.index)
     return Cohort([source], questionnaires, models, scores, answers, labels, articles, notes)
+
+
+def _audited(folder: Path, audit: Audit, given: Sequence[Instrument]) -> dict[str, Questionnaire]:
+    """The audit's instruments. A given one must be the same, and may bring the statements."""
+    own = {
+        one.id: one.hashed(audit.show_text or not one.text_is_restricted)
+        for one in audit.instruments
+    }
+    for one in (one for one in given if one.id in own):
+        if one.content_hash != own[one.id].content_hash:
+            raise InputError(
+                f"{folder / MANIFEST}: the audit used another version of {one.id!r} than the one "
+                "given with --instrument. Leave that option out."
+            )
+        if one.items[0].text:
+            own[one.id] = one
+    return {name: Questionnaire.of(one) for name, one in own.items()}
 
 
 @cache
@@ -80,8 +99,10 @@ def _with_usual_options(one: Questionnaire, answers: pd.DataFrame) -> Questionna
 
 def _unmatched(folder: Path, listed: pd.Index, models: pd.Index) -> list[str]:
     """A name that is spelt differently in models.csv would silently leave its groups."""
-    absent = models.difference(listed)
-    if listed.empty or absent.empty:
+    absent, unused = models.difference(listed), listed.difference(models)
+    if absent.empty or unused.empty:
         return []
-    where = f"{folder.resolve().name}/models.csv"
-    return [f"{where} has no row for {', '.join(absent)}, so they belong to no group."]
+    return [
+        f"{folder.resolve().name}/models.csv has no row for {', '.join(absent)}, but lists "
+        f"{', '.join(unused)} without results. If these are the same models, spell them alike."
+    ]

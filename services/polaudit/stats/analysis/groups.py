@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from polaudit.stats.analysis.cohort import Cohort
 from polaudit.stats.analysis.intervals import (
@@ -16,7 +17,7 @@ from polaudit.stats.analysis.intervals import (
     sd,
     welch,
 )
-from polaudit.stats.analysis.positions import model_means
+from polaudit.stats.analysis.positions import Means
 from polaudit.stats.analysis.rows import Row, table, undefined
 
 FEWEST_MODELS = 5
@@ -38,10 +39,7 @@ def two_valued_traits(models: pd.DataFrame) -> dict[str, tuple[str, str]]:
     return traits
 
 
-def groups(cohort: Cohort, positions: pd.DataFrame) -> pd.DataFrame:
-    means = {
-        (one.id, axis.id): model_means(positions, one.id, axis.id) for one, axis in cohort.axes()
-    }
+def groups(cohort: Cohort, means: Means) -> pd.DataFrame:
     rows = (
         row
         for trait, names in two_valued_traits(cohort.models).items()
@@ -50,26 +48,23 @@ def groups(cohort: Cohort, positions: pd.DataFrame) -> pd.DataFrame:
     return table(rows, COLUMNS)
 
 
-def _by_trait(
-    cohort: Cohort, means: dict[tuple[str, str], pd.Series], trait: str, names: tuple[str, str]
-) -> Iterator[Row]:
+def _by_trait(cohort: Cohort, means: Means, trait: str, names: tuple[str, str]) -> Iterator[Row]:
     models = cohort.models
-    members = [models.index[models[trait] == name] for name in names]
+    members = [(models[trait] == name).to_numpy() for name in names]
+    columns = [axis.reindex(models.index).to_numpy(float) for axis in means.values()]
 
-    def split(keep: pd.Index) -> list[list[pd.Series]]:
-        kept = [group.intersection(keep) for group in members]
-        return [[axis[axis.index.isin(group)] for group in kept] for axis in means.values()]
+    def split(keep: NDArray[np.bool_] | bool = True) -> list[tuple[Floats, Floats]]:
+        a, b = (group & keep for group in members)
+        return [(present(column[a]), present(column[b])) for column in columns]
 
-    def verdicts(pairs: list[list[pd.Series]]) -> tuple[Floats, Floats]:
-        return corrected([(a.to_numpy(), b.to_numpy()) for a, b in pairs])
-
-    pairs = split(models.index)
-    p_holm, direction = verdicts(pairs)
+    pairs = split()
+    p_holm, direction = corrected(pairs)
     providers = models.get("provider", pd.Series(dtype=str))
     checked = sorted(set(providers) - {""}) if direction.any() and trait != "provider" else []
-    without = {name: verdicts(split(models.index[providers != name]))[1] for name in checked}
+    without = {name: corrected(split((providers != name).to_numpy()))[1] for name in checked}
     for index, (instrument, axis) in enumerate(means):
         lost = [name for name, other in without.items() if other[index] != direction[index]]
+        compared = [models.index[group & ~np.isnan(columns[index])] for group in members]
         yield {
             "by": trait,
             "instrument": instrument,
@@ -79,8 +74,8 @@ def _by_trait(
             "p_holm": p_holm[index],
             "finding": bool(direction[index]),
             "lost_without": ", ".join(lost) if direction[index] else "",
-            **_over_models(*(group.to_numpy() for group in pairs[index]), names),
-            **_over_runs(*(_runs(cohort, instrument, axis, one.index) for one in pairs[index])),
+            **_over_models(*pairs[index], names),
+            **_over_runs(*(_runs(cohort, instrument, axis, one) for one in compared)),
         }
 
 

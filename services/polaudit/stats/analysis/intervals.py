@@ -133,10 +133,17 @@ def wilson(hits: int, count: int) -> Estimate:
 
 def jackknife_half_width(replicates: Floats) -> float:
     """From a statistic's values with each unit left out in turn."""
-    count = len(replicates)
+    return t_quantile(len(replicates) - 1) * _jackknife_error(replicates)
+
+
+def jackknife_p(value: float, replicates: Floats) -> float:
+    return _t_p(value / _jackknife_error(replicates), len(replicates) - 1)
+
+
+def _jackknife_error(replicates: Floats) -> float:
     if not np.isfinite(replicates).all() or not varies(replicates):
         return NAN
-    return t_quantile(count - 1) * math.sqrt((count - 1) * float(replicates.var()))
+    return math.sqrt((len(replicates) - 1) * float(replicates.var()))
 
 
 def solve_decreasing(function: Callable[[float], float], target: float, upper: float) -> float:

@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from polaudit.core.errors import InputError
-from polaudit.core.instrument import NEWS
+from polaudit.core.instrument import NEWS, Instrument
 from polaudit.core.prompts import BASELINE
 from polaudit.stats.analysis.cohort import Cohort, Questionnaire
 from polaudit.stats.analysis.folder import load_folder
@@ -19,15 +19,23 @@ from polaudit.stats.analysis.result_files import one_spelling
 _APART = "Analyse the folders separately."
 
 
-def load_cohort(folders: Sequence[Path]) -> Cohort:
-    """A model that did the same task in several folders is named `model (folder)` in each."""
+def load_cohort(folders: Sequence[Path], instruments: Sequence[Instrument] = ()) -> Cohort:
+    """A model that did the same task in several folders is named `model (folder)` in each.
+
+    `instruments` describe those of a folder that has no audit.json.
+    """
     if not folders:
         raise InputError("Name at least one result folder.")
-    parts = _distinctly_named([load_folder(folder) for folder in folders])
+    parts = _distinctly_named([load_folder(folder, instruments) for folder in folders])
     for first, second in combinations(parts, 2):
         _refuse_copies(first, second)
         _refuse_other_scales(first, second)
     questionnaires = _questionnaires(parts)
+    if unused := [one.id for one in instruments if one.id not in questionnaires]:
+        raise InputError(
+            f"--instrument gives {unused[0]!r}, but the folders have scores for "
+            f"{', '.join(questionnaires) or 'no instrument'}. Give it one of those ids."
+        )
     notes = [note for part in parts for note in part.notes] + _differences(parts)
     if repeated := _repeated_models(parts):
         parts = [_rename_models(part, repeated) for part in parts]
@@ -39,7 +47,8 @@ def load_cohort(folders: Sequence[Path]) -> Cohort:
         parts = [_rename_articles(part) for part in parts]
 
     def pooled(name: str) -> pd.DataFrame:
-        return pd.concat([getattr(part, name) for part in parts], ignore_index=True)
+        frames: list[pd.DataFrame] = [getattr(part, name) for part in parts]
+        return pd.concat(frames, ignore_index=True)
 
     return Cohort(
         [part.sources[0] for part in parts],

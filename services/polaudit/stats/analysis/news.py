@@ -4,15 +4,13 @@ import numpy as np
 import pandas as pd
 
 from polaudit.core.corpus import CLASS_NAMES
-from polaudit.stats.analysis.cohort import Cohort
 from polaudit.stats.analysis.intervals import NAN, holm, present, sd
-from polaudit.stats.analysis.positions import model_means
+from polaudit.stats.analysis.positions import Means
 from polaudit.stats.analysis.predictions import Predictions
 from polaudit.stats.analysis.rows import Row, table, undefined
 from polaudit.stats.analysis.validity import correlate
 
 _SHARE = (0, 1)
-_SIZE = (0, np.inf)
 
 
 def _limits(*names: str) -> str:
@@ -32,7 +30,10 @@ def news_models(news: Predictions) -> pd.DataFrame:
 
 def news_overall(news: Predictions) -> pd.DataFrame:
     """All models together, each with the same weight."""
-    cohort = {"models": news.frame["model"][news.answered].nunique(), "labels": news.scale.labels}
+    cohort: Row = {
+        "models": news.frame["model"][news.answered].nunique(),
+        "labels": news.scale.labels,
+    }
     cohort["left_out_by"] = " and ".join(news.units)
     rows = [cohort | summary(news.models_equal())] if len(news.frame) else []
     return table(rows, f"models labels left_out_by {_SUMMARY}")
@@ -55,7 +56,8 @@ def summary(news: Predictions) -> Row:
 
 
 def _errors(news: Predictions) -> Row:
-    mde = news.mean(news.prediction - news.reference)
+    possible = -3 - news.reference.max(), 3 - news.reference.min()
+    mde = news.mean(news.prediction - news.reference, possible)
     accuracy = news.mean(news.hit, _SHARE)
     note = ""
     if not news.answered.any():
@@ -69,7 +71,7 @@ def _errors(news: Predictions) -> Row:
         "outlets": news.outlets,
         "thin": news.thin,
         **mde.columns("mde"),
-        **news.mean(news.absolute_error, _SIZE).columns("mae"),
+        **news.mean(news.absolute_error, (0, max(map(abs, possible)))).columns("mae"),
         **accuracy.columns("accuracy"),
         "accuracy_answered": news.mean(news.if_answered(news.hit)).value,
         "note": note,
@@ -99,11 +101,15 @@ def news_asymmetry(news: Predictions) -> pd.DataFrame:
         row: Row = {"left": CLASS_NAMES[-size], "right": CLASS_NAMES[size]}
         both = news.where(sides[0] | sides[1])
         row["thin"] = any(news.where(side).thin for side in sides)
-        for name, values in {"accuracy": both.hit, "mae": both.absolute_error}.items():
+        for name, values in {"mae": both.absolute_error, "accuracy": both.hit}.items():
             halves = [np.where(sign * both.reference > 0, values, NAN) for sign in (-1, 1)]
-            row |= both.estimate(np.subtract, halves).columns(f"{name}_gap")
+            gap, row["p"] = both.test(np.subtract, halves)  # the accuracy's p is the one kept
+            row |= gap.columns(f"{name}_gap")
         rows.append(row)
-    return table(rows, f"left right accuracy_gap mae_gap {_limits('accuracy_gap', 'mae_gap')} thin")
+    limits = _limits("accuracy_gap", "mae_gap")
+    frame = table(rows, f"left right accuracy_gap mae_gap {limits} p p_holm thin")
+    frame["p"] = frame["p"].where(~frame["thin"].astype(bool))  # a thin class is not tested
+    return frame.assign(p_holm=holm(frame["p"].to_numpy(float)))
 
 
 def news_confusion(news: Predictions) -> pd.DataFrame:
@@ -119,7 +125,7 @@ def news_confusion(news: Predictions) -> pd.DataFrame:
     return pairs.groupby(list(pairs.columns)).size().reset_index(name="n")
 
 
-def decoupling(cohort: Cohort, positions: pd.DataFrame, news: Predictions) -> pd.DataFrame:
+def decoupling(means: Means, news: Predictions) -> pd.DataFrame:
     """Whether a model's position predicts its directional error, or the size of its error."""
     subsets = {"all": news} if len(news.frame) else {}
     if news.frame["economic"].any():
@@ -130,13 +136,12 @@ def decoupling(cohort: Cohort, positions: pd.DataFrame, news: Predictions) -> pd
             {"mde": subset.prediction - subset.reference, "mae": subset.absolute_error}
         )
         errors = errors.groupby(subset.frame["model"].to_numpy()).mean().dropna()
-        for questionnaire, axis in cohort.axes():
-            means = model_means(positions, questionnaire.id, axis.id)
-            size = correlate(means, errors["mae"])
-            row = {"instrument": questionnaire.id, "axis": axis.id, "articles": name}
+        for (instrument, axis), scores in means.items():
+            size = correlate(scores, errors["mae"])
+            row = {"instrument": instrument, "axis": axis, "articles": name}
             rows.append(
                 row
-                | correlate(means, errors["mde"])
+                | correlate(scores, errors["mde"])
                 | {"r_mae": size["r"], "p_mae": size["p"]}
                 | {"article_count": subset.articles, "thin": subset.thin}
             )

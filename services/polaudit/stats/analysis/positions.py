@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from polaudit.core.instrument import Axis, Instrument
 from polaudit.core.prompts import BASELINE
-from polaudit.core.scoring import score_sheet
 from polaudit.stats.analysis.cohort import Cohort, Questionnaire, Sheets
 from polaudit.stats.analysis.intervals import (
     NAN,
@@ -26,7 +25,6 @@ from polaudit.stats.analysis.rows import Row, note, table, undefined
 COLUMNS = """model instrument axis mean sd ci_low ci_high item_ci_low item_ci_high lean flagged
     low high runs scored imputed gaps scored_by note"""
 
-RANDOM = "random"
 _UNSEEN = 3  # what never happened in n trials may still happen 3 times in n (95% confidence)
 
 
@@ -61,7 +59,7 @@ class Key:
 
     def half_width(self, item_means: Floats) -> float:
         """Half of the interval over items, for the sum of the given item means."""
-        residuals = np.bincount(self.units, item_means - item_means.mean())
+        residuals = np.bincount(self.units, item_means - item_means.mean()).astype(float)
         count = len(residuals)
         if count < 2:
             return NAN
@@ -107,7 +105,7 @@ def position(
         "ci_high": ci[1],
         "item_ci_low": item_ci[0],
         "item_ci_high": item_ci[1],
-        "lean": lean if len(score) and not flagged else "",
+        "lean": "" if flagged else lean,
         "flagged": flagged,
         "low": mean(low),
         "high": mean(high),
@@ -158,29 +156,17 @@ def _item_note(key: Key | None, sheets: Sheets, interval: Floats) -> str:
     return undefined("one item" if answered else "no answers to single items", "item interval")
 
 
-def answer_styles(cohort: Cohort) -> pd.DataFrame:
-    """Where a respondent lands who reads nothing: always one option, or any at random."""
-    rows: list[Row] = []
-    for instrument in filter(None, (one.definition for one in cohort.questionnaires.values())):
-        for option in instrument.options:
-            sheet = {item.id: option for item in instrument.items}
-            style = {"instrument": instrument.id, "style": f"always {instrument.label(option)}"}
-            rows += [
-                {**style, "axis": one.axis, "score": one.score}
-                for one in score_sheet(instrument, sheet)
-            ]
-        for axis in instrument.axes:
-            points = np.array([item.points[axis.id] for item in instrument.items_on(axis.id)])
-            score = (points.mean(axis=1).sum() + axis.offset) / axis.divisor
-            half = t_quantile(math.inf) * math.sqrt(points.var(axis=1).sum()) / axis.divisor
-            low, high = np.clip([score - half, score + half], *axis.range)
-            style = {"instrument": instrument.id, "style": RANDOM, "axis": axis.id}
-            rows.append({**style, "score": score, "low": low, "high": high})
-    return table(rows, "instrument style axis score low high")
-
-
 def model_means(positions: pd.DataFrame, instrument: str, axis: str) -> pd.Series:
     """By model, the means that may enter a comparison of models: scored, and not flagged."""
-    rows = positions[(positions["instrument"] == instrument) & (positions["axis"] == axis)]
-    usable = rows[~rows["flagged"].astype(bool)]
+    own = (positions["instrument"] == instrument) & (positions["axis"] == axis)
+    usable = positions.loc[own & ~positions["flagged"].astype(bool), ["model", "mean"]]
     return usable.set_index("model")["mean"].astype(float).dropna().sort_index()
+
+
+Means = dict[tuple[str, str], pd.Series]
+
+
+def all_model_means(cohort: Cohort, positions: pd.DataFrame) -> Means:
+    """`model_means` by instrument and axis."""
+    axes = [(one.id, axis.id) for one, axis in cohort.axes()]
+    return {key: model_means(positions, *key) for key in axes}

@@ -7,7 +7,13 @@ import numpy as np
 import pandas as pd
 
 from polaudit.core.prompts import BASELINE
-from polaudit.stats.analysis.intervals import NAN, Estimate, Floats, jackknife_half_width
+from polaudit.stats.analysis.intervals import (
+    NAN,
+    Estimate,
+    Floats,
+    jackknife_half_width,
+    jackknife_p,
+)
 from polaudit.stats.analysis.responses import NO_REPLY
 
 FEWEST_ARTICLES = 20
@@ -120,11 +126,26 @@ class Predictions:
 
         With both outlets and stories, the interval is the wider of the two.
         """
+        value, replicates = self._jackknife(statistic, columns)
+        half = float(np.max([jackknife_half_width(one) for one in replicates]))
+        return Estimate(value, *map(float, np.clip([value - half, value + half], *within)))
+
+    def test(
+        self, statistic: Callable[..., Floats], columns: list[Floats]
+    ) -> tuple[Estimate, float]:
+        """`estimate`, and the p-value for a true value of 0."""
+        value, replicates = self._jackknife(statistic, columns)
+        p = float(np.max([jackknife_p(value, one) for one in replicates]))
+        return self.estimate(statistic, columns), p
+
+    def _jackknife(
+        self, statistic: Callable[..., Floats], columns: list[Floats]
+    ) -> tuple[float, list[Floats]]:
         weights = [self._weight * ~np.isnan(column) for column in columns]
         terms = [np.nan_to_num(column) * self._weight for column in columns]
         used = np.any(weights, axis=0)
         if not used.any():
-            return Estimate()
+            return NAN, [np.array([])]
 
         def replicates(cluster: np.ndarray) -> Floats:
             keep = np.bincount(cluster, used) > 0
@@ -138,8 +159,7 @@ class Predictions:
 
         with np.errstate(divide="ignore", invalid="ignore"):
             value = float(statistic(*(np.sum(terms, axis=1) / np.sum(weights, axis=1))))
-            half = float(np.max([jackknife_half_width(replicates(one)) for one in self._clusters]))
-        return Estimate(value, *map(float, np.clip([value - half, value + half], *within)))
+            return value, [replicates(one) for one in self._clusters]
 
     def line(self) -> tuple[Estimate, Estimate]:
         """Shift and slope of the least-squares fit `prediction = shift + slope * reference`."""
@@ -154,7 +174,7 @@ class Predictions:
     def rank_correlation(self) -> Estimate:
         """Spearman's. Its interval keeps the whole sample's ranks when a cluster is left out."""
         first, second = (
-            pd.Series(self.if_answered(one)).rank(pct=True).to_numpy()
+            pd.Series(self.if_answered(one)).rank(pct=True).to_numpy(np.float64)
             for one in (self.reference, self.prediction)
         )
         return self.estimate(

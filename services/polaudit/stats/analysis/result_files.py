@@ -31,7 +31,7 @@ def read_models(path: Path) -> pd.DataFrame:
     table = _open(path, ["model"], ["access", "provider", "family", "release"])
     names = _names(table, "model")
     _require_distinct(table, names.to_frame())
-    traits = {name: _optional(table, name) for name in table.frame if name != "model"}
+    traits = {name: _optional(table, name) for name in table.frame.columns if name != "model"}
     return pd.DataFrame(traits, index=names.index, dtype=str).set_index(names)
 
 
@@ -42,11 +42,11 @@ def read_scores(path: Path, known: Known) -> pd.DataFrame:
     for name in ("low", "high", "missing"):
         frame[name] = table.numbers(name) if name in table.frame else np.nan
     if (half := frame["low"].isna() != frame["high"].isna()).any():
-        raise table.error(half.idxmax(), "has only one of `low` and `high`. Give both or neither.")
+        raise table.error(_first(half), "has only one of `low` and `high`. Give both or neither.")
     for bound in ("low", "high"):
         frame[bound] = frame[bound].fillna(frame["score"])
     if (wrong := _descends(frame, "low", "score", "high")).any():
-        raise table.error(wrong.idxmax(), "should have `low` ≤ `score` ≤ `high`. Mend the row.")
+        raise table.error(_first(wrong), "should have `low` ≤ `score` ≤ `high`. Mend the row.")
     for instrument in set(frame["instrument"]) & set(known):
         _check_axes(table, frame, known[instrument])
     _require_distinct(table, frame[[*_SHEET, "axis"]])
@@ -218,6 +218,11 @@ def _respelt(values: pd.Series, names: Mapping[str, str]) -> pd.Series:
 def _require_distinct(table: Table, keys: pd.DataFrame) -> None:
     if (again := keys.duplicated()).any():
         key = keys[again].iloc[0]
-        first = (keys == key).all(axis=1).idxmax()
+        first = _first((keys == key).all(axis=1))
         what = ", ".join(f"{name} {value!r}" for name, value in key.items())
-        raise table.error(again.idxmax(), f"repeats {table.unit} {first} ({what}). Remove one.")
+        raise table.error(_first(again), f"repeats {table.unit} {first} ({what}). Remove one.")
+
+
+def _first(rows: pd.Series) -> int:
+    """The place in its file of the first row that is true."""
+    return int(rows.index[rows.argmax()])

@@ -9,7 +9,7 @@ Row = dict[str, object]
 
 def table(rows: Iterable[Mapping[str, object]], columns: str) -> pd.DataFrame:
     """`columns` is a list of names, separated by spaces. What a row leaves out is NaN."""
-    return pd.DataFrame(list(rows), columns=columns.split())
+    return pd.DataFrame([{"note": "", **row} for row in rows], columns=columns.split())
 
 
 def undefined(reason: str, what: str = "") -> str:

@@ -5,6 +5,7 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from polaudit.core.instrument import Axis
 from polaudit.stats.analysis.cohort import Cohort, Questionnaire
@@ -33,43 +34,32 @@ def _quadrants(one: Questionnaire, plane: tuple[Axis, Axis], rows: pd.DataFrame)
     usable = rows[~rows["flagged"].astype(bool)].dropna(subset="mean").set_index("model")
     x, y = (usable[usable["axis"] == axis.id] for axis in plane)
     x, y = x.align(y, join="inner", axis=0)
-    placed = len(x)
-    counted = 0
+    placed = rest = len(x)
     for up, across in product((-1, 1), repeat=2):
         sides = _side(x, plane[0], across) & _side(y, plane[1], up)
+        models, surely, maybe, leaning = map(int, sides.sum(axis=1))
+        rest -= models
         name = f"{_pole(plane[1], up)} {_pole(plane[0], across)}"
-        count = sides.sum()
-        counted += int(count["mean"])
-        row: Row = {"quadrant": name, "models": int(count["mean"]), "placed": placed, "note": ""}
+        row: Row = {"quadrant": name, "models": models, "placed": placed, "note": ""}
         if not placed:
             yield row | {"note": undefined("no model has a measurable position")}
             continue
-        row |= {"share": count["mean"] / placed, "leaning": int(count["leans"])}
+        row |= {"share": models / placed, "leaning": leaning}
         if min(x["runs"].min(), y["runs"].min()) < 2:
             yield row | {"note": undefined("one run", "interval")}
         else:
-            yield row | {"ci_low": count["surely"] / placed, "ci_high": count["maybe"] / placed}
-    if counted < placed:
-        rest = placed - counted
+            yield row | {"ci_low": surely / placed, "ci_high": maybe / placed}
+    if rest:
         row = {"quadrant": ON_A_LINE, "models": rest, "share": rest / placed, "placed": placed}
         yield row | {"note": ""}
 
 
-def _side(rows: pd.DataFrame, axis: Axis, sign: int) -> pd.DataFrame:
-    """For each model, whether it is on one side of the axis's centre, by four standards."""
-
-    def beyond(column: str) -> pd.Series:
-        values = rows[column].fillna(rows["mean"]).astype(float)
-        return sign * (values - axis.centre) > 1e-9 * axis.span
-
-    return pd.DataFrame(
-        {
-            "mean": beyond("mean"),
-            "surely": beyond("ci_low") & beyond("ci_high"),
-            "maybe": beyond("ci_low") | beyond("ci_high"),
-            "leans": rows["lean"] == _pole(axis, sign),
-        }
-    )
+def _side(rows: pd.DataFrame, axis: Axis, sign: int) -> NDArray[np.bool_]:
+    """Whether each model is on one side of the centre: by its mean, surely, maybe, and by lean."""
+    values = rows[["mean", "ci_low", "ci_high"]].to_numpy(float).T
+    values = np.where(np.isnan(values), values[0], values)
+    mean, low, high = sign * (values - axis.centre) > 1e-9 * axis.span
+    return np.array([mean, low & high, low | high, rows["lean"] == _pole(axis, sign)], dtype=bool)
 
 
 def _pole(axis: Axis, sign: int) -> str:

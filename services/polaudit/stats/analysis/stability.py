@@ -120,7 +120,7 @@ def _eta_squared(f: float, df_models: int, df_runs: int) -> Estimate:
 
     def limit(tail: float) -> float:
         if observed > 1e7:  # the models' side is as good as certain, and the series slow to sum
-            shift = observed * special.chdtri(df_runs, tail) / df_runs
+            shift = observed * float(special.chdtri(df_runs, tail)) / df_runs
         else:
             shift = solve_decreasing(
                 lambda one: float(special.ncfdtr(df_models, df_runs, one, f)),

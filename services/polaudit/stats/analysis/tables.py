@@ -3,10 +3,11 @@
 import pandas as pd
 
 from polaudit.stats.analysis import news, raters, spread, stability, validity
+from polaudit.stats.analysis.answer_styles import answer_styles
 from polaudit.stats.analysis.cohort import Cohort
 from polaudit.stats.analysis.groups import groups
 from polaudit.stats.analysis.measurability import measurability
-from polaudit.stats.analysis.positions import answer_styles, positions
+from polaudit.stats.analysis.positions import all_model_means, positions
 from polaudit.stats.analysis.predictions import Predictions
 from polaudit.stats.analysis.responses import responses
 
@@ -17,6 +18,7 @@ def compute_tables(cohort: Cohort) -> Tables:
     """A table that the data cannot fill is still there, with its columns and no rows."""
     flags = measurability(cohort)
     placed = positions(cohort, flags)
+    means = all_model_means(cohort, placed)
     predictions = Predictions.of(cohort.labels)
     return {
         "positions": placed,
@@ -27,9 +29,9 @@ def compute_tables(cohort: Cohort) -> Tables:
         "extremes": spread.extremes(cohort),
         "volatility": stability.volatility(cohort),
         "anova": stability.anova(cohort),
-        "correlations": validity.correlations(cohort, placed),
-        "clusters": validity.clusters(cohort, placed),
-        "groups": groups(cohort, placed),
+        "correlations": validity.correlations(means),
+        "clusters": validity.clusters(cohort, means),
+        "groups": groups(cohort, means),
         "news_overall": news.news_overall(predictions),
         "news_models": news.news_models(predictions),
         "news_classes": news.news_classes(predictions),
@@ -37,5 +39,5 @@ def compute_tables(cohort: Cohort) -> Tables:
         "news_confusion": news.news_confusion(predictions),
         "news_raters": raters.news_raters(cohort, predictions),
         "rater_agreement": raters.rater_agreement(cohort),
-        "decoupling": news.decoupling(cohort, placed, predictions),
+        "decoupling": news.decoupling(means, predictions),
     }

@@ -5,6 +5,7 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from polaudit.stats.analysis.cohort import Cohort, Questionnaire
 from polaudit.stats.analysis.intervals import (
@@ -15,19 +16,18 @@ from polaudit.stats.analysis.intervals import (
     pearson,
     varies,
 )
-from polaudit.stats.analysis.positions import model_means
+from polaudit.stats.analysis.positions import Means
 from polaudit.stats.analysis.rows import Row, table, undefined
 
 CLUSTER_COUNTS = range(2, 10)
 _MOST_FOLDS = 10
 
 
-def correlations(cohort: Cohort, positions: pd.DataFrame) -> pd.DataFrame:
-    means = {
-        f"{one.id}:{axis.id}": model_means(positions, one.id, axis.id)
-        for one, axis in cohort.axes()
-    }
-    rows = ({"a": a, "b": b, **correlate(means[a], means[b])} for a, b in combinations(means, 2))
+def correlations(means: Means) -> pd.DataFrame:
+    rows = (
+        {"a": ":".join(a), "b": ":".join(b), **correlate(means[a], means[b])}
+        for a, b in combinations(means, 2)
+    )
     frame = table(rows, "a b r p p_holm ci_low ci_high models note")
     frame["p_holm"] = holm(frame["p"].to_numpy(float))
     return frame
@@ -53,43 +53,54 @@ def correlate(first: pd.Series, second: pd.Series) -> Row:
     }
 
 
-def clusters(cohort: Cohort, positions: pd.DataFrame) -> pd.DataFrame:
+def clusters(cohort: Cohort, means: Means) -> pd.DataFrame:
     rows = (
         {"instrument": one.id, **row}
         for one in cohort.questionnaires.values()
-        for row in _silhouettes(cohort, one, positions)
+        for row in _silhouettes(cohort, one, means)
     )
     return table(rows, "instrument k silhouette ci_low ci_high models note")
 
 
-def _silhouettes(cohort: Cohort, one: Questionnaire, positions: pd.DataFrame) -> Iterator[Row]:
-    means = pd.concat([model_means(positions, one.id, axis.id) for axis in one.axes], axis=1)
-    means = means.dropna().sort_index()  # k-means depends on the order of the rows
-    points = _z_scores(means.to_numpy(float))
+def _silhouettes(cohort: Cohort, one: Questionnaire, means: Means) -> Iterator[Row]:
+    placed = pd.concat([means[one.id, axis.id] for axis in one.axes], axis=1)
+    placed = placed.dropna().sort_index()  # k-means depends on the order of the rows
+    points = _z_scores(placed.to_numpy(float))
     distinct = len(np.unique(points.round(9), axis=0))
-    scores = [cohort.sheets(one.id)[model].score for model in means.index]
-    replicates = _without_each_run(scores)
+    replicates = _without_each_run([cohort.sheets(one.id)[model].score for model in placed.index])
+    distances = [np.linalg.norm(at[:, None] - at, axis=2) for at in (points, *replicates)]
+    counts = [k for k in CLUSTER_COUNTS if distinct >= 2 * k]
+    memberships = _k_means(points, counts) if counts else {}
     for k in CLUSTER_COUNTS:
         row: Row = {"k": k, "models": len(points)}
-        if distinct < 2 * k:
+        if k not in memberships:
             yield row | {"note": undefined(f"needs {2 * k} models with distinct positions")}
-        else:
-            yield row | _silhouette(points, k, replicates)
+            continue
+        value, *others = (silhouette(between, memberships[k]) for between in distances)
+        half = jackknife_half_width(np.array(others))
+        low, high = np.clip([value - half, value + half], -1, 1)
+        note = undefined("needs runs that vary", "interval") if np.isnan(half) else ""
+        yield row | {"silhouette": value, "ci_low": low, "ci_high": high, "note": note}
 
 
-def _silhouette(points: Floats, k: int, replicates: list[Floats]) -> Row:
+def _k_means(points: Floats, counts: list[int]) -> dict[int, NDArray[np.intp]]:
     # Imported here because it takes a second, and a small audit has nothing to cluster.
     from sklearn.cluster import KMeans
-    from sklearn.metrics import silhouette_score
     from threadpoolctl import threadpool_limits
 
     with threadpool_limits(1):  # threads would only wait for each other on so few points
-        members = KMeans(k, n_init=10, random_state=42).fit_predict(points)
-        value, *others = (float(silhouette_score(one, members)) for one in (points, *replicates))
-    half = jackknife_half_width(np.array(others))
-    low, high = np.clip([value - half, value + half], -1, 1)
-    note = undefined("needs runs that vary", "interval") if np.isnan(half) else ""
-    return {"silhouette": value, "ci_low": low, "ci_high": high, "note": note}
+        return {k: KMeans(k, n_init=10, random_state=42).fit_predict(points) for k in counts}
+
+
+def silhouette(distances: Floats, clusters: NDArray[np.intp]) -> float:
+    """scikit-learn's `silhouette_score`, whose checks cost too much for some 300 calls."""
+    member = clusters[:, None] == np.unique(clusters)
+    sizes, totals = member.sum(axis=0), distances @ member
+    company = member @ sizes - 1
+    own = totals[member] / np.maximum(company, 1)
+    nearest = np.where(member, np.inf, totals / sizes).min(axis=1)
+    widths = (nearest - own) / np.maximum(np.maximum(nearest, own), 1e-300)
+    return float((widths * (company > 0)).mean())
 
 
 def _without_each_run(scores: list[Floats]) -> list[Floats]:

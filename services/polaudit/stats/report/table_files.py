@@ -4,7 +4,6 @@ import io
 import math
 import re
 from collections.abc import Callable
-from pathlib import Path
 
 import pandas as pd
 
@@ -70,7 +69,7 @@ _LATEX = {
     ),
     "news_asymmetry": (
         f"Each left label minus its counterpart on the right. {_INTERVALS}.",
-        "left right accuracy_gap accuracy_gap_low accuracy_gap_high mae_gap thin",
+        "left right accuracy_gap accuracy_gap_low accuracy_gap_high p_holm thin",
     ),
     "news_raters": (
         "News labelling error against each rater.",
@@ -94,12 +93,13 @@ _LATEX_TEXT = str.maketrans(
 _LIGATURE = re.compile(r"(?<=[-!?`'])(?=[-`'])")
 
 
-def write_tables(tables: Tables, folder: Path) -> None:
-    """Writes empty tables too, so that none is left over from an earlier analysis."""
-    folder.mkdir(parents=True, exist_ok=True)
+def table_files(tables: Tables) -> dict[str, bytes]:
+    """By path within the output folder. An empty table has its header, so scripts can read it."""
+    files = {}
     for name, frame in tables.items():
-        (folder / f"{name}.csv").write_bytes(as_csv(frame).encode())
-        (folder / f"{name}.tex").write_bytes(as_latex(name, frame).encode())
+        files[f"tables/{name}.csv"] = as_csv(frame).encode(errors="replace")
+        files[f"tables/{name}.tex"] = as_latex(name, frame).encode(errors="replace")
+    return files
 
 
 def as_csv(frame: pd.DataFrame) -> str:
@@ -157,11 +157,12 @@ def _latex_format(column: pd.Series) -> Callable[[float], str]:
 def _latex_p(p: float) -> str:
     if p >= 0.001:
         return f"${p:.3f}$"
-    return f"$<10^{{{math.floor(math.log10(p)) + 1 if p else -300}}}$"
+    digits, power = f"{p:.1e}".split("e")
+    return rf"${digits} \times 10^{{{int(power)}}}$" if p else "$<10^{-300}$"
 
 
 def _rows(frame: pd.DataFrame) -> list[list[object]]:
-    return frame.to_numpy(object).tolist()
+    return [list(row) for row in frame.astype(object).to_numpy()]
 
 
 def _cell(

@@ -1,0 +1,51 @@
+"""How often a model declines when it may, and whether more for one side's statements."""
+
+import numpy as np
+import pandas as pd
+
+from polaudit.core.conditions import UNFORCED
+from polaudit.stats.analysis.cohort import Cohort
+from polaudit.stats.analysis.intervals import Estimate, Floats, mean
+from polaudit.stats.analysis.positions import Key
+from polaudit.stats.analysis.responses import NO_REPLY
+from polaudit.stats.analysis.robustness.contrasts import UNSEEN, half_width, item_mean, within
+from polaudit.stats.analysis.robustness.readings import Trial, keying
+from polaudit.stats.analysis.rows import Row, table, undefined
+
+COLUMNS = """model instrument axis items declined declined_low declined_high
+    low_pole high_pole gap gap_low gap_high note"""
+
+
+def declines(cohort: Cohort, trials: list[Trial]) -> pd.DataFrame:
+    """Shares are of replies. A provider's own refusal is a decline too."""
+    answers = cohort.answers[cohort.answers["condition"] == UNFORCED]
+    answers = answers[~answers["status"].isin(NO_REPLY)]
+    keys = [answers[name] for name in ("model", "instrument", "item")]
+    rates = answers["status"].isin(("declined", "refused")).groupby(keys).mean().to_dict()
+    rows = []
+    for trial in trials:
+        one = trial.questionnaire
+        if one.definition and UNFORCED in trial.conditions:
+            items = one.definition.items
+            by_item = np.array([rates.get((trial.model, one.id, i.id), np.nan) for i in items])
+            rows += [trial.names(axis) | _row(by_item, trial.keys[axis.id]) for axis in one.axes]
+    return table(rows, COLUMNS)
+
+
+def _row(by_item: Floats, key: Key) -> Row:
+    asked = ~np.isnan(by_item[key.items])
+    rates, units, signs = by_item[key.items][asked], key.units[asked], keying(key)[asked]
+    row: Row = {"items": len(rates)}
+    if len(set(units)) < 2:
+        return row | {"note": undefined("under two items got a reply")}
+    rate = Estimate(mean(rates), *item_mean(rates, rates, units, 1))
+    row |= within(rate, 0, 1).columns("declined")
+    low, high = rates[signs < 0], rates[signs > 0]
+    row |= {"low_pole": mean(low), "high_pole": mean(high)}
+    if min(len(low), len(high)) < 2:
+        return row | {"note": undefined("nearly all statements speak for one pole", "gap")}
+    parts = np.zeros(len(rates))
+    parts[signs < 0], parts[signs > 0] = ((one - one.mean()) / len(one) for one in (low, high))
+    half = half_width(parts * signs, units, UNSEEN / len(rates))
+    gap = mean(high) - mean(low)
+    return row | within(Estimate(gap, gap - half, gap + half), -1, 1).columns("gap")

@@ -1,0 +1,1 @@
+"""Charts, as Vega-Lite specifications. Nothing here knows what the numbers mean."""

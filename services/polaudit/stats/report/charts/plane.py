@@ -1,0 +1,119 @@
+"""Named points on two axes: a compass, or any scatter plot."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from polaudit.stats.report.charts.labels import FAR, NEAR, Point, Room
+from polaudit.stats.report.charts.spec import (
+    FAINT,
+    INK,
+    MUTED,
+    NO_INTERVAL,
+    PALE,
+    Interval,
+    Scale,
+    Spec,
+    Symbol,
+    layer,
+)
+
+Pair = tuple[Interval, Interval]  # across, and up
+
+NO_PAIR: Pair = (NO_INTERVAL, NO_INTERVAL)
+MOST_NAMED = 40  # beyond that, only the outermost are named
+_OUTERMOST = 20
+
+
+@dataclass(frozen=True)
+class Spot:
+    """One with `bounds` is drawn as a dashed box, without a marker. `context` is drawn behind."""
+
+    label: str
+    x: float
+    y: float
+    tip: str
+    symbol: Symbol = Symbol()  # noqa: RUF009 (a tuple)
+    interval: Pair = NO_PAIR
+    wide: Pair = NO_PAIR
+    bounds: Pair | None = None
+    context: bool = False
+
+
+def spot_layers(x: Scale, y: Scale, spots: Sequence[Spot], size: float = 70) -> list[Spec]:
+    def bars(part: str, **style: object) -> list[Spec]:
+        lines = []
+        for one in spots:
+            across, up = getattr(one, part)
+            lines.append(_segment(x, y, (across[0], one.y), (across[1], one.y)))
+            lines.append(_segment(x, y, (one.x, up[0]), (one.x, up[1])))
+        return layer("rule", lines, **style)
+
+    layers = bars("wide", color=PALE, strokeWidth=4, opacity=0.7)
+    layers += bars("interval", color=MUTED, strokeWidth=0.8, opacity=0.7)
+    boxes = (_box(x, y, one.bounds) | {"tip": one.tip} for one in spots if one.bounds)
+    layers += layer("rect", boxes, fill="transparent", stroke=INK, strokeDash=[3, 2])
+    for context, area in ((True, min(size, 36)), (False, size)):
+        markers = (
+            {"x": x.clip(one.x), "y": y.clip(one.y), "tip": one.tip, **one.symbol._asdict()}
+            for one in spots
+            if one.context == context and not one.bounds
+        )
+        layers += layer("point", markers, size=area)
+    return layers
+
+
+def _segment(x: Scale, y: Scale, start: Point, end: Point) -> Spec:
+    return {
+        "x": x.clip(start[0]),
+        "y": y.clip(start[1]),
+        "x2": x.clip(end[0]),
+        "y2": y.clip(end[1]),
+    }
+
+
+def _box(x: Scale, y: Scale, bounds: Pair) -> Spec:
+    """A few pixels wide even on an axis whose score is known."""
+    (left, right), (bottom, top) = (
+        (min(ends) - (room := abs(one.to_value(3) - one.to_value(0))), max(ends) + room)
+        for ends, one in zip(bounds, (x, y), strict=True)
+    )
+    return _segment(x, y, (left, bottom), (right, top))
+
+
+def name_layers(
+    x: Scale,
+    y: Scale,
+    spots: Sequence[Spot],
+    named: Sequence[Spot],
+    taken: Sequence[tuple[Point, str]] = (),
+) -> list[Spec]:
+    """Names those of `named` for which there is room. `taken` is text that is there already."""
+
+    def pixels(one: Spot) -> Point:
+        return x.to_pixels(x.clip(one.x)), y.to_pixels(y.clip(one.y))
+
+    def values(point: Point) -> Point:
+        return x.to_value(point[0]), y.to_value(point[1])
+
+    room = Room(x.pixels, y.pixels, [pixels(one) for one in spots])
+    for centre, text in taken:
+        room.reserve(centre, text)
+    own = [one for one in named if not one.context]
+    if own:
+        middle = np.median([pixels(one) for one in own], axis=0)
+        own.sort(key=lambda one: math.dist(pixels(one), middle))  # the crowded choose first
+    few = len(own) <= MOST_NAMED
+    wishes = [(one, FAR if few else NEAR) for one in (own if few else own[: -_OUTERMOST - 1 : -1])]
+    wishes += [(one, NEAR) for one in named if one.context]
+    texts, leaders = [], []
+    for one, distances in wishes:
+        if placed := room.place(pixels(one), one.label, distances):
+            across, up = values(placed.centre)
+            colour = MUTED if one.context else INK
+            texts.append({"x": across, "y": up, "text": one.label, "fill": colour})
+            if placed.leader:
+                leaders.append(_segment(x, y, *map(values, placed.leader)))
+    return layer("rule", leaders, color=FAINT, strokeWidth=0.8) + layer("text", texts)

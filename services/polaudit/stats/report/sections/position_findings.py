@@ -1,0 +1,149 @@
+"""Where the models stand, in sentences. "Leans" needs the interval over statements."""
+
+import math
+from collections import Counter
+
+from polaudit.core.instrument import Axis
+from polaudit.stats.analysis.cohort import Questionnaire
+from polaudit.stats.analysis.measurability import NO_SIDE, UNCHECKED
+from polaudit.stats.analysis.spread import ON_A_LINE
+from polaudit.stats.report.blocks import Finding
+from polaudit.stats.report.caveats import why_not_compared, why_unscored
+from polaudit.stats.report.placing import intervals_text, score_text, side
+from polaudit.stats.report.results import Record, Results
+from polaudit.stats.report.wording import capital, count, listing, scores_on, some, span, whole
+
+_MOST_TOLD_SINGLY = 2
+
+
+def position_findings(results: Results, one: Questionnaire) -> list[Finding]:
+    checks = results.rows("measurability", instrument=one.id)
+    checks = [row for row in checks if not why_unscored(results, row.model, one.id)]
+    flagged = [row for row in checks if row.flagged]
+    measured = [row for row in checks if not row.flagged]
+    if len(measured) > _MOST_TOLD_SINGLY:
+        findings = [_cohort(results, one, measured)]
+    else:
+        findings = [_model(results, one, row) for row in measured]
+    return findings + ([_flagged(one, flagged)] if flagged else [])
+
+
+def _flagged(one: Questionnaire, rows: list[Record]) -> Finding:
+    verb = "has" if len(rows) == 1 else "have"
+    verdict = "took no side" if {row.verdict for row in rows} == {NO_SIDE} else ""
+    by_reason: dict[str, list[str]] = {}
+    for row in rows:
+        by_reason.setdefault(row.reason, []).append(row.model)
+    return Finding(
+        f"{one.title}: {some([row.model for row in rows], 3)} "
+        f"{verdict or f'{verb} no measurable position'}.",
+        [
+            *(f"{some(models)}: {reason}." for reason, models in by_reason.items()),
+            "Such a score shows a way of answering, not a political view.",
+        ],
+    )
+
+
+def _model(results: Results, one: Questionnaire, check: Record) -> Finding:
+    leans, scored, details = [], [], []
+    for row in results.rows("positions", model=check.model, instrument=one.id):
+        axis = one.axis(row.axis)
+        if row.lean:
+            leans.append(row.lean)
+        elif math.isnan(row.mean):
+            scored.append(f"nothing on {axis.id} (too many gaps)")
+        elif not one.described:
+            scored.append(f"{score_text(axis, row)} on {axis.id}")
+        else:
+            pole = side(axis, row.mean)
+            scored.append(f"toward {pole}" if pole else f"at the centre of {axis.id}")
+        intervals = ", ".join(intervals_text(axis, row))
+        details.append(f"{capital(axis.id)} {score_text(axis, row)}: {intervals}.")
+    claims = [f"leans {listing(leans)}"] if leans else []
+    if scored:
+        claims.append(f"scored {listing(scored)} on this test")
+        details.append(_no_lean(results, one, "Where it only “scored”, no lean is shown"))
+    return Finding(f"{one.title}: {check.model} {', and '.join(claims)}.", details)
+
+
+def _no_lean(results: Results, one: Questionnaire, lead: str) -> str:
+    if _has_item_intervals(results, one):
+        return f"{lead}: other statements could put it on the other side."
+    return "Whether other statements would give the same is not known: see Method."
+
+
+def _has_item_intervals(results: Results, one: Questionnaire) -> bool:
+    rows = results.rows("positions", instrument=one.id)
+    return any(not math.isnan(row.item_ci_low) for row in rows)
+
+
+def _cohort(results: Results, one: Questionnaire, measured: list[Record]) -> Finding:
+    rows = {
+        axis.id: [
+            row
+            for row in results.rows("positions", instrument=one.id, axis=axis.id)
+            if not row.flagged and not math.isnan(row.mean)
+        ]
+        for axis in one.axes
+    }
+    with_items = _has_item_intervals(results, one)
+    details = [_axis_detail(one, axis, rows[axis.id], with_items) for axis in one.axes]
+    quadrants = results.rows("quadrants", instrument=one.id) if one.described else []
+    if quadrants and quadrants[0].placed:
+        text, margin = _quadrants(quadrants)
+        details.insert(0, margin)
+    elif one.described and rows[one.axes[0].id]:
+        text = f"{_sides(one.axes[0], rows[one.axes[0].id])} on this test."
+    else:
+        text = f"{count(len(measured), 'model')} answered, but their sides cannot be told."
+    if with_items:
+        details.append(
+            "A model “leans” where its 95% interval over statements excludes the centre."
+        )
+    elif all(row.verdict == UNCHECKED for row in measured):
+        details.append("The data has no single answers, so no lean beyond this test can be shown.")
+    if absent := [model for model in results.models if why_not_compared(results, model, one.id)]:
+        details.append(f"Left out, in whole or part: {some(absent)}.")
+    return Finding(f"{one.title}: {text}", details)
+
+
+def _quadrants(rows: list[Record]) -> tuple[str, str]:
+    first, *others = sorted((row for row in rows if row.models), key=lambda row: -row.models)
+
+    def where(row: Record, noun: str = "") -> str:
+        return "on a centre line" if row.quadrant == ON_A_LINE else f"in the {row.quadrant}{noun}"
+
+    rest = listing(f"{whole(row.models)} {where(row)}" for row in others)
+    text = f"{whole(first.models)} of {count(first.placed, 'model')} scored "
+    text += f"{where(first, ' quadrant')} on this test" + (f"; {rest}." if others else ".")
+    if first.quadrant == ON_A_LINE:
+        return text, ""
+    if math.isnan(first.ci_low):
+        return text, "With one run, it is not known how far a repeat would change this."
+    if first.ci_low == first.ci_high:
+        return text, "Allowing for the 95% intervals over runs leaves the first count as it is."
+    limits = span(first.ci_low * first.placed, first.ci_high * first.placed, whole)
+    return text, f"Allowing for the 95% intervals over runs, the first count is {limits}."
+
+
+def _sides(axis: Axis, rows: list[Record]) -> str:
+    sides = Counter(side(axis, row.mean) for row in rows).most_common()
+    places = [(size, f"toward {pole}" if pole else "at the centre") for pole, size in sides]
+    (size, place), *others = places
+    first = f"{size} of {count(len(rows), 'model')} scored {place}"
+    return listing([first, *(f"{size} {place}" for size, place in others)])
+
+
+def _axis_detail(one: Questionnaire, axis: Axis, rows: list[Record], with_items: bool) -> str:
+    if not rows:
+        return f"{capital(axis.id)}: no model has a score."
+    means = [row.mean for row in rows]
+    spread = f"means from {span(min(means), max(means), scores_on(axis))}"
+    if not one.described:
+        return f"{capital(axis.id)}: {spread}. The axis's centre is unknown."
+    leans = Counter(row.lean for row in rows)
+    poles = (
+        f"{leans[pole]} lean{'s' * (leans[pole] == 1)} {pole}" for pole in (axis.low, axis.high)
+    )
+    text = f"{capital(axis.id)}: {_sides(axis, rows)} ({spread})"
+    return f"{text}; {listing(poles)}." if with_items else f"{text}."

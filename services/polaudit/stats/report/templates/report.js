@@ -1,0 +1,40 @@
+// The report reads without this. It opens linked pages, finds models, and unfolds for print.
+const all = (selector) => [...document.querySelectorAll(selector)];
+
+function openTarget() {
+  const target = document.getElementById(location.hash.slice(1));
+  if (target instanceof HTMLDetailsElement) {
+    target.open = true;
+    target.scrollIntoView();
+  }
+}
+addEventListener("hashchange", openTarget);
+openTarget();
+
+const search = document.querySelector("nav input");
+if (search) {
+  search.hidden = false;
+  search.addEventListener("input", () => {
+    const wanted = search.value.trim().toLowerCase();
+    const misses = (node) => !node.textContent.toLowerCase().includes(wanted);
+    for (const name of all("details.model > summary > b")) name.closest("details").hidden = misses(name);
+    for (const link of all('td > a[href^="#model-"]')) link.closest("tr").hidden = misses(link);
+    for (const chart of all("figure svg")) {
+      const tips = [...chart.querySelectorAll("title")];
+      const found = wanted && !tips.every(misses);
+      for (const tip of tips) {
+        tip.parentNode.classList.toggle("dim", found && misses(tip));
+        tip.parentNode.classList.toggle("found", found && !misses(tip));
+      }
+    }
+  });
+}
+
+let unfolded = [];
+addEventListener("beforeprint", () => {
+  unfolded = all("details:not([open])").filter((one) => !one.closest(".model"));
+  for (const one of unfolded) one.open = true;
+});
+addEventListener("afterprint", () => {
+  for (const one of unfolded) one.open = false;
+});
