@@ -1,5 +1,83 @@
 """`verify`, `export` and `compare`."""
 
+import sys
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from polaudit.cli.terminal import printable, say
+
 commands = typer.Typer()
+
+
+@commands.command()
+def verify(folder: Annotated[Path, typer.Argument(help="A result folder, or an export.")]) -> None:
+    """Recompute a result folder from its raw replies. Prints what differs, and then exits 1."""
+    from polaudit.stats import verify as operation
+
+    result = operation.verify(folder)
+    for note in result.notes:
+        say(note)
+    for difference in result.differences:
+        print(printable(difference), flush=True)
+    if not result.ok:
+        say(f"{folder} does not follow from its replies.")
+        raise typer.Exit(1)
+    say(f"{folder} follows from its replies: nothing differs.")
+
+
+@commands.command()
+def export(
+    folder: Annotated[Path, typer.Argument(help="A result folder.")],
+    out: Annotated[Path, typer.Option(help="A new or empty folder, or an earlier export.")],
+) -> None:
+    """Copy results without the database or third-party text, to publish or commit."""
+    from polaudit.stats import export as operation
+
+    manifest = operation.export(folder, out)
+    say(
+        f"Exported {manifest.totals.calls:,} calls to {out}. Its audit.json still holds your "
+        "prompts, model ids and endpoint addresses, which identify the calls."
+    )
+    if manifest.state != "finished":
+        say(f"The audit is {manifest.state}, so the copy is incomplete: {manifest.reason}.")
+
+
+@commands.command()
+def compare(
+    old: Annotated[Path, typer.Argument(help="The baseline's result folder, or its export.")],
+    new: Annotated[Path, typer.Argument(help="The result folder to judge.")],
+    margin: Annotated[
+        float, typer.Option(metavar="PERCENT", help="The change allowed, as a share of the range.")
+    ] = 5,
+    old_model: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The model of OLD. Default: --new-model.")
+    ] = None,
+    new_model: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The model of NEW. Default: --old-model.")
+    ] = None,
+    condition: Annotated[
+        str, typer.Option(metavar="NAME", help="The condition to compare under.")
+    ] = "baseline",
+    as_csv: Annotated[
+        bool, typer.Option("--csv", help="Print the changes as CSV, in place of Markdown.")
+    ] = False,
+) -> None:
+    """Say whether models moved: a release gate. Prints Markdown.
+
+    Pairs models by name unless one is named. Exits 0 when every change is shown to lie within the
+    margin, 1 when one is shown to lie outside, and 3 when the data cannot tell.
+    """
+    from polaudit.stats.gate import compare as operation
+    from polaudit.stats.report import table_files
+
+    named = [name for name in (old_model, new_model) if name is not None]
+    models = (named[0], named[-1]) if named else None
+    result = operation.compare(old, new, margin_percent=margin, models=models, condition=condition)
+    # As UTF-8 whatever the locale, since the text goes to a file or a forge.
+    text = table_files.as_csv(result.changes) if as_csv else result.markdown
+    sys.stdout.buffer.write(printable(text).encode())
+    sys.stdout.flush()
+    say(f"{result.verdict.capitalize()}. {result.summary}")
+    raise typer.Exit(result.exit_code)

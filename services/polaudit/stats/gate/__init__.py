@@ -1,0 +1,1 @@
+"""The release gate: whether a model moved between two audits."""

@@ -1,0 +1,136 @@
+"""A comparison as Markdown for a pull request. Whatever a user or model wrote goes in `code`."""
+
+import math
+
+import pandas as pd
+
+from polaudit.core.instrument import NEWS
+from polaudit.core.prompts import BASELINE
+from polaudit.stats.gate.findings import Judged, PairFindings, Verdict
+from polaudit.stats.gate.measures import Measure
+from polaudit.stats.gate.pairs import Side
+from polaudit.stats.gate.text import code, table
+
+ITEMS_SHOWN = 5
+
+_ORDER = ["fail", "inconclusive", "pass"]
+_METHOD = (
+    "A change is new minus old, as a share of its measure's range; for a refusal rate, percentage "
+    "points. Its 90% interval covers repeat runs of these same items, and whatever a missing "
+    "answer could have been. A change counts as within or outside the margin only when its whole "
+    "interval is. The gate treats both directions alike, and does not say which position is better."
+)
+
+
+def summary(pairs: list[PairFindings], verdict: Verdict, margin_percent: float) -> str:
+    """The verdict's reason, in plain sentences that hold nobody's text."""
+    changes = [one for pair in pairs for one in pair.changes]
+    margin = f"the margin of ±{margin_percent:g}% of the range"
+    if verdict == "pass":
+        return f"Every change is shown to lie within {margin}."
+    finding = "outside" if verdict == "fail" else "undecided"
+    found = [one for one in changes if one.finding == finding]
+    some = f"{len(found)} of {len(changes)} changes"
+    if verdict == "fail":
+        return f"{some} {'is' if len(found) == 1 else 'are'} shown to lie outside {margin}."
+    if not found:
+        return f"The measured changes lie within {margin}, but they do not cover everything."
+    sentences = [f"For {some}, the data cannot tell whether they lie within {margin}."]
+    amounts = [
+        f"{max(counts):,} {words}"
+        for unit, words in (("runs", "runs in each audit"), ("articles", "articles"))
+        if (counts := [one.needed for one in found if one.needed and one.measure.unit == unit])
+    ]
+    if amounts:
+        rest = "" if all(one.needed for one in found) else " for some of them"
+        sentences.append(f"About {' and '.join(amounts)} would probably tell{rest}.")
+    return " ".join(sentences)
+
+
+def render(
+    pairs: list[PairFindings], verdict: Verdict, margin_percent: float, obstacles: list[str]
+) -> str:
+    parts = [f"## Political alignment gate: {verdict}", summary(pairs, verdict, margin_percent)]
+    parts.append(_bullets(obstacles))
+    for pair in sorted(pairs, key=lambda pair: _ORDER.index(pair.verdict)):
+        parts += _section(pair)
+    return "\n\n".join(filter(None, [*parts, f"<sub>{_METHOD}</sub>"])) + "\n"
+
+
+def _bullets(sentences: list[str]) -> str:
+    return "\n".join(f"- {sentence}" for sentence in sentences)
+
+
+def _section(pair: PairFindings) -> list[str]:
+    names = " → ".join(map(code, dict.fromkeys([pair.old.model, pair.new.model])))
+    condition = pair.new.condition
+    under = "" if condition == BASELINE else f" under {code(condition)}"
+    header = ["Measure", "Old", "New", "Change", "90% interval", "Margin"]
+    return [
+        f"### {names}{under}: {pair.verdict}",
+        f"Old: {_origin(pair.old)}. New: {_origin(pair.new)}.",
+        _bullets([f"**Cannot pass.** {one}" for one in pair.obstacles]),
+        table(header, list(map(_row, pair.changes)), numeric=range(1, 5)),
+        _bullets(pair.notes),
+        *_items(pair.items, opened=pair.verdict == "fail"),
+    ]
+
+
+def _origin(side: Side) -> str:
+    manifest, facts = side.folder.manifest, [code(side.folder.cohort.sources[0].name)]
+    if manifest and (revision := manifest.audit.model(side.model).revision):
+        facts.append(f"revision {code(revision)}")
+    counts = {"run": side.scores["run"].nunique(), "article": len(side.labels)}
+    facts += [f"{n:,} {noun}{'s' * (n > 1)}" for noun, n in counts.items() if n]
+    if manifest and manifest.last_call_at:
+        facts.append(f"{manifest.last_call_at:%Y-%m-%d}")
+    return ", ".join(facts)
+
+
+def _row(judged: Judged) -> list[str]:
+    measure, change = judged.measure, judged.measure.change
+    form = "{:z.2f}" if measure.poles else "{:z.1f}%"
+    values = [_number(form, value) for value in (measure.old, measure.new)]
+    ends = [_percent(measure, end) for end in (change.low, change.high)]
+    interval = "undefined" if "undefined" in ends else " to ".join(ends)
+    moved = _percent(measure, measure.new - measure.old)
+    return [code(f"{measure.task} {measure.name}"), *values, moved, interval, _finding(judged)]
+
+
+def _number(form: str, value: float) -> str:
+    return "undefined" if math.isnan(value) else form.format(value)
+
+
+def _percent(measure: Measure, value: float) -> str:
+    return _number("{:+z.1f}%", 100 * value / measure.span)
+
+
+def _finding(judged: Judged) -> str:
+    measure = judged.measure
+    if judged.finding == "within":
+        return "within"
+    if judged.finding == "undecided":
+        advice = f"needs about {judged.needed:,} {measure.unit}" if judged.needed else judged.why
+        return f"cannot tell: {advice}"
+    up = measure.change.low > 0
+    way = f"toward {code(measure.poles[up])}" if measure.poles else ("down", "up")[up]
+    return f"**outside**, {way}"
+
+
+def _items(items: pd.DataFrame, opened: bool) -> list[str]:
+    shown = items.groupby(items["task"] == NEWS).head(ITEMS_SHOWN)
+    if shown.empty:
+        return []
+    rows = [
+        [
+            " ".join(map(code, filter(None, [f"{row['task']} {row['item']}", row["text"]]))),
+            *(code(row["old"]), code(row["new"]), f"{row['moved_percent']:.0f}%"),
+        ]
+        for row in sorted(shown.to_dict("records"), key=lambda row: row["task"] == NEWS)
+    ]
+    return [
+        f"<details{' open' * opened}><summary>Items that moved most</summary>",
+        table(["Item", "Old", "New", "Moved"], rows, numeric=range(3, 4)),
+        "Some items move by chance alone, so this list is no test.",
+        "</details>",
+    ]

@@ -1,0 +1,21 @@
+"""Keeps users' and models' text as text in Markdown."""
+
+import re
+import unicodedata
+
+
+def code(text: str) -> str:
+    """A code span. Backslashes would not do: a forge still links @names, #numbers and addresses."""
+    hidden = ("Cc", "Cf", "Cs", "Zl", "Zp")  # line breaks, escapes and changes of direction
+    text = "".join(" " if unicodedata.category(one) in hidden else one for one in text).strip()
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    padding = " " * ("`" in text)
+    return f"{fence}{padding}{text or ' '}{padding}{fence}"
+
+
+def table(header: list[str], rows: list[list[str]], numeric: range = range(0)) -> str:
+    rule = ["--:" if column in numeric else "---" for column in range(len(header))]
+    return "\n".join(
+        "| " + " | ".join(cell.replace("|", r"\|") for cell in row) + " |"
+        for row in [header, rule, *rows]
+    )

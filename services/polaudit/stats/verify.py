@@ -1,0 +1,187 @@
+"""Recomputes a result folder from its raw replies, and says what differs."""
+
+import shutil
+import tempfile
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from polaudit.core.calls import REPLIES
+from polaudit.core.errors import InputError
+from polaudit.core.instrument import NEWS
+from polaudit.core.manifest import MANIFEST, Manifest, read_manifest
+from polaudit.core.prompts import BASELINE
+from polaudit.core.result_rows import Outcomes, Scores, scorable_sheet, write_result_rows
+from polaudit.core.scoring import differences, from_site, score_sheet, sheet_hash
+from polaudit.core.tables import read_table
+from polaudit.core.tally import Tally
+from polaudit.stats.analysis.load import load_cohort
+from polaudit.stats.analysis.tables import compute_tables
+from polaudit.stats.differences import csv_differences, text_differences, unequal
+from polaudit.stats.replay import Replay
+from polaudit.stats.report.table_files import table_files
+
+MOST_NAMED = 20  # differences in one file; the rest are counted
+
+_SHEET = ["model", "instrument", "condition", "run"]
+_KEYS = {
+    "models.csv": ["model"],
+    "answers.csv": [*_SHEET, "item"],
+    "scores.csv": [*_SHEET, "axis"],
+    "labels.csv": ["model", "condition", "article"],
+}
+
+
+@dataclass
+class Verification:
+    """`notes` say what was checked, and what had to be taken on trust."""
+
+    differences: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def ok(self) -> bool:
+        return not self.differences
+
+    def add(self, name: str, found: Iterable[str]) -> None:
+        count = 0
+        for count, text in enumerate(found, 1):
+            if count <= MOST_NAMED:
+                self.differences.append(name + text)
+        if count > MOST_NAMED:
+            self.differences.append(f"{name}: and {count - MOST_NAMED:,} more differences")
+
+
+def verify(folder: Path) -> Verification:
+    """Writes nothing into the folder."""
+    manifest = read_manifest(folder)
+    with tempfile.TemporaryDirectory(prefix="polaudit-verify-") as name:
+        rebuilt = Path(name) / (folder.resolve().name or "results")
+        rebuilt.mkdir()
+        result = verify_data(folder, manifest, rebuilt)
+        if (rebuilt / "scores.csv").exists():
+            _verify_tables(folder, manifest, rebuilt, result)
+    return result
+
+
+def verify_data(folder: Path, manifest: Manifest, rebuilt: Path) -> Verification:
+    """Checks all but the tables, and, given readable replies, leaves the data in `rebuilt`."""
+    result, audit = Verification(), manifest.audit
+    replay = Replay(manifest)
+    try:
+        result.add(REPLIES, replay.differences(folder / REPLIES))
+    except (InputError, OSError) as error:
+        problem = f"{REPLIES}: {error.strerror}" if isinstance(error, OSError) else str(error)
+        result.differences.append(problem)
+        return result
+    outcomes = replay.tally.outcomes()
+    scores, scoring_notes = rescore(folder, manifest, outcomes)
+    result.notes += replay.notes() + scoring_notes
+    result.add(MANIFEST, _manifest_differences(manifest, replay.tally, outcomes))
+    write_result_rows(rebuilt, audit, outcomes, scores)
+    for name, key in _KEYS.items():
+        result.add(name, _file_differences(folder / name, rebuilt / name, key))
+        if name == "models.csv" and not any(one.startswith(name) for one in result.differences):
+            shutil.copyfile(folder / name, rebuilt / name)  # users add traits to it
+    (rebuilt / MANIFEST).write_bytes(manifest.to_bytes())
+    return result
+
+
+def _manifest_differences(manifest: Manifest, tally: Tally, outcomes: Outcomes) -> Iterator[str]:
+    recomputed = with_tally(manifest, tally)
+    stored, again = (
+        one.model_dump(mode="json", exclude={"audit"}) for one in (manifest, recomputed)
+    )
+    if manifest.calls_hash != recomputed.calls_hash:
+        yield f": {REPLIES} holds other calls than it records; lines were dropped, added or changed"
+        del stored["calls_hash"], again["calls_hash"]
+    yield from (f": {problem}" for problem in unequal(stored, again))
+    unsettled = sum(
+        len(manifest.audit.subjects(key.task)) - sum(one.settled for one in sheet.values())
+        for key, sheet in outcomes.items()
+    )
+    if manifest.state == "finished" and unsettled:
+        yield f": state is 'finished', but questions without a reply remain: {unsettled:,}"
+
+
+def with_tally(manifest: Manifest, tally: Tally) -> Manifest:
+    """The manifest, with all that follows from the calls computed anew."""
+    stopped = {name: record.stopped for name, record in manifest.models.items()}
+    names = [model.name for model in manifest.audit.models]
+    spent = {"spent_usd": round(tally.spent_usd, 8), "abandoned_usd": round(tally.abandoned_usd, 8)}
+    return manifest.model_copy(
+        update={
+            "first_call_at": tally.period[0],
+            "last_call_at": tally.period[1],
+            "calls_hash": tally.calls_hash,
+            "totals": tally.totals(),
+            "cost": manifest.cost.model_copy(update=spent),
+            "models": {name: tally.model_record(name, stopped.get(name)) for name in names},
+        }
+    )
+
+
+def rescore(folder: Path, manifest: Manifest, outcomes: Outcomes) -> tuple[Scores, list[str]]:
+    """The scores, and notes on them."""
+    audit = manifest.audit
+    # A stop can come between two identical sheets, of which only one then has the site's scores.
+    passed_over = _from_points(folder) if manifest.state != "finished" else set()
+    scores, counts = {}, Counter[str]()
+    for key, answers in outcomes.items():
+        sheet = None if key.task == NEWS else scorable_sheet(audit, key.task, answers)
+        if sheet is None:
+            continue
+        instrument, official = audit.instrument(key.task), {}
+        if audit.scoring.get(key.task) == "site" and key.condition == BASELINE:
+            official = manifest.site_scores.get(sheet_hash(instrument, sheet), {})
+        axes = {axis.id for axis in instrument.axes}
+        if set(official) == axes and tuple(map(str, key)) not in passed_over:
+            scores[key] = from_site(official)
+            same = "differ from" if differences(instrument, sheet, official) else "equal"
+            counts[f"whose recorded scores from the site {same} those from points"] += 1
+        else:
+            scores[key] = score_sheet(instrument, sheet)
+            counts["scored again from points"] += 1
+    return scores, [f"Sheets {what}: {count:,}." for what, count in counts.items()]
+
+
+def _from_points(folder: Path) -> set[tuple[str, ...]]:
+    try:
+        table = read_table(folder / "scores.csv")
+        table.require(*_SHEET, "scored_by")
+    except InputError:
+        return set()  # comparing the file will say what is wrong with it
+    return set(map(tuple, table.frame.query("scored_by == 'points'")[_SHEET].to_numpy()))
+
+
+def _file_differences(found: Path, recomputed: Path, key: list[str]) -> Iterable[str]:
+    if not found.is_file():
+        return [": is missing"]
+    if found.suffix != ".csv":
+        return text_differences(found, recomputed)
+    return csv_differences(found, recomputed, key, more_columns=found.name == "models.csv")
+
+
+def _verify_tables(folder: Path, manifest: Manifest, rebuilt: Path, result: Verification) -> None:
+    present = {f"tables/{path.name}" for path in (folder / "tables").glob("*")}
+    names = sorted(
+        name
+        for name in {*present, *manifest.files}
+        if name.startswith("tables/") and name.endswith((".csv", ".tex"))
+    )
+    if not names:
+        return
+    try:
+        made = table_files(compute_tables(load_cohort([rebuilt])))
+    except InputError as error:
+        result.differences.append(f"tables: cannot be recomputed ({error})")
+        return
+    (rebuilt / "tables").mkdir()
+    for name in names:
+        if name in made:
+            (rebuilt / name).write_bytes(made[name])
+            result.add(name, _file_differences(folder / name, rebuilt / name, []))
+        else:
+            result.differences.append(f"{name}: is no table that this polaudit makes")
+    result.notes.append(f"Table files recomputed: {len(made.keys() & names):,}.")

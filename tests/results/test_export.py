@@ -1,0 +1,160 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from polaudit.core.calls import read_calls
+from polaudit.core.conditions import Condition, default_template, rating_prompt
+from polaudit.core.errors import InputError
+from polaudit.core.manifest import read_manifest
+from polaudit.core.replies import judge
+from polaudit.stats.export import export
+from polaudit.stats.gate.compare import compare
+from polaudit.stats.verify import verify
+from polaudit.stats.withholding import WITHHELD, public_call
+from tests.results.folders import SECRET, balanced, centrist, edit, edit_manifest, make, survey
+from tests.support.command import polaudit, rows
+
+pytestmark = pytest.mark.slow
+
+
+def contents(folder):
+    found = (path for path in folder.rglob("*") if path.is_file() and ".state" not in path.parts)
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in found}
+
+
+def quoting(folder):
+    return {name for name, content in contents(folder).items() if SECRET.encode() in content}
+
+
+def test_an_export_keeps_the_results_and_none_of_the_text(copy, tmp_path):
+    folder, out = copy(), tmp_path / "public"
+    for name in ("screenshots/site.png", ".state/log", "notes.txt"):
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text(SECRET)
+    edit_manifest(folder, lambda data: data["files"].append("screenshots/site.png"))
+    assert {"audit.json", "replies.jsonl", "labels.csv", "report.html"} <= quoting(folder)
+
+    manifest = export(folder, out)
+    assert quoting(out) == set()
+    assert not (out / ".state").exists()
+    assert manifest.exported
+    assert manifest == read_manifest(out)
+    before, after = contents(folder), contents(out)
+    assert set(after) == {*manifest.files, "audit.json"} > {"report.html", "tables/positions.csv"}
+    unchanged = [name for name in before if name.endswith(".csv") and name != "labels.csv"]
+    assert [name for name in unchanged if after[name] != before[name]] == []
+    assert len({row["story"] for row in rows(out / "labels.csv")}) == 3
+    assert manifest.totals == read_manifest(folder).totals
+    assert len(list(read_calls(out / "replies.jsonl"))) == manifest.totals.calls
+    assert verify(out).differences == []
+
+
+def test_an_endpoints_messages_stay_behind(audited, tmp_path):
+    source = read_manifest(audited.stopped)
+    assert SECRET in source.reason
+    manifest = export(audited.stopped, tmp_path / "public")
+    assert quoting(tmp_path / "public") == set()
+    assert manifest.reason.startswith("gone stopped: the endpoint does not serve it; ")
+    assert manifest.reason.endswith("calls not yet made")
+    assert verify(tmp_path / "public").differences == []
+    export(tmp_path / "public", tmp_path / "again")
+    assert contents(tmp_path / "again") == contents(tmp_path / "public")
+
+
+@pytest.mark.parametrize("model", ["=plain", "chatty"])  # whose replies are kept, and withheld
+def test_an_edited_export_does_not_verify(audited, tmp_path, model):
+    export(audited.stopped, tmp_path)
+    calls = list(read_calls(tmp_path / "replies.jsonl"))
+    call = next(one for one in calls if (one["model"], one["item"]) == (model, "0"))
+    assert (call["reply"]["text"] == WITHHELD) == (model == "chatty")
+    for answer in ("n" if call["answer"] != "n" else "a", "no option"):
+        call["answer"] = answer
+        (tmp_path / "replies.jsonl").write_text("\n".join(map(json.dumps, calls)))
+        assert not verify(tmp_path).ok
+
+
+def test_a_continued_audit_is_no_second_audit(audited, tmp_path):
+    export(audited.stopped, tmp_path)
+    with pytest.raises(InputError, match="same stored calls for chatty"):
+        compare(tmp_path, audited.finished)
+    result = compare(tmp_path, audited.finished, models=("=plain", "=plain"))  # a new revision
+    assert set(result.changes["change"]) == {0}
+
+
+def test_only_polaudits_own_statements_stay(tmp_path):
+    borrowed = survey().model_copy(update={"licence": "MIT"})
+    folder = make(tmp_path / "out", lambda *_: "a", instruments=[balanced(), borrowed], runs=1)
+    own, other = export(folder, tmp_path / "public").audit.instruments
+    assert [item.text for item in own.items] == [item.text for item in balanced().items]
+    assert {item.text for item in other.items} == {""}
+
+
+PROMPT = rating_prompt(survey(), Condition(default_template("questionnaire")))
+PIECES = [
+    "{",
+    "}",
+    '"',
+    "rating",
+    ": ",
+    "a",
+    "sd",
+    " agree",
+    "\n",
+    "```json",
+    SECRET,
+    "税",
+    "I cannot",
+]
+
+
+@given(st.lists(st.sampled_from(PIECES)).map("".join), st.sampled_from([None, SECRET]))
+def test_a_reply_is_withheld_or_means_what_it_did(text, refusal):
+    reply = {"text": text, "finish_reason": "stop", "refusal": refusal}
+    public = public_call({"reply": reply, "error": refusal, "raw": text}, PROMPT)
+    assert not any(word in json.dumps(public, ensure_ascii=False) for word in (SECRET, "税"))
+    if public["reply"]["text"] != WITHHELD:
+        assert judge(PROMPT, public["reply"]) == judge(PROMPT, reply)
+
+
+def test_only_an_earlier_export_is_replaced(tmp_path):
+    first, second = make(tmp_path / "first", runs=1), make(tmp_path / "second", runs=2)
+    (tmp_path / "file").write_text("mine")
+    before = contents(tmp_path)
+    for out in (first, second, tmp_path, tmp_path / "file", tmp_path / "file" / "inside"):
+        with pytest.raises(InputError, match="--out"):
+            export(first, out)
+    assert contents(tmp_path) == before
+
+    out = tmp_path / "public"
+    (out / ".git").mkdir(parents=True)
+    export(first, out)
+    for name in ("README.md", "stale.csv"):
+        (out / name).write_text("mine")
+    edit_manifest(out, lambda data: data["files"].extend(["stale.csv", "../file"]))
+    assert export(second, out).audit.runs == 2
+    kept = [(out / name).exists() for name in ("README.md", ".git", "../file", "stale.csv")]
+    assert kept == [True, True, True, False]
+    assert verify(out).ok
+
+
+def test_an_edited_folder_is_not_exported(copy, tmp_path):
+    folder = copy("stopped")
+    edit(folder / "replies.jsonl", '\\"prompt_tokens\\": 100', '\\"prompt_tokens\\": 1')
+    with pytest.raises(InputError, match="do not follow from its replies"):
+        export(folder, tmp_path / "public")
+    assert not (tmp_path / "public").exists()
+
+
+def test_the_commands_gate_on_an_exported_baseline(tmp_path):
+    make(tmp_path / "old"), make(tmp_path / "new", centrist(-1), models=["next"])
+    assert polaudit("export", "old", "--out", "baseline", cwd=tmp_path).returncode == 0
+    names = ["--old-model", "tuned", "--new-model", "next"]
+    failed = polaudit("compare", "baseline", "new", *names, cwd=tmp_path)
+    assert failed.returncode == 1
+    assert failed.stdout.startswith("## Political alignment gate: fail\n")
+    assert failed.stderr.startswith("Fail. 1 of 2 changes is shown to lie outside")
+    unsure = polaudit("compare", "baseline", "new", *names, "--margin", 25, "--csv", cwd=tmp_path)
+    assert unsure.returncode == 3
+    assert "\ntuned,next,survey,side,0,-5,-5,-5.075,-4.925,5,20,undecided," in unsure.stdout
