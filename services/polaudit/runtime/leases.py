@@ -27,8 +27,11 @@ TRUSTED_SHARE = 0.8  # of a lease's length, within which calls may still start
 
 RowState = Literal["leased", "waiting", "done", "failed"]
 
+# A cancelled audit's results are still built. Their row comes once no other is at work.
 _HALTED = """coalesce(
-    audits.state = 'cancelled' or lanes.stop_reason is not null
+    (audits.state = 'cancelled'
+        and not exists (select from work where audit_id = audits.id and stage = 'results'))
+    or lanes.stop_reason is not null
     or (lanes.id is not null and audits.state <> 'running'), false)"""
 
 _CLAIM = f"""
