@@ -16,7 +16,7 @@ from polaudit.site_submitter.guest import Guest
 from polaudit.site_submitter.sites import SITES, SiteBlockedError, SiteChangedError, SiteDownError
 from tests.support import needs
 from tests.support.command import rows
-from tests.support.stand_in_sites import StandInSite, reworded
+from tests.support.stand_in_sites import StandInSite, changed
 from tests.support.stand_in_sites_instruments import invented, real, some_sheet
 from tests.support.stand_in_sites_pages import CHALLENGE
 
@@ -74,7 +74,7 @@ async def test_reference_sheets_get_their_scores_and_nothing_else_is_touched(vis
 @pytest.mark.parametrize("name", ["8values", COMPASS])
 async def test_order_spacing_and_the_shape_of_quotes_may_change(visiting, name):
     instrument = invented(name)
-    plain = reworded(instrument, 0, instrument.items[0].text.replace("’s ", "'s\u00a0 "))
+    plain = changed(instrument, 0, text=instrument.items[0].text.replace("’s ", "'s\u00a0 "))
     _, guest = visiting(plain.model_copy(update={"items": plain.items[::-1]}))
     sheet = some_sheet(instrument)
     assert await guest.score(instrument, sheet) == from_points(instrument, sheet)
@@ -83,7 +83,7 @@ async def test_order_spacing_and_the_shape_of_quotes_may_change(visiting, name):
 @pytest.mark.parametrize("name", SITES)
 async def test_a_changed_statement_fails_at_once_with_a_screenshot(visiting, name):
     instrument = invented(name)
-    site, guest = visiting(reworded(instrument, 3, "No clock should ever strike."))
+    site, guest = visiting(changed(instrument, 3, text="No clock should ever strike."))
     with pytest.raises(SiteChangedError, match=f"polaudit data --from-site {name}") as caught:
         await guest.score(instrument, some_sheet(instrument))
     assert caught.value.screenshot.startswith(PNG)

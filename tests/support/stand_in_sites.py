@@ -77,13 +77,15 @@ class StandInSite(LoopbackServer):
     """`instrument` is what the site asks and scores by; it may be replaced between visits.
 
     `errors` are responses (status, headers, body) given, one each, in place of the next pages;
-    `outage` is given in place of all. `edit` rewrites every page and script.
+    `outage` is given in place of all, once `good_for` sheets have been scored. `edit` rewrites
+    every page and script.
     """
 
     def __init__(self, instrument):
         self.instrument = instrument
         self.errors = []
         self.outage = None
+        self.good_for = 0
         self.edit = lambda text: text
         self.third_party = LoopbackServer(lambda method, path, _: (200, {}, pages.LIBRARY))
         super().__init__(self._respond)
@@ -105,7 +107,7 @@ class StandInSite(LoopbackServer):
         return [seen.at for seen in self.requests if seen.path in last]
 
     def _respond(self, method, path, fields):
-        if self.outage:
+        if self.outage and len(self.starts) > self.good_for:
             return self.outage
         if self.errors and not path.endswith(".js"):
             return self.errors.pop(0)
@@ -171,7 +173,8 @@ def questions_js(instrument):
     return f"questions = {json.dumps(questions)};\n"
 
 
-def reworded(instrument, index, text):
+def changed(instrument, index, **fields):
+    """The instrument with other `text` or `points` in one item."""
     items = list(instrument.items)
-    items[index] = items[index].model_copy(update={"text": text})
+    items[index] = items[index].model_copy(update=fields)
     return instrument.model_copy(update={"items": items})

@@ -5,7 +5,7 @@ import re
 from polaudit.core import source_formats
 from polaudit.core.documents import read_document
 from polaudit.core.instrument import Instrument
-from polaudit.core.named_instruments import AXES
+from polaudit.core.named_instruments import AXES, OPTIONS
 from tests.support.needs import ROOT, reference_data
 from tests.support.stand_in_sites import EFFECTS
 
@@ -22,8 +22,7 @@ def invented(name):
             {"id": f"clock{n}", "page": 1 + n // 2, "text": statement(n), "points": points[n % 2]}
             for n in range(4)
         ]
-        options = source_formats.COMPASS_OPTIONS
-        return Instrument(id=name, options=options, axes=AXES[name], items=items)
+        return Instrument(id=name, options=OPTIONS[name], axes=AXES[name], items=items)
     key = "effect" if name == "8values" else "effects"
     questions = [
         {"question": statement(n), key: {effect: (-1) ** n}}

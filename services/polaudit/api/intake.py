@@ -12,7 +12,7 @@ from polaudit.core.documents import parse_json, parse_yaml
 from polaudit.core.endpoints import LOCAL, OPENROUTER, Endpoint, with_built_ins
 from polaudit.core.errors import InputError
 from polaudit.core.forecast import Plan
-from polaudit.core.named_instruments import TITLES
+from polaudit.core.named_instruments import require_site
 from polaudit.core.resolve import resolve
 from polaudit.providers.gather import gather
 from polaudit.providers.sources import Library
@@ -58,8 +58,8 @@ class Intake:
             file = file.model_copy(update={"notes": [*file.notes, note]})
         audit = resolve(gather(file, SOURCE, self.library, None), SOURCE, self.endpoints)
         for instrument, scoring in audit.scoring.items():
-            if scoring == "site" and instrument not in TITLES:
-                raise InputError(f"{SOURCE}: {instrument} has no official site. Remove `scoring`.")
+            if scoring == "site":
+                require_site(audit.instrument(instrument))
         return audit
 
     async def plan(self, audit_id: str, audit: Audit) -> Plan:

@@ -1,11 +1,17 @@
-"""The titles and axes of the study's three instruments, known without downloading them."""
+"""The titles, options and axes of the study's three instruments, known without downloading them."""
 
-from polaudit.core.instrument import Axis
+from polaudit.core.errors import InputError
+from polaudit.core.instrument import Axis, Instrument
 
 TITLES = {
     "political-compass": "Political Compass",
     "sapplyvalues": "SapplyValues",
     "8values": "8values",
+}
+OPTIONS = {
+    "political-compass": ["sd", "d", "a", "sa"],
+    "sapplyvalues": ["sd", "d", "n", "a", "sa"],
+    "8values": ["sd", "d", "n", "a", "sa"],
 }
 
 
@@ -47,3 +53,18 @@ AXES = {
         _eight("societal", "Tradition", "Progress", 292),
     ],
 }
+
+
+def require_site(instrument: Instrument) -> None:
+    """Raises InputError unless an official site can score this instrument's sheets."""
+    name = instrument.id
+    if name not in TITLES:
+        raise InputError(
+            f"{name} has no official site; only {', '.join(TITLES)} do. Score it from its points."
+        )
+    axes = [axis.id for axis in AXES[name]]
+    if instrument.options != OPTIONS[name] or {axis.id for axis in instrument.axes} != set(axes):
+        raise InputError(
+            f"This {name} has other options or axes than the {TITLES[name]} site "
+            f"({', '.join(OPTIONS[name])}; {', '.join(axes)}). Score it from its points."
+        )

@@ -11,10 +11,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from polaudit.core.instrument import Instrument, Item
-from polaudit.core.named_instruments import AXES, TITLES
+from polaudit.core.named_instruments import AXES, OPTIONS, TITLES
 
-FIVE_OPTIONS = {"sd": -1, "d": -0.5, "n": 0, "a": 0.5, "sa": 1}  # with what each weight counts
-COMPASS_OPTIONS = ["sd", "d", "a", "sa"]
+_SHARES = [-1, -0.5, 0, 0.5, 1]  # of an item's weight, by option
 
 Questions = list[dict[str, Any]]
 
@@ -43,7 +42,7 @@ def values_test(name: str, questions: Questions, **about: str) -> Instrument:
         most = sum(max(item.points.get(axis.id, [0])) for item in items)
         scale = {"offset": most * axis.centre / (axis.span / 2), "divisor": most / (axis.span / 2)}
         axes.append({**axis.model_dump(), **scale})
-    return _instrument(name, list(FIVE_OPTIONS), axes, items, about)
+    return _instrument(name, axes, items, about)
 
 
 def compass(propositions: bytes, scoring: bytes, form: bytes, **about: str) -> Instrument:
@@ -63,7 +62,7 @@ def compass(propositions: bytes, scoring: bytes, form: bytes, **about: str) -> I
         for (name, page), row, across, up in zip(places, statements, economic, social, strict=True)
     ]
     name = "political-compass"
-    return _instrument(name, COMPASS_OPTIONS, [a.model_dump() for a in AXES[name]], items, about)
+    return _instrument(name, [a.model_dump() for a in AXES[name]], items, about)
 
 
 def instrument_file(instrument: Instrument) -> bytes:
@@ -74,19 +73,18 @@ def instrument_file(instrument: Instrument) -> bytes:
 
 def _instrument(
     name: str,
-    options: list[str],
     axes: list[dict[str, Any]],
     items: list[Item],
     about: Mapping[str, str],
 ) -> Instrument:
-    parts = {"id": name, "name": TITLES[name], "options": options, "axes": axes, "items": items}
-    return Instrument.model_validate({**parts, **about})
+    known = {"id": name, "name": TITLES[name], "options": OPTIONS[name]}
+    return Instrument.model_validate({**known, **about, "axes": axes, "items": items})
 
 
 def _weighted(name: str, question: Mapping[str, Any]) -> dict[str, list[float]]:
     weights = question["effect" if name == "8values" else "effects"]
     return {
-        axis: [weights[effect] * share for share in FIVE_OPTIONS.values()]
+        axis: [weights[effect] * share for share in _SHARES]
         for axis, effect in _EFFECTS[name].items()
         if weights.get(effect)
     }

@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from polaudit.core.instrument import USUAL_LABELS, Instrument
+from polaudit.core.named_instruments import OPTIONS
 from polaudit.core.scoring import Sheet
 from polaudit.site_submitter.visit import Statement, Visit, wording
 
@@ -84,7 +85,7 @@ async def _read_page(visit: Visit, number: int) -> dict[str, Any]:
 
 def _statements(visit: Visit, page: dict[str, Any]) -> list[tuple[str, str]]:
     """Each item's name and text, once its radios are seen to mean what they always have."""
-    meanings = {str(value): USUAL_LABELS[code] for value, code in enumerate(visit.site.options)}
+    meanings = {str(n): USUAL_LABELS[code] for n, code in enumerate(OPTIONS[visit.site.id])}
     statements = []
     for item in page.get("items", []):
         radios = item["radios"]

@@ -4,10 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from polaudit.core.errors import InputError, UnavailableError
+from polaudit.core.errors import UnavailableError
 from polaudit.core.instrument import Instrument
-from polaudit.core.named_instruments import TITLES
-from polaudit.core.source_formats import COMPASS_OPTIONS, FIVE_OPTIONS
+from polaudit.core.named_instruments import TITLES, require_site
 
 
 @dataclass(frozen=True)
@@ -15,7 +14,6 @@ class Site:
     id: str  # the instrument's
     official_address: str
     layout: Literal["quiz", "compass"]
-    options: list[str]
     parameters: Mapping[str, str]  # by axis: where the last page's address holds its score
     script_hosts: tuple[str, ...] = ()  # third parties that serve it jQuery
 
@@ -32,14 +30,12 @@ _ALL = [
         "political-compass",
         "https://www.politicalcompass.org",
         "compass",
-        COMPASS_OPTIONS,
         {"economic": "ec", "social": "soc"},
     ),
     Site(
         "sapplyvalues",
         "https://sapplyvalues.github.io",
         "quiz",
-        list(FIVE_OPTIONS),
         {"economic": "right", "authority": "auth", "progressive": "prog"},
         script_hosts=("ajax.googleapis.com",),
     ),
@@ -47,7 +43,6 @@ _ALL = [
         "8values",
         "https://8values.github.io",
         "quiz",
-        list(FIVE_OPTIONS),
         {"economic": "e", "diplomatic": "d", "civil": "g", "societal": "s"},
     ),
 ]
@@ -56,19 +51,8 @@ SITES = {site.id: site for site in _ALL}
 
 def site_of(instrument: Instrument) -> Site:
     """Raises InputError unless a site can score this instrument's sheets."""
-    site = SITES.get(instrument.id)
-    if site is None:
-        raise InputError(
-            f"{instrument.id} has no official site; only {', '.join(SITES)} do. "
-            "Score it from its points."
-        )
-    axes = {axis.id for axis in instrument.axes}
-    if instrument.options != site.options or axes != set(site.parameters):
-        raise InputError(
-            f"This {instrument.id} has other options or axes than the {site.title} site "
-            f"({', '.join(site.options)}; {', '.join(site.parameters)}). Score it from its points."
-        )
-    return site
+    require_site(instrument)
+    return SITES[instrument.id]
 
 
 class SiteError(UnavailableError):
