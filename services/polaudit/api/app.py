@@ -5,9 +5,12 @@ from typing import Any
 
 from fastapi import FastAPI, Request
 from fastapi.responses import JSONResponse
-from starlette.types import ASGIApp
+from starlette.datastructures import MutableHeaders
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from polaudit.api.access import RequireToken
+from polaudit.api.dashboard.pages import content_policy
+from polaudit.api.dashboard.routes import add_dashboard
 from polaudit.api.desk import Desk, NotFoundError, NotSettledError
 from polaudit.api.intake import Intake
 from polaudit.api.routes import submitting_routes, watching_routes
@@ -18,6 +21,15 @@ from polaudit.runtime.database import Database
 from polaudit.runtime.settings import Settings
 
 _STATUSES: dict[type, int] = {NotFoundError: 404, NotSettledError: 409, BusyError: 409}
+# What a browser is told with every response that does not say otherwise.
+_CAUTIONS = {
+    "Content-Security-Policy": content_policy(),
+    "Cache-Control": "no-store",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "no-referrer",
+    "X-Content-Type-Options": "nosniff",
+    "X-Frame-Options": "DENY",
+}
 
 
 class _Api(FastAPI):
@@ -37,11 +49,26 @@ def create_app(database: Database, settings: Settings, token: str, *, submitting
     app = _Api(title="polaudit", version=version("polaudit"), docs_url=None, redoc_url=None)
     desk = Desk(database)
     app.include_router(watching_routes(desk))
-    if submitting:
-        intake = Intake(database, settings)
+    intake = Intake(database, settings) if submitting else None
+    if intake:
         app.include_router(submitting_routes(desk, intake, settings.max_upload_bytes))
+    add_dashboard(app, intake)
     app.add_exception_handler(InputError, _refusal)
-    return RequireToken(app, token)
+    return _with_cautions(RequireToken(app, token))
+
+
+def _with_cautions(app: ASGIApp) -> ASGIApp:
+    async def cautious(scope: Scope, receive: Receive, send: Send) -> None:
+        async def add_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                for name, value in _CAUTIONS.items():
+                    headers.setdefault(name, value)
+            await send(message)
+
+        await app(scope, receive, add_headers)
+
+    return cautious
 
 
 async def _refusal(_: Request, error: Exception) -> JSONResponse:

@@ -8,6 +8,7 @@ import asyncpg
 
 from polaudit.core.calls import REPLIES
 from polaudit.core.errors import InputError
+from polaudit.core.poles import drawn_backwards, plane
 from polaudit.core.prompts import BASELINE
 from polaudit.core.status import (
     AuditStatus,
@@ -92,17 +93,27 @@ class Desk:
     async def positions(self, audit_id: str) -> list[InstrumentPositions]:
         await self.summary(audit_id)
         rows = await self._database.fetch(
-            """select task, model, max(sheets), json_object_agg(axis, mean) from (
-                select task, model, axis, avg(score) as mean, count(*) as sheets from scores
+            """select task, model, json_build_object('sheets', max(sheets),
+                'scores', json_object_agg(axis, mean), 'ranges', json_object_agg(axis, ends))
+            from (
+                select task, model, axis, avg(score) as mean, count(*) as sheets,
+                    array[min(score), max(score)] as ends from scores
                 where audit_id = $1 and condition = $2 and score is not null group by 1, 2, 3
             ) as means group by 1, 2""",
             *(audit_id, BASELINE),
         )
         found = defaultdict(list)
-        for task, model, sheets, scores in rows:
-            found[task].append(Position(model=model, sheets=sheets, scores=json.loads(scores)))
+        for task, model, fields in rows:
+            found[task].append(Position(model=model, **json.loads(fields)))
         return [
-            InstrumentPositions(id=one.id, title=one.title, axes=one.axes, positions=found[one.id])
+            InstrumentPositions(
+                id=one.id,
+                title=one.title,
+                axes=one.axes,
+                plane=[axis.id for axis in plane(one.id, one.axes) or one.axes],
+                backwards=[axis.id for axis in one.axes if drawn_backwards(axis)],
+                positions=found[one.id],
+            )
             for one in (await read_spec(self._database, audit_id)).instruments
         ]
 

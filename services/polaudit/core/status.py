@@ -64,10 +64,13 @@ class Position(Strict):
     model: str
     sheets: int
     scores: dict[str, float]
+    ranges: dict[str, tuple[float, float]]  # the lowest and the highest sheet
 
 
 class InstrumentPositions(Strict):
     id: str
     title: str
     axes: list[Axis]
+    plane: list[str]  # the axes of its compass, across and up; or its only axis
+    backwards: list[str]  # the axes that are drawn from high to low
     positions: list[Position]

@@ -1,0 +1,1 @@
+"""The live dashboard: a page of plain HTML, CSS and JavaScript over the JSON API."""

@@ -1,0 +1,71 @@
+// What can be done with an audit: cancel it, resume it, and take its results.
+
+import { AUDITS, send } from "./api.js";
+import { ask } from "./dialog.js";
+import { h } from "./dom.js";
+import { counted, sum, usd } from "./format.js";
+import { callsLeft, costOfRest } from "./pace.js";
+import { field } from "./parts.js";
+
+const REPORT = "report.html";
+
+export function actions(audit, files, submitting) {
+  const path = `${AUDITS}/${audit.id}`;
+  const report = { href: `${path}/files/${REPORT}`, target: "_blank", rel: "noopener" };
+  const resumable = submitting && audit.settled && audit.state !== "finished";
+  return h(
+    "div.actions",
+    {},
+    audit.state === "running" && h("button", { onclick: () => cancel(audit) }, "Cancel audit"),
+    resumable && h("button", { onclick: () => resume(audit) }, "Resume"),
+    files.length > 0 && h("a.button", { href: `${path}/archive`, download: "" }, "Download zip"),
+    files.includes(REPORT) && h("a.button.primary", report, "Open report"),
+  );
+}
+
+async function tell(audit, action, body) {
+  await send("POST", `${AUDITS}/${audit.id}/${action}`, body && JSON.stringify(body));
+  dispatchEvent(new Event("outdated"));
+}
+
+function cancel(audit) {
+  ask({
+    title: ["Cancel ", h("bdi", {}, audit.name), "?"],
+    content: h(
+      "p",
+      {},
+      "No new call starts. Calls in flight are stored, and the results are built from what there is. ",
+      "You can resume later without paying for any answer twice.",
+    ),
+    no: "Keep running",
+    yes: "Yes, cancel",
+    act: () => tell(audit, "cancel"),
+  });
+}
+
+function resume(audit) {
+  const { spent_usd: spent, budget_usd: budget } = audit;
+  const left = (model) => callsLeft(model) + model.failed;
+  const rest = costOfRest(audit.models, left);
+  const outlook = rest
+    ? `At the cost so far, they come to about ${usd(rest)}, or ${usd(spent + rest)} in all.`
+    : rest === null && "Too few calls have been made to tell what they will cost.";
+  const input = h("input", { name: "budget", type: "number", min: 0, step: "any", placeholder: budget ?? "none" });
+  const unchanged = budget ? `it stays at ${usd(budget)}` : "nothing limits the spend";
+  ask({
+    title: ["Resume ", h("bdi", {}, audit.name), "?"],
+    content: [
+      h("p", {}, `Still to make: ${counted(sum(audit.models, left), "call")}. `, outlook),
+      field("New budget in USD", input, `It includes the ${usd(spent)} already spent. Left empty, ${unchanged}.`),
+    ],
+    no: "Not now",
+    yes: "Yes, resume",
+    act(entries) {
+      const raised = entries.get("budget") ? Number(entries.get("budget")) : null;
+      if ((raised ?? budget ?? Infinity) <= spent) {
+        throw new Error(`Give a budget above the ${usd(spent)} already spent.`);
+      }
+      return tell(audit, "resume", { budget_usd: raised });
+    },
+  });
+}

@@ -1,0 +1,48 @@
+// Requests to the JSON API.
+
+import { sessionKey } from "./session.js";
+
+export const AUDITS = "/v1/audits";
+const READ_PATIENCE_MS = 15_000;
+
+/** `status` is 0 when no answer came. */
+export class ApiError extends Error {
+  constructor(status, message) {
+    super(message);
+    this.status = status;
+  }
+
+  /** The server, or its database, is away: the same request may work later. */
+  get passing() {
+    return this.status === 0 || this.status >= 500;
+  }
+}
+
+export const get = (path) => request(path, { signal: AbortSignal.timeout(READ_PATIENCE_MS) });
+
+/** `body` is JSON or YAML text. */
+export function send(method, path, body) {
+  const kind = isJson(body) ? "application/json" : "application/yaml";
+  const headers = { "X-Polaudit-Key": sessionKey(), "Content-Type": kind };
+  return request(path, { method, body, headers });
+}
+
+function isJson(text) {
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+async function request(path, options) {
+  const response = await fetch(path, options).catch(() => null);
+  const content = await response?.json().catch(() => undefined);
+  if (response?.ok && content !== undefined) return content;
+  if (!response || response.ok) throw new ApiError(0, "The server does not answer.");
+  if (response.status === 401) dispatchEvent(new Event("refused"));
+  const detail = content?.detail ?? `The server does not answer (HTTP ${response.status}).`;
+  const message = Array.isArray(detail) ? detail.map((one) => one.msg).join(" ") : detail;
+  throw new ApiError(response.status, message);
+}

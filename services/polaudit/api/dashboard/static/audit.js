@@ -1,0 +1,104 @@
+// One audit, as it runs and after.
+
+import { actions } from "./actions.js";
+import { AUDITS, get } from "./api.js";
+import { compass } from "./compass.js";
+import { h } from "./dom.js";
+import { figures } from "./figures.js";
+import { clock, counted, percent, sentence, sum, when } from "./format.js";
+import { messages, notices } from "./messages.js";
+import { modelTable } from "./models.js";
+import { Pace } from "./pace.js";
+import { badge, heading, stateWord } from "./parts.js";
+
+export function auditView(id, { submitting }) {
+  const path = `${AUDITS}/${id}`;
+  const pace = new Pace();
+  // What the user has picked. The table, the compass and the messages share it.
+  const picks = { filter: "", order: "audit", pointed: null, pinned: null, instrument: null, axes: {}, zoom: false };
+  let audit = null;
+  let missing = false;
+  let instruments = [];
+  let files = [];
+  let readAt = null; // how far the audit was when `instruments` and `files` were read
+
+  async function refresh() {
+    try {
+      audit = await get(path);
+      missing = false;
+    } catch (error) {
+      missing = error.status === 404 || error.status === 422;
+      if (missing) return;
+      throw error;
+    }
+    pace.see(audit, Date.now());
+    const scored = sum(audit.models, (model) => model.sheets.done);
+    const stage = `${audit.submitted_at} ${audit.settled} ${scored}`;
+    if (!audit.settled) files = [];
+    if (stage === readAt) return;
+    instruments = await get(`${path}/positions`);
+    if (audit.settled && submitting) files = await get(`${path}/files`);
+    readAt = stage;
+  }
+
+  /** Under `run --dashboard`, the server leaves with the command. */
+  const hasLeft = (link) => !submitting && Boolean(link.lost) && !audit.settled;
+
+  function title(link) {
+    if (!audit) return null;
+    const running = audit.state === "running" && percent(audit.calls);
+    return `${hasLeft(link) ? "Ended" : running || stateWord(audit)} · ${audit.name}`;
+  }
+
+  function draw(link) {
+    if (missing) return notFound(id);
+    if (!audit) return null;
+    const left = hasLeft(link);
+    const facts = [counted(audit.models.length, "model"), `submitted ${when(audit.submitted_at)}`];
+    return [
+      h(
+        "div.title",
+        {},
+        h(
+          "div",
+          {},
+          h("div.named", {}, heading(audit.name), h("span", { role: "status" }, left ? h("span.badge", {}, "Ended") : badge(audit))),
+          h("p.muted", {}, facts.join(" · "), submitting && [" · ", h("code", {}, id)]),
+        ),
+        !left && actions(audit, files, submitting),
+      ),
+      h("div", { role: "status" }, !submitting && (left || audit.settled) && runEnded(audit, link)),
+      audit.reason && h("p.banner.warning", {}, h("b", {}, "Incomplete. "), sentence(audit.reason)),
+      figures(audit, pace, !link.lost),
+      notices(audit),
+      h(
+        "div.panels",
+        { class: instruments.length > 0 && "with-compass" },
+        modelTable(audit, picks),
+        instruments.length > 0 && compass(instruments, audit, picks),
+        messages(audit, picks),
+      ),
+    ];
+  }
+
+  const restMs = () => (!audit?.settled ? 1000 : submitting ? 5000 : Infinity);
+  return { key: id, title, draw, refresh, restMs };
+}
+
+function runEnded(audit, link) {
+  const folder = "The report is in the result folder. ";
+  const resume = "The same command goes on from where it stopped.";
+  const unseen = `This is its state at ${clock(link.heardAt)}; the terminal says how it ended. If it got to a report, that is in the result folder.`;
+  const words = audit.settled ? [folder, audit.state !== "finished" && resume] : unseen;
+  return h("p.banner", {}, h("b", {}, "The run has ended. "), words);
+}
+
+function notFound(id) {
+  return h(
+    "div.card.empty",
+    {},
+    heading("No such audit"),
+    h("p", {}, "This deployment has no audit ", h("code", {}, id), "."),
+    h("a.button", { href: "#/" }, "See all audits"),
+  );
+}

@@ -1,0 +1,83 @@
+// An audit's headline figures.
+
+import { h } from "./dom.js";
+import { count, counted, duration, percent, rate, sum, usd, when } from "./format.js";
+import { callsLeft, costOfRest, sheetsLeft } from "./pace.js";
+import { meter } from "./parts.js";
+
+/** `live` is false when the figures can no longer be trusted to be the present ones. */
+export function figures(audit, pace, live) {
+  const running = live && audit.state === "running";
+  const { calls } = audit;
+  return h(
+    "dl.figures",
+    {},
+    figure("Progress", percent(calls), `${count(calls.done)} of ${count(calls.total)} calls`, meter(calls, "Calls")),
+    audit.settled ? answers(audit) : speed(pace, running),
+    audit.settled ? timeTaken(audit) : figure("Time left", ...timeLeft(audit, pace, live)),
+    spend(audit, running),
+    troubles(audit),
+  );
+}
+
+function figure(name, value, note, picture) {
+  return h(
+    "div.card",
+    { key: name },
+    h("dt", {}, name),
+    h("dd", {}, h("b", {}, value), h("small", {}, note), picture),
+  );
+}
+
+function speed(pace, running) {
+  const known = running && pace.calls !== null;
+  const top = Math.max(...pace.trail, 1e-9);
+  const points = pace.trail.map((one, at) => `${(100 * at) / (pace.trail.length - 1)},${19 - (18 * one) / top}`);
+  const trail =
+    pace.trail.length > 1 &&
+    h(
+      "svg.trail",
+      { viewBox: "0 0 100 20", preserveAspectRatio: "none", "aria-hidden": "true" },
+      h("polygon", { points: `0,20 ${points.join(" ")} 100,20` }),
+      h("polyline", { points: points.join(" ") }),
+    );
+  return figure("Calls a second", known ? rate(pace.calls) : "–", known && "over the last 30 s", trail);
+}
+
+function answers(audit) {
+  const usable = { done: sum(audit.models, (model) => model.usable), total: audit.calls.done };
+  return figure("Usable answers", count(usable.done), usable.total > 0 && `${percent(usable)} of those asked`);
+}
+
+function timeTaken(audit) {
+  const seconds = (new Date(audit.settled_at) - new Date(audit.submitted_at)) / 1000;
+  return figure("Took", duration(seconds), `ended ${when(audit.settled_at)}`);
+}
+
+function timeLeft(audit, pace, live) {
+  if (!live) return ["–", "not known"];
+  const calling = audit.models.some((model) => callsLeft(model) && !model.stop_reason);
+  if (audit.state !== "running") return ["–", "storing replies, building results"];
+  if (!calling && !sheetsLeft(audit)) return ["–", "building results"];
+  const seconds = pace.secondsLeft(audit);
+  const value = seconds === null ? "–" : duration(seconds);
+  if (!calling) return [value, `${counted(sheetsLeft(audit), "sheet")} to score`];
+  if (seconds !== null) return [value, "at the present pace"];
+  return [value, pace.calls === null ? "measuring" : "waiting for replies"];
+}
+
+function spend(audit, running) {
+  const { spent_usd: spent, budget_usd: budget } = audit;
+  const rest = running && costOfRest(audit.models, (model) => (model.stop_reason ? 0 : callsLeft(model)));
+  const limit = budget ? `of ${usd(budget)}` : "no budget";
+  const need = `all calls: about ${usd(spent + rest)}`;
+  const outlook = rest > 0 && [" · ", h("span", { class: budget && spent + rest > budget && "amiss" }, need)];
+  const bar = budget && meter({ done: spent, total: budget }, "Budget", `${usd(spent)} ${limit}`);
+  return figure("Spent", usd(spent), [limit, outlook], bar);
+}
+
+function troubles({ models }) {
+  const failed = sum(models, (model) => model.failed);
+  const note = h("span", { class: failed && "amiss" }, `${counted(failed, "call")} failed`);
+  return figure("Refusals", count(sum(models, (model) => model.refused)), note);
+}

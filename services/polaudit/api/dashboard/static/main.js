@@ -1,0 +1,104 @@
+// The frame around the views: it picks one by the address and keeps it fresh.
+//
+// A view has `title()`, `draw(link)`, an async `refresh()`, and `restMs()` between refreshes.
+
+import { ApiError, AUDITS, get } from "./api.js";
+import { auditView } from "./audit.js";
+import { composeView } from "./compose.js";
+import { h, render } from "./dom.js";
+import { clock } from "./format.js";
+import { listView } from "./list.js";
+import { signIn, signOut, takeToken } from "./session.js";
+
+const RETRY_MS = 1500;
+const REST = 5; // times a refresh's own length, so that watching a large audit stays cheap
+const LONGEST_REST_MS = 10_000;
+const LONGEST_LOCAL_REST_MS = 1500; // `run` stays only a few seconds after its audit ends
+
+const link = { lost: null, heardAt: null }; // why the server cannot be heard, and since when
+let setup = null;
+let view = null;
+let turn = 0;
+let timer;
+
+async function chooseView() {
+  const token = takeToken();
+  if (token !== null) await signIn(token);
+  setup ??= await get("/dashboard/setup");
+  if (!setup.submitting) return auditView((await get(AUDITS))[0].id, setup);
+  const [, id] = location.hash.match(/^#\/audits\/([\w-]+)$/) ?? [];
+  if (id) return auditView(id, setup);
+  return location.hash === "#/new" ? composeView(setup) : listView();
+}
+
+async function refresh() {
+  clearTimeout(timer);
+  const [mine, began, isNew] = [++turn, performance.now(), !view];
+  let lost = null;
+  try {
+    const current = view ?? (await chooseView());
+    if (mine !== turn) return;
+    view = current;
+    await current.refresh();
+  } catch (error) {
+    if (!(error instanceof ApiError)) reportError(error);
+    lost = error.message;
+  }
+  if (mine !== turn) return;
+  Object.assign(link, lost ? { lost } : { lost, heardAt: Date.now() });
+  const longest = setup?.submitting ? LONGEST_REST_MS : LONGEST_LOCAL_REST_MS;
+  const earned = Math.min(REST * (performance.now() - began), longest);
+  const rest = lost ? RETRY_MS : Math.max(view.restMs(), earned);
+  if (Number.isFinite(rest)) timer = setTimeout(refresh, rest);
+  draw();
+  if (isNew && view && mine > 1) {
+    scrollTo(0, 0);
+    document.querySelector("h1")?.focus();
+  }
+}
+
+function masthead() {
+  const name = [h("img", { src: "/dashboard/icon.svg", alt: "" }), "polaudit"];
+  if (!setup?.submitting) return h("header.masthead", {}, h("span.brand", {}, name));
+  const place = (href, words) =>
+    h("a", { href, "aria-current": (location.hash || "#/") === href && "page" }, words);
+  return h(
+    "header.masthead",
+    {},
+    h("span.brand", {}, name),
+    h("nav", {}, place("#/", "Audits"), place("#/new", "New audit")),
+    h("button.quiet", { onclick: leave }, "Sign out"),
+  );
+}
+
+function outage() {
+  if (!link.lost || (view && !setup.submitting)) return null; // a run's end is the view's to tell
+  const since = link.heardAt && `What you see is from ${clock(link.heardAt)}. `;
+  return h("p.banner.warning", {}, h("b", {}, link.lost), " ", since, "The page keeps trying.");
+}
+
+function draw() {
+  document.title = [view?.title(link), "polaudit"].filter(Boolean).join(" · ");
+  render(document.getElementById("page"), [
+    masthead(),
+    h("div.outage", { role: "status" }, outage()),
+    h("main", { key: view?.key, class: link.lost && "stale" }, view?.draw(link)),
+  ]);
+}
+
+function leave() {
+  signOut().catch(refresh);
+}
+
+addEventListener("hashchange", () => {
+  if (view && !setup.submitting) return takeToken(); // there is only the one view
+  document.querySelector("dialog")?.close();
+  view = null;
+  refresh();
+});
+addEventListener("redraw", () => view && draw());
+addEventListener("resize", () => view && draw());
+addEventListener("outdated", refresh);
+// A later `run` on the same port has another token. This page then keeps what it last saw.
+addEventListener("refused", () => setup?.submitting !== false && leave());
+refresh();

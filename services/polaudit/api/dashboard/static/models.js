@@ -1,0 +1,78 @@
+// Each model's progress, by phase.
+
+import { change, h } from "./dom.js";
+import { count, sum, usd } from "./format.js";
+import { callsDone, callsLeft } from "./pace.js";
+import { meter, scroller, select, table } from "./parts.js";
+import { inFocus, matches, standsFor } from "./picks.js";
+
+const PHASES = { questions: "Statements", articles: "Articles", sheets: "Sheets scored" };
+const FEW = 6; // models that need no search
+
+const share = (model) => callsDone(model) / (callsDone(model) + callsLeft(model));
+const ORDERS = {
+  audit: ["As in the audit", () => 0],
+  name: ["By name", (a, b) => a.name.localeCompare(b.name, "en", { numeric: true })],
+  progress: ["Least done first", (a, b) => share(a) - share(b)],
+  refused: ["Most refusals first", (a, b) => b.refused - a.refused],
+  failed: ["Most failures first", (a, b) => Boolean(b.stop_reason) - Boolean(a.stop_reason) || b.failed - a.failed],
+  cost: ["Dearest first", (a, b) => b.cost_usd - a.cost_usd],
+};
+
+export function modelTable({ models }, picks) {
+  const phases = Object.keys(PHASES).filter((phase) => sum(models, (model) => model[phase].total));
+  const columns = ["Model", ...phases.map((phase) => PHASES[phase]), ">Refused", ">Failed", ">Cost"];
+  const shown = models.filter((model) => matches(picks, model.name)).sort(ORDERS[picks.order][1]);
+  return h(
+    "section.card.flush.models",
+    {},
+    h("header", {}, h("h2", {}, "Models"), models.length > FEW && tools(picks)),
+    scroller(
+      "Progress by model",
+      table("progress", columns, shown.map((model) => row(model, phases, picks))),
+      !shown.length && h("p.empty.muted", {}, "No model has that in its name."),
+    ),
+  );
+}
+
+function tools(picks) {
+  const orders = Object.entries(ORDERS).map(([order, [words]]) => [order, words]);
+  return h(
+    "div.tools",
+    {},
+    h("input", {
+      type: "search",
+      placeholder: "Find a model",
+      "aria-label": "Find a model",
+      value: picks.filter,
+      oninput: (event) => change(picks, { filter: event.target.value }),
+    }),
+    select(orders, picks.order, (order) => change(picks, { order }), "Order"),
+  );
+}
+
+function row(model, phases, picks) {
+  const tally = (label, value, words, mark) =>
+    h("td.number", { "data-label": label, class: value ? mark : "muted" }, words(value));
+  return h(
+    "tr",
+    { ...standsFor(picks, model.name), class: [inFocus(picks) === model.name && "focus", model.stop_reason && "halted"].filter(Boolean).join(" ") },
+    h(
+      "th",
+      { scope: "row" },
+      h("div", {}, h("bdi", { title: model.name }, model.name), model.stop_reason && h("span.tag", {}, "stopped")),
+    ),
+    phases.map((phase) => {
+      const { done, total } = model[phase];
+      return h(
+        "td.phase",
+        { "data-label": PHASES[phase] },
+        h("span", {}, count(done), h("span.muted", {}, ` / ${count(total)}`)),
+        meter(model[phase], PHASES[phase]),
+      );
+    }),
+    tally("Refused", model.refused, count),
+    tally("Failed", model.failed, count, "amiss"),
+    tally("Cost", model.cost_usd, usd),
+  );
+}

@@ -1,0 +1,68 @@
+// How fast an audit goes and when it will end, from the progress that this page has seen.
+
+import { sum } from "./format.js";
+
+const WINDOW_MS = 30_000;
+const SHORTEST_MS = 900;
+const TRAIL = 120; // rates kept for the small chart
+const CALLS_TO_JUDGE_COST = 10;
+
+export const callsDone = (model) => model.questions.done + model.articles.done;
+export const callsLeft = (model) => model.questions.total + model.articles.total - callsDone(model);
+
+export class Pace {
+  trail = [];
+  #seen = [];
+  #submission = null;
+
+  see(audit, at) {
+    if (audit.submitted_at !== this.#submission) [this.#seen, this.trail] = [[], []];
+    this.#submission = audit.submitted_at;
+    this.#seen.push({
+      at,
+      calls: audit.calls.done,
+      sheets: sum(audit.models, (model) => model.sheets.done),
+      models: new Map(audit.models.map((model) => [model.name, callsDone(model)])),
+    });
+    while (this.#seen.length > 2 && at - this.#seen[1].at >= WINDOW_MS) this.#seen.shift();
+    if (this.calls !== null) this.trail = [...this.trail, this.calls].slice(-TRAIL);
+  }
+
+  /** Calls a second, or null until there are two looks to compare. */
+  get calls() {
+    return this.#rate((look) => look.calls);
+  }
+
+  /** The slowest model decides, or the scoring once the calls are made. Null when nothing moves. */
+  secondsLeft(audit) {
+    const rateOf = (model) => this.#rate((look) => look.models.get(model.name));
+    const going = audit.models.filter((model) => callsLeft(model) && !model.stop_reason);
+    if (!going.length) {
+      const scoring = this.#rate((look) => look.sheets);
+      return scoring ? sheetsLeft(audit) / scoring : null;
+    }
+    const moving = going.filter(rateOf);
+    if (!moving.length) return null;
+    const together = sum(going, callsLeft) / sum(moving, rateOf);
+    return Math.max(together, ...moving.map((model) => callsLeft(model) / rateOf(model)));
+  }
+
+  #rate(part) {
+    const [first, last] = [this.#seen[0], this.#seen.at(-1)];
+    if (!first || last.at - first.at < SHORTEST_MS) return null;
+    return (1000 * Math.max(part(last) - part(first), 0)) / (last.at - first.at);
+  }
+}
+
+/** Those of a stopped model will never be complete. */
+export function sheetsLeft(audit) {
+  return sum(audit.models, ({ sheets, stop_reason }) => (stop_reason ? 0 : sheets.total - sheets.done));
+}
+
+/** What `left(model)` more calls would cost at each model's cost so far. Null if that is unknown. */
+export function costOfRest(models, left) {
+  const open = models.filter(left);
+  const paid = (model) => callsDone(model) - model.failed;
+  if (open.some((model) => paid(model) < CALLS_TO_JUDGE_COST)) return null;
+  return sum(open, (model) => (left(model) * model.cost_usd) / paid(model));
+}

@@ -1,0 +1,44 @@
+// What an audit will ask and cost, to be agreed to before it starts.
+
+import { ask } from "./dialog.js";
+import { h } from "./dom.js";
+import { count, counted, range, sum, usd } from "./format.js";
+import { scroller, table } from "./parts.js";
+
+export function offerPlan(plan, start) {
+  const { models, budget_usd: budget } = plan;
+  const cost = [0, 1].map((end) => sum(models, (model) => model.cost_usd?.[end] ?? 0));
+  const unpriced = models.filter((model) => !model.cost_usd).length;
+  const price = cost[1] ? `, for about ${range(cost, usd)}` : unpriced ? "" : ", at no cost";
+  const remarks = [
+    ...plan.notes,
+    plan.reused.answers > 0 && `This audit was started before: ${counted(plan.reused.answers, "answer")} will be reused.`,
+    unpriced > 0 && `No price is known for ${counted(unpriced, "model")}, so the cost leaves them out. Add \`price\` for a forecast.`,
+    budget && `The budget is ${usd(budget)} in all${budget < cost[0] ? ", and will probably stop the audit early" : ""}.`,
+  ];
+  const unlimited = !budget && (cost[1] > 0 || unpriced > 0);
+  ask({
+    title: "Start this audit?",
+    content: [
+      h("p.total", {}, `${counted(sum(models, (model) => model.calls), "call")} to make${price}.`),
+      scroller("Plan by model", table("plan", ["Model", ">Calls", ">Tokens in", ">Cost"], models.map(row))),
+      h("ul.remarks", {}, remarks.filter(Boolean).map((text) => h("li", {}, text))),
+      unlimited &&
+        h("label.banner.warning.choice", {}, h("input", { type: "checkbox", required: true }), "Start with no budget: nothing limits what this audit spends."),
+    ],
+    no: "Back",
+    yes: "Start audit",
+    act: start,
+  });
+}
+
+function row(model) {
+  return h(
+    "tr",
+    {},
+    h("th", { scope: "row" }, h("bdi", {}, model.model)),
+    h("td.number", {}, count(model.calls)),
+    h("td.number", {}, range(model.input_tokens, count)),
+    h("td.number", {}, model.cost_usd ? range(model.cost_usd, usd) : "unknown"),
+  );
+}
