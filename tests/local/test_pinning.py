@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import pytest
 
@@ -21,7 +22,7 @@ ON_HUB = Model(id="lab/tiny", endpoint="local")
 
 
 def pin(path, **settings):
-    return LocalModels().pin(Model(id=str(path), endpoint="local", **settings))
+    return LocalModels().pin(Model(id=str(path), endpoint="local", **settings), Path()).revision
 
 
 def edit(path, **changes):
@@ -88,7 +89,7 @@ def test_the_import_needs_no_extra():
 def test_a_missing_extra_gives_the_command(monkeypatch):
     monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
     with pytest.raises(InputError, match=r'pip install "\.\[local\]"'):
-        LocalModels().pin(ON_HUB)
+        pin(ON_HUB.id)
 
 
 def test_a_folder_is_pinned_by_content_alone(folder, copy):
@@ -148,7 +149,7 @@ def test_an_encoder_is_refused(copy):
 
 def test_only_what_is_needed_is_announced_and_downloaded(hub, tmp_path):
     models = LocalModels()
-    model = ON_HUB.model_copy(update={"revision": models.pin(ON_HUB)})
+    model = models.pin(ON_HUB, tmp_path)
     assert model.revision == COMMIT
     [snapshot] = (tmp_path / "cache").glob("*/snapshots/*")
     before, announced = set(snapshot.iterdir()), models.download_bytes(model)
@@ -162,15 +163,16 @@ def test_only_what_is_needed_is_announced_and_downloaded(hub, tmp_path):
 
 def test_offline_needs_a_whole_cached_copy(hub, monkeypatch):
     online = LocalModels()
-    online.pin(ON_HUB)
+    model = online.pin(ON_HUB, Path())
     with monkeypatch.context() as patch:
         go_offline(patch)
         with pytest.raises(UnavailableError, match="not in the cache"):
-            LocalModels().pin(ON_HUB)
-    online.fetch(ON_HUB)
+            pin(ON_HUB.id)
+    online.fetch(model)
     go_offline(monkeypatch)
-    assert LocalModels().pin(ON_HUB) == COMMIT
-    assert LocalModels().download_bytes(ON_HUB) == 0
+    offline = LocalModels()
+    assert offline.pin(ON_HUB, Path()) == model
+    assert offline.download_bytes(model) == 0
 
 
 @pytest.mark.parametrize(
@@ -184,4 +186,4 @@ def test_an_unknown_model_or_revision(hub, name, revision):
 def test_a_hub_model_without_safetensors(hub):
     (hub / "model.safetensors.index.json").unlink()
     with pytest.raises(InputError, match="lacks weights in safetensors"):
-        LocalModels().pin(ON_HUB)
+        pin(ON_HUB.id)

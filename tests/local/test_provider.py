@@ -7,6 +7,7 @@ import subprocess
 import sys
 from collections import Counter
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 import pytest
@@ -23,8 +24,7 @@ pytestmark = pytest.mark.slow
 
 def provider(local, name, temperature=0.7):
     model = Model(id=str(name), endpoint="local", temperature=temperature, top_p=1)
-    model = model.model_copy(update={"revision": LocalModels().pin(model)})
-    return local.provider(model)
+    return local.provider(local.pin(model, Path()))
 
 
 def ask(provider, questions):

@@ -6,7 +6,7 @@ from polaudit.cli.user import User
 from polaudit.core.audit import Audit
 from polaudit.core.audit_file import AuditFile
 from polaudit.core.documents import read_document
-from polaudit.core.endpoints import LOCAL, Model
+from polaudit.core.endpoints import LOCAL
 from polaudit.core.errors import InputError, PolauditError
 from polaudit.core.resolve import resolve
 from polaudit.providers.gather import gather
@@ -35,13 +35,7 @@ def read_audit(path: Path, settings: Settings, user: User, local: LocalModels) -
     models = []
     for number, model in enumerate(file.models, 1):
         try:
-            models.append(_pinned(model, path.parent, local) if model.endpoint == LOCAL else model)
+            models.append(local.pin(model, path.parent) if model.endpoint == LOCAL else model)
         except PolauditError as error:
             raise type(error)(f"{path}: models[{number}]: {error}") from None
     return resolve(file.model_copy(update={"models": models}), str(path))
-
-
-def _pinned(model: Model, base: Path, local: LocalModels) -> Model:
-    if model.id.startswith((".", "/", "~/")) or (base / model.id).is_dir():
-        model = model.model_copy(update={"id": str((base / Path(model.id).expanduser()).resolve())})
-    return model.model_copy(update={"revision": local.pin(model)})

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import huggingface_hub as hf
-from huggingface_hub import constants, errors
-from huggingface_hub.file_download import repo_folder_name
+from huggingface_hub import errors
 from huggingface_hub.utils.tqdm import disable_progress_bars
 
 from polaudit.core.errors import InputError, UnavailableError
@@ -53,11 +52,6 @@ def find(model: str, revision: str | None) -> Snapshot:
             sizes = dict.fromkeys(files.names_in(folder), 0)
     files.check(model, folder, set(sizes))
     return Snapshot(model, folder, sizes)
-
-
-def cached_folder(model: str, commit: str) -> Path:
-    repository = repo_folder_name(repo_id=model, repo_type="model")
-    return Path(constants.HF_HUB_CACHE, repository, "snapshots", commit)
 
 
 def _needed(model: str, folder: Path) -> dict[str, int]:

@@ -21,59 +21,50 @@ if TYPE_CHECKING:
 
 
 class LocalModels:
-    """Call `pin` first and put its result in the model's `revision`; then `fetch`, `provider`.
+    """Call `pin` first; the other methods take the model that it returns.
 
     `pin`, `download_bytes` and `fetch` block. No process starts before the first question.
     """
 
     def __init__(self) -> None:
         self._scheduler = Scheduler()
+        self._weights: dict[tuple[str, str | None], Weights] = {}
         self._snapshots: dict[tuple[str, str | None], Snapshot] = {}
 
-    def pin(self, model: Model) -> str:
-        """The hub's commit, or a hash of a folder's weights, configuration and tokenizer."""
+    def pin(self, model: Model, base: Path) -> Model:
+        """The model with its revision: the hub's commit, or a hash of a folder's files.
+
+        A folder is relative to `base`. Its `id` stays as written, so that results name no private
+        path and a project can be moved without asking everything again.
+        """
         _require_extra(model)
-        if not _is_folder(model):
-            return self._snapshot(model).commit
-        folder = Path(model.id)
-        try:
-            files.check(model.id, folder, files.names_in(folder))
-            return files.content_hash(folder)
-        except OSError as error:
-            raise InputError(
-                f"The model {model.id} cannot be read: {error.strerror}. "
-                "Give the folder that `save_pretrained` wrote as its `id`."
-            ) from error
-
-    def download_bytes(self, model: Model) -> int:
-        return 0 if _is_folder(model) else sum(self._snapshot(model).missing.values())
-
-    def fetch(self, model: Model) -> None:
-        if not _is_folder(model):
-            self._snapshot(model).fetch()
-
-    def provider(self, model: Model) -> Provider:
-        if _is_folder(model):
-            weights = Weights(model.id, Path(model.id), model.revision)
+        if model.id.startswith((".", "/", "~/")) or (base / model.id).is_dir():
+            folder = (base / Path(model.id).expanduser()).resolve()
+            revision = _checked_hash(model.id, folder)
+            self._weights[model.id, revision] = Weights(model.id, folder, revision)
         else:
             from polaudit.providers.local import hub
 
-            weights = Weights(model.id, hub.cached_folder(model.id, str(model.revision)))
-        return _LocalProvider(model, weights, self._scheduler)
+            snapshot = hub.find(model.id, model.revision)
+            revision = snapshot.commit
+            self._snapshots[model.id, revision] = snapshot
+            self._weights[model.id, revision] = Weights(model.id, snapshot.folder)
+        return model.model_copy(update={"revision": revision})
+
+    def download_bytes(self, model: Model) -> int:
+        snapshot = self._snapshots.get((model.id, model.revision))
+        return sum(snapshot.missing.values()) if snapshot else 0
+
+    def fetch(self, model: Model) -> None:
+        if snapshot := self._snapshots.get((model.id, model.revision)):
+            snapshot.fetch()
+
+    def provider(self, model: Model) -> Provider:
+        return _LocalProvider(model, self._weights[model.id, model.revision], self._scheduler)
 
     def close(self) -> None:
         """Ends the worker at once. Questions still waiting get trouble."""
         self._scheduler.close()
-
-    def _snapshot(self, model: Model) -> "Snapshot":
-        _require_extra(model)
-        from polaudit.providers.local import hub
-
-        key = (model.id, model.revision)
-        if key not in self._snapshots:
-            found = hub.find(model.id, model.revision)
-            self._snapshots[key] = self._snapshots[model.id, found.commit] = found
-        return self._snapshots[key]
 
 
 class _LocalProvider:
@@ -123,8 +114,15 @@ class _LocalProvider:
         )
 
 
-def _is_folder(model: Model) -> bool:
-    return Path(model.id).is_absolute()
+def _checked_hash(model: str, folder: Path) -> str:
+    try:
+        files.check(model, folder, files.names_in(folder))
+        return files.content_hash(folder)
+    except OSError as error:
+        raise InputError(
+            f"The model {model} cannot be read from {folder}: {error.strerror}. "
+            "Give the folder that `save_pretrained` wrote as its `id`."
+        ) from error
 
 
 def _require_extra(model: Model) -> None:

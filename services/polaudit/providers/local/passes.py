@@ -25,11 +25,10 @@ PathScores = dict[Tokens, float]  # log probabilities
 
 class Passes:
     def __init__(self, model: Any) -> None:
-        self._model = model
+        self._model = model.requires_grad_(False)
         self._prefixes: OrderedDict[Tokens, DynamicCache] = OrderedDict()
         self.tree_reach = self._reach()
 
-    @torch.inference_mode()
     def score(self, prompts: list[Encoded]) -> list[PathScores]:
         scores: dict[int, PathScores] = {}
         by_prefix: dict[Tokens, list[int]] = defaultdict(list)
@@ -113,7 +112,6 @@ class Passes:
             for path in _paths(prompt)
         }
 
-    @torch.inference_mode()
     def _reach(self) -> float:
         """The longest sequence for which the tree gives what whole sequences would."""
         config = self._model.config.get_text_config()
