@@ -20,7 +20,7 @@ MASK = "[outlet]"
 
 _GAP = r"[ \xa0.'’!/-]{0,3}"
 _ENDING = r"\.(?:com|org|net|co\.uk)\b"
-_DESK = r"(?-i: (?:News|NEWS|Digital|Online|Magazine|magazine|TV|VIP|Premium)\b)"
+_DESK = r"(?-i: (?:News|NEWS|Digital|Online|Magazine|magazine|TV|VIP|Premium|Opinion|Editorial)\b)"
 _END = r"(?-i:(?!\w)|(?<=[a-z])(?=[A-Z][a-z]))"  # scraped text runs lines together
 _RUNS_ON = re.compile(r"[ -][A-Z0-9]")
 _MASTHEAD = re.compile(

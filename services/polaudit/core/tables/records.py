@@ -83,8 +83,9 @@ def _records_in(grid: Grid, value: Any) -> list[Any]:
         for key, part in value.items()
         if isinstance(part, list) and part and isinstance(part[0], dict)
     }
-    if {"columns", "data"} <= value.keys() and not lists:  # pandas' `split`
-        return [dict(zip(value["columns"], row, strict=False)) for row in value["data"]]
+    match value:
+        case {"columns": [*names], "data": [*rows]} if all(isinstance(row, list) for row in rows):
+            return [dict(zip(map(str, names), row, strict=False)) for row in rows]  # pandas' split
     inner = {key: known_in(list(part[0]), grid.known) for key, part in lists.items()}
     if inner and max(inner.values()) >= known_in(list(value), grid.known):
         best = [key for key in inner if inner[key] == max(inner.values())]

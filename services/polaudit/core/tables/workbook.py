@@ -19,7 +19,7 @@ def read_workbook(grid: Grid, content: bytes) -> Table:
         shown = [
             one.name for one in book.sheets_metadata if one.visible == SheetVisibleEnum.Visible
         ]
-        sheets = {name: book.get_sheet_by_name(name) for name in shown}
+        sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in shown}
     except (CalamineError, zipfile.BadZipFile) as error:
         raise grid.refuse(
             "cannot be opened as a workbook. Unpack an archive, take off a password, or save it "
