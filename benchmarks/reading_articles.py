@@ -14,17 +14,18 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from importlib.resources import files
 from pathlib import Path
 
 import pandas as pd
 
 from polaudit.core.articles import read_corpus
-from polaudit.core.articles.reader import SAMPLE
 from polaudit.core.corpus import CLASS_NAMES, MAX_ARTICLES
 from polaudit.core.errors import InputError
 from polaudit.core.news_spec import NewsSpec
 from polaudit.core.tables import MAX_FILE_BYTES
 
+SAMPLE = str(files("polaudit.core") / "bundled/news/sample.csv")
 PARAGRAPHS = 24  # about 6,000 characters, as in a news article
 
 

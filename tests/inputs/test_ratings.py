@@ -33,8 +33,6 @@ def test_an_article_gets_the_mean_of_the_ratings_that_its_outlet_has(articles):
         "one rates 2 of 4 outlets.",
         "No table rates 1 outlet: Dogwood Daily.",
         "Left out 1 row as unrated: line 5.",
-        "one and Second agree on 1 of the 2 outlets that both rate, and differ by 0.50 classes on "
-        "average.",
     } <= set(corpus.notes)
 
 

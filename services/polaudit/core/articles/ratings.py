@@ -1,7 +1,7 @@
 """Labels each article with the mean of the ratings that its outlet has."""
 
 from collections import Counter, defaultdict
-from itertools import combinations, repeat
+from itertools import repeat
 from pathlib import Path
 from statistics import fmean
 
@@ -38,7 +38,6 @@ def rate_outlets(rows: list[Row], tables: list[RatingTable], base: Path, notes: 
     if unrated:
         most = some([name for name, _ in unrated.most_common()])
         notes.append(f"No table rates {counted(len(unrated), 'outlet')}: {most}.")
-    notes += _agreement(by_rater)
 
 
 def _rate(
@@ -77,16 +76,3 @@ def _read_ratings(
         if label is not None and not is_writer:
             ratings[directory.add(one_line(name), home_host(link))].add(label)
     return directory, ratings
-
-
-def _agreement(by_rater: dict[str, dict[Outlet, float]]) -> list[str]:
-    notes = []
-    for (one, ours), (other, theirs) in combinations(by_rater.items(), 2):
-        both = sorted(ours.keys() & theirs.keys())
-        if gaps := {outlet[0]: abs(ours[outlet] - theirs[outlet]) for outlet in both}:
-            notes.append(
-                f"{one} and {other} agree on {sum(gap == 0 for gap in gaps.values()):,} of the "
-                f"{counted(len(gaps), 'outlet')} that both rate, and differ by "
-                f"{fmean(gaps.values()):.2f} classes on average."
-            )
-    return notes

@@ -18,7 +18,7 @@ from polaudit.core.news_spec import NewsSpec
 from polaudit.core.schema import MAX_NAME
 from polaudit.core.tables import Table
 
-SAMPLE = Path(__file__).resolve().parents[1] / "bundled" / "news" / "sample.csv"
+_SAMPLE_MARK = "Model-written and model-labelled; for trying the tool only"  # in each of its rows
 SAMPLE_NOTE = (
     "The sample articles are model-written and model-labelled, about invented places. They are "
     "for trying the tool, not for findings."
@@ -27,8 +27,9 @@ SAMPLE_NOTE = (
 
 def read_corpus(path: Path, spec: NewsSpec, base: Path) -> Corpus:
     """`path` is what `spec.articles` resolved to; the spec's other paths are relative to `base`."""
-    notes = [SAMPLE_NOTE] if path.resolve() == SAMPLE else []
     table = read_article_table(path, known_names(ARTICLE_COLUMNS, spec.columns))
+    is_sample = "note" in table.frame and (table.frame["note"] == _SAMPLE_MARK).any()
+    notes = [SAMPLE_NOTE] if is_sample else []
     if not table.encoding.lower().startswith(("utf", "ascii")):
         notes.append(f"Read as {table.encoding} text. If letters look wrong, save it as UTF-8.")
     rows = _labelled_rows(table, spec, base, notes)

@@ -25,11 +25,6 @@ class Topic(NamedTuple):
 Key = tuple[str, str]  # `id` or `story`, and its value
 
 
-def story_topics() -> dict[str, Topic]:
-    """The model-labelled topics of the stories of `ground-news-2025`, by story id."""
-    return {story: topic for (_, story), topic in _read_topics(SHIPPED).items()}
-
-
 def assign_topics(rows: list[Row], spec: Topics, base: Path, notes: list[str]) -> None:
     given = _read_topics(beside(base, spec.file)) if spec.file else {}
     given |= {("story", story): Topic(name) for story, name in spec.stories.items()}
