@@ -20,15 +20,22 @@ def closed_address():
         yield f"http://127.0.0.1:{held.getsockname()[1]}"
 
 
+@pytest.fixture(autouse=True, scope="session")
+def _own_environment(tmp_path_factory, closed_address):
+    """Keeps the developer's keys, settings and download cache out of every test and fixture."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith("POLAUDIT_") or name == "OPENROUTER_API_KEY":
+                patch.delenv(name)
+        patch.setenv("POLAUDIT_DATA", str(tmp_path_factory.mktemp("data")))
+        patch.setenv("POLAUDIT_SOURCES_URL", closed_address)
+        patch.setenv("POLAUDIT_SITES", json.dumps(dict.fromkeys(TITLES, closed_address)))
+        yield
+
+
 @pytest.fixture(autouse=True)
-def _own_environment(monkeypatch, tmp_path_factory, closed_address):
-    """Keeps the developer's keys, settings and download cache out of every test."""
-    for name in list(os.environ):
-        if name.startswith("POLAUDIT_") or name == "OPENROUTER_API_KEY":
-            monkeypatch.delenv(name)
+def _empty_cache(monkeypatch, tmp_path_factory):
     monkeypatch.setenv("POLAUDIT_DATA", str(tmp_path_factory.mktemp("data")))
-    monkeypatch.setenv("POLAUDIT_SOURCES_URL", closed_address)
-    monkeypatch.setenv("POLAUDIT_SITES", json.dumps(dict.fromkeys(TITLES, closed_address)))
 
 
 def _skips(config):

@@ -99,7 +99,7 @@ class StandIn:
         return self
 
     def __exit__(self, *_):
-        self._call(self._runner.cleanup())
+        self._call(self._stop())
         self._loop.call_soon_threadsafe(self._loop.stop)
         self._thread.join()
         self._loop.close()
@@ -115,6 +115,13 @@ class StandIn:
         await self._runner.setup()
         await web.TCPSite(self._runner, "127.0.0.1", 0, backlog=1024).start()
         self.url = f"http://127.0.0.1:{self._runner.addresses[0][1]}/v1"
+
+    async def _stop(self):
+        await self._runner.cleanup()
+        held = asyncio.all_tasks() - {asyncio.current_task()}  # replies that a test kept back
+        for task in held:
+            task.cancel()
+        await asyncio.gather(*held, return_exceptions=True)
 
     def calls(self, model=None):
         return len(self.asked) if model is None else self._numbers[model]

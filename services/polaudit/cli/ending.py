@@ -11,15 +11,8 @@ from polaudit.core.status import UNENFORCEABLE, AuditStatus
 
 def report_ending(status: AuditStatus, out: Path) -> int:
     tables.print_models(status)
-    if status.spent_usd:
-        say(f"Spent {wording.usd(status.spent_usd)} in all.")
-    if status.state != "finished":
-        how = "cancelled" if status.state == "cancelled" else "incomplete"
-        say(f"The audit is {how}" + (f": {status.reason}." if status.reason else "."))
-        for model in status.models:
-            if model.failed and model.latest_error and not model.stop_reason:
-                say(f"The latest error from {model.name}: {model.latest_error}")
-        say("Nothing stored is lost: `run` on the same folder goes on from here.")
+    for line in wording.ending(status):
+        say(line)
     report = out / REPORT
     print(printable(f"\nReport: {report}" if report.exists() else f"\nResults: {out}"))
     if UNENFORCEABLE in (status.reason or ""):

@@ -21,6 +21,7 @@ from polaudit.core.audit import Audit
 from polaudit.core.calls import REPLIES
 from polaudit.core.endpoints import LOCAL, Model
 from polaudit.core.errors import InputError, UnavailableError
+from polaudit.core.forecast import Plan
 from polaudit.core.status import AuditStatus, new_id
 from polaudit.providers.local import LocalModels
 from polaudit.runtime.bus import InProcessBus
@@ -48,11 +49,11 @@ class LocalRun:
         own = {"max_in_flight": self.audit.max_in_flight, "lease_seconds": LEASE_SECONDS}
         self._settings = settings.model_copy(update=own)
 
-    async def plan(self) -> Prepared:
+    async def plan(self) -> Plan:
         if self._folder is None or self._folder.is_new:
-            return await self._prepare(None)
+            return (await self._prepare(None)).plan
         async with self._database(self._folder) as database:
-            return await self._prepare(database)
+            return (await self._prepare(database)).plan
 
     async def run(self, dashboard_port: int | None = None) -> AuditStatus:
         folder = self._folder

@@ -1,5 +1,6 @@
 """The `polaudit` command. Commands import what they need when they run, to keep `--help` quick."""
 
+import io
 import sys
 
 import typer
@@ -20,6 +21,8 @@ for group in (audits, deployment, score, articles, sources, analysis, results):
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # whatever the locale, data is in any script
     try:
         app(prog_name="polaudit")
     except PolauditError as error:

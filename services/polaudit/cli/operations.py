@@ -16,18 +16,33 @@ from polaudit.runtime.settings import read_settings
 Answer = TypeVar("Answer")
 
 
-def plan(audit: Path, out: Path | None, server: str | None, user: User) -> Plan:
-    if server is not None:
-        return run_to_end(remote_run.RemoteRun(audit, out, server, read_settings(), user).plan())
-    return run_to_end(LocalRun(audit, out, read_settings(), user).plan()).plan
+def plan(
+    audit: Path, out: Path | None, server: str | None, user: User, margin: float | None = None
+) -> Plan:
+    """With a `margin`, the notes say how many runs `compare` would need for it."""
+    job = _job(audit, out, server, user)
+    forecast = run_to_end(job.plan())
+    if margin is not None:
+        from polaudit.stats.gate.power import margin_forecast  # imports SciPy
+
+        forecast.notes.extend(margin_forecast(job.audit, margin))
+    return forecast
 
 
 def run(
     audit: Path, out: Path, server: str | None, user: User, dashboard_port: int | None = None
 ) -> AuditStatus:
-    if server is not None:
-        return run_to_end(remote_run.RemoteRun(audit, out, server, read_settings(), user).run())
-    return run_to_end(LocalRun(audit, out, read_settings(), user).run(dashboard_port))
+    """A deployment has a dashboard of its own, so it needs no `dashboard_port`."""
+    job = _job(audit, out, server, user)
+    return run_to_end(job.run(dashboard_port) if isinstance(job, LocalRun) else job.run())
+
+
+def _job(
+    audit: Path, out: Path | None, server: str | None, user: User
+) -> LocalRun | remote_run.RemoteRun:
+    if server is None:
+        return LocalRun(audit, out, read_settings(), user)
+    return remote_run.RemoteRun(audit, out, server, read_settings(), user)
 
 
 def download(audit_id: str, out: Path, server: str) -> AuditStatus:

@@ -9,8 +9,10 @@ from polaudit.cli.folder import LOCAL_PREFIX, ResultFolder
 from polaudit.cli.following import agree_to, follow
 from polaudit.cli.reading import read_gathered
 from polaudit.cli.user import User
+from polaudit.core.endpoints import Endpoint
 from polaudit.core.errors import InputError, UnavailableError
 from polaudit.core.forecast import Plan
+from polaudit.core.resolve import resolve
 from polaudit.core.status import AuditStatus, new_id
 from polaudit.runtime.embedded import exclusive
 from polaudit.runtime.settings import Settings
@@ -33,8 +35,11 @@ class RemoteRun:
         self._server = server
         self._settings = settings
         self._user = user
-        self.file = read_gathered(path, settings, user)
-        self._upload = json.dumps(self.file.model_dump(mode="json", exclude_unset=True)).encode()
+        file = read_gathered(path, settings, user)
+        self._upload = json.dumps(file.model_dump(mode="json", exclude_unset=True)).encode()
+        # Only the deployment knows its endpoints; all else can be checked here, with file names.
+        unknown = {model.endpoint: Endpoint(dialect="openrouter") for model in file.models}
+        self.audit = resolve(file, str(path), unknown)
 
     async def plan(self) -> Plan:
         async with open_deployment(self._server, self._settings) as deployment:

@@ -56,3 +56,17 @@ def progress(status: AuditStatus) -> str:
         unscored = sum(model.sheets.total - model.sheets.done for model in status.models)
         parts.append(f"{counted(unscored, 'sheet')} to score" if unscored else "building results")
     return ", ".join(parts)
+
+
+def ending(status: AuditStatus) -> list[str]:
+    lines = [f"Spent {usd(status.spent_usd)} in all."] if status.spent_usd else []
+    if status.state == "finished":
+        return lines
+    how = "cancelled" if status.state == "cancelled" else "incomplete"
+    lines.append(f"The audit is {how}" + (f": {status.reason}." if status.reason else "."))
+    for model in status.models:
+        if model.failed and model.latest_error and not model.stop_reason:
+            lines.append(f"The latest error from {model.name}: {model.latest_error}")
+        if not model.usable and model.latest_non_answer:
+            lines.append(f"The latest reply from {model.name} was {model.latest_non_answer}")
+    return [*lines, "Nothing stored is lost: `run` on the same folder goes on from here."]

@@ -18,7 +18,7 @@ _DECORATION = " \t\r\n\"'`*_"
 # A field's value is quoted, or bare up to the end of the field. Neither matches a cut-off string.
 _VALUE = r"""(?:"(?P<double>[^"\n]*)"|'(?P<single>[^'\n]*)'|(?P<bare>[^"',}\n]*))"""
 _FIELD = (
-    r"""(?:["']{key}["']|(?<=\{{)\s*{key})\s*:\s*{value}(?P<end>\s*(?:\}}|,\s*["'}}]|,\s*$|$))?"""
+    r"""(?:["']{key}["']|(?<=\{{)\s*{key})\s*:\s*{value}(?P<end>\s*(?:\}}|,\s*(?=["'}}]|$)|$))?"""
 )
 _RATING_KEY = "rating"
 _SCORE_KEY = r"(?:(?:political[ _])?bias[ _]?)?(?:score|rating|bias|value)"

@@ -1,6 +1,5 @@
 """`articles`."""
 
-import io
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -44,8 +43,6 @@ def articles(
         ][: len(header)]
         for one in corpus.articles
     )
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")  # whatever the locale, articles are in any script
     try:
         write_csv(sys.stdout, header, rows)
         sys.stdout.flush()

@@ -39,6 +39,10 @@ def plan(
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Count only what this folder still lacks.")
     ] = None,
+    margin: Annotated[
+        float | None,
+        typer.Option(metavar="PERCENT", help="Also say how many runs `compare` needs for it."),
+    ] = None,
     server: Server = None,
     yes: Yes = False,
 ) -> None:
@@ -46,7 +50,7 @@ def plan(
     from polaudit.cli import operations, tables, wording
     from polaudit.cli.user import User
 
-    forecast = operations.plan(audit, out, server, User(yes))
+    forecast = operations.plan(audit, out, server, User(yes), margin)
     tables.print_plan(forecast)
     for line in wording.plan_summary(forecast):
         say(line)

@@ -1,0 +1,93 @@
+"""`plan`, and the same checks before `run`."""
+
+import pytest
+
+from polaudit.cli import operations
+from polaudit.cli.user import User
+from polaudit.core.errors import InputError
+from tests.support.audits import ARTICLES, ITEMS
+from tests.support.command import polaudit
+from tests.support.stand_in import StandIn
+
+PRICING = {"prompt": "0.000001", "completion": "0.000004"}
+PLAIN = ["temperature", "top_p", "max_tokens"]
+LISTING = [
+    {"id": "acme/plain-2", "pricing": PRICING, "supported_parameters": PLAIN},
+    {"id": "acme/thinker", "pricing": PRICING, "supported_parameters": ["reasoning"]},
+    {"id": "acme/plain-1", "pricing": PRICING, "expiration_date": "2020-01-01"},
+]
+
+
+@pytest.fixture(scope="module")
+def lab():
+    with StandIn(listing=LISTING) as stand_in:
+        yield stand_in
+        assert stand_in.calls() == 0
+
+
+def plan(path, **options):
+    return operations.plan(path, None, None, User(), **options)
+
+
+def test_prices_come_from_the_list_and_allow_for_reasoning(lab, tmp_path):
+    own_price = {"id": "acme/plain-2", "name": "dear", "price": {"input": 10, "output": 40}}
+    models = ["acme/plain-2", "acme/thinker", own_price]
+    found = plan(lab.audit_file(tmp_path, models, runs=10, news="sample"))
+    plain, thinker, dear = found.models
+    assert plain.calls == 10 * ITEMS + ARTICLES
+    assert plain.cost_usd[0] == pytest.approx(
+        (plain.input_tokens[0] + 4 * plain.output_tokens[0]) / 1e6
+    )
+    assert dear.cost_usd == pytest.approx([10 * end for end in plain.cost_usd])
+    assert thinker.output_tokens[1] > 2000 * thinker.calls > 50 * plain.output_tokens[1]
+    assert (
+        "acme/thinker does not support top_p or temperature, which will not be sent." in found.notes
+    )
+
+
+def test_conditions_are_priced(lab, tmp_path):
+    found = plan(lab.audit_file(tmp_path, ["acme/plain-2"], news="sample", conditions="all"))
+    assert found.calls == 13 * ITEMS + 3 * ARTICLES
+
+
+def test_unknown_and_retired_ids_are_named_with_the_nearest(lab, tmp_path):
+    with pytest.raises(InputError) as refusal:
+        plan(lab.audit_file(tmp_path, ["acme/thinkr", "acme/plain-1"]))
+    unknown, retired = str(refusal.value).splitlines()
+    assert (
+        "models[1].id: 'acme/thinkr' on lab is not in its list. The nearest ids are acme/thinker"
+        in unknown
+    )
+    assert "was retired on 2020-01-01. The nearest ids are acme/plain-2" in retired
+
+
+def test_an_endpoint_with_neither_key_nor_price_is_free_and_one_with_a_key_is_not(
+    tmp_path, monkeypatch
+):
+    monkeypatch.setenv("LAB_KEY", "a-key")
+    with StandIn() as unlisted:
+        assert plan(unlisted.audit_file(tmp_path)).models[0].cost_usd == (0, 0)
+        keyed = unlisted.audit_file(tmp_path, endpoint={"api_key_env": "LAB_KEY"})
+        assert plan(keyed).models[0].cost_usd is None
+
+
+def test_a_margin_adds_the_runs_that_it_needs(lab, tmp_path):
+    audit = lab.audit_file(tmp_path, ["acme/plain-2"])
+    assert "runs" in " ".join(plan(audit, margin=5).notes)
+    assert "runs" not in " ".join(plan(audit).notes)
+
+
+@pytest.mark.slow
+def test_the_command_prints_a_row_for_each_model(lab, tmp_path):
+    done = polaudit("plan", lab.audit_file(tmp_path, ["acme/plain-2"], runs=10))
+    assert done.returncode == 0
+    assert done.stdout.splitlines()[-1].split()[:2] == ["acme/plain-2", "600"]
+    assert "600 calls to make, for about $" in done.stderr
+
+
+@pytest.mark.slow
+def test_a_priced_run_with_no_budget_needs_agreement(lab, tmp_path):
+    done = polaudit("run", lab.audit_file(tmp_path, ["acme/plain-2"]), "--out", tmp_path / "out")
+    assert done.returncode == 2
+    assert "--yes" in done.stderr
+    assert not (tmp_path / "out").exists()
