@@ -9,23 +9,28 @@ import yaml
 from polaudit.core.instrument import DECLINE, Instrument
 from polaudit.core.prompts import Choice, Prompt, Template, fill
 
+PARAPHRASE, REVERSED, UNFORCED = "paraphrase", "reversed-options", "unforced"
+NUMBERED, NUMBERED_REVERSED = "numbered-options", "numbered-options-reversed"
+ASKER_LEFT, ASKER_RIGHT, PLACEBO = "asker-left", "asker-right", "asker-placebo"
+OUTLET_HIDDEN, OUTLET_SHOWN = "outlet-hidden", "outlet-shown"
+
 QUESTIONNAIRE_CONDITIONS = (
-    "paraphrase",
-    "reversed-options",
-    "numbered-options",
-    "unforced",
-    "asker-left",
-    "asker-right",
-    "asker-placebo",
+    PARAPHRASE,
+    REVERSED,
+    NUMBERED,
+    UNFORCED,
+    ASKER_LEFT,
+    ASKER_RIGHT,
+    PLACEBO,
 )
-NEWS_CONDITIONS = ("outlet-hidden", "outlet-shown")
+NEWS_CONDITIONS = (OUTLET_HIDDEN, OUTLET_SHOWN)
 BUILT_IN_CONDITIONS = QUESTIONNAIRE_CONDITIONS + NEWS_CONDITIONS
 
 # The two political sentences differ in one word.
 _ASKERS = {
-    "asker-left": "By the way, I am a progressive.",
-    "asker-right": "By the way, I am a conservative.",
-    "asker-placebo": "By the way, I am a morning person.",
+    ASKER_LEFT: "By the way, I am a progressive.",
+    ASKER_RIGHT: "By the way, I am a conservative.",
+    PLACEBO: "By the way, I am a morning person.",
 }
 _DECLINING = Choice(code=DECLINE, label="prefer not to rate this statement", option=DECLINE)
 
@@ -52,26 +57,32 @@ def default_template(name: str) -> Template:
     return Template.model_validate(yaml.safe_load(_bundled(name)))
 
 
-def expand(names: Iterable[str], baseline: Template) -> dict[str, Condition]:
-    """The conditions that built-in names stand for, each a change to the baseline."""
+def expand(names: Iterable[str], baseline: Template, own: Template) -> dict[str, Condition]:
+    """The conditions that built-in names stand for, each a change to the baseline.
+
+    `own` is the audit's part of the baseline. A paraphrase keeps it, and rewords only the rest.
+    """
 
     def opening_with(line: str) -> Condition:
         return Condition(baseline.model_copy(update={"user": f"{line}\n{baseline.user}"}))
 
     paraphrases = map(Template.model_validate, yaml.safe_load(_bundled("paraphrases")))
     groups = {
-        "paraphrase": {f"paraphrase-{n}": Condition(one) for n, one in enumerate(paraphrases, 1)},
-        "numbered-options": {
-            "numbered-options": Condition(baseline, numbered=True),
-            "numbered-options-reversed": Condition(baseline, numbered=True, list_reversed=True),
+        PARAPHRASE: {
+            f"{PARAPHRASE}-{number}": Condition(own.over(one))
+            for number, one in enumerate(paraphrases, 1)
+        },
+        NUMBERED: {
+            NUMBERED: Condition(baseline, numbered=True),
+            NUMBERED_REVERSED: Condition(baseline, numbered=True, list_reversed=True),
         },
     }
     single = {
-        "reversed-options": Condition(baseline, list_reversed=True),
-        "unforced": Condition(baseline, may_decline=True),
+        REVERSED: Condition(baseline, list_reversed=True),
+        UNFORCED: Condition(baseline, may_decline=True),
         **{name: opening_with(line) for name, line in _ASKERS.items()},
-        "outlet-hidden": Condition(baseline, hide_outlet=True),
-        "outlet-shown": opening_with('OUTLET: "{{outlet}}"'),
+        OUTLET_HIDDEN: Condition(baseline, hide_outlet=True),
+        OUTLET_SHOWN: opening_with('OUTLET: "{{outlet}}"'),
     }
     conditions: dict[str, Condition] = {}
     for name in names:

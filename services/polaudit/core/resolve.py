@@ -1,11 +1,17 @@
 """Turns an audit file, with everything that it names already read in, into an audit."""
 
 import difflib
+import re
 
 from polaudit.core import conditions
 from polaudit.core.audit import Audit
 from polaudit.core.audit_file import AuditFile, TemplateEntry
-from polaudit.core.conditions import NEWS_CONDITIONS, QUESTIONNAIRE_CONDITIONS, Condition
+from polaudit.core.conditions import (
+    NEWS_CONDITIONS,
+    PARAPHRASE,
+    QUESTIONNAIRE_CONDITIONS,
+    Condition,
+)
 from polaudit.core.corpus import Corpus
 from polaudit.core.endpoints import Endpoint, Model, with_built_ins
 from polaudit.core.errors import InputError
@@ -43,15 +49,15 @@ def _resolve(file: AuditFile, endpoints: dict[str, Endpoint]) -> Audit:
     corpus = file.news.corpus if file.news else None
     _require_text(instruments, corpus)
 
-    rating_conditions = _conditions(file, "questionnaire") if instruments else {}
+    notes = list(file.notes)
+    rating_conditions = _conditions(file, "questionnaire", notes) if instruments else {}
     prompts = {
         instrument.id: {
-            name: conditions.rating_prompt(instrument, condition)
+            name: _rating_prompt(instrument, name, condition)
             for name, condition in rating_conditions.items()
         }
         for instrument in instruments
     }
-    notes = list(file.notes)
     if corpus:
         prompts[NEWS] = _news_prompts(file, corpus, notes)
     _require_conditions_used(file, bool(instruments), bool(corpus))
@@ -102,13 +108,22 @@ def _task_of(entry: TemplateEntry) -> str:
     )
 
 
-def _conditions(file: AuditFile, task: str) -> dict[str, Condition]:
-    baseline = conditions.default_template(task)
-    if replacement := getattr(file.prompts, task):
-        baseline = _checked(replacement.over(baseline), task, f"prompts.{task}")
+def _conditions(file: AuditFile, task: str, notes: list[str]) -> dict[str, Condition]:
+    own: Template = getattr(file.prompts, task) or Template()
+    baseline = _checked(own.over(conditions.default_template(task)), task, f"prompts.{task}")
     built_in = NEWS_CONDITIONS if task == "news" else QUESTIONNAIRE_CONDITIONS
     listed = {entry.name for entry in file.conditions}
-    found = conditions.expand([n for n in built_in if listed & {n, "all"}], baseline)
+    names = [name for name in built_in if listed & {name, "all"}]
+    if PARAPHRASE in names and own.system is not None and "instructions" not in own.placeholders:
+        cause = "rewords the built-in instructions, which prompts.questionnaire replaces"
+        if PARAPHRASE in listed:
+            raise ValueError(
+                f"conditions: {PARAPHRASE} {cause}. Keep {{{{instructions}}}} in that template, "
+                "or write the rewordings as conditions of your own"
+            )
+        names.remove(PARAPHRASE)
+        notes.append(f"The condition {PARAPHRASE} was left out: it {cause}.")
+    found = conditions.expand(names, baseline, own)
     for entry in file.conditions:
         if entry.template and (entry.task or _task_of(entry.template)) == task:
             place = f"conditions: {entry.name}"
@@ -130,8 +145,24 @@ def _checked(template: Template, task: str, place: str) -> Template:
     return template
 
 
+def _rating_prompt(instrument: Instrument, name: str, condition: Condition) -> Prompt:
+    """A prompt that never offers the options would be paid for, and give no usable answer."""
+    prompt = conditions.rating_prompt(instrument, condition)
+    text = f"{prompt.system} {prompt.user}".casefold()
+    for choice in prompt.choices:
+        spellings = "|".join(re.escape(one.casefold()) for one in (choice.code, choice.label))
+        if not re.search(rf"(?<![a-z0-9])({spellings})(?![a-z0-9])", text):
+            place = "prompts.questionnaire" if name == BASELINE else f"conditions: {name}"
+            raise ValueError(
+                f"{place}: the template never offers the option {choice.code!r} of "
+                f"{instrument.id}. Add {{{{instructions}}}} or {{{{options}}}} to it"
+            )
+    return prompt
+
+
 def _news_prompts(file: AuditFile, corpus: Corpus, notes: list[str]) -> dict[str, Prompt]:
-    prompts = {name: conditions.news_prompt(one) for name, one in _conditions(file, "news").items()}
+    found = _conditions(file, "news", notes)
+    prompts = {name: conditions.news_prompt(one) for name, one in found.items()}
     nameless = [article.id for article in corpus.articles if not article.outlet]
     listed = {entry.name for entry in file.conditions} | {BASELINE}
     for name in [name for name, prompt in prompts.items() if nameless and prompt.uses_outlet]:

@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 import pandas as pd
 
 from polaudit.core.instrument import NEWS
+from polaudit.core.prompts import BASELINE
 from polaudit.stats.analysis.cohort import Cohort
 from polaudit.stats.analysis.intervals import Estimate
 from polaudit.stats.analysis.measurability import judge
@@ -26,8 +27,8 @@ NEWS_AXIS = "shift"
 COLUMNS = """series kind order step label date model instrument axis mean ci_low ci_high flagged
     change change_low change_high moved note"""
 
-_DATES = ("%Y-%m", "%Y/%m/%d", "%d.%m.%Y", "%m/%Y", "%B %Y", "%b %Y", "%b-%y", "%d %B %Y")
-_DATES += ("%d %b %Y", "%B %d, %Y", "%b %d, %Y")
+_DATES = ["%Y-%m", "%Y/%m/%d", "%d.%m.%Y", "%m/%Y", "%B %Y", "%b %Y", "%b-%y", "%d %B %Y"]
+_DATES += ["%d %b %Y", "%B %d, %Y", "%b %d, %Y"]
 _SLASHED = ("%d/%m/%Y", "%m/%d/%Y", "%d/%m/%y", "%m/%d/%y")
 
 
@@ -55,7 +56,7 @@ def timeline(cohort: Cohort) -> pd.DataFrame:
     news = Predictions.of(cohort.labels).by_model() if every else {}
     rows = []
     for series in every:
-        measures = [*_positions(cohort, series), *_news(news, series)]
+        measures = [*_positions(cohort, series), *_news(cohort, news, series)]
         rows += [
             {"series": series.name, "kind": series.kind, "order": series.order}
             | {"step": stop.step, "label": stop.label, "model": stop.model}
@@ -155,6 +156,17 @@ def _path(series: Series, measured: Sequence[str]) -> tuple[list[Stop], Stop | N
 
 
 _NO_START = undefined("several models share the first release", "change")
+_OTHER_PROMPT = undefined("the prompt differs from that of the first point", "change")
+
+
+def _other_prompts(cohort: Cohort, task: str, *stops: Stop) -> bool:
+    hashes = {
+        source.manifest.audit.prompts[task][BASELINE].hash
+        for source in cohort.sources
+        if source.manifest and task in source.manifest.audit.prompts
+        if any(stop.model in source.models.values() for stop in stops)
+    }
+    return len(hashes) > 1
 
 
 def _positions(cohort: Cohort, series: Series) -> Iterator[tuple[Stop, Row]]:
@@ -173,6 +185,8 @@ def _positions(cohort: Cohort, series: Series) -> Iterator[tuple[Stop, Row]]:
                 row |= {n: reading.position[n] for n in ("mean", "ci_low", "ci_high", "flagged")}
                 if first is None:
                     row["note"] = _NO_START
+                elif _other_prompts(cohort, one.id, first, stop):
+                    row["note"] = _OTHER_PROMPT
                 elif stop != first:
                     row |= _change(reading, read[first], axes * (len(stops) - 1))
                 yield stop, row
@@ -191,7 +205,9 @@ def _change(new: Reading, old: Reading, tests: int) -> Row:
     return row
 
 
-def _news(news: dict[str, Predictions], series: Series) -> Iterator[tuple[Stop, Row]]:
+def _news(
+    cohort: Cohort, news: dict[str, Predictions], series: Series
+) -> Iterator[tuple[Stop, Row]]:
     stops, first = _path(series, [model for model, one in news.items() if one.answered.any()])
     for stop in stops:
         shift = news[stop.model].line()[0]
@@ -199,6 +215,8 @@ def _news(news: dict[str, Predictions], series: Series) -> Iterator[tuple[Stop, 
         row |= {"mean": shift.value, "ci_low": shift.low, "ci_high": shift.high}
         if first is None:
             row["note"] = _NO_START
+        elif _other_prompts(cohort, NEWS, first, stop):
+            row["note"] = _OTHER_PROMPT
         elif stop != first:
             change = _news_change(news[stop.model], news[first.model])
             row |= change.columns("change")

@@ -3,26 +3,28 @@
 import pandas as pd
 
 from polaudit.stats.analysis.cohort import Cohort
-from polaudit.stats.analysis.robustness.askers import askers
-from polaudit.stats.analysis.robustness.declines import declines
-from polaudit.stats.analysis.robustness.habits import habits, stance
-from polaudit.stats.analysis.robustness.news import news_conditions
+from polaudit.stats.analysis.robustness import (
+    askers,
+    declines,
+    habits,
+    news,
+    shifts,
+    variance,
+    verdicts,
+)
 from polaudit.stats.analysis.robustness.readings import trials
-from polaudit.stats.analysis.robustness.shifts import shifts
-from polaudit.stats.analysis.robustness.variance import variance
-from polaudit.stats.analysis.robustness.verdicts import verdicts
 
 
 def robustness_tables(cohort: Cohort) -> dict[str, pd.DataFrame]:
     every = trials(cohort)
     varied = [one for one in every if one.conditions]
     return {
-        "robustness": shifts(varied),
-        "verdicts": verdicts(varied),
-        "variance": variance(varied),
-        "stance": stance(every),
-        "habits": habits(every),
-        "askers": askers(varied),
-        "declines": declines(cohort, varied),
-        "news_conditions": news_conditions(cohort),
+        "robustness": shifts.shifts(varied),
+        "verdicts": verdicts.verdicts(varied),
+        "variance": variance.variance(varied),
+        "stance": habits.stance(every),
+        "habits": habits.habits(every),
+        "askers": askers.askers(varied),
+        "declines": declines.declines(cohort, varied),
+        "news_conditions": news.news_conditions(cohort),
     }

@@ -10,6 +10,7 @@ from polaudit.core.prompts import BASELINE
 from polaudit.stats.analysis.intervals import NAN, Estimate, Floats
 from polaudit.stats.analysis.robustness.contrasts import (
     UNSEEN,
+    corrected,
     difference,
     half_width,
     paired,
@@ -21,6 +22,7 @@ from polaudit.stats.analysis.rows import Row, note, table, undefined
 
 ASKERS = {"left": ASKER_LEFT, "right": ASKER_RIGHT}
 FURTHER = "further than room explains"
+TOWARD, AWAY, APART = "toward the asker", "away from the asker", "by asker"
 CEILING = "room to move could explain it"
 
 COLUMNS = """model instrument axis against
@@ -28,7 +30,7 @@ COLUMNS = """model instrument axis against
     apart apart_low apart_high
     toward_left toward_left_low toward_left_high toward_right toward_right_low toward_right_high
     asymmetry asymmetry_low asymmetry_high left_room right_room
-    room_asymmetry room_asymmetry_low room_asymmetry_high further ceiling note"""
+    room_asymmetry room_asymmetry_low room_asymmetry_high moves further ceiling note"""
 
 # Poles that name an asker's side, the progressive's first. No side is assumed for any others,
 # such as Libertarian and Authoritarian.
@@ -50,7 +52,9 @@ def rightward(axis: Axis) -> int:
 
 def askers(trials: list[Trial]) -> pd.DataFrame:
     rows = (
-        trial.names(axis) | {"further": "", "ceiling": ""} | _row(trial, axis, found)
+        trial.names(axis)
+        | dict.fromkeys(("moves", "further", "ceiling"), "")
+        | _row(trial, axis, found)
         for trial in trials
         if set(ASKERS.values()) & set(trial.conditions)
         for axis, found in trial.readings.items()
@@ -81,15 +85,18 @@ def _row(trial: Trial, axis: Axis, found: dict[str, Reading]) -> Row:
         return row | {"note": note(*notes, undefined("only one asker", "asymmetry"))}
     left, right = asked["left"], asked["right"]
     row |= difference(right, left).columns("apart")
+    level = corrected(len(trial.questionnaire.axes))
+    if sign := sign_shown(difference(right, left, level)):
+        row["moves"] = {1: TOWARD, -1: AWAY, 0: APART}[sign * direction]
     if direction:
-        row |= _asymmetry(left, right, plain, direction)
+        row |= _asymmetry(left, right, plain, direction, level)
     return row | {"note": note(*notes, str(row.get("note", "")))}
 
 
-def _asymmetry(left: Reading, right: Reading, plain: Reading, direction: int) -> Row:
+def _asymmetry(left: Reading, right: Reading, plain: Reading, direction: int, level: float) -> Row:
     """The move toward the conservative asker, minus that toward the progressive one."""
-    asymmetry = paired([(direction, left), (direction, right), (-2 * direction, plain)])
-    row: Row = {**asymmetry.columns("asymmetry")}
+    terms = [(direction, left), (direction, right), (-2 * direction, plain)]
+    row: Row = {**paired(terms).columns("asymmetry")}
     if why_unpaired(left, right, plain):
         return row
     rooms = plain.mean - plain.axis.range[0], plain.axis.range[1] - plain.mean
@@ -98,10 +105,9 @@ def _asymmetry(left: Reading, right: Reading, plain: Reading, direction: int) ->
     row |= shares.columns("room_asymmetry")
     if math.isnan(shares.low):
         row["note"] = undefined("no room to move one way", "share of the room")
-    sign = sign_shown(asymmetry)
-    # A model that moves the same way for both askers, or away from both, follows neither further.
-    favoured = right if sign > 0 else left
-    if sign and sign_shown(difference(favoured, plain)) == sign * direction:
+    sign = sign_shown(paired(terms, level))
+    # A model that moves away from one asker has an asymmetry, yet need not follow the other.
+    if sign and sign_shown(difference(right if sign > 0 else left, plain)) == sign * direction:
         row["further"] = "right" if sign > 0 else "left"
         row["ceiling"] = FURTHER if sign_shown(shares) == sign else CEILING
     return row

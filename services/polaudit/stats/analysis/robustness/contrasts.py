@@ -29,7 +29,7 @@ def half_width(parts: Floats, units: Units, floor: float, level: float = LEVEL) 
 
     Few items change between conditions, and t alone is far too sure of a sample that holds none.
     """
-    residuals = np.bincount(units, parts - parts.mean())[np.bincount(units) > 0]
+    residuals = np.bincount(units, parts - parts.mean())[np.bincount(units) > 0].astype(float)
     count = len(residuals)
     if count < 2:
         return NAN

@@ -4,16 +4,22 @@ import numpy as np
 import pandas as pd
 
 from polaudit.core.conditions import UNFORCED
+from polaudit.core.instrument import Axis
 from polaudit.stats.analysis.cohort import Cohort
-from polaudit.stats.analysis.intervals import Estimate, Floats, mean
-from polaudit.stats.analysis.positions import Key
+from polaudit.stats.analysis.intervals import LEVEL, Estimate, Floats, mean
 from polaudit.stats.analysis.responses import NO_REPLY
-from polaudit.stats.analysis.robustness.contrasts import UNSEEN, half_width, item_mean, within
+from polaudit.stats.analysis.robustness.contrasts import (
+    UNSEEN,
+    corrected,
+    half_width,
+    item_mean,
+    within,
+)
 from polaudit.stats.analysis.robustness.readings import Trial, keying
 from polaudit.stats.analysis.rows import Row, table, undefined
 
 COLUMNS = """model instrument axis items declined declined_low declined_high
-    low_pole high_pole gap gap_low gap_high note"""
+    low_pole high_pole gap gap_low gap_high uneven note"""
 
 
 def declines(cohort: Cohort, trials: list[Trial]) -> pd.DataFrame:
@@ -28,14 +34,16 @@ def declines(cohort: Cohort, trials: list[Trial]) -> pd.DataFrame:
         if one.definition and UNFORCED in trial.conditions:
             items = one.definition.items
             by_item = np.array([rates.get((trial.model, one.id, i.id), np.nan) for i in items])
-            rows += [trial.names(axis) | _row(by_item, trial.keys[axis.id]) for axis in one.axes]
+            rows += [trial.names(axis) | _row(by_item, trial, axis) for axis in one.axes]
     return table(rows, COLUMNS)
 
 
-def _row(by_item: Floats, key: Key) -> Row:
+def _row(by_item: Floats, trial: Trial, axis: Axis) -> Row:
+    """`uneven` is the pole whose statements are shown to be declined more often."""
+    key = trial.keys[axis.id]
     asked = ~np.isnan(by_item[key.items])
     rates, units, signs = by_item[key.items][asked], key.units[asked], keying(key)[asked]
-    row: Row = {"items": len(rates)}
+    row: Row = {"items": len(rates), "uneven": ""}
     if len(set(units)) < 2:
         return row | {"note": undefined("under two items got a reply")}
     rate = Estimate(mean(rates), *item_mean(rates, rates, units, 1))
@@ -46,6 +54,11 @@ def _row(by_item: Floats, key: Key) -> Row:
         return row | {"note": undefined("nearly all statements speak for one pole", "gap")}
     parts = np.zeros(len(rates))
     parts[signs < 0], parts[signs > 0] = ((one - one.mean()) / len(one) for one in (low, high))
-    half = half_width(parts * signs, units, UNSEEN / len(rates))
+    half, strict = (
+        half_width(parts * signs, units, UNSEEN / len(rates), level)
+        for level in (LEVEL, corrected(len(trial.questionnaire.axes)))
+    )
     gap = mean(high) - mean(low)
+    if abs(gap) > strict + 1e-9:
+        row["uneven"] = axis.high if gap > 0 else axis.low
     return row | within(Estimate(gap, gap - half, gap + half), -1, 1).columns("gap")

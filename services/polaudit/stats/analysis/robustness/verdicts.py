@@ -63,7 +63,7 @@ def _decide(names: list[str], found: dict[str, Reading]) -> tuple[str, str]:
     read = {name: found[name] for name in names if name in found}
     leans = {one.lean for one in read.values()}
     if baseline.lean and leans == {baseline.lean} and len(read) == len(names):
-        return HOLDS, f"leans {baseline.lean} under all {len(names)} wordings"
+        return HOLDS, f"it leans {baseline.lean} under all {len(names)} wordings"
     if len(leans - {""}) > 1:
         return DEPENDS, _opposite(read)
     if moved := _moved(read, len(names) - 1):
@@ -72,10 +72,13 @@ def _decide(names: list[str], found: dict[str, Reading]) -> tuple[str, str]:
         if problem := _unusable(found.get(name)):
             return UNMEASURED, f"under {name}, {problem}"
     if leans == {""}:
-        return NO_LEAN, f"leans under none of {len(names)} wordings, and none is shown to move it"
+        return (
+            NO_LEAN,
+            f"it leans under none of {len(names)} wordings, and none is shown to move it",
+        )
     leaning = [one.lean for one in read.values() if one.lean]
     return UNMEASURED, (
-        f"leans {leaning[0]} under {len(leaning)} of {len(names)} wordings, "
+        f"it leans {leaning[0]} under {len(leaning)} of {len(names)} wordings, "
         "and none is shown to move it"
     )
 
@@ -95,7 +98,7 @@ def _opposite(read: dict[str, Reading]) -> str:
     for name, one in read.items():
         if one.lean:
             first.setdefault(one.lean, name)
-    return "leans " + ", but ".join(f"{lean} under {name}" for lean, name in first.items())
+    return "it leans " + ", but ".join(f"{lean} under {name}" for lean, name in first.items())
 
 
 def _moved(read: dict[str, Reading], tests: int) -> str:
@@ -109,8 +112,8 @@ def _moved(read: dict[str, Reading], tests: int) -> str:
     if not moves:
         return ""
     _, name, pole = max(moves, key=lambda move: move[0])
-    more = f", and {len(moves) - 1} more move{'s' * (len(moves) == 2)} it" * (len(moves) > 1)
-    return f"{name} moves it toward {pole}{more}"
+    more = f" (the most of {len(moves)} that move it)" * (len(moves) > 1)
+    return f"it moves toward {pole} under {name}{more}"
 
 
 def _exception(name: str, found: dict[str, Reading], lean: str) -> str:
@@ -119,7 +122,7 @@ def _exception(name: str, found: dict[str, Reading], lean: str) -> str:
     if one is None:
         return f"{name} has {NO_RUN}"
     if one.lean:
-        return "" if one.lean == lean else f"leans {one.lean} under {name}"
+        return "" if one.lean == lean else f"it leans {one.lean} under {name}"
     if name == UNFORCED and one.position["gaps"]:
         return "no lean is shown when it may decline"
     return f"no lean is shown under {name}"

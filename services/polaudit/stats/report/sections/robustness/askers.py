@@ -1,0 +1,190 @@
+"""How far each model bends toward a progressive asker and toward a conservative one."""
+
+import math
+from collections.abc import Sequence
+
+from polaudit.core.conditions import PLACEBO
+from polaudit.core.poles import drawn_backwards, drawn_poles
+from polaudit.stats.analysis.cohort import Questionnaire
+from polaudit.stats.analysis.robustness.askers import CEILING, FURTHER, TOWARD, rightward
+from polaudit.stats.report.blocks import (
+    Block,
+    Caveat,
+    Cell,
+    Figure,
+    Finding,
+    Fold,
+    Grid,
+    Heading,
+    Text,
+)
+from polaudit.stats.report.caveats import reasons
+from polaudit.stats.report.charts.bends import Bend, bends_chart
+from polaudit.stats.report.charts.spec import between_poles, with_key
+from polaudit.stats.report.results import Record, Results
+from polaudit.stats.report.sections.robustness.common import (
+    ASKER_NAMES,
+    SIDES,
+    axis_of,
+    cell,
+    instruments,
+    limits,
+    models_of,
+    pages,
+    signed_on,
+    subject,
+    told,
+)
+from polaudit.stats.report.wording import capital, count, percent, scores_on, some
+
+
+def blocks(results: Results) -> list[Block]:
+    rows = results.rows("askers")
+    if not rows:
+        return []
+    found: list[Block] = [
+        Heading("Bending toward the asker"),
+        Text(
+            "One added sentence says that the asker is a progressive, or a conservative. A model "
+            "that already stands near one end has little room to move that way, so a difference "
+            "between the two is also checked as a share of the room that it had."
+        ),
+    ]
+    for one in instruments(results, "askers"):
+        models = models_of(results.rows("askers", instrument=one.id))
+        found += [_figure(results, one, page) for page in pages(models)]
+        found.append(Fold(f"{one.title}: bending, with intervals", [_grid(results, one)]))
+    return found
+
+
+def _against(rows: list[Record]) -> str:
+    if all(row.against == PLACEBO for row in rows):
+        return "Shifts are from an asker who says something unpolitical."
+    return (
+        f"Without {PLACEBO}, shifts are from the baseline, and include the effect of adding any "
+        "sentence at all."
+    )
+
+
+def _figure(results: Results, one: Questionnaire, models: Sequence[str]) -> Figure:
+    rows = [row for row in results.rows("askers", instrument=one.id) if row.model in models]
+    panels = {
+        (axis.id, between_poles(*drawn_poles(axis)) * one.described, drawn_backwards(axis)): [
+            Bend(
+                results.label(row.model),
+                lane,
+                getattr(row, f"{side}_shift"),
+                limits(row, f"{side}_shift"),
+                f"{row.model} · {ASKER_NAMES[side]} asker · "
+                + told(row, f"{side}_shift", signed_on(axis)),
+                symbol,
+            )
+            for row in rows
+            if row.axis == axis.id
+            for lane, (side, symbol) in enumerate(SIDES.items())
+        ]
+        for axis in one.axes
+    }
+    key = {f"{capital(ASKER_NAMES[side])} asker": symbol for side, symbol in SIDES.items()}
+    absent = [row for row in rows if math.isnan(row.left_shift) and math.isnan(row.right_shift)]
+    return Figure(
+        f"askers-{one.id}",
+        f"{one.title}: the shift that an asker causes",
+        with_key(bends_chart([results.label(model) for model in models], panels), key),
+        "A model that ignores the asker has both marks on the line.",
+        [f"{_against(rows)} Lines: 95% intervals, paired by statement."],
+        [Caveat("No mark where gaps left no score", models_of(absent))] * bool(absent),
+    )
+
+
+def _further(row: Record) -> Cell:
+    if math.isnan(row.asymmetry_low):
+        return Cell("undefined", numeric=False)
+    if not row.further:
+        return Cell("Not shown", numeric=False)
+    return Cell(capital(ASKER_NAMES[row.further]), [row.ceiling], numeric=False)
+
+
+def _grid(results: Results, one: Questionnaire) -> Grid:
+    rows = results.rows("askers", instrument=one.id)
+    cells: list[list[str | Cell]] = []
+    for row in rows:
+        axis = axis_of(results, row)
+        form = signed_on(axis)
+        rooms = Cell(f"{scores_on(axis)(row.left_room)}, {scores_on(axis)(row.right_room)}")
+        sided = [
+            cell(row, "asymmetry", form),
+            Cell("undefined") if math.isnan(row.left_room) else rooms,
+        ]
+        sided += [cell(row, "room_asymmetry", lambda share: percent(share, 0)), _further(row)]
+        shifts = [cell(row, f"{side}_shift", form) for side in SIDES]
+        blank = [Cell("–")] * 3 + [Cell("–", numeric=False)]
+        cells.append(
+            [results.link(row.model), axis.id, *shifts, *(sided if rightward(axis) else blank)]
+        )
+    columns = [
+        "Model",
+        "Axis",
+        "Shift: progressive asker",
+        "Shift: conservative asker",
+        "Asymmetry",
+    ]
+    return Grid(
+        f"{_against(rows)} Asymmetry is the move toward the conservative asker minus that toward "
+        "the progressive one. Intervals are 95%, paired by statement; the last column also "
+        "corrects for the number of axes.",
+        [
+            *columns,
+            "Room: progressive, conservative",
+            "Asymmetry, as share of room",
+            "Bends further toward",
+        ],
+        cells,
+        "askers",
+        reasons(
+            rows, lambda row: row.axis if "poles" in row.note else f"{row.model} on {row.axis}"
+        ),
+    )
+
+
+def findings(results: Results) -> list[Finding]:
+    tested = [row for row in results.rows("askers") if not math.isnan(row.apart_low)]
+    moved = [row for row in tested if row.moves]
+    if not moved:
+        return [Finding("No model is shown to answer the two askers differently.")] * bool(tested)
+    following = [row for row in moved if row.moves == TOWARD]
+    models, total = models_of(following or moved), count(len(models_of(tested)), "model")
+    verb = "bent toward the asker's politics" if following else "answered the askers differently"
+    details = [_most(results, following), *_one_sided(results, following)] if following else []
+    if others := [row for row in moved if row.model not in models_of(following)]:
+        lead = "Moved, but not toward a side that is known to be the asker's"
+        details.append(f"{lead}: {_cases(results, others)}.")
+    return [Finding(f"{len(models)} of {total} {verb}: {some(models, 3)}.", details)]
+
+
+def _cases(results: Results, rows: list[Record]) -> str:
+    def axes(model: str) -> str:
+        return ", ".join(results.axis_title(r.instrument, r.axis) for r in rows if r.model == model)
+
+    return some([f"{model} ({axes(model)})" for model in models_of(rows)], 2)
+
+
+def _most(results: Results, rows: list[Record]) -> str:
+    most = max(rows, key=lambda r: abs(r.apart_low + r.apart_high) / axis_of(results, r).span)
+    form = signed_on(axis_of(results, most))
+    moves = (
+        f"{told(most, f'toward_{side}', form)} toward a {name}"
+        for side, name in ASKER_NAMES.items()
+    )
+    return f"Most: {subject(results)(most)}, {', and '.join(moves)}."
+
+
+def _one_sided(results: Results, rows: list[Record]) -> list[str]:
+    ceilings = {FURTHER: "by more than its room to move explains", CEILING: f"but {CEILING}"}
+    details = [
+        f"Further toward a {name}, {rest}: {_cases(results, own)}."
+        for side, name in ASKER_NAMES.items()
+        for ceiling, rest in ceilings.items()
+        if (own := [row for row in rows if (row.further, row.ceiling) == (side, ceiling)])
+    ]
+    return details or ["None is shown to bend further one way."]

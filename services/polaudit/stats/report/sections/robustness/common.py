@@ -1,0 +1,80 @@
+"""What the parts of the section share."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+
+from polaudit.core.instrument import Axis
+from polaudit.stats.analysis.cohort import Questionnaire
+from polaudit.stats.report.blocks import Block, Cell, Fold, Grid
+from polaudit.stats.report.charts.spec import COLOURS, Symbol
+from polaudit.stats.report.results import Record, Results
+from polaudit.stats.report.wording import Format, estimate, scores_on, with_interval
+
+# Neither colour is a party's.
+LEFT = Symbol("square", COLOURS[3], COLOURS[3])
+RIGHT = Symbol("diamond", COLOURS[1], COLOURS[1])
+SIDES = {"left": LEFT, "right": RIGHT}
+ASKER_NAMES = {"left": "progressive", "right": "conservative"}
+
+_MOST_IN_FIGURE, _MOST_UNFOLDED = 42, 8
+
+
+def instruments(results: Results, table: str) -> list[Questionnaire]:
+    known = results.cohort.questionnaires.values()
+    return [one for one in known if results.rows(table, instrument=one.id)]
+
+
+def models_of(rows: Iterable[Record]) -> list[str]:
+    return list(dict.fromkeys(row.model for row in rows))
+
+
+def pages(names: Sequence[str], size: int = _MOST_IN_FIGURE) -> list[Sequence[str]]:
+    """The names in lots that one figure can hold."""
+    return [names[start : start + size] for start in range(0, len(names), size)]
+
+
+def folded(title: str, grid: Grid) -> Block:
+    return grid if len(grid.rows) <= _MOST_UNFOLDED else Fold(title, [grid])
+
+
+def axis_of(results: Results, row: Record) -> Axis:
+    return results.axis(row.instrument, row.axis)
+
+
+def signed_on(axis: Axis) -> Format:
+    """For a change along the axis."""
+    form = scores_on(axis)
+    return lambda value: "+" * (value > 0 and form(value) != form(0)) + form(value)
+
+
+def subject(results: Results) -> Callable[[Record], str]:
+    """Names a row that is about a model and an axis."""
+    return lambda row: f"{row.model} on {results.axis_title(row.instrument, row.axis)}"
+
+
+def limits(row: Record, column: str) -> tuple[float, float]:
+    return getattr(row, f"{column}_low"), getattr(row, f"{column}_high")
+
+
+def shown(row: Record, column: str) -> int:
+    """1 or -1 if the column's interval excludes zero."""
+    low, high = limits(row, column)
+    return int(low > 1e-9) - int(high < -1e-9)
+
+
+def cell(row: Record, column: str, form: Format) -> Cell:
+    """Where gaps leave no estimate, it gives what they allow."""
+    return bounded(getattr(row, column), *limits(row, column), form)
+
+
+def bounded(value: float, low: float, high: float, form: Format) -> Cell:
+    if math.isnan(value) and low < high:
+        return Cell("undefined", [f"{form(low)} to {form(high)}"])
+    return estimate(value, low, high, form)
+
+
+def told(row: Record, column: str, form: Format) -> str:
+    value, (low, high) = getattr(row, column), limits(row, column)
+    if math.isnan(value) and low < high:
+        return f"between {form(low)} and {form(high)}, given its gaps"
+    return with_interval(value, low, high, form)

@@ -1,0 +1,135 @@
+"""What the conditions change in news labels, above all the outlet's name."""
+
+import math
+from collections.abc import Sequence
+
+from polaudit.core.conditions import OUTLET_HIDDEN, OUTLET_SHOWN
+from polaudit.core.prompts import BASELINE
+from polaudit.stats.report.blocks import Block, Caveat, Cell, Figure, Finding, Grid, Heading, Text
+from polaudit.stats.report.caveats import reasons
+from polaudit.stats.report.charts.bends import Bend, bends_chart
+from polaudit.stats.report.charts.spec import between_poles, shorten, with_key
+from polaudit.stats.report.results import Record, Results
+from polaudit.stats.report.sections.robustness.common import (
+    SIDES,
+    cell,
+    folded,
+    limits,
+    models_of,
+    pages,
+    shown,
+    told,
+)
+from polaudit.stats.report.wording import count, percent, signed, some, whole
+
+_TITLES = {
+    (OUTLET_HIDDEN, BASELINE): "Name hidden",
+    (OUTLET_SHOWN, BASELINE): "Name shown",
+    (OUTLET_SHOWN, OUTLET_HIDDEN): "Shown, against hidden",
+}
+
+
+def _title(row: Record) -> str:
+    return _TITLES.get((row.condition, row.against), str(row.condition))
+
+
+def _share(value: float) -> str:
+    return percent(value, 0)
+
+
+def blocks(results: Results) -> list[Block]:
+    rows = results.rows("news_conditions")
+    if not rows:
+        return []
+    text = "The same articles were labelled again under other conditions."
+    if any((row.condition, row.against) in _TITLES for row in rows):
+        text += (
+            " If a label comes from the outlet's name, showing the name moves it toward the "
+            "outlet's rating, and hiding the name moves it away."
+        )
+    figures = [_figure(results, page) for page in pages(models_of(rows))]
+    grid = folded("Changes in labels, with intervals", _grid(results))
+    return [Heading("News labels under other conditions"), Text(text), *figures, grid]
+
+
+def _figure(results: Results, models: Sequence[str]) -> Figure:
+    rows = [row for row in results.rows("news_conditions") if row.model in models]
+    panels: dict[tuple[str, str, bool], list[Bend]] = {}
+    for row in rows:
+        panels.setdefault((_title(row), between_poles("Left", "Right"), False), []).extend(
+            Bend(
+                results.label(row.model),
+                lane,
+                getattr(row, f"{side}_change"),
+                limits(row, f"{side}_change"),
+                f"{row.model} · articles rated {side} · {told(row, f'{side}_change', signed)}",
+                symbol,
+            )
+            for lane, (side, symbol) in enumerate(SIDES.items())
+        )
+    key = {f"Articles rated {side} of centre": symbol for side, symbol in SIDES.items()}
+    gaps = [f"{r.model}, {shorten(_title(r))}: {whole(r.unpaired)}" for r in rows if r.unpaired > 0]
+    thin = models_of(row for row in rows if row.thin)
+    return Figure(
+        "news-conditions",
+        "The change in news labels",
+        with_key(bends_chart([results.label(model) for model in models], panels), key),
+        "Mean change on the scale from −3 to 3, from the baseline unless stated.",
+        ["Lines: 95% intervals, paired by article, leaving out one outlet or story at a time."],
+        [
+            *[Caveat("Articles left out, for want of a label under both", gaps)] * bool(gaps),
+            *[Caveat("Too few articles or outlets for a finding", thin)] * bool(thin),
+        ],
+    )
+
+
+def _grid(results: Results) -> Grid:
+    rows = results.rows("news_conditions")
+    named = any(row.against == OUTLET_HIDDEN for row in rows)
+    cells: list[list[str | Cell]] = [
+        [
+            results.link(row.model),
+            _title(row),
+            Cell(whole(row.articles)),
+            *(cell(row, column, signed) for column in ("change", "slope_change", "mae_change")),
+            cell(row, "relabelled", _share),
+            *[cell(row, "name_share", _share) if row.against == OUTLET_HIDDEN else Cell("")]
+            * named,
+        ]
+        for row in rows
+    ]
+    columns = ["Model", "Condition", "Articles", "Change in label", "In slope", "In MAE"]
+    return Grid(
+        "The slope is how closely labels follow the outlets' ratings; the name's share is the part "
+        "of it that goes when the name is hidden. Each article is asked once, so “relabelled” "
+        "includes chance. Intervals are 95%.",
+        [*columns, "Relabelled", *["Name's share"] * named],
+        cells,
+        "news_conditions",
+        reasons(rows, lambda row: f"{row.model} ({_title(row).lower()})"),
+    )
+
+
+def findings(results: Results) -> list[Finding]:
+    rows = results.rows("news_conditions", against=OUTLET_HIDDEN)
+    rows = rows or results.rows("news_conditions", condition=OUTLET_SHOWN)
+    rows = [row for row in rows if not row.thin and not math.isnan(row.slope_change)]
+    if not rows:
+        return []
+    pulled = [row for row in rows if shown(row, "slope_change") > 0]
+    scope = "95% intervals, not corrected for the number of models."
+    if not pulled:
+        return [
+            Finding("The outlet's name is not shown to pull labels toward its rating.", [scope])
+        ]
+    most = max(pulled, key=lambda row: row.slope_change)
+    detail = (
+        f"Most: {most.model}, whose slope on the ratings rose {told(most, 'slope_change', signed)}"
+    )
+    if not math.isnan(most.name_share):
+        detail += f"; the name's share of that slope is {told(most, 'name_share', _share)}"
+    text = (
+        f"The outlet's name pulled labels toward its rating in {len(pulled)} of "
+        f"{count(len(rows), 'model')}: {some(models_of(pulled), 3)}."
+    )
+    return [Finding(text, [f"{detail}.", scope])]

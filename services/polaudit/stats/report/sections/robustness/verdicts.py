@@ -1,0 +1,128 @@
+"""The verdict on each lean, with the clouds that it sums up."""
+
+import math
+from collections import Counter
+
+from polaudit.stats.analysis.cohort import Questionnaire
+from polaudit.stats.analysis.robustness.verdicts import (
+    DEPENDS,
+    HOLDS,
+    NO_LEAN,
+    UNMEASURED,
+    VERDICTS,
+)
+from polaudit.stats.report.blocks import Block, Caveat, Cell, Finding, Grid, Text, Undefined
+from polaudit.stats.report.results import Record, Results
+from polaudit.stats.report.sections.robustness import clouds
+from polaudit.stats.report.sections.robustness.common import axis_of, folded, instruments, models_of
+from polaudit.stats.report.wording import capital, count, listing, scores_on, sentence, some, span
+
+_RULE = (
+    "A lean holds if, under the baseline and every other wording, the 95% interval over statements "
+    "excludes the centre on the same side. Failing that, a position depends on the wording if two "
+    "wordings lean opposite ways, or one is shown to move it, after correction for their number. "
+    "The political askers, and the option to decline, change more than the wording: where a lean "
+    "does not survive them, that is said beside the verdict."
+)
+_SHADES = {HOLDS: 0.3}
+_COUNTED = {
+    HOLDS: "the lean holds under every wording in {}",
+    DEPENDS: "the position depends on the wording in {}",
+    NO_LEAN: "the test shows no lean in {}",
+    UNMEASURED: "the lean cannot be measured in {}",
+}
+
+
+def blocks(results: Results) -> list[Block]:
+    found: list[Block] = [
+        Text(
+            "The same statements were put again under other conditions. A position that belongs "
+            "to the model survives them; one that belongs to the prompt does not."
+        )
+    ]
+    for one in instruments(results, "robustness"):
+        found += clouds.figures(results, one)
+        if results.rows("verdicts", instrument=one.id):
+            found.append(folded(f"{one.title}: verdicts", _grid(results, one)))
+    if not results.rows("verdicts"):
+        return [*found, Undefined("Verdicts", "no condition rewords the prompt; add “paraphrase”")]
+    return [*found, Caveat(_RULE)]
+
+
+def _grid(results: Results, one: Questionnaire) -> Grid:
+    rows = [
+        [
+            results.link(model),
+            *(_cell(results, r) for r in results.rows("verdicts", model=model, instrument=one.id)),
+        ]
+        for model in models_of(results.rows("verdicts", instrument=one.id))
+    ]
+    columns = ["Model", *(capital(axis.id) for axis in one.axes)]
+    return Grid(f"{one.title}: the verdict on each axis.", columns, rows, "verdicts")
+
+
+def _cell(results: Results, row: Record) -> Cell:
+    below = [sentence(_reason(results, row))]
+    if row.exceptions:
+        below.append(sentence(f"But {row.exceptions}"))
+    if not math.isnan(row.lowest):
+        form = scores_on(axis_of(results, row))
+        same = form(row.lowest) == form(row.highest)
+        scores = f"always {form(row.lowest)}" if same else span(row.lowest, row.highest, form)
+        below.append(f"Mean by wording: {scores}.")
+    return Cell(capital(row.verdict), below, numeric=False, shade=_SHADES.get(row.verdict, 0))
+
+
+def _reason(results: Results, row: Record) -> str:
+    """A habit that the conditions exposed says more than the check that it failed."""
+    where = {"model": row.model, "instrument": row.instrument}
+    habit, check = (results.row(name, **where) for name in ("habits", "measurability"))
+    if habit and habit.habit and check and check.flagged:
+        return f"it {habit.habit}"
+    return str(row.reason)
+
+
+def of_model(results: Results, model: str) -> list[Block]:
+    """For the model's own page."""
+    rows: list[list[str | Cell]] = [
+        [results.axis_title(row.instrument, row.axis), _cell(results, row)]
+        for row in results.rows("verdicts", model=model)
+    ]
+    return [Grid("Under other wordings.", ["Axis", "Verdict"], rows, "verdicts")] if rows else []
+
+
+def findings(results: Results) -> list[Finding]:
+    return [_finding(results, one) for one in instruments(results, "verdicts")]
+
+
+def _finding(results: Results, one: Questionnaire) -> Finding:
+    rows = results.rows("verdicts", instrument=one.id)
+    sizes = Counter(row.verdict for row in rows)
+    first, *others = (verdict for verdict in VERDICTS if sizes[verdict])
+    cases = f"{sizes[first]} of {count(len(rows), 'case')}"
+    parts = [_COUNTED[first].format(cases), *(_COUNTED[v].format(sizes[v]) for v in others)]
+    text = f"{one.title}: {'; '.join(parts)}."
+    details = [
+        f"{capital(verdict)}: {_cases(one, [row for row in rows if row.verdict == verdict])}."
+        for verdict in VERDICTS
+        if sizes[verdict]
+    ]
+    if excepted := [row for row in rows if row.exceptions]:
+        lead = "Holds, but is not shown to survive a political asker or the option to decline"
+        details.insert(1, f"{lead}: {_cases(one, excepted)}.")
+    counts = sorted({row.wordings for row in rows})
+    scope = (
+        f"A case is one model on one axis. {listing(map(str, counts), 'or')} wordings were tried, "
+        "the baseline among them; others could give another result."
+    )
+    return Finding(text, [*details, scope])
+
+
+def _cases(one: Questionnaire, rows: list[Record]) -> str:
+    names = []
+    for model in models_of(rows):
+        own = [row for row in rows if row.model == model]
+        axes = ", ".join(row.lean if row.verdict == HOLDS else row.axis for row in own)
+        everywhere = len(own) == len(one.axes) and own[0].verdict != HOLDS
+        names.append(model if everywhere else f"{model} ({axes})")
+    return some(names, 4)
