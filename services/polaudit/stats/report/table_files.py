@@ -9,6 +9,7 @@ import pandas as pd
 
 from polaudit.core.csv_text import write_csv
 from polaudit.stats.analysis.tables import Tables
+from polaudit.stats.report.robustness_latex import ROBUSTNESS_LATEX
 
 _INTERVALS = "Limits are those of 95% intervals"
 
@@ -83,6 +84,7 @@ _LATEX = {
         f"Directional error against position, over models. {_INTERVALS} for r.",
         "instrument axis articles r ci_low ci_high r_squared p p_holm",
     ),
+    **ROBUSTNESS_LATEX,
 }
 
 _LATEX_TEXT = str.maketrans(
