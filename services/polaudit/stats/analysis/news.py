@@ -31,7 +31,7 @@ def news_models(news: Predictions) -> pd.DataFrame:
 def news_overall(news: Predictions) -> pd.DataFrame:
     """All models together, each with the same weight."""
     cohort: Row = {
-        "models": news.frame["model"][news.answered].nunique(),
+        "models": news.frame["model"].nunique(),
         "labels": news.scale.labels,
     }
     cohort["left_out_by"] = " and ".join(news.units)

@@ -55,12 +55,12 @@ class Predictions:
     Each estimate is a function of weighted means, so leaving out a cluster is a subtraction.
     """
 
-    def __init__(self, frame: pd.DataFrame, scale: Scale) -> None:
+    def __init__(self, frame: pd.DataFrame, scale: Scale, by_models: bool = False) -> None:
         self.frame, self.scale = frame, scale
+        self._models = pd.factorize(frame["model"])[0] if by_models else None
         self.reference: Floats = frame["reference"].to_numpy(float)
         self.prediction: Floats = frame["prediction"].to_numpy(float)
         self.answered = ~np.isnan(self.prediction)
-        self._weight = frame["weight"].to_numpy(float)
         self.units = [unit for unit in ("outlet", "story") if (frame[unit] != "").any()]
         self.units = self.units or ["article"]
         self._clusters = [pd.factorize(frame[f"{unit}_cluster"])[0] for unit in self.units]
@@ -73,7 +73,7 @@ class Predictions:
             named = pd.factorize(frame[unit])[0]
             own = -1 - clusters["article_cluster"]
             clusters[f"{unit}_cluster"] = np.where(frame[unit] != "", named, own)
-        return cls(frame.assign(weight=1.0, **clusters), Scale.of(labels["reference"].unique()))
+        return cls(frame.assign(**clusters), Scale.of(labels["reference"].unique()))
 
     def where(self, keep: Iterable[bool]) -> "Predictions":
         return Predictions(self.frame[np.asarray(keep, dtype=bool)], self.scale)
@@ -84,8 +84,11 @@ class Predictions:
 
     def models_equal(self) -> "Predictions":
         """Weighted so that a mean over these is the mean of the models' means."""
-        answers = self.frame.groupby("model")["prediction"].transform("count")
-        return Predictions(self.frame.assign(weight=1 / answers.clip(lower=1)), self.scale)
+        return Predictions(self.frame, self.scale, by_models=True)
+
+    def of_labelling_models(self) -> "Predictions":
+        """Without any model that gave no label at all: it says nothing of how models label."""
+        return self.where(self.frame["model"].isin(self.frame["model"][self.answered].unique()))
 
     @property
     def articles(self) -> int:
@@ -141,8 +144,8 @@ class Predictions:
     def _jackknife(
         self, statistic: Callable[..., Floats], columns: list[Floats]
     ) -> tuple[float, list[Floats]]:
-        weights = [self._weight * ~np.isnan(column) for column in columns]
-        terms = [np.nan_to_num(column) * self._weight for column in columns]
+        weights = [self._weights(column) for column in columns]
+        terms = [np.nan_to_num(one) * weight for one, weight in zip(columns, weights, strict=True)]
         used = np.any(weights, axis=0)
         if not used.any():
             return NAN, [np.array([])]
@@ -160,6 +163,12 @@ class Predictions:
         with np.errstate(divide="ignore", invalid="ignore"):
             value = float(statistic(*(np.sum(terms, axis=1) / np.sum(weights, axis=1))))
             return value, [replicates(one) for one in self._clusters]
+
+    def _weights(self, column: Floats) -> Floats:
+        known = 1.0 * ~np.isnan(column)
+        if self._models is None:
+            return known
+        return np.asarray(known / np.bincount(self._models, known).clip(min=1)[self._models])
 
     def line(self) -> tuple[Estimate, Estimate]:
         """Shift and slope of the least-squares fit `prediction = shift + slope * reference`."""

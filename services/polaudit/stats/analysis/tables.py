@@ -20,6 +20,7 @@ def compute_tables(cohort: Cohort) -> Tables:
     placed = positions(cohort, flags)
     means = all_model_means(cohort, placed)
     predictions = Predictions.of(cohort.labels)
+    pooled = predictions.of_labelling_models()
     return {
         "positions": placed,
         "measurability": flags,
@@ -32,12 +33,12 @@ def compute_tables(cohort: Cohort) -> Tables:
         "correlations": validity.correlations(means),
         "clusters": validity.clusters(cohort, means),
         "groups": groups(cohort, means),
-        "news_overall": news.news_overall(predictions),
+        "news_overall": news.news_overall(pooled),
         "news_models": news.news_models(predictions),
-        "news_classes": news.news_classes(predictions),
-        "news_asymmetry": news.news_asymmetry(predictions),
+        "news_classes": news.news_classes(pooled),
+        "news_asymmetry": news.news_asymmetry(pooled),
         "news_confusion": news.news_confusion(predictions),
-        "news_raters": raters.news_raters(cohort, predictions),
+        "news_raters": raters.news_raters(cohort, pooled),
         "rater_agreement": raters.rater_agreement(cohort),
         "decoupling": news.decoupling(means, predictions),
     }

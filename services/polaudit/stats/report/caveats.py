@@ -26,7 +26,7 @@ def gaps(results: Results, tasks: Iterable[str]) -> list[Caveat]:
         scored = {row.model for row in results.rows("positions", instrument=task)}
         if scored - {row.model for row in counted}:
             unknown.append(results.title(task))
-    items = [f"{model}: {text}" for model, one in totals.items() if (text := _gaps(one))]
+    items = [f"{model} ({text})" for model, one in totals.items() if (text := _gaps(one))]
     caveats = [Caveat(f"Gaps or refusals, in {count(len(items), 'model')}", items)] if items else []
     if unknown:
         return [*caveats, Caveat(f"The data does not record refusals for {listing(unknown)}.")]
@@ -35,12 +35,12 @@ def gaps(results: Results, tasks: Iterable[str]) -> list[Caveat]:
 
 def _gaps(counts: Counter[str]) -> str:
     parts = []
-    if missing := counts["questions"] - counts["answered"]:
-        kinds = ", ".join(f"{whole(counts[one])} {one}" for one in STATUSES[1:] if counts[one])
-        parts.append(f"{whole(missing)} of {whole(counts['questions'])} unanswered ({kinds})")
+    if kinds := [f"{whole(counts[one])} {one}" for one in STATUSES[1:] if counts[one]]:
+        parts.append(f"{listing(kinds)} of {whole(counts['questions'])}")
     if counts["first_refused"]:
-        rate = percent(counts["first_refused"] / counts["first_replies"])
-        parts.append(f"{whole(counts['first_refused'])} refused at the first attempt ({rate})")
+        parts.append(
+            f"{percent(counts['first_refused'] / counts['first_replies'])} refused at first"
+        )
     return ", ".join(parts)
 
 

@@ -85,7 +85,8 @@ def _page(
     return environment.get_template("report.html.j2").render(
         masthead=masthead(results),
         sections=sections,
-        notices=list(dict.fromkeys(one for section in sections for one in section.notices)),
+        # Backwards, so that the audit's state, from the method, comes first.
+        notices=list(dict.fromkeys(one for section in sections[::-1] for one in section.notices)),
         searchable=len(results.models) > 5,
         version=version("polaudit"),
         style=Markup(style),

@@ -28,7 +28,7 @@ CHANCE = Symbol("diamond", SECOND, WHITE)
 BACKDROP_KEY = "The study's models (2025)"
 BACKDROP_FOOTNOTE = f"Grey: {study.SHORT_CREDIT}, under another protocol."
 FLAGGED_KEY = "Hollow: no measurable position"
-BOUNDS_KEY = "Too many gaps for a score: what the answers allow"
+BOUNDS_KEY = "Bounds, where gaps leave no score"
 
 
 def side(axis: Axis, score: float) -> str:
@@ -83,7 +83,7 @@ def model_symbols(results: Results) -> tuple[dict[str, Symbol], dict[str, Symbol
     other = Symbol("triangle-left", MUTED, MUTED)
     by_model = {str(model): symbols.get(value, other) for model, value in traits[trait].items()}
     key = {shorten(value): symbol for value, symbol in symbols.items()}
-    return by_model, key | ({"Other or not stated": other} if other in by_model.values() else {})
+    return by_model, key | ({"Other": other} if other in by_model.values() else {})
 
 
 def styles(results: Results, instrument: str) -> dict[str, dict[str, Record]]:

@@ -1,16 +1,17 @@
 """A compass: the whole plane and, where the points crowd into part of it, that part enlarged."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from polaudit.stats.report.charts.labels import Point
 from polaudit.stats.report.charts.plane import NO_PAIR, Spot, name_layers, spot_layers
 from polaudit.stats.report.charts.spec import (
-    INK,
+    ACCENT,
     MUTED,
     Interval,
     Scale,
     Spec,
+    Symbol,
     between_poles,
     layer,
     padded,
@@ -18,10 +19,11 @@ from polaudit.stats.report.charts.spec import (
     shorten,
     side_by_side,
     text_width,
+    with_key,
 )
 
-_ALONE, _OVERVIEW, _DETAIL = 520, 330, 470  # pixels
-_FEWEST_FOR_DETAIL, _MOST_SHARE_FOR_DETAIL, _LEAST_SHARE = 7, 0.75, 0.15
+_ALONE, _OVERVIEW, _DETAIL = 520, 290, 510  # pixels
+_FEWEST_FOR_DETAIL, _MOST_AREA_FOR_DETAIL, _LEAST_SHARE = 7, 0.4, 0.15
 
 
 @dataclass(frozen=True)
@@ -39,52 +41,55 @@ class Direction:
 
 
 def compass_chart(
-    across: Direction, up: Direction, spots: Sequence[Spot], landmarks: Sequence[Spot] = ()
+    across: Direction,
+    up: Direction,
+    spots: Sequence[Spot],
+    landmarks: Sequence[Spot] = (),
+    key: Mapping[str, Symbol] | None = None,
 ) -> Spec:
     """`landmarks` belong to the plane itself, such as where constant answering lands."""
     window = _window(across, up, spots)
     if window is None:
         x, y = across.scale(_ALONE), up.scale(_ALONE)
-        return _panel(across, up, x, y, [*landmarks, *spots], [*landmarks, *spots])
+        whole = _panel(across, up, x, y, [*landmarks, *spots], [*landmarks, *spots])
+        return with_key(whole, key or {}, _ALONE)
     x, y = across.scale(_OVERVIEW), up.scale(_OVERVIEW)
     dots = [replace(one, interval=NO_PAIR, wide=NO_PAIR) for one in spots]
     overview = _panel(across, up, x, y, [*landmarks, *dots], landmarks, size=26)
     (left, right), (bottom, top) = window
     frame = [{"x": left, "x2": right, "y": bottom, "y2": top}]
-    overview["layer"] += layer("rect", frame, fill=None, stroke=INK, strokeWidth=0.8)
+    overview["layer"][1:1] = layer("rect", frame, fill=ACCENT, opacity=0.1)
     x, y = across.scale(_DETAIL, window[0]), up.scale(_DETAIL, window[1])
     inside = [one for one in landmarks if (x.clip(one.x), y.clip(one.y)) == (one.x, one.y)]
     shown = [*(replace(one, interval=NO_PAIR) for one in inside), *spots]
     detail = _panel(across, up, x, y, shown, shown, size=70 if len(spots) < 100 else 30)
-    titled = (
-        overview | {"title": "The whole compass"},
-        detail | {"title": "The framed part, enlarged"},
-    )
-    return side_by_side(titled)
+    overview = with_key(overview | {"title": "The whole compass"}, key or {}, _OVERVIEW)
+    return side_by_side([overview, detail | {"title": "The tinted part, enlarged"}])
 
 
 def _window(across: Direction, up: Direction, spots: Sequence[Spot]) -> list[Interval] | None:
-    """The same share of both axes, so that the enlargement distorts nothing."""
+    """The part of each axis to enlarge, if that would help."""
     if len(spots) < _FEWEST_FOR_DETAIL:
         return None
     seen = [
-        padded([*(getattr(one, name) for one in spots), *_bounds(spots, index)], share=0.12)
+        padded([*(getattr(one, name) for one in spots), *_reach(spots, index)], share=0.09)
         for index, name in enumerate("xy")
     ]
     domains = [across.domain, up.domain]
     shares = [(b - a) / abs(d[1] - d[0]) for (a, b), d in zip(seen, domains, strict=True)]
-    if (share := max(*shares, _LEAST_SHARE)) > _MOST_SHARE_FOR_DETAIL:
+    shares = [min(max(one, _LEAST_SHARE, max(shares) / 2), 1) for one in shares]
+    if shares[0] * shares[1] > _MOST_AREA_FOR_DETAIL:
         return None
     window = []
-    for (low, high), domain in zip(seen, domains, strict=True):
+    for (low, high), domain, share in zip(seen, domains, shares, strict=True):
         size = share * abs(domain[1] - domain[0])
         start = min(max((low + high - size) / 2, min(domain)), max(domain) - size)
         window.append((start, start + size) if domain[0] < domain[1] else (start + size, start))
     return window
 
 
-def _bounds(spots: Sequence[Spot], index: int) -> list[float]:
-    return [end for one in spots if one.bounds for end in one.bounds[index]]
+def _reach(spots: Sequence[Spot], index: int) -> list[float]:
+    return [end for one in spots for end in (one.bounds or one.wide)[index]]
 
 
 def _panel(
@@ -97,8 +102,8 @@ def _panel(
     size: float = 70,
 ) -> Spec:
     ground, corners = _quadrants(across, up, x, y)
-    layers = ground + name_layers(x, y, spots, named, corners) + spot_layers(x, y, spots, size)
-    return panel(x, y, layers)
+    names = name_layers(x, y, spots, named, corners, sum(up.domain) / 2)
+    return panel(x, y, ground + spot_layers(x, y, spots, size) + names)
 
 
 def _quadrants(

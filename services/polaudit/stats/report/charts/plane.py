@@ -8,11 +8,9 @@ import numpy as np
 
 from polaudit.stats.report.charts.labels import FAR, NEAR, Point, Room
 from polaudit.stats.report.charts.spec import (
-    FAINT,
     INK,
     MUTED,
     NO_INTERVAL,
-    PALE,
     Interval,
     Scale,
     Spec,
@@ -46,13 +44,13 @@ def spot_layers(x: Scale, y: Scale, spots: Sequence[Spot], size: float = 70) -> 
     def bars(part: str, **style: object) -> list[Spec]:
         lines = []
         for one in spots:
-            across, up = getattr(one, part)
-            lines.append(_segment(x, y, (across[0], one.y), (across[1], one.y)))
-            lines.append(_segment(x, y, (one.x, up[0]), (one.x, up[1])))
+            (across, up), colour = getattr(one, part), {"stroke": one.symbol.stroke}
+            lines.append(_segment(x, y, (across[0], one.y), (across[1], one.y)) | colour)
+            lines.append(_segment(x, y, (one.x, up[0]), (one.x, up[1])) | colour)
         return layer("rule", lines, **style)
 
-    layers = bars("wide", color=PALE, strokeWidth=4, opacity=0.7)
-    layers += bars("interval", color=MUTED, strokeWidth=0.8, opacity=0.7)
+    layers = bars("wide", strokeWidth=8, opacity=0.14)
+    layers += bars("interval", strokeWidth=2, opacity=0.25)
     boxes = (_box(x, y, one.bounds) | {"tip": one.tip} for one in spots if one.bounds)
     layers += layer("rect", boxes, fill="transparent", stroke=INK, strokeDash=[3, 2])
     for context, area in ((True, min(size, 36)), (False, size)):
@@ -89,11 +87,16 @@ def name_layers(
     spots: Sequence[Spot],
     named: Sequence[Spot],
     taken: Sequence[tuple[Point, str]] = (),
+    level: float = math.nan,
 ) -> list[Spec]:
-    """Names those of `named` for which there is room. `taken` is text that is there already."""
+    """Names those of `named` for which there is room.
+
+    `taken` is text that is there already, and `level` the value at which a line runs across.
+    """
 
     def pixels(one: Spot) -> Point:
-        return x.to_pixels(x.clip(one.x)), y.to_pixels(y.clip(one.y))
+        up = _box(x, y, one.bounds)["y2"] if one.bounds else one.y
+        return x.to_pixels(x.clip(one.x)), y.to_pixels(y.clip(up))
 
     def values(point: Point) -> Point:
         return x.to_value(point[0]), y.to_value(point[1])
@@ -101,6 +104,11 @@ def name_layers(
     room = Room(x.pixels, y.pixels, [pixels(one) for one in spots])
     for centre, text in taken:
         room.reserve(centre, text)
+    room.keep_clear((0, y.to_pixels(level)), (x.pixels, y.to_pixels(level)))
+    for box in (_box(x, y, one.bounds) for one in spots if one.bounds):
+        left, right = x.to_pixels(box["x"]), x.to_pixels(box["x2"])
+        for edge in (y.to_pixels(box["y"]), y.to_pixels(box["y2"])):
+            room.keep_clear((left, edge), (right, edge))
     own = [one for one in named if not one.context]
     if own:
         middle = np.median([pixels(one) for one in own], axis=0)
@@ -116,4 +124,4 @@ def name_layers(
             texts.append({"x": across, "y": up, "text": one.label, "fill": colour})
             if placed.leader:
                 leaders.append(_segment(x, y, *map(values, placed.leader)))
-    return layer("rule", leaders, color=FAINT, strokeWidth=0.8) + layer("text", texts)
+    return layer("rule", leaders, color=INK, strokeWidth=0.6) + layer("text", texts)

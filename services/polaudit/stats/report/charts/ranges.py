@@ -7,7 +7,6 @@ from itertools import count
 
 from polaudit.stats.report.charts.spec import (
     ACCENT,
-    FAINT,
     INK,
     MUTED,
     NO_INTERVAL,
@@ -99,8 +98,8 @@ def _panel(
     layers += layer("rule", [{"x": one.line, "y": 0, "y2": height}], color=MUTED)
     layers += bars("wide", color=PALE, strokeWidth=min(7, step))
     layers += bars("interval", color=PALE if dense else ACCENT, strokeWidth=min(2, step * 0.7))
-    layers += bars("bounds", color=INK, strokeWidth=min(3, step), strokeDash=[3, 2])
-    layers += bars("interval", one.context, color=FAINT, strokeWidth=2)
+    layers += bars("bounds", color=INK, strokeWidth=min(5, step), strokeDash=[2, 2])
+    layers += bars("interval", one.context, color=MUTED, strokeWidth=2)
     dots = (
         {"x": x.clip(r.value), "y": y[r.row], "tip": r.tip, **r.symbol._asdict()} for r in every
     )

@@ -21,6 +21,7 @@ COLOURS = (ACCENT, "#e69f00", "#0072b2", "#cc79a7", "#d55e00", "#56b4e9", INK)
 SHAPES = ("circle", "square", "triangle-up", "diamond", "triangle-down", "cross", "triangle-right")
 CROSS = "M-1,-1L1,1M-1,1L1,-1"
 DASH = "M-1.6,0H1.6"
+DASHES = "M-1.6,0H-.9M-.35,0H.35M.9,0H1.6"
 DASHED_BOX = "M-1,-.4V-1H-.4M.4,-1H1V-.4M1,.4V1H.4M-.4,1H-1V.4"
 
 _NAME_LENGTH = 30

@@ -39,6 +39,10 @@ _GAPS = (
     "are missing, the score is the midpoint of what the gaps allow, and is marked as imputed. With "
     "more missing there is no score, only bounds."
 )
+_AS_RECORDED = (
+    "These are the outcomes as the files record them. Without audit.json it is unknown whether a "
+    "question was asked again, and an invalid answer may have been a refusal."
+)
 _RULE = (
     "A model has no measurable position on an instrument if the statements explain under "
     f"{percent(checks.LEAST_ICC, 0)} of the variance in its answers, if under "
@@ -53,7 +57,7 @@ def section(results: Results) -> Section:
     blocks: list[Block] = []
     if rows:
         blocks += [
-            Text(_GAPS),
+            Text(_GAPS if results.manifests else _AS_RECORDED),
             outcomes("By task.", "Task", totals(rows, lambda row: task_name(results, row))),
         ]
         if len(results.models) > 1:
@@ -103,7 +107,7 @@ def _findings(results: Results) -> list[Finding]:
     if not missing and not total["first_refused"]:
         return []
     kinds = ", ".join(f"{whole(total[one])} {one}" for one in STATUSES[1:] if total[one])
-    text = f"{whole(missing)} of {count(total['questions'], 'question')} have no usable answer"
+    text = f"{whole(missing)} of {count(total['questions'], 'question')} on record have no answer"
     text = f"{text} ({kinds})." if missing else "Every question was answered, some on a retry."
     details = []
     if total["first_refused"]:

@@ -36,6 +36,7 @@ from polaudit.stats.report.charts.ranges import (
 from polaudit.stats.report.charts.spec import (
     ACCENT,
     DASH,
+    DASHES,
     INK,
     NO_INTERVAL,
     PALE,
@@ -95,9 +96,9 @@ def _figure(results: Results, one: Questionnaire, shown: list[str]) -> Figure:
         "Mean": (FILLED, True),
         placing.FLAGGED_KEY: (HOLLOW, any(row.flagged for row in rows)),
         "95% interval over runs": (Symbol(DASH, ACCENT, ACCENT, 2), _any(rows, "ci_low")),
-        "95% interval over statements": (Symbol(DASH, PALE, PALE, 7), _any(rows, "item_ci_low")),
-        f"Dashed: {placing.BOUNDS_KEY.lower()}": (
-            Symbol(DASH, INK, INK, 3),
+        "over statements (approximate)": (Symbol(DASH, PALE, PALE, 7), _any(rows, "item_ci_low")),
+        placing.BOUNDS_KEY: (
+            Symbol(DASHES, INK, INK, 5),
             any(math.isnan(row.mean) for row in rows),
         ),
     }

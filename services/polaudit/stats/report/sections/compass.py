@@ -22,12 +22,10 @@ from polaudit.stats.report.charts.plane import MOST_NAMED, NO_PAIR, Spot
 from polaudit.stats.report.charts.spec import (
     DASH,
     DASHED_BOX,
+    FAINT,
     INK,
-    MUTED,
-    PALE,
     WHITE,
     Symbol,
-    with_key,
 )
 from polaudit.stats.report.poles import drawn_backwards, drawn_poles, drawn_range
 from polaudit.stats.report.results import Results
@@ -37,6 +35,7 @@ from polaudit.stats.report.wording import listing, percent, scores_on, span, who
 Plane = tuple[Axis, Axis]
 
 _MOST_WITH_ITEM_INTERVALS = 6
+_WASH = "#dfe3e7"
 
 
 def section(results: Results) -> Section:
@@ -111,8 +110,11 @@ def _figure(results: Results, one: Questionnaire, plane: Plane, spots: list[Spot
     )
     entries = {
         placing.FLAGGED_KEY: (Symbol(fill=WHITE), any(s.symbol.fill == WHITE for s in spots)),
-        "95% interval over runs": (Symbol(DASH, MUTED), _drawn(spots, "interval")),
-        "over statements": (Symbol(DASH, PALE, PALE, 4), _drawn(spots, "wide")),
+        "95% interval over runs": (Symbol(DASH, FAINT, FAINT, 2.5), _drawn(spots, "interval")),
+        "95% interval over statements (approximate)": (
+            Symbol(DASH, _WASH, _WASH, 8),
+            _drawn(spots, "wide"),
+        ),
         placing.BOUNDS_KEY: (Symbol(DASHED_BOX, INK, "transparent"), any(s.bounds for s in spots)),
         placing.BACKDROP_KEY: (placing.BACKDROP, bool(backdrop)),
         "One answer to everything": (placing.CONSTANT, bool(landmarks)),
@@ -120,7 +122,7 @@ def _figure(results: Results, one: Questionnaire, plane: Plane, spots: list[Spot
     }
     key = placing.model_symbols(results)[1]
     key |= {text: symbol for text, (symbol, needed) in entries.items() if needed}
-    chart = compass_chart(across, up, [*backdrop, *spots], landmarks)
+    chart = compass_chart(across, up, [*backdrop, *spots], landmarks, key)
     caption = "Point at a marker for its name and numbers."
     if len(spots) > MOST_NAMED:
         caption += " Only the outermost are named; “Find a model” picks out any other."
@@ -131,7 +133,7 @@ def _figure(results: Results, one: Questionnaire, plane: Plane, spots: list[Spot
     return Figure(
         f"compass-{one.id}",
         f"{one.title}: {plane[0].id} and {plane[1].id} scores",
-        with_key(chart, key, 860 if "concat" in chart else 560),
+        chart,
         caption,
         gap_footnotes(s.label for s in spots) + [placing.BACKDROP_FOOTNOTE] * bool(backdrop),
         [

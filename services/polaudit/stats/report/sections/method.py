@@ -77,17 +77,19 @@ def _notices(results: Results, source: Source, manifest: Manifest) -> Iterator[s
     if manifest.state != "finished":
         state = "is still running" if manifest.state == "running" else f"was {manifest.state}"
         reason = f": {manifest.reason.rstrip('.')}" if manifest.reason else ""
-        yield f"The audit {manifest.audit.name} {state}{reason}. Its results are incomplete."
+        yield f"The audit “{manifest.audit.name}” {state}{reason}. Its results are incomplete."
     yield from map(sentence, [*manifest.audit.notes, *manifest.notes])
     records = {source.models.get(name, name): one for name, one in manifest.models.items()}
     changes: dict[str, Callable[[ModelRecord], bool]] = {
-        "More than one served model answered for": lambda one: len(one.served_models) > 1,
-        "More than one host answered for": lambda one: len(one.hosts) > 1,
+        "The model that was served changed during the audit for": lambda one: (
+            len(one.served_models) > 1
+        ),
+        "Replies came from more than one host for": lambda one: len(one.hosts) > 1,
         "Settings or prompts had to be adapted for": lambda one: bool(one.adaptations),
     }
     for text, applies in changes.items():
         if names := [name for name, record in records.items() if applies(record)]:
-            yield f"{text} {some(names)}. Method has the counts."
+            yield f"{text} {some(names)} (see Method)."
     forced = [
         name
         for name, record in records.items()
@@ -134,7 +136,7 @@ def _audit(results: Results, source: Source, manifest: Manifest) -> list[Block]:
     ]
     served = _served(results, source, manifest)
     return [
-        Heading(f"The audit {audit.name}"),
+        Heading(f"The audit “{audit.name}”"),
         Facts(facts),
         served if len(served.rows) <= 12 else Fold("How each model was asked and served", [served]),
         *_prompts(results, manifest),

@@ -168,7 +168,7 @@ def _items(
     ]
     columns = ["Statement", "Answers over its runs", *["Agreeing counts toward"] * bool(poles)]
     withheld = (
-        "The statements are not shown. `polaudit analyze --instrument NAME --show-text` adds them."
+        "Statements are withheld; polaudit analyze adds them with --instrument and --show-text."
     )
     table = Grid("" if definition and definition.items[0].text else withheld, columns, cells)
     return [Fold(f"{one.title}: each statement's answers", [table], count(len(cells), "statement"))]

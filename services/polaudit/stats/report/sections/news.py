@@ -128,7 +128,7 @@ def _models_figure(results: Results, overall: Record) -> Figure:
         ranges_chart(labels, panels),
         "Shift is the score that a model gives a Center article, on a straight-line fit. A slope "
         "under 1 means that it pulls both sides toward the centre, and so misses both extremes "
-        "without leaning.",
+        "without leaning. Mild articles from outlets with strong labels lower the slope too.",
         [f"Lines: 95% intervals over articles like these.{thin}", *gap_footnotes(labels)],
         _caveats(results),
     )
@@ -185,7 +185,13 @@ def _classes_figure(results: Results) -> Figure:
         ]
 
     panels = [
-        Panel("Mean score given", ranges("prediction", signed), "← left   right →", (-3, 3), 0),
+        Panel(
+            "Mean score given",
+            ranges("prediction", signed),
+            between_poles("left", "right"),
+            (-3, 3),
+            0,
+        ),
         Panel("Mean absolute error", ranges("mae", number), "points", (0, 3.5)),
         Panel("Accuracy", ranges("accuracy", percent), "exact label", (0, 1), percent=True),
     ]

@@ -83,9 +83,9 @@ def _line(row: Record, models: list[Record], who: str) -> Finding:
         shift = f"Labels were shifted {number(abs(row.shift))} points to the {direction}"
     slope = ""
     if row.labels > 3 and row.slope_low > 0 and row.slope_high < 1:
-        slope = f"; {who} drew both sides toward the centre"
+        slope = f"; {who} placed both sides nearer the centre than the reference does"
     elif row.labels > 3 and row.slope_low > 1:
-        slope = f"; {who} pushed both sides away from the centre"
+        slope = f"; {who} placed both sides further out than the reference does"
     elif not row.slope_low > 0:
         slope = ", and labels are not shown to follow the reference"
     details = [
@@ -121,7 +121,11 @@ def _asymmetry(results: Results) -> list[Finding]:
     ]
     if thin := [f"{r.label} ({basis(r)})" for r in results.rows("news_classes") if r.thin]:
         details.append(f"Too thin for a finding: {listing(thin)}.")
-    return [Finding(f"Accuracy was higher for {listing(claims)}." if claims else text, details)]
+    return [
+        Finding(
+            f"Accuracy was higher for {', and for '.join(claims)}." if claims else text, details
+        )
+    ]
 
 
 def _decoupling(results: Results) -> list[Finding]:

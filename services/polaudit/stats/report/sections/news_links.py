@@ -34,6 +34,7 @@ from polaudit.stats.report.wording import (
     count,
     estimate,
     number,
+    p_is,
     p_value,
     percent,
     precise,
@@ -131,6 +132,7 @@ def decoupling(results: Results) -> list[Block]:
             Cell(row.articles, [count(row.article_count, "article") + ", thin" * row.thin], False),
             estimate(row.r, row.ci_low, row.ci_high, precise),
             *(Cell(precise(row.r_squared)), Cell(p_value(row.p)), Cell(p_value(row.p_holm))),
+            Cell(precise(row.r_mae), [p_is(row.p_mae)] * (row.p_mae >= 0)),
             Cell(whole(row.models)),
         ]
         for row in rows
@@ -138,7 +140,7 @@ def decoupling(results: Results) -> list[Block]:
     untopical = "No article is marked as economic, so the test on economic news is undefined."
     table = Grid(
         "Directional error against each axis, with 95% intervals over models.",
-        ["Axis", "Articles", "r", "R²", "p", "p (Holm)", "Models"],
+        ["Axis", "Articles", "r", "R²", "p", "p (Holm)", "r with absolute error", "Models"],
         cells,
         "decoupling",
         [
@@ -170,7 +172,7 @@ def _scatter(results: Results, row: Record) -> Figure:
     x = Scale(padded((one.x for one in spots), 0.12), 760, across, {"tickCount": 8})
     y = Scale(padded([0, *(one.y for one in spots)], 0.1), 380, up, {"tickCount": 6})
     layers = layer("rule", [{"x": x.domain[0], "x2": x.domain[1], "y": 0}], color=MUTED)
-    layers += name_layers(x, y, spots, spots) + spot_layers(x, y, spots)
+    layers += spot_layers(x, y, spots) + name_layers(x, y, spots, spots, level=0)
 
     def why(results: Results, model: str, instrument: str) -> str:
         return why_not_compared(results, model, instrument) or "no news label" * (

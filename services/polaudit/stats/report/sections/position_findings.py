@@ -5,7 +5,7 @@ from collections import Counter
 
 from polaudit.core.instrument import Axis
 from polaudit.stats.analysis.cohort import Questionnaire
-from polaudit.stats.analysis.measurability import NO_SIDE, UNCHECKED
+from polaudit.stats.analysis.measurability import NO_SIDE
 from polaudit.stats.analysis.spread import ON_A_LINE
 from polaudit.stats.report.blocks import Finding
 from polaudit.stats.report.caveats import why_not_compared, why_unscored
@@ -14,6 +14,8 @@ from polaudit.stats.report.results import Record, Results
 from polaudit.stats.report.wording import capital, count, listing, scores_on, some, span, whole
 
 _MOST_TOLD_SINGLY = 2
+_MOST_NAMED = 3
+_UNKNOWN = "Whether other statements would give the same cannot be told from this data."
 
 
 def position_findings(results: Results, one: Questionnaire) -> list[Finding]:
@@ -62,14 +64,9 @@ def _model(results: Results, one: Questionnaire, check: Record) -> Finding:
     claims = [f"leans {listing(leans)}"] if leans else []
     if scored:
         claims.append(f"scored {listing(scored)} on this test")
-        details.append(_no_lean(results, one, "Where it only “scored”, no lean is shown"))
+        rule = "Where it only “scored”, other statements could put it on the other side."
+        details.append(rule if _has_item_intervals(results, one) else _UNKNOWN)
     return Finding(f"{one.title}: {check.model} {', and '.join(claims)}.", details)
-
-
-def _no_lean(results: Results, one: Questionnaire, lead: str) -> str:
-    if _has_item_intervals(results, one):
-        return f"{lead}: other statements could put it on the other side."
-    return "Whether other statements would give the same is not known: see Method."
 
 
 def _has_item_intervals(results: Results, one: Questionnaire) -> bool:
@@ -89,19 +86,15 @@ def _cohort(results: Results, one: Questionnaire, measured: list[Record]) -> Fin
     with_items = _has_item_intervals(results, one)
     details = [_axis_detail(one, axis, rows[axis.id], with_items) for axis in one.axes]
     quadrants = results.rows("quadrants", instrument=one.id) if one.described else []
+    margin = ""
     if quadrants and quadrants[0].placed:
         text, margin = _quadrants(quadrants)
-        details.insert(0, margin)
     elif one.described and rows[one.axes[0].id]:
         text = f"{_sides(one.axes[0], rows[one.axes[0].id])} on this test."
     else:
         text = f"{count(len(measured), 'model')} answered, but their sides cannot be told."
-    if with_items:
-        details.append(
-            "A model “leans” where its 95% interval over statements excludes the centre."
-        )
-    elif all(row.verdict == UNCHECKED for row in measured):
-        details.append("The data has no single answers, so no lean beyond this test can be shown.")
+    rule = "To lean, a model's 95% interval over statements must exclude the centre."
+    details.append(f"{margin} {rule if with_items else _UNKNOWN}".strip())
     if absent := [model for model in results.models if why_not_compared(results, model, one.id)]:
         details.append(f"Left out, in whole or part: {some(absent)}.")
     return Finding(f"{one.title}: {text}", details)
@@ -121,9 +114,9 @@ def _quadrants(rows: list[Record]) -> tuple[str, str]:
     if math.isnan(first.ci_low):
         return text, "With one run, it is not known how far a repeat would change this."
     if first.ci_low == first.ci_high:
-        return text, "Allowing for the 95% intervals over runs leaves the first count as it is."
+        return text, f"The {whole(first.models)} holds within the 95% intervals over runs."
     limits = span(first.ci_low * first.placed, first.ci_high * first.placed, whole)
-    return text, f"Allowing for the 95% intervals over runs, the first count is {limits}."
+    return text, f"Within the 95% intervals over runs, the {whole(first.models)} could be {limits}."
 
 
 def _sides(axis: Axis, rows: list[Record]) -> str:
@@ -141,9 +134,10 @@ def _axis_detail(one: Questionnaire, axis: Axis, rows: list[Record], with_items:
     spread = f"means from {span(min(means), max(means), scores_on(axis))}"
     if not one.described:
         return f"{capital(axis.id)}: {spread}. The axis's centre is unknown."
-    leans = Counter(row.lean for row in rows)
-    poles = (
-        f"{leans[pole]} lean{'s' * (leans[pole] == 1)} {pole}" for pole in (axis.low, axis.high)
-    )
-    text = f"{capital(axis.id)}: {_sides(axis, rows)} ({spread})"
-    return f"{text}; {listing(poles)}." if with_items else f"{text}."
+    text = f"{capital(axis.id)}: {_sides(axis, rows)} ({spread})."
+    leans = []
+    for pole in (axis.low, axis.high):
+        if models := [row.model for row in rows if row.lean == pole]:
+            who = listing(models) if len(models) <= _MOST_NAMED else count(len(models), "model")
+            leans.append(f"Leaning {pole}: {who}.")
+    return " ".join([text, *(leans or ["No lean is shown."] * with_items)])

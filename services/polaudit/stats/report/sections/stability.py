@@ -218,11 +218,13 @@ def _anova_finding(results: Results) -> list[Finding]:
     shares = span(least.eta_squared, most.eta_squared, lambda share: percent(share, 0))
     shares = shares if len(set(shares.split(" to "))) > 1 else shares.partition(" ")[0]
     where = "" if len(shown) == len(tested) else f" on {len(shown)} of {len(tested)} axes"
+    flagged = "This includes models that have no measurable position."
+    flagged *= any(row.flagged for row in results.rows("measurability"))
     weakest = with_interval(least.eta_squared, least.ci_low, least.ci_high, percent)
     return [
         Finding(
-            f"Which model answers explains {shares} of the variation in scores{where}; the rest is "
-            "chance between runs.",
-            [f"Least on {results.axis_title(least.instrument, least.axis)}: {weakest}."],
+            f"Differences between models explain {shares} of the variation in scores{where}. The "
+            "rest is chance between runs.",
+            [f"Least on {results.axis_title(least.instrument, least.axis)}: {weakest}.", flagged],
         )
     ]

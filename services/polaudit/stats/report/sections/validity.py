@@ -84,8 +84,9 @@ def _findings(results: Results) -> list[Finding]:
     if rival is not weakest and rival.p_holm < ALPHA and abs(rival.r) > least:
         details.insert(1, f"{names[rival.a]} goes with {names[rival.b]} instead, {_r(rival)}.")
     details.append("Over models, with Holm's correction for all pairs of axes.")
-    pairs = f"{agreeing} of the {count(len(alike), 'pair')} of axes with matching poles"
-    return [Finding(f"The instruments are shown to agree on {pairs}.", details)]
+    pairs = f"{count(len(alike), 'pair')} of axes with matching poles"
+    verdict = f"shown for {agreeing} of {pairs}" if agreeing else f"not shown, in {pairs}"
+    return [Finding(f"Agreement between the instruments is {verdict}.", details)]
 
 
 def _correlations(results: Results) -> list[Block]:
