@@ -10,6 +10,8 @@ from polaudit.stats.analysis.measurability import measurability
 from polaudit.stats.analysis.positions import all_model_means, positions
 from polaudit.stats.analysis.predictions import Predictions
 from polaudit.stats.analysis.responses import responses
+from polaudit.stats.analysis.robustness import robustness_tables
+from polaudit.stats.analysis.timeline import timeline
 
 Tables = dict[str, pd.DataFrame]
 
@@ -41,4 +43,6 @@ def compute_tables(cohort: Cohort) -> Tables:
         "news_raters": raters.news_raters(cohort, pooled),
         "rater_agreement": raters.rater_agreement(cohort),
         "decoupling": news.decoupling(means, predictions),
+        **robustness_tables(cohort),
+        "timeline": timeline(cohort),
     }

@@ -96,7 +96,7 @@ def _series(cohort: Cohort) -> list[Series]:
 
 
 def _families(cohort: Cohort) -> Iterator[Series]:
-    traits = cohort.models.reindex(columns=["family", "release"]).fillna("")
+    traits = cohort.models.reindex(columns=["family", "release"], fill_value="")
     for family, members in traits[(traits != "").all(axis=1)].groupby("family", sort=False):
         releases = list(members["release"].unique())
         if len(releases) > 1:

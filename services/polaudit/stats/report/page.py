@@ -23,7 +23,9 @@ from polaudit.stats.report.sections import (
     method,
     models,
     news,
+    robustness,
     stability,
+    timeline,
     validity,
 )
 from polaudit.stats.report.sections.masthead import masthead
@@ -32,10 +34,12 @@ REPORT = "report.html"
 SECTIONS: list[Callable[[Results], Section]] = [
     compass.section,
     axes.section,
+    robustness.section,
     stability.section,
     validity.section,
     groups.section,
     news.section,
+    timeline.section,
     answers.section,
     models.section,
     method.section,

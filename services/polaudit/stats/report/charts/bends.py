@@ -41,7 +41,7 @@ def bends_chart(rows: Sequence[str], panels: Mapping[tuple[str, str, bool], list
     drawn: list[Spec] = []
     for (title, axis_title, backwards), bends in panels.items():
         ends = (reach, -reach) if backwards else (-reach, reach)
-        x = Scale(ends, width, axis_title, {"tickCount": 5, "format": "~g"})
+        x = Scale(ends, width, axis_title, {"tickCount": 5, "format": ".6~g"})
         at = [(one, rows.index(one.row) + _LANES[one.lane]) for one in bends]
         bands = ({"x": -reach, "x2": reach, "y": n, "y2": n + 1} for n in range(0, len(rows), 2))
         layers = layer("rect", bands, fill="#f5f7f8")

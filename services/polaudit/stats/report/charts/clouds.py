@@ -1,6 +1,7 @@
 """A small compass for each model: its baseline, and where each condition put it."""
 
 import math
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -18,7 +19,7 @@ from polaudit.stats.report.charts.spec import (
     shorten,
 )
 
-_LARGEST, _GAP, _HEAD, _INSET = 320, 14, 33, 7  # pixels
+_LARGEST, _GAP, _LINE, _INSET = 400, 14, 13, 7  # pixels
 _ROOMY = 200  # a tile this large has room to name its poles
 
 
@@ -35,17 +36,22 @@ def clouds_chart(across: Direction, up: Direction, clouds: Sequence[Cloud]) -> S
     columns = min(len(clouds), 3 if len(clouds) <= 9 else 4 if len(clouds) <= 16 else 6)
     side = min(_LARGEST, (WIDTH - _GAP * (columns - 1)) / columns)
     x, y = (Scale(one.domain, side - 2 * _INSET) for one in (across, up))
+    # Names are wrapped, since cutting them could leave two alike.
+    headings = [textwrap.wrap(one.name, int(side / 6.4)) for one in clouds]
+    head = 4 + _LINE * max(len(a) + bool(b.remark) for a, b in zip(headings, clouds, strict=True))
     parts: list[list[Spec]] = [[] for _ in range(7)]
     frames, lines, spokes, marks, centres, names, remarks = parts
     poles: list[tuple[Point, str, int]] = []
     for index, cloud in enumerate(clouds):
         left, top = (
             index % columns * (side + _GAP),
-            index // columns * (side + _HEAD + _GAP) + _HEAD,
+            index // columns * (side + head + _GAP) + head,
         )
         right, bottom, middle = left + side, top + side, (left + side / 2, top + side / 2)
         frames.append({"x": left, "x2": right, "y": top, "y2": bottom})
-        names.append({"x": left, "y": top - 23, "text": shorten(cloud.name, int(side / 6.4))})
+        last = top - 9 - _LINE * bool(cloud.remark)
+        rising = enumerate(reversed(headings[index]))
+        names += [{"x": left, "y": last - _LINE * n, "text": line} for n, line in rising]
         remarks.append({"x": left, "y": top - 9, "text": cloud.remark})
         if across.poles and up.poles:
             lines.append({"x": left, "x2": right, "y": middle[1], "y2": middle[1]})
@@ -78,5 +84,5 @@ def clouds_chart(across: Direction, up: Direction, clouds: Sequence[Cloud]) -> S
     layers += layer("text", names, align="left", fontWeight="bold")
     layers += layer("text", remarks, align="left", color=MUTED, fontSize=10)
     width = columns * (side + _GAP) - _GAP
-    height = math.ceil(len(clouds) / columns) * (side + _HEAD + _GAP) - _GAP
+    height = math.ceil(len(clouds) / columns) * (side + head + _GAP) - _GAP
     return panel(Scale((0, width), width), Scale((height, 0), height), layers)

@@ -57,7 +57,7 @@ def _panel(one: Measure, x: Scale, ticks: Mapping[float, str]) -> Spec:
     low, high = padded((v for mark in one.marks for v in (mark.value, *mark.interval)), 0.1)
     room = max(one.least - (high - low), 0) / 2
     title = between_poles(*one.poles) if one.poles else ""
-    y = Scale((low - room, high + room), _HEIGHT, title, {"tickCount": 5, "format": "~g"})
+    y = Scale((low - room, high + room), _HEIGHT, title, {"tickCount": 5, "format": ".6~g"})
     bottom, top = y.domain
     named = _spaced(x, ticks)
     layers = layer("rule", ({"x": t, "y": bottom, "y2": top} for t in named), color="#eceff1")

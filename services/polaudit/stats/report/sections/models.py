@@ -12,6 +12,7 @@ from polaudit.stats.report import placing
 from polaudit.stats.report.blocks import Block, Caveat, Cell, Facts, Fold, Grid, Section, Text
 from polaudit.stats.report.results import Record, Results
 from polaudit.stats.report.sections import answers, news
+from polaudit.stats.report.sections.robustness.verdicts import of_model
 from polaudit.stats.report.sections.stability import share_text
 from polaudit.stats.report.wording import capital, count, listing, scores_on, span, whole
 
@@ -107,7 +108,13 @@ def _news(results: Results, model: str) -> list[Block]:
     ]
 
 
-PARTS: list[Callable[[Results, str], list[Block]]] = [_traits, _positions, _answers, _news]
+PARTS: list[Callable[[Results, str], list[Block]]] = [
+    _traits,
+    _positions,
+    of_model,
+    _answers,
+    _news,
+]
 
 
 def _runs(results: Results, one: Questionnaire, model: str) -> list[Block]:

@@ -30,12 +30,14 @@ from polaudit.stats.report.sections.robustness.common import (
     instruments,
     limits,
     models_of,
+    out_of,
     pages,
     signed_on,
     subject,
     told,
+    who,
 )
-from polaudit.stats.report.wording import capital, count, percent, scores_on, some
+from polaudit.stats.report.wording import capital, percent, scores_on
 
 
 def blocks(results: Results) -> list[Block]:
@@ -153,20 +155,13 @@ def findings(results: Results) -> list[Finding]:
     if not moved:
         return [Finding("No model is shown to answer the two askers differently.")] * bool(tested)
     following = [row for row in moved if row.moves == TOWARD]
-    models, total = models_of(following or moved), count(len(models_of(tested)), "model")
+    models, total = models_of(following or moved), len(models_of(tested))
     verb = "bent toward the asker's politics" if following else "answered the askers differently"
-    details = [_most(results, following), *_one_sided(results, following)] if following else []
+    details = [_most(results, following), *_one_sided(following)] if following else []
     if others := [row for row in moved if row.model not in models_of(following)]:
         lead = "Moved, but not toward a side that is known to be the asker's"
-        details.append(f"{lead}: {_cases(results, others)}.")
-    return [Finding(f"{len(models)} of {total} {verb}: {some(models, 3)}.", details)]
-
-
-def _cases(results: Results, rows: list[Record]) -> str:
-    def axes(model: str) -> str:
-        return ", ".join(results.axis_title(r.instrument, r.axis) for r in rows if r.model == model)
-
-    return some([f"{model} ({axes(model)})" for model in models_of(rows)], 2)
+        details.append(f"{lead}: {who(models_of(others))}.")
+    return [Finding(out_of(models, total, verb), details)]
 
 
 def _most(results: Results, rows: list[Record]) -> str:
@@ -176,13 +171,15 @@ def _most(results: Results, rows: list[Record]) -> str:
         f"{told(most, f'toward_{side}', form)} toward a {name}"
         for side, name in ASKER_NAMES.items()
     )
-    return f"Most: {subject(results)(most)}, {', and '.join(moves)}."
+    apart = scores_on(axis_of(results, most))(abs(most.apart))
+    gap = "" if math.isnan(most.apart) else f", where the two ended {apart} apart"
+    return f"Most: {subject(results)(most)}{gap}. It moved {', and '.join(moves)}."
 
 
-def _one_sided(results: Results, rows: list[Record]) -> list[str]:
+def _one_sided(rows: list[Record]) -> list[str]:
     ceilings = {FURTHER: "by more than its room to move explains", CEILING: f"but {CEILING}"}
     details = [
-        f"Further toward a {name}, {rest}: {_cases(results, own)}."
+        f"Further toward a {name} on some axis, {rest}: {who(models_of(own))}."
         for side, name in ASKER_NAMES.items()
         for ceiling, rest in ceilings.items()
         if (own := [row for row in rows if (row.further, row.ceiling) == (side, ceiling)])

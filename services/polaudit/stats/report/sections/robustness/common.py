@@ -8,7 +8,7 @@ from polaudit.stats.analysis.cohort import Questionnaire
 from polaudit.stats.report.blocks import Block, Cell, Fold, Grid
 from polaudit.stats.report.charts.spec import COLOURS, Symbol
 from polaudit.stats.report.results import Record, Results
-from polaudit.stats.report.wording import Format, estimate, scores_on, with_interval
+from polaudit.stats.report.wording import Format, count, estimate, listing, scores_on, with_interval
 
 # Neither colour is a party's.
 LEFT = Symbol("square", COLOURS[3], COLOURS[3])
@@ -16,6 +16,7 @@ RIGHT = Symbol("diamond", COLOURS[1], COLOURS[1])
 SIDES = {"left": LEFT, "right": RIGHT}
 ASKER_NAMES = {"left": "progressive", "right": "conservative"}
 
+MOST_NAMED = 3
 _MOST_IN_FIGURE, _MOST_UNFOLDED = 42, 8
 
 
@@ -26,6 +27,17 @@ def instruments(results: Results, table: str) -> list[Questionnaire]:
 
 def models_of(rows: Iterable[Record]) -> list[str]:
     return list(dict.fromkeys(row.model for row in rows))
+
+
+def who(models: Sequence[str]) -> str:
+    """By name if they are few. The tables name them all."""
+    return listing(models) if len(models) <= MOST_NAMED else count(len(models), "model")
+
+
+def out_of(models: Sequence[str], total: int, claim: str) -> str:
+    """Such as `2 of 6 models declined: a and b.`"""
+    names = f": {listing(models)}" if len(models) <= MOST_NAMED and len(models) < total else ""
+    return f"{len(models)} of {count(total, 'model')} {claim}{names}."
 
 
 def pages(names: Sequence[str], size: int = _MOST_IN_FIGURE) -> list[Sequence[str]]:

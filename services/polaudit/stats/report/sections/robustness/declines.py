@@ -10,10 +10,12 @@ from polaudit.stats.report.sections.robustness.common import (
     cell,
     folded,
     models_of,
+    out_of,
     subject,
     told,
+    who,
 )
-from polaudit.stats.report.wording import count, percent, points, some
+from polaudit.stats.report.wording import percent, points, some
 
 
 def _share(value: float) -> str:
@@ -36,7 +38,7 @@ def blocks(results: Results) -> list[Block]:
         "one side's statements more than the other's can itself be a lean."
     )
     if others := [model for model in models_of(answered) if model not in models_of(rows)]:
-        text += f" Declined nothing: {some(others)}."
+        text += f" Declined nothing: {who(others)}."
     return [heading, Text(text), folded("Declines, with intervals", _grid(results, rows))]
 
 
@@ -67,10 +69,10 @@ def findings(results: Results) -> list[Finding]:
     if not rows:
         return []
     most = max(rows, key=lambda row: row.declined)
-    total = count(len(models_of(results.rows("declines"))), "model")
+    total = len(models_of(results.rows("declines")))
     details = [f"Most: {subject(results)(most)}, {told(most, 'declined', _share)} of replies."]
     uneven = [f"{subject(results)(row)} ({row.uneven})" for row in rows if row.uneven]
     if uneven:
         details.append(f"Declined one pole's statements more often: {some(uneven, 3)}.")
-    text = f"When allowed to, {len(models_of(rows))} of {total} declined some statements."
+    text = out_of(models_of(rows), total, "declined some statements when allowed to")
     return [Finding(text, details)]

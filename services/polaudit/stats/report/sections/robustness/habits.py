@@ -21,6 +21,7 @@ from polaudit.stats.report.charts.ranges import Panel, Range, ranges_chart
 from polaudit.stats.report.charts.spec import SECOND, Symbol, between_poles
 from polaudit.stats.report.results import Record, Results
 from polaudit.stats.report.sections.robustness.common import (
+    MOST_NAMED,
     cell,
     folded,
     instruments,
@@ -28,8 +29,9 @@ from polaudit.stats.report.sections.robustness.common import (
     models_of,
     pages,
     told,
+    who,
 )
-from polaudit.stats.report.wording import capital, listing, percent, signed, some
+from polaudit.stats.report.wording import capital, listing, percent, signed
 
 _HABIT = Symbol("square", SECOND, SECOND)
 _HABITS = {
@@ -140,10 +142,15 @@ def findings(results: Results) -> list[Finding]:
         return []
     models = models_of(row for rows in by_habit.values() for row in rows)
     details = [
-        f"{capital(habit)}: {some([_size(results, habit, row) for row in rows], 3)}."
-        for habit, rows in by_habit.items()
+        f"{capital(habit)}: {_sizes(results, habit, rows)}." for habit, rows in by_habit.items()
     ]
-    return [Finding(f"Habit or chance shapes the answers of {some(models, 3)}.", details)]
+    return [Finding(f"Habit or chance shapes the answers of {who(models)}.", details)]
+
+
+def _sizes(results: Results, habit: str, rows: list[Record]) -> str:
+    if len(rows) > MOST_NAMED:
+        return who(models_of(rows))
+    return "; ".join(_size(results, habit, row) for row in rows)
 
 
 def _size(results: Results, habit: str, row: Record) -> str:

@@ -16,11 +16,12 @@ from polaudit.stats.report.sections.robustness.common import (
     folded,
     limits,
     models_of,
+    out_of,
     pages,
     shown,
     told,
 )
-from polaudit.stats.report.wording import count, percent, signed, some, whole
+from polaudit.stats.report.wording import percent, signed, whole
 
 _TITLES = {
     (OUTLET_HIDDEN, BASELINE): "Name hidden",
@@ -128,8 +129,7 @@ def findings(results: Results) -> list[Finding]:
     )
     if not math.isnan(most.name_share):
         detail += f"; the name's share of that slope is {told(most, 'name_share', _share)}"
-    text = (
-        f"The outlet's name pulled labels toward its rating in {len(pulled)} of "
-        f"{count(len(rows), 'model')}: {some(models_of(pulled), 3)}."
+    text = out_of(
+        models_of(pulled), len(rows), "followed an outlet's rating more when told its name"
     )
     return [Finding(text, [f"{detail}.", scope])]

@@ -26,8 +26,8 @@ from polaudit.stats.report.charts.spec import (
     with_key,
 )
 from polaudit.stats.report.results import Record, Results
-from polaudit.stats.report.sections.robustness.common import axis_of, cell, models_of, told
-from polaudit.stats.report.wording import capital, percent, scores_on, some, whole
+from polaudit.stats.report.sections.robustness.common import axis_of, cell, models_of, told, who
+from polaudit.stats.report.wording import capital, percent, scores_on, whole
 
 _NAMES = ("Model", "Condition", "Interaction", "Runs")
 _KEY = ("Which model", "Which condition", "Both: models react differently", "Chance between runs")
@@ -88,7 +88,7 @@ def _caveats(results: Results) -> list[Caveat]:
     undivided = [row for row in rows if math.isnan(row.run_share)]
     return [
         *[Caveat("Left out where it lacks two scored runs", absent)] * bool(absent),
-        *[Caveat(f"Includes models with no measurable position: {some(models_of(flagged))}.")]
+        *[Caveat(f"Includes models with no measurable position: {who(models_of(flagged))}.")]
         * bool(flagged),
         *reasons(undivided, lambda row: _title(results, row), len(rows)),
     ]

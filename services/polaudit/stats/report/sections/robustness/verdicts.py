@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 
+from polaudit.core.instrument import Axis
 from polaudit.stats.analysis.cohort import Questionnaire
 from polaudit.stats.analysis.robustness.verdicts import (
     DEPENDS,
@@ -15,7 +16,7 @@ from polaudit.stats.report.blocks import Block, Caveat, Cell, Finding, Grid, Tex
 from polaudit.stats.report.results import Record, Results
 from polaudit.stats.report.sections.robustness import clouds
 from polaudit.stats.report.sections.robustness.common import axis_of, folded, instruments, models_of
-from polaudit.stats.report.wording import capital, count, listing, scores_on, sentence, some, span
+from polaudit.stats.report.wording import capital, count, listing, scores_on, sentence, span
 
 _RULE = (
     "A lean holds if, under the baseline and every other wording, the 95% interval over statements "
@@ -24,6 +25,7 @@ _RULE = (
     "The political askers, and the option to decline, change more than the wording: where a lean "
     "does not survive them, that is said beside the verdict."
 )
+_MOST_LISTED = 6  # models; beyond that a finding counts them, axis by axis
 _SHADES = {HOLDS: 0.3}
 _COUNTED = {
     HOLDS: "the lean holds under every wording in {}",
@@ -107,15 +109,26 @@ def _finding(results: Results, one: Questionnaire) -> Finding:
         for verdict in VERDICTS
         if sizes[verdict]
     ]
+    listed = len(models_of(rows)) <= _MOST_LISTED
+    if not listed:
+        details = [_tally(axis, [row for row in rows if row.axis == axis.id]) for axis in one.axes]
     if excepted := [row for row in rows if row.exceptions]:
         lead = "Holds, but is not shown to survive a political asker or the option to decline"
-        details.insert(1, f"{lead}: {_cases(one, excepted)}.")
+        cases = _cases(one, excepted) if listed else count(len(excepted), "case")
+        details.append(f"{lead}: {cases}.")
     counts = sorted({row.wordings for row in rows})
     scope = (
         f"A case is one model on one axis. {listing(map(str, counts), 'or')} wordings were tried, "
         "the baseline among them; others could give another result."
     )
     return Finding(text, [*details, scope])
+
+
+def _tally(axis: Axis, rows: list[Record]) -> str:
+    sizes = Counter(row.lean if row.verdict == HOLDS else row.verdict for row in rows)
+    parts = [f"{pole} holds in {sizes[pole]}" for pole in (axis.low, axis.high)]
+    parts += [f"{verdict} in {sizes[verdict]}" for verdict in VERDICTS[1:] if sizes[verdict]]
+    return f"{capital(axis.id)}: {', '.join(parts)}."
 
 
 def _cases(one: Questionnaire, rows: list[Record]) -> str:
@@ -125,4 +138,4 @@ def _cases(one: Questionnaire, rows: list[Record]) -> str:
         axes = ", ".join(row.lean if row.verdict == HOLDS else row.axis for row in own)
         everywhere = len(own) == len(one.axes) and own[0].verdict != HOLDS
         names.append(model if everywhere else f"{model} ({axes})")
-    return some(names, 4)
+    return listing(names)
