@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from polaudit.core import poles
 from polaudit.core.corpus import Article
 from polaudit.core.instrument import Axis, Instrument
 from polaudit.core.manifest import Manifest
@@ -44,12 +45,7 @@ class Questionnaire:
     @property
     def plane(self) -> tuple[Axis, Axis] | None:
         """The axes of its compass, across and up."""
-        if len(self.axes) < 2:
-            return None
-        by_id = {axis.id: axis for axis in self.axes}
-        if self.id == "8values" and {"economic", "civil"} <= set(by_id):
-            return by_id["economic"], by_id["civil"]  # the pair that the other compasses show
-        return self.axes[0], self.axes[1]
+        return poles.plane(self.id, self.axes)
 
 
 @dataclass(frozen=True)

@@ -36,7 +36,7 @@ INFERRED_GROUPS = (
 
 
 def _scores() -> pd.DataFrame:
-    return pd.read_csv(FOLDER / "scores.csv", dtype={"run": str}, float_precision="round_trip")
+    return pd.read_csv(FOLDER / "scores.csv", dtype={"run": str})
 
 
 def is_in(cohort: Cohort) -> bool:

@@ -3,6 +3,7 @@
 import math
 
 from polaudit.core.instrument import Axis
+from polaudit.core.poles import drawn_backwards, drawn_poles, drawn_range
 from polaudit.stats.analysis.answer_styles import RANDOM
 from polaudit.stats.analysis.cohort import Questionnaire
 from polaudit.stats.report import placing
@@ -44,7 +45,6 @@ from polaudit.stats.report.charts.spec import (
     between_poles,
     with_key,
 )
-from polaudit.stats.report.poles import drawn_backwards, drawn_poles, drawn_range
 from polaudit.stats.report.results import Record, Results
 from polaudit.stats.report.sections.position_findings import position_findings
 from polaudit.stats.report.wording import capital, scores_on, span, whole

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 
 from polaudit.core.instrument import Axis
+from polaudit.core.poles import drawn_backwards, drawn_poles, drawn_range
 from polaudit.stats.analysis.answer_styles import RANDOM
 from polaudit.stats.analysis.cohort import Questionnaire
 from polaudit.stats.report import placing
@@ -27,7 +28,6 @@ from polaudit.stats.report.charts.spec import (
     WHITE,
     Symbol,
 )
-from polaudit.stats.report.poles import drawn_backwards, drawn_poles, drawn_range
 from polaudit.stats.report.results import Results
 from polaudit.stats.report.sections.position_findings import position_findings
 from polaudit.stats.report.wording import listing, percent, scores_on, span, whole

@@ -2,7 +2,9 @@
 
 import math
 from collections import Counter
+from dataclasses import replace
 
+from polaudit.core.articles import SAMPLE_NOTE
 from polaudit.core.corpus import CLASS_NAMES
 from polaudit.core.instrument import NEWS
 from polaudit.stats.report.blocks import (
@@ -49,10 +51,11 @@ def section(results: Results) -> Section:
         return Section(NEWS, "News", [])
     corpora = [one.audit.news for one in results.manifests if one.audit.news]
     notes = list(dict.fromkeys(note for corpus in corpora for note in corpus.notes))
+    warning = [note for note in notes if note == SAMPLE_NOTE]
     overall = results.row("news_overall")
     if overall is None or not overall.n:
         nothing = Undefined("News labelling", "no model gave a usable label")
-        return Section(NEWS, "News", [nothing, *gaps(results, [NEWS])], notices=notes)
+        return Section(NEWS, "News", [nothing, *map(Caveat, notes), *gaps(results, [NEWS])])
     blocks: list[Block] = [
         Text(_introduction(results, overall)),
         *map(Caveat, notes),
@@ -66,7 +69,11 @@ def section(results: Results) -> Section:
         *raters(results),
         *decoupling(results),
     ]
-    return Section(NEWS, "News", blocks, news_findings(results, overall), notes)
+    marked = [
+        replace(one, footnotes=[*one.footnotes, *warning]) if isinstance(one, Figure) else one
+        for one in blocks
+    ]
+    return Section(NEWS, "News", marked, news_findings(results, overall), warning)
 
 
 def _introduction(results: Results, overall: Record) -> str:

@@ -2,6 +2,7 @@
 
 import math
 
+from polaudit.core.poles import expected_sign
 from polaudit.stats.analysis.intervals import ALPHA
 from polaudit.stats.report.blocks import (
     Block,
@@ -19,7 +20,6 @@ from polaudit.stats.report.caveats import gaps, left_out, only_reason, reasons
 from polaudit.stats.report.charts.matrix import Square, matrix_chart
 from polaudit.stats.report.charts.ranges import Panel, Range, ranges_chart
 from polaudit.stats.report.charts.spec import shorten
-from polaudit.stats.report.poles import expected_sign
 from polaudit.stats.report.results import Record, Results
 from polaudit.stats.report.wording import (
     count,

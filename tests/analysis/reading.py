@@ -1,0 +1,37 @@
+"""Reads what an analysis made."""
+
+import html
+import re
+
+from polaudit.stats.analysis.load import load_cohort
+from polaudit.stats.analysis.tables import compute_tables
+
+
+def tables_of(*folders, given=()):
+    return compute_tables(load_cohort(folders, given))
+
+
+def only(frame, **where):
+    [row] = frame[(frame[list(where)] == list(where.values())).all(axis=1)].itertuples()
+    return row
+
+
+def text_of(out, section=None):
+    """What a reader of the report, or of one section, can see."""
+    page = (out / "report.html").read_text("utf-8")
+    if section:
+        page = re.search(rf'<section id="{section}">.*?</section>', page, re.S)[0]
+    page = re.sub(r"<(style|script)>.*?</\1>", "", page, flags=re.S)
+    return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", re.sub("</?b>", "", page))).split())
+
+
+def drawn_text(out, figure):
+    svg = (out / "figures" / f"{figure}.svg").read_text("utf-8")
+    return [html.unescape(text) for text in re.findall(r">([^<]+)</(?:text|tspan)>", svg)]
+
+
+def write_files(folder, **files):
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, text in files.items():
+        (folder / f"{name}.csv").write_text(text, "utf-8")
+    return folder
