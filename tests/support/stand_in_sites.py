@@ -8,6 +8,7 @@ import html
 import json
 import threading
 import time
+from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import ROUND_HALF_UP, Decimal
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -49,8 +50,9 @@ class LoopbackServer:
                 self.send_response(status)
                 for name, value in (usual | headers).items():
                     self.send_header(name, str(value))
-                self.end_headers()
-                self.wfile.write(content)
+                with suppress(ConnectionError):  # the visit is over
+                    self.end_headers()
+                    self.wfile.write(content)
 
             do_GET = do_POST = answer
 

@@ -80,6 +80,7 @@ class Guest:
             raise
         finally:
             with suppress(Error):
+                await context.set_offline(True)  # closing lets requests that await a verdict go
                 await context.close()
 
 

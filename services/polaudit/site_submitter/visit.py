@@ -112,8 +112,9 @@ class Visit:
         return scores
 
     async def screenshot(self) -> bytes | None:
+        uncovered = "iframe { visibility: hidden !important }"  # frames never load, but can cover
         with suppress(Error):
-            return await self._page.screenshot(full_page=True, timeout=10_000)
+            return await self._page.screenshot(full_page=True, style=uncovered, timeout=30_000)
         return None
 
     def failure(self, error: Error) -> SiteError:
