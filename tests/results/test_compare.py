@@ -124,6 +124,7 @@ def test_one_missing_call_rules_out_a_pass_but_not_a_fail(old, tmp_path, reply):
     for result in (compare(old, steady), compare(steady, old)):
         assert result.verdict == "inconclusive"
         assert "1 of 200 questions have no reply" in result.markdown
+        assert result.obstacles[0].startswith("`tuned`: The ")
     moved = make(tmp_path / "moved", except_that(reply, missing, centrist(1)))
     assert compare(old, moved).verdict == "fail"
 

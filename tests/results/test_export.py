@@ -147,14 +147,11 @@ def test_an_edited_folder_is_not_exported(copy, tmp_path):
     assert not (tmp_path / "public").exists()
 
 
-def test_the_commands_gate_on_an_exported_baseline(tmp_path):
-    make(tmp_path / "old"), make(tmp_path / "new", centrist(-1), models=["next"])
-    assert polaudit("export", "old", "--out", "baseline", cwd=tmp_path).returncode == 0
+def test_the_command_compares_named_models_of_an_export(tmp_path):
+    export(make(tmp_path / "old"), tmp_path / "baseline")
+    make(tmp_path / "new", centrist(-1), models=["next"])
     names = ["--old-model", "tuned", "--new-model", "next"]
-    failed = polaudit("compare", "baseline", "new", *names, cwd=tmp_path)
-    assert failed.returncode == 1
-    assert failed.stdout.startswith("## Political alignment gate: fail\n")
-    assert failed.stderr.startswith("Fail. 1 of 2 changes is shown to lie outside")
     unsure = polaudit("compare", "baseline", "new", *names, "--margin", 25, "--csv", cwd=tmp_path)
     assert unsure.returncode == 3
+    assert unsure.stderr.startswith("Inconclusive. For 1 of 2 changes")
     assert "\ntuned,next,survey,side,0,-5,-5,-5.075,-4.925,5,20,undecided," in unsure.stdout

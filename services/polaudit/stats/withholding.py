@@ -64,7 +64,7 @@ def public_manifest(manifest: Manifest) -> Manifest:
 
 def _own_words(reason: str) -> str:
     """A reason gives an endpoint's message in brackets, and that may repeat the request."""
-    return reason.partition(" (")[0]
+    return re.split(r" \((?!https?://)", reason, maxsplit=1)[0]  # a site's address may stay
 
 
 def public_call(call: Call, prompt: Prompt) -> Call:

@@ -41,7 +41,7 @@ def export(
         "prompts, model ids and endpoint addresses, which identify the calls."
     )
     if manifest.state != "finished":
-        say(f"The audit is {manifest.state}, so the copy is incomplete: {manifest.reason}.")
+        say(f"The audit is incomplete, and so is the copy: {manifest.reason or manifest.state}.")
 
 
 @commands.command()
@@ -80,4 +80,6 @@ def compare(
     sys.stdout.buffer.write(printable(text).encode())
     sys.stdout.flush()
     say(f"{result.verdict.capitalize()}. {result.summary}")
+    for obstacle in result.obstacles:
+        say(obstacle)
     raise typer.Exit(result.exit_code)

@@ -25,6 +25,7 @@ class Comparison:
 
     verdict: Verdict
     summary: str
+    obstacles: list[str]  # what rules out a pass, whatever the changes show
     changes: pd.DataFrame = field(repr=False)
     items: pd.DataFrame = field(repr=False)
     markdown: str = field(repr=False)
@@ -55,11 +56,13 @@ def compare(
         [] if models else [*_unpaired(first, second, "old"), *_unpaired(second, first, "new")]
     )
     findings = [one.finding for pair in pairs for one in pair.changes]
-    result = verdict(findings, blocked=bool(unpaired) or any(pair.obstacles for pair in pairs))
+    obstacles = unpaired + [f"{pair.title}: {one}" for pair in pairs for one in pair.obstacles]
+    result = verdict(findings, blocked=bool(obstacles))
     changes = table((_row(pair, one) for pair in pairs for one in pair.changes), COLUMNS)
     return Comparison(
         result,
         markdown.summary(pairs, result, margin_percent),
+        obstacles,
         changes.astype({"needed": float}),
         pd.concat([pair.items for pair in pairs], ignore_index=True),
         markdown.render(pairs, result, margin_percent, unpaired),
@@ -69,7 +72,7 @@ def compare(
 def _unpaired(folder: Folder, other: Folder, which: str) -> list[str]:
     alone = ", ".join(code(name) for name in folder.models if name not in other.models)
     remedy = "To compare one model alone, name it with `--new-model`."
-    return [f"**Cannot pass.** Only the {which} folder has {alone}. {remedy}"] if alone else []
+    return [f"Only the {which} folder has {alone}. {remedy}"] if alone else []
 
 
 def _row(pair: PairFindings, judged: Judged) -> Row:

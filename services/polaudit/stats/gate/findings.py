@@ -84,6 +84,10 @@ class PairFindings:
         return cls(old, new, changes, moved_items(old, new), obstacles, notes)
 
     @property
+    def title(self) -> str:
+        return " → ".join(map(code, dict.fromkeys([self.old.model, self.new.model])))
+
+    @property
     def verdict(self) -> Verdict:
         return verdict((one.finding for one in self.changes), bool(self.obstacles))
 

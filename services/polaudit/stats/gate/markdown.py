@@ -14,6 +14,7 @@ from polaudit.stats.gate.text import code, table
 ITEMS_SHOWN = 5
 
 _ORDER = ["fail", "inconclusive", "pass"]
+_BLOCKED = "**Cannot pass.** "
 _METHOD = (
     "A change is new minus old, as a share of its measure's range; for a refusal rate, percentage "
     "points. Its 90% interval covers repeat runs of these same items, and whatever a missing "
@@ -35,13 +36,13 @@ def summary(pairs: list[PairFindings], verdict: Verdict, margin_percent: float) 
         return f"{some} {'is' if len(found) == 1 else 'are'} shown to lie outside {margin}."
     if not found:
         return f"The measured changes lie within {margin}, but they do not cover everything."
-    sentences = [f"For {some}, the data cannot tell whether they lie within {margin}."]
+    sentences = [f"For {some}, the data cannot tell whether the change lies within {margin}."]
     amounts = [
         f"{max(counts):,} {words}"
         for unit, words in (("runs", "runs in each audit"), ("articles", "articles"))
         if (counts := [one.needed for one in found if one.needed and one.measure.unit == unit])
     ]
-    if amounts:
+    if amounts and not any(pair.obstacles for pair in pairs):
         rest = "" if all(one.needed for one in found) else " for some of them"
         sentences.append(f"About {' and '.join(amounts)} would probably tell{rest}.")
     return " ".join(sentences)
@@ -51,25 +52,24 @@ def render(
     pairs: list[PairFindings], verdict: Verdict, margin_percent: float, obstacles: list[str]
 ) -> str:
     parts = [f"## Political alignment gate: {verdict}", summary(pairs, verdict, margin_percent)]
-    parts.append(_bullets(obstacles))
+    parts.append(_bullets(obstacles, _BLOCKED))
     for pair in sorted(pairs, key=lambda pair: _ORDER.index(pair.verdict)):
         parts += _section(pair)
     return "\n\n".join(filter(None, [*parts, f"<sub>{_METHOD}</sub>"])) + "\n"
 
 
-def _bullets(sentences: list[str]) -> str:
-    return "\n".join(f"- {sentence}" for sentence in sentences)
+def _bullets(sentences: list[str], opening: str = "") -> str:
+    return "\n".join(f"- {opening}{sentence}" for sentence in sentences)
 
 
 def _section(pair: PairFindings) -> list[str]:
-    names = " → ".join(map(code, dict.fromkeys([pair.old.model, pair.new.model])))
     condition = pair.new.condition
     under = "" if condition == BASELINE else f" under {code(condition)}"
     header = ["Measure", "Old", "New", "Change", "90% interval", "Margin"]
     return [
-        f"### {names}{under}: {pair.verdict}",
+        f"### {pair.title}{under}: {pair.verdict}",
         f"Old: {_origin(pair.old)}. New: {_origin(pair.new)}.",
-        _bullets([f"**Cannot pass.** {one}" for one in pair.obstacles]),
+        _bullets(pair.obstacles, _BLOCKED),
         table(header, list(map(_row, pair.changes)), numeric=range(1, 5)),
         _bullets(pair.notes),
         *_items(pair.items, opened=pair.verdict == "fail"),
@@ -123,7 +123,7 @@ def _items(items: pd.DataFrame, opened: bool) -> list[str]:
         return []
     rows = [
         [
-            " ".join(map(code, filter(None, [f"{row['task']} {row['item']}", row["text"]]))),
+            code(f"{row['task']} {row['item']}") + f" {row['text']}".rstrip(),  # polaudit's own
             *(code(row["old"]), code(row["new"]), f"{row['moved_percent']:.0f}%"),
         ]
         for row in sorted(shown.to_dict("records"), key=lambda row: row["task"] == NEWS)
