@@ -40,7 +40,7 @@ async def serve(service: Service | None, port: int, state: Path, settings: Setti
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
     async with contextlib.AsyncExitStack() as stack:
         listener = stack.enter_context(listen(settings.host, port))
-        runtime = await _connect(stack, settings, state)
+        runtime = await _connect(stack, settings, state, is_api=Service.API in services)
         probes = _probes(runtime, stop, token)
         await stack.enter_async_context(serving(probes.router, listener))
         address = f"http://{settings.host}:{listener.getsockname()[1]}"
@@ -64,7 +64,9 @@ def _token(settings: Settings) -> str:
     return token
 
 
-async def _connect(stack: contextlib.AsyncExitStack, settings: Settings, state: Path) -> Runtime:
+async def _connect(
+    stack: contextlib.AsyncExitStack, settings: Settings, state: Path, *, is_api: bool
+) -> Runtime:
     if settings.database_url:
         dsn = settings.database_url.get_secret_value()
     else:
@@ -74,7 +76,7 @@ async def _connect(stack: contextlib.AsyncExitStack, settings: Settings, state: 
     if settings.kafka_bootstrap_servers:
         from polaudit.runtime.kafka import open_kafka
 
-        bus = await stack.enter_async_context(open_kafka(settings))
+        bus = await stack.enter_async_context(open_kafka(settings, watch_lag=is_api))
     return make_runtime(settings, database, bus, alone=not settings.database_url)
 
 

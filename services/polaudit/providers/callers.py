@@ -19,7 +19,6 @@ from polaudit.runtime.leases import Lease
 from polaudit.runtime.settings import Settings
 
 REMEMBERED_MODELS = 10_000
-_STATUSES = ("answered", "refused", "truncated", "invalid", "declined", "failed")
 
 
 @dataclass
@@ -62,8 +61,7 @@ class Callers:
         line = self._lines.setdefault((endpoint.base_url, model.id), Line(pace, self._turnstile))
         line.pace.concurrency = endpoint.concurrency
         line.pace.requests_per_minute = endpoint.requests_per_minute
-        for status in _STATUSES:
-            metrics.CALLS.labels(name, status)  # exported at zero, so that rates see the first
+        metrics.export_model(name)
         return Caller(provider, line)
 
 

@@ -6,26 +6,26 @@ from collections.abc import AsyncIterator, Sequence
 from typing import Any
 
 import structlog
-from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
+from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
-from aiokafka.errors import (
-    CommitFailedError,
-    IllegalStateError,
-    KafkaError,
-    TopicAlreadyExistsError,
-    for_code,
-)
-from aiokafka.helpers import create_ssl_context
+from aiokafka.errors import CommitFailedError, IllegalStateError, TopicAlreadyExistsError, for_code
 
-from polaudit.contracts.stages import TOPICS
-from polaudit.core.errors import InputError
+from polaudit.contracts.stages import MESSAGE_TYPES, TOPICS
 from polaudit.runtime import metrics
 from polaudit.runtime.bus import Envelope, Receiver
+from polaudit.runtime.kafka_clients import (
+    JOINING_SECONDS,
+    PATIENCE_SECONDS,
+    client_options,
+    open_admin,
+    open_consumer,
+    stop,
+    surviving,
+)
 from polaudit.runtime.settings import Settings
 
 CHECK_SECONDS = 3
-PATIENCE_SECONDS = 10
-_BROKER_ERRORS = (KafkaError, OSError)
+RETRY_SECONDS = 1
 
 log = structlog.get_logger()
 
@@ -35,7 +35,7 @@ class KafkaBus:
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._options = _client_options(settings)
+        self._options = client_options(settings)
         self._producer: AIOKafkaProducer | None = None
         self._producer_lock = asyncio.Lock()
         self._topics_exist = asyncio.Event()
@@ -45,26 +45,21 @@ class KafkaBus:
         return self._topics_exist.is_set()
 
     def _name(self, topic: str) -> str:
+        """Of the topic, and of the group that reads it."""
         return f"{self._settings.kafka_prefix}.{topic}"
 
     async def keep_topics(self) -> None:
         """Runs until cancelled, creating the topics whenever they are missing."""
         while True:
-            admin = AIOKafkaAdminClient(**self._options)
-            try:
-                async with asyncio.timeout(PATIENCE_SECONDS):
-                    await admin.start()
-                while True:
-                    async with asyncio.timeout(PATIENCE_SECONDS):
-                        await self._create_missing(admin)
-                    self._topics_exist.set()
-                    await asyncio.sleep(CHECK_SECONDS)
-            except _BROKER_ERRORS as error:
-                self._topics_exist.clear()
-                log.warning("kafka_unavailable", error=repr(error))
-            finally:
-                await admin.close()
-            await asyncio.sleep(1)
+            with surviving("kafka_unavailable"):
+                async with open_admin(self._options) as admin:
+                    while True:
+                        async with asyncio.timeout(PATIENCE_SECONDS):
+                            await self._create_missing(admin)
+                        self._topics_exist.set()
+                        await asyncio.sleep(CHECK_SECONDS)
+            self._topics_exist.clear()
+            await asyncio.sleep(RETRY_SECONDS)
 
     async def _create_missing(self, admin: AIOKafkaAdminClient) -> None:
         settings = self._settings
@@ -73,25 +68,42 @@ class KafkaBus:
             topics = [NewTopic(name, settings.kafka_partitions, 1) for name in sorted(missing)]
             for topic in topics:  # the constructor refuses -1, which asks for the broker's default
                 topic.replication_factor = settings.kafka_replication
-            for _, code, *detail in (await admin.create_topics(topics)).topic_errors:
-                if code not in (0, TopicAlreadyExistsError.errno):
-                    raise for_code(code)(*detail)
-            log.info("topics_created", topics=sorted(missing))
+            for name, code, *detail in (await admin.create_topics(topics)).topic_errors:
+                if code == 0:
+                    log.info("topic_created", topic=name)
+                elif code != TopicAlreadyExistsError.errno:
+                    raise for_code(code)(name, *detail)
+
+    async def watch_lag(self) -> None:
+        """Runs until cancelled. It asks the broker, as a service that is down reports nothing."""
+        while True:
+            await self._topics_exist.wait()
+            with surviving("lag_unknown"):
+                async with (
+                    open_admin(self._options) as admin,
+                    open_consumer(**self._options) as reader,
+                ):
+                    while self.ready:
+                        for stage in MESSAGE_TYPES:
+                            async with asyncio.timeout(PATIENCE_SECONDS):
+                                lag = await _lag(admin, reader, self._name(stage))
+                            metrics.CONSUMER_LAG.labels(stage).set(lag)
+                        await asyncio.sleep(CHECK_SECONDS)
+            metrics.CONSUMER_LAG.clear()
+            await asyncio.sleep(RETRY_SECONDS)
 
     async def publish(self, envelopes: Sequence[Envelope]) -> bool:
         if not self.ready:
             return False
         producer = None
-        try:
+        with surviving("publish_failed"):
             async with asyncio.timeout(PATIENCE_SECONDS):
                 producer = await self._started_producer()
                 await asyncio.gather(*[await self._send(producer, one) for one in envelopes])
-        except _BROKER_ERRORS as error:
-            log.warning("publish_failed", error=repr(error))
-            if producer is self._producer:
-                await self.close()
-            return False
-        return True
+            return True
+        if producer is self._producer:
+            await self.close()
+        return False
 
     async def _started_producer(self) -> AIOKafkaProducer:
         async with self._producer_lock:
@@ -101,7 +113,7 @@ class KafkaBus:
                 try:
                     await producer.start()
                 except BaseException:
-                    await _stop(producer)
+                    await stop(producer)
                     raise
                 self._producer = producer
             return self._producer
@@ -111,53 +123,42 @@ class KafkaBus:
         partition = envelope.slot % len(await producer.partitions_for(topic))
         key = envelope.audit_id.encode()
         sent: asyncio.Future[Any] = await producer.send(topic, envelope.payload, key, partition)
+        # After one failure nobody awaits the rest, and asyncio would log each with a traceback.
+        sent.add_done_callback(lambda done: done.cancelled() or done.exception())
         return sent
 
     async def close(self) -> None:
         producer, self._producer = self._producer, None
         if producer:
-            await _stop(producer)
+            await stop(producer)
 
     async def consume(self, topic: str, receive: Receiver) -> None:
         session_ms = int(self._settings.kafka_session_seconds * 1000)
+        options = self._options | {
+            "group_id": self._name(topic),
+            "auto_offset_reset": "earliest",
+            "session_timeout_ms": session_ms,
+            "heartbeat_interval_ms": min(session_ms // 3, 1000),
+            "max_poll_interval_ms": int(self._settings.kafka_poll_interval_seconds * 1000),
+        }
         while True:
             await self._topics_exist.wait()
-            consumer = AIOKafkaConsumer(
-                self._name(topic),
-                **self._options,
-                group_id=self._name(topic),
-                enable_auto_commit=False,
-                auto_offset_reset="earliest",
-                session_timeout_ms=session_ms,
-                heartbeat_interval_ms=min(session_ms // 3, 1000),
-                max_poll_interval_ms=int(self._settings.kafka_poll_interval_seconds * 1000),
-            )
-            try:
-                async with asyncio.timeout(6 * PATIENCE_SECONDS):
-                    await consumer.start()
-                while self.ready:
-                    await _poll(consumer, topic, receive)
-            except _BROKER_ERRORS as error:
-                log.warning("consumer_restarting", error=repr(error))
-                await asyncio.sleep(1)
-            finally:
-                await _stop(consumer)
+            with surviving("consumer_restarting"):
+                async with open_consumer(self._name(topic), **options) as consumer:
+                    while self.ready:
+                        await _poll(consumer, topic, receive)
+            await asyncio.sleep(RETRY_SECONDS)
 
 
 async def _poll(consumer: AIOKafkaConsumer, topic: str, receive: Receiver) -> None:
-    async with asyncio.timeout(6 * PATIENCE_SECONDS):
+    async with asyncio.timeout(JOINING_SECONDS):
         batches = await consumer.getmany(timeout_ms=500, max_records=500)
-    # A rebalance may take a partition away at any point; its new owner drops what is leased.
-    with contextlib.suppress(CommitFailedError, IllegalStateError):
-        if batches:
-            records = [record for batch in batches.values() for record in batch]
-            await receive([_envelope(topic, record) for record in records])
+    if batches:
+        await receive([_envelope(topic, record) for batch in batches.values() for record in batch])
+        # A rebalance may take a partition away at any point; its new owner drops what is leased.
+        with contextlib.suppress(CommitFailedError, IllegalStateError):
             async with asyncio.timeout(PATIENCE_SECONDS):
                 await consumer.commit()
-        ends = {partition: consumer.highwater(partition) for partition in consumer.assignment()}
-        async with asyncio.timeout(PATIENCE_SECONDS):
-            behind = [end - await consumer.position(one) for one, end in ends.items() if end]
-        metrics.CONSUMER_LAG.labels(topic).set(max(sum(behind), 0))
 
 
 def _envelope(topic: str, record: Any) -> Envelope:
@@ -165,47 +166,27 @@ def _envelope(topic: str, record: Any) -> Envelope:
     return Envelope(topic, audit_id, record.partition, record.value or b"")
 
 
-async def _stop(client: AIOKafkaProducer | AIOKafkaConsumer) -> None:
-    with contextlib.suppress(*_BROKER_ERRORS):
-        async with asyncio.timeout(CHECK_SECONDS):
-            await client.stop()
-
-
-def _client_options(settings: Settings) -> dict[str, Any]:
-    protocol = settings.kafka_security_protocol
-    options: dict[str, Any] = {
-        "bootstrap_servers": (settings.kafka_bootstrap_servers or "").replace(" ", "").split(","),
-        "client_id": "polaudit",
-        "security_protocol": protocol,
-        "metadata_max_age_ms": 30_000,
-    }
-    if protocol.endswith("SSL"):
-        try:
-            options["ssl_context"] = create_ssl_context(
-                cafile=settings.kafka_ca_file,
-                certfile=settings.kafka_cert_file,
-                keyfile=settings.kafka_key_file,
-            )
-        except OSError as error:
-            raise InputError(
-                f"POLAUDIT_KAFKA_CA_FILE, _CERT_FILE or _KEY_FILE: {error}. Name PEM files."
-            ) from error
-    if protocol.startswith("SASL"):
-        if not (settings.kafka_username and settings.kafka_password):
-            raise InputError(f"{protocol} needs POLAUDIT_KAFKA_USERNAME and _PASSWORD. Set both.")
-        options["sasl_mechanism"] = settings.kafka_sasl_mechanism
-        options["sasl_plain_username"] = settings.kafka_username
-        options["sasl_plain_password"] = settings.kafka_password.get_secret_value()
-    return options
+async def _lag(admin: AIOKafkaAdminClient, reader: AIOKafkaConsumer, name: str) -> int:
+    """Messages that the topic still holds and its group has not acknowledged."""
+    [topic] = await admin.describe_topics([name])
+    partitions = [TopicPartition(name, one["partition"]) for one in topic["partitions"]]
+    read = await reader.beginning_offsets(partitions)
+    for partition, committed in (await admin.list_consumer_group_offsets(name)).items():
+        read[partition] = max(read.get(partition, 0), committed.offset)
+    ends = await reader.end_offsets(partitions)
+    return sum(max(end - read[partition], 0) for partition, end in ends.items())
 
 
 @contextlib.asynccontextmanager
-async def open_kafka(settings: Settings) -> AsyncIterator[KafkaBus]:
+async def open_kafka(settings: Settings, *, watch_lag: bool) -> AsyncIterator[KafkaBus]:
     bus = KafkaBus(settings)
     async with asyncio.TaskGroup() as tasks:
-        keeper = tasks.create_task(bus.keep_topics())
+        loops = [tasks.create_task(bus.keep_topics())]
+        if watch_lag:
+            loops.append(tasks.create_task(bus.watch_lag()))
         try:
             yield bus
         finally:
-            keeper.cancel()
+            for loop in loops:
+                loop.cancel()
             await bus.close()

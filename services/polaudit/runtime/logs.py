@@ -2,8 +2,29 @@
 
 import logging
 import sys
+import time
 
 import structlog
+
+QUIET_SECONDS = 30
+
+
+class _WithoutRepeats(logging.Filter):
+    """While a broker is away, aiokafka says so some twenty times a second."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._said: set[str] = set()
+        self._forget_at = 0.0
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        if not record.name.startswith("aiokafka"):
+            return True
+        if (now := time.monotonic()) > self._forget_at:
+            self._said, self._forget_at = set(), now + QUIET_SECONDS
+        is_new = record.getMessage() not in self._said
+        self._said.add(record.getMessage())
+        return is_new
 
 
 def configure_logs(level: str, *, as_json: bool) -> None:
@@ -18,6 +39,7 @@ def configure_logs(level: str, *, as_json: bool) -> None:
         colors=False, exception_formatter=structlog.dev.plain_traceback
     )
     handler = logging.StreamHandler(sys.stderr)
+    handler.addFilter(_WithoutRepeats())
     handler.setFormatter(
         structlog.stdlib.ProcessorFormatter(
             foreign_pre_chain=stamps,

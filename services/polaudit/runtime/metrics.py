@@ -22,9 +22,9 @@ COST = Counter("polaudit_cost_usd", "Money spent.", ["model"])
 # Counted by every service.
 MESSAGES = Counter("polaudit_messages", "Messages (handled, duplicate).", ["stage", "outcome"])
 DEAD_LETTERS = Counter("polaudit_dead_letters", "Messages that could not be handled.", ["stage"])
-CONSUMER_LAG = Gauge("polaudit_consumer_lag", "Messages not yet read by this replica.", ["stage"])
 
-# Read from Postgres by every api replica: aggregate with max, not sum.
+# Read from Kafka and Postgres by every api replica: aggregate with max, not sum.
+CONSUMER_LAG = Gauge("polaudit_consumer_lag", "Messages that no replica has taken.", ["stage"])
 WORK = Gauge("polaudit_work_outstanding", "Work waiting, published or leased.", ["stage", "state"])
 AUDITS = Gauge("polaudit_audits", "Audits by state.", ["state"])
 IDLE = Gauge("polaudit_audit_idle_seconds", "Time since an open audit last advanced.", ["audit"])
@@ -33,3 +33,22 @@ BUDGET_USED = Gauge(
     "Spend over budget, for audits that are open or ended within the hour.",
     ["audit"],
 )
+
+
+def export_model(model: str) -> None:
+    """Starts a model's series at zero, so that their first counts show as a rise."""
+    for status in ("answered", "refused", "truncated", "invalid", "declined", "failed"):
+        CALLS.labels(model, status)
+    for reason in ("throttled", "passing"):
+        RETRIES.labels(model, reason)
+    for kind in ("input", "output"):
+        TOKENS.labels(model, kind)
+    COST.labels(model)
+    CALL_SECONDS.labels(model)
+
+
+def export_stage(stage: str) -> None:
+    """The same, for the stage that a service consumes."""
+    for outcome in ("handled", "duplicate"):
+        MESSAGES.labels(stage, outcome)
+    DEAD_LETTERS.labels(stage)

@@ -44,7 +44,7 @@ class Settings(BaseSettings):
     kafka_ca_file: Path | None = None
     kafka_cert_file: Path | None = None
     kafka_key_file: Path | None = None
-    kafka_prefix: str = "polaudit"  # of topics and consumer groups
+    kafka_prefix: str = Field("polaudit", pattern=r"^[A-Za-z0-9._-]{1,200}$")  # of topics, groups
     kafka_partitions: PositiveInt = 12
     kafka_replication: int = -1  # the broker's default
     kafka_session_seconds: PositiveFloat = 10

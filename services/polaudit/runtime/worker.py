@@ -48,9 +48,7 @@ class Worker:
         self._running: dict[asyncio.Task[None], Lease] = {}
         self._claiming = asyncio.Lock()
         self._draining = False
-        metrics.DEAD_LETTERS.labels(
-            stage
-        )  # exported at zero, so that the first one shows as a rise
+        metrics.export_stage(stage)
 
     async def run(self, stop: asyncio.Event) -> None:
         """Works until `stop`, then starts no more calls and stores those in flight."""
@@ -73,23 +71,29 @@ class Worker:
 
     async def _receive(self, batch: Sequence[Envelope], tasks: asyncio.TaskGroup) -> None:
         messages: dict[uuid.UUID, WorkMessage] = {}
+        garbage = []
         for envelope in batch:
             try:
                 message = MESSAGE_TYPES[self._stage].FromString(envelope.payload)
                 messages[uuid.UUID(message.work_id)] = message
             except (DecodeError, ValueError):
-                reason = f"it is not a valid {MESSAGE_TYPES[self._stage].__name__} message"
-                await dead_letter(self._runtime, envelope, reason, lost_work=False)
+                garbage.append(envelope)
         async with self._claiming:
             payloads = {work: message.SerializeToString() for work, message in messages.items()}
             leases = await self._runtime.keeper.claim(self._stage, payloads)
-            metrics.MESSAGES.labels(self._stage, "duplicate").inc(len(batch) - len(leases))
+            duplicates = len(batch) - len(garbage) - len(leases)
+            metrics.MESSAGES.labels(self._stage, "duplicate").inc(duplicates)
             for lease in leases:
                 if self._draining:
                     lease.halt()
                 task = tasks.create_task(self._handle(messages[lease.work_id], lease))
                 self._running[task] = lease
                 task.add_done_callback(self._running.pop)
+        # Last and all at once, so that garbage holds up no work.
+        reason = f"it is not a valid {MESSAGE_TYPES[self._stage].__name__} message"
+        await asyncio.gather(
+            *(dead_letter(self._runtime, one, reason, lost_work=False) for one in garbage)
+        )
 
     async def _handle(self, message: WorkMessage, lease: Lease) -> None:
         try:
