@@ -7,9 +7,9 @@ x-settings: &settings
   # Outside the address, a password needs no escaping.
   PGPASSWORD: ${POSTGRES_PASSWORD:?Set it in .env; see .env.example}
   POLAUDIT_DRAIN_SECONDS: ${POLAUDIT_DRAIN_SECONDS:-100}
+  POLAUDIT_ENDPOINTS: '${POLAUDIT_ENDPOINTS:-{"openrouter": {}}}'
   # A name with no value is passed on from .env when it is set there.
   POLAUDIT_BACKOFF_SECONDS:
-  POLAUDIT_ENDPOINTS:
   POLAUDIT_KAFKA_PARTITIONS:
   POLAUDIT_KAFKA_POLL_INTERVAL_SECONDS:
   POLAUDIT_KAFKA_SESSION_SECONDS:
@@ -34,6 +34,7 @@ x-service: &service
   depends_on:
     kafka: {condition: service_healthy}
     postgres: {condition: service_healthy}
+  extra_hosts: ["host.docker.internal:host-gateway"] # for a model server on this machine
   read_only: true
   tmpfs: ["/tmp:mode=1777"]
   cap_drop: [ALL]

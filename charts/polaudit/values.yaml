@@ -26,9 +26,10 @@ kafka:
   partitions: 12
   replication: -1 # the broker's default
 
-# Endpoints that audits may use besides OpenRouter, written as in an audit file:
+# The endpoints that audits may use, written as in an audit file. `openrouter: null` removes it.
 #   lab: {base_url: "http://vllm.models:8000/v1", api_key_env: LAB_KEY, concurrency: 64}
-endpoints: {}
+endpoints:
+  openrouter: {}
 
 # A Secret whose keys are variables, such as OPENROUTER_API_KEY and LAB_KEY.
 # Only prompt-dispatcher and news-labeler are given it.

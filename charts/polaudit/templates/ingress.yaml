@@ -21,7 +21,7 @@ spec:
     - host: {{ quote .host }}
       http:
         paths:
-          {{- range $path, $type := dict "/" "Exact" "/v1" "Prefix" "/static" "Prefix" "/openapi.json" "ImplementationSpecific" }}
+          {{- range $path, $type := dict "/" "Exact" "/session" "Exact" "/v1" "Prefix" "/dashboard" "Prefix" "/openapi.json" "ImplementationSpecific" }}
           - path: {{ $path }}
             pathType: {{ $type }}
             backend:
