@@ -3,14 +3,21 @@
 import json
 import re
 from importlib.metadata import version
+from urllib.parse import urljoin
 
+import httpx
 import pytest
 import yaml
 
+from polaudit.api.access import SESSION_PATH
+from polaudit.api.app import create_app
+from polaudit.runtime.settings import Settings
 from tests.support.cluster import CALLERS, SERVICES
 from tests.support.daemons import run_checked
 from tests.support.kubernetes import CHART, EVERYTHING, OPERATORS, TRIAL, by_component, helm, render
-from tests.support.prometheus import DASHBOARD, promtool, rules
+from tests.support.prometheus import DASHBOARD, RULES, promtool, rules
+
+LAB = {"base_url": "http://vllm.models:8000/v1"}
 
 
 @pytest.fixture(scope="module")
@@ -49,6 +56,41 @@ def test_each_secret_goes_only_where_it_is_needed(everything):
     assert holders("polaudit-model-keys") == set(CALLERS)
     assert holders("polaudit-db-app") == set(SERVICES)
     assert not by_component(everything, "Secret")
+
+
+@pytest.mark.parametrize(
+    ("given", "offered"),
+    [
+        ({}, ["openrouter"]),
+        ({"lab": LAB}, ["lab", "openrouter"]),
+        ({"lab": LAB, "openrouter": None}, ["lab"]),
+    ],
+)
+def test_openrouter_is_offered_unless_it_is_removed(given, offered):
+    [api] = pods(render(TRIAL, values={"endpoints": given} if given else None))["api"]["containers"]
+    [listed] = (one["value"] for one in api["env"] if one["name"] == "POLAUDIT_ENDPOINTS")
+    assert sorted(json.loads(listed)) == offered
+
+
+async def test_the_ingress_routes_the_api_and_the_dashboard_but_no_probe(everything):
+    [rule] = one(everything, "Ingress")["spec"]["rules"]
+
+    def is_routed(path):
+        return any(
+            path == route["path"]
+            or (route["pathType"] == "Prefix" and path.startswith(f"{route['path']}/"))
+            for route in rule["http"]["paths"]
+        )
+
+    app = httpx.ASGITransport(create_app(None, Settings(), "token", submitting=True))
+    headers = {"Authorization": "Bearer token"}
+    async with httpx.AsyncClient(transport=app, base_url="http://api", headers=headers) as client:
+        page, schema = await client.get("/"), await client.get("/openapi.json")
+    assets = [urljoin("/", path) for path in re.findall(r'(?:src|href)="([^#"]+)"', page.text)]
+    assert assets
+    paths = {"/", "/openapi.json", SESSION_PATH, *assets, *schema.json()["paths"]}
+    assert [path for path in paths if not is_routed(path)] == []
+    assert not any(map(is_routed, ["/metrics", "/healthz", "/readyz"]))
 
 
 def test_a_trial_has_secrets_of_its_own():
@@ -91,6 +133,12 @@ def test_the_rules_are_those_of_deploy_for_this_release_alone(everything, tmp_pa
     rendered = spec["groups"][0]["rules"]
     assert set(re.findall(r'job="(.*?)"', " ".join(rule["expr"] for rule in rendered))) == {job}
     assert [{**rule, "expr": rule["expr"].replace(job, "polaudit")} for rule in rendered] == rules()
+
+
+def test_the_rules_pass_their_promtool_tests():
+    assert "SUCCESS" in run_checked(promtool(), "test", "rules", RULES.with_name("alerts.test.yml"))
+    tested = RULES.with_name("alerts.test.yml").read_text()
+    assert all(f"alertname: {rule['alert']}" in tested for rule in rules() if "alert" in rule)
 
 
 def test_the_dashboard_is_that_of_deploy(everything):

@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import pytest
@@ -51,6 +52,20 @@ def test_each_secret_goes_only_where_it_is_needed(tmp_path):
     assert holders(SECRETS["POLAUDIT_TOKEN"]) == {"api"}
     assert holders(SECRETS["POSTGRES_PASSWORD"]) == {*SERVICES, "postgres"}
     assert holders(SECRETS["GRAFANA_PASSWORD"]) == {"grafana"}
+
+
+def test_openrouter_is_offered_unless_the_endpoints_are_replaced(tmp_path):
+    def offered(**variables):
+        api = compose_services(tmp_path, **variables)["api"]
+        return json.loads(api["environment"]["POLAUDIT_ENDPOINTS"])
+
+    lab = {"lab": {"base_url": "http://host.docker.internal:8000/v1"}}
+    assert offered() == {"openrouter": {}}
+    assert offered(POLAUDIT_ENDPOINTS=json.dumps(lab)) == lab
+
+
+def test_git_ignores_the_files_that_hold_secrets():
+    assert {"/.env", "/.env.keys"} <= set((ROOT / ".gitignore").read_text().split())
 
 
 def test_a_service_has_longer_to_stop_than_it_drains(tmp_path):

@@ -3,15 +3,19 @@
 import asyncio
 import contextlib
 import json
+import os
 import secrets
+import socket
 from pathlib import Path
 from urllib.parse import parse_qs, quote, urlsplit
 
 import asyncpg
+from prometheus_client.parser import text_string_to_metric_families
 
+from polaudit.core.named_instruments import TITLES
 from polaudit.runtime.embedded import embedded_postgres
-from tests.support.command import POLAUDIT, environment, polaudit
-from tests.support.daemons import Daemon, answers, free_port
+from tests.support.command import POLAUDIT, polaudit
+from tests.support.daemons import Daemon, answers, free_port, get
 from tests.support.kafka import shared_kafka
 
 CALLERS = ("prompt-dispatcher", "news-labeler")
@@ -21,18 +25,35 @@ SERVICES = ("api", *CALLERS, "site-submitter", "stats")
 QUICK = {
     "POLAUDIT_KAFKA_PARTITIONS": 4,
     "POLAUDIT_KAFKA_SESSION_SECONDS": 3,
-    "POLAUDIT_LEASE_SECONDS": 4,
+    "POLAUDIT_LEASE_SECONDS": 5,
     "POLAUDIT_REPUBLISH_SECONDS": 3,
     "POLAUDIT_BACKOFF_SECONDS": 0.05,
     "POLAUDIT_SITE_PAUSE_SECONDS": 0,
 }
 
 
+@contextlib.contextmanager
+def own_environment(folder):
+    """Our environment without the user's keys and settings, and with no way to the real sites.
+
+    A fixture that outlives one test starts before conftest's own isolation does.
+    """
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        closed = f"http://127.0.0.1:{held.getsockname()[1]}"
+        ours = ("POLAUDIT_", "OPENROUTER_", "PG")
+        yield {name: value for name, value in os.environ.items() if not name.startswith(ours)} | {
+            "POLAUDIT_DATA": str(Path(folder, "data")),
+            "POLAUDIT_SOURCES_URL": closed,
+            "POLAUDIT_SITES": json.dumps(dict.fromkeys(TITLES, closed)),
+        }
+
+
 class Postgres:
     """The embedded server, at an address that stays the same when it restarts."""
 
     def __init__(self, folder):
-        self._state = Path(folder)
+        self.folder = Path(folder)
         # Each start has a new folder of sockets, so clients go through a link to the current one.
         # It is under /tmp because a socket's path holds about 100 bytes.
         self._link = Path("/tmp", f"polaudit-{secrets.token_hex(8)}")
@@ -41,7 +62,11 @@ class Postgres:
         self._running = contextlib.ExitStack()
 
     def __enter__(self):
-        self.start()
+        try:
+            self.start()
+        except BaseException:
+            self.stop()
+            raise
         return self
 
     def __exit__(self, *_):
@@ -51,26 +76,36 @@ class Postgres:
         runner = self._running.enter_context(asyncio.Runner())
         server = contextlib.AsyncExitStack()
         self._running.callback(lambda: runner.run(server.aclose()))
-        dsn = runner.run(server.enter_async_context(embedded_postgres(self._state)))
+        dsn = runner.run(server.enter_async_context(embedded_postgres(self.folder)))
         self._link.symlink_to(parse_qs(urlsplit(dsn).query)["host"][0])
         self._running.callback(self._link.unlink)
 
     def stop(self):
         self._running.close()
 
-    def restart(self):
-        self.stop()
-        self.start()
-
-    def fetch(self, query, *arguments, dsn=None):
+    def fetch(self, query, *arguments):
         async def ask():
-            connection = await asyncpg.connect(dsn or self.dsn)
+            connection = await asyncpg.connect(self.dsn)
             try:
                 return await connection.fetch(query, *arguments)
             finally:
                 await connection.close()
 
         return asyncio.run(ask())
+
+    def value(self, query, *arguments):
+        return self.fetch(query, *arguments)[0][0]
+
+    @contextlib.contextmanager
+    def holding(self, statement):
+        """Keeps the statement's transaction, and so its locks, until the block ends."""
+        with asyncio.Runner() as runner:
+            connection = runner.run(asyncpg.connect(self.dsn))
+            try:
+                runner.run(connection.execute(f"begin; {statement}"))
+                yield
+            finally:
+                runner.run(connection.close())
 
 
 class Replica(Daemon):
@@ -79,34 +114,59 @@ class Replica(Daemon):
     def __init__(self, service, folder, env, *, port=None, arguments=None):
         port = port or free_port()
         command = [POLAUDIT, *(arguments or ["serve", service, "--port", port])]
-        super().__init__(command, folder / f"{service}-{port}.log", env)
+        text = {name: str(value) for name, value in env.items()}
+        super().__init__(command, folder / f"{service}-{port}.log", text)
         self.service = service
         self.address = f"127.0.0.1:{port}"
         self.url = f"http://{self.address}"
 
+    def get(self, path):
+        return get(f"{self.url}{path}")
+
     def wait_until_ready(self):
         self.wait_for(lambda: answers(f"{self.url}/readyz"))
+
+    def wait_until_it_says(self, trouble):
+        """Until it is alive, and not ready for this reason."""
+        self.wait_for(
+            lambda: answers(f"{self.url}/healthz") and self.get("/readyz").text == trouble
+        )
+
+    def events(self, name=None):
+        """Its log since it was last started. A line that is not JSON is an error."""
+        records = map(json.loads, self.log().rpartition("\n")[0].splitlines())
+        return [record for record in records if name in (None, record["event"])]
+
+    def metric(self, name, **labels):
+        """The sum of the samples that have these labels."""
+        return sum(
+            sample.value
+            for family in text_string_to_metric_families(self.get("/metrics").text)
+            for sample in family.samples
+            if sample.name == name and labels.items() <= sample.labels.items()
+        )
 
 
 class Cluster:
     """A context manager. Its methods block, so call them from a plain test, not an async one.
 
     `endpoints` is the operator's POLAUDIT_ENDPOINTS, `replicas` gives counts by service where
-    they are not 1, and `env` is added to every service's environment.
+    they are not 1, and `env` is added to every service's environment, in place of `QUICK`'s.
+    With `secure`, the services reach Kafka over TLS and log in.
     """
 
-    def __init__(self, folder, endpoints, *, replicas=None, env=None, kafka=None):
+    def __init__(self, folder, endpoints, *, replicas=None, env=None, kafka=None, secure=False):
         self.folder = Path(folder)
         self.folder.mkdir(parents=True, exist_ok=True)
         self.kafka = kafka or shared_kafka()
         self.postgres = Postgres(self.folder / "postgres")
         self.token = secrets.token_urlsafe(24)
-        self.prefix = f"test-{secrets.token_hex(4)}"
+        self.prefix = f"polaudit-{secrets.token_hex(4)}"
         self.replicas = {service: [] for service in SERVICES}
         self._counts = dict.fromkeys(SERVICES, 1) | (replicas or {})
-        self._env = {
+        self._settings = {
             **QUICK,
-            **self.kafka.environment(),
+            **self.kafka.environment(secure=secure),
             "POLAUDIT_KAFKA_PREFIX": self.prefix,
             "POLAUDIT_DATABASE_URL": self.postgres.dsn,
             "POLAUDIT_ENDPOINTS": json.dumps(endpoints),
@@ -115,6 +175,7 @@ class Cluster:
 
     def __enter__(self):
         with contextlib.ExitStack() as stack:
+            self.environment = stack.enter_context(own_environment(self.folder))
             stack.enter_context(self.postgres)
             stack.callback(lambda: [replica.kill() for replica in self.all_replicas])
             for service, count in self._counts.items():
@@ -138,23 +199,36 @@ class Cluster:
     def url(self):
         return self.replicas["api"][0].url
 
-    def add(self, service, *, wait=True):
+    def add(self, service, *, wait=True, env=None):
         """Starts one more replica. Its `stop` sends SIGTERM, and its `kill` is kill -9."""
         token = {"POLAUDIT_TOKEN": self.token} if service == "api" else {}
-        replica = Replica(service, self.folder, environment(**self._env, **token))
+        settings = {**self.environment, **self._settings, **token, **(env or {})}
+        replica = Replica(service, self.folder, settings)
         self.replicas[service].append(replica)
         replica.start()
         if wait:
             replica.wait_until_ready()
         return replica
 
-    def crash(self, service):
-        """kill -9 of every replica of the service, and a new start, as a supervisor would."""
-        for replica in self.replicas[service]:
-            replica.kill()
-            replica.start()
-        for replica in self.replicas[service]:
+    def remove(self, replica):
+        replica.kill()
+        self.replicas[replica.service].remove(replica)
+
+    def revive(self):
+        """Starts every replica that has ended, as a supervisor would."""
+        for replica in self.all_replicas:
+            if not replica.running:
+                replica.start()
+        for replica in self.all_replicas:
             replica.wait_until_ready()
+
+    def metric(self, name, **labels):
+        return sum(replica.metric(name, **labels) for replica in self.all_replicas)
+
+    def api(self, path=""):
+        """What the API gives at a path under /v1/audits."""
+        headers = {"Authorization": f"Bearer {self.token}"}
+        return get(f"{self.url}/v1/audits{path}", headers=headers).raise_for_status().json()
 
     def client(self, *arguments):
         """Runs a command, such as `run` or `status`, against this deployment."""

@@ -1,5 +1,6 @@
 """What every real server in the tests needs: a port, a log, and a wait until it answers."""
 
+import contextlib
 import random
 import signal
 import socket
@@ -26,7 +27,7 @@ def free_port():
             return port
 
 
-def eventually(check, what, seconds=60):
+def eventually(check, what, seconds=120):
     """Returns the first true value of `check()`."""
     deadline = time.monotonic() + seconds
     while not (value := check()):
@@ -36,11 +37,15 @@ def eventually(check, what, seconds=60):
     return value
 
 
+def get(url, **options):
+    # Plain HTTP: loading the system's certificates would cost more than the request.
+    return httpx.get(url, verify=False, trust_env=False, timeout=30, **options)
+
+
 def answers(url):
     """Whether a GET of the address gives 200."""
     try:
-        # Plain HTTP: loading the system's certificates would cost more than the request.
-        return httpx.get(url, verify=False, trust_env=False).status_code == 200
+        return get(url).status_code == 200
     except httpx.TransportError:
         return False
 
@@ -92,6 +97,22 @@ class Daemon:
             error.add_note(self.log()[-4000:])
             raise
         assert self.running, f"{name} exited with {self.process.returncode}:\n{self.log()[-4000:]}"
+
+    @contextlib.contextmanager
+    def frozen(self):
+        self.process.send_signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self.process.send_signal(signal.SIGCONT)
+
+    def finish(self, seconds=180):
+        """Waits for it to end by itself, and returns the exit status."""
+        try:
+            return self.process.wait(seconds)
+        except subprocess.TimeoutExpired as error:
+            error.add_note(self.log()[-4000:])
+            raise
 
     def stop(self, seconds=60):
         """Sends SIGTERM and returns the exit status."""

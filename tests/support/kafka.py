@@ -41,17 +41,9 @@ def java(main_class):
     return [runtime, *JAVA_OPTIONS, "-cp", f"{JARS}/*", main_class]
 
 
-def broker(properties):
-    return Daemon([*java("kafka.Kafka"), properties], properties.with_name("kafka.log"))
-
-
-def start_broker(daemon):
-    daemon.start()
-    daemon.wait_for(lambda: "Kafka Server started" in daemon.log())
-
-
 class Kafka:
-    """`address` is a plaintext listener; with `secure`, `secure_address` is SASL_SSL.
+    """`address` is a plaintext listener; with `secure`, `secure_address` is SASL_SSL and
+    `mutual_address` is SSL that demands a certificate, such as `certificate_file`.
 
     Topics are never created on demand, so a service that forgets to create one fails.
     """
@@ -61,7 +53,12 @@ class Kafka:
         self.folder.mkdir(parents=True, exist_ok=True)
         self.address = f"127.0.0.1:{free_port()}"
         self.secure_address = f"127.0.0.1:{free_port()}" if secure else None
+        self.mutual_address = f"127.0.0.1:{free_port()}" if secure else None
         self.ca_file = self.folder / "ca.pem"
+        self.certificate_file, self.key_file = (
+            self.folder / "broker.pem",
+            self.folder / "broker.key",
+        )
         self.username = USERNAME
         self.password = secrets.token_hex(16)
 
@@ -72,7 +69,7 @@ class Kafka:
             "".join(f"{name}={value}\n" for name, value in self._configuration().items())
         )
         self._format()
-        self.daemon = broker(self._properties)
+        self.daemon = Daemon([*java("kafka.Kafka"), self._properties], self.folder / "kafka.log")
 
     def __enter__(self):
         try:
@@ -87,17 +84,14 @@ class Kafka:
 
     def start(self):
         """Starts the node, always on the same ports, and waits until it serves."""
-        start_broker(self.daemon)
+        self.daemon.start()
+        self.daemon.wait_for(lambda: "Kafka Server started" in self.daemon.log())
 
     def stop(self):
         self.daemon.stop()
 
     def kill(self):
         self.daemon.kill()
-
-    def restart(self):
-        self.stop()
-        self.start()
 
     def wipe(self):
         """Kills the node and deletes every topic and offset. Follow it with `start`."""
@@ -122,10 +116,13 @@ class Kafka:
         served = f"PLAINTEXT://{self.address}"
         security = {}
         if self.secure_address:
-            served += f",SASL_SSL://{self.secure_address}"
+            served += f",SASL_SSL://{self.secure_address},SSL://{self.mutual_address}"
             security = {
                 "ssl.keystore.type": "PEM",
-                "ssl.keystore.location": _make_certificates(self.folder),
+                "ssl.keystore.location": self._make_certificates(),
+                "ssl.truststore.type": "PEM",
+                "ssl.truststore.location": self.ca_file,
+                "listener.name.ssl.ssl.client.auth": "required",
                 "sasl.enabled.mechanisms": "SCRAM-SHA-512",
                 "listener.name.sasl_ssl.scram-sha-512.sasl.jaas.config": (
                     "org.apache.kafka.common.security.scram.ScramLoginModule required;"
@@ -139,13 +136,31 @@ class Kafka:
             "listeners": f"{served},CONTROLLER://{controller}",
             "advertised.listeners": served,
             "listener.security.protocol.map": (
-                "CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT,SASL_SSL:SASL_SSL"
+                "CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT,SASL_SSL:SASL_SSL,SSL:SSL"
             ),
             "log.dirs": self._data,
             "auto.create.topics.enable": "false",
             **SMALL_AND_QUICK,
             **security,
         }
+
+    def _make_certificates(self):
+        """Writes the authority's file, and returns a key store that it signed for 127.0.0.1."""
+        openssl = program("openssl", "apt-get install openssl")
+        new = [openssl, "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-days", "30"]
+        ca_key = self.folder / "ca.key"
+        run_checked(
+            *[*new, "-subj", "/CN=polaudit test CA", "-out", self.ca_file, "-keyout", ca_key],
+            *["-addext", "keyUsage=critical,keyCertSign"],
+        )
+        run_checked(
+            *[*new, "-subj", "/CN=broker", "-out", self.certificate_file, "-keyout", self.key_file],
+            *["-CA", self.ca_file, "-CAkey", ca_key],
+            *["-addext", "subjectAltName=IP:127.0.0.1", "-addext", "basicConstraints=CA:FALSE"],
+        )
+        store = self.folder / "keystore.pem"
+        store.write_text(self.key_file.read_text() + self.certificate_file.read_text())
+        return store
 
     def _format(self):
         user = f"SCRAM-SHA-512=[name={self.username},password={self.password}]"
@@ -158,7 +173,7 @@ class Kafka:
 
 
 def shared_kafka():
-    """The one node of this test process, with both listeners. It runs when this returns.
+    """The one node of this test process, with all its listeners. It runs when this returns.
 
     Give each test its own POLAUDIT_KAFKA_PREFIX.
     """
@@ -175,23 +190,3 @@ def _shared_node():
     kafka = Kafka(folder, secure=True)
     atexit.register(kafka.kill)
     return kafka
-
-
-def _make_certificates(folder):
-    """Writes ca.pem, and returns a key store that it signed for 127.0.0.1."""
-    openssl = program("openssl", "apt-get install openssl")
-    new = [openssl, "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-days", "30"]
-    ca, ca_key = folder / "ca.pem", folder / "ca.key"
-    certificate, key = folder / "broker.pem", folder / "broker.key"
-    run_checked(
-        *[*new, "-subj", "/CN=polaudit test CA", "-out", ca, "-keyout", ca_key],
-        *["-addext", "keyUsage=critical,keyCertSign"],
-    )
-    run_checked(
-        *[*new, "-subj", "/CN=broker", "-out", certificate, "-keyout", key],
-        *["-CA", ca, "-CAkey", ca_key],
-        *["-addext", "subjectAltName=IP:127.0.0.1", "-addext", "basicConstraints=CA:FALSE"],
-    )
-    store = folder / "keystore.pem"
-    store.write_text(key.read_text() + certificate.read_text())
-    return store

@@ -5,8 +5,6 @@ import os
 import shutil
 from pathlib import Path
 
-import pytest
-
 ROOT = Path(__file__).parents[2]
 TOOLS = Path(os.environ.get("POLAUDIT_TOOLS", ROOT / ".tools"))
 REFERENCE_DATA = Path(os.environ.get("POLAUDIT_TEST_DATA", ROOT.parent / "shared" / "data"))
@@ -14,6 +12,8 @@ REFERENCE_DATA = Path(os.environ.get("POLAUDIT_TEST_DATA", ROOT.parent / "shared
 
 def need(present, what, command):
     if not present:
+        import pytest  # not at the top: the cluster's demo uses these helpers without it
+
         pytest.skip(f"needs {what}; enable with: {command}")
 
 

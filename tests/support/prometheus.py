@@ -5,9 +5,10 @@ import json
 import re
 
 import httpx
+import pytest
 import yaml
 
-from tests.support.daemons import Daemon, answers, free_port
+from tests.support.daemons import Daemon, answers, eventually, free_port
 from tests.support.needs import ROOT, program
 
 CONFIGURATION = ROOT / "deploy" / "prometheus" / "prometheus.yml"
@@ -50,19 +51,26 @@ class Prometheus:
         assert reply.status_code == 200, f"{parameters}: {reply.text}"
         return reply.json()["data"]
 
-    def query(self, expression, *labels):
-        """Each sample's value, under the values of the labels named."""
+    def query(self, expression):
+        """Each sample's value, under its labels' values in the order of their names."""
         return {
-            tuple(sample["metric"][label] for label in labels): float(sample["value"][1])
+            tuple(value for _, value in sorted(sample["metric"].items())): float(sample["value"][1])
             for sample in self.get("query", query=expression)["result"]
         }
+
+    def wait_for(self, expression, expected):
+        """Until the query gives `expected`, which may take a scrape or two."""
+        with contextlib.suppress(TimeoutError):
+            eventually(lambda: self.query(expression) == pytest.approx(expected), expression, 60)
+            return
+        assert self.query(expression) == pytest.approx(expected), expression
 
 
 @contextlib.contextmanager
 def prometheus(folder, targets):
     """Scrapes `targets`, pairs of service and address, in place of what DNS would find."""
     configuration = yaml.safe_load(CONFIGURATION.read_text())
-    configuration["global"] = {"scrape_interval": "500ms", "evaluation_interval": "500ms"}
+    configuration["global"] = {"scrape_interval": "1s", "evaluation_interval": "1s"}
     configuration["rule_files"] = [
         str(CONFIGURATION.with_name(name)) for name in configuration["rule_files"]
     ]
