@@ -46,7 +46,8 @@ select model as name,
         where audit_id = $1 and scores.model = lanes.model) as sheets_done,
     count(*) filter (where work.stage = 'questions') as sheets_total,
     sum(usable) as usable, sum(refused) as refused, sum(failed) as failed,
-    sum(cost_usd) as cost_usd, max(stop_reason) as stop_reason,
+    sum(cost_usd) as cost_usd, sum(usable) > 0 and max(dearest_usd) is null as unpriced,
+    max(stop_reason) as stop_reason,
     (array_agg(trouble order by deadline desc) filter (where trouble is not null))[1]
         as latest_error,
     (array_agg(remark order by deadline desc) filter (where remark is not null))[1]

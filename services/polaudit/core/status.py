@@ -29,6 +29,7 @@ class ModelStatus(Strict):
     refused: int  # on the first attempt
     failed: int
     cost_usd: float
+    unpriced: bool = False  # it has answered at no known price, so `cost_usd` leaves that out
     stop_reason: str | None
     latest_error: str | None
     latest_non_answer: str | None

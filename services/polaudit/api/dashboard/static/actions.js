@@ -46,10 +46,11 @@ function cancel(audit) {
 function resume(audit) {
   const { spent_usd: spent, budget_usd: budget } = audit;
   const left = (model) => callsLeft(model) + model.failed;
-  const rest = costOfRest(audit.models, left);
-  const outlook = rest
-    ? `At the cost so far, they come to about ${usd(rest)}, or ${usd(spent + rest)} in all.`
-    : rest === null && "Too few calls have been made to tell what they will cost.";
+  const { cost, unknown } = costOfRest(audit.models, left);
+  const outlook = [
+    cost > 0 && `At the cost so far, that is about ${usd(cost)}, or ${usd(spent + cost)} in all. `,
+    unknown > 0 && `For ${counted(unknown, "model")}, the cost cannot be told yet.`,
+  ];
   const input = h("input", { name: "budget", type: "number", min: 0, step: "any", placeholder: budget ?? "none" });
   const unchanged = budget ? `it stays at ${usd(budget)}` : "nothing limits the spend";
   ask({

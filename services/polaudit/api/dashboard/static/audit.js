@@ -5,11 +5,11 @@ import { AUDITS, get } from "./api.js";
 import { compass } from "./compass.js";
 import { h } from "./dom.js";
 import { figures } from "./figures.js";
-import { clock, counted, percent, sentence, sum, when } from "./format.js";
+import { clock, counted, percent, sum, when } from "./format.js";
 import { messages, notices } from "./messages.js";
 import { modelTable } from "./models.js";
 import { Pace } from "./pace.js";
-import { badge, heading, stateWord } from "./parts.js";
+import { badge, heading, loading, stateWord } from "./parts.js";
 
 export function auditView(id, { submitting }) {
   const path = `${AUDITS}/${id}`;
@@ -52,7 +52,7 @@ export function auditView(id, { submitting }) {
 
   function draw(link) {
     if (missing) return notFound(id);
-    if (!audit) return null;
+    if (!audit) return loading();
     const left = hasLeft(link);
     const facts = [counted(audit.models.length, "model"), `submitted ${when(audit.submitted_at)}`];
     return [
@@ -68,7 +68,7 @@ export function auditView(id, { submitting }) {
         !left && actions(audit, files, submitting),
       ),
       h("div", { role: "status" }, !submitting && (left || audit.settled) && runEnded(audit, link)),
-      audit.reason && h("p.banner.warning", {}, h("b", {}, "Incomplete. "), sentence(audit.reason)),
+      audit.reason && h("p.banner.warning", {}, h("span.clamped", { title: audit.reason }, h("b", {}, "Incomplete: "), `${audit.reason}.`)),
       figures(audit, pace, !link.lost),
       notices(audit),
       h(

@@ -2,6 +2,7 @@
 
 import { change, h } from "./dom.js";
 import { counted, range, score } from "./format.js";
+import { CROWD } from "./labels.js";
 import { select } from "./parts.js";
 import { inFocus, matches } from "./picks.js";
 import { plane } from "./plane.js";
@@ -38,7 +39,7 @@ export function compass(instruments, audit, picks) {
         "aria-label": "Compass. The arrow keys go from model to model.",
         onkeydown: (event) => step(event, placed, picks),
       },
-      (axes.length === 2 ? plane : strip)(axes, placed, picks),
+      (axes.length === 2 ? plane : strip)(axes, placed, picks, audit.models),
       !placed.length && h("p.waiting", {}, waiting),
     ),
     h("p.readout", { "aria-live": inFocus(picks) ? "polite" : "off" }, readout(axes, placed, audit, picks)),
@@ -80,7 +81,7 @@ function readout(axes, placed, audit, picks) {
   const name = inFocus(picks);
   if (!name) {
     const total = counted(audit.models.length, "model");
-    return `${placed.length} of ${total} placed, each at its mean; lines span its sheets. The report says how far a position can be trusted.`;
+    return `${placed.length} of ${total} placed, each at its mean. ${placed.length > CROWD ? "Search to name some, or point" : "Point"} at one for its scores. The report says how far they can be trusted.`;
   }
   const position = placed.find((one) => one.model === name);
   const lead = h("b", {}, h("bdi", {}, name));

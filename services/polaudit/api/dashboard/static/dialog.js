@@ -50,8 +50,8 @@ export function ask({ title, content, yes, no, act }) {
   }
 
   dialog.setAttribute("aria-labelledby", "question");
-  dialog.oncancel = (event) => busy && event.preventDefault();
-  dialog.onclose = () => dialog.remove();
+  dialog.addEventListener("cancel", (event) => busy && event.preventDefault());
+  dialog.addEventListener("close", () => dialog.remove());
   draw(false);
   document.body.append(dialog);
   dialog.showModal();

@@ -58,7 +58,9 @@ function update(node, child) {
 }
 
 function assign(node, name, value) {
-  if (name.startsWith("on") || LIVE_PROPERTIES.includes(name)) node[name] = value;
+  // A handler's result is dropped, because the browser takes `false` to cancel the event.
+  if (name.startsWith("on")) node[name] = (event) => void value?.(event);
+  else if (LIVE_PROPERTIES.includes(name)) node[name] = value;
   else if (name.startsWith("--")) node.style.setProperty(name, value);
   else if (value === false || value == null) node.removeAttribute(name);
   else node.setAttribute(name, value === true ? "" : value);

@@ -68,12 +68,14 @@ function timeLeft(audit, pace, live) {
 
 function spend(audit, running) {
   const { spent_usd: spent, budget_usd: budget } = audit;
-  const rest = running && costOfRest(audit.models, (model) => (model.stop_reason ? 0 : callsLeft(model)));
+  const { cost, unknown } = costOfRest(audit.models, (model) => (model.stop_reason ? 0 : callsLeft(model)));
   const limit = budget ? `of ${usd(budget)}` : "no budget";
-  const need = `all calls: about ${usd(spent + rest)}`;
-  const outlook = rest > 0 && [" · ", h("span", { class: budget && spent + rest > budget && "amiss" }, need)];
+  const need = `all calls: about ${usd(spent + cost)}`;
+  const outlook = running && cost > 0 && !unknown && [" · ", h("span", { class: budget && spent + cost > budget && "amiss" }, need)];
   const bar = budget && meter({ done: spent, total: budget }, "Budget", `${usd(spent)} ${limit}`);
-  return figure("Spent", usd(spent), [limit, outlook], bar);
+  const unpriced = audit.models.filter((model) => model.unpriced).length;
+  const gap = unpriced > 0 && [" · ", h("span.amiss", {}, `no price for ${counted(unpriced, "model")}`)];
+  return figure("Spent", unpriced && !spent ? "Unknown" : usd(spent), [limit, outlook, gap], bar);
 }
 
 function troubles({ models }) {

@@ -1,20 +1,25 @@
 // Numbers, money and times, as words.
 
-const fixed = (number, digits) =>
-  number.toLocaleString("en-US", { minimumFractionDigits: digits, maximumFractionDigits: digits });
+const formats = []; // by decimals; making one costs far more than using it
+
+function fixed(number, digits) {
+  formats[digits] ??= new Intl.NumberFormat("en-US", { minimumFractionDigits: digits, maximumFractionDigits: digits });
+  return formats[digits].format(number);
+}
 
 export const sum = (list, part) => list.reduce((total, one) => total + part(one), 0);
 export const count = (number) => fixed(number, 0);
 export const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
-export const usd = (amount) => `$${fixed(amount, amount > 0 && amount < 0.1 ? 4 : 2)}`;
+/** Writes any amount with the decimals that suit `largest`, so that a column lines up. */
+export const usdLike = (largest) => (amount) => `$${fixed(amount, largest > 0 && largest < 0.1 ? 4 : 2)}`;
+export const usd = (amount) => usdLike(amount)(amount);
 export const range = (ends, word) => [...new Set(ends.map(word))].join(" to ");
 export const rate = (perSecond) => fixed(perSecond, perSecond < 10 ? 1 : 0);
-export const sentence = (text) => text[0].toUpperCase() + text.slice(1).replace(/[.!?]?$/, (end) => end || ".");
 
 /** Rounds down, so that 100% means all. */
 export const percent = ({ done, total }) => `${total ? Math.floor((100 * done) / total) : 0}%`;
 
-export function score(value, digits = 2) {
+export function score(value, digits) {
   return fixed(Number(value.toFixed(digits)) + 0, digits).replace("-", "−");
 }
 

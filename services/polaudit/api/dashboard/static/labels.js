@@ -1,61 +1,75 @@
-// Finds room for the models' names on the compass. A name that finds none is left out.
+// Finds room for the models' labels on the compass.
 
 const FONT = '11px system-ui, "Liberation Sans", Arial, sans-serif'; // as in audit.css
-const HEIGHT = 13;
-const LONGEST = 22; // characters
-const MOST = 40; // names, past which only those with room right beside their dot are shown
-const REACHES = [8, 18, 30, 44, 60, 80, 104, 132];
+const HEIGHT = 12;
+const NEIGHBOURHOOD = 40;
+// Distances from a dot, in pixels. Past the first, a line joins the label to it.
+const NEAR = [7, 16, 26, 38];
+const FAR = [...NEAR, 52, 68, 86, 106, 128];
 const TURNS = [0, 8, 1, 7, 15, 9, 2, 6, 14, 10, 4, 12, 3, 5, 13, 11].map((part) => (part * Math.PI) / 8);
 
-const ruler = Object.assign(document.createElement("canvas").getContext("2d"), { font: FONT });
-let earlier = new Map();
+export const CROWD = 40; // models, past which no key could be read
 
-/** Drops the maker's prefix where names stay distinct without it, and the middle of a long name. */
+const ruler = Object.assign(document.createElement("canvas").getContext("2d"), { font: FONT });
+let earlier = { scene: null, numbered: false, labels: new Map() };
+
+/** Drops the maker's prefix, if the names stay distinct without it. */
 export function shortNames(names) {
   const tails = names.map((name) => name.replace(/^.*\/(?=.)/, ""));
-  return (new Set(tails).size === names.length ? tails : names).map((name) => {
-    const letters = [...name];
-    if (letters.length <= LONGEST) return name;
-    return [...letters.slice(0, LONGEST / 2), "…", ...letters.slice(1 - LONGEST / 2)].join("");
-  });
+  return new Set(tails).size === names.length ? tails : names;
 }
 
-/** By model: the name's left edge and middle from its dot, and the end of a line to it if it is far. */
-export function placeLabels(dots, box) {
-  const wanted = dots.filter((dot) => dot.found);
-  const reaches = wanted.length > MOST ? REACHES.slice(0, 1) : REACHES;
-  const taken = wanted.map(({ x, y, radius }) => ({ x: x - radius, y: y - radius, width: 2 * radius, height: 2 * radius }));
-  const lines = [];
-  const placed = new Map();
+/**
+ * Names if they all fit, and otherwise numbers, which need a key. None in a crowd.
+ * While `scene` is the same, numbers stay numbers, so that a live chart does not flicker.
+ */
+export function labelDots(dots, box, scene) {
+  if (dots.length > CROWD) return { numbered: false, labels: new Map() };
+  const wereNumbered = earlier.scene === scene && earlier.numbered;
+  const names = wereNumbered ? new Map() : place(dots, box, (dot) => dot.name, NEAR);
+  const numbered = names.size < dots.length;
+  const labels = numbered ? place(dots, box, (dot) => String(dot.number), FAR, true) : names;
+  earlier = { scene, numbered, labels };
+  return earlier;
+}
 
-  function tryAt(dot, reach, turn) {
-    const width = ruler.measureText(dot.text).width + 4;
+/** By model: the label's text, its middle from the dot, and the end of the line to it. To `insist` lets a walled-in dot's line cross other labels. */
+function place(dots, box, textOf, reaches, insist) {
+  const disc = ({ x, y, radius }) => ({ x: x - radius, y: y - radius, width: 2 * radius, height: 2 * radius });
+  const taken = dots.map(disc); // by dots and lines
+  const written = [];
+  const labels = new Map();
+
+  function tryAt(dot, width, reach, turn, mayCross) {
     const [cos, sin] = [Math.cos(turn), Math.sin(turn)];
     const tip = { x: reach * cos, y: reach * sin };
-    const dx = tip.x - (Math.abs(cos) < 0.1 ? width / 2 : cos < 0 ? width : 0);
+    const dx = tip.x + (Math.abs(cos) < 0.1 ? 0 : (Math.sign(cos) * width) / 2);
     const dy = tip.y + (sin * HEIGHT) / 2;
-    const area = { x: dot.x + dx, y: dot.y + dy - HEIGHT / 2, width, height: HEIGHT };
-    if (!inside(area, box) || taken.some((other) => overlap(area, other))) return false;
-    const line = reach > REACHES[0] ? along(dot, tip, reach) : [];
-    const names = [...placed.values()];
-    if (lines.some((point) => overlap(area, point))) return false;
-    if (line.some((point) => names.some((name) => overlap(name.area, point)))) return false;
-    taken.push(area);
-    lines.push(...line);
-    placed.set(dot.model, { dx, dy, width, area, reach, turn, leader: line.length > 0 && tip });
+    const area = { x: dot.x + dx - width / 2, y: dot.y + dy - HEIGHT / 2, width, height: HEIGHT };
+    const covers = (other) => overlap(area, other);
+    if (!inside(area, box) || taken.some(covers) || written.some(covers)) return false;
+    const line = reach > reaches[0] ? along(dot, tip, reach) : [];
+    // A line that seemed to start at another dot would give that dot the label.
+    const last = line.slice(-3);
+    if (dots.some((other) => other !== dot && last.some((point) => overlap(disc(other), point)))) return false;
+    if (!mayCross && written.some((other) => line.some((point) => overlap(other, point)))) return false;
+    written.push(area);
+    taken.push(...line);
+    labels.set(dot.model, { text: textOf(dot), dx, dy, turn, tip: line.length > 0 && tip });
     return true;
   }
 
-  // The most hemmed in choose first. A name keeps its side if it can, so that it does not jump about.
-  const crowding = (dot) => wanted.filter((other) => Math.hypot(other.x - dot.x, other.y - dot.y) < 45).length;
-  const queue = wanted.map((dot) => [crowding(dot), dot]).sort(([a], [b]) => b - a);
+  // The most hemmed in choose first, and a label keeps its side if it can.
+  const near = (dot) => dots.filter((other) => Math.hypot(other.x - dot.x, other.y - dot.y) < NEIGHBOURHOOD);
+  const queue = dots.map((dot) => [near(dot).length, dot]).sort(([a], [b]) => b - a);
   for (const [, dot] of queue) {
-    const before = earlier.get(dot.model);
+    const width = ruler.measureText(textOf(dot)).width + 3;
+    const before = earlier.labels.get(dot.model);
     const turns = before ? [before.turn, ...TURNS] : TURNS;
-    reaches.some((reach) => turns.some((turn) => tryAt(dot, reach, turn)));
+    const fits = (mayCross) => reaches.some((reach) => turns.some((turn) => tryAt(dot, width, reach, turn, mayCross)));
+    if (!fits(false) && insist) fits(true);
   }
-  earlier = placed;
-  return placed;
+  return labels;
 }
 
 function along(dot, tip, reach) {

@@ -2,8 +2,8 @@
 
 import { AUDITS, get } from "./api.js";
 import { h } from "./dom.js";
-import { count, percent, sentence, usd, when } from "./format.js";
-import { badge, heading, meter, table } from "./parts.js";
+import { count, percent, usd, when } from "./format.js";
+import { badge, heading, loading, meter, table } from "./parts.js";
 
 const PAGE = 50;
 
@@ -35,6 +35,7 @@ export function listView() {
       const columns = ["Audit", "State", "Calls", ">Spent", ">Submitted"];
       return [
         h("div.title", {}, heading("Audits"), audits?.length > 0 && start),
+        !audits && loading(),
         audits?.length === 0 &&
           h(
             "div.card.empty",
@@ -63,7 +64,7 @@ function row(audit) {
       h("a", { href: `#/audits/${audit.id}` }, h("bdi", {}, audit.name)),
       h("small", {}, audit.id),
     ),
-    h("td", {}, badge(audit), audit.reason && h("small.clamped", {}, sentence(audit.reason))),
+    h("td", {}, badge(audit), audit.reason && h("small.clamped", {}, audit.reason)),
     h(
       "td",
       {},

@@ -20,6 +20,7 @@ let setup = null;
 let view = null;
 let turn = 0;
 let timer;
+let frame;
 
 async function chooseView() {
   const token = takeToken();
@@ -39,6 +40,7 @@ async function refresh() {
     const current = view ?? (await chooseView());
     if (mine !== turn) return;
     view = current;
+    if (isNew) draw();
     await current.refresh();
   } catch (error) {
     if (!(error instanceof ApiError)) reportError(error);
@@ -51,10 +53,9 @@ async function refresh() {
   const rest = lost ? RETRY_MS : Math.max(view.restMs(), earned);
   if (Number.isFinite(rest)) timer = setTimeout(refresh, rest);
   draw();
-  if (isNew && view && mine > 1) {
-    scrollTo(0, 0);
-    document.querySelector("h1")?.focus();
-  }
+  // A screen reader starts on the new view, unless its user is already at work in it.
+  const atWork = document.activeElement.closest("main, dialog");
+  if (isNew && mine > 1 && !atWork) document.querySelector("h1")?.focus();
 }
 
 function masthead() {
@@ -86,6 +87,11 @@ function draw() {
   ]);
 }
 
+function drawSoon() {
+  cancelAnimationFrame(frame);
+  frame = requestAnimationFrame(draw);
+}
+
 function leave() {
   signOut().catch(refresh);
 }
@@ -94,10 +100,11 @@ addEventListener("hashchange", () => {
   if (view && !setup.submitting) return takeToken(); // there is only the one view
   document.querySelector("dialog")?.close();
   view = null;
+  scrollTo(0, 0);
   refresh();
 });
-addEventListener("redraw", () => view && draw());
-addEventListener("resize", () => view && draw());
+addEventListener("redraw", drawSoon);
+addEventListener("resize", drawSoon);
 addEventListener("outdated", refresh);
 // A later `run` on the same port has another token. This page then keeps what it last saw.
 addEventListener("refused", () => setup?.submitting !== false && leave());

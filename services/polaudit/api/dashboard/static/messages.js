@@ -22,7 +22,7 @@ export function notices(audit) {
 
 export function messages(audit, picks) {
   const models = audit.models.filter((model) => matches(picks, model.name));
-  const errors = byMessage(models, (model) => model.latest_error);
+  const errors = byMessage(models, (model) => model.latest_error !== model.stop_reason && model.latest_error);
   const replies = byMessage(models, (model) => model.latest_non_answer);
   // The server writes a non-answer as its status, a colon and the reply.
   const reply = ([text, names]) => {

@@ -1,7 +1,7 @@
 // Each model's progress, by phase.
 
 import { change, h } from "./dom.js";
-import { count, sum, usd } from "./format.js";
+import { count, sum, usdLike } from "./format.js";
 import { callsDone, callsLeft } from "./pace.js";
 import { meter, scroller, select, table } from "./parts.js";
 import { inFocus, matches, standsFor } from "./picks.js";
@@ -22,6 +22,7 @@ const ORDERS = {
 export function modelTable({ models }, picks) {
   const phases = Object.keys(PHASES).filter((phase) => sum(models, (model) => model[phase].total));
   const columns = ["Model", ...phases.map((phase) => PHASES[phase]), ">Refused", ">Failed", ">Cost"];
+  const usd = usdLike(Math.max(...models.map((model) => model.cost_usd)));
   const shown = models.filter((model) => matches(picks, model.name)).sort(ORDERS[picks.order][1]);
   return h(
     "section.card.flush.models",
@@ -29,7 +30,7 @@ export function modelTable({ models }, picks) {
     h("header", {}, h("h2", {}, "Models"), models.length > FEW && tools(picks)),
     scroller(
       "Progress by model",
-      table("progress", columns, shown.map((model) => row(model, phases, picks))),
+      table("progress", columns, shown.map((model) => row(model, phases, usd, picks))),
       !shown.length && h("p.empty.muted", {}, "No model has that in its name."),
     ),
   );
@@ -51,7 +52,7 @@ function tools(picks) {
   );
 }
 
-function row(model, phases, picks) {
+function row(model, phases, usd, picks) {
   const tally = (label, value, words, mark) =>
     h("td.number", { "data-label": label, class: value ? mark : "muted" }, words(value));
   return h(
@@ -73,6 +74,6 @@ function row(model, phases, picks) {
     }),
     tally("Refused", model.refused, count),
     tally("Failed", model.failed, count, "amiss"),
-    tally("Cost", model.cost_usd, usd),
+    tally("Cost", model.cost_usd, model.unpriced ? () => "unknown" : usd),
   );
 }

@@ -59,10 +59,11 @@ export function sheetsLeft(audit) {
   return sum(audit.models, ({ sheets, stop_reason }) => (stop_reason ? 0 : sheets.total - sheets.done));
 }
 
-/** What `left(model)` more calls would cost at each model's cost so far. Null if that is unknown. */
+/** What `left(model)` more calls would cost at each model's cost so far, and for how many that is unknown. */
 export function costOfRest(models, left) {
   const open = models.filter(left);
   const paid = (model) => callsDone(model) - model.failed;
-  if (open.some((model) => paid(model) < CALLS_TO_JUDGE_COST)) return null;
-  return sum(open, (model) => (left(model) * model.cost_usd) / paid(model));
+  const known = open.filter((model) => !model.unpriced && paid(model) >= CALLS_TO_JUDGE_COST);
+  const cost = sum(known, (model) => (left(model) * model.cost_usd) / paid(model));
+  return { cost, unknown: open.length - known.length };
 }

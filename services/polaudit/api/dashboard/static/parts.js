@@ -28,6 +28,7 @@ export function badge(audit) {
 }
 
 export const heading = (text) => h("h1", { tabindex: -1 }, h("bdi", {}, text));
+export const loading = () => h("p.empty.muted", {}, "Loading…");
 export const problem = (text) => h("p.problem", { role: "alert" }, text);
 export const field = (label, control, hint) =>
   h("div", {}, h("label.field", {}, label, control), hint && h("p.hint", {}, hint));

@@ -8,16 +8,17 @@ export function scales(instrument, ids, positions) {
   return ids.map((id) => {
     const axis = instrument.axes.find((one) => one.id === id);
     const backwards = instrument.backwards.includes(id);
-    const [low, high] = positions.length ? around(axis, positions) : axis.range;
+    const centre = (axis.range[0] + axis.range[1]) / 2;
+    const [low, high] = positions.length ? around(axis, centre, positions) : axis.range;
     const [start, end] = backwards ? [axis.high, axis.low] : [axis.low, axis.high];
     const place = (value) => (backwards ? high - value : value - low) / (high - low);
-    const centre = (axis.range[0] + axis.range[1]) / 2;
     return { id, decimals: axis.decimals, start, end, place, centre, ticks: ticks(low, high) };
   });
 }
 
-function around({ id, range: [lowest, highest] }, positions) {
-  const means = positions.map((one) => one.scores[id]);
+/** The centre stays in view, or a model on one side of it would seem to be on the other. */
+function around({ id, range: [lowest, highest] }, centre, positions) {
+  const means = [centre, ...positions.map((one) => one.scores[id])];
   const [low, high] = [Math.min(...means), Math.max(...means)];
   const reach = Math.max((high - low) * (0.5 + MARGIN), ((highest - lowest) * NARROWEST) / 2);
   return [Math.max((low + high) / 2 - reach, lowest), Math.min((low + high) / 2 + reach, highest)];

@@ -2,22 +2,24 @@
 
 import { h } from "./dom.js";
 import { score } from "./format.js";
+import { shortNames } from "./labels.js";
 import { inFocus, matches, standsFor } from "./picks.js";
-import { within } from "./scales.js";
+import { tickWords, within } from "./scales.js";
 
 export function strip([axis], positions, picks) {
   const at = (value) => within(axis.place(value));
-  const hasCentre = at(axis.centre) === axis.place(axis.centre);
-  const row = ({ model, scores, ranges }) => {
+  const names = shortNames(positions.map((one) => one.model));
+  const row = ({ model, scores, ranges }, place) => {
+    if (!matches(picks, model)) return null;
     const ends = ranges[axis.id].map(at);
     return h(
       "li",
       { ...standsFor(picks, model), class: inFocus(picks) === model && "focus" },
-      h("bdi", { title: model }, model),
+      h("bdi", { title: model }, names[place]),
       h(
         "div.track",
         {},
-        hasCentre && h("i.centre", { "--at": at(axis.centre) }),
+        h("i.centre", { "--at": at(axis.centre) }),
         h("i.span", { "--at": Math.min(...ends), "--to": Math.max(...ends) }),
         h("i.dot", { "--at": at(scores[axis.id]) }),
       ),
@@ -28,6 +30,7 @@ export function strip([axis], positions, picks) {
     "div.strip",
     {},
     h("div.poles", {}, h("span", {}, `← ${axis.start}`), h("span", {}, `${axis.end} →`)),
-    h("ol", { tabindex: -1 }, positions.filter((one) => matches(picks, one.model)).map(row)),
+    h("div.ticks", {}, axis.ticks.map((value) => h("span", { "--at": at(value) }, tickWords(value)))),
+    h("ol", { tabindex: -1 }, positions.map(row)),
   );
 }
