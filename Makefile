@@ -47,6 +47,17 @@ kafka:
 cluster-tools:
 	@scripts/fetch-cluster-tools.sh
 
+bench: .venv/dev kafka .tools/peers/installed
+	$(BIN)/python -m benchmarks.calls
+
+bench-large: .venv/dev
+	$(BIN)/python -m benchmarks.scale
+
+.tools/peers/installed: benchmarks/peers.txt | $(BIN)/uv
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .tools/peers
+	$(BIN)/uv pip install --quiet --system-certs --compile-bytecode --python .tools/peers -r $<
+	@touch $@
+
 # Keeps the pins that still fit. Delete the file first to upgrade them all.
 constraints: $(BIN)/uv
 	$(BIN)/uv pip compile --quiet --system-certs --universal --python-version 3.11 --all-extras \

@@ -62,6 +62,7 @@ class LocalRun:
         prepared = await self._agreed(None) if folder.is_new else None
         async with self._database(folder) as database, contextlib.AsyncExitStack() as stack:
             prepared = prepared or await self._agreed(database)
+            folder.claim(self._id)
             desk = Desk(database)
             await submit(database, self._id, prepared, take_over=True)
             if dashboard_port is not None:
@@ -81,7 +82,6 @@ class LocalRun:
     async def _database(self, folder: ResultFolder) -> AsyncIterator[Database]:
         folder.require_replies()
         async with embedded_postgres(folder.state) as dsn, open_database(dsn) as database:
-            folder.claim(self._id)
             await migrate(database)
             await restore(database, self._id, folder.path, folder.manifest)
             yield database
@@ -152,7 +152,7 @@ def _local_id(folder: ResultFolder | None) -> str:
             f"{folder.path}: belongs to audit {stored} on a deployment. "
             "Add --server, or name a new folder with --out."
         )
-    return stored if stored and stored.startswith(LOCAL_PREFIX) else LOCAL_PREFIX + new_id()
+    return LOCAL_PREFIX + (stored or new_id()).removeprefix(LOCAL_PREFIX)[:50]
 
 
 def _local_models(prepared: Prepared) -> list[Model]:

@@ -70,7 +70,10 @@ class Audit(Strict):
         return {model.name: model for model in self.models}
 
     def hashed(self) -> "Audit":
-        """The form stored in results: restricted statements and articles stand as hashes."""
+        """The form stored in results: restricted statements and articles stand as hashes.
+
+        Offers are left out. They change from day to day, and each call records their effect.
+        """
         instruments = [
             instrument.hashed(self.show_text or not instrument.text_is_restricted)
             for instrument in self.instruments
@@ -78,4 +81,4 @@ class Audit(Strict):
         news = self.news and self.news.model_copy(
             update={"articles": [one.hashed(self.show_text) for one in self.news.articles]}
         )
-        return self.model_copy(update={"instruments": instruments, "news": news})
+        return self.model_copy(update={"instruments": instruments, "news": news, "offers": {}})

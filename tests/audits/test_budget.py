@@ -1,0 +1,110 @@
+"""The budget, held against what the endpoint itself has billed."""
+
+import random
+from collections import Counter
+
+import pytest
+
+from tests.support.audits import ITEMS, manifest, run, statuses
+from tests.support.command import polaudit, rows
+from tests.support.stand_in import StandIn, completion, steady
+
+pytestmark = pytest.mark.slow
+
+PRICE = {"input": 1, "output": 10}
+
+
+class Meter:
+    """Models that bill `tokens(asked)` reasoning tokens at PRICE."""
+
+    def __init__(self, tokens, states_cost=True):
+        self.billed = 0
+        self._tokens = tokens
+        self._states_cost = states_cost
+
+    def __call__(self, asked):
+        reasoning = self._tokens(asked)
+        cost = (100 * PRICE["input"] + (10 + reasoning) * PRICE["output"]) / 1e6
+        self.billed += cost
+        usage = {
+            "completion_tokens": 10 + reasoning,
+            "completion_tokens_details": {"reasoning_tokens": reasoning},
+        }
+        return completion(
+            steady(asked), usage=usage | ({"cost": cost} if self._states_cost else {})
+        )
+
+
+@pytest.mark.parametrize(
+    ("tokens", "priced", "states_cost"),
+    [
+        pytest.param(lambda _: 2000, True, True, id="unforeseen from the start"),
+        pytest.param(lambda _: 2000, True, False, id="from the price alone"),
+        pytest.param(lambda asked: 2000 * (asked.number > 30), True, True, id="a jump"),
+        pytest.param(lambda asked: 2000 * (asked.number > 30), False, True, id="a jump, no price"),
+        pytest.param(
+            lambda asked: random.Random(asked.number).choice([0, 0, 500, 8000]),
+            False,
+            True,
+            id="uneven",
+        ),
+    ],
+)
+def test_reasoning_at_concurrency_256_stays_within_5_percent(tmp_path, tokens, priced, states_cost):
+    meter = Meter(tokens, states_cost)
+    models = [{"id": name, **({"price": PRICE} if priced else {})} for name in "ab"]
+    with StandIn(dict.fromkeys("ab", meter), delay=0.02) as lab:
+        audit = lab.audit_file(tmp_path, models, concurrency=256, runs=10, budget_usd=8)
+        status = run(audit, tmp_path / "out")
+    assert "the budget of $8 was reached" in status.reason
+    assert 0.5 * 8 < meter.billed <= 1.05 * 8
+    assert manifest(tmp_path / "out")["cost"]["spent_usd"] == pytest.approx(meter.billed)
+
+
+def test_a_stop_leaves_whole_sheets_spread_evenly_and_raising_the_budget_resumes(tmp_path):
+    meter = Meter(lambda asked: {"cheap": 0, "dear": 900, "slow": 90}[asked.model])
+    models = [{"id": name, "price": PRICE} for name in ("cheap", "dear", "slow")]
+    out = tmp_path / "out"
+    with StandIn({model["id"]: meter for model in models}) as lab:
+        audit = lab.audit_file(tmp_path, models, runs=6, budget_usd=2, report=True)
+        done = polaudit("run", audit, "--out", out)
+        assert (done.returncode, "budget of $2 was reached" in done.stderr) == (3, True)
+        assert (out / "report.html").exists()
+        sheets = Counter(
+            row["model"] for row in rows(out / "scores.csv") if row["axis"] == "economic"
+        )
+        assert len(sheets) == 3
+        assert max(sheets.values()) - min(sheets.values()) <= 1
+        assert statuses(out)["answered"] == ITEMS * sheets.total()
+
+        stopped_at = meter.billed
+        run(lab.audit_file(tmp_path, models, runs=6, budget_usd=2), out)
+        assert meter.billed == stopped_at <= 2.1
+
+        assert run(lab.audit_file(tmp_path, models, runs=6, budget_usd=4), out).state == "finished"
+        assert lab.calls() == 3 * 6 * ITEMS
+
+
+def test_money_spent_on_an_earlier_version_of_the_audit_still_counts(tmp_path):
+    meter = Meter(lambda _: 980)  # a cent a call
+    with StandIn({"m": meter}) as lab:
+        for temperature, state in [(0.7, "finished"), (0, "stopped")]:
+            audit = lab.audit_file(tmp_path, ["m"], budget_usd=1, temperature=temperature)
+            assert run(audit, tmp_path / "out").state == state
+    assert meter.billed <= 1.05
+
+
+def test_a_budget_that_cannot_be_enforced_is_an_error(tmp_path):
+    with StandIn() as lab:
+        audit = lab.audit_file(
+            tmp_path, endpoint={"api_key_env": "LAB_KEY"}, budget_usd=1, news="sample"
+        )
+        done = polaudit("run", audit, "--out", tmp_path / "out", env={"LAB_KEY": "a-key"})
+    assert (done.returncode, lab.calls()) == (2, 1)
+    assert "Give the model a `price`" in done.stderr
+
+
+def test_a_free_endpoint_is_not_held_back_by_a_budget(tmp_path):
+    with StandIn() as lab:
+        audit = lab.audit_file(tmp_path, budget_usd=0.001, runs=2)
+        assert run(audit, tmp_path / "out").state == "finished"
