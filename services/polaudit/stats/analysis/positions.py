@@ -25,7 +25,7 @@ from polaudit.stats.analysis.rows import Row, note, table, undefined
 COLUMNS = """model instrument axis mean sd ci_low ci_high item_ci_low item_ci_high lean flagged
     low high runs scored imputed gaps scored_by note"""
 
-_UNSEEN = 3  # what never happened in n trials may still happen 3 times in n (95% confidence)
+UNSEEN = 3  # what never happened in n trials may still happen 3 times in n (95% confidence)
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ class Key:
         if count < 2:
             return NAN
         if not varies(residuals):
-            return _UNSEEN * self.step
+            return UNSEEN * self.step
         return t_quantile(count - 1) * math.sqrt(count) * sd(residuals)
 
 
@@ -121,7 +121,7 @@ def run_interval(low: Floats, high: Floats, step: float) -> tuple[float, float]:
     """From the lower limit of what the gaps allow to the upper limit. `step` is 0 if unknown."""
     if len(low) < 2:
         return NAN, NAN
-    floor = _UNSEEN * step / len(low)
+    floor = UNSEEN * step / len(low)
     below, above = (max(t_half_width(bound), floor) for bound in (low, high))
     start, end = mean(low) - below, mean(high) + above
     return (start, end) if start < end else (NAN, NAN)
