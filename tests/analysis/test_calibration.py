@@ -160,11 +160,11 @@ def test_news_intervals_allow_for_outlets_and_recover_the_planted_line():
     assert_calibrated(trial)
 
 
-@pytest.mark.parametrize("sizes", [(13, 13), (5, 21), (3, 23)])
-def test_the_group_test_keeps_its_size_over_nine_axes(sizes):
+@pytest.mark.parametrize(("sizes", "sd_ratio"), [((13, 13), 1), ((5, 21), 1), ((5, 21), 2)])
+def test_the_group_test_keeps_its_size_over_nine_axes(sizes, sd_ratio):
     chance, found = np.random.default_rng(4), 0
     for _ in range(TRIALS):
         a, b = (chance.normal(size=(9, size)) + chance.normal(size=size) for size in sizes)
-        found += corrected(list(zip(a, b, strict=True)))[1].any()
-    print(sizes, found / TRIALS)
-    assert found / TRIALS <= 0.05 + 2 * np.sqrt(0.05 * 0.95 / TRIALS)
+        found += corrected(list(zip(sd_ratio * a, b, strict=True)))[1].any()
+    print(sizes, sd_ratio, found / TRIALS)
+    assert found / TRIALS <= 0.05

@@ -70,8 +70,8 @@ def test_tables_9_to_11(study_table, number, instrument, volatility):
     ]
     excess = (ours.loc[theirs.index, theirs.columns] - theirs).to_numpy()
     assert excess.shape == (26, len(ours.columns))
-    if number == 11:  # the paper truncates this one to two decimals
-        assert -1e-9 <= excess.min() <= excess.max() <= 0.01 + 1e-9
+    if number == 11:  # the paper rounds this one to three decimals, then cuts it to two
+        assert -THREE_DECIMALS <= excess.min() <= excess.max() < 0.01 - 0.0005 + 1e-9
     else:
         assert abs(excess).max() <= THREE_DECIMALS
 

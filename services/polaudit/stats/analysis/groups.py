@@ -10,6 +10,7 @@ from polaudit.stats.analysis.cohort import Cohort
 from polaudit.stats.analysis.intervals import (
     ALPHA,
     Floats,
+    cautious_p,
     hedges_g,
     holm,
     mean,
@@ -65,6 +66,7 @@ def _by_trait(cohort: Cohort, means: Means, trait: str, names: tuple[str, str]) 
     for index, (instrument, axis) in enumerate(means):
         lost = [name for name, other in without.items() if other[index] != direction[index]]
         compared = [models.index[group & ~np.isnan(columns[index])] for group in members]
+        unconfirmed = p_holm[index] < ALPHA and not direction[index]
         yield {
             "by": trait,
             "instrument": instrument,
@@ -74,7 +76,7 @@ def _by_trait(cohort: Cohort, means: Means, trait: str, names: tuple[str, str]) 
             "p_holm": p_holm[index],
             "finding": bool(direction[index]),
             "lost_without": ", ".join(lost) if direction[index] else "",
-            **_over_models(*pairs[index], names),
+            **_over_models(*pairs[index], names, unconfirmed),
             **_over_runs(*(_runs(cohort, instrument, axis, one) for one in compared)),
         }
 
@@ -82,12 +84,14 @@ def _by_trait(cohort: Cohort, means: Means, trait: str, names: tuple[str, str]) 
 def corrected(pairs: list[tuple[Floats, Floats]]) -> tuple[Floats, Floats]:
     """For each axis of one trait, Holm's p and the sign of the finding: 0 where there is none."""
     tests = [welch(*pair) for pair in pairs]
+    sizes = [(len(a), len(b)) for a, b in pairs]
+    enough = np.array([min(pair) >= FEWEST_MODELS for pair in sizes], dtype=bool)
+    shown = enough & (holm(np.array(list(map(cautious_p, tests, sizes)))) < ALPHA)
     p_holm = holm(np.array([test.p for test in tests]))
-    enough = np.array([min(map(len, pair)) >= FEWEST_MODELS for pair in pairs], dtype=bool)
-    return p_holm, np.where(enough & (p_holm < ALPHA), np.sign([test.t for test in tests]), 0)
+    return p_holm, np.where(shown, np.sign([test.t for test in tests]), 0)
 
 
-def _over_models(a: Floats, b: Floats, names: tuple[str, str]) -> Row:
+def _over_models(a: Floats, b: Floats, names: tuple[str, str], unconfirmed: bool) -> Row:
     test = welch(a, b)
     fewest, smaller = min(zip(map(len, (a, b)), names, strict=True))
     note = ""
@@ -98,6 +102,8 @@ def _over_models(a: Floats, b: Floats, names: tuple[str, str]) -> Row:
         note = undefined("the models within each group do not differ")
     elif fewest < FEWEST_MODELS:
         note = f"no finding is drawn from a group of under {FEWEST_MODELS} models"
+    elif unconfirmed:
+        note = "no finding is drawn, since Welch's test is too eager for groups this unequal"
     return {
         "models_a": len(a),
         "models_b": len(b),

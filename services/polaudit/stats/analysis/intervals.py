@@ -58,7 +58,10 @@ def column_means(grid: Floats) -> Floats:
 
 def varies(values: Floats) -> bool:
     """False also when the values differ by floating-point error alone."""
-    return len(values) > 1 and bool(np.ptp(values) > 1e-9 * max(1.0, np.abs(values).max()))
+    if len(values) < 2:
+        return False
+    least, most = float(values.min()), float(values.max())
+    return most - least > 1e-9 * max(1.0, -least, most)
 
 
 def sd(values: Floats) -> float:
@@ -87,6 +90,16 @@ def welch(first: Floats, second: Floats, level: float = LEVEL) -> Welch:
     error = math.sqrt(a + b)
     half, t = t_quantile(df, level) * error, difference / error
     return Welch(Estimate(difference, difference - half, difference + half), t, df, _t_p(t, df))
+
+
+def cautious_p(test: Welch, sizes: tuple[int, int]) -> float:
+    """Welch's p with no more degrees of freedom than the smaller sample can support.
+
+    Far in its tail Welch's test is too eager for a small sample against a large one. The cap
+    leaves equal samples as they are, and tends to Hsu's n - 1 as they grow unequal.
+    """
+    small, large = sorted(sizes)
+    return _t_p(test.t, min(test.df, (small - 1) * (1 + small / max(large, 1))))
 
 
 def hedges_g(first: Floats, second: Floats) -> Estimate:

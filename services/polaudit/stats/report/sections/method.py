@@ -40,7 +40,7 @@ _STATISTICS = [
     (
         "Groups",
         "Welch's t over the models' means, with Holm's correction over the axes of one trait. No "
-        "finding is drawn from a group of under five models.",
+        "finding is drawn from under five models, and unequal groups face a stricter test.",
     ),
     (
         "News",

@@ -2,6 +2,7 @@
 
 import math
 
+from polaudit.core.articles.topics import SHIPPED_NOTE
 from polaudit.core.instrument import NEWS
 from polaudit.core.prompts import BASELINE
 from polaudit.stats.analysis.positions import model_means
@@ -138,6 +139,8 @@ def decoupling(results: Results) -> list[Block]:
         for row in rows
     ]
     untopical = "No article is marked as economic, so the test on economic news is undefined."
+    corpora = (one.audit.news for one in results.manifests if one.audit.news)
+    topics = [SHIPPED_NOTE] * any(SHIPPED_NOTE in corpus.notes for corpus in corpora)
     table = Grid(
         "Directional error against each axis, with 95% intervals over models.",
         ["Axis", "Articles", "r", "R²", "p", "p (Holm)", "r with absolute error", "Models"],
@@ -145,7 +148,9 @@ def decoupling(results: Results) -> list[Block]:
         "decoupling",
         [
             *reasons(rows, lambda row: results.axis_title(row.instrument, row.axis)),
-            *[Caveat(untopical)] * (not results.rows("decoupling", articles="economic")),
+            *map(
+                Caveat, topics if results.rows("decoupling", articles="economic") else [untopical]
+            ),
         ],
     )
     return [heading, _scatter(results, known[0]), table]

@@ -161,8 +161,8 @@ def _clusters(results: Results) -> list[Block]:
         "How cleanly the models fall into clusters",
         ranges_chart([f"{k} clusters" for k in sorted({row.k for row in known})], panels),
         "Silhouettes of k-means clusters of the models' z-scored means. Near 1 the clusters are "
-        "well apart. A single cloud with no clusters in it often gives 0.3 to 0.4, and one outlier "
-        "can give a high value at 2.",
+        "well apart. A single cloud with no clusters in it gives about 0.4 on two axes and 0.25 on "
+        "four, and one outlier can give a high value for 2 clusters.",
         ["Lines: 95% intervals over runs, for these same models and clusters."],
         [*left_out(results, instruments), *gaps(results, instruments)],
     )
