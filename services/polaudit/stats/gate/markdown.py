@@ -131,6 +131,8 @@ def _items(items: pd.DataFrame, opened: bool) -> list[str]:
     return [
         f"<details{' open' * opened}><summary>Items that moved most</summary>",
         table(["Item", "Old", "New", "Moved"], rows, numeric=range(3, 4)),
-        "Some items move by chance alone, so this list is no test.",
+        "For a statement, Old and New are the commonest answers, and Moved is the change in the "
+        "mean answer as a share of the scale, or in the share of runs without one. Some items "
+        "move by chance alone, so this list is no test.",
         "</details>",
     ]
