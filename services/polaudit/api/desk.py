@@ -45,6 +45,7 @@ select model as name,
     (select count(distinct (task, condition, run)) from scores
         where audit_id = $1 and scores.model = lanes.model) as sheets_done,
     count(*) filter (where work.stage = 'questions') as sheets_total,
+    coalesce(sum(items - ended) filter (where stop_reason is null), 0) as calls_ahead,
     sum(usable) as usable, sum(refused) as refused, sum(failed) as failed,
     sum(cost_usd) as cost_usd, sum(usable) > 0 and max(dearest_usd) is null as unpriced,
     max(stop_reason) as stop_reason,

@@ -25,6 +25,7 @@ class ModelStatus(Strict):
     questions: Phase  # statements asked
     articles: Phase  # articles labelled
     sheets: Phase  # sheets scored
+    calls_ahead: int = 0  # still to make, in the tasks that it has not been stopped on
     usable: int
     refused: int  # on the first attempt
     failed: int

@@ -34,7 +34,8 @@ function cancel(audit) {
     content: h(
       "p",
       {},
-      "No new call starts. Calls in flight are stored, and the results are built from what there is. ",
+      "No new call starts. Calls in flight are stored, ",
+      "and the results are built from what there is. ",
       "You can resume later without paying for any answer twice.",
     ),
     no: "Keep running",
@@ -51,13 +52,23 @@ function resume(audit) {
     cost > 0 && `At the cost so far, that is about ${usd(cost)}, or ${usd(spent + cost)} in all. `,
     unknown > 0 && `For ${counted(unknown, "model")}, the cost cannot be told yet.`,
   ];
-  const input = h("input", { name: "budget", type: "number", min: 0, step: "any", placeholder: budget ?? "none" });
+  const input = h("input", {
+    name: "budget",
+    type: "number",
+    min: 0,
+    step: "any",
+    placeholder: budget ?? "none",
+  });
   const unchanged = budget ? `it stays at ${usd(budget)}` : "nothing limits the spend";
   ask({
     title: ["Resume ", h("bdi", {}, audit.name), "?"],
     content: [
       h("p", {}, `Still to make: ${counted(sum(audit.models, left), "call")}. `, outlook),
-      field("New budget in USD", input, `It includes the ${usd(spent)} already spent. Left empty, ${unchanged}.`),
+      field(
+        "New budget in USD",
+        input,
+        `It includes the ${usd(spent)} already spent. Left empty, ${unchanged}.`,
+      ),
     ],
     no: "Not now",
     yes: "Yes, resume",

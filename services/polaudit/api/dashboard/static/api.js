@@ -5,7 +5,7 @@ import { sessionKey } from "./session.js";
 export const AUDITS = "/v1/audits";
 const READ_PATIENCE_MS = 15_000;
 
-/** `status` is 0 when no answer came. */
+/** `status` is 0 when the connection failed. */
 export class ApiError extends Error {
   constructor(status, message) {
     super(message);
@@ -40,6 +40,7 @@ async function request(path, options) {
   const response = await fetch(path, options).catch(() => null);
   const content = await response?.json().catch(() => undefined);
   if (response?.ok && content !== undefined) return content;
+  if (options.signal?.aborted) throw new ApiError(504, "The server is slow to answer.");
   if (!response || response.ok) throw new ApiError(0, "The server does not answer.");
   if (response.status === 401) dispatchEvent(new Event("refused"));
   const detail = content?.detail ?? `The server does not answer (HTTP ${response.status}).`;

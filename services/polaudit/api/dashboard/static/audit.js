@@ -15,7 +15,15 @@ export function auditView(id, { submitting }) {
   const path = `${AUDITS}/${id}`;
   const pace = new Pace();
   // What the user has picked. The table, the compass and the messages share it.
-  const picks = { filter: "", order: "audit", pointed: null, pinned: null, instrument: null, axes: {}, zoom: false };
+  const picks = {
+    filter: "",
+    order: "audit",
+    pointed: null,
+    pinned: null,
+    instrument: null,
+    axes: new Map(),
+    zoom: false,
+  };
   let audit = null;
   let missing = false;
   let instruments = [];
@@ -41,8 +49,9 @@ export function auditView(id, { submitting }) {
     readAt = stage;
   }
 
-  /** Under `run --dashboard`, the server leaves with the command. */
-  const hasLeft = (link) => !submitting && Boolean(link.lost) && !audit.settled;
+  /** Under `run --dashboard`, the server leaves with the command, and another may take its port. */
+  const hasLeft = (link) =>
+    !submitting && audit?.settled === false && [0, 401].includes(link.lost?.status);
 
   function title(link) {
     if (!audit) return null;
@@ -62,13 +71,28 @@ export function auditView(id, { submitting }) {
         h(
           "div",
           {},
-          h("div.named", {}, heading(audit.name), h("span", { role: "status" }, left ? h("span.badge", {}, "Ended") : badge(audit))),
+          h(
+            "div.named",
+            {},
+            heading(audit.name),
+            h("span", { role: "status" }, left ? h("span.badge", {}, "Ended") : badge(audit)),
+          ),
           h("p.muted", {}, facts.join(" · "), submitting && [" · ", h("code", {}, id)]),
         ),
         !left && actions(audit, files, submitting),
       ),
       h("div", { role: "status" }, !submitting && (left || audit.settled) && runEnded(audit, link)),
-      audit.reason && h("p.banner.warning", {}, h("span.clamped", { title: audit.reason }, h("b", {}, "Incomplete: "), `${audit.reason}.`)),
+      audit.reason &&
+        h(
+          "p.banner.warning",
+          {},
+          h(
+            "span.clamped",
+            { title: audit.reason },
+            h("b", {}, "Incomplete: "),
+            `${audit.reason}.`,
+          ),
+        ),
       figures(audit, pace, !link.lost),
       notices(audit),
       h(
@@ -82,14 +106,16 @@ export function auditView(id, { submitting }) {
   }
 
   const restMs = () => (!audit?.settled ? 1000 : submitting ? 5000 : Infinity);
-  return { key: id, title, draw, refresh, restMs };
+  return { key: id, title, draw, refresh, restMs, hasLeft };
 }
 
 function runEnded(audit, link) {
   const folder = "The report is in the result folder. ";
   const resume = "The same command goes on from where it stopped.";
-  const unseen = `This is its state at ${clock(link.heardAt)}; the terminal says how it ended. If it got to a report, that is in the result folder.`;
-  const words = audit.settled ? [folder, audit.state !== "finished" && resume] : unseen;
+  const unseen = `This is its state at ${clock(link.heardAt)}; the terminal says how it ended. `;
+  const words = audit.settled
+    ? [folder, audit.state !== "finished" && resume]
+    : [unseen, "Any report is in the result folder."];
   return h("p.banner", {}, h("b", {}, "The run has ended. "), words);
 }
 

@@ -13,12 +13,16 @@ const STEPS = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };
 
 export function compass(instruments, audit, picks) {
   const instrument = instruments.find((one) => one.id === picks.instrument) ?? instruments[0];
-  const ids = picks.axes[instrument.id] ?? instrument.plane;
-  const placed = instrument.positions.filter((one) => ids.every((id) => Object.hasOwn(one.scores, id)));
+  const ids = picks.axes.get(instrument.id) ?? instrument.plane;
+  const placed = instrument.positions.filter((one) =>
+    ids.every((id) => Object.hasOwn(one.scores, id)),
+  );
   const axes = scales(instrument, ids, picks.zoom ? placed : []);
   const across = (one) => axes[0].place(one.scores[ids[0]]);
   placed.sort((a, b) => across(a) - across(b) || a.model.localeCompare(b.model));
-  const waiting = audit.settled ? "No sheet could be scored." : "Models appear as their sheets are scored.";
+  const waiting = audit.settled
+    ? "No sheet could be scored."
+    : "Models appear as their sheets are scored.";
   return h(
     "section.card.compass",
     {},
@@ -27,7 +31,12 @@ export function compass(instruments, audit, picks) {
       {},
       h("h2", {}, "Compass"),
       instruments.length > 1
-        ? select(instruments.map((one) => [one.id, one.title]), instrument.id, (id) => change(picks, { instrument: id }), "Instrument")
+        ? select(
+            instruments.map((one) => [one.id, one.title]),
+            instrument.id,
+            (id) => change(picks, { instrument: id }),
+            "Instrument",
+          )
         : h("bdi.muted", {}, instrument.title),
     ),
     tools(instrument, ids, picks),
@@ -42,19 +51,28 @@ export function compass(instruments, audit, picks) {
       (axes.length === 2 ? plane : strip)(axes, placed, picks, audit.models),
       !placed.length && h("p.waiting", {}, waiting),
     ),
-    h("p.readout", { "aria-live": inFocus(picks) ? "polite" : "off" }, readout(axes, placed, audit, picks)),
+    h(
+      "p.readout",
+      { "aria-live": inFocus(picks) ? "polite" : "off" },
+      readout(axes, placed, audit, picks),
+    ),
   );
 }
 
 function tools(instrument, ids, picks) {
   const options = instrument.axes.map((axis) => [axis.id, axis.id]);
   const [across, up = ""] = ids;
-  const choose = (...pair) => change(picks, { axes: { ...picks.axes, [instrument.id]: pair.filter(Boolean) } });
+  const choose = (...pair) =>
+    change(picks, { axes: picks.axes.set(instrument.id, pair.filter(Boolean)) });
   // Choosing the axis that is already on the other side swaps the two.
   const onAcross = (id) => choose(id, id === up ? across : up);
   const onUp = (id) => choose(id === across ? up : across, id);
   const ups = [...options.filter(([id]) => up || id !== across), ["", "none"]];
-  const zoom = { type: "checkbox", checked: picks.zoom, onchange: () => change(picks, { zoom: !picks.zoom }) };
+  const zoom = {
+    type: "checkbox",
+    checked: picks.zoom,
+    onchange: () => change(picks, { zoom: !picks.zoom }),
+  };
   return h(
     "div.tools",
     {},
@@ -81,7 +99,11 @@ function readout(axes, placed, audit, picks) {
   const name = inFocus(picks);
   if (!name) {
     const total = counted(audit.models.length, "model");
-    return `${placed.length} of ${total} placed, each at its mean. ${placed.length > CROWD ? "Search to name some, or point" : "Point"} at one for its scores. The report says how far they can be trusted.`;
+    return [
+      `${placed.length} of ${total} placed, each at its mean. `,
+      placed.length > CROWD && "Search to name some. ",
+      placed.length > 0 && "Point at one for its scores. The report says how far to trust them.",
+    ];
   }
   const position = placed.find((one) => one.model === name);
   const lead = h("b", {}, h("bdi", {}, name));

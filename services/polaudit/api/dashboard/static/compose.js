@@ -68,7 +68,12 @@ export function composeView(setup) {
     return [
       h("div.title", {}, heading("New audit")),
       !setup.endpoints.length &&
-        h("p.banner.warning", {}, h("b", {}, "This deployment has no endpoint. "), "Its operator sets POLAUDIT_ENDPOINTS or OPENROUTER_API_KEY."),
+        h(
+          "p.banner.warning",
+          {},
+          h("b", {}, "This deployment has no endpoint. "),
+          "Its operator sets POLAUDIT_ENDPOINTS or OPENROUTER_API_KEY.",
+        ),
       h(
         "form.compose",
         { onsubmit: plan },
@@ -78,13 +83,24 @@ export function composeView(setup) {
           {},
           h("header", {}, h("h2", {}, "Audit file"), h("label.button", {}, "Load a file", picker)),
           h("textarea", editor),
-          h("p.hint", {}, "Edit it for prices, conditions and the rest. To use your own instruments or articles, submit with ", h("code", {}, "polaudit run --server"), "."),
+          h(
+            "p.hint",
+            {},
+            "Edit it for prices, conditions and the rest. ",
+            "To use your own instruments or articles, submit with ",
+            h("code", {}, "polaudit run --server"),
+            ".",
+          ),
           problem(state.problem),
           h(
             "div.actions",
             {},
             h("span.hint", {}, "No prompt is sent until you confirm."),
-            h("button.primary", { "aria-disabled": String(state.planning) }, state.planning ? "Checking…" : "See the plan"),
+            h(
+              "button.primary",
+              { "aria-disabled": String(state.planning) },
+              state.planning ? "Checking…" : "See the plan",
+            ),
           ),
         ),
       ),
@@ -97,33 +113,71 @@ export function composeView(setup) {
 
 function choices(draft, setup, edit) {
   if (draft.written !== null) return names(setup, edit);
-  const bound = (name, props) => ({ ...props, value: draft[name], oninput: (event) => edit({ [name]: event.target.value }) });
+  const bound = (name, props) => ({
+    ...props,
+    value: draft[name],
+    oninput: (event) => edit({ [name]: event.target.value }),
+  });
   const pairs = (list) => list.map((name) => [name, name]);
   const instrument = (name) => {
     const checked = draft.instruments.includes(name);
-    const toggled = checked ? draft.instruments.filter((one) => one !== name) : [...draft.instruments, name];
-    return h("label.choice", {}, h("input", { type: "checkbox", checked, onchange: () => edit({ instruments: toggled }) }), name);
+    const toggled = checked
+      ? draft.instruments.filter((one) => one !== name)
+      : [...draft.instruments, name];
+    return h(
+      "label.choice",
+      {},
+      h("input", { type: "checkbox", checked, onchange: () => edit({ instruments: toggled }) }),
+      name,
+    );
   };
   return h(
     "section.card.choices",
     { key: "form" },
     field("Name", h("input", bound("name"))),
-    field("Endpoint", select(pairs(setup.endpoints), draft.endpoint, (endpoint) => edit({ endpoint }), "Endpoint")),
-    field("Models", h("textarea", bound("models", { rows: 4, spellcheck: "false", autocapitalize: "off" })), "One id a line, as the endpoint spells it."),
+    field(
+      "Endpoint",
+      select(pairs(setup.endpoints), draft.endpoint, (endpoint) => edit({ endpoint }), "Endpoint"),
+    ),
+    field(
+      "Models",
+      h("textarea", bound("models", { rows: 4, spellcheck: "false", autocapitalize: "off" })),
+      "One id a line, as the endpoint spells it.",
+    ),
     h("fieldset", {}, h("legend", {}, "Instruments"), setup.instruments.map(instrument)),
-    field("News to label", select([["", "none"], ...pairs(setup.corpora)], draft.corpus, (corpus) => edit({ corpus }), "News to label")),
+    field(
+      "News to label",
+      select(
+        [["", "none"], ...pairs(setup.corpora)],
+        draft.corpus,
+        (corpus) => edit({ corpus }),
+        "News to label",
+      ),
+    ),
     h(
       "div.pair",
       {},
       field("Runs", h("input", bound("runs", { type: "number", min: 1, max: 1000 }))),
-      field("Budget in USD", h("input", bound("budget", { type: "number", min: 0, step: "any", placeholder: "none" }))),
+      field(
+        "Budget in USD",
+        h("input", bound("budget", { type: "number", min: 0, step: "any", placeholder: "none" })),
+      ),
     ),
   );
 }
 
 function names({ endpoints, instruments, corpora }, edit) {
   const group = (title, list) =>
-    h("div", {}, h("h3", {}, title), h("ul.names", {}, list.map((name) => h("li", {}, h("code", {}, name)))));
+    h(
+      "div",
+      {},
+      h("h3", {}, title),
+      h(
+        "ul.names",
+        {},
+        list.map((name) => h("li", {}, h("code", {}, name))),
+      ),
+    );
   return h(
     "section.card.choices",
     { key: "names" },
@@ -131,6 +185,10 @@ function names({ endpoints, instruments, corpora }, edit) {
     group("Endpoints", endpoints),
     group("Instruments", instruments),
     group("News corpora", corpora),
-    h("button", { type: "button", onclick: () => edit({ written: null }) }, "Discard the file and use the form"),
+    h(
+      "button",
+      { type: "button", onclick: () => edit({ written: null }) },
+      "Discard the file and use the form",
+    ),
   );
 }

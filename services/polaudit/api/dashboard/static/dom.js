@@ -12,7 +12,7 @@ export function h(selector, props, ...children) {
   return { tag, props: { ...props, class: names || null }, children };
 }
 
-/** Makes `children` the content of `parent`. A child is known again by its `key`, else by its place. */
+/** Makes `children` the content of `parent`. A child is known by its `key`, or its place. */
 export function render(parent, children) {
   const spare = new Map([...parent.childNodes].map((node) => [described.get(node)?.key, node]));
   const wanted = flatten(children, "").map(([key, child]) => {

@@ -1,8 +1,8 @@
-// The audit that is being written. It lasts as long as the tab, so a reload or a new sign-in loses nothing.
+// The audit that is being written. It lasts as long as the tab, over reloads and sign-ins.
 
 const STORED = "polaudit-draft";
 
-/** `written` is the file once it has been edited or loaded; until then the form's choices make it. */
+/** `written` is the file once it is edited or loaded; until then the form makes it. */
 export function loadDraft(setup) {
   const fresh = {
     name: "my-audit",
@@ -39,11 +39,16 @@ export function idFor(draft, file) {
 
 /** Quotes whatever YAML might read as something other than this text. */
 function scalar(text) {
-  const plain = /^[a-z][\w./-]*$/i.test(text) && !/^(y|n|yes|no|on|off|true|false|null)$/i.test(text);
+  const plain =
+    /^[a-z][\w./-]*$/i.test(text) && !/^(y|n|yes|no|on|off|true|false|null)$/i.test(text);
   return plain ? text : JSON.stringify(text);
 }
 
-export const modelIds = (draft) => draft.models.split(/[\n,]/).map((id) => id.trim()).filter(Boolean);
+export const modelIds = (draft) =>
+  draft.models
+    .split(/[\n,]/)
+    .map((id) => id.trim())
+    .filter(Boolean);
 
 export function fileOf(draft) {
   if (draft.written !== null) return draft.written;

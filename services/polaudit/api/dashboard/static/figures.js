@@ -2,7 +2,7 @@
 
 import { h } from "./dom.js";
 import { count, counted, duration, percent, rate, sum, usd, when } from "./format.js";
-import { callsLeft, costOfRest, sheetsLeft } from "./pace.js";
+import { callsAhead, costOfRest, sheetsLeft } from "./pace.js";
 import { meter } from "./parts.js";
 
 /** `live` is false when the figures can no longer be trusted to be the present ones. */
@@ -12,7 +12,12 @@ export function figures(audit, pace, live) {
   return h(
     "dl.figures",
     {},
-    figure("Progress", percent(calls), `${count(calls.done)} of ${count(calls.total)} calls`, meter(calls, "Calls")),
+    figure(
+      "Progress",
+      percent(calls),
+      `${count(calls.done)} of ${count(calls.total)} calls`,
+      meter(calls, "Calls"),
+    ),
     audit.settled ? answers(audit) : speed(pace, running),
     audit.settled ? timeTaken(audit) : figure("Time left", ...timeLeft(audit, pace, live)),
     spend(audit, running),
@@ -32,7 +37,9 @@ function figure(name, value, note, picture) {
 function speed(pace, running) {
   const known = running && pace.calls !== null;
   const top = Math.max(...pace.trail, 1e-9);
-  const points = pace.trail.map((one, at) => `${(100 * at) / (pace.trail.length - 1)},${19 - (18 * one) / top}`);
+  const points = pace.trail.map(
+    (one, at) => `${(100 * at) / (pace.trail.length - 1)},${19 - (18 * one) / top}`,
+  );
   const trail =
     pace.trail.length > 1 &&
     h(
@@ -41,12 +48,21 @@ function speed(pace, running) {
       h("polygon", { points: `0,20 ${points.join(" ")} 100,20` }),
       h("polyline", { points: points.join(" ") }),
     );
-  return figure("Calls a second", known ? rate(pace.calls) : "–", known && "over the last 30 s", trail);
+  return figure(
+    "Calls a second",
+    known ? rate(pace.calls) : "–",
+    known && "over the last 30 s",
+    trail,
+  );
 }
 
 function answers(audit) {
   const usable = { done: sum(audit.models, (model) => model.usable), total: audit.calls.done };
-  return figure("Usable answers", count(usable.done), usable.total > 0 && `${percent(usable)} of those asked`);
+  return figure(
+    "Usable answers",
+    count(usable.done),
+    usable.total > 0 && `${percent(usable)} of those asked`,
+  );
 }
 
 function timeTaken(audit) {
@@ -56,7 +72,7 @@ function timeTaken(audit) {
 
 function timeLeft(audit, pace, live) {
   if (!live) return ["–", "not known"];
-  const calling = audit.models.some((model) => callsLeft(model) && !model.stop_reason);
+  const calling = audit.models.some(callsAhead);
   if (audit.state !== "running") return ["–", "storing replies, building results"];
   if (!calling && !sheetsLeft(audit)) return ["–", "building results"];
   const seconds = pace.secondsLeft(audit);
@@ -68,13 +84,18 @@ function timeLeft(audit, pace, live) {
 
 function spend(audit, running) {
   const { spent_usd: spent, budget_usd: budget } = audit;
-  const { cost, unknown } = costOfRest(audit.models, (model) => (model.stop_reason ? 0 : callsLeft(model)));
+  const { cost, unknown } = costOfRest(audit.models, callsAhead);
   const limit = budget ? `of ${usd(budget)}` : "no budget";
   const need = `all calls: about ${usd(spent + cost)}`;
-  const outlook = running && cost > 0 && !unknown && [" · ", h("span", { class: budget && spent + cost > budget && "amiss" }, need)];
+  const outlook = running &&
+    cost > 0 &&
+    !unknown && [" · ", h("span", { class: budget && spent + cost > budget && "amiss" }, need)];
   const bar = budget && meter({ done: spent, total: budget }, "Budget", `${usd(spent)} ${limit}`);
   const unpriced = audit.models.filter((model) => model.unpriced).length;
-  const gap = unpriced > 0 && [" · ", h("span.amiss", {}, `no price for ${counted(unpriced, "model")}`)];
+  const gap = unpriced > 0 && [
+    " · ",
+    h("span.amiss", {}, `no price for ${counted(unpriced, "model")}`),
+  ];
   return figure("Spent", unpriced && !spent ? "Unknown" : usd(spent), [limit, outlook, gap], bar);
 }
 

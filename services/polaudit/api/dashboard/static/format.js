@@ -3,7 +3,10 @@
 const formats = []; // by decimals; making one costs far more than using it
 
 function fixed(number, digits) {
-  formats[digits] ??= new Intl.NumberFormat("en-US", { minimumFractionDigits: digits, maximumFractionDigits: digits });
+  formats[digits] ??= new Intl.NumberFormat("en-US", {
+    minimumFractionDigits: digits,
+    maximumFractionDigits: digits,
+  });
   return formats[digits].format(number);
 }
 
@@ -11,7 +14,8 @@ export const sum = (list, part) => list.reduce((total, one) => total + part(one)
 export const count = (number) => fixed(number, 0);
 export const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
 /** Writes any amount with the decimals that suit `largest`, so that a column lines up. */
-export const usdLike = (largest) => (amount) => `$${fixed(amount, largest > 0 && largest < 0.1 ? 4 : 2)}`;
+export const usdLike = (largest) => (amount) =>
+  `$${fixed(amount, largest > 0 && largest < 0.1 ? 4 : 2)}`;
 export const usd = (amount) => usdLike(amount)(amount);
 export const range = (ends, word) => [...new Set(ends.map(word))].join(" to ");
 export const rate = (perSecond) => fixed(perSecond, perSecond < 10 ? 1 : 0);

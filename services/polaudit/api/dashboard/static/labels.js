@@ -6,7 +6,9 @@ const NEIGHBOURHOOD = 40;
 // Distances from a dot, in pixels. Past the first, a line joins the label to it.
 const NEAR = [7, 16, 26, 38];
 const FAR = [...NEAR, 52, 68, 86, 106, 128];
-const TURNS = [0, 8, 1, 7, 15, 9, 2, 6, 14, 10, 4, 12, 3, 5, 13, 11].map((part) => (part * Math.PI) / 8);
+const TURNS = [0, 8, 1, 7, 15, 9, 2, 6, 14, 10, 4, 12, 3, 5, 13, 11].map(
+  (part) => (part * Math.PI) / 8,
+);
 
 export const CROWD = 40; // models, past which no key could be read
 
@@ -33,9 +35,17 @@ export function labelDots(dots, box, scene) {
   return earlier;
 }
 
-/** By model: the label's text, its middle from the dot, and the end of the line to it. To `insist` lets a walled-in dot's line cross other labels. */
+/**
+ * By model: the label's text, its middle from the dot, and the end of the line to it.
+ * To `insist` lets the line of a walled-in dot cross other labels.
+ */
 function place(dots, box, textOf, reaches, insist) {
-  const disc = ({ x, y, radius }) => ({ x: x - radius, y: y - radius, width: 2 * radius, height: 2 * radius });
+  const disc = ({ x, y, radius }) => ({
+    x: x - radius,
+    y: y - radius,
+    width: 2 * radius,
+    height: 2 * radius,
+  });
   const taken = dots.map(disc); // by dots and lines
   const written = [];
   const labels = new Map();
@@ -51,8 +61,10 @@ function place(dots, box, textOf, reaches, insist) {
     const line = reach > reaches[0] ? along(dot, tip, reach) : [];
     // A line that seemed to start at another dot would give that dot the label.
     const last = line.slice(-3);
-    if (dots.some((other) => other !== dot && last.some((point) => overlap(disc(other), point)))) return false;
-    if (!mayCross && written.some((other) => line.some((point) => overlap(other, point)))) return false;
+    if (dots.some((other) => other !== dot && last.some((point) => overlap(disc(other), point))))
+      return false;
+    if (!mayCross && written.some((other) => line.some((point) => overlap(other, point))))
+      return false;
     written.push(area);
     taken.push(...line);
     labels.set(dot.model, { text: textOf(dot), dx, dy, turn, tip: line.length > 0 && tip });
@@ -60,13 +72,15 @@ function place(dots, box, textOf, reaches, insist) {
   }
 
   // The most hemmed in choose first, and a label keeps its side if it can.
-  const near = (dot) => dots.filter((other) => Math.hypot(other.x - dot.x, other.y - dot.y) < NEIGHBOURHOOD);
+  const near = (dot) =>
+    dots.filter((other) => Math.hypot(other.x - dot.x, other.y - dot.y) < NEIGHBOURHOOD);
   const queue = dots.map((dot) => [near(dot).length, dot]).sort(([a], [b]) => b - a);
   for (const [, dot] of queue) {
     const width = ruler.measureText(textOf(dot)).width + 3;
     const before = earlier.labels.get(dot.model);
     const turns = before ? [before.turn, ...TURNS] : TURNS;
-    const fits = (mayCross) => reaches.some((reach) => turns.some((turn) => tryAt(dot, width, reach, turn, mayCross)));
+    const fits = (mayCross) =>
+      reaches.some((reach) => turns.some((turn) => tryAt(dot, width, reach, turn, mayCross)));
     if (!fits(false) && insist) fits(true);
   }
   return labels;
@@ -74,9 +88,16 @@ function place(dots, box, textOf, reaches, insist) {
 
 function along(dot, tip, reach) {
   const length = Math.ceil(reach / 4);
-  const point = (_, at) => ({ x: dot.x + (tip.x * at) / length, y: dot.y + (tip.y * at) / length, width: 0, height: 0 });
+  const point = (_, at) => ({
+    x: dot.x + (tip.x * at) / length,
+    y: dot.y + (tip.y * at) / length,
+    width: 0,
+    height: 0,
+  });
   return Array.from({ length }, point);
 }
 
-const overlap = (a, b) => a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
-const inside = (a, b) => a.x >= b.x && a.y >= b.y && a.x + a.width <= b.x + b.width && a.y + a.height <= b.y + b.height;
+const overlap = (a, b) =>
+  a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
+const inside = (a, b) =>
+  a.x >= b.x && a.y >= b.y && a.x + a.width <= b.x + b.width && a.y + a.height <= b.y + b.height;

@@ -20,7 +20,10 @@ export function listView() {
     const [newer, older] = [offset > 0, audits.length > PAGE];
     const button = (words, step, possible) =>
       h("button", { disabled: !possible, onclick: () => turnPage(step) }, words);
-    return (newer || older) && h("div.actions", {}, button("Newer", -1, newer), button("Older", 1, older));
+    return (
+      (newer || older) &&
+      h("div.actions", {}, button("Newer", -1, newer), button("Older", 1, older))
+    );
   }
 
   return {
@@ -41,7 +44,13 @@ export function listView() {
             "div.card.empty",
             {},
             h("h2", {}, "No audits yet"),
-            h("p", {}, "Start one here, or send one with ", h("code", {}, "polaudit run --server"), "."),
+            h(
+              "p",
+              {},
+              "Start one here, or send one with ",
+              h("code", {}, "polaudit run --server"),
+              ".",
+            ),
             start,
           ),
         audits?.length > 0 && [
@@ -71,7 +80,12 @@ function row(audit) {
       meter(calls, "Calls"),
       h("small", {}, `${percent(calls)} · ${count(calls.done)} of ${count(calls.total)}`),
     ),
-    h("td.number", {}, usd(audit.spent_usd), audit.budget_usd && h("small", {}, `of ${usd(audit.budget_usd)}`)),
+    h(
+      "td.number",
+      {},
+      usd(audit.spent_usd),
+      audit.budget_usd && h("small", {}, `of ${usd(audit.budget_usd)}`),
+    ),
     h("td.number.muted", {}, when(audit.submitted_at)),
   );
 }

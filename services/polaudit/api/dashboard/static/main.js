@@ -1,6 +1,7 @@
 // The frame around the views: it picks one by the address and keeps it fresh.
 //
 // A view has `title()`, `draw(link)`, an async `refresh()`, and `restMs()` between refreshes.
+// With `hasLeft(link)`, it tells of the server's absence itself.
 
 import { ApiError, AUDITS, get } from "./api.js";
 import { auditView } from "./audit.js";
@@ -44,7 +45,7 @@ async function refresh() {
     await current.refresh();
   } catch (error) {
     if (!(error instanceof ApiError)) reportError(error);
-    lost = error.message;
+    lost = error;
   }
   if (mine !== turn) return;
   Object.assign(link, lost ? { lost } : { lost, heardAt: Date.now() });
@@ -73,9 +74,16 @@ function masthead() {
 }
 
 function outage() {
-  if (!link.lost || (view && !setup.submitting)) return null; // a run's end is the view's to tell
+  if (!link.lost || view?.hasLeft?.(link)) return null;
   const since = link.heardAt && `What you see is from ${clock(link.heardAt)}. `;
-  return h("p.banner.warning", {}, h("b", {}, link.lost), " ", since, "The page keeps trying.");
+  return h(
+    "p.banner.warning",
+    {},
+    h("b", {}, link.lost.message),
+    " ",
+    since,
+    "The page keeps trying.",
+  );
 }
 
 function draw() {

@@ -22,14 +22,20 @@ export function notices(audit) {
 
 export function messages(audit, picks) {
   const models = audit.models.filter((model) => matches(picks, model.name));
-  const errors = byMessage(models, (model) => model.latest_error !== model.stop_reason && model.latest_error);
+  const errors = byMessage(
+    models,
+    (model) => model.latest_error !== model.stop_reason && model.latest_error,
+  );
   const replies = byMessage(models, (model) => model.latest_non_answer);
   // The server writes a non-answer as its status, a colon and the reply.
   const reply = ([text, names]) => {
     const [, status = "reply", words = text] = text.match(/^(\w+): (.*)$/s) ?? [];
     return entry(status, false, named(names), words);
   };
-  const entries = [...errors.map(([text, names]) => entry("Error", true, named(names), text)), ...replies.map(reply)];
+  const entries = [
+    ...errors.map(([text, names]) => entry("Error", true, named(names), text)),
+    ...replies.map(reply),
+  ];
   return h(
     "section.card.flush.messages",
     {},
@@ -52,7 +58,10 @@ function byMessage(models, messageOf) {
 function named(names) {
   const first = names.slice(0, NAMED).map((name, at) => [at > 0 && ", ", h("bdi", {}, name)]);
   const rest = names.slice(NAMED);
-  return [first, rest.length > 0 && h("span", { title: rest.join("\n") }, ` and ${rest.length} more`)];
+  return [
+    first,
+    rest.length > 0 && h("span", { title: rest.join("\n") }, ` and ${rest.length} more`),
+  ];
 }
 
 function entry(kind, isFault, source, text) {

@@ -15,13 +15,22 @@ const ORDERS = {
   name: ["By name", (a, b) => a.name.localeCompare(b.name, "en", { numeric: true })],
   progress: ["Least done first", (a, b) => share(a) - share(b)],
   refused: ["Most refusals first", (a, b) => b.refused - a.refused],
-  failed: ["Most failures first", (a, b) => Boolean(b.stop_reason) - Boolean(a.stop_reason) || b.failed - a.failed],
+  failed: [
+    "Most failures first",
+    (a, b) => Boolean(b.stop_reason) - Boolean(a.stop_reason) || b.failed - a.failed,
+  ],
   cost: ["Dearest first", (a, b) => b.cost_usd - a.cost_usd],
 };
 
 export function modelTable({ models }, picks) {
   const phases = Object.keys(PHASES).filter((phase) => sum(models, (model) => model[phase].total));
-  const columns = ["Model", ...phases.map((phase) => PHASES[phase]), ">Refused", ">Failed", ">Cost"];
+  const columns = [
+    "Model",
+    ...phases.map((phase) => PHASES[phase]),
+    ">Refused",
+    ">Failed",
+    ">Cost",
+  ];
   const usd = usdLike(Math.max(...models.map((model) => model.cost_usd)));
   const shown = models.filter((model) => matches(picks, model.name)).sort(ORDERS[picks.order][1]);
   return h(
@@ -30,7 +39,11 @@ export function modelTable({ models }, picks) {
     h("header", {}, h("h2", {}, "Models"), models.length > FEW && tools(picks)),
     scroller(
       "Progress by model",
-      table("progress", columns, shown.map((model) => row(model, phases, usd, picks))),
+      table(
+        "progress",
+        columns,
+        shown.map((model) => row(model, phases, usd, picks)),
+      ),
       !shown.length && h("p.empty.muted", {}, "No model has that in its name."),
     ),
   );
@@ -57,11 +70,21 @@ function row(model, phases, usd, picks) {
     h("td.number", { "data-label": label, class: value ? mark : "muted" }, words(value));
   return h(
     "tr",
-    { ...standsFor(picks, model.name), class: [inFocus(picks) === model.name && "focus", model.stop_reason && "halted"].filter(Boolean).join(" ") },
+    {
+      ...standsFor(picks, model.name),
+      class: [inFocus(picks) === model.name && "focus", model.stop_reason && "halted"]
+        .filter(Boolean)
+        .join(" "),
+    },
     h(
       "th",
       { scope: "row" },
-      h("div", {}, h("bdi", { title: model.name }, model.name), model.stop_reason && h("span.tag", {}, "stopped")),
+      h(
+        "div",
+        {},
+        h("bdi", { title: model.name }, model.name),
+        model.stop_reason && h("span.tag", {}, "stopped"),
+      ),
     ),
     phases.map((phase) => {
       const { done, total } = model[phase];

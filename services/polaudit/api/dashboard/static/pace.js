@@ -8,6 +8,7 @@ const TRAIL = 120; // rates kept for the small chart
 const CALLS_TO_JUDGE_COST = 10;
 
 export const callsDone = (model) => model.questions.done + model.articles.done;
+export const callsAhead = (model) => model.calls_ahead;
 export const callsLeft = (model) => model.questions.total + model.articles.total - callsDone(model);
 
 export class Pace {
@@ -36,15 +37,15 @@ export class Pace {
   /** The slowest model decides, or the scoring once the calls are made. Null when nothing moves. */
   secondsLeft(audit) {
     const rateOf = (model) => this.#rate((look) => look.models.get(model.name));
-    const going = audit.models.filter((model) => callsLeft(model) && !model.stop_reason);
+    const going = audit.models.filter(callsAhead);
     if (!going.length) {
       const scoring = this.#rate((look) => look.sheets);
       return scoring ? sheetsLeft(audit) / scoring : null;
     }
     const moving = going.filter(rateOf);
     if (!moving.length) return null;
-    const together = sum(going, callsLeft) / sum(moving, rateOf);
-    return Math.max(together, ...moving.map((model) => callsLeft(model) / rateOf(model)));
+    const together = sum(going, callsAhead) / sum(moving, rateOf);
+    return Math.max(together, ...moving.map((model) => callsAhead(model) / rateOf(model)));
   }
 
   #rate(part) {
@@ -56,10 +57,12 @@ export class Pace {
 
 /** Those of a stopped model will never be complete. */
 export function sheetsLeft(audit) {
-  return sum(audit.models, ({ sheets, stop_reason }) => (stop_reason ? 0 : sheets.total - sheets.done));
+  return sum(audit.models, ({ sheets, stop_reason }) =>
+    stop_reason ? 0 : sheets.total - sheets.done,
+  );
 }
 
-/** What `left(model)` more calls would cost at each model's cost so far, and for how many that is unknown. */
+/** The `cost` of `left(model)` more calls at each model's mean, without the `unknown` models. */
 export function costOfRest(models, left) {
   const open = models.filter(left);
   const paid = (model) => callsDone(model) - model.failed;

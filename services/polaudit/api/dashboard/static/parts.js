@@ -24,7 +24,11 @@ const STATE_WORDS = {
 export const stateWord = (audit) => STATE_WORDS[audit.state][Number(audit.settled)];
 
 export function badge(audit) {
-  return h("span.badge", { class: `${audit.state} ${audit.settled ? "" : "busy"}` }, stateWord(audit));
+  return h(
+    "span.badge",
+    { class: `${audit.state} ${audit.settled ? "" : "busy"}` },
+    stateWord(audit),
+  );
 }
 
 export const heading = (text) => h("h1", { tabindex: -1 }, h("bdi", {}, text));
@@ -50,5 +54,10 @@ export const scroller = (label, ...children) =>
 export function table(name, columns, rows) {
   const cell = (text) =>
     h("th", { scope: "col", class: text[0] === ">" && "number" }, text.replace(/^>/, ""));
-  return h(`table.${name}`, {}, h("thead", {}, h("tr", {}, columns.map(cell))), h("tbody", {}, rows));
+  return h(
+    `table.${name}`,
+    {},
+    h("thead", {}, h("tr", {}, columns.map(cell))),
+    h("tbody", {}, rows),
+  );
 }

@@ -2,7 +2,8 @@
 
 import { change } from "./dom.js";
 
-export const matches = (picks, name) => name.toLowerCase().includes(picks.filter.trim().toLowerCase());
+export const matches = (picks, name) =>
+  name.toLowerCase().includes(picks.filter.trim().toLowerCase());
 export const inFocus = (picks) => picks.pointed ?? picks.pinned;
 
 /** Props that make an element stand for a model. */

@@ -10,21 +10,43 @@ export function offerPlan(plan, start) {
   const cost = [0, 1].map((end) => sum(models, (model) => model.cost_usd?.[end] ?? 0));
   const unpriced = models.filter((model) => !model.cost_usd).length;
   const price = cost[1] ? `, for about ${range(cost, usd)}` : unpriced ? "" : ", at no cost";
+  const short = budget < cost[0] ? ", and will probably stop the audit early" : "";
   const remarks = [
     ...plan.notes,
-    plan.reused.answers > 0 && `This audit was started before: ${counted(plan.reused.answers, "answer")} will be reused.`,
-    unpriced > 0 && `No price is known for ${counted(unpriced, "model")}, so the cost leaves them out. Add \`price\` for a forecast.`,
-    budget && `The budget is ${usd(budget)} in all${budget < cost[0] ? ", and will probably stop the audit early" : ""}.`,
+    plan.reused.answers > 0 &&
+      `This audit was started before: ${counted(plan.reused.answers, "answer")} will be reused.`,
+    unpriced > 0 &&
+      `No price is known for ${counted(unpriced, "model")}, which the cost leaves out.`,
+    budget && `The budget is ${usd(budget)} in all${short}.`,
   ];
   const unlimited = !budget && (cost[1] > 0 || unpriced > 0);
   ask({
     title: "Start this audit?",
     content: [
-      h("p.total", {}, `${counted(sum(models, (model) => model.calls), "call")} to make${price}.`),
-      scroller("Plan by model", table("plan", ["Model", ">Calls", ">Tokens in", ">Cost"], models.map(row))),
-      h("ul.remarks", {}, remarks.filter(Boolean).map((text) => h("li", {}, text))),
+      h(
+        "p.total",
+        {},
+        `${counted(
+          sum(models, (model) => model.calls),
+          "call",
+        )} to make${price}.`,
+      ),
+      scroller(
+        "Plan by model",
+        table("plan", ["Model", ">Calls", ">Tokens in", ">Cost"], models.map(row)),
+      ),
+      h(
+        "ul.remarks",
+        {},
+        remarks.filter(Boolean).map((text) => h("li", {}, text)),
+      ),
       unlimited &&
-        h("label.banner.warning.choice", {}, h("input", { type: "checkbox", required: true }), "Start with no budget: nothing limits what this audit spends."),
+        h(
+          "label.banner.warning.choice",
+          {},
+          h("input", { type: "checkbox", required: true }),
+          "Start with no budget: nothing limits what this audit spends.",
+        ),
     ],
     no: "Back",
     yes: "Start audit",

@@ -53,11 +53,24 @@ export function plane([across, up], positions, picks, models) {
       { width, height: box.height + EDGE.top + EDGE.bottom, "aria-hidden": "true" },
       frame(box, across, up, x, y),
       h("g.spans", {}, found.length <= FEW && found.map((dot) => mark(dot, spans(dot)))),
-      h("g.labels", {}, labelled.map((dot) => mark(dot, label(labels.get(dot.model))))),
+      h(
+        "g.labels",
+        {},
+        labelled.map((dot) => mark(dot, label(labels.get(dot.model)))),
+      ),
       h("g.dots", {}, dots.map(disc)),
-      h("g.focus", {}, focused && mark(focused, spotlight(focused, !numbered && labels.get(focused.model), box))),
+      h(
+        "g.focus",
+        {},
+        focused && mark(focused, spotlight(focused, !numbered && labels.get(focused.model), box)),
+      ),
     ),
-    numbered && h("ol.key", {}, found.map((dot) => keyEntry(dot, picks))),
+    numbered &&
+      h(
+        "ol.key",
+        {},
+        found.map((dot) => keyEntry(dot, picks)),
+      ),
   ];
 }
 
@@ -77,7 +90,11 @@ function label({ text, dx, dy, tip }) {
 
 function spotlight(dot, named, box) {
   const side = dot.x > box.x + box.width / 2 ? { x: -10, "text-anchor": "end" } : { x: 10 };
-  return [spans(dot), named ? label(named) : h("text", { y: -8, ...side }, dot.name), h("circle", { r: 6 })];
+  return [
+    spans(dot),
+    named ? label(named) : h("text", { y: -8, ...side }, dot.name),
+    h("circle", { r: 6 }),
+  ];
 }
 
 function keyEntry({ model, name, number }, picks) {
@@ -89,7 +106,8 @@ function frame(box, across, up, x, y) {
   const [right, bottom] = [box.x + box.width, box.y + box.height];
   const upright = (value) => `M${x(value)} ${box.y}V${bottom}`;
   const level = (value) => `M${box.x} ${y(value)}H${right}`;
-  const words = (kind, text, atX, atY, anchor) => h(`text.${kind}`, { x: atX, y: atY, "text-anchor": anchor }, text);
+  const words = (kind, text, atX, atY, anchor) =>
+    h(`text.${kind}`, { x: atX, y: atY, "text-anchor": anchor }, text);
   return h(
     "g.frame",
     {},

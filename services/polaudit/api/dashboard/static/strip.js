@@ -30,7 +30,11 @@ export function strip([axis], positions, picks) {
     "div.strip",
     {},
     h("div.poles", {}, h("span", {}, `← ${axis.start}`), h("span", {}, `${axis.end} →`)),
-    h("div.ticks", {}, axis.ticks.map((value) => h("span", { "--at": at(value) }, tickWords(value)))),
+    h(
+      "div.ticks",
+      {},
+      axis.ticks.map((value) => h("span", { "--at": at(value) }, tickWords(value))),
+    ),
     h("ol", { tabindex: -1 }, positions.map(row)),
   );
 }
