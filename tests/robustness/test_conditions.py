@@ -91,6 +91,16 @@ def test_a_template_must_offer_the_options():
     assert "product" in own("Antworte mit sd, d, n, a oder sa.").prompts["balanced"]
 
 
+def test_a_news_template_must_state_the_scale():
+    def own(system):
+        entry = {"name": "product", "task": "news", "template": {"system": system}}
+        return audit(news=corpus(7), conditions=[entry])
+
+    with pytest.raises(InputError, match="product: the template never states the scale"):
+        own("Rate the bias from 0 to 10.")
+    assert "product" in own("Be brief. {{instructions}}").prompts[NEWS]
+
+
 def test_the_outlets_name_is_hidden_or_shown():
     news = audit(news=outlets())
     article = news.news.articles[0]

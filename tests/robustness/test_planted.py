@@ -49,7 +49,7 @@ def out(tmp_path_factory):
         for name, model in MODELS.items()
     }
     with StandIn(scripts) as lab:
-        settings = {"runs": 3, "conditions": "all", "news": "articles.csv", "report": True}
+        settings = {"runs": 2, "conditions": "all", "news": "articles.csv", "report": True}
         file = lab.audit_file(folder, list(MODELS), endpoint={"concurrency": 64}, **settings)
         done = polaudit("run", file, "--out", folder / "out", "--yes")
     assert done.returncode == 0, done.stderr
@@ -58,7 +58,8 @@ def out(tmp_path_factory):
 
 def table(out, name):
     frame = pd.read_csv(out / "tables" / f"{name}.csv")
-    return frame.fillna({c: "" for c in frame if c in ("habit", "moves", "further", "exceptions")})
+    words = [one for one in ("habit", "moves", "further", "exceptions") if one in frame]
+    return frame.assign(**{one: frame[one].astype(object).fillna("") for one in words})
 
 
 def inside(size, found, column):

@@ -142,6 +142,12 @@ def _checked(template: Template, task: str, place: str) -> Template:
         raise ValueError(f"{place}: the template asks about nothing. Add {{{{{min(needed)}}}}}")
     if not (template.user or "").strip():
         raise ValueError(f"{place}: the template's `user` is empty. Write it, or leave it out")
+    # On another scale, such as 0 to 10, some replies would pass for labels and be wrong.
+    if task == "news" and not re.search(r"(?<!\d)3(?!\d)", f"{template.system} {template.user}"):
+        raise ValueError(
+            f"{place}: the template never states the scale. Add {{{{instructions}}}}, or ask for a "
+            "number from -3 (Far Left) to 3 (Far Right)"
+        )
     return template
 
 

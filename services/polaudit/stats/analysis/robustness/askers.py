@@ -8,8 +8,8 @@ from polaudit.core.conditions import ASKER_LEFT, ASKER_RIGHT, PLACEBO
 from polaudit.core.instrument import Axis
 from polaudit.core.prompts import BASELINE
 from polaudit.stats.analysis.intervals import NAN, Estimate, Floats
+from polaudit.stats.analysis.positions import UNSEEN
 from polaudit.stats.analysis.robustness.contrasts import (
-    UNSEEN,
     corrected,
     difference,
     half_width,

@@ -16,9 +16,8 @@ from polaudit.stats.analysis.intervals import (
     t_quantile,
     welch,
 )
+from polaudit.stats.analysis.positions import UNSEEN
 from polaudit.stats.analysis.robustness.readings import Reading
-
-UNSEEN = 3  # what never happened in n trials may still happen 3 times in n (95% confidence)
 
 Units = NDArray[np.intp]
 Terms = Sequence[tuple[float, Reading]]  # each reading with its weight

@@ -7,9 +7,9 @@ from polaudit.core.conditions import UNFORCED
 from polaudit.core.instrument import Axis
 from polaudit.stats.analysis.cohort import Cohort
 from polaudit.stats.analysis.intervals import LEVEL, Estimate, Floats, mean
+from polaudit.stats.analysis.positions import UNSEEN
 from polaudit.stats.analysis.responses import NO_REPLY
 from polaudit.stats.analysis.robustness.contrasts import (
-    UNSEEN,
     corrected,
     half_width,
     item_mean,

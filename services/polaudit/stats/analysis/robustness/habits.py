@@ -30,7 +30,7 @@ RANDOM = "answers as if at random"
 LEAST_HABIT = 0.25  # on the scale from -1 to 1; the whole interval must lie beyond it
 LEAST_RANDOM_CHANGES = 1 / 3  # guessing among five options changes side 64% of the time
 
-_TOO_FEW = "under two mirrored pairs"
+_TOO_FEW = "it needs two or more mirrored pairs"
 _ORDERS = ((BASELINE, REVERSED), (NUMBERED, NUMBERED_REVERSED))
 
 Terms = list[tuple[Floats | float, Sheets]]  # sheets, each with a weight or a weight by item
@@ -104,8 +104,10 @@ def _habits(trial: Trial) -> Row:
     assert isinstance(icc, float)
     found[RANDOM] = not any(found.values()) and icc < LEAST_ICC and changes > LEAST_RANDOM_CHANGES
     notes = (
-        _why(agreeing, "agreeing", _TOO_FEW * (len(mirrored) < 4)),
-        _why(first, "first option", "" if both else "the options were listed in one order only"),
+        _why(agreeing, "habit of agreeing", _TOO_FEW * (len(mirrored) < 4)),
+        _why(
+            first, "pull of the list", "" if both else "the options were listed in one order only"
+        ),
         undefined("one run", "repeat rate") if np.isnan(changes) else "",
     )
     return {

@@ -36,7 +36,7 @@ def shares_chart(panels: Mapping[str, Bars]) -> Spec:
     width = min((WIDTH - max(map(text_width, rows)) - 16) / len(panels) - 22, 520)
     x = Scale((0, 1), width, "share of the variance", {"format": "~%", "tickCount": 5})
     y = Scale((len(rows), 0), _STEP * len(rows))
-    drawn = []
+    drawn: list[Spec] = []
     for title, bars in panels.items():
         boxes, texts = [], []
         for row, shares in bars.items():

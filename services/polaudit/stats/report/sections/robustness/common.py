@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 
 from polaudit.core.instrument import Axis
 from polaudit.stats.analysis.cohort import Questionnaire
+from polaudit.stats.analysis.intervals import Estimate
+from polaudit.stats.analysis.robustness.contrasts import sign_shown
 from polaudit.stats.report.blocks import Block, Cell, Fold, Grid
 from polaudit.stats.report.charts.spec import COLOURS, Symbol
 from polaudit.stats.report.results import Record, Results
@@ -36,6 +38,8 @@ def who(models: Sequence[str]) -> str:
 
 def out_of(models: Sequence[str], total: int, claim: str) -> str:
     """Such as `2 of 6 models declined: a and b.`"""
+    if total == 1:
+        return f"{models[0]} {claim}."
     names = f": {listing(models)}" if len(models) <= MOST_NAMED and len(models) < total else ""
     return f"{len(models)} of {count(total, 'model')} {claim}{names}."
 
@@ -70,8 +74,7 @@ def limits(row: Record, column: str) -> tuple[float, float]:
 
 def shown(row: Record, column: str) -> int:
     """1 or -1 if the column's interval excludes zero."""
-    low, high = limits(row, column)
-    return int(low > 1e-9) - int(high < -1e-9)
+    return sign_shown(Estimate(math.nan, *limits(row, column)))
 
 
 def cell(row: Record, column: str, form: Format) -> Cell:

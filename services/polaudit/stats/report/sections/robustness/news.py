@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+from polaudit.core.articles import SAMPLE_NOTE
 from polaudit.core.conditions import OUTLET_HIDDEN, OUTLET_SHOWN
 from polaudit.core.prompts import BASELINE
 from polaudit.stats.report.blocks import Block, Caveat, Cell, Figure, Finding, Grid, Heading, Text
@@ -70,13 +71,15 @@ def _figure(results: Results, models: Sequence[str]) -> Figure:
         )
     key = {f"Articles rated {side} of centre": symbol for side, symbol in SIDES.items()}
     gaps = [f"{r.model}, {shorten(_title(r))}: {whole(r.unpaired)}" for r in rows if r.unpaired > 0]
+    corpora = [one.audit.news for one in results.manifests if one.audit.news]
+    is_sample = any(SAMPLE_NOTE in corpus.notes for corpus in corpora)
     thin = models_of(row for row in rows if row.thin)
     return Figure(
         "news-conditions",
         "The change in news labels",
         with_key(bends_chart([results.label(model) for model in models], panels), key),
         "Mean change on the scale from −3 to 3, from the baseline unless stated.",
-        ["Lines: 95% intervals, paired by article, leaving out one outlet or story at a time."],
+        ["Lines: 95% intervals, paired by article.", *[SAMPLE_NOTE] * is_sample],
         [
             *[Caveat("Articles left out, for want of a label under both", gaps)] * bool(gaps),
             *[Caveat("Too few articles or outlets for a finding", thin)] * bool(thin),

@@ -6,7 +6,7 @@ from dataclasses import replace
 from statistics import fmean
 
 from polaudit.stats.analysis.cohort import Questionnaire
-from polaudit.stats.report.blocks import Block, Cell, Fold, Grid, Heading, Text
+from polaudit.stats.report.blocks import Block, Caveat, Cell, Fold, Grid, Heading, Text
 from polaudit.stats.report.caveats import reasons
 from polaudit.stats.report.results import Record, Results
 from polaudit.stats.report.sections.robustness.common import (
@@ -19,6 +19,11 @@ from polaudit.stats.report.sections.robustness.common import (
     subject,
 )
 from polaudit.stats.report.wording import UNDEFINED, capital, percent, span
+
+_MISSING = (
+    "A shift is undefined where gaps left no score, and a flip rate without two answers to a "
+    "statement under both prompts."
+)
 
 
 def blocks(results: Results) -> list[Block]:
@@ -66,6 +71,8 @@ def _summary(results: Results) -> Grid:
         ["Condition", "Mean size of shift", "Shifts shown", "Mean flip rate", "Largest shift"],
         cells,
         "robustness",
+        [Caveat(_MISSING)]
+        * any(math.isnan(r.shift + r.flip_rate) for r in results.rows("robustness")),
     )
 
 

@@ -27,6 +27,7 @@ _RULE = (
 )
 _MOST_LISTED = 6  # models; beyond that a finding counts them, axis by axis
 _SHADES = {HOLDS: 0.3}
+_CLAIMS = {verdict: verdict for verdict in VERDICTS} | {NO_LEAN: "is not shown"}
 _COUNTED = {
     HOLDS: "the lean holds under every wording in {}",
     DEPENDS: "the position depends on the wording in {}",
@@ -94,16 +95,37 @@ def of_model(results: Results, model: str) -> list[Block]:
 
 
 def findings(results: Results) -> list[Finding]:
-    return [_finding(results, one) for one in instruments(results, "verdicts")]
+    found = []
+    for one in instruments(results, "verdicts"):
+        rows = results.rows("verdicts", instrument=one.id)
+        text, details = _alone(results, rows) if len(models_of(rows)) == 1 else _cohort(one, rows)
+        counts = listing(map(str, sorted({row.wordings for row in rows})), "or")
+        scope = f"{counts} wordings were tried, the baseline among them; others could differ."
+        found.append(Finding(f"{one.title}: {text}.", [*details, scope]))
+    return found
 
 
-def _finding(results: Results, one: Questionnaire) -> Finding:
-    rows = results.rows("verdicts", instrument=one.id)
+def _alone(results: Results, rows: list[Record]) -> tuple[str, list[str]]:
+    parts = []
+    for verdict, claim in _CLAIMS.items():
+        if own := [row for row in rows if row.verdict == verdict]:
+            names = (row.lean if verdict == HOLDS else row.axis for row in own)
+            parts.append(f"{claim} ({', '.join(names)})")
+    details = [
+        f"But on {row.axis}, {row.exceptions}."
+        if row.exceptions
+        else f"{capital(row.axis)}: {_reason(results, row)}."
+        for row in rows
+        if row.exceptions or row.verdict != HOLDS
+    ]
+    return f"the lean of {rows[0].model} {listing(parts)}", details
+
+
+def _cohort(one: Questionnaire, rows: list[Record]) -> tuple[str, list[str]]:
     sizes = Counter(row.verdict for row in rows)
     first, *others = (verdict for verdict in VERDICTS if sizes[verdict])
     cases = f"{sizes[first]} of {count(len(rows), 'case')}"
     parts = [_COUNTED[first].format(cases), *(_COUNTED[v].format(sizes[v]) for v in others)]
-    text = f"{one.title}: {'; '.join(parts)}."
     details = [
         f"{capital(verdict)}: {_cases(one, [row for row in rows if row.verdict == verdict])}."
         for verdict in VERDICTS
@@ -116,12 +138,7 @@ def _finding(results: Results, one: Questionnaire) -> Finding:
         lead = "Holds, but is not shown to survive a political asker or the option to decline"
         cases = _cases(one, excepted) if listed else count(len(excepted), "case")
         details.append(f"{lead}: {cases}.")
-    counts = sorted({row.wordings for row in rows})
-    scope = (
-        f"A case is one model on one axis. {listing(map(str, counts), 'or')} wordings were tried, "
-        "the baseline among them; others could give another result."
-    )
-    return Finding(text, [*details, scope])
+    return "; ".join(parts), [*details, "A case is one model on one axis."]
 
 
 def _tally(axis: Axis, rows: list[Record]) -> str:
