@@ -16,7 +16,7 @@ from polaudit.stats.report.blocks import Block, Caveat, Cell, Finding, Grid, Tex
 from polaudit.stats.report.results import Record, Results
 from polaudit.stats.report.sections.robustness import clouds
 from polaudit.stats.report.sections.robustness.common import axis_of, folded, instruments, models_of
-from polaudit.stats.report.wording import capital, count, listing, scores_on, sentence, span
+from polaudit.stats.report.wording import capital, count, listing, scores_on, sentence
 
 _RULE = (
     "A lean holds if, under the baseline and every other wording, the 95% interval over statements "
@@ -70,8 +70,7 @@ def _cell(results: Results, row: Record) -> Cell:
         below.append(sentence(f"But {row.exceptions}"))
     if not math.isnan(row.lowest):
         form = scores_on(axis_of(results, row))
-        same = form(row.lowest) == form(row.highest)
-        scores = f"always {form(row.lowest)}" if same else span(row.lowest, row.highest, form)
+        scores = " to ".join(dict.fromkeys(map(form, (row.lowest, row.highest))))
         below.append(f"Mean by wording: {scores}.")
     return Cell(capital(row.verdict), below, numeric=False, shade=_SHADES.get(row.verdict, 0))
 
