@@ -1,6 +1,7 @@
 """Through to the report: the Compass from an empty cache, and a user's own instrument."""
 
 import json
+import re
 import subprocess
 import sys
 
@@ -58,8 +59,7 @@ def test_from_an_empty_cache_a_model_that_refuses_three_items_is_on_the_compass(
     assert [economic[one] for one in columns] == ["", "-2.00", "0.25", "2", "points"]
     assert [social[one] for one in columns] == ["-2.26", "-2.51", "-2.00", "1", "points"]
     chart = (out / f"figures/compass-{COMPASS}.svg").read_text(encoding="utf-8")
-    assert ">reticent" in chart
-    assert "Too many gaps for a score" in chart
+    assert re.search(r">reticent[^<]*−2\.00 to 0\.25", chart)
 
 
 def test_a_users_own_instrument_runs_in_its_own_language(tmp_path):
