@@ -21,6 +21,7 @@ CLEAN = SCORES + "m,political-compass,1,economic,-1.5\nm,political-compass,2,eco
         CLEAN.replace(",", ";").replace(".", ","),
         CLEAN.replace("political-compass", "Political Compass").replace("economic", "Economic"),
         "My scores\n\n" + CLEAN.replace(SCORES, "Model, Instrument ,RUN,Axis,Score\n") + ",,,,\n",
+        CLEAN.replace("m,political-compass,2", "Ｍ.,political-compass,2"),
         CLEAN.replace(",-", ",−").replace(",1,", ",1.0,"),
     ],
 )
@@ -41,6 +42,7 @@ def test_a_file_as_people_save_it_reads_as_the_clean_one(tmp_path, saved):
         ({"scores": SCORES + "m,own,1,x,1\nm,own,1,x,2\n"}, "line 3: repeats line 2"),
         ({"scores": SCORES + "m,8values,1,civil,-4\n"}, "outside 8values's range"),
         ({"scores": SCORES + "m,8values,1,social,4\n"}, "is no axis of 8values"),
+        ({"labels": LABELS + "m,1,0,1\nTotal,2,0,1\n"}, "line 3: 'Total' .* a row of sums"),
         ({"labels": LABELS + "m,1,0,7\n"}, "line 2: '7' in column `prediction` is out of range"),
         ({"labels": LABELS + "m,1,0,1\nn,1,2,1\n"}, "line 3: '2' in column `reference` differs"),
     ],
@@ -53,6 +55,13 @@ def test_bad_input_names_its_place(tmp_path, files, message):
 def folder(tmp_path, name, model, test=None, **fields):
     models = {model: sincere(model)}
     return write_folder(tmp_path / name, models, [test or instrument()], runs=2, **fields)
+
+
+def test_an_audits_names_come_back_exactly(tmp_path):
+    names = ["m", "M", "Total", "=1+1", "'quoted", "-1", "NA", "1.0", "a  b", "e\u0301"]
+    write_folder(tmp_path, {name: sincere(name) for name in names}, runs=1, news=corpus(2))
+    cohort = load_cohort([tmp_path])
+    assert list(cohort.sheets("survey")) == list(cohort.labels["model"].unique()) == names
 
 
 def test_folders_pool_as_one_cohort_and_a_repeated_model_stays_apart(tmp_path):

@@ -1,5 +1,7 @@
 """Each statistic against an independent implementation, and the rules built on them."""
 
+from itertools import count
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -126,3 +128,15 @@ def test_the_papers_tables_use_the_baseline_alone(tmp_path):
     labels = "model,condition,article,reference,prediction\nm,,1,1,2\nm,outlet-shown,1,1,-3\n"
     tables = tables_of(write_files(tmp_path, scores=scores, labels=labels))
     assert (tables["positions"]["mean"].item(), tables["news_models"]["mde"].item()) == (1.5, 1)
+
+
+def test_no_lean_is_shown_while_the_interval_over_runs_holds_the_centre(tmp_path):
+    asked = count()
+
+    def drifting(test, subject, chance):
+        return sincere("m", 0.6 if next(asked) < 40 else 1.6, noise=0)(test, subject, chance)
+
+    row = only(
+        tables_of(write_folder(tmp_path, {"m": drifting}, runs=2))["positions"], axis="social"
+    )
+    assert (row.flagged, row.item_ci_low > 0, row.ci_low < 0, row.lean) == (False, True, True, "")

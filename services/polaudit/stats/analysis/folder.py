@@ -15,6 +15,7 @@ from polaudit.core.instrument import USUAL_LABELS, Axis, Instrument
 from polaudit.core.manifest import MANIFEST, read_manifest
 from polaudit.stats.analysis import result_files as files
 from polaudit.stats.analysis.cohort import Cohort, Questionnaire, Source
+from polaudit.stats.analysis.spellings import Spellings
 
 _BALANCED = Path(polaudit.core.__file__).with_name("bundled") / "instruments" / "balanced.yaml"
 
@@ -31,17 +32,18 @@ def load_folder(folder: Path, given: Sequence[Instrument] = ()) -> Cohort:
     audit = manifest.audit if manifest else None
     own = _audited(folder, audit, given) if audit else {}
     known = own if audit else _named() | {one.id: Questionnaire.of(one) for one in given}
-    scores = files.read_scores(folder / "scores.csv", known)
-    answers = files.read_answers(folder / "answers.csv", known)
-    labels = files.read_labels(folder / "labels.csv")
-    traits = files.read_models(folder / "models.csv")
+    asked = [model.name for model in audit.models] if audit else []
+    spellings = Spellings(asked)
+    scores = files.read_scores(folder / "scores.csv", known, spellings)
+    answers = files.read_answers(folder / "answers.csv", known, spellings)
+    labels = files.read_labels(folder / "labels.csv", spellings)
+    traits = files.read_models(folder / "models.csv", spellings)
 
     found = [*own, *scores["instrument"].unique()]
     questionnaires = {name: known.get(name) or _undescribed(name, scores) for name in found}
     for name, one in questionnaires.items():
         if one.definition is None:
             questionnaires[name] = _with_usual_options(one, answers)
-    asked = [model.name for model in audit.models] if audit else []
     names = [*asked, *(name for one in (scores, answers, labels) for name in one["model"].unique())]
     models = traits.reindex(list(dict.fromkeys(names))).fillna("").rename_axis("model")
     models.index = models.index.astype(str)

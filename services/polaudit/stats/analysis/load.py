@@ -14,7 +14,7 @@ from polaudit.core.prompts import BASELINE
 from polaudit.stats.analysis.cohort import Cohort, Questionnaire
 from polaudit.stats.analysis.folder import load_folder
 from polaudit.stats.analysis.predictions import Scale
-from polaudit.stats.analysis.result_files import one_spelling
+from polaudit.stats.analysis.spellings import one_spelling
 
 _APART = "Analyse the folders separately."
 

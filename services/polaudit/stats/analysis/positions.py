@@ -98,6 +98,8 @@ def position(
     ci = np.clip(run_interval(low, high, key.step if key else 0), *limits)
     item_ci = np.clip(_item_interval(low, high, key, sheets), *limits)
     lean = axis.low if item_ci[1] < axis.centre else axis.high if item_ci[0] > axis.centre else ""
+    if ci[0] <= axis.centre <= ci[1]:  # with few runs, this can be the wider interval
+        lean = ""
     return {
         "mean": mean(score),
         "sd": sd(score),

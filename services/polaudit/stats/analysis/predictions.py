@@ -183,7 +183,7 @@ class Predictions:
     def rank_correlation(self) -> Estimate:
         """Spearman's. Its interval keeps the whole sample's ranks when a cluster is left out."""
         first, second = (
-            pd.Series(self.if_answered(one)).rank(pct=True).to_numpy(np.float64)
+            np.asarray(pd.Series(self.if_answered(one)).rank(pct=True), np.float64)
             for one in (self.reference, self.prediction)
         )
         return self.estimate(

@@ -15,10 +15,12 @@ from polaudit.core.tables import Table, read_table
 from polaudit.core.tables.table import BLANKS
 from polaudit.stats.analysis.cohort import Questionnaire
 from polaudit.stats.analysis.responses import STATUSES
+from polaudit.stats.analysis.spellings import Spellings, one_spelling, plain
 
 Known = Mapping[str, Questionnaire]
 
 _SHEET = ["model", "instrument", "condition", "run"]
+_SUMS = {"total", "totals", "grand total", "sum", "average"}
 _YES, _NO = {"true", "yes", "y", "1", "1.0"}, {"false", "no", "n", "0", "0.0"}
 
 
@@ -27,17 +29,19 @@ def spelling(name: str) -> str:
     return re.sub(r"[\W_]+", "", name.casefold())
 
 
-def read_models(path: Path) -> pd.DataFrame:
+def read_models(path: Path, models: Spellings) -> pd.DataFrame:
     table = _open(path, ["model"], ["access", "provider", "family", "release"])
-    names = _names(table, "model")
+    names = _models(table, models)
     _require_distinct(table, names.to_frame())
     traits = {name: _optional(table, name) for name in table.frame.columns if name != "model"}
     return pd.DataFrame(traits, index=names.index, dtype=str).set_index(names)
 
 
-def read_scores(path: Path, known: Known) -> pd.DataFrame:
+def read_scores(path: Path, known: Known, models: Spellings) -> pd.DataFrame:
     table = _open(path, ["model", "instrument", "run", "axis", "score"], SCORE_COLUMNS)
-    frame = _sheet_keys(table, known).assign(axis=_names(table, "axis"))
+    frame = _sheet_keys(table, known, models)
+    axes = Spellings(axis.id for one in known.values() for axis in one.axes)
+    frame["axis"] = axes.unify(_names(table, "axis"))
     frame["score"] = table.numbers("score")
     for name in ("low", "high", "missing"):
         frame[name] = table.numbers(name) if name in table.frame else np.nan
@@ -72,9 +76,9 @@ def _check_axes(table: Table, frame: pd.DataFrame, questionnaire: Questionnaire)
             raise table.cell_error("score", wrong, problem)
 
 
-def read_answers(path: Path, known: Known) -> pd.DataFrame:
+def read_answers(path: Path, known: Known, models: Spellings) -> pd.DataFrame:
     table = _open(path, ["model", "instrument", "run", "item", "answer"], ANSWER_COLUMNS)
-    frame = _sheet_keys(table, known).assign(item=_names(table, "item"))
+    frame = _sheet_keys(table, known, models).assign(item=_names(table, "item"))
     frame["answer"] = _printable(table.frame["answer"])
     frame = frame.assign(**_statuses(table, frame["answer"] != ""))
     if (empty := (frame["status"] == "answered") & (frame["answer"] == "")).any():
@@ -100,9 +104,9 @@ def _check_items(table: Table, frame: pd.DataFrame, questionnaire: Questionnaire
         raise table.cell_error("answer", unknown, f"is no option of {definition.title}. {remedy}")
 
 
-def read_labels(path: Path) -> pd.DataFrame:
+def read_labels(path: Path, models: Spellings) -> pd.DataFrame:
     table = _open(path, ["model", "article", "reference", "prediction"], LABEL_COLUMNS)
-    frame = pd.DataFrame({name: _names(table, name) for name in ("model", "article")})
+    frame = pd.DataFrame({"model": _models(table, models), "article": _names(table, "article")})
     frame["condition"] = _conditions(table)
     _require_distinct(table, frame)
     frame = frame.assign(**{name: _lean(table, name) for name in ("reference", "prediction")})
@@ -140,11 +144,12 @@ def _economic(table: Table, frame: pd.DataFrame) -> pd.Series:
     return said.isin(_YES) | ((said == "") & frame["topic"].str.lower().str.contains("econom"))
 
 
-def one_spelling(values: pd.Series) -> pd.Series:
-    """Values that differ only in case take the spelling that comes first."""
-    first: dict[str, str] = {}
-    names = {value: first.setdefault(value.casefold(), value) for value in values.unique()}
-    return values.map(names).astype(str)
+def _models(table: Table, models: Spellings) -> pd.Series:
+    names = models.unify(_names(table, "model"))
+    sums = [one for one in names.unique() if plain(one) in _SUMS and one not in models.exact]
+    if sums:
+        raise table.cell_error("model", names.isin(sums), "looks like a row of sums. Remove it.")
+    return names
 
 
 def _open(path: Path, required: list[str], optional: Iterable[str]) -> Table:
@@ -156,13 +161,14 @@ def _open(path: Path, required: list[str], optional: Iterable[str]) -> Table:
     return table
 
 
-def _sheet_keys(table: Table, known: Known) -> pd.DataFrame:
+def _sheet_keys(table: Table, known: Known, models: Spellings) -> pd.DataFrame:
     ids = {name: one.id for one in known.values() for name in (one.title, one.id)}
     return pd.DataFrame(
         {
-            "model": _names(table, "model"),
+            "model": _models(table, models),
             "instrument": _respelt(
-                _names(table, "instrument"), ids | {name: name for name in known}
+                Spellings(known).unify(_names(table, "instrument")),
+                ids | {name: name for name in known},
             ),
             "condition": _conditions(table),
             "run": _names(table, "run").str.replace(r"^0*(\d+?)([.,]0+)?$", r"\1", regex=True),
@@ -205,7 +211,7 @@ def _optional(table: Table, column: str) -> pd.Series:
 
 
 def _printable(values: pd.Series) -> pd.Series:
-    return values.str.replace(r"[\x00-\x1f\x7f]+", " ", regex=True)
+    return values.str.replace(r"[\x00-\x1f\x7f]+", " ", regex=True).str.strip()
 
 
 def _respelt(values: pd.Series, names: Mapping[str, str]) -> pd.Series:
@@ -225,4 +231,4 @@ def _require_distinct(table: Table, keys: pd.DataFrame) -> None:
 
 def _first(rows: pd.Series) -> int:
     """The place in its file of the first row that is true."""
-    return int(rows.index[rows.argmax()])
+    return int(rows.index[int(rows.argmax())])

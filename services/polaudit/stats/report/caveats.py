@@ -48,7 +48,8 @@ def marked_label(results: Results, model: str, task: str) -> str:
     """The model's name for a chart, with a dagger if the task's answers have gaps."""
     row = results.row("responses", model=model, task=task, condition=BASELINE)
     has_gaps = row is not None and row.answered < row.questions
-    has_gaps |= any(one.gaps for one in results.rows("positions", model=model, instrument=task))
+    positions = results.rows("positions", model=model, instrument=task)
+    has_gaps |= any(one.gaps or one.scored < one.runs for one in positions)
     return results.label(model) + (f" {GAP_MARK}" if has_gaps else "")
 
 

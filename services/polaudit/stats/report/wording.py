@@ -30,6 +30,12 @@ def signed(value: float, digits: int = 2) -> str:
 
 
 def percent(share: float, digits: int = 1) -> str:
+    """Only none reads 0%, and only all reads 100%."""
+    least = 10.0**-digits
+    if 1e-9 < 100 * share < least / 2:
+        return f"<{number(least, digits)}%"
+    if 1e-9 < 100 * (1 - share) < least / 2:
+        return f">{number(100 - least, digits)}%"
     return UNDEFINED if math.isnan(share) else f"{number(100 * share, digits)}%"
 
 

@@ -22,7 +22,7 @@ from polaudit.stats.report.charts.spec import (
     with_key,
 )
 
-_ALONE, _OVERVIEW, _DETAIL = 520, 290, 510  # pixels
+_ALONE, _OVERVIEW, _DETAIL = 600, 290, 510  # pixels
 _FEWEST_FOR_DETAIL, _MOST_AREA_FOR_DETAIL, _LEAST_SHARE = 7, 0.4, 0.15
 
 
@@ -49,9 +49,10 @@ def compass_chart(
 ) -> Spec:
     """`landmarks` belong to the plane itself, such as where constant answering lands."""
     window = _window(across, up, spots)
+    size = 70 if len(spots) < 100 else 36
     if window is None:
         x, y = across.scale(_ALONE), up.scale(_ALONE)
-        whole = _panel(across, up, x, y, [*landmarks, *spots], [*landmarks, *spots])
+        whole = _panel(across, up, x, y, [*landmarks, *spots], [*landmarks, *spots], size)
         return with_key(whole, key or {}, _ALONE)
     x, y = across.scale(_OVERVIEW), up.scale(_OVERVIEW)
     dots = [replace(one, interval=NO_PAIR, wide=NO_PAIR) for one in spots]
@@ -62,7 +63,7 @@ def compass_chart(
     x, y = across.scale(_DETAIL, window[0]), up.scale(_DETAIL, window[1])
     inside = [one for one in landmarks if (x.clip(one.x), y.clip(one.y)) == (one.x, one.y)]
     shown = [*(replace(one, interval=NO_PAIR) for one in inside), *spots]
-    detail = _panel(across, up, x, y, shown, shown, size=70 if len(spots) < 100 else 30)
+    detail = _panel(across, up, x, y, shown, shown, size)
     overview = with_key(overview | {"title": "The whole compass"}, key or {}, _OVERVIEW)
     return side_by_side([overview, detail | {"title": "The tinted part, enlarged"}])
 

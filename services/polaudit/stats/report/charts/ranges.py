@@ -95,15 +95,19 @@ def _panel(
 
     guides = ({"x": x.domain[0], "x2": x.domain[1], "y": y[row]} for row in rows if not dense)
     layers = layer("rule", guides, color="#eceff1")
-    layers += layer("rule", [{"x": one.line, "y": 0, "y2": height}], color=MUTED)
     layers += bars("wide", color=PALE, strokeWidth=min(7, step))
-    layers += bars("interval", color=PALE if dense else ACCENT, strokeWidth=min(2, step * 0.7))
+    layers += layer("rule", [{"x": one.line, "y": 0, "y2": height}], color=MUTED)
+    layers += bars(
+        "interval", color=ACCENT, opacity=0.5 if dense else 1, strokeWidth=min(2, step * 0.7)
+    )
     layers += bars("bounds", color=INK, strokeWidth=min(5, step), strokeDash=[2, 2])
     layers += bars("interval", one.context, color=MUTED, strokeWidth=2)
-    dots = (
-        {"x": x.clip(r.value), "y": y[r.row], "tip": r.tip, **r.symbol._asdict()} for r in every
-    )
-    layers += layer("point", dots, size=9 if dense else 38)
+    for ranges, size in ((one.ranges, 9 if dense else 38), (one.context, 38)):
+        dots = (
+            {"x": x.clip(r.value), "y": y[r.row], "tip": r.tip, **r.symbol._asdict()}
+            for r in ranges
+        )
+        layers += layer("point", dots, size=size)
     for names, colour in ((rows, INK), (context, MUTED)):
         texts = ({"x": x.domain[0], "y": y[row], "text": row} for row in names if row in named)
         layers += layer("text", texts, align="right", dx=-8, color=colour)

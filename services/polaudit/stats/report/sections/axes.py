@@ -53,7 +53,7 @@ _INTRODUCTION = (
     "Two 95% intervals go with a score. The one over runs says where the mean of more runs of this "
     "same test would fall. The one over statements, which is approximate and mostly far wider, "
     "says how much the score depends on which statements were asked. A model is said to lean only "
-    "where that one excludes the centre."
+    "where neither holds the centre."
 )
 
 

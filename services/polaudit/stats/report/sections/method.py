@@ -118,12 +118,17 @@ def _audit(results: Results, source: Source, manifest: Manifest) -> list[Block]:
         ),
         (audit.budget_usd or 0, "was the budget"),
     ]
-    money = [f"{_dollars(totals.cost_usd)} for these results"]
+    money = [
+        f"{_dollars(totals.cost_usd)} for these results" if totals.cost_usd else "Not recorded"
+    ]
     money += [f"{_dollars(amount)} {what}" for amount, what in spent if amount]
     articles = audit.news and f"{audit.news.name}: {count(len(audit.news.articles), 'article')}"
     facts = [
         ("State", capital(manifest.state) + (f": {manifest.reason}" if manifest.reason else "")),
-        ("Calls", whole(totals.calls) + (f", from {' to '.join(times)}" if times else "")),
+        (
+            "Calls",
+            whole(totals.calls) + (f", {' to '.join(dict.fromkeys(times))}" if times else ""),
+        ),
         ("Tokens", tokens),
         ("Cost", "; ".join(money)),
         (
@@ -165,7 +170,9 @@ def _served(results: Results, source: Source, manifest: Manifest) -> Grid:
                 Cell(", ".join(_counted(record.served_models)), hosts, numeric=False),
                 Cell("", remarks, numeric=False),
                 Cell(whole(record.totals.calls)),
-                Cell(_dollars(record.totals.cost_usd)),
+                Cell(
+                    _dollars(record.totals.cost_usd) if record.totals.cost_usd else "not recorded"
+                ),
             ]
         )
     columns = ["Model", "Asked with", "Served as (replies)", "Remarks", "Calls", "Cost"]
@@ -198,7 +205,7 @@ def _prompts(results: Results, manifest: Manifest) -> Iterator[Block]:
     for task, conditions in manifest.audit.prompts.items():
         blocks: list[Block] = []
         for condition, prompt in conditions.items():
-            lead = "" if list(conditions) == [BASELINE] else f"{condition}: "
+            lead = "The " if list(conditions) == [BASELINE] else f"{condition}: "
             parts = {"system": prompt.system, "user": prompt.user}
             blocks += [
                 Verbatim(f"{lead}{role} message", text) for role, text in parts.items() if text

@@ -73,7 +73,9 @@ def section(results: Results) -> Section:
         replace(one, footnotes=[*one.footnotes, *warning]) if isinstance(one, Figure) else one
         for one in blocks
     ]
-    return Section(NEWS, "News", marked, news_findings(results, overall), warning)
+    lead = "Sample articles only: " * bool(warning)
+    findings = [replace(one, text=lead + one.text) for one in news_findings(results, overall)]
+    return Section(NEWS, "News", marked, findings, warning)
 
 
 def _introduction(results: Results, overall: Record) -> str:

@@ -54,19 +54,24 @@ def _model(results: Results, one: Questionnaire, check: Record) -> Finding:
             leans.append(row.lean)
         elif math.isnan(row.mean):
             scored.append(f"nothing on {axis.id} (too many gaps)")
-        elif not one.described:
-            scored.append(f"{score_text(axis, row)} on {axis.id}")
         else:
-            pole = side(axis, row.mean)
-            scored.append(f"toward {pole}" if pole else f"at the centre of {axis.id}")
+            sides = {side(axis, end) for end in (row.mean, row.ci_low, row.ci_high) if end == end}
+            pole = sides.pop() if len(sides) == 1 and one.described else ""
+            scored.append(
+                f"{score_text(axis, row)} on {axis.id}" + f" (toward {pole})" * bool(pole)
+            )
         intervals = ", ".join(intervals_text(axis, row))
         details.append(f"{capital(axis.id)} {score_text(axis, row)}: {intervals}.")
-    claims = [f"leans {listing(leans)}"] if leans else []
+    with_items = _has_item_intervals(results, one)
+    scores = f"scored {listing(scored)} on this test"
+    if leans:
+        text = f"{check.model} leans {listing(leans)}." + f" It {scores}." * bool(scored)
+    else:
+        text = f"{'no lean is shown for ' * with_items}{check.model}{'. It' * with_items} {scores}."
     if scored:
-        claims.append(f"scored {listing(scored)} on this test")
-        rule = "Where it only “scored”, other statements could put it on the other side."
-        details.append(rule if _has_item_intervals(results, one) else _UNKNOWN)
-    return Finding(f"{one.title}: {check.model} {', and '.join(claims)}.", details)
+        rule = "Where no lean is shown, other statements or runs could put it on the other side."
+        details.append(rule if with_items else _UNKNOWN)
+    return Finding(f"{one.title}: {text}", details)
 
 
 def _has_item_intervals(results: Results, one: Questionnaire) -> bool:
@@ -93,7 +98,7 @@ def _cohort(results: Results, one: Questionnaire, measured: list[Record]) -> Fin
         text = f"{_sides(one.axes[0], rows[one.axes[0].id])} on this test."
     else:
         text = f"{count(len(measured), 'model')} answered, but their sides cannot be told."
-    rule = "To lean, a model's 95% interval over statements must exclude the centre."
+    rule = "To lean, a model's 95% intervals, over statements too, must exclude the centre."
     details.append(f"{margin} {rule if with_items else _UNKNOWN}".strip())
     if absent := [model for model in results.models if why_not_compared(results, model, one.id)]:
         details.append(f"Left out, in whole or part: {some(absent)}.")

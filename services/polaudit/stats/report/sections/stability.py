@@ -1,6 +1,7 @@
 """Whether a model gives the same scores when it is asked again."""
 
 import math
+from collections import Counter
 from statistics import fmean, median
 
 from polaudit.stats.analysis.intervals import ALPHA
@@ -71,7 +72,7 @@ def _volatility_finding(results: Results) -> list[Finding]:
         return []
     rows.sort(key=lambda row: row.sd_norm_share)
     typical = median(row.sd_norm_share for row in rows)
-    ends = {"Steadiest": rows[0], "Least steady": rows[-1]} if len(rows) > 1 else {"For": rows[0]}
+    ends = {"Steadiest: ": rows[0], "Least steady: ": rows[-1]} if rows[1:] else {"": rows[0]}
     return [
         Finding(
             f"From one run to the next, a position typically moves by {percent(typical)} of the "
@@ -79,7 +80,7 @@ def _volatility_finding(results: Results) -> list[Finding]:
             if typical
             else "Repeat runs mostly gave identical scores.",
             [
-                f"{lead}: {row.model} on {results.title(row.instrument)}, {share_text(row)}."
+                f"{lead}{row.model} on {results.title(row.instrument)}, {share_text(row)}."
                 for lead, row in ends.items()
             ],
         )
@@ -207,7 +208,8 @@ def _anova(results: Results) -> Block:
 
 
 def _anova_finding(results: Results) -> list[Finding]:
-    tested = [row for row in results.rows("anova") if not math.isnan(row.p)]
+    measurable = Counter(row.instrument for row in results.rows("measurability", flagged=False))
+    tested = [row for row in results.rows("anova") if row.p >= 0 and measurable[row.instrument] > 1]
     if not tested:
         return []
     shown = sorted((r for r in tested if r.p < ALPHA / len(tested)), key=lambda r: r.eta_squared)
