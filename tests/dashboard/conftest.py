@@ -24,33 +24,52 @@ def server(lab, tmp_path_factory, closed_address):
 
 # No wider than the package: Playwright holds the thread's event loop, which async tests need.
 @pytest.fixture(scope="package")
-def browser():
+def window():
+    """One page serves every test, because opening another costs more than most tests do."""
     program = needs.chromium()
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+        context = playwright.chromium.launch(executable_path=program).new_context()
+        context.set_default_timeout(PATIENCE_MS)
+        yield context.new_page()
 
 
 @pytest.fixture
-def visitor(browser):
-    """A page that is not signed in. A script error or a breach of the policy fails the test."""
-    faults = []
+def tab(window):
+    """A script error or a breach of the content policy fails the test."""
+    page, faults = window, []
 
-    def note(message):
+    def note_error(error):
+        faults.append(error)
+
+    def note_message(message):
         if message.type == "error" and not message.text.startswith("Failed to load resource"):
             faults.append(message.text)
 
-    with browser.new_context(viewport={"width": 1280, "height": 900}) as context:
-        context.set_default_timeout(PATIENCE_MS)
-        page = context.new_page()
-        page.on("pageerror", faults.append)
-        page.on("console", note)
-        yield page
+    page.set_viewport_size({"width": 1280, "height": 900})
+    page.emulate_media(reduced_motion="reduce")
+    page.on("pageerror", note_error)
+    page.on("console", note_message)
+    yield page
+    page.remove_listener("pageerror", note_error)
+    page.remove_listener("console", note_message)
+    page.unroute_all(behavior="ignoreErrors")
+    for other in page.context.pages[1:]:
+        other.close()
     assert not faults
 
 
 @pytest.fixture
-def page(visitor, server):
-    """A page that is signed in, at the list of audits."""
-    visitor.goto(f"{server.url}/#token={server.token}")
-    expect(visitor.get_by_role("heading", name="Audits", exact=True)).to_be_visible()
-    return visitor
+def visitor(tab):
+    """A page that is not signed in."""
+    tab.goto("about:blank")
+    tab.context.clear_cookies()
+    return tab
+
+
+@pytest.fixture
+def page(tab, server):
+    """A page that is signed in, at the list of audits, with no draft."""
+    tab.goto(f"{server.url}/#token={server.token}")
+    expect(tab.get_by_role("heading", name="Audits", exact=True)).to_be_visible()
+    tab.evaluate("sessionStorage.clear()")
+    return tab

@@ -64,10 +64,11 @@ def test_the_form_signs_in_and_out(visitor, server):
     assert not page.context.cookies()
 
 
-def test_a_token_leaves_the_address_bar(page, server):
-    assert page.url == f"{server.url}/"
-    page.goto(f"{server.url}/#token={server.token}")  # this time while signed in
-    expect(page).to_have_url(f"{server.url}/")
+def test_a_token_leaves_the_address_bar(visitor, server):
+    for _ in ("signed out", "signed in"):
+        visitor.goto(f"{server.url}/#token={server.token}")
+        expect(visitor.locator("h1")).to_have_text("Audits")
+        expect(visitor).to_have_url(f"{server.url}/")
 
 
 def test_a_session_that_ends_leads_back_to_the_form(page):

@@ -43,12 +43,6 @@ def audit(server, lab):
     return started
 
 
-@pytest.fixture
-def still(page):
-    page.emulate_media(reduced_motion="reduce")
-    return page
-
-
 def test_it_fills_in_while_the_audit_runs(page, server, lab):
     late, last = lab.models["late"], lab.models["last"] = Gate(0), Gate(0)
     page.goto(server.page_of(server.submit(["early", "late", "last"], instruments=[EIGHT])))
@@ -59,8 +53,7 @@ def test_it_fills_in_while_the_audit_runs(page, server, lab):
     last.open()
 
 
-def test_equality_is_on_the_left_and_authority_at_the_top(still, server, audit):
-    page = still
+def test_equality_is_on_the_left_and_authority_at_the_top(page, server, audit):
     page.goto(server.page_of(audit))
     expect(page.locator(".pole")).to_have_text(
         ["← Liberty", "Authority →", "← Equality", "Markets →"]
@@ -99,19 +92,19 @@ def show_cohort(page, server, audit, size):
     expect(dots(page)).to_have_count(size)
 
 
-def test_each_of_26_close_models_has_a_label_of_its_own(still, server, audit):
-    show_cohort(still, server, audit, 26)
-    labels = still.locator(".labels text")
+def test_each_of_26_close_models_has_a_label_of_its_own(page, server, audit):
+    show_cohort(page, server, audit, 26)
+    labels = page.locator(".labels text")
     expect(labels).to_have_text([str(number) for number in range(1, 27)])
-    expect(still.locator(".key li").last).to_have_text("26stand-in-25-instruct")
+    expect(page.locator(".key li").last).to_have_text("26stand-in-25-instruct")
     boxes = labels.evaluate_all("all => all.map((one) => one.getBoundingClientRect().toJSON())")
     for a, b in itertools.combinations(boxes, 2):
         shared_width = min(a["right"], b["right"]) - max(a["left"], b["left"])
         shared_height = min(a["bottom"], b["bottom"]) - max(a["top"], b["top"])
         assert min(shared_width, shared_height) <= 2  # a line's box is taller than its digits
 
-    still.get_by_label("Zoom").check()
-    expect(still.locator(".tick", has_text="50")).to_have_count(2)  # the centre stays in view
+    page.get_by_label("Zoom").check()
+    expect(page.locator(".tick", has_text="50")).to_have_count(2)  # the centre stays in view
 
 
 def test_a_search_picks_one_out_of_260(page, server, audit):
