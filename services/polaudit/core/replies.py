@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from polaudit.core.calls import Reply, Status
 from polaudit.core.instrument import DECLINE
@@ -97,6 +98,7 @@ def _whole_value(field: re.Match[str], cut_off: bool) -> str | None:
     return None if cut_off and not (field["end"] or "").strip() else str(field["bare"])
 
 
+@lru_cache(maxsize=512)  # the same few codes and labels come with every reply
 def _fold(text: str) -> str:
     text = unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY).casefold()
     return re.sub(r"[\s_]+|(?<=\w)-(?=\w)", " ", text.strip(_DECORATION + ".。")).strip()

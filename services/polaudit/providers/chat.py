@@ -26,9 +26,18 @@ CUT_PROMPT_CHARACTERS_PER_TOKEN = 7
 SMALLEST_CONTEXT = 2000
 
 
+class _NoCookies(httpx.Cookies):
+    def extract_cookies(self, response: httpx.Response) -> None:
+        """Every call stands alone, and looking for cookies would take a tenth of its CPU."""
+
+
+class _Client(HttpxAiohttpClient):
+    cookies = _NoCookies()
+
+
 def open_client() -> httpx.AsyncClient:
     """On aiohttp, because httpx's own pool collapses with hundreds of calls in flight."""
-    return HttpxAiohttpClient(
+    return _Client(
         limits=httpx.Limits(max_connections=None, keepalive_expiry=4),
         timeout=httpx.Timeout(None, connect=CONNECT_SECONDS),
     )
