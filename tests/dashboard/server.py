@@ -38,11 +38,11 @@ class Server(Replica):
     def __init__(self, folder, lab, closed_address):
         endpoints = lab.endpoints() | {"keyed": {"base_url": lab.url, "api_key_env": "LAB_KEY"}}
         self.token = f"{secrets.token_urlsafe(18)}+/=&"
-        self.data = folder / "data"
+        self._lab = lab
         own = {
             "LAB_KEY": "stand-in-key",
             "POLAUDIT_TOKEN": self.token,
-            "POLAUDIT_DATA": self.data,
+            "POLAUDIT_DATA": folder / "data",
             "POLAUDIT_ENDPOINTS": json.dumps(endpoints),
             "POLAUDIT_BACKOFF_SECONDS": 0.01,
             "POLAUDIT_SOURCES_URL": closed_address,
@@ -78,15 +78,8 @@ class Server(Replica):
 
     def submit(self, models, **fields):
         """Starts a small audit of the endpoint `lab`, and gives its id."""
-        entries = [{"id": one} if isinstance(one, str) else one for one in models]
-        audit = {
-            "models": [{"endpoint": "lab", **entry} for entry in entries],
-            "instruments": ["balanced"],
-            "runs": 1,
-            "report": False,
-            **fields,
-        }
-        response = self.api.post("/v1/audits", json=audit)
+        file = self._lab.audit_file(self.log_file.parent, models, deployed=True, **fields)
+        response = self.api.post("/v1/audits", content=file.read_bytes())
         assert response.status_code == 201, response.text
         return response.json()["id"]
 
