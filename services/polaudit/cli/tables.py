@@ -64,7 +64,8 @@ def print_models(status: AuditStatus) -> None:
         (
             [
                 *(one.name, *map(_of, (one.questions, one.articles, one.sheets))),
-                *(f"{one.refused:,}", f"{one.failed:,}", wording.usd(one.cost_usd)),
+                *(f"{one.refused:,}", f"{one.failed:,}"),
+                "unknown" if one.unpriced else wording.usd(one.cost_usd),
             ]
             for one in status.models
         ),
