@@ -96,8 +96,8 @@ def parse_yaml(content: bytes, kind: type[Record], source: str) -> Record:
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise InputError(
-            f"{source}, line {line}: {error.problem}. Mend the YAML: indent with spaces, close "
-            "every bracket, and quote text that holds a colon."
+            f"{source}, line {line}: {error.problem}. Mend the YAML: use plain spaces, not tabs or "
+            "no-break spaces, close every bracket, and quote text that holds a colon."
         ) from error
     except (yaml.YAMLError, RecursionError) as error:
         raise InputError(f"{source}: cannot be read as YAML. Save it as UTF-8 text.") from error
