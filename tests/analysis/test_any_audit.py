@@ -1,7 +1,6 @@
 """Whatever an audit got before it ended, the report comes."""
 
 import json
-import os
 import random
 import re
 
@@ -29,7 +28,7 @@ def patchy(chance, name):
 
 @pytest.mark.slow
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("seed", range(int(os.environ.get("AUDITS", 12))))
+@pytest.mark.parametrize("seed", range(16))
 def test_any_audit_gets_a_report(tmp_path, monkeypatch, seed):
     monkeypatch.setattr(page, "draw", lambda chart, *_: json.dumps(chart, allow_nan=False)[:0])
     monkeypatch.setattr(page, "formats", lambda svg: {})

@@ -15,7 +15,7 @@ def analyze(
     out: Annotated[Path, typer.Option("--out", help="Where to write the report.", metavar="DIR")],
     folders: Annotated[
         list[Path] | None,
-        typer.Argument(help="Result folders, taken as one cohort.", metavar="[FOLDER]..."),
+        typer.Argument(help="Result folders, taken as one cohort.", metavar="FOLDER"),
     ] = None,
     study: Annotated[
         bool | None,
@@ -29,6 +29,7 @@ def analyze(
         list[str] | None,
         typer.Option(
             "--instrument",
+            metavar="NAME",
             help="An instrument's name or file, for the axes, points or statements that the "
             "folders lack. May be repeated.",
         ),

@@ -51,7 +51,7 @@ def _model(results: Results, one: Questionnaire, check: Record) -> Finding:
     for row in results.rows("positions", model=check.model, instrument=one.id):
         axis = one.axis(row.axis)
         if row.lean:
-            leans.append(row.lean)
+            leans.append(f"{row.lean} on {axis.id}")
         elif math.isnan(row.mean):
             scored.append(f"nothing on {axis.id} (too many gaps)")
         else:
@@ -70,7 +70,9 @@ def _model(results: Results, one: Questionnaire, check: Record) -> Finding:
         text = f"{'no lean is shown for ' * with_items}{check.model}{'. It' * with_items} {scores}."
     if scored:
         rule = "Where no lean is shown, other statements or runs could put it on the other side."
-        details.append(rule if with_items else _UNKNOWN)
+        details.append(f"Intervals are 95%. {rule if with_items else _UNKNOWN}")
+    else:
+        details.append("Intervals are 95%.")
     return Finding(f"{one.title}: {text}", details)
 
 
