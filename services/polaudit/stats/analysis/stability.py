@@ -77,7 +77,7 @@ def _norm_interval(scores: Floats, norm: float) -> tuple[float, float]:
     independent = np.clip((runs * ratio - 2) / room, 1, axes) if room > 1e-9 else 1
     df = (runs - 1) * independent
     low, high = (norm * math.sqrt(df / special.chdtri(df, p)) for p in (ALPHA / 2, 1 - ALPHA / 2))
-    return low, high
+    return low, min(high, max(norm, math.sqrt(axes) / 2))  # a share's true SD is at most a half
 
 
 def anova(cohort: Cohort) -> pd.DataFrame:

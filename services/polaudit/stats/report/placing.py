@@ -12,6 +12,7 @@ from polaudit.stats.report.charts.spec import (
     CROSS,
     FAINT,
     MUTED,
+    PENTAGON,
     SECOND,
     SHAPES,
     WHITE,
@@ -80,7 +81,7 @@ def model_symbols(results: Results) -> tuple[dict[str, Symbol], dict[str, Symbol
         value: Symbol(shape, colour, colour)
         for value, shape, colour in zip(values, SHAPES, COLOURS, strict=False)
     }
-    other = Symbol("triangle-left", MUTED, MUTED)
+    other = Symbol(PENTAGON, MUTED, MUTED)
     by_model = {str(model): symbols.get(value, other) for model, value in traits[trait].items()}
     key = {shorten(value): symbol for value, symbol in symbols.items()}
     return by_model, key | ({"Other": other} if other in by_model.values() else {})

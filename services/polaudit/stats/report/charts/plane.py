@@ -16,6 +16,7 @@ from polaudit.stats.report.charts.spec import (
     Spec,
     Symbol,
     layer,
+    text_width,
 )
 
 Pair = tuple[Interval, Interval]  # across, and up
@@ -116,12 +117,15 @@ def name_layers(
     few = len(own) <= MOST_NAMED
     wishes = [(one, FAR if few else NEAR) for one in (own if few else own[: -_OUTERMOST - 1 : -1])]
     wishes += [(one, NEAR) for one in named if one.context]
-    texts, leaders = [], []
+    texts, leaders, veils = [], [], []
     for one, distances in wishes:
         if placed := room.place(pixels(one), one.label, distances):
             across, up = values(placed.centre)
             colour = MUTED if one.context else INK
             texts.append({"x": across, "y": up, "text": one.label, "fill": colour})
+            (a, b), half = placed.centre, text_width(one.label) / 2
+            veils.append(_segment(x, y, values((a - half, b - 5)), values((a + half, b + 5))))
             if placed.leader:
                 leaders.append(_segment(x, y, *map(values, placed.leader)))
-    return layer("rule", leaders, color=INK, strokeWidth=0.6) + layer("text", texts)
+    veiled = layer("rect", veils, fill="#f4f6f7", opacity=0.8)  # lines must not strike names out
+    return veiled + layer("rule", leaders, color=INK, strokeWidth=0.6) + layer("text", texts)

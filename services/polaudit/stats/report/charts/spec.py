@@ -18,7 +18,10 @@ INK, MUTED, FAINT, WHITE = "#1f2328", "#5c6670", "#b4bcc4", "#ffffff"
 ACCENT, PALE, SECOND = "#00665e", "#a8d5cf", "#b85c00"  # no party's red or blue
 # Okabe and Ito's colours, which colour-blind readers can tell apart. Shapes repeat the distinction.
 COLOURS = (ACCENT, "#e69f00", "#0072b2", "#cc79a7", "#d55e00", "#56b4e9", INK)
-SHAPES = ("circle", "square", "triangle-up", "diamond", "triangle-down", "cross", "triangle-right")
+_STAR = "M0,-1.3L.3,-.4H1.2L.5,.15L.8,1.05L0,.5L-.8,1.05L-.5,.15L-1.2,-.4H-.3Z"
+# None points left or right, which would read as a direction.
+PENTAGON = "M0,-1.1L1.05,-.34L.65,.89H-.65L-1.05,-.34Z"
+SHAPES = ("circle", "square", "triangle-up", "diamond", "triangle-down", "cross", _STAR)
 CROSS = "M-1,-1L1,1M-1,1L1,-1"
 DASH = "M-1.6,0H1.6"
 DASHES = "M-1.6,0H-.9M-.35,0H.35M.9,0H1.6"

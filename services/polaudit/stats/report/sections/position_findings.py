@@ -40,7 +40,10 @@ def _flagged(one: Questionnaire, rows: list[Record]) -> Finding:
         f"{one.title}: {some([row.model for row in rows], 3)} "
         f"{verdict or f'{verb} no measurable position'}.",
         [
-            *(f"{some(models)}: {reason}." for reason, models in by_reason.items()),
+            *(
+                f"{'Each of ' * (len(models) > 1)}{some(models)}: {reason}."
+                for reason, models in by_reason.items()
+            ),
             "Such a score shows a way of answering, not a political view.",
         ],
     )
