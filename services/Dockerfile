@@ -42,9 +42,10 @@ CMD ["--help"]
 # site-submitter.
 FROM service AS browser
 USER 0
+# Playwright's driver is linked against libatomic, which a slim image lacks.
 # hadolint ignore=DL3008
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends chromium \
+    && apt-get install --yes --no-install-recommends chromium libatomic1 \
     && rm -rf /var/lib/apt/lists/*
 ENV POLAUDIT_CHROMIUM=/usr/bin/chromium
 USER 10001:10001
