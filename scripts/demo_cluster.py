@@ -64,7 +64,7 @@ def script(sides, instrument, seconds):
         if not asked.options:
             return steady(asked)
         lean = next(lean for text, lean in leans.items() if text in asked.user)
-        [code] = random.choices(list(asked.options), [1.6**points for points in lean])
+        [code] = random.choices(list(asked.options), [2.5**points for points in lean])
         return rating(code)
 
     return answer

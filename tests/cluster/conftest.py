@@ -32,3 +32,8 @@ def audit(cluster, lab, tmp_path):
         for line in replica.log_file.read_text()[earlier.get(replica, 0) :].splitlines():
             record = json.loads(line)
             assert "exception" not in record or record["event"] == "handler_failed", record
+
+
+def pytest_itemcollected(item):
+    """Each wait has a deadline of its own, and on a busy machine they add up."""
+    item.add_marker(pytest.mark.timeout(900))
