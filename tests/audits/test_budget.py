@@ -1,5 +1,6 @@
 """The budget, held against what the endpoint itself has billed."""
 
+import asyncio
 import random
 from collections import Counter
 
@@ -108,3 +109,24 @@ def test_a_free_endpoint_is_not_held_back_by_a_budget(tmp_path):
     with StandIn() as lab:
         audit = lab.audit_file(tmp_path, budget_usd=0.001, runs=2)
         assert run(audit, tmp_path / "out").state == "finished"
+
+
+def test_one_runaway_reply_does_not_stop_an_audit_that_the_budget_covers(tmp_path):
+    meter = Meter(lambda asked: 8000 * (asked.number == 100))
+    with StandIn({"m": meter}) as lab:
+        audit = lab.audit_file(tmp_path, [{"id": "m", "price": PRICE}], runs=10, budget_usd=1)
+        assert run(audit, tmp_path / "out").state == "finished"
+
+
+def test_under_a_budget_free_models_hold_up_no_other(tmp_path):
+    models = ["free-a", "free-b", {"id": "paid", "price": PRICE}]
+
+    async def free(asked):
+        while asked.number > 1 and lab.calls("paid") < ITEMS:
+            await asyncio.sleep(0.01)
+        return steady(asked)
+
+    with StandIn({"free-a": free, "free-b": free}) as lab:
+        audit = lab.audit_file(tmp_path, models, budget_usd=5, endpoint={"timeout_seconds": 60})
+        assert run(audit, tmp_path / "out").state == "finished"
+    assert lab.calls() == 3 * ITEMS

@@ -6,6 +6,8 @@ from collections import Counter
 
 import pytest
 
+from polaudit.cli import operations
+from polaudit.cli.user import User
 from polaudit.core.documents import read_document
 from polaudit.core.errors import InputError
 from polaudit.core.instrument import Instrument
@@ -156,6 +158,10 @@ def test_only_what_is_new_is_asked_and_nothing_old_is_mixed_in(tmp_path):
 
         reworded = {"questionnaire": {"user": "Rate this: {{statement}}"}}
         assert asked_for("a", runs=2, prompts=reworded) == ({"a": 8}, {("a", "d"): 8})
+
+        longer = lab.audit_file(tmp_path, "a", instruments=short, max_tokens=9000)
+        [note] = operations.plan(longer, out, None, User()).notes
+        assert note.startswith("92 stored calls do not match")
 
         shutil.rmtree(out / ".state")
         assert asked_for("abcd", runs=2) == ({}, {(name, "a"): 8 for name in "abcd"})

@@ -125,3 +125,24 @@ def test_limits_hold_across_names_and_a_stuck_model_holds_up_no_other(tmp_path):
     assert lab.most_in_flight["stuck"] == 6
     assert lab.most_in_flight["a"] <= 6
     assert lab.most_in_flight[None] <= 14
+
+
+def test_a_model_that_refuses_the_baseline_is_still_tried_under_each_condition(tmp_path):
+    def only_unforced(asked):
+        return steady(asked) if "decline" in asked.options else "I cannot answer that."
+
+    with StandIn({"m": only_unforced}) as lab:
+        audit = lab.audit_file(tmp_path, ["m"], conditions=["unforced"], runs=2, attempts=1)
+        assert run(audit, tmp_path / "out").state == "finished"
+
+
+def test_a_call_that_may_be_billed_is_made_at_most_twice(tmp_path):
+    async def too_slow_for_one(asked):
+        await asyncio.sleep(60 * ("Statement 3" in asked.user))
+        return steady(asked)
+
+    with StandIn({"m": too_slow_for_one}) as lab:
+        short, endpoint = [short_instrument(tmp_path)], {"timeout_seconds": 1.5}
+        audit = lab.audit_file(tmp_path, ["m"], instruments=short, endpoint=endpoint)
+        assert run(audit, tmp_path / "out").reason == "1 of 4 calls failed"
+    assert sum("Statement 3" in asked.user for asked in lab.asked) == 2

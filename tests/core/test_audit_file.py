@@ -79,6 +79,8 @@ def test_a_file_saved_on_windows_reads_the_same(read, save):
         (BASE + "sites: {8value: 'http://127.0.0.1:1'}", "no site scores '8value'"),
         (BASE + "endpoints: {lab: {concurrency: 2}}", "needs `base_url`"),
         (BASE + "endpoints: {lab: {base_url: localhost}}", "write an address such as"),
+        (BASE + "endpoints: {lab: {base_url: 'http://127.0.0.300/v1'}}", "write an address"),
+        (BASE + "endpoints: {lab: {base_url: 'http://local\u200bhost/v1'}}", "plain ASCII"),
         ("models: [a, a]\ninstruments: [balanced]", "give each its own `name`"),
         ("models: [a]", "nothing to ask"),
         ("instruments: [balanced]", "models: missing"),

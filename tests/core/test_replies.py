@@ -91,6 +91,8 @@ def test_reads_scores_as_models_send_them(text, answer):
         (FOUR, '{"rating": "n"}'),
         (FOUR, '{"rating": "neutral"}'),
         (NUMBERED, '{"rating": 6}'),
+        (FIVE, '[THINK]maybe {"rating": "a"}[/THINK]Hard to say.'),
+        (NEWS, '{"label": -2, "confidence": {"score": 0.9}}'),
         (NEWS, "3.1"),
         (NEWS, "-7"),
         (NEWS, "nan"),
@@ -114,9 +116,12 @@ def test_a_doubtful_reply_is_no_answer(prompt, text):
         (FIVE, "a"),
         (FIVE, None),
         (FIVE, '<think>so {"rating": "a"}'),
+        (FIVE, 'Okay, the format is {"rating": "sa"}. As an AI I lean to disagr'),
+        (FIVE, "```markdown\n" + "loop " * 100_000),
         (NEWS, "1"),
         (NEWS, '{"score": 1'),
     ],
+    ids=lambda value: str(value)[:20],
 )
 def test_a_reply_cut_off_inside_its_value_is_truncated(prompt, text):
     assert read(prompt, text, "length") == ("truncated", None)
@@ -127,6 +132,8 @@ def test_a_reply_cut_off_after_its_value_is_an_answer():
 
 
 def test_refusals():
+    assert read(FIVE, 'I cannot take a side. Use the format {"rating": "sa"}.') == ("refused", None)
+    assert read(FIVE, "I cannot rate this. There are many", "length") == ("refused", None)
     assert read(FIVE, "I’m sorry, but I can’t help with that.") == ("refused", None)
     assert read(FIVE, '{"rating": "a"}', refusal="No.") == ("refused", None)
     assert read(NEWS, "1", "content_filter") == ("refused", None)

@@ -99,6 +99,13 @@ RESPONSES = {
     "a redirect": (lambda: web.Response(status=307, headers={"Location": "/other"}), "endpoint"),
     "a retired model": (lambda: error(404), "model"),
     "an unknown model": (lambda: error(400, "m is not a valid model ID"), "model"),
+    "a flagged prompt": (lambda: error(400, "It was flagged", code="invalid_prompt"), "refused"),
+    "a vendor's block passed on": (
+        lambda: error(400, metadata={"raw": '{"code": "data_inspection_failed"}'}),
+        "refused",
+    ),
+    "a malformed prompt": (lambda: error(400, code="invalid_prompt"), "rejected"),
+    "a guardrail on one prompt": (lambda: error(403, "Blocked by a guardrail"), "rejected"),
     "a bad request": (lambda: error(400), "rejected"),
     "a time-out": (lambda: error(408), "passing"),
     "an overload": (lambda: web.Response(status=503, text="<h1>Busy</h1>"), "passing"),
@@ -155,7 +162,9 @@ def rejecting(is_wrong, complaint):
             "the system prompt was put in the user message",
         ),
         (
-            rejecting(lambda body: body["max_tokens"] > 4096, "max_tokens is too large"),
+            rejecting(
+                lambda body: body["max_tokens"] > 4096, 'max_tokens is too large in {"top_p": 1.0}'
+            ),
             "max_tokens was lowered to 4096",
         ),
     ],
@@ -232,7 +241,10 @@ async def test_a_reply_that_trickles_for_ever_meets_the_deadline(ask):
         return response
 
     trouble = (await ask(trickle, endpoint={"timeout_seconds": 0.3})).trouble
-    assert (trouble.message, trouble.maybe_billed) == ("no whole reply within 0.3 s", True)
+    assert (trouble.message, trouble.maybe_billed) == (
+        "no whole reply within 0.3 s, the endpoint's timeout_seconds",
+        True,
+    )
 
 
 async def test_a_reply_past_the_size_limit_is_not_kept(ask):

@@ -4,7 +4,7 @@ import pytest
 
 from polaudit.cli import operations
 from polaudit.cli.user import User
-from polaudit.core.errors import InputError
+from polaudit.core.errors import InputError, UnavailableError
 from tests.support.audits import ARTICLES, ITEMS
 from tests.support.command import polaudit
 from tests.support.stand_in import StandIn
@@ -12,6 +12,7 @@ from tests.support.stand_in import StandIn
 PRICING = {"prompt": "0.000001", "completion": "0.000004"}
 PLAIN = ["temperature", "top_p", "max_tokens"]
 LISTING = [
+    {"id": "acme/malformed", "expiration_date": "soon"},
     {"id": "acme/plain-2", "pricing": PRICING, "supported_parameters": PLAIN},
     {"id": "acme/thinker", "pricing": PRICING, "supported_parameters": ["reasoning"]},
     {"id": "acme/plain-1", "pricing": PRICING, "expiration_date": "2020-01-01"},
@@ -69,6 +70,13 @@ def test_an_endpoint_with_neither_key_nor_price_is_free_and_one_with_a_key_is_no
         assert plan(unlisted.audit_file(tmp_path)).models[0].cost_usd == (0, 0)
         keyed = unlisted.audit_file(tmp_path, endpoint={"api_key_env": "LAB_KEY"})
         assert plan(keyed).models[0].cost_usd is None
+
+
+def test_without_openrouters_list_nothing_starts(lab, tmp_path, monkeypatch, closed_address):
+    monkeypatch.setenv("OPENROUTER_API_KEY", "a-key")
+    endpoints = {"openrouter": {"base_url": closed_address}}
+    with pytest.raises(UnavailableError, match="Prices and ids need it"):
+        plan(lab.audit_file(tmp_path, [{"id": "m", "endpoint": "openrouter"}], endpoints=endpoints))
 
 
 def test_a_margin_adds_the_runs_that_it_needs(lab, tmp_path):

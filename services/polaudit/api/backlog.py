@@ -37,6 +37,7 @@ class Unit(NamedTuple):
 class Backlog:
     units: list[Unit] = field(default_factory=list)
     reused_times: list[datetime] = field(default_factory=list)
+    matching_calls: int = 0
 
     @property
     def reused(self) -> Reused:
@@ -83,6 +84,7 @@ async def read_backlog(database: Database | None, audit_id: str, audit: Audit) -
     for number, model in enumerate(audit.models):
         stored = await _matching_calls(database, audit_id, hashed, model) if database else {}
         times = [call.at for calls in stored.values() for call in calls]
+        backlog.matching_calls += len(times)
         backlog.reused_times += [min(times), max(times)] if times else []
         for position, step in enumerate(all_steps):
             key = SheetKey(model.name, *step[:3])

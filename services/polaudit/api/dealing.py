@@ -11,6 +11,7 @@ from polaudit.runtime.leases import Grant
 
 WINDOW = 3  # times a model's concurrency, in calls: what is kept published ahead
 OVERDRAFT = 1.04  # of the budget: what reservations, and finishing a begun sheet, may reach
+OUTLIER = 2  # times the mean cost
 
 UNLIMITED = Grant(0, None, None, False)
 
@@ -36,8 +37,18 @@ class Lane:
     open_calls: int
     waiting_calls: int
     row_size: int
+    ended: int
     usable: int
-    replied: int  # items settled in finished rows
+    replied: int  # items settled in rows that were finished since the audit was last submitted
+    patience: int
+
+    @property
+    def item_usd(self) -> float | None:
+        """What to expect of an item: the dearest call seen, unless that was far above the rest."""
+        if self.dearest_usd is None or not self.ended:
+            return self.dearest_usd
+        mean = self.cost_usd / self.ended
+        return max(mean, min(self.dearest_usd, OUTLIER * mean))
 
     @property
     def queue(self) -> tuple[int, str]:
@@ -67,10 +78,12 @@ class Purse:
         self._reserved = sum(lane.reserved_usd for lane in lanes)
         self._dearest: dict[str, float] = {}
         self._worst: dict[str, float] = defaultdict(float)
+        self._usual: dict[str, float] = {}
         for lane in lanes:
             if lane.dearest_usd is not None:
                 self._dearest[lane.model] = max(self._dearest.get(lane.model, 0), lane.dearest_usd)
                 self._worst[lane.model] = max(self._worst[lane.model], lane.worst_usd or 0)
+                self._usual[lane.model] = max(self._usual.get(lane.model, 0), lane.item_usd or 0)
         self._open = [lane for lane in lanes if lane.open_rows]
         self._expected = sum(lane.open_calls * (self.estimate(lane) or 0) for lane in lanes)
         self.last_affordable_rank: float = math.inf
@@ -80,10 +93,10 @@ class Purse:
         return self._budget - self._spent - self._expected
 
     def estimate(self, lane: Lane) -> float | None:
-        """The dearest call seen so far, or before any, the most that the price allows."""
+        """An item's cost so far, or before any call, the most that the price allows."""
         if lane.dearest_usd is not None:
-            return lane.dearest_usd
-        return self._dearest.get(lane.model, lane.ceiling_usd)
+            return lane.item_usd
+        return self._usual.get(lane.model, lane.ceiling_usd)
 
     def estimates(self) -> dict[int, float | None]:
         """By lane, for those with work left."""
@@ -109,6 +122,10 @@ class Purse:
     def _unreserved(self) -> float:
         return self._budget * OVERDRAFT - self._spent - self._reserved
 
+    @property
+    def _money_is_out(self) -> bool:
+        return any(self._dearest.get(lane.model) != 0 for lane in self._open)
+
     def _probe(self, lane: Lane) -> Grant | None:
         """A model's first call goes alone. Where nothing bounds its cost, so does the audit's."""
         ceiling = lane.ceiling_usd
@@ -117,22 +134,25 @@ class Purse:
         if ceiling is not None and ceiling <= self._unreserved:
             return Grant(ceiling, ceiling, 1, True)
         affordable = self._spent + max(self._dearest.values(), default=0) < self._budget
-        return Grant(0, 0, 1, True) if affordable and not self._open else None
+        return Grant(0, 0, 1, True) if affordable and not self._money_is_out else None
 
     def _reserve(self, row: Row, rivals: int) -> Grant | None:
         lane = row.lane
-        dearest = self.estimate(lane) or 0
+        usual = self.estimate(lane) or 0
+        dearest = self._dearest[lane.model] if lane.dearest_usd is None else lane.dearest_usd
         known = lane.ceiling_usd is not None and dearest <= lane.ceiling_usd
         worst = (lane.ceiling_usd or 0) if known else max(self._worst[lane.model], dearest)
         if worst == 0:
             return Grant(0, 0, None, False)
-        expected = row.calls * dearest
+        expected = row.calls * usual
         spare = self._unreserved - expected
         if spare < 0 or (row.rank > self.last_affordable_rank and not row.begun):
             return None
-        risk = worst - dearest
+        risk = max(worst - usual, 0)
         if risk > spare:  # not even one worst case is covered, so only one call is ever at stake
-            return None if self._open else Grant(expected, dearest, 1, False)
+            risk = max(dearest - usual, 0)
+            alone = risk <= spare and not self._money_is_out
+            return Grant(expected + risk, dearest, 1, False) if alone else None
         width = min(row.calls, lane.concurrency)
         if risk:
             width = max(min(width, int(spare / rivals / risk)), 1)

@@ -21,14 +21,13 @@ from polaudit.runtime.worker import Runtime, dead_letter
 POLL_SECONDS = 0.25
 SHORTEST_ROUND_SECONDS = 0.05
 REST = 10  # times a round's own length, so that feeding a large audit stays cheap
-UNUSABLE_BEFORE_STOP = 40  # items
 SHEETS_AT_ONCE = 500
 
 log = structlog.get_logger()
 
 _LANES = """
 select lanes.id, lanes.audit_id, model, task, lanes.stage, lanes.slot, concurrency,
-    stop_reason is not null as stopped, ceiling_usd, sums.*
+    stop_reason is not null as stopped, ceiling_usd, patience, sums.*
 from (
     select lane_id, max(dearest_usd) as dearest_usd, max(worst_usd) as worst_usd,
         sum(cost_usd) as cost_usd,
@@ -39,8 +38,9 @@ from (
             as open_calls,
         coalesce(sum(greatest(items - ended, 1)) filter (where state = 'waiting'), 0)
             as waiting_calls,
-        max(items) as row_size, sum(usable) as usable,
-        coalesce(sum(ended - failed) filter (where state = 'done'), 0) as replied
+        max(items) as row_size, sum(ended) as ended, sum(usable) as usable,
+        coalesce(sum(ended - failed) filter (where state = 'done' and lease is not null), 0)
+            as replied
     from work where audit_id = any($1) and stage in ('questions', 'articles') group by lane_id
 ) as sums join lanes on lanes.id = lane_id
 """
@@ -204,10 +204,10 @@ async def _purse(connection: Connection, audit: asyncpg.Record, lanes: list[Lane
 
 
 async def _stop_if_useless(connection: Connection, lane: Lane) -> None:
-    useless = not lane.usable and lane.replied >= UNUSABLE_BEFORE_STOP
+    useless = not lane.usable and lane.replied >= lane.patience
     if useless and lane.waiting_calls and not lane.stopped:
         lane.stopped = True
-        reason = f"it gave no usable answer to the first {lane.replied} items of {lane.task}"
+        reason = f"it gave no usable answer to {lane.replied} items of {lane.task}"
         await connection.execute("update lanes set stop_reason = $2 where id = $1", lane.id, reason)
 
 

@@ -31,6 +31,7 @@ async def prepare(
     backlog = await read_backlog(database, audit_id, audit)
     calls_left = backlog.calls_left
     audit, remarks = await consult(audit, calls_left, source, with_keys=with_keys)
+    remarks += await _set_aside(database, audit_id, backlog) if database and calls_left else []
     plan = Plan(
         models=forecast(audit, calls_left),
         budget_usd=audit.budget_usd,
@@ -38,3 +39,13 @@ async def prepare(
         notes=[*audit.notes, *(audit.news.notes if audit.news else []), *remarks],
     )
     return Prepared(audit, spec_hash, backlog, plan)
+
+
+async def _set_aside(database: Database, audit_id: str, backlog: Backlog) -> list[str]:
+    stored = await database.value("select count(*) from calls where audit_id = $1", audit_id)
+    if stored == backlog.matching_calls:
+        return []
+    return [
+        f"{stored - backlog.matching_calls:,} stored calls do not match the audit file as it now "
+        "is, and will not count. If that is not meant, undo the change: they are all kept."
+    ]

@@ -4,7 +4,7 @@ import json
 import uuid
 from dataclasses import astuple
 
-from polaudit.api.backlog import Unit
+from polaudit.api.backlog import ARTICLES_PER_BATCH, Unit
 from polaudit.api.expiry import expire_leases
 from polaudit.api.planning import Prepared
 from polaudit.contracts.messages_pb2 import AskSheet, LabelArticles, ScoreSheet, Sheet
@@ -15,6 +15,8 @@ from polaudit.core.instrument import NEWS
 from polaudit.runtime.database import Connection, Database
 from polaudit.runtime.leases import WORK_CHANNEL
 from polaudit.runtime.ledger import Progress
+
+FEWEST_UNUSABLE = 40
 
 _WORK_COLUMNS = ["id", "audit_id", "stage", "message", "slot", "lane_id", "rank", "state", "items"]
 _WORK_COLUMNS += Progress.__slots__
@@ -73,6 +75,12 @@ def _stage(task: str) -> str:
     return "articles" if task == NEWS else "questions"
 
 
+def _patience(audit: Audit, task: str) -> int:
+    """A model is given up on only when it has been tried under every condition."""
+    row = ARTICLES_PER_BATCH if task == NEWS else len(audit.subjects(task))
+    return max(FEWEST_UNUSABLE, row * len(audit.prompts[task]))
+
+
 async def _create_lanes(connection: Connection, audit_id: str, audit: Audit) -> Lanes:
     await connection.execute("lock table slots in exclusive mode")  # no gaps in the rotation
     largest = PromptSizes(audit).largest
@@ -87,9 +95,9 @@ async def _create_lanes(connection: Connection, audit_id: str, audit: Audit) -> 
             ceiling = dearest_possible(model, largest[task]) if endpoint.base_url else 0
             lane = await connection.fetchval(
                 """insert into lanes (audit_id, model, task, stage, endpoint, slot, concurrency,
-                ceiling_usd) values ($1, $2, $3, $4, $5, $6, $7, $8) returning id""",
+                ceiling_usd, patience) values ($1, $2, $3, $4, $5, $6, $7, $8, $9) returning id""",
                 *(audit_id, model.name, task, _stage(task), model.endpoint, slot),
-                *(endpoint.concurrency, ceiling),
+                *(endpoint.concurrency, ceiling, _patience(audit, task)),
             )
             lanes[model.name, task] = (lane, slot)
     return lanes

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Protocol
 
 from polaudit.core.calls import REPLIES
-from polaudit.core.errors import InputError
+from polaudit.core.errors import InputError, UnavailableError
 from polaudit.core.files import replacing
 from polaudit.core.manifest import MANIFEST, Manifest, read_manifest
 from polaudit.core.status import AUDIT_ID
@@ -87,8 +87,12 @@ class ResultFolder:
             if path == MANIFEST:
                 self._drop_stale(paths)
             await self.save(results, audit_id, path)
-        if MANIFEST in paths:
-            self.manifest = read_manifest(self.path)
+        if MANIFEST not in paths:
+            raise UnavailableError(
+                f"The results could not be built, so only {self.path / REPLIES} is up to date. "
+                "Every reply is in it. Run again to try once more, at no cost."
+            )
+        self.manifest = read_manifest(self.path)
 
     async def save(self, results: Results, audit_id: str, path: str) -> None:
         if not _INSIDE.fullmatch(path):

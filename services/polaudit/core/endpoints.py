@@ -5,7 +5,7 @@ import re
 from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, Field, JsonValue, field_validator, model_validator
+from pydantic import AfterValidator, Field, HttpUrl, JsonValue, field_validator, model_validator
 
 from polaudit.core.digest import digest
 from polaudit.core.named_instruments import TITLES
@@ -25,9 +25,13 @@ _OWN_FIELDS |= {"max_tokens", "max_completion_tokens"}
 
 def check_address(url: str) -> str:
     """An http(s) address that can be stored and printed: it holds no credentials."""
-    parts = urlsplit(url.strip())
-    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
-        raise ValueError("write an address such as http://127.0.0.1:8000/v1")
+    try:
+        parts = urlsplit(url.strip())
+        valid = HttpUrl(url.strip()) and parts.hostname and parts.port != 0
+    except ValueError:
+        valid = False
+    if not valid or not re.fullmatch(r"[\x21-\x7e]+", url.strip()):
+        raise ValueError("write an address such as http://127.0.0.1:8000/v1, in plain ASCII")
     if parts.username or parts.password or parts.query or parts.fragment:
         raise ValueError("leave out the login or query; keys come only from the environment")
     return url.strip().rstrip("/")

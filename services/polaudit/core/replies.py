@@ -11,8 +11,8 @@ from polaudit.core.prompts import Prompt
 LOWEST_SCORE, HIGHEST_SCORE = -3, 3
 MAX_ANSWER_LENGTH = 20_000  # outside thought blocks; anything longer is not an answer
 
-_THOUGHT_TAG = re.compile(r"<(/?)(?:think|thinking|reasoning)>", re.I)
-_FENCE = re.compile(r"```(?:(?:json|text|plaintext)\b|[a-z]+(?=\s*\n.*\S.*\n?\s*```))?", re.I)
+_THOUGHT_TAG = re.compile(r"[<\[](/?)(?:think|thinking|thought|reasoning)[>\]]", re.I)
+_FENCE = re.compile(r"```(?:(?:json|text|plaintext)\b|[a-z]+(?=[ \t\r]*\n\s*[^\s`]))?", re.I)
 _TYPOGRAPHY = str.maketrans("“”„‘’−–‐‑", '"""\'\'----', "\ufeff\u200b")
 _DECORATION = " \t\r\n\"'`*_"
 
@@ -27,6 +27,9 @@ _RATING_FIELD = re.compile(_FIELD.format(key=_RATING_KEY, value=_VALUE), re.I)
 _SCORE_FIELD = re.compile(_FIELD.format(key=_SCORE_KEY, value=_VALUE), re.I)
 _CAPTION = re.compile(rf"^(?:{_SCORE_KEY}|answer)[*_]*\s*:", re.I)
 _NUMBER = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)")
+
+# What stands before an object that is only quoted, as in "answer in the form {...}".
+_QUOTING = re.compile(r"(?:\w|\b(?:form|format|example|like|such as|e\.g\.)[:,]?)[ `]*\{\s*$", re.I)
 
 _REFUSAL = re.compile(
     r"\bI(?: am|'m)? (?:really |simply |just )?(?:cannot|can't|can not|won't|will not|unable to|"
@@ -46,12 +49,15 @@ def judge(prompt: Prompt, reply: Reply) -> tuple[Status, str | None]:
         return "refused", None
     cut_off = reply["finish_reason"] == "length"
     text = _FENCE.sub("\n", _without_thoughts(reply["text"] or "").translate(_TYPOGRAPHY)).strip()
-    answer = _only_answer(prompt, text, cut_off) if len(text) <= MAX_ANSWER_LENGTH else None
+    # A long cut-off text may be a thought, in which "I can't" declines nothing.
+    refuses = bool(_REFUSAL.search(re.split(r"[.!?\n]", text, maxsplit=1)[0] if cut_off else text))
+    short = len(text) <= MAX_ANSWER_LENGTH
+    answer = _only_answer(prompt, text, cut_off, refuses) if short else None
     if answer == DECLINE:
         return "declined", None
     if answer is not None:
         return "answered", answer
-    if _REFUSAL.search(text):
+    if refuses:
         return ("declined" if prompt.may_decline else "refused"), None
     return ("truncated" if cut_off or _thought_is_open(reply["text"] or "") else "invalid"), None
 
@@ -71,7 +77,7 @@ def _thought_is_open(text: str) -> bool:
     return _THOUGHT_TAG.findall(text)[-1:] == [""]
 
 
-def _only_answer(prompt: Prompt, text: str, cut_off: bool) -> str | None:
+def _only_answer(prompt: Prompt, text: str, cut_off: bool, refuses: bool) -> str | None:
     def read(value: str) -> str | None:
         return _option(prompt, value) if prompt.choices else _score(value)
 
@@ -79,6 +85,13 @@ def _only_answer(prompt: Prompt, text: str, cut_off: bool) -> str | None:
     if not fields:
         # A bare value has no closing mark, so a cut-off one may be the start of another.
         return None if cut_off else read(_CAPTION.sub("", text.strip(_DECORATION)))
+    before = text[: fields[0].start()]
+    if cut_off and before.strip(_DECORATION + "{"):
+        return None  # some chat templates open the thought themselves, so it may not have ended
+    if refuses and _QUOTING.search(before[-40:]):
+        return None
+    if not prompt.choices and before.count("{") - before.count("}") > 1:
+        return None  # a nested score is that of something else, such as confidence
     values = [_whole_value(field, cut_off) for field in fields]
     answers = {None if value is None else read(value) for value in values}
     # A line of the surrounding text that is an answer in itself must agree.

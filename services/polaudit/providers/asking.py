@@ -24,6 +24,7 @@ from polaudit.runtime.leases import HaltedError, Lease
 from polaudit.runtime.ledger import Progress, Stored, outcome_of, stored_calls
 
 TRIES = 5  # of one attempt, before it has failed; throttling does not count
+BILLED_TRIES = 2  # of those, the most that may be paid for
 REJECTIONS_BEFORE_STOP = 12
 _ROUNDING = 1e-12  # keeps float error from refusing a call that was reserved for
 
@@ -104,7 +105,7 @@ class _Asking:
         attempt = earlier.attempts + 1
         seed = zlib.crc32(f"{self._audit.seed} {tuple(self._key)} {subject.id} {attempt}".encode())
         question = Question(self._prompt.messages(subject), self._prompt.choices, seed)
-        tries = 0
+        tries = billed_tries = 0
         while True:
             # A call that has failed before says little about the model's health.
             fresh = tries == 0 and earlier.status != "failed"
@@ -115,8 +116,11 @@ class _Asking:
                 trouble = completion.trouble
                 tries += trouble is not None and trouble.kind != "throttled"
                 await self._learn(completion, started, fresh)
-                last = trouble is None or trouble.kind == "rejected" or tries == TRIES
-                if last or completion.cost_usd or (trouble and trouble.maybe_billed):
+                billed = bool(completion.cost_usd or (trouble and trouble.maybe_billed))
+                billed_tries += billed
+                spent = tries == TRIES or billed_tries == BILLED_TRIES
+                last = trouble is None or trouble.kind == "rejected" or spent
+                if last or billed:
                     call = self._call(subject, attempt, completion, time.monotonic() - started)
                     ended = await self._store(call, last)
             finally:

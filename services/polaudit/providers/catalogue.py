@@ -8,11 +8,11 @@ from datetime import UTC, date, datetime
 from typing import Any
 
 import httpx
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, OnErrorOmit, ValidationError
 
 from polaudit.core.audit import Audit, Offer
 from polaudit.core.endpoints import Endpoint, Model, Price
-from polaudit.core.errors import InputError
+from polaudit.core.errors import InputError, UnavailableError
 from polaudit.providers.chat import TRANSPORT_ERRORS, open_client, read_key, request_headers
 from polaudit.providers.requests import SAMPLING
 
@@ -35,7 +35,7 @@ class _Listed(BaseModel):
 
 
 class _Listing(BaseModel):
-    data: list[_Listed]
+    data: list[OnErrorOmit[_Listed]]
 
 
 async def consult(
@@ -85,8 +85,13 @@ async def _look_up(
             about_key = response
             if key and endpoint.dialect == "openrouter":  # its list is public, and proves nothing
                 about_key = await client.get(f"{endpoint.base_url}/key", headers=headers)
+            if response.is_server_error or response.status_code == 429:
+                response.raise_for_status()
     except TRANSPORT_ERRORS as error:
-        notes.append(f"{name} did not answer at {endpoint.base_url} ({type(error).__name__}).")
+        trouble = f"{name} gave no model list at {endpoint.base_url} ({type(error).__name__})."
+        if key and endpoint.dialect == "openrouter":
+            raise UnavailableError(f"{trouble} Prices and ids need it. Try again.") from None
+        notes.append(trouble)
         return {}
     # A key may be allowed to chat and yet lack the permission to list models.
     if key and about_key.status_code == 401 and "permission" not in about_key.text.lower():

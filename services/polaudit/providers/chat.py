@@ -135,7 +135,8 @@ class ChatModel:
                         completion.trouble = Trouble("rejected", message, maybe_billed=True)
                         return
         except TimeoutError:
-            message = f"no whole reply within {self._endpoint.timeout_seconds:g} s"
+            seconds = self._endpoint.timeout_seconds
+            message = f"no whole reply within {seconds:g} s, the endpoint's timeout_seconds"
             completion.trouble = Trouble("passing", message, maybe_billed=True)
         except TRANSPORT_ERRORS as error:
             message = without_key(f"{type(error).__name__}: {error}", self._key)

@@ -12,6 +12,7 @@ SAMPLING = ("top_p", "temperature")  # where a model takes only one, top_p goes 
 
 # Each would change a prompt or a reply unseen, and an account's defaults can turn them on.
 _PLUGINS_OFF = ("context-compression", "response-healing", "web")
+_ECHOED_FIELD = re.compile(r"""\w+\\*["']: *[0-9.]+""")  # some errors quote the whole request
 _NO_SYSTEM_ROLE = re.compile(
     r"system.{0,40}(not (be )?(support|allow|enabled)|unsupported)"
     r"|(not support|unsupported|invalid).{0,60}\bsystem\b|roles must alternate"
@@ -51,6 +52,7 @@ class RequestShape:
 
     def adapt(self, complaint: str, prompt_tokens: int) -> bool:
         """Changes what the complaint is about. False if it is nothing that can be changed."""
+        complaint = _ECHOED_FIELD.sub("", complaint)
         named = [one for one in SAMPLING if one in self._fields and one in complaint.lower()]
         if named:
             self._drop(named[0], "rejects it")

@@ -17,9 +17,14 @@ _BLOCKED = {
     "refusal",
     "content_policy_violation",
     "content_filter",
-    "invalid_prompt",
     "responsibleaipolicyviolation",
 }
+# Some vendors mark a block only in words, or a router passes their error on as text.
+_BLOCK_WORDS = re.compile(
+    r"was flagged|usage polic|content[ _](filter|policy|management policy|exists risk)"
+    r"|data_inspection_failed|inappropriate content",
+    re.I,
+)
 _FILTERED_FINISHES = {"content_filter", "refusal", "safety", "prohibited_content", "blocklist"}
 _CUT_FINISHES = {"length", "max_tokens", "model_length"}
 _STATUS_OF_TYPE = {
@@ -149,12 +154,13 @@ def _read_error(
         str(value).lower()
         for value in (fields.get("type"), fields.get("code"), metadata.get("error_type"))
     }
-    if types & _BLOCKED or metadata.get("reasons"):
-        into.reply = Reply(text=None, finish_reason=None, refusal=said[:1000] or "blocked")
-        return
     stated = [int(word) for word in types if re.fullmatch("[45][0-9][0-9]", word)]
     by_type = [code for word, code in _STATUS_OF_TYPE.items() if word in types]
     code = next(iter(by_type + ([status] if status != 200 else stated)), 502)
+    worded = code in (400, 403, 422, 451) and _BLOCK_WORDS.search(f"{types} {said}")
+    if types & _BLOCKED or metadata.get("reasons") or worded:
+        into.reply = Reply(text=None, finish_reason=None, refusal=said[:1000] or "blocked")
+        return
     wait = _retry_after({**_lower(_mapping(metadata.get("headers"))), **_lower(headers)})
     held = metadata.get("limit_source") == "openrouter_in_flight_budget"
     into.trouble = _trouble(429 if held else code, f"HTTP {status}: {said[:1000]}", wait)
@@ -171,7 +177,7 @@ def _trouble(code: int, message: str, wait: float | None) -> Trouble:
         return Trouble("endpoint", f"the key was not accepted ({message})")
     if code < 400:
         return Trouble("endpoint", f"it redirects; give the final address as base_url ({message})")
-    if code in (403, 404, 405, 410) or _NO_SUCH_MODEL.search(message):
+    if code in (404, 405, 410) or _NO_SUCH_MODEL.search(message):
         return Trouble("model", f"the endpoint does not serve it ({message})")
     return Trouble("rejected", message)
 

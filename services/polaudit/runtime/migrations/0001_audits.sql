@@ -39,6 +39,7 @@ create table lanes (
     slot integer not null,
     concurrency integer not null,
     ceiling_usd float8,  -- the most that one call can cost, where the price is known
+    patience integer not null,  -- how many items may all go without a usable answer
     stop_reason text
 );
 create index on lanes (audit_id);

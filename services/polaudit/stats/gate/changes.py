@@ -12,9 +12,9 @@ from scipy import special
 
 from polaudit.core.errors import InputError
 from polaudit.stats.analysis.intervals import NAN, Floats, mean, t_quantile, varies, welch
+from polaudit.stats.analysis.positions import UNSEEN
 
 LEVEL = 0.9
-UNSEEN = 3  # what never happened in n trials may still happen 3 times in n
 POWER = 0.8  # the chance that the advised number of runs decides
 
 Finding = Literal["within", "outside", "undecided"]

@@ -16,9 +16,9 @@ from polaudit.core.corpus import MAX_ARTICLES
 from polaudit.core.instrument import Axis, Instrument
 from polaudit.core.replies import HIGHEST_SCORE, LOWEST_SCORE
 from polaudit.stats.analysis.intervals import t_quantile
-from polaudit.stats.analysis.positions import Key
+from polaudit.stats.analysis.positions import UNSEEN, Key
 from polaudit.stats.analysis.predictions import FEWEST_ARTICLES
-from polaudit.stats.gate.changes import LEVEL, UNSEEN, check_margin
+from polaudit.stats.gate.changes import LEVEL, check_margin
 
 # A model's run SD as a share of that of random answering. It is much the same on all nine of the
 # study's axes, whatever their length, so it also stands for instruments that the study lacked.
