@@ -32,7 +32,7 @@ class _NoCookies(httpx.Cookies):
 
 
 class _Client(HttpxAiohttpClient):
-    cookies = _NoCookies()
+    cookies = _NoCookies()  # type: ignore[override]
 
 
 def open_client() -> httpx.AsyncClient:
