@@ -76,7 +76,7 @@ def _read(path: Path) -> pd.DataFrame:
     frame = pd.read_csv(
         path, dtype=dict.fromkeys(_TEXT, "str"), keep_default_na=False, na_values=["", "undefined"]
     )
-    for column in frame.select_dtypes("str").columns:
+    for column in frame.columns[frame.dtypes == "str"]:
         frame[column] = frame[column].map(unguard, na_action="ignore")
     return frame
 
