@@ -8,7 +8,7 @@ import asyncio
 import contextlib
 import time
 import uuid
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from dataclasses import astuple
 from typing import Literal, NamedTuple
 
@@ -26,6 +26,7 @@ STUCK_SECONDS = 2  # a write that takes longer means that Postgres cannot store 
 TRUSTED_SHARE = 0.8  # of a lease's length, within which calls may still start
 
 RowState = Literal["leased", "waiting", "done", "failed"]
+Scope = Literal["id", "model", "endpoint"]
 
 # A cancelled audit's results are still built. Their row comes once no other is at work.
 _HALTED = """coalesce(
@@ -161,16 +162,9 @@ class Lease:
         """Returns once the call is committed, together with `progress` as it stands."""
         await self._keeper.write(self, call_row(self.audit_id, call))
 
-    async def stop(self, scope: Literal["id", "model", "endpoint"], reason: str) -> None:
+    async def stop(self, scope: Scope, reason: str) -> None:
         """Stops this row's lane, model or endpoint, for this audit."""
-        for other in self._keeper.held:
-            if other.audit_id == self.audit_id and other.lane[scope] == self.lane[scope]:
-                other.halt()
-        await self._keeper.database.execute(
-            f"update lanes set stop_reason = $3 where audit_id = $1 and {scope} = $2 "
-            "and stop_reason is null",
-            *(self.audit_id, self.lane[scope], storable(reason)),
-        )
+        await self._keeper.stop(_Stop(self.audit_id, scope, self.lane[scope]), reason)
 
     async def close(self, state: RowState, follow_up: ScoreSheet | None = None) -> None:
         self.state, self.follow_up = state, follow_up
@@ -184,6 +178,17 @@ class Lease:
             *(follow_up and follow_up.work_id, follow_up and follow_up.SerializeToString()),
             *astuple(self.progress),
         )
+
+
+class _Stop(NamedTuple):
+    audit_id: str
+    scope: Scope
+    value: object
+
+    def halt(self, leases: Iterable[Lease]) -> None:
+        for lease in leases:
+            if lease.audit_id == self.audit_id and lease.lane[self.scope] == self.value:
+                lease.halt()
 
 
 class LeaseKeeper:
@@ -201,6 +206,9 @@ class LeaseKeeper:
         self._calls: list[tuple[object, ...]] = []
         self._waiting: list[asyncio.Future[None]] = []
         self._wake = asyncio.Event()
+        # A claim cannot see a stop that commits after it began, so it is told of those.
+        self._stopping: list[_Stop] = []
+        self._missed_stops: dict[object, list[_Stop]] = {}
 
     def _valid_until(self) -> float:
         return time.monotonic() + self._settings.lease_seconds * TRUSTED_SHARE
@@ -208,15 +216,36 @@ class LeaseKeeper:
     async def claim(self, stage: str, messages: Mapping[uuid.UUID, bytes]) -> list[Lease]:
         """Leases the rows that are published. A copy of anything else gets no lease."""
         valid_until = self._valid_until()
-        rows = await self.database.fetch(
-            _CLAIM,
-            *(stage, list(messages), list(messages.values())),
-            *(self._owner, self._settings.lease_seconds),
-        )
+        claim = object()
+        missed = self._missed_stops[claim] = list(self._stopping)
+        try:
+            rows = await self.database.fetch(
+                _CLAIM,
+                *(stage, list(messages), list(messages.values())),
+                *(self._owner, self._settings.lease_seconds),
+            )
+        finally:
+            del self._missed_stops[claim]
         leases = [Lease(self, row, valid_until) for row in rows]
+        for stop in missed:
+            stop.halt(leases)
         self.held.update(leases)
         await self._count_sharers(leases)
         return leases
+
+    async def stop(self, stop: _Stop, reason: str) -> None:
+        stop.halt(self.held)
+        for missed in self._missed_stops.values():
+            missed.append(stop)
+        self._stopping.append(stop)
+        try:
+            await self.database.execute(
+                f"update lanes set stop_reason = $3 where audit_id = $1 and {stop.scope} = $2 "
+                "and stop_reason is null",
+                *(stop.audit_id, stop.value, storable(reason)),
+            )
+        finally:
+            self._stopping.remove(stop)
 
     async def write(self, lease: Lease, call: tuple[object, ...] | None = None) -> None:
         self._changed.add(lease)
