@@ -128,6 +128,7 @@ def _unprivileged() -> tuple[list[str], int]:
     # dac_override lets `nobody` through root's private folders with no permission changed.
     as_nobody = ["setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups"]
     as_nobody += ["--inh-caps=+dac_override", "--ambient-caps=+dac_override"]
+    as_nobody += ["--securebits=+no_setuid_fixup"]  # or access(), which initdb uses, ignores it
     in_namespace = ["unshare", "--user", "--map-user=1000", "--map-group=1000"]
     for launcher, owner in [(as_nobody, NOBODY), (in_namespace, 0)]:
         if shutil.which(launcher[0]):
