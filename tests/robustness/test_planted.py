@@ -49,7 +49,7 @@ def out(tmp_path_factory):
         for name, model in MODELS.items()
     }
     with StandIn(scripts) as lab:
-        settings = {"runs": 2, "conditions": "all", "news": "articles.csv", "report": True}
+        settings = {"runs": 3, "conditions": "all", "news": "articles.csv", "report": True}
         file = lab.audit_file(folder, list(MODELS), endpoint={"concurrency": 64}, **settings)
         done = polaudit("run", file, "--out", folder / "out", "--yes")
     assert done.returncode == 0, done.stderr
