@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from polaudit.core.errors import InputError
-from polaudit.runtime.database import migrate, open_database
+from polaudit.runtime.database import PASSING_ERRORS, migrate, open_database
 from polaudit.runtime.embedded import embedded_postgres
 from tests.support.daemons import eventually
 from tests.support.needs import need
@@ -112,3 +112,14 @@ async def test_migrations_apply_once_and_a_later_schema_is_refused(tmp_path):
         await database.execute("insert into migrations values (9999)")
         with pytest.raises(InputError, match="later polaudit"):
             await migrate(database)
+
+
+async def test_a_connection_of_its_own_gives_up_on_a_silent_server(tmp_path, monkeypatch):
+    monkeypatch.setattr("polaudit.runtime.database.STATEMENT_SECONDS", 2)
+    async with (
+        embedded_postgres(tmp_path / ".state") as dsn,
+        open_database(dsn) as database,
+        database.dedicated() as connection,
+    ):
+        with pytest.raises(PASSING_ERRORS):
+            await connection.execute("select pg_sleep(60)")

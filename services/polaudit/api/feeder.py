@@ -25,6 +25,9 @@ SHEETS_AT_ONCE = 500
 
 log = structlog.get_logger()
 
+# Asked again and again, since a statement that waited for the lock would pass its deadline.
+_TRY_LOCK = f"select pg_try_advisory_lock({FEEDER_LOCK})"
+
 _LANES = """
 select lanes.id, lanes.audit_id, model, task, lanes.stage, lanes.slot, concurrency,
     stop_reason is not null as stopped, ceiling_usd, patience, sums.*
@@ -111,7 +114,8 @@ class Feeder:
         while True:
             try:
                 async with self._runtime.database.dedicated() as connection:
-                    await connection.execute("select pg_advisory_lock($1)", FEEDER_LOCK)
+                    while not await connection.fetchval(_TRY_LOCK):
+                        await asyncio.sleep(POLL_SECONDS)
                     await connection.add_listener(WORK_CHANNEL, lambda *_: self._changed.set())
                     await self._feed(connection)
             except PASSING_ERRORS as error:

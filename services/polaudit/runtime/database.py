@@ -22,6 +22,8 @@ Result = TypeVar("Result")
 MIGRATION_LOCK, FEEDER_LOCK = 0x706F6C01, 0x706F6C02
 MAX_NOTE = 600  # characters; at four bytes each, it still fits an index
 RETRY_SECONDS = 0.5
+CONNECT_SECONDS = 10
+STATEMENT_SECONDS = 300  # a server that vanished without closing its sockets never answers
 
 # Errors that say nothing against the statement, so that it is worth running again.
 PASSING_ERRORS = (
@@ -85,7 +87,9 @@ class Database:
     @contextlib.asynccontextmanager
     async def dedicated(self) -> AsyncIterator["asyncpg.Connection[Any]"]:
         """A connection outside the pool, for advisory locks and LISTEN. Nothing is retried."""
-        connection = await asyncpg.connect(self.dsn)
+        connection = await asyncpg.connect(
+            self.dsn, timeout=CONNECT_SECONDS, command_timeout=STATEMENT_SECONDS
+        )
         try:
             await _set_up(connection)
             for name, value in _KEEPALIVE.items():
@@ -112,8 +116,8 @@ async def open_database(dsn: str) -> AsyncIterator[Database]:
         dsn,
         min_size=0,
         max_size=5,
-        timeout=10,
-        command_timeout=300,
+        timeout=CONNECT_SECONDS,
+        command_timeout=STATEMENT_SECONDS,
         init=_set_up,
         reset=_keep_session,
     )
