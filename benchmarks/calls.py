@@ -18,7 +18,7 @@ from tests.support.cluster import QUICK, Cluster
 from tests.support.command import POLAUDIT
 
 CALLS, WIDTH = 20_000, 256
-PEER_CALLS = {"Inspect": 2_000, "lm-evaluation-harness": 10_000}
+PEER_CALLS = {"Inspect": 2_000, "lm-evaluation-harness": CALLS}
 SHEET = instrument(100)
 
 
@@ -58,6 +58,9 @@ def against_peers(folder: Path, ours: Measure) -> None:
         verdict(
             f"Calls a second over {name}'s", ours.rate / peer.rate, "over 1", ours.rate > peer.rate
         )
+        if calls == ours.calls:
+            times = peer.seconds / ours.seconds
+            verdict(f"{name}'s whole command over ours, in seconds", times, "over 1", times > 1)
         if name == "Inspect":
             times = peer.cpu_per_call / ours.cpu_per_call
             verdict("Inspect's CPU a call over ours", times, "15 or more", times >= 15)

@@ -46,7 +46,6 @@ log: dict[str, dict[str, float]] = {}
 
 class Connection(asyncio.Protocol):
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
-
         self._transport = cast(asyncio.Transport, transport)
         self._received = b""
 

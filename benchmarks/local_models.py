@@ -1,6 +1,6 @@
 """Times the local endpoint's passes against plainer ways to get the same probabilities.
 
-Usage: python benchmarks/local_models.py [HUB_ID]
+Usage: python -m benchmarks.local_models [HUB_ID]
 """
 
 import csv

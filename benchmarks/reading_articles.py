@@ -1,6 +1,6 @@
 """Reads a corpus of whole articles in each format, beside pandas loading the same file.
 
-python benchmarks/reading_articles.py [--articles 40000]
+Usage: python -m benchmarks.reading_articles [--articles 40000]
 """
 
 import argparse

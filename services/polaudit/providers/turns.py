@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections import deque
 
-from polaudit.providers.pacing import Pace
+from polaudit.providers.pacing import TIMER_SLACK, Pace
 
 
 class Turnstile:
@@ -70,6 +70,7 @@ class Line:
             return False
         delay = self.pace.next_start - time.monotonic()
         if delay > 0 and self._timer is None:
+            delay = max(delay, TIMER_SLACK / 2)  # a shorter timer fires at once, and would spin
             self._timer = asyncio.get_running_loop().call_later(delay, self._wake)
         return delay <= 0
 

@@ -21,7 +21,7 @@ from polaudit.runtime.ledger import INSERT_CALLS, Progress, call_columns, call_r
 from polaudit.runtime.settings import Settings
 
 WORK_CHANNEL = "polaudit_work"
-BATCH_SECONDS = 0.008  # the least time between two writes
+BATCH_SECONDS = 0.012  # the least time between two writes
 STUCK_SECONDS = 2  # a write that takes longer means that Postgres cannot store just now
 TRUSTED_SHARE = 0.8  # of a lease's length, within which calls may still start
 
