@@ -14,7 +14,7 @@ from polaudit.api.dealing import Lane, Purse, Row, Windows, deal
 from polaudit.api.expiry import MOST_EXPIRIES, expire_leases
 from polaudit.contracts.messages_pb2 import BuildResults
 from polaudit.runtime.bus import Envelope
-from polaudit.runtime.database import FEEDER_LOCK, PASSING_ERRORS, Connection
+from polaudit.runtime.database import FEEDER_LOCK, PASSING_ERRORS, Connection, work_matching
 from polaudit.runtime.leases import WORK_CHANNEL
 from polaudit.runtime.worker import Runtime, dead_letter
 
@@ -63,12 +63,12 @@ select coalesce(max(rank), -1) from (
 where total <= $3::float8 + 1e-12
 """
 
-_PUBLISH = """
+_PUBLISH = f"""
 update work set state = 'published', deadline = now() + make_interval(secs => $1),
     (reserved_usd, hold_usd, width, probe) = (given.reserved, given.hold, given.width, given.probe)
 from unnest($2::uuid[], $3::float8[], $4::float8[], $5::int[], $6::bool[])
     as given (id, reserved, hold, width, probe)
-where work.id = any($2) and work.id = given.id and state = 'waiting'
+where {work_matching("$2", "given", "state = 'waiting'")}
 returning stage, audit_id, slot, message, rank
 """
 

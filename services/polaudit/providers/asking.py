@@ -46,14 +46,14 @@ async def ask_all(
     prompt, model_hash = audit.prompts[key.task][key.condition], audit.model_hash(key.model)
     hashes = {subject.id: prompt.call_hash(model_hash, subject) for subject in subjects}
     stored = await stored_calls(database, lease.audit_id, key, hashes)
-    await _Asking(caller, callers.backoff, audit, lease, key, hashes, stored).run(subjects)
+    await _Asking(caller, callers, audit, lease, key, hashes, stored).run(subjects)
 
 
 class _Asking:
     def __init__(
         self,
         caller: Caller,
-        backoff: float,
+        callers: Callers,
         audit: Audit,
         lease: Lease,
         key: SheetKey,
@@ -61,7 +61,7 @@ class _Asking:
         stored: dict[str, list[Stored]],
     ) -> None:
         self._caller = caller
-        self._backoff = backoff
+        self._callers = callers
         self._audit = audit
         self._lease = lease
         self._key = key
@@ -73,31 +73,47 @@ class _Asking:
         self._hold_usd = lease.grant.hold_usd or 0
         self._holding = 0
         self._probed = False
+        self._askers = asyncio.TaskGroup()
+        self._helpers_wanted = 0
+        self._error: Exception | None = None
         lease.progress = Progress.of(stored.values(), audit.attempts, self._max_tokens)
 
     async def run(self, subjects: Sequence[Subject]) -> None:
         attempts = self._audit.attempts
         pending = deque(s for s in subjects if not outcome_of(self._stored[s.id], attempts).settled)
         width = min(len(pending), self._lease.grant.width or self._caller.line.pace.concurrency)
-        # An error in one call halts the rest, but those in flight are still awaited and stored.
-        askers = [self._work_through(pending) for _ in range(width)]
-        for error in filter(None, await asyncio.gather(*askers, return_exceptions=True)):
-            raise error
+        self._helpers_wanted = width - 1
+        async with self._askers:
+            self._askers.create_task(self._work_through(pending))
+        if self._error:
+            raise self._error
         if self._lease.progress.ended < len(subjects):
             raise HaltedError
 
     async def _work_through(self, pending: deque[Subject]) -> None:
         while pending:
             subject = pending.popleft()
+            self._add_helpers(pending)
             try:
                 while not await self._attempt(subject):
                     pass
             except HaltedError:
                 pending.appendleft(subject)  # a neighbour's reservation may yet cover it
                 return
-            except Exception:
+            except Exception as error:
+                # It halts the rest, but calls in flight are still awaited and stored.
                 self._lease.halt()
-                raise
+                self._error = self._error or error
+                return
+
+    def _add_helpers(self, pending: deque[Subject]) -> None:
+        for _ in range(min(self._helpers_wanted, self._callers.spare_helpers, len(pending))):
+            self._helpers_wanted -= 1
+            self._callers.spare_helpers -= 1
+            self._askers.create_task(self._work_through(pending)).add_done_callback(self._let_go)
+
+    def _let_go(self, _: object) -> None:
+        self._callers.spare_helpers += 1
 
     async def _attempt(self, subject: Subject) -> bool:
         """Makes the subject's next attempt, and says whether that ended it."""
@@ -149,7 +165,8 @@ class _Asking:
         async with self._lease.interruptible():
             metrics.RETRIES.labels(self._key.model, trouble.kind).inc()
             if trouble.kind != "throttled":
-                await asyncio.sleep(self._backoff * 2 ** (tries - 1) * random.uniform(0.5, 1.5))
+                pause = self._callers.backoff * 2 ** (tries - 1)
+                await asyncio.sleep(pause * random.uniform(0.5, 1.5))
 
     async def _learn(self, completion: Completion, started: float, fresh: bool) -> None:
         """Adjusts the pace, and stops whatever cannot go on."""

@@ -19,6 +19,9 @@ from polaudit.runtime.leases import Lease
 from polaudit.runtime.settings import Settings
 
 REMEMBERED_MODELS = 10_000
+# Each row has one task that asks, and helpers to fill its width. With hundreds of models, nearly
+# all helpers would only wait for a place, at about 7 kB each.
+WAITING_HELPERS = 6_000
 
 
 @dataclass
@@ -33,6 +36,7 @@ class Caller:
 class Callers:
     def __init__(self, client: httpx.AsyncClient, local: LocalModels, settings: Settings) -> None:
         self.backoff = settings.backoff_seconds
+        self.spare_helpers = settings.max_in_flight + WAITING_HELPERS
         self._client = client
         self._local = local
         self._turnstile = Turnstile(settings.max_in_flight)

@@ -49,6 +49,16 @@ def storable(text: str) -> str:
     return " ".join(re.sub("[\x00\ud800-\udfff]", "\ufffd", text[:MAX_NOTE]).split())
 
 
+def work_matching(ids: str, given: str, condition: str) -> str:
+    """SQL that pairs rows of work with the unnested rows `given`, in linear time.
+
+    The list of ids keeps Postgres from scanning the table. Were the condition in plain sight, it
+    would expect one row to pass, and compare every row with every other.
+    """
+    same = f"work.id = {given}.id"
+    return f"work.id = any({ids}) and {same} and case when {same} then {condition} end"
+
+
 class Database:
     """Every statement may be run twice, so each is written to be idempotent."""
 

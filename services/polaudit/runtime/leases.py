@@ -16,7 +16,7 @@ import asyncpg
 
 from polaudit.contracts.messages_pb2 import ScoreSheet
 from polaudit.core.calls import Call
-from polaudit.runtime.database import Database, storable
+from polaudit.runtime.database import Database, storable, work_matching
 from polaudit.runtime.ledger import INSERT_CALLS, Progress, call_columns, call_row
 from polaudit.runtime.settings import Settings
 
@@ -40,8 +40,8 @@ with claimed as (
     update work set state = 'leased', owner = $4, lease = gen_random_uuid(),
         deadline = now() + make_interval(secs => $5)
     from unnest($2::uuid[], $3::bytea[]) as copy (id, message)
-    where work.id = any($2) and work.id = copy.id and work.message = copy.message
-        and work.stage = $1 and work.state = 'published'
+    where {work_matching("$2", "copy", "work.stage = $1 and work.state = 'published'")}
+        and work.message = copy.message
     returning work.*)
 select claimed.*, audits.submitted_at, lanes.endpoint, lanes.model, {_HALTED} as halted
 from claimed join audits on audits.id = claimed.audit_id left join lanes on lanes.id = lane_id
@@ -63,8 +63,7 @@ kept as (
         $30::float8[], $31::float8[], $32::float8[])
         as new (id, lease, state, reserved, trouble, remark, next_id, next_message,
             ended, usable, refused, failed, cost, dearest, worst)
-    where work.id = any($18) and work.id = new.id and work.lease = new.lease
-        and work.state = 'leased'
+    where {work_matching("$18", "new", "work.state = 'leased'")} and work.lease = new.lease
     returning work.id, audit_id, lane_id, slot, work.state, work.lease, next_id, next_message),
 followed as (
     insert into work (id, audit_id, stage, message, slot, state, deadline)
