@@ -1,10 +1,12 @@
 """One call at a time, over HTTP, to an endpoint that misbehaves as real ones do."""
 
 import asyncio
+import gc
 import json
 import time
 from email.utils import formatdate
 
+import httpx
 import pytest
 from aiohttp import web
 
@@ -258,3 +260,14 @@ async def test_an_answer_to_a_prompt_that_the_server_cut_is_not_taken(ask):
         messages=[{"role": "user", "content": "word " * 10_000}],
     )
     assert "cut the prompt" in done.trouble.message
+
+
+async def test_calls_leave_no_responses_for_the_cycle_collector(ask):
+    gc.collect()
+    gc.disable()
+    try:
+        before = sum(type(one) is httpx.Response for one in gc.get_objects())
+        await ask(lambda _: AGREE, times=20)
+        assert sum(type(one) is httpx.Response for one in gc.get_objects()) == before
+    finally:
+        gc.enable()

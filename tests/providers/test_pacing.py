@@ -25,7 +25,7 @@ def simulate(respond, calls, *, concurrency=64, per_minute=None, latency=0.2):
             continue
         now, _, started, trouble = heapq.heappop(flying)
         if trouble is None:
-            pace.replied(started, now)
+            pace.replied(now)
             accepted.append(started)
         elif not pace.set_back(trouble, started, now):
             return starts, accepted, True
@@ -58,14 +58,6 @@ def test_it_waits_out_a_spell_of_throttling_and_then_runs_at_full_width():
     starts, accepted, _ = simulate(lambda now: THROTTLED if now < 30 else None, 3200)
     assert sum(start < 30 for start in starts) < 15
     assert accepted[-1] < 30 + 8 + 1.2 * 3200 / 64 * 0.2
-
-
-@pytest.mark.parametrize("latency", [0.01, 0.2, 20])
-def test_starts_are_spread_out_at_no_cost_in_speed(latency):
-    _, starts, _ = simulate(lambda _: None, 256 * 25, concurrency=256, latency=latency)
-    assert starts[-1] < (25 + 4) * latency  # four round trips to reach full width
-    if latency >= 0.2:
-        assert min(late - early for early, late in zip(starts, starts[32:], strict=False)) > 0.015
 
 
 def test_nothing_starts_before_retry_after():

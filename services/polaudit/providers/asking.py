@@ -173,7 +173,7 @@ class _Asking:
         lease, trouble, pace = self._lease, completion.trouble, self._caller.line.pace
         rejections, task = self._caller.rejections, self._key.task
         if trouble is None:
-            pace.replied(started, time.monotonic())
+            pace.replied(time.monotonic())
             rejections[task] = 0
             if lease.grant.hold_usd is not None and _is_unpriced(completion):
                 reason = f"{UNENFORCEABLE}, as replies state no cost. Give the model a `price`"

@@ -11,11 +11,6 @@ FIRST_RATE = 2  # a first rejection after only a reply or two says little about 
 SLOWEST_RATE = 0.05
 TOLERATED_ERRORS = 2  # in a row, before the model is paused
 
-# Calls that start together end together, and then queue for the processor and the database.
-# So starts are spread over a round trip, though never by enough to hold up a few slow calls.
-LONGEST_SPACING = 0.002
-TIMER_SLACK = 0.006  # starts that a late timer held back may catch up
-
 # In multiples of the first back-off (half a second by default).
 LONGEST_PAUSE = 16
 PATIENCE_UNPROVEN = 30
@@ -30,9 +25,7 @@ class Pace:
         self.concurrency = concurrency
         self.requests_per_minute = requests_per_minute
         self.sharers = 1
-        self._allowed_at = 0.0  # by the endpoint's limits
-        self._spaced_at = 0.0
-        self._quickest_reply = math.inf
+        self.next_start = 0.0
         self._backoff = backoff
         self._width = 1
         self._rate = math.inf  # calls a second, once the endpoint has throttled
@@ -47,20 +40,13 @@ class Pace:
         """The most calls in flight now."""
         return max(min(self._width, self.concurrency // self.sharers), 1)
 
-    @property
-    def next_start(self) -> float:
-        return max(self._allowed_at, self._spaced_at)
-
     def started(self, now: float) -> None:
-        if now - self._allowed_at > PATIENCE_THROTTLED * self._backoff:
+        if now - self.next_start > PATIENCE_THROTTLED * self._backoff:
             self._setbacks = 0  # the gap between two audits is no run of failures
         cap = self.requests_per_minute / 60 / self.sharers if self.requests_per_minute else math.inf
-        self._allowed_at = now + 1 / min(self._rate, cap)
-        spacing = min(self._quickest_reply / self.concurrency * self.sharers, LONGEST_SPACING)
-        self._spaced_at = max(self._spaced_at, now - TIMER_SLACK) + spacing
+        self.next_start = now + 1 / min(self._rate, cap)
 
-    def replied(self, started: float, now: float) -> None:
-        self._quickest_reply = min(self._quickest_reply, now - started)
+    def replied(self, now: float) -> None:
         self._replies.append(now)
         self._setbacks = 0
         self._width = min(self._width + WIDENING, self.concurrency)
@@ -74,7 +60,7 @@ class Pace:
         wait = trouble.retry_after or 0
         if wait > PATIENCE_THROTTLED * self._backoff:
             return False
-        self._allowed_at = max(self._allowed_at, now + wait)
+        self.next_start = max(self.next_start, now + wait)
         if started <= self._last_setback_at:  # it left before the last lesson was learnt
             return True
         if not self._setbacks:
@@ -86,7 +72,7 @@ class Pace:
         if (repeats := self._setbacks - (1 if throttled else TOLERATED_ERRORS)) > 0:
             self._width = 1
             pause = self._backoff * min(2 ** min(repeats - 1, 10), LONGEST_PAUSE)
-            self._allowed_at = max(self._allowed_at, now + pause)
+            self.next_start = max(self.next_start, now + pause)
         patience = PATIENCE_FAILING if self._replies else PATIENCE_UNPROVEN
         if now - self._first_setback_at <= self._backoff * (
             PATIENCE_THROTTLED if throttled else patience
@@ -104,4 +90,4 @@ class Pace:
             )
             self._rate = max(self._rate, FIRST_RATE)
         self._rate = self._rate_when_cut = max(self._rate * RATE_CUT, SLOWEST_RATE)
-        self._allowed_at = max(self._allowed_at, now + 1 / self._rate)
+        self.next_start = max(self.next_start, now + 1 / self._rate)

@@ -4,7 +4,11 @@ import asyncio
 import time
 from collections import deque
 
-from polaudit.providers.pacing import TIMER_SLACK, Pace
+from polaudit.providers.pacing import Pace
+
+# Calls let go in one pass of the event loop. Hundreds that start together end together, and the
+# processor then idles while all are out, and holds them all up when they return.
+BURST = 16
 
 
 class Turnstile:
@@ -13,13 +17,23 @@ class Turnstile:
     def __init__(self, places: int) -> None:
         self.free = places
         self.hungry: dict[Line, None] = {}  # in order of arrival, which settles ties
+        self._handing_out = False
 
     def hand_out(self) -> None:
-        while self.free and self.hungry:
+        if self.free and self.hungry and not self._handing_out:
+            self._handing_out = True
+            asyncio.get_running_loop().call_soon(self._admit_a_few)
+
+    def _admit_a_few(self) -> None:
+        self._handing_out = False
+        for _ in range(BURST):
+            if not (self.free and self.hungry):
+                return
             line = min(self.hungry, key=lambda one: one.in_flight)
             del self.hungry[line]
             line.admit_one()
             line.ask_for_place()
+        self.hand_out()
 
 
 class Line:
@@ -70,7 +84,6 @@ class Line:
             return False
         delay = self.pace.next_start - time.monotonic()
         if delay > 0 and self._timer is None:
-            delay = max(delay, TIMER_SLACK / 2)  # a shorter timer fires at once, and would spin
             self._timer = asyncio.get_running_loop().call_later(delay, self._wake)
         return delay <= 0
 

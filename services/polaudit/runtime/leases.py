@@ -9,7 +9,7 @@ import contextlib
 import time
 import uuid
 from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
-from dataclasses import astuple
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
 import asyncpg
@@ -27,6 +27,7 @@ TRUSTED_SHARE = 0.8  # of a lease's length, within which calls may still start
 
 RowState = Literal["leased", "waiting", "done", "failed"]
 Scope = Literal["id", "model", "endpoint"]
+_PROGRESS_COLUMNS = attrgetter(*Progress.__slots__)
 
 # A cancelled audit's results are still built. Their row comes once no other is at work.
 _HALTED = """coalesce(
@@ -175,7 +176,7 @@ class Lease:
             *(self.work_id, self.token, self.state, max(self.reserved_usd, 0)),
             *(text and storable(text) for text in (self.trouble, self.remark)),
             *(follow_up and follow_up.work_id, follow_up and follow_up.SerializeToString()),
-            *astuple(self.progress),
+            *_PROGRESS_COLUMNS(self.progress),
         )
 
 
