@@ -44,7 +44,7 @@ def analysed(size: int) -> Cost:
     cost = Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1e3)  # Linux: kB
     answers = size * (RUNS * sum(len(one.items) for one in INSTRUMENTS) + ARTICLES)
     print(
-        f"{size} models, {answers:,} answers: {cost.seconds:.1f} s, {cost.cpu_seconds:.1f} s of "
+        f"Cohort of {size}, {answers:,} answers: {cost.seconds:.1f} s, {cost.cpu_seconds:.1f} s of "
         f"CPU, {cost.megabytes:.0f} MB; report.html {page:.1f} MB",
         flush=True,
     )
