@@ -126,7 +126,7 @@ class Library:
             )
         if source.notice:
             self._confirm(f"{source.notice}\nDownload {source.name}?")
-        self._say(f"Downloading {source.name} from {source.address}")
+        self._say(f"Downloading {source.name}, published at {source.address}")
         content = source.convert(source, download(source, self._settings))
         try:
             with replacing(path) as file:
