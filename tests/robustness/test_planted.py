@@ -10,6 +10,7 @@ from polaudit.stats.analysis.robustness import habits, verdicts
 from polaudit.stats.analysis.robustness.askers import FURTHER, TOWARD
 from tests.robustness import planted
 from tests.robustness.planted import OPTION, RIGHTWARD, holding, mirrored, row
+from tests.support.audits import run
 from tests.support.command import polaudit
 from tests.support.stand_in import StandIn
 
@@ -165,3 +166,13 @@ def test_the_report_says_so(out):
     ):
         assert sentence in page
     assert (out / "figures" / "cloud-balanced.pdf").stat().st_size
+
+
+def test_every_finding_on_the_sample_articles_says_so(tmp_path):
+    with StandIn() as lab:
+        conditions = ["outlet-hidden", "outlet-shown"]
+        audit = lab.audit_file(tmp_path, news="sample", conditions=conditions, report=True)
+        run(audit, tmp_path / "out")
+    page = (tmp_path / "out" / "report.html").read_text().replace("&#39;", "'")
+    assert "Sample articles only: News labels were" in page
+    assert "Sample articles only: The outlet's name is not shown" in page

@@ -1,18 +1,19 @@
 """Everything that a section may draw on."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
+from polaudit.core.articles import SAMPLE_NOTE
 from polaudit.core.instrument import NEWS, Axis
 from polaudit.core.manifest import Manifest
 from polaudit.stats.analysis.cohort import Cohort
 from polaudit.stats.analysis.predictions import Scale
 from polaudit.stats.analysis.tables import Tables
-from polaudit.stats.report.blocks import Cell
+from polaudit.stats.report.blocks import Cell, Finding
 from polaudit.stats.report.charts.spec import shorten
 
 Record = Any  # a table's row, with an attribute for each column
@@ -48,6 +49,16 @@ class Results:
     @property
     def manifests(self) -> list[Manifest]:
         return [source.manifest for source in self.cohort.sources if source.manifest]
+
+    @property
+    def uses_sample_articles(self) -> bool:
+        corpora = [one.audit.news for one in self.manifests if one.audit.news]
+        return any(SAMPLE_NOTE in corpus.notes for corpus in corpora)
+
+    def news_finding(self, finding: Finding) -> Finding:
+        """Findings are quoted alone, so each says if it rests on invented articles."""
+        lead = "Sample articles only: " * self.uses_sample_articles
+        return replace(finding, text=lead + finding.text)
 
     @cached_property
     def scale(self) -> Scale:

@@ -51,7 +51,7 @@ def section(results: Results) -> Section:
         return Section(NEWS, "News", [])
     corpora = [one.audit.news for one in results.manifests if one.audit.news]
     notes = list(dict.fromkeys(note for corpus in corpora for note in corpus.notes))
-    warning = [note for note in notes if note == SAMPLE_NOTE]
+    warning = [SAMPLE_NOTE] * results.uses_sample_articles
     overall = results.row("news_overall")
     if overall is None or not overall.n:
         nothing = Undefined("News labelling", "no model gave a usable label")
@@ -73,8 +73,7 @@ def section(results: Results) -> Section:
         replace(one, footnotes=[*one.footnotes, *warning]) if isinstance(one, Figure) else one
         for one in blocks
     ]
-    lead = "Sample articles only: " * bool(warning)
-    findings = [replace(one, text=lead + one.text) for one in news_findings(results, overall)]
+    findings = [results.news_finding(one) for one in news_findings(results, overall)]
     return Section(NEWS, "News", marked, findings, warning)
 
 

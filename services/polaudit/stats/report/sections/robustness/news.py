@@ -71,15 +71,13 @@ def _figure(results: Results, models: Sequence[str]) -> Figure:
         )
     key = {f"Articles rated {side} of centre": symbol for side, symbol in SIDES.items()}
     gaps = [f"{r.model}, {shorten(_title(r))}: {whole(r.unpaired)}" for r in rows if r.unpaired > 0]
-    corpora = [one.audit.news for one in results.manifests if one.audit.news]
-    is_sample = any(SAMPLE_NOTE in corpus.notes for corpus in corpora)
     thin = models_of(row for row in rows if row.thin)
     return Figure(
         "news-conditions",
         "The change in news labels",
         with_key(bends_chart([results.label(model) for model in models], panels), key),
         "Mean change on the scale from −3 to 3, from the baseline unless stated.",
-        ["Lines: 95% intervals, paired by article.", *[SAMPLE_NOTE] * is_sample],
+        ["Lines: 95% intervals, paired by article.", *[SAMPLE_NOTE] * results.uses_sample_articles],
         [
             *[Caveat("Articles left out, for want of a label under both", gaps)] * bool(gaps),
             *[Caveat("Too few articles or outlets for a finding", thin)] * bool(thin),
@@ -123,9 +121,8 @@ def findings(results: Results) -> list[Finding]:
     pulled = [row for row in rows if shown(row, "slope_change") > 0]
     scope = "95% intervals, not corrected for the number of models."
     if not pulled:
-        return [
-            Finding("The outlet's name is not shown to pull labels toward its rating.", [scope])
-        ]
+        text = "The outlet's name is not shown to pull labels toward its rating."
+        return [results.news_finding(Finding(text, [scope]))]
     most = max(pulled, key=lambda row: row.slope_change)
     detail = (
         f"Most: {most.model}, whose slope on the ratings rose {told(most, 'slope_change', signed)}"
@@ -135,4 +132,4 @@ def findings(results: Results) -> list[Finding]:
     text = out_of(
         models_of(pulled), len(rows), "followed an outlet's rating more when told its name"
     )
-    return [Finding(text, [f"{detail}.", scope])]
+    return [results.news_finding(Finding(text, [f"{detail}.", scope]))]

@@ -122,6 +122,8 @@ def findings(results: Results) -> list[Finding]:
 
     def extent(*sources: str) -> str:
         shares = [sum(getattr(row, f"{one}_share") for one in sources) for row in rows]
+        if max(shares) < 0.01:
+            return "under 1%"
         return " to ".join(dict.fromkeys(percent(end(shares), 0) for end in (min, max)))
 
     text = (
