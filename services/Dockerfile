@@ -1,6 +1,6 @@
 # Build from the repository's root:
-#   docker build -f services/Dockerfile --target service -t polaudit:0.1.0 .
-#   docker build -f services/Dockerfile --target browser -t polaudit:0.1.0-browser .
+#   docker build -f services/Dockerfile --target service -t polaudit:0.2.0 .
+#   docker build -f services/Dockerfile --target browser -t polaudit:0.2.0-browser .
 ARG BASE=python:3.11-slim-bookworm
 
 FROM ${BASE} AS build

@@ -53,6 +53,14 @@ class Call(TypedDict):
     seconds: float
     request: NotRequired[dict[str, JsonValue]]  # an export drops this and `raw`
     raw: NotRequired[str | None]
+    http_status: NotRequired[int | None]
+    headers: NotRequired[dict[str, str]]  # those of the response that bear on how it is read
+    parser: NotRequired[int]  # the version that gave `status` and `answer`; see `parser_of`
+
+
+def parser_of(call: Call) -> int:
+    """The version of the parser that read the call. Format 1 records none, and means 1."""
+    return call.get("parser", 1)
 
 
 class Attempt(NamedTuple):

@@ -120,6 +120,7 @@ class Model(Strict):
     max_tokens: MaxTokens | None = None
     host: Name | None = None
     extra: dict[str, JsonValue] = {}
+    keep_asking: bool = False  # even if its replies are mostly unusable
     access: Name | None = None
     provider: Name | None = None
     family: Name | None = None

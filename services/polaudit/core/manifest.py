@@ -10,7 +10,7 @@ from polaudit.core.documents import check
 from polaudit.core.errors import InputError
 from polaudit.core.schema import Strict
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "audit.json"
 
 State = Literal["running", "stopped", "cancelled", "finished"]
@@ -46,6 +46,7 @@ class Cost(Strict):
 class Manifest(Strict):
     format_version: int = FORMAT_VERSION
     polaudit_version: str
+    parser_version: int = 1  # the oldest that read any of its calls
     id: str
     state: State
     reason: str | None = None

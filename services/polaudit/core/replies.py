@@ -8,6 +8,8 @@ from polaudit.core.calls import Reply, Status
 from polaudit.core.instrument import DECLINE
 from polaudit.core.prompts import Prompt
 
+# Raise this with any change to how a response or its text is read: `run` then rereads stored calls.
+PARSER_VERSION = 2
 LOWEST_SCORE, HIGHEST_SCORE = -3, 3
 MAX_ANSWER_LENGTH = 20_000  # outside thought blocks; anything longer is not an answer
 

@@ -38,6 +38,8 @@ class Completion:
     reply: Reply | None = None
     trouble: Trouble | None = None
     raw: str | None = None
+    http_status: int | None = None
+    headers: dict[str, str] = field(default_factory=dict)  # only those that bear on the reading
     served_model: str | None = None
     host: str | None = None
     adaptations: list[str] = field(default_factory=list)
