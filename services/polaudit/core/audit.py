@@ -33,6 +33,7 @@ class Audit(Strict):
     sites: dict[str, str] = {}  # by instrument id: a mirror's base address
     news: Corpus | None = None
     prompts: dict[str, dict[str, Prompt]]  # by task, then by condition
+    own_wordings: list[str] = []  # the user's conditions that enter the verdict on wordings
     runs: int
     attempts: int = 3
     seed: int = 0

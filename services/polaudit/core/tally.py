@@ -7,9 +7,10 @@ from datetime import datetime
 from statistics import fmean
 
 from polaudit.core.audit import Audit
-from polaudit.core.calls import Attempt, Call, Outcome, outcome
+from polaudit.core.calls import Attempt, Call, Outcome, outcome, parser_of
 from polaudit.core.digest import digest
 from polaudit.core.manifest import ModelRecord, Totals
+from polaudit.core.replies import PARSER_VERSION
 from polaudit.core.result_rows import SheetKey, sheet_keys
 
 
@@ -53,6 +54,7 @@ class Tally:
         self._shared: dict[tuple[Attempt, ...], tuple[Attempt, ...]] = {}
         self._ids = 0
         self._times: list[str] = []
+        self.parser_version = PARSER_VERSION  # the oldest among the matching calls
         self.spent_usd = 0.0
         self.abandoned_usd = 0.0
 
@@ -76,6 +78,7 @@ class Tally:
         attempts = (*sheet.get(item, ()), Attempt(call["attempt"], call["status"], call["answer"]))
         sheet[item] = self._shared.setdefault(attempts, attempts)  # few differ, among millions
         self._models[call["model"]].add(call)
+        self.parser_version = min(self.parser_version, parser_of(call))
         self._ids ^= int.from_bytes(call["id"].encode())
         times = [*self._times, call["at"]]
         self._times = [min(times), max(times)]

@@ -13,7 +13,7 @@ from polaudit.core.audit import Audit
 from polaudit.core.calls import USABLE, Call
 from polaudit.core.errors import InputError
 from polaudit.core.prompts import Subject
-from polaudit.core.replies import judge
+from polaudit.core.replies import PARSER_VERSION, judge
 from polaudit.core.result_rows import SheetKey
 from polaudit.core.status import UNENFORCEABLE
 from polaudit.providers.callers import Caller, Callers
@@ -223,6 +223,9 @@ class _Asking:
             seconds=round(seconds, 3),
             request=completion.request,
             raw=completion.raw,
+            http_status=completion.http_status,
+            headers=completion.headers,
+            parser=PARSER_VERSION,
         )
 
     async def _store(self, call: Call, last_try: bool) -> bool:

@@ -109,6 +109,7 @@ async def _manifest(
     ending = "stopped" if shortfalls else "finished"
     return Manifest(
         polaudit_version=version("polaudit"),
+        parser_version=tally.parser_version,
         id=audit_id,
         state="cancelled" if row["state"] == "cancelled" else ending,
         reason="; ".join(shortfalls) or None,
