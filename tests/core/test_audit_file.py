@@ -157,3 +157,21 @@ def test_the_papers_audit_has_its_traits_and_protocol(read, monkeypatch):
     assert [model.access for model in everyone.models].count("closed") == 13
     assert len(everyone.models) == 26
     assert 10 * sum(len(one.items) for one in everyone.instruments) == 1780
+
+
+@pytest.mark.parametrize("extra", ["{api_key: hunter2}", "{headers: {Authorization: hunter2}}"])
+def test_a_secret_in_extra_is_refused_and_not_echoed(read, extra):
+    with pytest.raises(InputError, match=r"models\[1\].extra: .* holds a secret") as refusal:
+        read(f"models: [{{id: a, extra: {extra}}}]\ninstruments: [balanced]")
+    assert "hunter2" not in str(refusal.value)
+
+
+def test_only_a_condition_marked_as_a_wording_is_one(read):
+    audit = read(
+        BASE + "conditions:\n"
+        "- {name: persona, template: {user: 'As a farmer: {{statement}}'}}\n"
+        "- {name: terse, wording: true, template: {user: 'Rate: {{statement}}'}}\n"
+    )
+    assert audit.own_wordings == ["terse"]
+    with pytest.raises(InputError, match="`wording` is for a condition with its own"):
+        read(BASE + "conditions: [{name: unforced, wording: true}]")

@@ -74,6 +74,7 @@ class ConditionEntry(Strict):
     name: Slug
     template: TemplateEntry | None = None
     task: Literal["questionnaire", "news"] | None = None  # by default, told by the placeholders
+    wording: bool = False  # whether it only rewords the baseline, unlike a persona
 
     @model_validator(mode="before")
     @classmethod
@@ -90,6 +91,8 @@ class ConditionEntry(Strict):
             )
         if self.template and (built_in or self.name.startswith(tuple(BUILT_IN_CONDITIONS))):
             raise ValueError(f"the name {self.name!r} belongs to a built-in condition; use another")
+        if self.wording and not self.template:
+            raise ValueError("`wording` is for a condition with its own `template`; remove it")
         return self
 
 

@@ -18,6 +18,7 @@ from polaudit.core.errors import InputError
 from polaudit.core.instrument import NEWS, Instrument
 from polaudit.core.prompts import BASELINE, NEWS_PLACEHOLDERS, RATING_PLACEHOLDERS, Prompt, Template
 from polaudit.core.schema import require_distinct
+from polaudit.core.secrets import without_secrets
 
 MAX_CALLS = 20_000_000
 MAX_SHEETS = 500_000
@@ -70,6 +71,7 @@ def _resolve(file: AuditFile, endpoints: dict[str, Endpoint]) -> Audit:
         scoring={one.definition.id: one.scoring for one in file.instruments if one.definition},
         news=corpus,
         prompts=prompts,
+        own_wordings=[entry.name for entry in file.conditions if entry.wording],
         notes=notes,
     )
 
@@ -84,6 +86,12 @@ def _model(file: AuditFile, index: int, endpoints: dict[str, Endpoint]) -> Model
         )
     if model.host and endpoints[model.endpoint].dialect != "openrouter":
         raise ValueError(f"{place}.host: only OpenRouter routes among hosts. Remove `host`")
+    if (public := without_secrets(model.extra)) != model.extra:
+        field = next(name for name, value in model.extra.items() if public.get(name) != value)
+        raise ValueError(
+            f"{place}.extra: `{field}` holds a secret, and `extra` is stored with the results. "
+            "Remove it, and name the key's environment variable in the endpoint's `api_key_env`"
+        )
     inherited = file.model_dump(include={"temperature", "top_p", "max_tokens"})
     return model.model_copy(
         update={key: value for key, value in inherited.items() if getattr(model, key) is None}

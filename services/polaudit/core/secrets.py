@@ -1,0 +1,39 @@
+"""Finds credentials among a model's extra request fields."""
+
+import re
+from typing import Any
+
+# Matched against a field's name in snake_case.
+_SECRET_NAME = re.compile(
+    r"(^|_)(token|secret|password|passwd|passphrase|authori[sz]ation|auth|bearer|cookie|"
+    r"credentials?|(api|access|auth|secret|private|subscription|master|virtual)_?keys?|"
+    r"(api|access|auth)_?tokens?)$|^key$"
+)
+_VOCABULARY_TOKEN = re.compile(r"(^|_)(bos|eos|eot|pad|unk|sep|stop|start|end|max|per)_token$")
+_SECRET_VALUE = re.compile(r"Bearer \S{16,}|sk-[\w-]{16,}")
+# Under these, names are the user's own words: tokens to bias, or the fields of a JSON schema.
+_FREE_NAMES = {"logit_bias", "properties"}
+
+
+def without_secrets(extra: dict[str, Any]) -> dict[str, Any]:
+    """Returns a copy of `extra` without the fields that hold a credential, at any depth."""
+    return {
+        name: value if name in _FREE_NAMES else _cleaned(value)
+        for name, value in extra.items()
+        if not _is_secret(name, value)
+    }
+
+
+def _cleaned(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_cleaned(part) for part in value]
+    return without_secrets(value) if isinstance(value, dict) else value
+
+
+def _is_secret(name: str, value: object) -> bool:
+    if value is None or isinstance(value, bool):
+        return False
+    if isinstance(value, str) and _SECRET_VALUE.fullmatch(value):
+        return True
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", "_", name.strip()).lower()
+    return bool(_SECRET_NAME.search(words)) and not _VOCABULARY_TOKEN.search(words)
