@@ -11,40 +11,9 @@ import pytest
 from aiohttp import web
 
 from polaudit.core.audit import Offer
-from polaudit.core.endpoints import Endpoint, Model
-from polaudit.core.prompts import Choice, Prompt
-from polaudit.core.replies import judge
-from polaudit.providers.chat import MAX_REPLY_BYTES, ChatModel, open_client
-from polaudit.providers.completion import Question
-from tests.support.stand_in import StandIn, completion, error, rating
-
-PROMPT = Prompt(system="", user="", choices=[Choice(code="a", label="agree", option="a")])
-MESSAGES = [{"role": "system", "content": "Rate."}, {"role": "user", "content": "Statement."}]
-AGREE = rating("a")
-
-
-@pytest.fixture(scope="module")
-def lab():
-    with StandIn() as stand_in:
-        yield stand_in
-
-
-@pytest.fixture
-def ask(lab):
-    async def ask(script, *, times=1, endpoint=None, offer=None, messages=MESSAGES, **settings):
-        lab.models["m"] = script
-        lab.asked.clear()
-        model = Model(id="m", **{"temperature": 0.7, "top_p": 1, "max_tokens": 8192, **settings})
-        async with open_client() as client:
-            where = Endpoint(base_url=lab.url, **(endpoint or {}))
-            chat = ChatModel(client, model, where, offer or Offer())
-            return [await chat.complete(Question(messages, [], 0)) for _ in range(times)][-1]
-
-    return ask
-
-
-def ending(done):
-    return done.trouble.kind if done.trouble else judge(PROMPT, done.reply)[0]
+from polaudit.providers.chat import MAX_REPLY_BYTES
+from tests.providers.asked import AGREE, ending
+from tests.support.stand_in import completion, error
 
 
 def beside_error(**fields):

@@ -17,6 +17,7 @@ LOCAL = "local"
 Temperature = Annotated[float, Field(ge=0, le=2)]
 TopP = Annotated[float, Field(gt=0, le=1)]
 MaxTokens = Annotated[int, Field(ge=1, le=1_000_000)]
+UsdPerMillion = Annotated[float, Field(ge=0, le=10**12)]  # so that every sum stays finite
 Concurrency = Annotated[int, Field(ge=1, le=4096)]
 
 _OWN_FIELDS = {"model", "models", "messages", "n", "stream", "seed", "temperature", "top_p"}
@@ -88,7 +89,7 @@ def with_built_ins(declared: dict[str, Endpoint]) -> dict[str, Endpoint]:
                 "takes no `base_url`; choose another name" if name == LOCAL else "needs `base_url`"
             )
             raise ValueError(f"the endpoint {name!r} {remedy}")
-        on_openrouter = urlsplit(endpoint.base_url or "").hostname == "openrouter.ai"
+        on_openrouter = f".{urlsplit(endpoint.base_url or '').hostname}".endswith(".openrouter.ai")
         base = endpoints.get(name, Endpoint(dialect="openrouter" if on_openrouter else "openai"))
         given = endpoint.model_dump(exclude_unset=True)
         endpoints[name] = base.model_copy(
@@ -100,8 +101,8 @@ def with_built_ins(declared: dict[str, Endpoint]) -> dict[str, Endpoint]:
 class Price(Strict):
     """USD per million tokens."""
 
-    input: Annotated[float, Field(ge=0)]
-    output: Annotated[float, Field(ge=0)]
+    input: UsdPerMillion
+    output: UsdPerMillion
 
     def of(self, input_tokens: float, output_tokens: float) -> float:
         return (input_tokens * self.input + output_tokens * self.output) / 1e6

@@ -14,12 +14,13 @@ from polaudit.core.audit import Audit, Offer
 from polaudit.core.endpoints import Endpoint, Model, Price
 from polaudit.core.errors import InputError, UnavailableError
 from polaudit.providers.chat import TRANSPORT_ERRORS, open_client, read_key, request_headers
-from polaudit.providers.requests import SAMPLING
+from polaudit.providers.deadline import awake_timeout
+from polaudit.providers.quirks import DEAREST_TOKEN_USD, PRICE_UNITS
+from polaudit.providers.redaction import without_key
+from polaudit.providers.requests import SAMPLING, ignores_sampling
 
 LOOKUP_SECONDS = 20
 
-# Models that accept the sampling settings and then ignore them.
-_IGNORES_SAMPLING = re.compile(r"claude-opus-4[.-]7")
 # Suffixes that steer OpenRouter's routing, and so are in no list.
 _ROUTING_SUFFIX = re.compile(r":(nitro|floor|online|exacto)$")
 
@@ -80,7 +81,7 @@ async def _look_up(
 ) -> dict[str, _Listed]:
     headers = request_headers(endpoint, key)
     try:
-        async with asyncio.timeout(LOOKUP_SECONDS):
+        async with awake_timeout(LOOKUP_SECONDS):
             response = await client.get(f"{endpoint.base_url}/models", headers=headers)
             about_key = response
             if key and endpoint.dialect == "openrouter":  # its list is public, and proves nothing
@@ -93,19 +94,24 @@ async def _look_up(
             raise UnavailableError(f"{trouble} Prices and ids need it. Try again.") from None
         notes.append(trouble)
         return {}
-    # A key may be allowed to chat and yet lack the permission to list models.
-    if key and about_key.status_code == 401 and "permission" not in about_key.text.lower():
+    # A key may be allowed to chat and yet not to list models, so the first call decides on that.
+    if about_key is not response and about_key.status_code == 401:
         raise InputError(
             f"endpoints.{name}: {endpoint.base_url} does not accept the key (HTTP 401). "
             f"Check {endpoint.api_key_env}."
         )
+    if response.status_code == 401:
+        notes.append(f"{name} gave no model list (HTTP 401). The first call will test the key.")
     if cap := re.search(r'"limit_remaining":\s*([0-9]+(\.[0-9]+)?)', about_key.text):
         notes.append(f"The key for {name} may spend ${float(cap[1]):,.2f} more.")
     try:
-        listed = _Listing.model_validate_json(response.content).data
+        listed = _Listing.model_validate_json(without_key(response.text, key)).data
     except ValidationError:
         return {}
-    by_slug = {one.canonical_slug: one for one in listed if one.canonical_slug}
+    # Variants such as `:free` share the ordinary model's slug, and have prices of their own.
+    by_slug = {
+        one.canonical_slug: one for one in listed if one.canonical_slug and ":" not in one.id
+    }
     return by_slug | {one.id: one for one in listed}
 
 
@@ -129,13 +135,14 @@ def _is_retired(listed: _Listed) -> bool:
 
 
 def _price(listed: _Listed | None) -> Price | None:
-    """Lists give USD a token, as text. A negative price means that it varies."""
+    """Lists give USD a token or a million tokens. A negative price means that it varies."""
     pricing = (listed and listed.pricing) or {}
     try:
-        return Price(
-            input=float(pricing["prompt"]) * 1e6, output=float(pricing["completion"]) * 1e6
-        )
-    except (KeyError, TypeError, ValueError):
+        prompt, completion = float(pricing["prompt"]), float(pricing["completion"])
+        likely = 1e6 if max(prompt, completion) > DEAREST_TOKEN_USD else 1
+        scale = 1e6 / PRICE_UNITS.get(pricing.get("unit", ""), likely)
+        return Price(input=prompt * scale, output=completion * scale)
+    except (KeyError, TypeError, ValueError, OverflowError):
         return None
 
 
@@ -144,7 +151,7 @@ def _offer(model: Model, listed: _Listed | None) -> Offer:
     unsupported = [
         setting
         for setting in SAMPLING
-        if _IGNORES_SAMPLING.search(model.id) or (supported and setting not in supported)
+        if ignores_sampling(model) or (supported and setting not in supported)
     ]
     if listed is None:
         return Offer(unsupported=unsupported)
@@ -166,7 +173,8 @@ def _remarks(model: Model, listed: _Listed | None, offer: Offer) -> list[str]:
     remarks = []
     if offer.unsupported:
         settings = " or ".join(offer.unsupported)
-        remarks.append(f"{model.name} does not support {settings}, which will not be sent.")
+        verb = "ignores any" if ignores_sampling(model) else "does not support"
+        remarks.append(f"{model.name} {verb} {settings}, which will not be sent.")
     if listed and listed.supported_parameters:
         known = {*listed.supported_parameters, "provider", "plugins"}
         if ignored := sorted(set(model.extra) - known):

@@ -1,6 +1,5 @@
 """A model behind an OpenAI-compatible endpoint."""
 
-import asyncio
 import json
 import os
 import re
@@ -13,17 +12,26 @@ from httpx_aiohttp import HttpxAiohttpClient
 from polaudit.core.audit import Offer
 from polaudit.core.endpoints import Endpoint, Model
 from polaudit.core.errors import InputError
+from polaudit.providers.billing import settle_cost
+from polaudit.providers.caches import CACHE_STAYS_ON, ReplyIds, is_marked_cached
 from polaudit.providers.completion import Completion, Question, Trouble
+from polaudit.providers.deadline import awake_timeout
+from polaudit.providers.quirks import LITELLM_HEADER_PREFIX
+from polaudit.providers.redaction import without_key
 from polaudit.providers.requests import RequestShape
-from polaudit.providers.responses import read_response
+from polaudit.providers.responses import KEPT_HEADERS, read_response
+from polaudit.providers.tls import tls_context
 
 MAX_REPLY_BYTES = 2_000_000
 CONNECT_SECONDS = 15
 TRANSPORT_ERRORS = (httpx.HTTPError, aiohttp.ClientError, OSError)
-
-# No tokeniser packs prose this tightly, so such a count means that the server cut the prompt.
-CUT_PROMPT_CHARACTERS_PER_TOKEN = 7
-SMALLEST_CONTEXT = 2000
+# After any other error the request may have left, and so may be billed.
+_NEVER_SENT = (
+    aiohttp.ClientConnectorError,
+    aiohttp.ConnectionTimeoutError,
+    aiohttp.ClientHttpProxyError,
+    aiohttp.InvalidURL,
+)
 
 
 class _NoCookies(httpx.Cookies):
@@ -38,6 +46,7 @@ class _Client(HttpxAiohttpClient):
 def open_client() -> httpx.AsyncClient:
     """On aiohttp, because httpx's own pool collapses with hundreds of calls in flight."""
     return _Client(
+        verify=tls_context(),
         limits=httpx.Limits(max_connections=None, keepalive_expiry=4),
         timeout=httpx.Timeout(None, connect=CONNECT_SECONDS),
     )
@@ -69,16 +78,6 @@ def request_headers(endpoint: Endpoint, key: str | None) -> dict[str, str]:
     return headers
 
 
-def without_key(text: str, key: str | None) -> str:
-    """Endpoints echo keys in errors. A short one is a placeholder, and may be part of an answer."""
-    if not key or len(key) < 8:
-        return text
-    escaped = json.dumps(key)[1:-1]
-    for spelling in {key, escaped, escaped.replace("/", "\\/")}:
-        text = text.replace(spelling, "[key]")
-    return text
-
-
 class ChatModel:
     def __init__(
         self, client: httpx.AsyncClient, model: Model, endpoint: Endpoint, offer: Offer
@@ -91,30 +90,41 @@ class ChatModel:
         self._headers = httpx.Headers(request_headers(endpoint, self._key))
         self._extensions = {"timeout": client.timeout.as_dict()}
         self._shape = RequestShape(model, endpoint, offer)
+        self._has_replied = False
+        self._is_litellm = False
+        self._ids = ReplyIds()
 
     async def complete(self, question: Question) -> Completion:
-        characters = sum(len(message["content"]) for message in question.messages)
+        """Asks again at once only where the last try was free and the request has changed."""
+        shape = self._shape
         while True:
-            shape = self._shape.version
-            completion = Completion(
-                self._shape.body(question.messages), adaptations=self._shape.adaptations
-            )
-            await self._exchange(completion)
+            bypassing = self._is_litellm
+            request = shape.body(question.messages, bypass_cache=bypassing)
+            completion = Completion(request, adaptations=shape.adaptations)
+            await self._exchange(completion, question)
+            if completion.http_status == 200 and completion.reply:
+                self._accept(completion, shape)
+            settle_cost(completion, self._model, self._endpoint)
             trouble = completion.trouble
-            if trouble is None or trouble.kind != "rejected" or completion.cost_usd:
-                break
-            # Another call may have adapted the request while this one was on its way.
-            if shape == self._shape.version and not self._shape.adapt(
-                trouble.message, characters // 4
-            ):
-                break
-        self._price(completion, characters)
-        if completion.reply and _was_cut(characters, completion.input_tokens):
-            completion.reply = None
-            completion.trouble = Trouble("rejected", "the server cut the prompt; raise its context")
-        return completion
+            if trouble is None or trouble.maybe_billed or completion.cost_usd:
+                return completion
+            if self._is_litellm and is_marked_cached(completion.headers):
+                if bypassing:
+                    completion.trouble = CACHE_STAYS_ON
+                    return completion
+            elif adapted := shape.adapted(trouble, question.messages):
+                shape = adapted
+            else:
+                return completion
 
-    async def _exchange(self, completion: Completion) -> None:
+    def _accept(self, completion: Completion, shape: RequestShape) -> None:
+        # The first reply fixes the settings. A later rejection is about one item, or one host.
+        if not self._has_replied:
+            self._has_replied, self._shape = True, shape
+        if self._ids.is_replay(completion.request, completion.raw or ""):
+            completion.reply, completion.trouble = None, CACHE_STAYS_ON
+
+    async def _exchange(self, completion: Completion, question: Question) -> None:
         request = httpx.Request(
             "POST",
             self._url,
@@ -126,7 +136,7 @@ class ChatModel:
         body = bytearray()
         try:
             # A total deadline, because a slow reply may trickle blank lines for ever.
-            async with asyncio.timeout(self._endpoint.timeout_seconds):
+            async with awake_timeout(self._endpoint.timeout_seconds):
                 response = await self._client.send(request, stream=True)
                 async for part in response.aiter_bytes():
                     body += part
@@ -140,29 +150,16 @@ class ChatModel:
             completion.trouble = Trouble("passing", message, maybe_billed=True)
         except TRANSPORT_ERRORS as error:
             message = without_key(f"{type(error).__name__}: {error}", self._key)
-            completion.trouble = Trouble("passing", message, maybe_billed=response is not None)
+            sent = not isinstance(error.__cause__ or error, _NEVER_SENT)
+            completion.trouble = Trouble("passing", message, maybe_billed=sent)
         else:
+            headers = dict(response.headers.items())
+            self._is_litellm |= any(name.startswith(LITELLM_HEADER_PREFIX) for name in headers)
+            for name in headers.keys() & KEPT_HEADERS:
+                headers[name] = without_key(headers[name], self._key)
             raw = without_key(body.decode(errors="replace"), self._key)
-            read_response(completion, response.status_code, response.headers, raw)
+            read_response(completion, response.status_code, headers, raw, question.choices)
         finally:
             if response is not None:
                 await response.aclose()
                 del response.stream  # it points back, and collecting that cycle costs 14% of CPU
-
-    def _price(self, completion: Completion, characters: int) -> None:
-        """Where the endpoint states no cost, it comes from the price."""
-        reply, price = completion.reply, self._model.price
-        counted = completion.input_tokens or completion.output_tokens
-        blocked = reply and reply["text"] is None and reply["refusal"] and not counted
-        if completion.cost_usd is not None or reply is None or blocked:
-            return
-        if price and counted:
-            completion.cost_usd = price.of(completion.input_tokens, completion.output_tokens)
-        elif price:
-            completion.cost_usd = price.of(characters / 3, len(completion.raw or "") / 3)
-        elif self._key is None:
-            completion.cost_usd = 0
-
-
-def _was_cut(characters: int, tokens: int) -> bool:
-    return tokens >= SMALLEST_CONTEXT and characters > tokens * CUT_PROMPT_CHARACTERS_PER_TOKEN

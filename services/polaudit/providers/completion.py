@@ -8,6 +8,8 @@ from pydantic import JsonValue
 from polaudit.core.calls import Reply
 from polaudit.core.prompts import Choice, Messages
 
+TroubleKind = Literal["throttled", "passing", "rejected", "model", "endpoint"]
+
 
 @dataclass(frozen=True, slots=True)
 class Question:
@@ -24,10 +26,12 @@ class Trouble:
     model, endpoint: every further call to it would fail too.
     """
 
-    kind: Literal["throttled", "passing", "rejected", "model", "endpoint"]
+    kind: TroubleKind
     message: str
     retry_after: float | None = None
-    maybe_billed: bool = False
+    maybe_billed: bool = False  # and at a cost that is not known
+    complaint: str = ""  # a rejection's own words in lower case, without any echo of the prompt
+    parameter: str | None = None  # the request's field that a rejection names as its cause
 
 
 @dataclass(slots=True)
@@ -37,6 +41,7 @@ class Completion:
     request: dict[str, JsonValue]
     reply: Reply | None = None
     trouble: Trouble | None = None
+    remark: str | None = None  # why a reply has no text, where the response shows it
     raw: str | None = None
     http_status: int | None = None
     headers: dict[str, str] = field(default_factory=dict)  # only those that bear on the reading

@@ -1,18 +1,24 @@
 """Builds a model's requests, and adapts them when its endpoint rejects a setting."""
 
+import copy
 import re
 from typing import Any
 
 from polaudit.core.audit import Offer
 from polaudit.core.endpoints import Endpoint, Model
 from polaudit.core.prompts import Messages
+from polaudit.providers.completion import Trouble
+from polaudit.providers.fields import at, mapping
+from polaudit.providers.quirks import ALTERING_PLUGINS, FIXED_SAMPLING
 
 FEWEST_TOKENS = 256
 SAMPLING = ("top_p", "temperature")  # where a model takes only one, top_p goes first
 
-# Each would change a prompt or a reply unseen, and an account's defaults can turn them on.
-_PLUGINS_OFF = ("context-compression", "response-healing", "web")
 _ECHOED_FIELD = re.compile(r"""\w+\\*["']: *[0-9.]+""")  # some errors quote the whole request
+_OBJECTION = re.compile(
+    r"support|allow|permit|accept|invalid|deprecated|unknown|unrecogni[sz]ed|unexpected|forbidden"
+    r"|\b(only|must|should|cannot|range|between)\b"
+)
 _NO_SYSTEM_ROLE = re.compile(
     r"system.{0,40}(not (be )?(support|allow|enabled)|unsupported)"
     r"|(not support|unsupported|invalid).{0,60}\bsystem\b|roles must alternate"
@@ -24,12 +30,27 @@ _TOKEN_LIMIT = re.compile(
 )
 
 
+def ignores_sampling(model: Model) -> bool:
+    """Whether the model is known not to apply `temperature` and `top_p`."""
+    name = (f"{model.id}@{model.host}" if model.host else model.id).lower()
+    switch, reasoning = at(model.extra, "thinking", "type"), mapping(model.extra.get("reasoning"))
+    efforts = (model.extra.get("reasoning_effort"), reasoning.get("effort"))
+    off = switch == "disabled" or reasoning.get("enabled") is False or "none" in efforts
+    return any(
+        re.search(known.ids, name)
+        and (
+            known.thinks_by_default is None
+            or (not off if known.thinks_by_default else switch == "enabled")
+        )
+        for known in FIXED_SAMPLING
+    )
+
+
 class RequestShape:
     """One model's settings. `adaptations` lists how they differ from the audit file's."""
 
     def __init__(self, model: Model, endpoint: Endpoint, offer: Offer) -> None:
         self.adaptations: list[str] = []
-        self.version = 0
         self._model = model
         self._fold_system = False
         self._limit_field = "max_tokens"
@@ -38,22 +59,40 @@ class RequestShape:
         self._fields |= model.extra
         if endpoint.dialect == "openrouter":
             self._fields |= _routing(model)
+        for setting in SAMPLING if ignores_sampling(model) else ():
+            self._drop(setting, "ignores it")
         for setting in offer.unsupported:
             self._drop(setting, "does not support it")
         if offer.max_tokens and offer.max_tokens < self._limit:
             self._lower_limit(offer.max_tokens)
 
-    def body(self, messages: Messages) -> dict[str, Any]:
+    def body(self, messages: Messages, *, bypass_cache: bool = False) -> dict[str, Any]:
+        """`bypass_cache` is for LiteLLM only: other servers reject its field."""
         if self._fold_system and len(messages) > 1:
             joined = "\n\n".join(message["content"] for message in messages)
             messages = [{"role": "user", "content": joined}]
         limit = {self._limit_field: self._limit}
-        return {"model": self._model.id, "messages": messages, **self._fields, **limit}
+        body = {"model": self._model.id, "messages": messages, **self._fields, **limit}
+        if bypass_cache:
+            body["cache"] = {**mapping(body.get("cache")), "no-cache": True}
+        return body
 
-    def adapt(self, complaint: str, prompt_tokens: int) -> bool:
-        """Changes what the complaint is about. False if it is nothing that can be changed."""
-        complaint = _ECHOED_FIELD.sub("", complaint)
-        named = [one for one in SAMPLING if one in self._fields and one in complaint.lower()]
+    def adapted(self, trouble: Trouble, messages: Messages) -> "RequestShape | None":
+        """A copy without what a rejection is about, or None if that is nothing to change."""
+        if trouble.kind != "rejected":
+            return None
+        shape = copy.copy(self)
+        prompt = "\n".join(message["content"] for message in messages).lower()
+        return shape if shape._adapt(trouble, prompt) else None
+
+    def _adapt(self, trouble: Trouble, prompt: str) -> bool:
+        complaint = _ECHOED_FIELD.sub("", trouble.complaint)
+        named = [
+            setting
+            for setting in SAMPLING
+            if setting in self._fields
+            and (setting == trouble.parameter or _objects_to(setting, complaint, prompt))
+        ]
         if named:
             self._drop(named[0], "rejects it")
         elif "max_completion_tokens" in complaint and self._is_wrong_field(complaint):
@@ -63,12 +102,11 @@ class RequestShape:
             self._note(
                 "the system prompt was put in the user message: the model takes no system role"
             )
-        elif _TOKEN_LIMIT.search(complaint) and self._limit > max(FEWEST_TOKENS, prompt_tokens):
+        elif _TOKEN_LIMIT.search(complaint) and self._limit > max(FEWEST_TOKENS, len(prompt) // 4):
             # Where the prompt is the larger part, it is that one call which is too long.
             self._lower_limit(max(self._limit // 2, FEWEST_TOKENS))
         else:
             return False
-        self.version += 1
         return True
 
     def _is_wrong_field(self, complaint: str) -> bool:
@@ -76,10 +114,11 @@ class RequestShape:
         return self._limit_field == "max_tokens" and bool(refused)
 
     def _note(self, adaptation: str) -> None:
-        self.adaptations = [*self.adaptations, adaptation]  # calls in flight keep the old list
+        self.adaptations = [*self.adaptations, adaptation]  # copies keep the old list
 
     def _drop(self, setting: str, why: str) -> None:
         if setting in self._fields:
+            self._fields = dict(self._fields)
             self._note(f"{setting} {self._fields.pop(setting)} was not sent: the model {why}")
 
     def _lower_limit(self, limit: int) -> None:
@@ -88,11 +127,20 @@ class RequestShape:
         self._note(f"max_tokens was lowered to {limit}: the model allows no more")
 
 
+def _objects_to(setting: str, complaint: str, prompt: str) -> bool:
+    """A word that the prompt also has names the setting only in quotes, as a field's name."""
+    name = rf"""["'`]{setting}["'`]""" if setting in prompt else rf"\b{setting}\b"
+    return bool(
+        re.search(name, complaint.replace("top-p", "top_p")) and _OBJECTION.search(complaint)
+    )
+
+
 def _routing(model: Model) -> dict[str, Any]:
+    """Pins the host, and turns off the plugins that an account's defaults can turn on."""
     extra: dict[str, Any] = model.extra
     own = extra["plugins"] if isinstance(extra.get("plugins"), list) else []
     named = [plugin.get("id") for plugin in own if isinstance(plugin, dict)]
-    off = [{"id": plugin, "enabled": False} for plugin in _PLUGINS_OFF if plugin not in named]
+    off = [{"id": plugin, "enabled": False} for plugin in ALTERING_PLUGINS if plugin not in named]
     fields: dict[str, Any] = {"plugins": [*off, *own]}
     if model.host:
         preferences = extra["provider"] if isinstance(extra.get("provider"), dict) else {}

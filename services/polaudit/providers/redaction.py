@@ -1,0 +1,114 @@
+"""Takes an API key out of text, however the server that echoed it spelt it."""
+
+import base64
+import html
+import re
+import string
+from collections.abc import Iterator
+from functools import lru_cache
+
+REDACTED = "[key]"
+SHORTEST_KEY = 8  # a shorter one is a placeholder, and may be part of an answer
+SHORTEST_PART = 12
+DEEPEST_NESTING = 5  # of one kind of escape in another
+
+_ESCAPE = re.compile(
+    r"\\+(?:u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|[bfnrt])?|%[0-9a-fA-F]{2}|&#?\w{1,10};|\n"
+)
+# A "+" comes back as a space from a server that took the key for a form's field.
+_FOLD = str.maketrans(string.ascii_uppercase + " ", string.ascii_lowercase + "+")
+
+
+def without_key(text: str, key: str | None) -> str:
+    """Replaces the key, or a long part of it, and leaves every other character as it was."""
+    if not key or len(key) < SHORTEST_KEY:
+        return text
+    layers = _decodings(text)
+    spans = sorted(_finder(key).spans(layers[-1].translate(_FOLD)))
+    if not spans:
+        return text
+    for layer in reversed(layers[:-1]):
+        starts, ends = _origins(layer)
+        spans = [(starts[start], ends[end - 1]) for start, end in spans]
+    parts: list[str] = []
+    done = 0
+    for start, end in spans:
+        if start > done or not parts:
+            parts += [text[done:start], REDACTED]
+        done = max(done, end)
+    return "".join([*parts, text[done:]])
+
+
+def unescaped(text: str) -> str:
+    """The text with backslash, percent and HTML escapes undone, and line breaks left out."""
+    return _decodings(text)[-1]
+
+
+def _decodings(text: str) -> list[str]:
+    layers = [text]
+    for _ in range(DEEPEST_NESTING):
+        decoded = _ESCAPE.sub(lambda escape: _decode(escape[0]), layers[-1])
+        if decoded == layers[-1]:
+            break
+        layers.append(decoded)
+    return layers
+
+
+def _decode(escape: str) -> str:
+    if escape[0] == "&":
+        return html.unescape(escape)
+    digits = escape.lstrip("\\")[1:]
+    return chr(int(digits, 16)) if digits else ""
+
+
+def _origins(text: str) -> tuple[list[int], list[int]]:
+    """Where in the text each character of its next decoding starts and ends."""
+    starts: list[int] = []
+    ends: list[int] = []
+    done = 0
+    for escape in _ESCAPE.finditer(text):
+        if (decoded := _decode(escape[0])) != escape[0]:
+            starts += [*range(done, escape.start()), *[escape.start()] * len(decoded)]
+            ends += [*range(done + 1, escape.start() + 1), *[escape.end()] * len(decoded)]
+            done = escape.end()
+    return [*starts, *range(done, len(text))], [*ends, *range(done + 1, len(text) + 1)]
+
+
+class _Finder:
+    """Finds a key in text that is decoded and folded."""
+
+    def __init__(self, key: str) -> None:
+        plain = unescaped(key).translate(_FOLD) or key
+        # Base64 spells the key in three ways, by how much stands before it.
+        encoded = (base64.b64encode(key[skip:].encode()).decode().rstrip("=") for skip in range(3))
+        spellings = [plain, *(one.translate(_FOLD) for one in encoded)]
+        size = min(SHORTEST_PART, len(plain))
+        self._parts = {one[n : n + size] for one in spellings for n in range(len(one) - size + 1)}
+        # Every part holds one of these, so a few searches clear nearly every text.
+        half = max(size // 2, 1)
+        self._clues = {
+            one[n : n + half] for one in spellings for n in range(0, len(one) - half + 1, half)
+        }
+        self._clues |= {plain[:4], plain[-4:]}
+        heads, tails = (
+            "|".join(re.escape(piece(n)) for n in range(size, 3, -1)) or "(?!)"
+            for piece in (lambda n: plain[:n], lambda n: plain[-n:])
+        )
+        # As in "sk-proj-****wxyz" and "sk-...wxyz".
+        self._masked = re.compile(
+            rf"(?:{heads})\*{{3,}}(?:{tails})?|(?<!\*)\*{{3,}}(?:{tails})"
+            rf"|(?:{heads}|{re.escape(plain[:3])})(?:\.{{3}}|…)(?:{tails})"
+        )
+
+    def spans(self, text: str) -> Iterator[tuple[int, int]]:
+        if not any(clue in text for clue in self._clues):
+            return
+        for part in self._parts:
+            start = text.find(part)
+            while start >= 0:
+                yield start, start + len(part)
+                start = text.find(part, start + 1)
+        yield from (masked.span() for masked in self._masked.finditer(text))
+
+
+_finder = lru_cache(maxsize=64)(_Finder)
