@@ -46,9 +46,10 @@ def hub(extra, tmp_path, monkeypatch):
     class Handler(BaseHTTPRequestHandler):
         def do_HEAD(self):
             place, _, name = self.path.rpartition("/")
-            known = place in (f"/lab/tiny/resolve/{revision}" for revision in ("main", COMMIT))
-            found = known and (served / name).exists()
-            body = (served / name).read_bytes() if found else b""
+            repository, _, revision = place.partition("/resolve/")
+            folder = {"/lab/tiny": served, "/lab/lora": tmp_path / "lora"}.get(repository)
+            found = folder and revision in ("main", COMMIT) and (folder / name).exists()
+            body = (folder / name).read_bytes() if found else b""
             self.send_response(200 if found else 404)
             self.send_header("X-Repo-Commit", COMMIT)
             self.send_header("ETag", hashlib.sha256(body).hexdigest())
@@ -187,3 +188,82 @@ def test_a_hub_model_without_safetensors(hub):
     (hub / "model.safetensors.index.json").unlink()
     with pytest.raises(InputError, match="lacks weights in safetensors"):
         pin(ON_HUB.id)
+
+
+def test_a_folder_without_an_adapter_keeps_its_released_revision(extra, tmp_path):
+    for name in ("config.json", "tokenizer.json", "model.safetensors"):
+        (tmp_path / name).write_text("{}")
+    assert pin(tmp_path) == "52bdf3412aef2cddd9c2a6d7bdfcfe7c"
+    (tmp_path / "adapter_model.safetensors").write_text("{}")
+    (tmp_path / "adapter_config.json").write_text('{"peft_type": "LORA"}')
+    # What 0.1.0 stored under this revision came from the base model.
+    assert pin(tmp_path) != "dc9f1620b9b5a350a751fb24c0c21cfb"
+
+
+@pytest.mark.parametrize("place", ["model", "lora"])
+def test_the_revision_follows_the_adapter_and_its_base(copy, tmp_path, place):
+    adapter, revisions = tmp_path / place, [pin(copy)]
+    for seed in (1, 2):
+        tiny.adapt(adapter, copy, seed)
+        revisions.append(pin(adapter))
+    edit(adapter / "adapter_config.json", lora_alpha=99)
+    revisions.append(pin(adapter))
+    tiny.save(copy, tiny.network(seed=1))
+    revisions.append(pin(adapter))
+    assert len(set(revisions)) == 5
+    assert (
+        Model(id="m", endpoint="local", revision=pin(adapter, revision=revisions[1])).revision
+        == revisions[-1]
+    )
+
+
+@pytest.mark.parametrize("base", ["model", "../model"])
+def test_a_base_is_found_from_the_audit_file_or_the_adapter(copy, tmp_path, base):
+    tiny.adapt(tmp_path / "lora", base)
+    model = LocalModels().pin(Model(id="./lora", endpoint="local"), tmp_path)
+    assert model.revision.endswith(f"+{pin(copy)}")
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"base_model_name_or_path": None}, "names no base model"),
+        ({"base_model_name_or_path": "./gone"}, "base_model_name_or_path.*No such file"),
+        ({"base_model_name_or_path": "../lora"}, "holds an adapter itself"),
+        ({"peft_type": "PROMPT_TUNING"}, "uses PROMPT_TUNING"),
+        ({"alora_invocation_tokens": [1]}, "uses alora_invocation_tokens"),
+        ({"megatron_config": {"a": 1}}, "uses megatron_config"),
+        ({"task_type": "SEQ_CLS"}, "not for a causal language model"),
+    ],
+)
+def test_an_adapter_that_cannot_be_applied_is_refused(folder, tmp_path, settings, message):
+    tiny.adapt(tmp_path / "lora", folder)
+    edit(tmp_path / "lora" / "adapter_config.json", **settings)
+    with pytest.raises(InputError, match=message):
+        pin(tmp_path / "lora")
+
+
+@pytest.mark.parametrize("name", ["adapter_config.json", "adapter_model.safetensors"])
+def test_half_an_adapter_is_refused_and_not_skipped(copy, name):
+    tiny.adapt(copy)
+    (copy / name).unlink()
+    with pytest.raises(InputError, match=name):
+        pin(copy)
+
+
+@pytest.mark.parametrize(
+    ("name", "place", "revision"),
+    [("lab/tiny", "served", f"{COMMIT}+adapter"), ("lab/lora", "lora", f"{COMMIT}+{COMMIT}")],
+)
+def test_an_adapter_on_the_hub_comes_with_its_base(
+    hub, tmp_path, monkeypatch, name, place, revision
+):
+    tiny.adapt(tmp_path / place, "lab/tiny")
+    models = LocalModels()
+    model = models.pin(Model(id=name, endpoint="local"), tmp_path)
+    assert model.revision == pin(name, revision=revision) == revision
+    models.fetch(model)
+    cached = {path.name for path in (tmp_path / "cache").glob("*/snapshots/*/*")}
+    assert {"adapter_model.safetensors", *(path.name for path in hub.glob("model-*"))} <= cached
+    go_offline(monkeypatch)
+    assert pin(name) == revision

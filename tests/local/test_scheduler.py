@@ -14,7 +14,7 @@ class Notes:
     def __init__(self):
         self.loads, self.batches = [], []
 
-    def load(self, folder):
+    def load(self, folder, adapter):
         self.loads.append(folder.name)
         return 0
 

@@ -63,6 +63,20 @@ def save(folder, model=None, **options):
     return folder
 
 
+def adapt(folder, base=None, seed=1, config=None):
+    """Saves a random adapter for `network()`, naming `base`. Returns the merged model."""
+    import peft
+    import torch
+
+    model = network()
+    torch.manual_seed(seed)
+    config = config or peft.LoraConfig(target_modules=["q_proj", "v_proj"], init_lora_weights=False)
+    adapted = peft.get_peft_model(model, config)
+    config.base_model_name_or_path = base and str(base)
+    adapted.save_pretrained(folder, save_embedding_layers=False)
+    return adapted.merge_and_unload()
+
+
 def log_probability(model, tokens, start):
     """Of `tokens[start:]`, from one pass over the whole sequence with no cache and no mask."""
     import torch

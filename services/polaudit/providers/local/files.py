@@ -14,6 +14,8 @@ TOKENIZER_CONFIG = "tokenizer_config.json"
 TOKENIZER = "tokenizer.json"
 WEIGHTS = "model.safetensors"
 WEIGHTS_INDEX = "model.safetensors.index.json"
+ADAPTER_CONFIG = "adapter_config.json"
+ADAPTER_WEIGHTS = "adapter_model.safetensors"
 VOCABULARIES = (
     TOKENIZER,
     "tokenizer.model",
@@ -23,6 +25,7 @@ VOCABULARIES = (
     "vocab.txt",
 )
 SMALL_FILES = (
+    ADAPTER_CONFIG,
     CONFIG,
     TOKENIZER_CONFIG,
     WEIGHTS_INDEX,
@@ -38,8 +41,10 @@ _ELSEWHERE = "Serve it behind a chat endpoint and list that under `endpoints`"
 
 def check(model: str, folder: Path, present: set[str]) -> None:
     """Raises InputError unless the model can run. Of `present`, only its settings are read."""
-    config = _read(model, folder / CONFIG)
-    tokenizer = _read(model, folder / TOKENIZER_CONFIG) if TOKENIZER_CONFIG in present else {}
+    config = read_settings(model, folder / CONFIG)
+    tokenizer = (
+        read_settings(model, folder / TOKENIZER_CONFIG) if TOKENIZER_CONFIG in present else {}
+    )
     classes = [str(name) for name in config.get("architectures") or []]
     if ("auto_map" in config and not _built_in(classes)) or (
         "auto_map" in tokenizer and TOKENIZER not in present
@@ -67,7 +72,7 @@ def check(model: str, folder: Path, present: set[str]) -> None:
 def weight_files(model: str, folder: Path, present: set[str]) -> list[str]:
     if WEIGHTS in present or WEIGHTS_INDEX not in present:
         return [WEIGHTS]
-    shards = _read(model, folder / WEIGHTS_INDEX).get("weight_map")
+    shards = read_settings(model, folder / WEIGHTS_INDEX).get("weight_map")
     names = sorted(set(map(str, shards.values()))) if isinstance(shards, dict) else []
     if not names or any(
         Path(name).name != name or Path(name).suffix != ".safetensors" for name in names
@@ -99,7 +104,7 @@ def _file_hash(path: Path, _version: tuple[int, int, int]) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _read(model: str, path: Path) -> dict[str, Any]:
+def read_settings(model: str, path: Path) -> dict[str, Any]:
     try:
         settings = json.loads(path.read_bytes())
     except (OSError, ValueError):

@@ -10,7 +10,7 @@ from huggingface_hub import errors
 from huggingface_hub.utils.tqdm import disable_progress_bars
 
 from polaudit.core.errors import InputError, UnavailableError
-from polaudit.providers.local import files
+from polaudit.providers.local import adapters, files
 
 _ABSENT = (401, 403, 404)  # the hub does not tell a missing model from a private one
 
@@ -42,25 +42,37 @@ class Snapshot:
 def find(model: str, revision: str | None) -> Snapshot:
     """Checks the model, downloading only its settings. It needs no more than file addresses
     from the hub, which is all that many mirrors serve."""
+    folder = _locate(model, revision)
     with _explained(model, revision):
-        folder = _download_quietly(model, files.CONFIG, revision).parent
         try:
             sizes = _needed(model, folder)
         except Exception as error:
             if isinstance(error, InputError) or not _is_complete(model, folder):
                 raise
             sizes = dict.fromkeys(files.names_in(folder), 0)
-    files.check(model, folder, set(sizes))
+    adapters.check(model, folder, set(sizes))
     return Snapshot(model, folder, sizes)
+
+
+def _locate(model: str, revision: str | None) -> Path:
+    """The model's folder in the cache. A repository that holds only an adapter has no config."""
+    try:
+        with _explained(model, revision):
+            return _download_quietly(model, files.CONFIG, revision).parent
+    except (InputError, UnavailableError):
+        with _explained(model, revision):
+            return _download_quietly(model, files.ADAPTER_CONFIG, revision).parent
 
 
 def _needed(model: str, folder: Path) -> dict[str, int]:
     """Weights come last, so that a copy that has them is complete."""
     sizes = _sizes(model, folder, [*files.SMALL_FILES, files.WEIGHTS])
-    for name in sizes.keys() & {files.TOKENIZER_CONFIG, files.WEIGHTS_INDEX}:
+    for name in sizes.keys() & {files.TOKENIZER_CONFIG, files.WEIGHTS_INDEX, files.ADAPTER_CONFIG}:
         _download_quietly(model, name, folder.name)
     if files.WEIGHTS_INDEX in sizes:
         sizes |= _sizes(model, folder, files.weight_files(model, folder, set(sizes)))
+    if files.ADAPTER_CONFIG in sizes:
+        sizes |= _sizes(model, folder, [files.ADAPTER_WEIGHTS])
     return sizes
 
 
@@ -81,6 +93,8 @@ def _sizes(model: str, folder: Path, names: Iterable[str]) -> dict[str, int]:
 
 def _is_complete(model: str, folder: Path) -> bool:
     present = files.names_in(folder)
+    if adapters.has_adapter(present):
+        return files.ADAPTER_WEIGHTS in present  # it is downloaded last
     has_weights = present.issuperset(files.weight_files(model, folder, present))
     return has_weights and not present.isdisjoint(files.VOCABULARIES)
 

@@ -1,7 +1,6 @@
 """The local models of one process, and the provider that answers for each."""
 
 import asyncio
-import importlib.util
 import json
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,9 +9,8 @@ from pydantic import JsonValue
 
 from polaudit.core.digest import digest
 from polaudit.core.endpoints import LOCAL, Model
-from polaudit.core.errors import InputError
 from polaudit.providers.completion import Completion, Provider, Question, Trouble
-from polaudit.providers.local import files
+from polaudit.providers.local import pinning
 from polaudit.providers.local.answers import answers, chances, draw, reply_text
 from polaudit.providers.local.scheduler import Scheduler, Weights
 
@@ -29,7 +27,7 @@ class LocalModels:
     def __init__(self) -> None:
         self._scheduler = Scheduler()
         self._weights: dict[tuple[str, str | None], Weights] = {}
-        self._snapshots: dict[tuple[str, str | None], Snapshot] = {}
+        self._snapshots: dict[tuple[str, str | None], list[Snapshot]] = {}
 
     def pin(self, model: Model, base: Path) -> Model:
         """The model with its revision: the hub's commit, or a hash of a folder's files.
@@ -37,26 +35,17 @@ class LocalModels:
         A folder is relative to `base`. Its `id` stays as written, so that results name no private
         path and a project can be moved without asking everything again.
         """
-        _require_extra(model)
-        if model.id.startswith((".", "/", "~/")) or (base / model.id).is_dir():
-            folder = (base / Path(model.id).expanduser()).resolve()
-            revision = _checked_hash(model.id, folder)
-            self._weights[model.id, revision] = Weights(model.id, folder, revision)
-        else:
-            from polaudit.providers.local import hub
-
-            snapshot = hub.find(model.id, model.revision)
-            revision = snapshot.commit
-            self._snapshots[model.id, revision] = snapshot
-            self._weights[model.id, revision] = Weights(model.id, snapshot.folder)
-        return model.model_copy(update={"revision": revision})
+        pinned = pinning.pin(model.id, model.revision, base)
+        self._weights[model.id, pinned.revision] = pinned.weights
+        self._snapshots[model.id, pinned.revision] = pinned.snapshots
+        return model.model_copy(update={"revision": pinned.revision})
 
     def download_bytes(self, model: Model) -> int:
-        snapshot = self._snapshots.get((model.id, model.revision))
-        return sum(snapshot.missing.values()) if snapshot else 0
+        snapshots = self._snapshots.get((model.id, model.revision), [])
+        return sum(size for snapshot in snapshots for size in snapshot.missing.values())
 
     def fetch(self, model: Model) -> None:
-        if snapshot := self._snapshots.get((model.id, model.revision)):
+        for snapshot in self._snapshots.get((model.id, model.revision), []):
             snapshot.fetch()
 
     def provider(self, model: Model) -> Provider:
@@ -111,23 +100,4 @@ class _LocalProvider:
             output_tokens=found.output_tokens[index],
             cost_usd=0,
             valid_probability=found.valid_probability,
-        )
-
-
-def _checked_hash(model: str, folder: Path) -> str:
-    try:
-        files.check(model, folder, files.names_in(folder))
-        return files.content_hash(folder)
-    except OSError as error:
-        raise InputError(
-            f"The model {model} cannot be read from {folder}: {error.strerror}. "
-            "Give the folder that `save_pretrained` wrote as its `id`."
-        ) from error
-
-
-def _require_extra(model: Model) -> None:
-    if not all(map(importlib.util.find_spec, ("torch", "transformers"))):
-        raise InputError(
-            f"The model {model.id} is on the `local` endpoint, which needs the `local` extra. "
-            'In a clone of polaudit, run: pip install ".[local]"'
         )

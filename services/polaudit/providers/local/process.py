@@ -33,9 +33,9 @@ class WorkerProcess:
         self._process: subprocess.Popen[bytes] | None = None
         self._closed = False
 
-    def load(self, folder: Path) -> float:
+    def load(self, folder: Path, adapter: Path | None = None) -> float:
         """Replaces the model in memory, and returns the seconds that this took."""
-        return float(self._ask({"load": str(folder)}))
+        return float(self._ask({"load": [str(one) for one in (folder, adapter) if one]}))
 
     def read(self, prompts: list[tuple[Messages, Codes]]) -> list[Distribution | Trouble]:
         return [

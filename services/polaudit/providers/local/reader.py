@@ -2,6 +2,7 @@
 
 import math
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import psutil
@@ -20,9 +21,11 @@ _SAFELY: dict[str, Any] = {"trust_remote_code": False, "local_files_only": True}
 
 
 class Reader:
-    def __init__(self, folder: Path) -> None:
-        self._chat = Chat(AutoTokenizer.from_pretrained(folder, **_SAFELY))
-        model = _load(folder)
+    def __init__(self, folder: Path, adapter: Path | None = None) -> None:
+        # Fine-tuning may change the tokenizer or its template, so an adapter's own comes first.
+        own = adapter and not files.names_in(adapter).isdisjoint(files.VOCABULARIES)
+        self._chat = Chat(AutoTokenizer.from_pretrained(adapter if own else folder, **_SAFELY))
+        model = _load_adapted(folder, adapter) if adapter else _load(folder)
         config = model.config.get_text_config()
         limits = (
             getattr(config, name, None) for name in ("max_position_embeddings", "max_seq_len")
@@ -79,6 +82,19 @@ def _load(folder: Path) -> Any:
     if missing := sorted(report["missing_keys"]):  # transformers would fill them at random
         raise ValueError(f"its weights lack {missing[0]}; save the whole model again")
     return model.to(device or "cpu").eval()
+
+
+def _load_adapted(folder: Path, adapter: Path) -> Any:
+    from peft import PeftModel
+
+    # transformers would apply an adapter that lies beside the weights, and unchecked.
+    with TemporaryDirectory() as base:
+        for name in files.names_in(folder) - {files.ADAPTER_CONFIG}:
+            Path(base, name).symlink_to(folder / name)
+        model = _load(Path(base))
+    # Left unmerged: merging rounds the change in bfloat16, and alters tied embeddings.
+    adapted = PeftModel.from_pretrained(model, str(adapter), strict_adapter_check="error")
+    return adapted.get_base_model().eval()
 
 
 def _count_parameters(folder: Path) -> int:

@@ -27,7 +27,8 @@ Result = Distribution | Trouble
 class Weights:
     name: str
     folder: Path
-    content_hash: str | None = None  # of a user's folder, which unlike the hub's cache can change
+    adapter: Path | None = None  # its folder, which may be the model's
+    hashes: tuple[tuple[Path, str], ...] = ()  # of users' folders, which can change in an audit
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,12 +136,12 @@ class Scheduler:
         return [self._broken[weights]] * len(jobs)
 
     def _load(self, weights: Weights) -> None:
-        seconds = self._worker.load(weights.folder)
+        seconds = self._worker.load(weights.folder, weights.adapter)
         least, most = PATIENCE_SECONDS
         # Waiting as long as a load takes at most doubles the cost of a needless change of model.
         self._loaded, self._patience = weights, min(max(seconds, least), most)
 
 
 def _require_unchanged(weights: Weights) -> None:
-    if weights.content_hash and weights.content_hash != files.content_hash(weights.folder):
+    if any(files.content_hash(folder) != pinned for folder, pinned in weights.hashes):
         raise WorkerError("its files changed during the audit; run the same command again")

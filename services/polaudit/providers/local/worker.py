@@ -27,7 +27,7 @@ class _Worker:
             started = time.monotonic()
             self._reader = None
             gc.collect()
-            self._reader = Reader(Path(request["load"]))
+            self._reader = Reader(*map(Path, request["load"]))
             return time.monotonic() - started
         assert self._reader
         results = self._reader.read(
