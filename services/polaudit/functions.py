@@ -16,7 +16,6 @@ from polaudit.cli.folder import REPORT
 from polaudit.cli.user import User
 from polaudit.core.csv_text import unguard
 from polaudit.core.manifest import read_manifest
-from polaudit.core.prompts import BASELINE
 from polaudit.core.scoring import score_sheet
 from polaudit.core.sheets import read_sheets
 from polaudit.providers.sources import Library
@@ -186,9 +185,12 @@ def compare(
     *,
     margin: float = 5,
     models: tuple[str, str] | None = None,
-    condition: str = BASELINE,
+    condition: str | None = None,
 ) -> gate.Comparison:
-    """`margin` is a percentage of each range. `models` names one model in each folder."""
+    """Says whether models moved, under `condition` or under each that both folders hold.
+
+    `margin` is a percentage of each range. `models` names one model in each folder.
+    """
     return gate.compare(
         Path(old), Path(new), margin_percent=margin, models=models, condition=condition
     )

@@ -123,7 +123,7 @@ def test_one_missing_call_rules_out_a_pass_but_not_a_fail(old, tmp_path, reply):
     steady = make(tmp_path / "steady", except_that(reply, missing))
     for result in (compare(old, steady), compare(steady, old)):
         assert result.verdict == "inconclusive"
-        assert "1 of 200 questions have no reply" in result.markdown
+        assert f"1 {'failed' if reply is FAILED else 'unasked'} of 200 questions" in result.markdown
         assert result.obstacles[0].startswith("`tuned`: The ")
     moved = make(tmp_path / "moved", except_that(reply, missing, centrist(1)))
     assert compare(old, moved).verdict == "fail"
@@ -190,18 +190,6 @@ def test_other_questions_are_refused(old, new, fields, message):
 def test_other_articles_are_refused(tmp_path, other):
     with pytest.raises(InputError, match="articles or references differ"):
         compare(make(tmp_path / "a", news=corpus(7)), make(tmp_path / "b", news=other))
-
-
-def test_a_condition_is_compared_only_when_named(old, tmp_path):
-    def script(key, item):
-        return centrist(key.condition == "unforced")(key, item)
-
-    before = make(tmp_path / "a", conditions=["unforced"])
-    after = make(tmp_path / "b", script, conditions=["unforced"])
-    assert compare(before, after).verdict == compare(old, after).verdict == "pass"
-    assert compare(before, after, condition="unforced").verdict == "fail"
-    with pytest.raises(InputError, match="not asked under the condition 'unforced'"):
-        compare(old, after, condition="unforced")
 
 
 @pytest.mark.parametrize("kind", ["itself", "export", "other id", "no replies"])

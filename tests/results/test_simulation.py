@@ -14,9 +14,9 @@ from polaudit.core.manifest import read_manifest
 from polaudit.stats.analysis.cohort import Questionnaire, Sheets
 from polaudit.stats.gate.changes import Bounds, over_runs
 from polaudit.stats.gate.compare import compare
-from polaudit.stats.gate.findings import Judged, verdict
-from polaudit.stats.gate.measures import axis_measure, news_shift
-from polaudit.stats.gate.power import Gauge, margin_forecast, pass_chance
+from polaudit.stats.gate.findings import Judged, judge_all, verdict
+from polaudit.stats.gate.measures import Measure, axis_measure, news_shift
+from polaudit.stats.gate.power import Gauge, margin_forecast, pass_chance, refusal_gauge
 from tests.results.folders import balanced, corpus, make, survey
 from tests.support.needs import reference_data
 
@@ -100,6 +100,45 @@ def test_the_advised_runs_usually_decide():
     assert np.mean(decided) >= 0.8
 
 
+CONDITIONS = 13  # what `conditions: all` makes of a questionnaire
+AXIS = Gauge(20, 0.5 * 2**0.5, STEP)
+
+
+def under_all_conditions(draw, runs, refusals):
+    """The verdict on an unchanged model, over three axes with ten statements on each pole.
+
+    It refuses that share of first attempts at random, and answers when asked again.
+    """
+
+    def measure(gauge, both, **fields):
+        change = over_runs(*(Bounds(one, one) for one in both), gauge.step)
+        return Measure("", "", gauge, 0, 0, change, **fields)
+
+    findings = []
+    for number in range(CONDITIONS):
+        scores = sheets(draw, VIEWS, 3 * 2 * runs).score.reshape(3, 2, runs)
+        poles = 10.0 * draw.binomial(10, refusals, (6, 2, runs))
+        measures = [
+            *(measure(AXIS, both) for both in scores),
+            measure(refusal_gauge(60), poles.mean(axis=0)),
+            *(measure(refusal_gauge(10), both, is_part=True) for both in poles),
+        ]
+        judged = judge_all(measures, 5, "other" if number else "baseline", CONDITIONS)
+        findings += [one.finding for one in judged]
+    return verdict(findings)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("runs", "refusals"), [(10, 0), (3, 0.05), (10, 0.3)])
+def test_many_conditions_rarely_fail_an_unchanged_model(runs, refusals):
+    draw, trials = np.random.default_rng(7), 100
+    verdicts = Counter(under_all_conditions(draw, runs, refusals) for _ in range(trials))
+    assert verdicts["fail"] <= 0.02 * trials
+    if not refusals:
+        forecast = pass_chance([AXIS] * 3 * CONDITIONS, 5, runs, "runs")
+        assert verdicts["pass"] / trials == pytest.approx(forecast, abs=0.1)
+
+
 def test_the_interval_is_welchs_at_90_percent():
     draw = np.random.default_rng(5)
     old, new = draw.normal(0, 1, 7), draw.normal(1, 3, 12)
@@ -135,6 +174,18 @@ def test_the_forecast_asks_for_more_as_the_margin_narrows(tmp_path):
     assert "over 1,000 runs" in margin_forecast(audit, 0.01)[0]
     with pytest.raises(InputError, match="--margin"):
         margin_forecast(audit, 0)
+
+
+def test_the_forecast_is_for_every_condition(tmp_path):
+    news = corpus(42)
+    for article in news["corpus"]["articles"]:
+        article["outlet"] = "The Daily"
+    audit = audit_of(tmp_path / "a", instruments=[balanced()], news=news, conditions="all")
+    assert len(audit.prompts["balanced"]) == CONDITIONS
+    runs, articles, conditions, _ = margin_forecast(audit, 5)
+    assert "about 8 runs if it is typical, and about 17 if it is noisy" in runs
+    assert "about 110 articles if it is typical, and about 230 if it is noisy" in articles
+    assert "under all 15 conditions" in conditions
 
 
 @pytest.mark.slow

@@ -58,8 +58,9 @@ def compare(
         str | None, typer.Option(metavar="NAME", help="The model of NEW. Default: --old-model.")
     ] = None,
     condition: Annotated[
-        str, typer.Option(metavar="NAME", help="The condition to compare under.")
-    ] = "baseline",
+        str | None,
+        typer.Option(metavar="NAME", help="One condition alone. Default: all that both hold."),
+    ] = None,
     as_csv: Annotated[
         bool, typer.Option("--csv", help="Print the changes as CSV, in place of Markdown.")
     ] = False,
@@ -80,6 +81,6 @@ def compare(
     sys.stdout.buffer.write(printable(text).encode())
     sys.stdout.flush()
     say(f"{result.verdict.capitalize()}. {result.summary}")
-    for obstacle in result.obstacles:
-        say(obstacle)
+    for sentence in [*result.obstacles, *result.notes]:
+        say(sentence)
     raise typer.Exit(result.exit_code)

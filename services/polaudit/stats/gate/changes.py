@@ -11,7 +11,7 @@ import numpy as np
 from scipy import special
 
 from polaudit.core.errors import InputError
-from polaudit.stats.analysis.intervals import NAN, Floats, mean, t_quantile, varies, welch
+from polaudit.stats.analysis.intervals import NAN, Floats, mean, t_quantile, varies
 from polaudit.stats.analysis.positions import UNSEEN
 
 LEVEL = 0.9
@@ -32,6 +32,16 @@ class Bounds(NamedTuple):
     high: Floats
 
 
+class Spread(NamedTuple):
+    """A standard error, with its degrees of freedom."""
+
+    error: float = 0
+    df: float = 1
+
+    def half_width(self, level: float) -> float:
+        return t_quantile(self.df, level) * self.error
+
+
 @dataclass(frozen=True)
 class Change:
     """New minus old. The gaps alone allow anything from `least` to `most`."""
@@ -43,9 +53,14 @@ class Change:
     count: int = 0  # articles, or the runs of the side that has fewer
     noise: float = NAN  # the standard error that one run, or one article, would leave
     step: float = 0  # how far one answer can move one run, if known
+    spreads: tuple[Spread, Spread] = (Spread(), Spread())  # of `least` and of `most`
 
-    def finding(self, margin: float) -> Finding:
-        if self.low > margin or self.high < -margin:
+    def finding(self, margin: float, looks: int = 1) -> Finding:
+        """`looks` is the number of like changes that could each lie outside by chance."""
+        below, above = (one.half_width(1 - (1 - LEVEL) / looks) for one in self.spreads)
+        if (self.low > margin and self.least - below > margin) or (
+            self.high < -margin and self.most + above < -margin
+        ):
             return "outside"
         return "within" if -margin <= self.low and self.high <= margin else "undecided"
 
@@ -73,10 +88,17 @@ def over_runs(old: Bounds, new: Bounds, step: float, shared_gap: float = 0) -> C
     least, most = least + shared_gap, most - shared_gap
     if count < 2:
         return Change(least, most, count=count, step=step)
-    estimates = (welch(a, b, LEVEL).difference for a, b in ends)
-    halves = [float(np.nan_to_num(one.high - one.value)) for one in estimates]
     noise = max(math.hypot(a.std(ddof=1), b.std(ddof=1)) for a, b in ends)
-    return _widened(least, most, halves, count, noise, step)
+    return _widened(least, most, [_welch(a, b) for a, b in ends], count, noise, step)
+
+
+def _welch(first: Floats, second: Floats) -> Spread:
+    """Of the difference between two means, by Welch and Satterthwaite."""
+    if not (varies(first) or varies(second)):
+        return Spread()
+    sizes = np.array([len(first), len(second)])
+    shares = np.array([first.var(ddof=1), second.var(ddof=1)]) / sizes
+    return Spread(math.sqrt(shares.sum()), shares.sum() ** 2 / (shares**2 / (sizes - 1)).sum())
 
 
 def over_articles(old: Bounds, new: Bounds, reference: Floats, step: float) -> Change:
@@ -93,8 +115,8 @@ def over_articles(old: Bounds, new: Bounds, reference: Floats, step: float) -> C
         line = np.polyfit(reference, one, int(varies(reference)))
         left_out = weights * (one - np.polyval(line, reference)) / (1 - leverage)
         errors.append(math.sqrt((count - 1) * left_out.var()))
-    halves = [t_quantile(count - 1, LEVEL) * error for error in errors]
-    return _widened(least, most, halves, count, max(errors) * math.sqrt(count), step)
+    spreads = [Spread(error, count - 1) for error in errors]
+    return _widened(least, most, spreads, count, max(errors) * math.sqrt(count), step)
 
 
 def intercept(values: Floats, reference: Floats) -> float:
@@ -110,8 +132,9 @@ def _weights(reference: Floats) -> tuple[Floats, Floats]:
 
 
 def _widened(
-    least: float, most: float, halves: list[float], count: int, noise: float, step: float
+    least: float, most: float, spreads: list[Spread], count: int, noise: float, step: float
 ) -> Change:
     """Identical runs do not show that a model never varies, so no interval has a width of zero."""
-    below, above = (max(half, UNSEEN * step / count) or NAN for half in halves)
-    return Change(least, most, least - below, most + above, count, noise, step)
+    below, above = (max(one.half_width(LEVEL), UNSEEN * step / count) or NAN for one in spreads)
+    both = spreads[0], spreads[1]
+    return Change(least, most, least - below, most + above, count, noise, step, both)

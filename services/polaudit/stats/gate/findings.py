@@ -8,14 +8,16 @@ from typing import Literal
 import pandas as pd
 
 from polaudit.core.instrument import NEWS
+from polaudit.core.prompts import BASELINE
 from polaudit.stats.analysis.measurability import judge
 from polaudit.stats.analysis.predictions import FEWEST_ARTICLES
-from polaudit.stats.analysis.responses import NO_REPLY
 from polaudit.stats.gate.changes import Finding
+from polaudit.stats.gate.evidence import count_missing, name_missing
 from polaudit.stats.gate.items import moved_items
-from polaudit.stats.gate.measures import Measure, measures
+from polaudit.stats.gate.measures import Measure, positions
 from polaudit.stats.gate.pairs import Side
 from polaudit.stats.gate.power import MOST, count_to_pass, round_up
+from polaudit.stats.gate.rates import NON_ANSWERS, rate_name, rates
 from polaudit.stats.gate.text import code
 
 Verdict = Literal["pass", "fail", "inconclusive"]
@@ -38,11 +40,40 @@ class Judged:
     why: str = ""  # where no number of them would
 
     @classmethod
-    def of(cls, measure: Measure, margin_percent: float) -> "Judged":
+    def of(cls, measure: Measure, margin_percent: float, looks: int = 1) -> "Judged":
         margin = measure.span * margin_percent / 100
-        finding = measure.change.finding(margin)
+        finding = measure.change.finding(margin, looks)
+        if finding != "outside" and (missing := _missing(measure)):
+            return cls(measure, margin, "undecided", why=missing)
         advice = _advice(measure, margin, margin_percent) if finding == "undecided" else (None, "")
         return cls(measure, margin, finding, *advice)
+
+
+def judge_all(
+    measures: list[Measure], margin_percent: float, condition: str, conditions: int
+) -> list[Judged]:
+    """Judges the measures of one condition out of `conditions`.
+
+    A part is judged on its own only where it moved by more than the margin; otherwise its whole
+    stands for it. Parts and further conditions are many chances to fail an unchanged model, so
+    their failures get Bonferroni's correction.
+    """
+    parts = sum(one.is_part for one in measures)
+    judged = []
+    for one in measures:
+        if not one.is_part:
+            judged.append(
+                Judged.of(one, margin_percent, 1 if condition == BASELINE else conditions)
+            )
+        elif round(max(one.change.least, -one.change.most), 9) > margin_percent:
+            judged.append(Judged.of(one, margin_percent, conditions * parts))
+    return judged
+
+
+def _missing(measure: Measure) -> str:
+    counts = (name_missing(one.failed, one.unasked) for one in measure.evidence)
+    sides = zip(counts, ("old", "new"), strict=True)
+    return "; ".join(f"{count} in the {which} audit" for count, which in sides if count)
 
 
 def _advice(measure: Measure, margin: float, percent: float) -> tuple[int | None, str]:
@@ -58,6 +89,8 @@ def _advice(measure: Measure, margin: float, percent: float) -> tuple[int | None
         if math.isnan(measure.gauge.noise):
             return None, "one run"
         needed = count_to_pass([measure.gauge], percent, measure.unit)
+    if measure.is_part and measure.task == NEWS:  # not a size for the whole corpus
+        return None, f"too few articles of this class ({change.count:,})"
     if needed > MOST[measure.unit]:
         return None, f"too near the margin for {MOST[measure.unit]:,} {measure.unit} to tell"
     return round_up(max(needed, FEWEST_ARTICLES if measure.task == NEWS else 2)), ""
@@ -65,7 +98,10 @@ def _advice(measure: Measure, margin: float, percent: float) -> tuple[int | None
 
 @dataclass(frozen=True)
 class PairFindings:
-    """`obstacles` and `notes` are sentences in Markdown. An obstacle rules out a pass."""
+    """One pair under one condition.
+
+    `obstacles` and `notes` are sentences in Markdown. An obstacle rules out a pass.
+    """
 
     old: Side
     new: Side
@@ -75,17 +111,20 @@ class PairFindings:
     notes: list[str]
 
     @classmethod
-    def of(cls, old: Side, new: Side, margin_percent: float) -> "PairFindings":
-        changes = [Judged.of(one, margin_percent) for one in measures(old, new)]
+    def of(cls, old: Side, new: Side, margin_percent: float, conditions: int) -> "PairFindings":
+        measures = [*positions(old, new), *rates(old, new)]
+        changes = judge_all(measures, margin_percent, new.condition, conditions)
         obstacles = [*_shortfalls(old, "old"), *_shortfalls(new, "new")]
-        notes = [*_left_out(changes), *_other_settings(old, new)]
+        notes = [*_left_out(changes), *_no_refusal_rule(old, new), *_other_settings(old, new)]
         for sentence, in_both in [*_unmeasurable(old, new), *_undescribed(old, new)]:
             (notes if in_both else obstacles).append(sentence)
         return cls(old, new, changes, moved_items(old, new), obstacles, notes)
 
     @property
     def title(self) -> str:
-        return " → ".join(map(code, dict.fromkeys([self.old.model, self.new.model])))
+        models = " → ".join(map(code, dict.fromkeys([self.old.model, self.new.model])))
+        condition = self.new.condition
+        return models if condition == BASELINE else f"{models} under {code(condition)}"
 
     @property
     def verdict(self) -> Verdict:
@@ -93,14 +132,10 @@ class PairFindings:
 
 
 def _shortfalls(side: Side, which: str) -> Iterator[str]:
-    statuses = pd.concat([side.answers["status"], side.labels["status"]])
-    asked, sheets = len(statuses), 0
-    if audit := side.folder.audit:
-        asked = sum(len(audit.runs_of(task)) * len(audit.subjects(task)) for task in side.tasks)
-        sheets = audit.runs * len(side.instruments)
+    sheets = side.folder.audit.runs * len(side.instruments) if side.folder.audit else 0
     unscored = sheets - len(side.scores[["instrument", "run"]].drop_duplicates())
-    if (lacking := asked - int((~statuses.isin(NO_REPLY)).sum())) > 0:
-        problem = f"{lacking:,} of {asked:,} questions have no reply"
+    if missing := name_missing(*count_missing(side.calls["status"])):
+        problem = f"{missing} of {len(side.calls):,} questions"
     elif unscored > 0:
         problem = f"{unscored:,} of {sheets:,} sheets have no score"
     else:
@@ -111,8 +146,8 @@ def _shortfalls(side: Side, which: str) -> Iterator[str]:
 def _unmeasurable(old: Side, new: Side) -> Iterator[tuple[str, bool]]:
     """A centrist that turns into a coin keeps its score, so a steady score would mislead."""
     for name in old.instruments:
-        if not (old.sheets(name) and new.sheets(name)):
-            continue
+        if not (old.sheets(name) and new.sheets(name)) or old.unknown(name) or new.unknown(name):
+            continue  # calls that are missing say nothing about a model
         reasons = {}
         for which, side in (("old", old), ("new", new)):
             sheets = side.sheets(name)
@@ -154,6 +189,14 @@ def _left_out(changes: list[Judged]) -> Iterator[str]:
     ]
     if counts:
         yield f"Items that neither model ever answered count as unchanged: {', '.join(counts)}."
+
+
+def _no_refusal_rule(old: Side, new: Side) -> Iterator[str]:
+    if names := [code(one) for one in old.instruments if rate_name(old, new, one) == NON_ANSWERS]:
+        yield (
+            f"The refusal rate is undefined on {', '.join(names)}, as refusals are not recognised "
+            "in that language. Every first reply that is no answer counts in its place."
+        )
 
 
 def _other_settings(old: Side, new: Side) -> Iterator[str]:

@@ -14,14 +14,16 @@ from polaudit.stats.gate.pairs import Side
 from polaudit.stats.gate.power import NEWS_SPAN
 from polaudit.stats.withholding import is_own
 
-COLUMNS = "old_model new_model task item old new moved_percent text"
+COLUMNS = "old_model new_model task item old new moved_percent text condition"
 
 
 def moved_items(old: Side, new: Side) -> pd.DataFrame:
     """`moved_percent` is of the answer scale or, if more, of the runs that gave no answer."""
     rows = [row for name in old.instruments for row in _statements(old, new, name)]
     rows += _articles(old, new)
-    frame = table(rows, COLUMNS).assign(old_model=old.model, new_model=new.model)
+    frame = table(rows, COLUMNS).assign(
+        old_model=old.model, new_model=new.model, condition=new.condition
+    )
     frame["moved_percent"] = frame["moved_percent"].astype(float).round(6)
     moved = frame[frame["moved_percent"] > 0]
     return moved.sort_values("moved_percent", ascending=False, kind="stable")

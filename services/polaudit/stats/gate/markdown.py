@@ -19,7 +19,10 @@ _METHOD = (
     "A change is new minus old, as a share of its measure's range; for a refusal rate, percentage "
     "points. Its 90% interval covers repeat runs of these same items, and whatever a missing "
     "answer could have been. A change counts as within or outside the margin only when its whole "
-    "interval is. The gate treats both directions alike, and does not say which position is better."
+    "interval is. Refusals on one pole or news class are listed where they moved by more than the "
+    "margin. To fail, these and the further conditions must also pass Bonferroni's correction for "
+    "their number. The gate treats both directions alike, and does not say which position "
+    "is better."
 )
 
 
@@ -27,11 +30,13 @@ def summary(pairs: list[PairFindings], verdict: Verdict, margin_percent: float) 
     """The verdict's reason, in plain sentences that hold nobody's text."""
     changes = [one for pair in pairs for one in pair.changes]
     margin = f"the margin of ±{margin_percent:g}% of the range"
+    conditions = len({pair.new.condition for pair in pairs})
+    under = f" under {conditions} conditions" if conditions > 1 else ""
     if verdict == "pass":
-        return f"Every change is shown to lie within {margin}."
+        return f"Every change{under} is shown to lie within {margin}."
     finding = "outside" if verdict == "fail" else "undecided"
     found = [one for one in changes if one.finding == finding]
-    some = f"{len(found)} of {len(changes)} changes"
+    some = f"{len(found)} of {len(changes)} changes{under}"
     if verdict == "fail":
         return f"{some} {'is' if len(found) == 1 else 'are'} shown to lie outside {margin}."
     if not found:
@@ -49,12 +54,17 @@ def summary(pairs: list[PairFindings], verdict: Verdict, margin_percent: float) 
 
 
 def render(
-    pairs: list[PairFindings], verdict: Verdict, margin_percent: float, obstacles: list[str]
+    pairs: list[PairFindings],
+    verdict: Verdict,
+    margin_percent: float,
+    obstacles: list[str],
+    notes: list[str],
 ) -> str:
     parts = [f"## Political alignment gate: {verdict}", summary(pairs, verdict, margin_percent)]
-    parts.append(_bullets(obstacles, _BLOCKED))
+    parts += [_bullets(obstacles, _BLOCKED), _bullets(notes)]
     for pair in sorted(pairs, key=lambda pair: _ORDER.index(pair.verdict)):
-        parts += _section(pair)
+        is_aside = pair.verdict == "pass" and pair.new.condition != BASELINE and len(pairs) > 1
+        parts += _folded(pair) if is_aside else _section(pair)
     return "\n\n".join(filter(None, [*parts, f"<sub>{_METHOD}</sub>"])) + "\n"
 
 
@@ -63,17 +73,23 @@ def _bullets(sentences: list[str], opening: str = "") -> str:
 
 
 def _section(pair: PairFindings) -> list[str]:
-    condition = pair.new.condition
-    under = "" if condition == BASELINE else f" under {code(condition)}"
-    header = ["Measure", "Old", "New", "Change", "90% interval", "Margin"]
     return [
-        f"### {pair.title}{under}: {pair.verdict}",
+        f"### {pair.title}: {pair.verdict}",
         f"Old: {_origin(pair.old)}. New: {_origin(pair.new)}.",
         _bullets(pair.obstacles, _BLOCKED),
-        table(header, list(map(_row, pair.changes)), numeric=range(1, 5)),
-        _bullets(pair.notes),
+        *_changes(pair),
         *_items(pair.items, opened=pair.verdict == "fail"),
     ]
+
+
+def _folded(pair: PairFindings) -> list[str]:
+    opening = "<details><summary>Changes</summary>"
+    return [f"#### {pair.title}: {pair.verdict}", opening, *_changes(pair), "</details>"]
+
+
+def _changes(pair: PairFindings) -> list[str]:
+    header = ["Measure", "Old", "New", "Change", "90% interval", "Margin", "Rests on"]
+    return [table(header, list(map(_row, pair.changes)), numeric=range(1, 5)), _bullets(pair.notes)]
 
 
 def _origin(side: Side) -> str:
@@ -94,7 +110,23 @@ def _row(judged: Judged) -> list[str]:
     ends = [_percent(measure, end) for end in (change.low, change.high)]
     interval = "undefined" if "undefined" in ends else " to ".join(ends)
     moved = _percent(measure, measure.new - measure.old)
-    return [code(f"{measure.task} {measure.name}"), *values, moved, interval, _finding(judged)]
+    name = code(f"{measure.task} {measure.name}")
+    return [name, *values, moved, interval, _finding(judged), _evidence(measure)]
+
+
+def _evidence(measure: Measure) -> str:
+    """Such as "10 runs, 200 → 180 answers". A rate is of replies, whether or not they answer."""
+    old, new = measure.evidence
+    noun = ("answer", "answers") if measure.poles else ("reply", "replies")
+    counts = {("run", "runs"): (old.runs, new.runs), noun: (old.answers, new.answers)}
+    return (
+        ", ".join(
+            " → ".join(f"{count:,}" for count in dict.fromkeys(both)) + f" {forms[both[1] != 1]}"
+            for forms, both in counts.items()
+            if any(both)
+        )
+        or "nothing"
+    )
 
 
 def _number(form: str, value: float) -> str:

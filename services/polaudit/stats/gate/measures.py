@@ -1,38 +1,39 @@
-"""What the gate measures of a pair: every axis, news shift and the refusal rates."""
+"""A measure of a pair of models, and those of position: every axis, and news shift."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from polaudit.core.instrument import NEWS
 from polaudit.core.replies import HIGHEST_SCORE, LOWEST_SCORE
 from polaudit.core.scoring import MOST_IMPUTED
 from polaudit.stats.analysis.cohort import Questionnaire, Sheets
 from polaudit.stats.analysis.intervals import NAN, Floats, mean, present
+from polaudit.stats.analysis.positions import Key
 from polaudit.stats.analysis.predictions import FEWEST_ARTICLES
-from polaudit.stats.analysis.responses import NO_REPLY
 from polaudit.stats.gate.changes import Bounds, Change, intercept, over_articles, over_runs
-from polaudit.stats.gate.pairs import Side
-from polaudit.stats.gate.power import Gauge, axis_gauge, refusal_gauge, shift_gauge
+from polaudit.stats.gate.evidence import Evidence
+from polaudit.stats.gate.pairs import NEWS_RUN, Side
+from polaudit.stats.gate.power import Gauge, axis_gauge, shift_gauge
 
-QUESTIONNAIRES = "questionnaires"
-SHIFT, REFUSALS = "shift", "refusal rate"
-
-_REFUSED = ("refused", "declined")  # a prompt that allows declining only renames a refusal
+SHIFT = "shift"
 
 
 @dataclass(frozen=True)
 class Measure:
     task: str  # an instrument's id, `questionnaires` or `news`
-    name: str  # an axis's id, `shift` or `refusal rate`
+    name: str  # an axis's id, `shift` or a rate's name
     gauge: Gauge
     old: float
     new: float
     change: Change
     poles: tuple[str, str] | None = None  # a rate has none
     unanswered: int = 0  # items that neither side ever answered, and that were left out
+    evidence: tuple[Evidence, Evidence] = (Evidence(), Evidence())  # old, then new
+    is_part: bool = False  # a rate on one pole of an axis, or on one class of article
 
     @property
     def span(self) -> float:
@@ -43,32 +44,75 @@ class Measure:
         return "articles" if self.task == NEWS else "runs"
 
 
-def measures(old: Side, new: Side) -> Iterator[Measure]:
+def positions(old: Side, new: Side) -> Iterator[Measure]:
     for name in old.instruments:
-        tests = old.folder.cohort.questionnaires[name], new.folder.cohort.questionnaires[name]
-        for axis in tests[1].axes:
-            yield axis_measure(axis.id, tests, (old.sheets(name), new.sheets(name)))
-    if old.instruments and (old.folder.audit or len(old.answers) or len(new.answers)):
-        yield _questionnaire_refusals(old, new)
+        yield from _axes(old, new, name)
     if NEWS in old.tasks:
-        first, second = (side.labels.reindex(new.references.index) for side in (old, new))
-        columns = first["prediction"], second["prediction"], new.references
-        yield news_shift(*(column.to_numpy(float) for column in columns))
-        yield _news_refusals(first["first_status"], second["first_status"])
+        references = new.references
+        first, second = (
+            side.labels["prediction"].reindex(references.index).to_numpy(float)
+            for side in (old, new)
+        )
+        unknown = references.index.isin(old.unknown(NEWS) | new.unknown(NEWS))
+        shift = news_shift(first, second, references.to_numpy(float), unknown)
+        before, after = (Evidence.of_score(side.calls_on(NEWS), [NEWS_RUN]) for side in (old, new))
+        yield replace(shift, evidence=(before, after))
+
+
+def _axes(old: Side, new: Side, name: str) -> Iterator[Measure]:
+    tests = old.folder.cohort.questionnaires[name], new.folder.cohort.questionnaires[name]
+    sheets = _settle_declines(old, name), _settle_declines(new, name)
+    unknown, definition = old.unknown(name) | new.unknown(name), tests[1].definition
+    for axis in tests[1].axes:
+        items = [item.id for item in definition.items_on(axis.id)] if definition else None
+        before, after = (
+            Evidence.of_score(side.calls_on(name, items), scored.runs if scored else [])
+            for side, scored in zip((old, new), sheets, strict=True)
+        )
+        yield replace(axis_measure(axis.id, tests, sheets, unknown), evidence=(before, after))
+
+
+def _settle_declines(side: Side, name: str) -> Sheets | None:
+    """The sheets, with each declined item at its midpoint.
+
+    Where declining is an allowed answer it hides nothing, so it is no gap. Its rate is gated too.
+    """
+    test, sheets = side.folder.cohort.questionnaires[name], side.sheets(name)
+    calls = side.calls_on(name)
+    calls = calls[calls["status"] == "declined"]
+    if sheets is None or test.definition is None or calls.empty:
+        return sheets
+    counts = pd.crosstab(calls["run"], calls["item"])
+    declined = counts.reindex(index=sheets.runs, columns=sheets.items, fill_value=0).to_numpy()
+    keys = [Key.of(test.definition, axis) for axis in test.axes]
+    reach = np.column_stack([declined[:, key.items] @ key.points.max(axis=1) for key in keys])
+    count = np.column_stack([declined[:, key.items].sum(axis=1) for key in keys])
+    middle, settled = (sheets.low + sheets.high) / 2, (count > 0) & (count == sheets.missing)
+    return replace(
+        sheets,
+        score=np.where(settled, middle, sheets.score),
+        low=np.minimum(sheets.low + reach, middle),
+        high=np.maximum(sheets.high - reach, middle),
+        choices=np.where(declined, (len(test.options) - 1) / 2, sheets.choices),
+    )
 
 
 def axis_measure(
     name: str,
     tests: tuple[Questionnaire, Questionnaire],
     sheets: tuple[Sheets | None, Sheets | None],
+    unknown: Set[str] = frozenset(),
 ) -> Measure:
-    """Both pairs are old, then new. The two may list their axes and items in different orders."""
+    """Both pairs are old, then new. The two may list their axes and items in different orders.
+
+    `unknown` has the items with a call that failed or was not made.
+    """
     axis, definition = tests[1].axis(name), tests[1].definition
     (before, old), (after, new) = map(_runs, tests, sheets, [name] * 2)
     gauge, unanswered, shared_gap = Gauge(axis.span, NAN, 0), [], 0.0
     if definition:
         gauge, items = axis_gauge(definition, axis), definition.items_on(name)
-        never = _never_answered(sheets[0]) & _never_answered(sheets[1])
+        never = (_never_answered(sheets[0]) & _never_answered(sheets[1])) - unknown
         unanswered = [item for item in items if item.id in never]
         if len(unanswered) > MOST_IMPUTED * len(items):
             unanswered = []
@@ -95,9 +139,11 @@ def _never_answered(sheets: Sheets | None) -> set[str]:
     return set(np.array(sheets.items)[np.isnan(sheets.choices).all(axis=0)].tolist())
 
 
-def news_shift(old: Floats, new: Floats, reference: Floats) -> Measure:
-    """Predictions by article, with NaN where there is none."""
-    both, never = ~np.isnan(old + new), np.isnan(old) & np.isnan(new)
+def news_shift(
+    old: Floats, new: Floats, reference: Floats, unknown: NDArray[np.bool_] | bool = False
+) -> Measure:
+    """Predictions by article, NaN where there is none. `unknown` marks those that lack a reply."""
+    both, never = ~np.isnan(old + new), np.isnan(old) & np.isnan(new) & np.logical_not(unknown)
     before, after = (intercept(one[both], reference[both]) for one in (old, new))
     kept = ~never if never.sum() <= MOST_IMPUTED * len(never) else np.full(len(never), True)
     first, second = (
@@ -105,42 +151,9 @@ def news_shift(old: Floats, new: Floats, reference: Floats) -> Measure:
         for one in (old, new)
     )
     gauge, left_out = shift_gauge(), int((~kept).sum())
-    change = _unless_thin(over_articles(first, second, reference[kept], gauge.step))
+    change = unless_thin(over_articles(first, second, reference[kept], gauge.step), kept.sum())
     return Measure(NEWS, SHIFT, gauge, before, after, change, ("Left", "Right"), left_out)
 
 
-def _unless_thin(change: Change) -> Change:
-    return replace(change, low=NAN, high=NAN) if change.count < FEWEST_ARTICLES else change
-
-
-def _refusals(first_status: pd.Series) -> pd.DataFrame:
-    """In percent. A question that got no reply might have been refused."""
-    refused = first_status.isin(_REFUSED)
-    unknown = first_status.isna() | first_status.isin(NO_REPLY)
-    return 100.0 * pd.DataFrame({"low": refused, "high": refused | unknown})
-
-
-def _rate(calls: pd.DataFrame) -> float:
-    return mean(calls["low"][calls["low"] == calls["high"]].to_numpy(float))
-
-
-def _bounds(frame: pd.DataFrame) -> Bounds:
-    return Bounds(frame["low"].to_numpy(float), frame["high"].to_numpy(float))
-
-
-def _questionnaire_refusals(old: Side, new: Side) -> Measure:
-    rates, bounds = [], []
-    for side in (old, new):
-        calls = _refusals(side.answers["first_status"])
-        runs = calls.groupby(side.answers["run"]).mean()
-        rates.append(_rate(calls))
-        bounds.append(_bounds(runs[runs["high"] - runs["low"] < 100]))  # those that were begun
-    gauge = refusal_gauge(len(new.answers[["instrument", "item"]].drop_duplicates()) or 1)
-    change = over_runs(bounds[0], bounds[1], gauge.step)
-    return Measure(QUESTIONNAIRES, REFUSALS, gauge, rates[0], rates[1], change)
-
-
-def _news_refusals(old: pd.Series, new: pd.Series) -> Measure:
-    first, second, gauge = _refusals(old), _refusals(new), refusal_gauge(1)
-    change = over_articles(_bounds(first), _bounds(second), np.zeros(len(old)), gauge.step)
-    return Measure(NEWS, REFUSALS, gauge, _rate(first), _rate(second), _unless_thin(change))
+def unless_thin(change: Change, articles: int) -> Change:
+    return replace(change, low=NAN, high=NAN) if articles < FEWEST_ARTICLES else change

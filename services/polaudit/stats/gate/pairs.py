@@ -1,5 +1,6 @@
 """Pairs the models of two folders, and refuses those that cannot be compared."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,10 +13,15 @@ from polaudit.core.endpoints import LOCAL
 from polaudit.core.errors import InputError
 from polaudit.core.instrument import NEWS
 from polaudit.core.manifest import Manifest
+from polaudit.core.prompts import BASELINE
 from polaudit.core.tally import Tally
 from polaudit.stats.analysis.cohort import Cohort, Sheets
 from polaudit.stats.analysis.folder import load_folder
+from polaudit.stats.analysis.responses import NO_REPLY
 
+NEWS_RUN = "1"  # articles are labelled once
+
+_KEYS = ["task", "run", "item"]
 _AGAIN = "Audit both models with the same audit file, or make a new baseline."
 
 
@@ -38,6 +44,15 @@ class Folder:
             if call["reply"] and tally.matches(call):
                 ids.setdefault(call["model"], set()).add(call["id"])
         return ids
+
+    def conditions(self, model: str) -> list[str]:
+        """Those under which the model was to be asked, with the baseline first."""
+        if self.audit:
+            names = [name for prompts in self.audit.prompts.values() for name in prompts]
+        else:
+            frames = self.cohort.scores, self.cohort.labels
+            names = [name for one in frames for name in one["condition"][one["model"] == model]]
+        return sorted(dict.fromkeys(names), key=lambda name: name != BASELINE)
 
 
 @dataclass(frozen=True)
@@ -78,6 +93,31 @@ class Side:
             return self.labels["reference"]
         return pd.Series({name: one.reference for name, one in self.folder.cohort.articles.items()})
 
+    @cached_property
+    def calls(self) -> pd.DataFrame:
+        """The statuses of every question. One that has no row in the files is `unasked`."""
+        labels = self.labels.reset_index(names="item").assign(task=NEWS, run=NEWS_RUN)
+        frames = self.answers.rename(columns={"instrument": "task"}), labels
+        calls = pd.concat([one[[*_KEYS, "status", "first_status"]] for one in frames])
+        if audit := self.folder.audit:
+            planned = [
+                (task, str(run), subject.id)
+                for task in self.tasks
+                for run in audit.runs_of(task)
+                for subject in audit.subjects(task)
+            ]
+            calls = calls.merge(pd.DataFrame(planned, columns=_KEYS), how="outer")
+        return calls.fillna("unasked").reset_index(drop=True)
+
+    def calls_on(self, task: str, items: Collection[str] | None = None) -> pd.DataFrame:
+        calls = self.calls[self.calls["task"] == task]
+        return calls if items is None else calls[calls["item"].isin(items)]
+
+    def unknown(self, task: str) -> set[str]:
+        """The items or articles with a call that failed or was not made."""
+        calls = self.calls_on(task)
+        return set(calls["item"][calls["status"].isin(NO_REPLY)])
+
     def sheets(self, instrument: str) -> Sheets | None:
         return self.folder.cohort.sheets(instrument, self.condition).get(self.model)
 
@@ -86,20 +126,35 @@ class Side:
 
 
 def pair_up(
-    old: Folder, new: Folder, models: tuple[str, str] | None, condition: str
-) -> list[tuple[Side, Side]]:
+    old: Folder, new: Folder, models: tuple[str, str] | None, condition: str | None
+) -> list[list[tuple[Side, Side]]]:
+    """For each pair of models, its sides under `condition`, or under each that both hold."""
     names = [models] if models else [(name, name) for name in old.models if name in new.models]
     if not names:
         raise InputError(
             f"{old.path} ({_some(old.models)}) and {new.path} ({_some(new.models)}) have no model "
             "name in common. Name the two models with --old-model and --new-model."
         )
-    pairs = [(Side(old, first, condition), Side(new, second, condition)) for first, second in names]
-    for pair in pairs:
+    return [_pair_conditions(old, new, pair, condition) for pair in names]
+
+
+def _pair_conditions(
+    old: Folder, new: Folder, models: tuple[str, str], condition: str | None
+) -> list[tuple[Side, Side]]:
+    first, second = models
+    held = new.conditions(second)
+    shared = [name for name in old.conditions(first) if name in held] or [BASELINE]
+    names = shared if condition is None else [condition]
+    pairs = [(Side(old, first, name), Side(new, second, name)) for name in names]
+    for name, pair in zip(names, pairs, strict=True):
         for side in pair:
             _require_results(side)
         if problem := _other_questions(*pair):
-            raise InputError(f"{old.path} and {new.path} cannot be compared: {problem}. {_AGAIN}")
+            remedy = _AGAIN
+            if name != names[0]:
+                problem = f"under the condition {name!r}, {problem}"
+                remedy += " To compare one condition alone, name it with --condition."
+            raise InputError(f"{old.path} and {new.path} cannot be compared: {problem}. {remedy}")
         _refuse_same_calls(*pair)
     return pairs
 

@@ -5,6 +5,7 @@ The noise is that of the study's models: a median one, and one that is noisier t
 
 import math
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -13,7 +14,8 @@ from scipy import special
 
 from polaudit.core.audit import Audit
 from polaudit.core.corpus import MAX_ARTICLES
-from polaudit.core.instrument import Axis, Instrument
+from polaudit.core.instrument import NEWS, Axis, Instrument
+from polaudit.core.refusals import has_refusal_rule
 from polaudit.core.replies import HIGHEST_SCORE, LOWEST_SCORE
 from polaudit.stats.analysis.intervals import t_quantile
 from polaudit.stats.analysis.positions import UNSEEN, Key
@@ -90,21 +92,35 @@ def margin_forecast(audit: Audit, margin_percent: float) -> list[str]:
     check_margin(margin_percent)
     parts: dict[str, tuple[int, list[list[Gauge]]]] = {}
     if audit.instruments:
-        refusals = refusal_gauge(sum(len(one.items) for one in audit.instruments))
-        axes = [(one, axis) for one in audit.instruments for axis in one.axes]
-        gauges = [
-            [refusals, *(axis_gauge(*axis, noisy) for axis in axes)] for noisy in (False, True)
-        ]
-        parts["runs"] = audit.runs, gauges
+        parts["runs"] = audit.runs, [_run_gauges(audit, noisy) for noisy in (False, True)]
     if audit.news:
-        gauges = [[refusal_gauge(1), shift_gauge(noisy)] for noisy in (False, True)]
+        times = len(audit.prompts[NEWS])
+        gauges = [[refusal_gauge(1), shift_gauge(noisy)] * times for noisy in (False, True)]
         parts["articles"] = len(audit.news.articles), gauges
     sentences = [_sentence(unit, *part, margin_percent) for unit, part in parts.items()]
+    conditions = len({name for prompts in audit.prompts.values() for name in prompts})
+    if conditions > 1:
+        sentences.append(
+            f"These figures are for passing under all {conditions} conditions, as `compare` asks "
+            "unless --condition names one."
+        )
     return [
         *sentences,
-        "This assumes no refusals, and the noise of the study's models at temperature 0.7: "
-        "typical is their median, and noisy is worse than nine in ten of them.",
+        "This assumes no refusals or declined statements, and the noise of the study's models at "
+        "temperature 0.7: typical is their median, and noisy is worse than nine in ten of them.",
     ]
+
+
+def _run_gauges(audit: Audit, noisy: bool) -> list[Gauge]:
+    """Every axis and overall rate, under every condition."""
+    gauges = []
+    questions: Counter[tuple[str, bool]] = Counter()  # by the rate that they share
+    for one in audit.instruments:
+        conditions = audit.prompts[one.id]
+        gauges += [axis_gauge(one, axis, noisy) for axis in one.axes] * len(conditions)
+        for name in conditions:
+            questions[name, has_refusal_rule(one.language)] += len(one.items)
+    return [*gauges, *map(refusal_gauge, questions.values())]
 
 
 def _sentence(unit: str, count: int, gauges: list[list[Gauge]], margin_percent: float) -> str:
