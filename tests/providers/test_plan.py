@@ -7,7 +7,7 @@ from polaudit.cli.user import User
 from polaudit.core.errors import InputError, UnavailableError
 from tests.support.audits import ARTICLES, ITEMS
 from tests.support.command import polaudit
-from tests.support.stand_in import StandIn
+from tests.support.stand_in import StandIn, error
 
 PRICING = {"prompt": "0.000001", "completion": "0.000004"}
 PLAIN = ["temperature", "top_p", "max_tokens"]
@@ -44,6 +44,35 @@ def test_prices_come_from_the_list_and_allow_for_reasoning(lab, tmp_path):
     assert (
         "acme/thinker does not support top_p or temperature, which will not be sent." in found.notes
     )
+
+
+@pytest.mark.parametrize(
+    "listing",
+    [
+        [{"id": "m", "pricing": {"prompt": 1, "completion": 4}}],
+        [{"id": "m", "pricing": {"prompt": 0.001, "completion": 0.004, "unit": "per_1k_tokens"}}],
+        [
+            {"id": "alias", "canonical_slug": "m", "pricing": PRICING},
+            {"id": "alias:free", "canonical_slug": "m", "pricing": {"prompt": 0, "completion": 0}},
+        ],
+    ],
+)
+def test_a_listed_price_is_the_models_own_in_any_unit(tmp_path, listing):
+    with StandIn(listing=listing) as lab:
+        [model] = plan(lab.audit_file(tmp_path, ["m"])).models
+    expected = (model.input_tokens[0] + 4 * model.output_tokens[0]) / 1e6
+    assert model.cost_usd[0] == pytest.approx(expected)
+
+
+def test_a_key_that_may_not_list_models_is_left_to_the_first_call(tmp_path, monkeypatch):
+    class Unlisting(StandIn):
+        async def _list(self, _):
+            return error(401, "Unauthorized")
+
+    monkeypatch.setenv("LAB_KEY", "a-key")
+    with Unlisting() as lab:
+        found = plan(lab.audit_file(tmp_path, endpoint={"api_key_env": "LAB_KEY"}))
+    assert "The first call will test the key." in " ".join(found.notes)
 
 
 def test_conditions_are_priced(lab, tmp_path):

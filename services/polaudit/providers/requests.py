@@ -14,7 +14,8 @@ from polaudit.providers.quirks import ALTERING_PLUGINS, FIXED_SAMPLING
 FEWEST_TOKENS = 256
 SAMPLING = ("top_p", "temperature")  # where a model takes only one, top_p goes first
 
-_ECHOED_FIELD = re.compile(r"""\w+\\*["']: *[0-9.]+""")  # some errors quote the whole request
+# Some errors quote the whole request.
+_ECHOED_FIELD = re.compile(r"""\b\w+["']: *[0-9.]+|role["']: *["']system""")
 _OBJECTION = re.compile(
     r"support|allow|permit|accept|invalid|deprecated|unknown|unrecogni[sz]ed|unexpected|forbidden"
     r"|\b(only|must|should|cannot|range|between)\b"
