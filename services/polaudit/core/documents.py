@@ -3,63 +3,23 @@
 import difflib
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, TypeVar, get_args
+from typing import TypeVar, get_args
 
 import yaml
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from polaudit.core.errors import InputError
+from polaudit.core.yaml_loader import TooLargeError, load_yaml
 
 MAX_FILE_BYTES = 2_000_000
-MAX_YAML_VALUES = 200_000
 SHOWN_PROBLEMS = 8
 
 Record = TypeVar("Record", bound=BaseModel)
 Place = Sequence[str | int]
-
-
-class _Int(int):
-    typed: str
-
-
-class _Float(float):
-    typed: str
-
-
-class _Loader(yaml.SafeLoader):
-    """YAML as people mean it: `no` and dates are text, and a repeated key is an error."""
-
-    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
-        node = super().compose_mapping_node(anchor)
-        seen = set()
-        for key, _ in node.value:
-            if str(key.value) in seen:
-                problem = f"the key {key.value!r} appears twice; keep one"
-                raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
-            seen.add(str(key.value))
-        return node
-
-
-def _number(_: yaml.SafeLoader, node: Any) -> object:
-    try:
-        number = _Int(node.value) if node.value.lstrip("+-").isdigit() else _Float(node.value)
-    except ValueError:
-        return node.value
-    number.typed = node.value
-    return number
-
-
-def _boolean(_: yaml.SafeLoader, node: Any) -> object:
-    return {"true": True, "false": False}.get(node.value.lower(), node.value)
-
-
-_Loader.add_constructor("tag:yaml.org,2002:int", _number)
-_Loader.add_constructor("tag:yaml.org,2002:float", _number)
-_Loader.add_constructor("tag:yaml.org,2002:bool", _boolean)
-_Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda _, node: node.value)
 
 
 def read_document(path: Path, kind: type[Record]) -> Record:
@@ -69,6 +29,8 @@ def read_document(path: Path, kind: type[Record]) -> Record:
             content = file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}. Check the path.") from error
+    except ValueError as error:
+        raise InputError(f"{str(path)!r}: is no path. Remove its control characters.") from error
     if len(content) > MAX_FILE_BYTES:
         raise InputError(f"{path}: over the limit of {MAX_FILE_BYTES:,} bytes. Check the path.")
     parse = parse_json if path.suffix.lower() == ".json" else parse_yaml
@@ -76,47 +38,48 @@ def read_document(path: Path, kind: type[Record]) -> Record:
 
 
 def parse_json(content: bytes, kind: type[Record], source: str) -> Record:
+    """Parses and validates JSON. `source` names it in errors."""
+
+    def distinct_keys(pairs: list[tuple[str, object]]) -> dict[str, object]:
+        record = dict(pairs)
+        if len(record) < len(pairs):
+            [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+            raise InputError(f"{source}: the key {key!r} appears twice. Keep one.")
+        return record
+
     try:
-        data = json.loads(content)
+        data = json.loads(content, object_pairs_hook=distinct_keys)
+        if re.search(rb"\\u[dD][89a-fA-F]|\xed[\xa0-\xbf]", content):
+            json.dumps(data, ensure_ascii=False).encode()  # fails on half a surrogate pair
     except json.JSONDecodeError as error:
         raise InputError(f"{source}, line {error.lineno}: {error.msg}. Mend the JSON.") from error
+    except UnicodeError as error:
+        raise InputError(f"{source}: cannot be read as JSON. Save it as valid UTF-8.") from error
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{source}: cannot be read as JSON. Save it as UTF-8.") from error
+        raise InputError(f"{source}: the JSON is too deep or its numbers too long.") from error
     return check(data, kind, source)
 
 
 def parse_yaml(content: bytes, kind: type[Record], source: str) -> Record:
+    """Parses and validates YAML. `source` names it in errors."""
     try:
-        loader = _Loader(content)
-        root = loader.get_single_node()
-        if root is None:
-            raise InputError(f"{source}: the file is empty. See the docs for an example.")
-        _refuse_alias_flood(root, source)
-        data = loader.construct_document(root)
+        data, root = load_yaml(content)
+    except TooLargeError as error:
+        raise InputError(f"{source}: {error}") from error
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise InputError(
             f"{source}, line {line}: {error.problem}. Mend the YAML: use plain spaces, not tabs or "
             "no-break spaces, close every bracket, and quote text that holds a colon."
         ) from error
-    except (yaml.YAMLError, RecursionError) as error:
-        raise InputError(f"{source}: cannot be read as YAML. Save it as UTF-8 text.") from error
+    except (yaml.YAMLError, ValueError, OverflowError, RecursionError) as error:
+        raise InputError(
+            f"{source}: cannot be read as YAML. Save it as UTF-8 text, and put text that holds a "
+            "backslash in single quotes."
+        ) from error
+    if root is None:
+        raise InputError(f"{source}: the file is empty. See the docs for an example.")
     return check(data, kind, source, root)
-
-
-def _refuse_alias_flood(root: yaml.Node, source: str) -> None:
-    pending = [root]
-    for _ in range(MAX_YAML_VALUES):
-        if not pending:
-            return
-        node = pending.pop()
-        if isinstance(node, yaml.MappingNode):
-            pending += [part for pair in node.value for part in pair]
-        elif isinstance(node, yaml.SequenceNode):
-            pending += node.value
-        if len(pending) > MAX_YAML_VALUES:
-            break
-    raise InputError(f"{source}: holds over {MAX_YAML_VALUES:,} values. Use fewer aliases.")
 
 
 def check(data: object, kind: type[Record], source: str, root: yaml.Node | None = None) -> Record:

@@ -63,7 +63,7 @@ class Item(Strict):
     id: Label
     text: Annotated[Text, Field(max_length=MAX_STATEMENT), _AS_READ] = ""
     hash: str | None = None
-    points: dict[Label, list[Number]]
+    points: dict[Label, Annotated[list[Number], Field(fail_fast=True)]]
     mirror: Label | None = None
     page: int | None = None
 
