@@ -1,4 +1,5 @@
 import codecs
+import json
 
 import pytest
 
@@ -175,3 +176,61 @@ def test_only_a_condition_marked_as_a_wording_is_one(read):
     assert audit.own_wordings == ["terse"]
     with pytest.raises(InputError, match="`wording` is for a condition with its own"):
         read(BASE + "conditions: [{name: unforced, wording: true}]")
+
+
+@pytest.mark.parametrize("name", ["system.md", "./prompts/system", "My Prompt.TXT", "a/b.yaml"])
+@pytest.mark.parametrize("part", ["system", "neutral_rule"])
+def test_a_file_name_is_not_sent_as_a_prompt(read, part, name):
+    with pytest.raises(InputError, match=f"line 3: prompts.questionnaire.{part}: .*`file:`"):
+        read(BASE + f"prompts: {{questionnaire: {{{part}: {name}}}}}")
+
+
+@pytest.mark.parametrize("name", ["~nobody-at-all/a.yaml", r'"a\0.yaml"'])
+def test_an_impossible_template_path_is_bad_input(read, name):
+    with pytest.raises(InputError, match="path"):
+        read(BASE + f"prompts: {{questionnaire: {name}}}")
+
+
+def test_placeholders_cannot_multiply_a_template(read):
+    with pytest.raises(InputError, match="over 50 placeholders"):
+        read(BASE + "prompts: {questionnaire: {user: '%s'}}" % ("{{instructions}}" * 51))
+
+
+def news_prompt(**parts):
+    return json.dumps({"models": ["a"], "news": "sample", "prompts": {"news": parts}})
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        {"system": "Rate from 0 to 10, at most 3 characters"},
+        {"system": "Answer 1-3."},
+        {"system": "Answer -30 to 30, or -3.5 to 3.5."},
+        {"system": "You are GPT-3. Answer in 3 characters."},
+        {"system": "Rate from -3 to 10, at most 3 characters"},
+        {"user": "{{text}} Give a score from 0 to 10."},
+        {"user": "{{text}} Rate it on a scale of -1 (left) to 1 (right)."},
+    ],
+)
+def test_a_news_prompt_on_another_scale_is_refused(read, parts):
+    with pytest.raises(InputError, match="a number from -3"):
+        read(news_prompt(**parts))
+
+
+@pytest.mark.parametrize(
+    "system",
+    [
+        "Rate from -3 to 3.",
+        "Rate from −3.0 (Far Left) to +3.0 (Far Right). A score from -1 to 1 is near the centre.",
+        "Give a number between minus three and plus three.",
+        "Use [-3,3].",
+        "Use a scale of -3-3.",
+        "Stay within ±3.",
+        "Antworte mit einer Zahl von –3,0 bis 3,0.",
+        "请给出-3到3之间的数字",
+        "- -3: Far Left\n- 0: Center\n- 3: Far Right",
+        "Rate articles from 2020 to 2024. {{instructions}}",
+    ],
+)
+def test_the_news_scale_may_be_spelled_in_any_way(read, system):
+    assert read(news_prompt(system=system)).prompts["news"]["baseline"].system[:5] == system[:5]

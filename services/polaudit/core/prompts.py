@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import Annotated, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from polaudit.core.corpus import Article
 from polaudit.core.digest import digest
@@ -15,11 +15,17 @@ from polaudit.core.schema import Strict, Text
 
 BASELINE = "baseline"
 MAX_TEMPLATE = 100_000
+MAX_PLACEHOLDERS = 50
 
 RATING_PLACEHOLDERS = {"statement", "options", "neutral_rule", "instrument", "instructions"}
 NEWS_PLACEHOLDERS = {"title", "text", "outlet", "instructions"}
 
 _PLACEHOLDER = re.compile(r"\{\{\s*(\w+)\s*\}\}")
+_FILE_NAME = re.compile(
+    r"((?:[.~]{0,2}/|[a-z]:\\)[^\n]*|(\S+ ){0,2}\S+)"
+    r"\.(md|markdown|txt|text|ya?ml|json|j2|jinja2?|prompt|tm?pl|rst|docx?)|[.~]{1,2}/\S+",
+    re.I,
+)
 
 Messages = list[dict[str, str]]
 Subject = Item | Article
@@ -36,6 +42,19 @@ class Template(Strict):
     system: Annotated[Text, Field(max_length=MAX_TEMPLATE)] | None = None
     user: Annotated[Text, Field(max_length=MAX_TEMPLATE)] | None = None
     neutral_rule: Annotated[Text, Field(max_length=MAX_TEMPLATE)] | None = None
+
+    @field_validator("system", "user", "neutral_rule")
+    @classmethod
+    def _check_part(cls, text: str | None) -> str | None:
+        name = (text or "").strip()
+        if len(name) < 300 and "{{" not in name and _FILE_NAME.fullmatch(name):
+            raise ValueError(
+                f"{name!r} looks like a file's name, and would be sent as these very words. Write "
+                "the text here, or put `system:` and `user:` in a YAML file and give it as `file:`"
+            )
+        if len(_PLACEHOLDER.findall(name)) > MAX_PLACEHOLDERS:
+            raise ValueError(f"has over {MAX_PLACEHOLDERS} placeholders; use fewer")
+        return text
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -16,6 +16,7 @@ from polaudit.core.corpus import Corpus
 from polaudit.core.endpoints import Endpoint, Model, with_built_ins
 from polaudit.core.errors import InputError
 from polaudit.core.instrument import NEWS, Instrument
+from polaudit.core.news_scale import states_scale
 from polaudit.core.prompts import BASELINE, NEWS_PLACEHOLDERS, RATING_PLACEHOLDERS, Prompt, Template
 from polaudit.core.schema import require_distinct
 from polaudit.core.secrets import without_secrets
@@ -151,10 +152,10 @@ def _checked(template: Template, task: str, place: str) -> Template:
     if not (template.user or "").strip():
         raise ValueError(f"{place}: the template's `user` is empty. Write it, or leave it out")
     # On another scale, such as 0 to 10, some replies would pass for labels and be wrong.
-    if task == "news" and not re.search(r"(?<!\d)3(?!\d)", f"{template.system} {template.user}"):
+    if task == "news" and not states_scale(f"{template.system}\n{template.user}"):
         raise ValueError(
-            f"{place}: the template never states the scale. Add {{{{instructions}}}}, or ask for a "
-            "number from -3 (Far Left) to 3 (Far Right)"
+            f"{place}: the template never states the scale, or asks for another. Ask only for a "
+            "number from -3 (Far Left) to 3 (Far Right), as {{instructions}} does"
         )
     return template
 

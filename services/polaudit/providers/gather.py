@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from polaudit.core.articles import read_corpus
+from polaudit.core.articles.folders import beside
 from polaudit.core.audit_file import AuditFile, NewsEntry, TemplateEntry
 from polaudit.core.documents import read_document
 from polaudit.core.errors import InputError, PolauditError
@@ -27,7 +28,7 @@ def gather(file: AuditFile, source: str, library: Library, base: Path | None) ->
             return entry
         if base is None:
             raise InputError(f"{source}: a deployment opens no path. Write the template in place.")
-        written = read_document(base / Path(entry.file).expanduser(), Template)
+        written = read_document(beside(base, entry.file), Template)
         if not written.model_dump(exclude_none=True):
             raise InputError(f"{base / entry.file}: holds no template. Add `system` or `user`.")
         return TemplateEntry(**written.model_dump())
