@@ -3,6 +3,7 @@ import csv
 import json
 import math
 
+import openpyxl
 import pandas as pd
 import pytest
 from hypothesis import example, given, settings
@@ -84,6 +85,8 @@ AS_JSON = {
     "lists": json.dumps(FRAME.to_dict("list")),
     "indented": json.dumps(RECORDS, indent=2),
     "wrapped": json.dumps({"count": 3, "articles": RECORDS}),
+    "wrapped twice": json.dumps({"ok": True, "response": {"docs": RECORDS}}),
+    "keyed and wrapped": json.dumps({"version": 3, "all": dict(zip("abc", RECORDS, strict=True))}),
     "lines": "\n\n".join(map(json.dumps, RECORDS)),
     "indented lines": "\n".join(json.dumps(record, indent=2) for record in RECORDS),
 }
@@ -248,3 +251,43 @@ def test_any_file_gives_text_cells_or_a_clear_error(tmp_path_factory, content):
     with contextlib.suppress(InputError):
         rows = cells(save(tmp_path_factory.getbasetemp() / "any", content))
         assert all(isinstance(cell, str) for row in rows for cell in row)
+
+
+@pytest.mark.parametrize("stray", ["BZ1048576", "XFD100", "A1048576"])
+def test_a_stray_far_cell_is_refused_before_the_sheet_is_loaded(tmp_path, stray):
+    book = openpyxl.load_workbook(save_workbook(tmp_path / "a.xlsx", Data=ROWS))
+    book["Data"][stray].number_format = "0.0"
+    book.save(tmp_path / "formatted.xlsx")
+    assert cells(tmp_path / "formatted.xlsx") == ROWS
+    book["Data"][stray] = "x"
+    book.save(tmp_path / "a.xlsx")
+    with pytest.raises(InputError, match="Delete the stray cells"):
+        cells(tmp_path / "a.xlsx")
+
+
+@pytest.mark.parametrize("dtype", ["str", "category"])
+def test_text_that_parquet_stores_once_counts_for_each_row(tmp_path, monkeypatch, dtype):
+    monkeypatch.setattr(records, "MAX_UNPACKED_BYTES", 100_000)
+    pd.DataFrame({"title": ["x" * 1000] * 1000}, dtype=dtype).to_parquet(tmp_path / "a.parquet")
+    with pytest.raises(InputError, match="unpacks to over"):
+        cells(tmp_path / "a.parquet")
+
+
+def test_a_table_without_a_header_says_so(tmp_path):
+    rows = [["001", "left", 'They said " at last " .'], ["002", "right", '" No , " he said .']]
+    tsv = save(tmp_path / "a.tsv", "\n".join(map("\t".join, rows)))
+    for path in (tsv, save_workbook(tmp_path / "a.xlsx", Data=rows)):
+        with pytest.raises(InputError, match="there is no header"):
+            cells(path)
+
+
+@pytest.mark.parametrize(
+    "lead",
+    [
+        [["One.", "Two."], ["Three."]],
+        ["One. Two.", [["Three."]]],
+        [{"sentences": [{"text": "One."}, {"text": "Two."}]}, {"index": 1, "text": "Three."}],
+    ],
+)
+def test_nested_paragraphs_keep_their_text(tmp_path, lead):
+    assert cells(save(tmp_path / "a.json", [{"lead": lead}])) == [["lead"], ["One. Two.\nThree."]]

@@ -23,7 +23,9 @@ class _QuotingError(Exception):
 def read_delimited(grid: Grid, text: TextIO) -> Table:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL))
     head = [line[:100_000] for line in islice(text, HEADER_WITHIN)]
-    at = find_header([re.split(r"[,;\t|]", line, maxsplit=5000) for line in head], grid.known)
+    rows = [re.split(r"[,;\t|]", line, maxsplit=5000) for line in head]
+    at = find_header(rows, grid.known)
+    grid.require_header(rows[at])
     # The header alone is sniffed: articles' own commas and quotes would mislead.
     header = re.sub(r"[\0\n]", "", head[at][:2000])
     dialect = clevercsv.Detector().detect(header, delimiters=_DELIMITERS)
@@ -31,8 +33,8 @@ def read_delimited(grid: Grid, text: TextIO) -> Table:
 
     def read(quoted: bool) -> Table:
         text.seek(0)
-        rows = _rows(islice(text, at, None), at, delimiter, quoted)
-        return grid.from_rows(next(rows)[1], rows, "line", delimiter)
+        body = _rows(islice(text, at, None), at, delimiter, quoted)
+        return grid.from_rows(next(body)[1], body, "line", delimiter)
 
     try:
         return read(quoted=True)

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from polaudit.core.csv_text import unguard
 from polaudit.core.errors import InputError
-from polaudit.core.tables.header import normalise_header
+from polaudit.core.tables.header import known_in, looks_like_data, normalise_header
 from polaudit.core.tables.table import Table, quoted
 
 MAX_COLUMNS = 5000
@@ -37,6 +37,15 @@ class Grid:
             raise self.refuse(f"has over {MAX_CELLS:,} cells, which is the limit. Split it.")
         if columns > MAX_COLUMNS:
             raise self.refuse(f"has over {MAX_COLUMNS:,} columns, which is the limit. Drop some.")
+
+    def require_header(self, row: Sequence[str]) -> None:
+        """Refuses a first row that names no known column and holds a number or a sentence."""
+        if self.known and not known_in(row, self.known) and any(map(looks_like_data, row)):
+            start = ", ".join(quoted(cell.strip()) for cell in row[:3])
+            raise self.refuse(
+                f"there is no header: no row names a known column, and the first ({start}) looks "
+                "like data. Add a row above it that names the columns."
+            )
 
     def from_rows(
         self, header: Sequence[str], rows: Iterable[Row], unit: str, delimiter: str = ""

@@ -17,6 +17,11 @@ def known_in(row: Sequence[str], known: Set[str]) -> int:
     return len(known & {normalise_header(cell) for cell in row if len(cell) < 1000})
 
 
+def looks_like_data(cell: str) -> bool:
+    """Returns whether a cell is a number, a link or a sentence, as few columns' names are."""
+    return bool(re.fullmatch(r"[+-]?[0-9.]+|https?://\S+", cell.strip())) or len(cell.split()) > 5
+
+
 def find_header(rows: Sequence[Sequence[str]], known: Set[str]) -> int:
     """The first row with the most known names, where a lone cell is taken for a title."""
 

@@ -28,6 +28,8 @@ def read_bytes(path: Path) -> bytes:
         return path.read_bytes()
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}. Check the path.") from error
+    except ValueError as error:
+        raise InputError(f"{str(path)!r}: is no path. Remove its control characters.") from error
 
 
 def read_table(path: Path, known_columns: Iterable[str] = (), max_rows: int = MAX_ROWS) -> Table:
