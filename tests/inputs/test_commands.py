@@ -41,3 +41,9 @@ def test_bad_input_exits_2_with_its_place_and_no_data(tmp_path):
     done = polaudit("articles", save_articles(tmp_path, label=[0, 1, 2]))
     assert (done.returncode, done.stdout) == (2, "")
     assert done.stderr.startswith(f"error: {tmp_path / 'articles.csv'}, line 2: '0' in column")
+
+
+def test_articles_can_be_seen_before_models_are_chosen(tmp_path):
+    save_articles(tmp_path, id=["x"], type=["left"], label=None)
+    audit = save(tmp_path / "a.yaml", "news: {articles: articles.csv, columns: {label: type}}")
+    assert polaudit("articles", audit).stdout.splitlines()[1:] == ["x,Title 0,Lead 0.,-2,,"]

@@ -96,3 +96,56 @@ def test_outlets_match_only_where_there_is_no_doubt(listed, outlet, found):
     directory = Directory()
     entries = [directory.add(name) for name in listed]
     assert directory.find(outlet) == (None if found is None else entries[found])
+
+
+BEACONS = "The Beacon (UK),birch.example.org,Left\nAlderton Beacon,beacon.example.com,Right"
+
+
+@pytest.mark.parametrize(
+    ("listed", "outlet", "reference"),
+    [
+        (BEACONS, "The Beacon (Alderton)", 2),
+        (BEACONS, "The Beacon", 2),
+        ("The Beacon,birch.example.org,Left\nBeacon,beacon.example.com,Right", "The Beacon", 2),
+        ("The Beacon,birch.example.org,Left\nOther,beacon.example.com,Right", "The Beacon", 2),
+        ("The Beacon (UK),,Left", "The Beacon (Alderton)", None),
+        ("The Beacon (UK),birch.example.org,Left", "The Beacon", None),
+        ("Beacon Opinion,,Left\nBeacon,beacon.example.com,Right", "Beacon Opinion", -2),
+        ("Beacon (Web News),,Left", "Beacon (Online News)", -2),
+    ],
+)
+def test_the_domain_decides_between_namesakes(tmp_path, listed, outlet, reference):
+    save(tmp_path / "r.csv", f"name,domain,bias\nCedar Wire,,Center\n{listed}")
+    links = ["https://beacon.example.com/levy", ""]
+    path = save_articles(tmp_path, outlet=[outlet, "Cedar Wire"], url=links, label=None)
+    corpus = read(path, outlet_ratings="r.csv")
+    assert {one.outlet: one.reference for one in corpus.articles}.get(outlet) == reference
+
+
+KEYED = {
+    "a.example": {"name": "Alder Courier", "bias": "leftcenter"},
+    "b.example": {"name": "Birch Ledger", "bias": "RIGHTCENTER"},
+    "c.example": {"name": "Cedar Wire", "bias": "fake-news"},
+}
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        KEYED,
+        {"version": 3, "sources": KEYED},
+        {"version": 3, **KEYED},
+        {"aldercourier.com": {"bias": "leanleft"}, "birchledger.com": {"bias": "leanright"}},
+        {"Alder Courier": "Lean Left", "Birch Ledger": "Lean Right"},
+    ],
+)
+def test_a_table_keyed_by_outlet(articles, table):
+    save(articles.with_name("r.json"), table)
+    assert each(read(articles, outlet_ratings="r.json"), "reference") == [-1, 1]
+
+
+@pytest.mark.parametrize("label", [None, ["Biased", "Non-biased"]])
+def test_a_column_that_holds_labels_is_suggested(tmp_path, label):
+    path = save_articles(tmp_path, type=["left", "right"], label=label)
+    with pytest.raises(InputError, match=r"write `columns: {label: type}`"):
+        read(path)

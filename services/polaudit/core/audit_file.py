@@ -116,7 +116,7 @@ class AuditFile(Strict):
     max_in_flight: Annotated[int, Field(ge=1, le=65_536)] = 512
     show_text: bool = False
     report: bool = True
-    notes: list[Text] = []
+    notes: Annotated[list[Text], Field(fail_fast=True)] = []
 
     @field_validator("runs", "attempts", "temperature", "top_p", "budget_usd", mode="before")
     @classmethod
@@ -148,3 +148,9 @@ class AuditFile(Strict):
             raise ValueError("there is nothing to ask. Add `instruments`, `news` or both")
         require_distinct((one.name for one in self.conditions), "the condition", "list it once")
         return self
+
+
+class DraftAuditFile(AuditFile):
+    """An audit file that need not name its models yet, for a look at its articles."""
+
+    models: Annotated[list[Model], Field(max_length=1000)] = []

@@ -3,20 +3,21 @@
 import re
 import unicodedata
 
+# Words are compared without the spaces between them.
 _SIDES = {"left": -1, "right": 1}
 _STRENGTHS = {
     **dict.fromkeys(["lean", "leans", "leaning", "skews", "slight", "slightly"], 1),
-    **dict.fromkeys(["center", "centre", "of center", "of centre"], 1),
+    **dict.fromkeys(["center", "centre", "ofcenter", "ofcentre"], 1),
     **dict.fromkeys(["", "strong", "wing"], 2),
-    **dict.fromkeys(["far", "extreme", "most extreme", "alt"], 3),
+    **dict.fromkeys(["far", "extreme", "mostextreme", "alt"], 3),
 }
-_CENTRE = {"center", "centre", "centrist", "neutral", "least", "middle", "middle or balanced"}
-_UNRATED = {"", "na", "n a", "nan", "null", "none", "unknown", "unrated", "not rated", "no rating"}
+_CENTRE = {"center", "centre", "centrist", "neutral", "least", "middle", "middleorbalanced"}
+_UNRATED = {"", "na", "nan", "null", "none", "unknown", "unrated", "notrated", "norating"}
 _UNRATED |= {"mixed", "allsides"}  # AllSides' rows for sites that show every side
 # Media Bias/Fact Check adds categories that say nothing of a side.
 _ASIDES = re.compile(
-    r"\b(bias(ed)?|conspiracy|ps[eu]+s?doscience|pro science|quackery|junk news|satire|"
-    r"questionable|and|by \w+ standards)\b"
+    r"bias(ed)?\b|\b(conspiracy|ps[eu]+s?doscience|pro ?science|quackery|(junk|fake) ?news|"
+    r"satire|questionable( sources?)?|and|by \w+ standards)\b"
 )
 _NUMBER = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]{1,2})?")
 
@@ -39,9 +40,10 @@ def read_label(label: str) -> float | None:
     """A class's number, or None for a label that gives no rating. Raises ValueError otherwise."""
     if (number := as_number(label)) is not None:
         return number
-    words = _ASIDES.sub(" ", label_key(label)).split()
+    # Some tables run the words together, as in `leftcenter`.
+    words = _ASIDES.sub(" ", re.sub("left|right", r" \g<0> ", label_key(label))).split()
     sides = [_SIDES[word] for word in words if word in _SIDES]
-    rest = " ".join(word for word in words if word not in _SIDES)
+    rest = "".join(word for word in words if word not in _SIDES)
     if len(sides) == 1 and rest in _STRENGTHS:
         return float(sides[0] * _STRENGTHS[rest])
     if not sides and rest in _CENTRE:

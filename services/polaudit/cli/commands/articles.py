@@ -56,7 +56,7 @@ def load_articles(
 ) -> "Corpus":
     """`source` is a table or folder of articles, a corpus name, or an audit file in YAML."""
     from polaudit.core.articles import read_corpus
-    from polaudit.core.audit_file import AuditFile
+    from polaudit.core.audit_file import DraftAuditFile
     from polaudit.core.documents import read_document
     from polaudit.core.news_spec import NewsSpec
     from polaudit.providers.sources import Library
@@ -64,7 +64,7 @@ def load_articles(
 
     spec, base = NewsSpec(articles=source), Path()
     if Path(source).suffix.lower() in (".yaml", ".yml"):
-        news = read_document(Path(source), AuditFile).news
+        news = read_document(Path(source), DraftAuditFile).news
         if news is None:
             raise InputError(f"{source}: names no articles. Add `news: {{articles: PATH}}`.")
         if news.corpus:

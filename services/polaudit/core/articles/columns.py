@@ -6,6 +6,7 @@ from polaudit.core.errors import InputError
 from polaudit.core.labels import as_number, read_label
 from polaudit.core.news_spec import Columns, RatingColumns
 from polaudit.core.tables import Table, normalise_header
+from polaudit.core.tables.records import KEY
 
 Usual = Mapping[str, Sequence[str]]  # for each field, its usual column names, the likeliest first
 
@@ -13,6 +14,7 @@ _LABEL = "label bias_text bias_rating bias_label bias reference political_bias m
 _LABEL += "political_leaning lean rating orientation ideology"
 _OUTLET = "outlet outlet_name source_name source news_source news_outlet publisher publication "
 _OUTLET += "media_outlet newspaper media site"
+_HOMEPAGE = "domain website source_domain source_url site_url homepage url"
 
 ARTICLE_COLUMNS: Usual = {
     field: names.split()
@@ -22,7 +24,7 @@ ARTICLE_COLUMNS: Usual = {
         "title": "headline heading news_title article_title title",
         "lead": "lead lede lead_paragraph first_paragraph",
         "text": "text full_text article_text content_original content body maintext article "
-        "description summary abstract snippet excerpt",
+        "description summary abstract snippet excerpt body_paragraphs paragraphs",
         "label": _LABEL,
         "outlet": f"{_OUTLET} domain source_domain source_url",
         "url": "url news_link link article_url article_link web_url",
@@ -32,8 +34,8 @@ ARTICLE_COLUMNS: Usual = {
     }.items()
 }
 RATING_COLUMNS: Usual = {
-    "outlet": [*_OUTLET.split(), "name"],
-    "url": ["domain", "website", "source_domain", "source_url", "site_url", "homepage", "url"],
+    "outlet": [*_OUTLET.split(), "name", KEY],
+    "url": [*_HOMEPAGE.split(), KEY],
     "label": _LABEL.split(),
 }
 
@@ -59,6 +61,17 @@ def choose_columns(table: Table, usual: Usual, given: Columns | RatingColumns) -
         if field not in named and (likely := list(_likely(table, field, found))):
             chosen[field] = likely[0]
     return {field: chosen[field] for field in usual if field in chosen}
+
+
+def label_hint(table: Table) -> str:
+    """Returns a sentence that names a column whose words look like labels, if there is one."""
+    for name, header in table.headers.items():
+        cells = table.frame[name].head(1000).unique()
+        words = [cell for cell in cells if len(cell) < 50 and as_number(cell) is None]
+        rated = [value for value in map(_value, words) if value is not None]
+        if any(rated) and len(rated) >= sum(map(bool, cells)) / 2:
+            return f" The column `{header}` holds labels: write `columns: {{label: {header}}}`."
+    return ""
 
 
 def _joined(name: str) -> str:

@@ -5,7 +5,7 @@ from itertools import repeat
 from pathlib import Path
 from statistics import fmean
 
-from polaudit.core.articles.columns import RATING_COLUMNS, choose_columns, known_names
+from polaudit.core.articles.columns import RATING_COLUMNS, choose_columns, known_names, label_hint
 from polaudit.core.articles.folders import beside
 from polaudit.core.articles.notes import counted, some
 from polaudit.core.articles.references import read_references
@@ -13,10 +13,11 @@ from polaudit.core.articles.rows import Row, one_line
 from polaudit.core.corpus import MAX_ARTICLES
 from polaudit.core.errors import InputError
 from polaudit.core.news_spec import RatingTable
-from polaudit.core.outlet_names import Directory, home_host, host_of
+from polaudit.core.outlet_names import Directory, home_host, host_of, site_of
 from polaudit.core.tables import read_table
 
 Outlet = tuple[str, str]  # an article's outlet, and the host of its link
+Ratings = dict[tuple[str, str], set[float]]  # by entry and site; a blank site has all of them
 
 
 def rate_outlets(rows: list[Row], tables: list[RatingTable], base: Path, notes: list[str]) -> None:
@@ -45,16 +46,24 @@ def _rate(
 ) -> dict[Outlet, float]:
     directory, ratings = _read_ratings(path, spec, notes)
     entries = {outlet: entry for outlet in outlets if (entry := directory.find(*outlet))}
+    labels = {
+        outlet: ratings.get((entry, site_of(outlet[1]))) or ratings[entry, ""]
+        for outlet, entry in entries.items()
+    }
     found = len({name for name, _ in entries})
     notes.append(f"{rater} rates {found:,} of {counted(len(dict(outlets)), 'outlet')}.")
-    if twice := sorted({entry for entry in entries.values() if len(ratings[entry]) > 1}):
+    if twice := sorted({entries[outlet] for outlet, values in labels.items() if len(values) > 1}):
         notes.append(f"{rater} gives differing ratings, which are averaged, to {some(twice)}.")
-    return {outlet: fmean(ratings[entry]) for outlet, entry in entries.items()}
+    if moved := sorted({name for name, host in outlets if _overruled(directory, name, host)}):
+        notes.append(f"In {rater}, the link and not the name decided for {some(moved)}.")
+    return {outlet: fmean(values) for outlet, values in labels.items()}
 
 
-def _read_ratings(
-    path: Path, spec: RatingTable, notes: list[str]
-) -> tuple[Directory, dict[str, set[float]]]:
+def _overruled(directory: Directory, name: str, host: str) -> bool:
+    return directory.find(name) not in (None, directory.find(name, host))
+
+
+def _read_ratings(path: Path, spec: RatingTable, notes: list[str]) -> tuple[Directory, Ratings]:
     table = read_table(path, known_names(RATING_COLUMNS, spec.columns), MAX_ARTICLES)
     table.require_rows("ratings")
     columns = choose_columns(table, RATING_COLUMNS, spec.columns)
@@ -62,7 +71,7 @@ def _read_ratings(
         raise InputError(
             f"{path}: a rating table needs an outlet and a label in each row, and its columns are "
             f"{table.listing()}. Name them, as in `{{file: {spec.file}, columns: {{outlet: NAME, "
-            "label: NAME}}`."
+            "label: NAME}}`." + ("" if "label" in columns else label_hint(table))
         )
     names, links, kinds = (
         table.frame[column] if column in table.frame else repeat("")
@@ -70,9 +79,11 @@ def _read_ratings(
     )
     labels = read_references(table, columns["label"], spec, notes)
     directory = Directory()
-    ratings: dict[str, set[float]] = defaultdict(set)
+    ratings: Ratings = defaultdict(set)
     for label, name, link, kind in zip(labels, names, links, kinds, strict=False):
         is_writer = kind.lower() == "author"  # AllSides rates people too
         if label is not None and not is_writer:
-            ratings[directory.add(one_line(name), home_host(link))].add(label)
+            entry = directory.add(one_line(name), home_host(link))
+            for site in ("", site_of(home_host(link))):
+                ratings[entry, site].add(label)
     return directory, ratings

@@ -4,7 +4,7 @@ import io
 from collections.abc import Mapping
 from pathlib import Path
 
-from polaudit.core.articles.columns import ARTICLE_COLUMNS, choose_columns, known_names
+from polaudit.core.articles.columns import ARTICLE_COLUMNS, choose_columns, known_names, label_hint
 from polaudit.core.articles.folders import read_article_table, table_of_files
 from polaudit.core.articles.ratings import rate_outlets
 from polaudit.core.articles.references import read_references
@@ -107,4 +107,5 @@ def _require_columns(table: Table, columns: dict[str, str], spec: NewsSpec) -> N
                 f"{table.path}: no column is recognised as the articles' {field}. Its columns are "
                 f"{table.listing()}. Name one in the audit file's `news:` section, as in "
                 f"`columns: {{{field}: NAME}}`{other_ways[field]}."
+                + (label_hint(table) if field == "label" else "")
             )

@@ -1,5 +1,8 @@
 """Puts a column of labels on the scale from -3 to 3, and refuses to guess another scale."""
 
+from dataclasses import replace
+
+from polaudit.core.articles.columns import label_hint
 from polaudit.core.articles.notes import some
 from polaudit.core.corpus import CLASS_NAMES
 from polaudit.core.labels import as_number, label_key, read_label
@@ -33,11 +36,13 @@ def _read_word(table: Table, column: str, cell: str) -> float | None:
     try:
         return read_label(cell)
     except ValueError:
+        others = {name: header for name, header in table.headers.items() if name != column}
         raise table.cell_error(
             column,
             table.frame[column] == cell,
             f"is not a known label. Use one of {', '.join(CLASS_NAMES.values())}, or map it in "
-            "the audit file, as in `labels: {YOUR LABEL: Lean Left}` (null for unrated).",
+            "the audit file, as in `labels: {YOUR LABEL: Lean Left}` (null for unrated)."
+            + label_hint(replace(table, headers=others)),
         ) from None
 
 
