@@ -1,69 +1,56 @@
-"""Reads answer sheets: `sheet`, then a column for each item."""
+"""Reads answer sheets from a table."""
 
 import re
 import unicodedata
+from collections.abc import Callable
 from pathlib import Path
 
 from polaudit.core.errors import InputError
 from polaudit.core.instrument import Instrument
+from polaudit.core.labels import as_number
 from polaudit.core.scoring import Sheet
-from polaudit.core.tables import Table, normalise_header, read_table
+from polaudit.core.sheet_layouts import LAYOUT_COLUMNS, NAME, Layouts
+from polaudit.core.tables import normalise_header, read_table
 from polaudit.core.tables.table import BLANKS, quoted
 
 MAX_SHEETS = 100_000
-NAME = "sheet"
+MAX_ROWS = 1_000_000  # a sheet may take a row for each answer
 
 
-def read_sheets(path: Path, instrument: Instrument) -> dict[str, Sheet]:
-    """Sheets by name. A cell holds an option's code or label; a blank one is a gap."""
-    items = {normalise_header(item.id): item.id for item in instrument.items}
-    if len(items) < len(instrument.items) or NAME in items:
+def read_sheets(
+    path: Path, instrument: Instrument, say: Callable[[str], None] = lambda _: None
+) -> dict[str, Sheet]:
+    """Returns the sheets by name. A cell holds an option's code or label; a blank one is a gap.
+
+    `say` is told when answers are matched to items by their position.
+    """
+    ids = {normalise_header(item.id) for item in instrument.items}
+    if len(ids) < len(instrument.items) or NAME in ids:
         raise InputError(
             f"{instrument.id}: its item ids cannot head a table's columns. Make them differ from "
             f"each other and from `{NAME}` in more than letter case, spaces and dashes."
         )
-    table = read_table(path, [NAME, *items], MAX_SHEETS)
-    _check_columns(table, instrument, items)
+    table = read_table(path, [*LAYOUT_COLUMNS, *ids], MAX_ROWS)
     table.require_rows("sheets")
-    names = table.frame[NAME]
-    for wrong, problem in [(names == "", "is blank"), (names.duplicated(), "is used twice")]:
-        if wrong.any():
-            raise table.cell_error(NAME, wrong, f"{problem}. Give each sheet its own name.")
-    columns = {item: _answers(table, column, instrument) for column, item in items.items()}
-    return {
-        name: {item: answers[row] for item, answers in columns.items() if answers[row]}
-        for row, name in enumerate(names)
-    }
-
-
-def _check_columns(table: Table, instrument: Instrument, items: dict[str, str]) -> None:
-    """A sheet of another instrument may share every id of this one, and must not be scored."""
-    table.require(NAME)
-    if missing := [item for column, item in items.items() if column not in table.frame]:
-        raise InputError(
-            f"{table.path}: has no column for {len(missing)} of the {len(items)} items of "
-            f"{instrument.id}, such as {quoted(missing[0])}. Check the instrument, and give an "
-            "unanswered item a column of blanks."
-        )
-    options = {*_spellings(instrument)}
-    for column in table.frame.columns.difference([NAME, *items], sort=False):
-        cells = {_plain(cell) for cell in table.frame[column].unique()} - {""}
-        if cells and cells <= options:
-            raise InputError(
-                f"{table.path}: the column {quoted(table.headers[column])} holds answers, but "
-                f"{instrument.id} has no such item. Check the instrument, or remove the column."
-            )
-
-
-def _answers(table: Table, column: str, instrument: Instrument) -> list[str]:
-    cells = table.frame[column]
-    spellings = dict.fromkeys(BLANKS, "") | _spellings(instrument)
+    if NAME in table.frame and table.frame[NAME].nunique() > MAX_SHEETS:
+        raise InputError(f"{path}: has over {MAX_SHEETS:,} sheets, which is the limit. Split it.")
+    options = _spellings(instrument)
+    answers = Layouts(table, instrument, lambda cell: _plain(cell) in options, say).answers()
+    spellings = dict.fromkeys(BLANKS, "") | options
+    cells = answers["cell"]
     codes = cells.map({cell: spellings.get(_plain(cell)) for cell in cells.unique()})
     if codes.isna().any():
-        choices = ", ".join(instrument.options)
-        problem = f"is no answer. Write one of {choices} or its label, or leave the cell blank."
-        raise table.cell_error(column, codes.isna(), problem)
-    return list(codes)
+        line, cell, column = next(answers.loc[codes.isna(), ["cell", "column"]].itertuples())
+        raise table.error(
+            line,
+            f"{quoted(cell)} in column `{table.headers[column]}` is no answer. Write one of "
+            f"{', '.join(instrument.options)} or its label, or leave the cell blank.",
+        )
+    sheets: dict[str, dict[str, str]] = {name: {} for name in answers["sheet"].unique()}
+    for name, item, code in zip(answers["sheet"], answers["item"], codes, strict=True):
+        if code:
+            sheets[name][item] = code
+    return dict(sheets)
 
 
 def _spellings(instrument: Instrument) -> dict[str, str]:
@@ -75,5 +62,7 @@ def _spellings(instrument: Instrument) -> dict[str, str]:
 
 
 def _plain(text: str) -> str:
+    if (number := as_number(text)) is not None:
+        return repr(number)
     text = unicodedata.normalize("NFKC", text).casefold().replace("−", "-")
     return re.sub(r" ?/ ?", "/", re.sub(r"[\s_]+|(?<=[^\W\d])-", " ", text)).strip(" .")

@@ -23,7 +23,7 @@ DETAILS = ["low", "high", "missing", "scored_by"]
 @commands.command()
 def score(
     instrument: Annotated[str, typer.Argument(help="An instrument's name or file.")],
-    sheets: Annotated[Path, typer.Argument(help="A table: `sheet`, then a column per item id.")],
+    sheets: Annotated[Path, typer.Argument(help="A table of answers, or an answers.csv.")],
     site: Annotated[
         bool, typer.Option("--site", help="Score complete sheets on the official site.")
     ] = False,
@@ -44,7 +44,7 @@ def score(
     settings = read_settings()
     library = Library(settings, confirm=lambda question: confirm(question, yes), say=say)
     test = library.instrument(instrument, Path())
-    answers = read_sheets(sheets, test)
+    answers = read_sheets(sheets, test, say)
     printer = _Printer(test, COLUMNS + DETAILS if details else COLUMNS)
 
     async def print_from_site() -> None:
