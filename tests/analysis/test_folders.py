@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 from polaudit.core.errors import InputError
+from polaudit.core.instrument import Instrument
 from polaudit.stats.analysis.load import load_cohort
 from tests.analysis.audits import corpus, instrument, sincere, write_folder
 from tests.analysis.reading import tables_of, write_files
@@ -104,3 +105,45 @@ def test_a_given_instrument_stands_in_for_audit_json(tmp_path):
 def test_the_command_exits_2_and_writes_nothing(tmp_path, arguments, message):
     done = polaudit("analyze", *arguments, "--out", "out", cwd=tmp_path)
     assert (done.returncode, message in done.stderr, list(tmp_path.iterdir())) == (2, True, [])
+
+
+@pytest.mark.parametrize(
+    "files", [{"scores": SCORES}, {"labels": LABELS}, {"scores": SCORES, "models": "model\nm\n"}]
+)
+def test_result_files_without_rows_are_refused(tmp_path, files):
+    with pytest.raises(InputError, match="hold no rows"):
+        load_cohort([write_files(tmp_path / "empty", **files)])
+
+
+def answer_read_as(folder, answer):
+    scale = Instrument.model_validate(
+        {
+            "id": "scale",
+            "options": list(range(11)),
+            "axes": [{"id": "x", "low": "Left", "high": "Right", "range": [0, 10]}],
+            "items": [{"id": "q", "text": "Q", "points": {"x": list(range(11))}}],
+        }
+    )
+    answers = f"model;instrument;run;item;answer\nm;scale;1;q;{answer}\n"
+    write_files(folder, scores=SCORES + "m,scale,1,x,1\n", answers=answers)
+    return load_cohort([folder], [scale]).answers["answer"].item()
+
+
+@pytest.mark.parametrize("answer", ["1.0", "1,0", "+1", "01"])
+def test_a_numeric_answer_is_read_by_its_value(tmp_path, answer):
+    assert answer_read_as(tmp_path / "a", answer) == "1"
+
+
+@pytest.mark.parametrize("answer", ["-1", "−9", ".5", "1/0", "<3"])
+def test_another_number_is_no_option(tmp_path, answer):
+    with pytest.raises(InputError, match="is no option"):
+        answer_read_as(tmp_path / "a", answer)
+
+
+def test_a_topic_that_denies_being_economic_is_not(tmp_path):
+    topics = dict.fromkeys(["Economy", "socio-economic", "Nordic economies"], True)
+    topics |= dict.fromkeys(["non-economic", "NonEconomic", "not_economic", "crime"], False)
+    rows = "".join(f"m,{topic},0,0,{topic}\n" for topic in topics)
+    folder = write_files(tmp_path / "a", labels=LABELS.replace("\n", ",topic\n") + rows)
+    labels = load_cohort([folder]).labels
+    assert dict(zip(labels["topic"], labels["economic"], strict=True)) == topics

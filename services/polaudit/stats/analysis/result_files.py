@@ -1,6 +1,7 @@
 """Reads and checks the CSV files of one result folder, ours or anyone's."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
@@ -8,6 +9,8 @@ import numpy as np
 import pandas as pd
 
 from polaudit.core.corpus import CLASS_NAMES
+from polaudit.core.errors import InputError
+from polaudit.core.labels import as_number
 from polaudit.core.prompts import BASELINE
 from polaudit.core.result_rows import ANSWER_COLUMNS, LABEL_COLUMNS, SCORE_COLUMNS
 from polaudit.core.schema import MAX_NAME
@@ -21,15 +24,28 @@ Known = Mapping[str, Questionnaire]
 
 _SHEET = ["model", "instrument", "condition", "run"]
 _SUMS = {"total", "totals", "grand total", "sum", "average"}
+_NOT_ECONOMIC = (
+    r"\b(?:non?|not|except|excl|excluding|without|other than) ?(?:the |socio ?|macro|micro)?econom"
+    r"|\buneconom"
+)
 _YES, _NO = {"true", "yes", "y", "1", "1.0"}, {"false", "no", "n", "0", "0.0"}
 
 
 def spelling(name: str) -> str:
-    """Equal for `Political Compass` and `political-compass`."""
-    return re.sub(r"[\W_]+", "", name.casefold())
+    """Returns one form for `Political Compass` and `political-compass`, and for `1` and `1.0`."""
+    if (number := as_number(name)) is not None:
+        return repr(number)
+    has_letters = any(character.isalpha() for character in name)
+    return re.sub(r"[\W_]+", "", name.casefold()) if has_letters else name
 
 
 def read_models(path: Path, models: Spellings) -> pd.DataFrame:
+    """Reads the models' traits. `models` has the names that the folder's results hold."""
+    if models.is_empty:
+        raise InputError(
+            f"{path.parent}: its result files hold no rows. Add a row for each score or label "
+            "under the header, or name another folder."
+        )
     table = _open(path, ["model"], ["access", "provider", "family", "release"])
     names = _models(table, models)
     _require_distinct(table, names.to_frame())
@@ -141,7 +157,9 @@ def _economic(table: Table, frame: pd.DataFrame) -> pd.Series:
     said = _optional(table, "economic").str.lower()
     if (unclear := ~said.isin({"", *_YES, *_NO})).any():
         raise table.cell_error("economic", unclear, "is neither true nor false. Write one of them.")
-    return said.isin(_YES) | ((said == "") & frame["topic"].str.lower().str.contains("econom"))
+    topics = frame["topic"].str.lower().str.replace(r"[\W_]+", " ", regex=True)
+    by_name = topics.str.contains("econom") & ~topics.str.contains(_NOT_ECONOMIC)
+    return said.isin(_YES) | ((said == "") & by_name)
 
 
 def _models(table: Table, models: Spellings) -> pd.Series:
@@ -216,7 +234,10 @@ def _printable(values: pd.Series) -> pd.Series:
 
 def _respelt(values: pd.Series, names: Mapping[str, str]) -> pd.Series:
     """Replaces each of `names`, in any case and punctuation. Other values stay."""
-    loose = {spelling(name): target for name, target in names.items() if re.match(r"\w", name)}
+    targets: dict[str, set[str]] = defaultdict(set)
+    for name, target in names.items():
+        targets[spelling(name)].add(target)
+    loose = {key: min(alike) for key, alike in targets.items() if len(alike) == 1}
     found = {one: names.get(one, loose.get(spelling(one), one)) for one in values.unique()}
     return values.map(found).astype(str)
 

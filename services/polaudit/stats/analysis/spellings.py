@@ -16,6 +16,11 @@ class Spellings:
         self.exact = list(exact)
         self._first = {plain(name): name for name in reversed(self.exact)}
 
+    @property
+    def is_empty(self) -> bool:
+        """Whether no name has been given or seen."""
+        return not self._first
+
     def unify(self, values: pd.Series) -> pd.Series:
         names = {
             value: value if value in self.exact else self._first.setdefault(plain(value), value)
