@@ -13,7 +13,7 @@ SHORTEST_PART = 12
 DEEPEST_NESTING = 5  # of one kind of escape in another
 
 _ESCAPE = re.compile(
-    r"\\+(?:u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|[bfnrt])?|%[0-9a-fA-F]{2}|&#?\w{1,10};|\n"
+    r"(\\\\*(?:u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|[bfnrt])?|%[0-9a-fA-F]{2}|&#?\w{1,10};|\n)"
 )
 # A "+" comes back as a space from a server that took the key for a form's field.
 _FOLD = str.maketrans(string.ascii_uppercase + " ", string.ascii_lowercase + "+")
@@ -47,13 +47,16 @@ def unescaped(text: str) -> str:
 def _decodings(text: str) -> list[str]:
     layers = [text]
     for _ in range(DEEPEST_NESTING):
-        decoded = _ESCAPE.sub(lambda escape: _decode(escape[0]), layers[-1])
+        pieces = _ESCAPE.split(layers[-1])
+        pieces[1::2] = map(_decode, pieces[1::2])
+        decoded = "".join(pieces)
         if decoded == layers[-1]:
             break
         layers.append(decoded)
     return layers
 
 
+@lru_cache(maxsize=4096)
 def _decode(escape: str) -> str:
     if escape[0] == "&":
         return html.unescape(escape)
@@ -90,10 +93,9 @@ class _Finder:
             one[n : n + half] for one in spellings for n in range(0, len(one) - half + 1, half)
         }
         self._clues |= {plain[:4], plain[-4:]}
-        heads, tails = (
-            "|".join(re.escape(piece(n)) for n in range(size, 3, -1)) or "(?!)"
-            for piece in (lambda n: plain[:n], lambda n: plain[-n:])
-        )
+        lengths = range(max(size, 4), 3, -1)
+        heads = "|".join(re.escape(plain[:n]) for n in lengths)
+        tails = "|".join(re.escape(plain[-n:]) for n in lengths)
         # As in "sk-proj-****wxyz" and "sk-...wxyz".
         self._masked = re.compile(
             rf"(?:{heads})\*{{3,}}(?:{tails})?|(?<!\*)\*{{3,}}(?:{tails})"
