@@ -1,0 +1,33 @@
+"""Computes the hashes that stored results depend on. As a script, it prints hashes.json."""
+
+import json
+from pathlib import Path
+
+from polaudit.cli.reading import read_gathered
+from polaudit.cli.user import User
+from polaudit.core.digest import digest
+from polaudit.core.resolve import resolve
+from polaudit.core.scoring import sheet_hash
+from polaudit.runtime.settings import read_settings
+
+AUDIT = Path(__file__).with_name("inputs") / "hashes.yaml"
+
+
+def hashes():
+    audit = resolve(read_gathered(AUDIT, read_settings(), User(quiet=True)), AUDIT.name)
+    found = {
+        "digest": digest("é税\0", 1, 1.0, 0.1, None, True, {"b": [], "a": {}}),
+        "sheet_hash": sheet_hash(audit.instrument("town"), {"rates": "sa", "buses": "d"}),
+        **{f"content_hash {one.id}": one.content_hash for one in audit.instruments},
+    }
+    for model in audit.models:
+        for task, conditions in audit.prompts.items():
+            for condition in conditions:
+                calls = audit.call_hashes(model.name, task, condition)
+                item = min(calls)
+                found[f"call {model.name} {task} {condition} {item}"] = calls[item]
+    return found
+
+
+if __name__ == "__main__":
+    print(json.dumps(hashes(), indent=1))
