@@ -46,6 +46,21 @@ def test_a_second_analysis_drops_our_stale_files_and_none_of_the_users(tmp_path)
     assert contents(tmp_path) == users | {"report.html": b"second"}
 
 
+def test_an_edited_file_that_is_made_again_is_kept(tmp_path):
+    for edition in (b"annotated", b"annotated again", b"one\r\ntwo"):
+        write_output(tmp_path, {"figures/a.svg": b"one\ntwo"})
+        (tmp_path / "figures/a.svg").write_bytes(edition)
+    for left in ("figures/.a.svg.77.part", ".replies.jsonl.78.part"):
+        (tmp_path / left).write_bytes(b"half")
+    write_output(tmp_path, {"figures/a.svg": b"new"})
+    assert contents(tmp_path) == {
+        "figures/a.svg": b"new",
+        "kept/figures/a.svg": b"annotated",
+        "kept/figures/a-2.svg": b"annotated again",
+        ".replies.jsonl.78.part": b"half",  # a run may be writing it
+    }
+
+
 @pytest.mark.parametrize("name", ["tables/anova.tex", LEDGER])
 def test_a_users_file_of_the_same_name_is_not_overwritten(tmp_path, name):
     (tmp_path / "tables").mkdir()

@@ -46,7 +46,12 @@ def audited(tmp_path_factory):
             patch.setenv("POLAUDIT_DATA", str(home / "data"))
             run(file, home / "finished", None, User(yes=True, quiet=True))
 
-    plain = {"id": "plain", "name": "=plain", "price": {"input": 1, "output": 3}}
+    plain = {
+        "id": "plain",
+        "name": "=plain",
+        "access": "closed",
+        "price": {"input": 1, "output": 3},
+    }
     with StandIn(scripts) as lab:
         audit([{**plain, "revision": "one"}, "chatty", "gone"])
         shutil.copytree(

@@ -34,6 +34,7 @@ def test_an_export_keeps_the_results_and_none_of_the_text(copy, tmp_path):
         (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_text(SECRET)
     edit_manifest(folder, lambda data: data["files"].append("screenshots/site.png"))
+    edit(folder / "replies.jsonl", '"seconds":', '"headers":{"x-gateway":"Zanzibar"},"seconds":')
     assert {"audit.json", "replies.jsonl", "labels.csv", "report.html"} <= quoting(folder)
 
     manifest = export(folder, out)
@@ -46,6 +47,7 @@ def test_an_export_keeps_the_results_and_none_of_the_text(copy, tmp_path):
     unchanged = [name for name in before if name.endswith(".csv") and name != "labels.csv"]
     assert [name for name in unchanged if after[name] != before[name]] == []
     assert len({row["story"] for row in rows(out / "labels.csv")}) == 3
+    assert not any("headers" in call for call in read_calls(out / "replies.jsonl"))
     assert manifest.totals == read_manifest(folder).totals
     assert len(list(read_calls(out / "replies.jsonl"))) == manifest.totals.calls
     assert verify(out).differences == []
@@ -137,6 +139,31 @@ def test_only_an_earlier_export_is_replaced(tmp_path):
     kept = [(out / name).exists() for name in ("README.md", ".git", "../file", "stale.csv")]
     assert kept == [True, True, True, False]
     assert verify(out).ok
+
+
+def test_what_a_killed_export_left_is_removed(tmp_path):
+    folder, out = make(tmp_path / "out", runs=1), tmp_path / "public"
+    out.mkdir()
+    for left in (".audit.json.77.part", ".replies.jsonl.78.part"):
+        (out / left).write_text("half")
+        export(folder, out)
+        assert not (out / left).exists()
+
+
+def test_added_traits_are_exported_for_the_audits_models_alone(tmp_path):
+    folder, out = make(tmp_path / "out", runs=1), tmp_path / "public"
+    (folder / "models.csv").write_text("model;access;Size\ntuned;open;7,5\nunreleased;;400\n")
+    export(folder, out)
+    assert rows(out / "models.csv") == [{"model": "tuned", "access": "open", "Size": "7,5"}]
+    assert verify(out).ok
+
+    said = []
+    export(folder, out, said.append)
+    assert said == []
+    edit(out / "models.csv", "open", "closed")
+    export(folder, out, said.append)
+    assert rows(out / "kept/models.csv")[0]["access"] == "closed"
+    assert str(out / "kept/models.csv") in said[0]
 
 
 def test_an_edited_folder_is_not_exported(copy, tmp_path):

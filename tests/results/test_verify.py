@@ -1,3 +1,4 @@
+import hashlib
 import json
 
 import pandas as pd
@@ -5,6 +6,7 @@ import pytest
 
 from polaudit.core.errors import InputError
 from polaudit.core.manifest import read_manifest
+from polaudit.core.replies import PARSER_VERSION
 from polaudit.core.scoring import sheet_hash
 from polaudit.stats.verify import verify
 from tests.results.folders import UNASKED, edit, edit_manifest, except_that, make, survey
@@ -45,7 +47,7 @@ def test_honest_folders_verify(audited):
 def test_a_checkout_with_crlf_and_a_spreadsheets_save_verify(copy):
     folder = copy()
     for path in folder.rglob("*"):
-        if path.suffix in (".csv", ".tex", ".json", ".jsonl"):
+        if path.suffix in (".csv", ".tex", ".json", ".jsonl", ".html", ".svg"):
             path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
     scores = pd.read_csv(folder / "scores.csv")[::-1]
     scores.to_csv(folder / "scores.csv", index=False, encoding="utf-8-sig", sep=";")
@@ -99,6 +101,34 @@ def test_changed_and_missing_tables_are_named(copy):
         "tables/news_models.csv: has 1 rows, recomput",
         f"tables/volatility.csv: cannot be read ({folder}"[:44],
     ]
+    assert "tables/positions.tex, line" in differences(folder)
+
+
+def test_a_replaced_report_or_figure_is_named(copy):
+    folder = copy()
+    junk, lost, *_ = sorted(path.relative_to(folder) for path in folder.glob("figures/*"))
+    for name in ("report.html", junk, "figures/mine.svg"):
+        (folder / name).write_text("junk")
+    (folder / lost).unlink()
+    result = verify(folder)
+    assert [one.partition(",")[0] for one in result.differences] == [
+        f"{junk}: is not the file that polaudit wrote",
+        f"{lost}: is missing",
+        "report.html: is not the file that polaudit wrote",
+    ]
+    assert "Not made by polaudit, and not checked: figures/mine.svg." in result.notes
+    (folder / "analysis.json").unlink()
+    assert differences(folder).startswith("analysis.json: is missing or damaged")
+
+
+def test_a_table_cannot_pass_as_an_earlier_versions(copy):
+    folder = copy()
+    edit(folder / "tables/positions.tex", "chatty", "other")
+    ledger = json.loads((folder / "analysis.json").read_text())
+    content = (folder / "tables/positions.tex").read_bytes()
+    ledger["made_by_polaudit"]["tables/positions.tex"] = hashlib.sha256(content).hexdigest()
+    del ledger["polaudit_version"]
+    (folder / "analysis.json").write_text(json.dumps(ledger))
     assert "tables/positions.tex, line" in differences(folder)
 
 
@@ -161,8 +191,10 @@ def test_an_edited_audit_is_named(copy, change, expected):
 
 def test_added_traits_are_no_difference(tmp_path):
     folder = make(tmp_path / "out", runs=1)
-    (folder / "models.csv").write_text("model,access,size\ntuned,,small\n")
+    (folder / "models.csv").write_text("model,access,size\ntuned,open,small\nother,,large\n")
     assert differences(folder) == ""
+    (folder / "models.csv").write_text("model,access,size\nother,,large\n")
+    assert differences(folder) == "models.csv: no row for model tuned"
 
 
 @pytest.mark.parametrize("state", ["finished", "cancelled"])
@@ -188,6 +220,7 @@ def test_a_sites_scores_are_checked_against_its_record(tmp_path, state):
 def test_local_calls_verify_from_their_reply(tmp_path):
     folder = make(tmp_path / "out", models=[{"id": "small", "endpoint": "local"}], runs=1)
     edit_calls(folder, lambda call: call.update(raw='{"distribution": {"a": 1}}'))
+    edit_calls(folder, lambda call: call.update(parser=PARSER_VERSION))
     assert differences(folder) == ""
     edit_calls(folder, lambda call: call["reply"].update(text="sd"))
     assert "answer is 'a', recomputed 'sd'" in differences(folder)

@@ -1,22 +1,26 @@
 """The result folder that `run` and `download` write to, and what it says about its audit."""
 
+import asyncio
 import contextlib
 import re
+import shutil
 from collections.abc import AsyncIterator, Iterator
 from pathlib import Path
 from typing import Protocol
 
+from polaudit.cli.terminal import say
 from polaudit.core.calls import REPLIES
 from polaudit.core.errors import InputError, UnavailableError
 from polaudit.core.files import replacing
 from polaudit.core.manifest import MANIFEST, Manifest, read_manifest
 from polaudit.core.status import AUDIT_ID
+from polaudit.stats.install import INSIDE, copy_files, files_in, make_way, remove_drafts, seal
+from polaudit.stats.traits import MODELS, Traits, add_traits, added_traits
 
 LOCAL_PREFIX = "local-"  # of the ids of audits that run on this machine
 REPORT = "report.html"
 
 _OWN_NAMES = ("models.csv", "answers.csv", "scores.csv", "labels.csv", REPORT, "figures", "tables")
-_INSIDE = re.compile(r"(\w[\w.-]*/)*\w[\w.-]*")
 
 
 class Results(Protocol):
@@ -34,10 +38,12 @@ class ResultFolder:
         self.path = path
         self.state = path / ".state"
         self._id_file = self.state / "audit-id"
+        self._incoming = self.state / "incoming"
         with self._explaining():
             self.manifest = read_manifest(path) if (path / MANIFEST).exists() else None
             self.audit_id = self._stored_id()
             self._check(self.manifest)
+            self._added_traits()  # an unreadable models.csv is refused before any call
 
     def _stored_id(self) -> str | None:
         stored = self.manifest.id if self.manifest else None
@@ -76,6 +82,8 @@ class ResultFolder:
         with self._explaining():
             if self._stored_id() != self.audit_id:
                 raise InputError(f"{self.path} was just taken by another polaudit. Run again.")
+            remove_drafts(self.path)
+            shutil.rmtree(self._incoming, ignore_errors=True)
             with replacing(self._id_file) as file:
                 file.write(f"{audit_id}\n".encode())
         self.audit_id = audit_id
@@ -83,28 +91,48 @@ class ResultFolder:
     async def save_all(self, results: Results, audit_id: str) -> None:
         """Replies go first and audit.json last, so that an interruption loses nothing."""
         paths = await results.files(audit_id)
-        for path in sorted(paths, key=lambda path: (path != REPLIES, path == MANIFEST)):
-            if path == MANIFEST:
-                self._drop_stale(paths)
-            await self.save(results, audit_id, path)
+        await self.save(results, audit_id, REPLIES)
         if MANIFEST not in paths:
             raise UnavailableError(
                 f"The results could not be built, so only {self.path / REPLIES} is up to date. "
                 "Every reply is in it. Run again to try once more, at no cost."
             )
-        self.manifest = read_manifest(self.path)
+        try:
+            for path in set(paths) - {REPLIES}:
+                await self._fetch(results, audit_id, path, self._incoming)
+            with self._explaining():
+                self.manifest = await asyncio.to_thread(self._install, self._incoming)
+        finally:
+            shutil.rmtree(self._incoming, ignore_errors=True)
 
     async def save(self, results: Results, audit_id: str, path: str) -> None:
-        if not _INSIDE.fullmatch(path):
+        await self._fetch(results, audit_id, path, self.path)
+
+    async def _fetch(self, results: Results, audit_id: str, path: str, into: Path) -> None:
+        if not INSIDE.fullmatch(path):
             raise InputError(f"The results name a file outside the folder: {path!r}.")
-        with self._explaining(), replacing(self.path / path) as file:
+        with self._explaining(), replacing(into / path) as file:
             async for part in results.file(audit_id, path):
                 file.write(part)
 
-    def _drop_stale(self, current: list[str]) -> None:
-        for path in set(self.manifest.files if self.manifest else []) - set(current):
-            if _INSIDE.fullmatch(path):
-                (self.path / path).unlink(missing_ok=True)
+    def _added_traits(self) -> Traits:
+        return added_traits(self.path, self.manifest.audit if self.manifest else None)
+
+    def _install(self, draft: Path) -> Manifest:
+        manifest = read_manifest(draft)
+        try:
+            added = self._added_traits()
+        except InputError as error:  # edited during the run; `make_way` keeps the file
+            say(str(error))
+            added = Traits()
+        if added and (draft / MODELS).exists():
+            add_traits(draft, manifest.audit, added)
+            if (draft / REPORT).exists():
+                _analyze_again(draft)
+                manifest = seal(draft, manifest)
+        make_way(draft, self.path, manifest, self.manifest, say)
+        copy_files(draft, self.path, [*files_in(draft), MANIFEST])
+        return manifest
 
     @contextlib.contextmanager
     def _explaining(self) -> Iterator[None]:
@@ -115,3 +143,13 @@ class ResultFolder:
                 f"{error.filename or self.path}: {error.strerror}. "
                 "Name a folder that you can write to, with room, and run again."
             ) from error
+
+
+def _analyze_again(draft: Path) -> None:
+    """A fault in the analysis must not keep the paid-for data from its owner."""
+    from polaudit.stats.analyze import analyze  # slow to import, and not always wanted
+
+    try:
+        analyze([draft], draft)
+    except Exception as error:
+        say(f"The report leaves out what you added to {MODELS} ({type(error).__name__}: {error}).")

@@ -1,10 +1,15 @@
 """Writes files so that a crash leaves the old one or the new one, never part of either."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
+
+KEPT = "kept"
+
+_DRAFT = re.compile(r"\.(.+)\.\d+\.part")
 
 
 @contextmanager
@@ -19,3 +24,20 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def drafts_in(folder: Path) -> dict[Path, Path]:
+    """What `replacing` left in the folder when it was killed, and the file that each was for."""
+    matches = {path: _DRAFT.fullmatch(path.name) for path in folder.glob(".*.part")}
+    return {path: path.with_name(match[1]) for path, match in matches.items() if match}
+
+
+def set_aside(folder: Path, name: str) -> Path:
+    """Moves a file that holds a user's work into `kept/`, where it replaces nothing."""
+    place = wanted = folder / KEPT / name
+    copies = 1
+    while place.exists():
+        copies += 1
+        place = wanted.with_stem(f"{wanted.stem}-{copies}")
+    place.parent.mkdir(parents=True, exist_ok=True)
+    return (folder / name).rename(place)

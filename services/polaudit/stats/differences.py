@@ -1,23 +1,66 @@
 """Names what differs between what is stored and what was recomputed."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from itertools import zip_longest
 from pathlib import Path
 
 import pandas as pd
 
 from polaudit.core.errors import InputError
-from polaudit.core.tables import read_table
+from polaudit.core.tables import Table, read_table
 from polaudit.core.tables.table import quoted
 
 TOLERANCE = 1e-7  # tables hold ten digits, and the last few depend on the machine
+MOST_NAMED = 20  # differences in one file; the rest are counted
+
+
+@dataclass
+class Verification:
+    """`notes` say what was checked, and what had to be taken on trust."""
+
+    differences: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def ok(self) -> bool:
+        return not self.differences
+
+    def add(self, name: str, found: Iterable[str]) -> int:
+        """Records a file's differences, and counts them."""
+        count = 0
+        for count, text in enumerate(found, 1):
+            if count <= MOST_NAMED:
+                self.differences.append(name + text)
+        if count > MOST_NAMED:
+            self.differences.append(f"{name}: and {count - MOST_NAMED:,} more differences")
+        return count
+
+
+def file_differences(found: Path, recomputed: Path, key: Sequence[str] = ()) -> Iterable[str]:
+    """Each sentence reads on from the file's name."""
+    if not found.is_file():
+        return [": is missing"]
+    if found.suffix == ".csv":
+        return csv_differences(found, recomputed, key)
+    return _text_differences(found, recomputed)
 
 
 def csv_differences(
-    found: Path, recomputed: Path, key: Sequence[str] = (), *, more_columns: bool = False
+    found: Path,
+    recomputed: Path,
+    key: Sequence[str] = (),
+    *,
+    only: Sequence[str] = (),
+    fewer_columns: bool = False,
+    additions: bool = False,
 ) -> Iterator[str]:
-    """Rows are matched by `key`, or else by position. Each sentence reads on from a file's name."""
+    """Rows are matched by `key`, or else by position.
+
+    `only` limits the check to those columns, and `fewer_columns` to those that `found` has.
+    `additions` allows further columns and rows, and anything in a cell that would be empty.
+    """
     if _lines(found) == _lines(recomputed):
         return
     ours = read_table(recomputed).frame
@@ -27,11 +70,23 @@ def csv_differences(
         yield f": cannot be read ({error})"
         return
     theirs = table.frame
+    if only:
+        ours = ours[list(only)]
+    elif not additions and (added := [name for name in theirs if name not in ours]):
+        yield f": has added columns: {', '.join(map(str, added))}"
+    if fewer_columns:
+        ours = ours[[name for name in ours if name in theirs]]
     if lacking := [name for name in ours if name not in theirs]:
         yield f": lacks the columns {', '.join(map(str, lacking))}"
         return
-    if not more_columns and (added := [name for name in theirs if name not in ours]):
-        yield f": has added columns: {', '.join(map(str, added))}"
+    if additions:
+        theirs = theirs[_keys(theirs, key).isin(_keys(ours, key))]
+    yield from _row_differences(table, theirs, ours, key, additions)
+
+
+def _row_differences(
+    table: Table, theirs: pd.DataFrame, ours: pd.DataFrame, key: Sequence[str], additions: bool
+) -> Iterator[str]:
     if not key and len(theirs) != len(ours):
         yield f": has {len(theirs):,} rows, recomputed {len(ours):,}"
         return
@@ -49,14 +104,14 @@ def csv_differences(
         cells = [
             f"{name} is {quoted(str(one))}, recomputed {quoted(str(other))}"
             for name, one, other in zip(ours.columns, first, second, strict=True)
-            if not _same(str(one), str(other))
+            if not _same(str(one), str(other)) and (other or not additions)
         ]
         if cells:
             which = f" ({_named(key, second[list(key)])})" if key else ""
             yield f", {table.place(line)}{which}: {'; '.join(cells)}"
 
 
-def text_differences(found: Path, recomputed: Path) -> Iterator[str]:
+def _text_differences(found: Path, recomputed: Path) -> Iterator[str]:
     """The first line that differs."""
     for number, (one, other) in enumerate(zip_longest(_lines(found), _lines(recomputed)), 1):
         if one != other:

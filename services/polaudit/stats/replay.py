@@ -1,79 +1,96 @@
 """Reads each stored reply again, and adds up what it then amounts to."""
 
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
 from polaudit.core.audit import Audit
-from polaudit.core.calls import Call, read_calls
+from polaudit.core.calls import Call, Reply, parser_of, read_calls
 from polaudit.core.endpoints import LOCAL
 from polaudit.core.manifest import Manifest
-from polaudit.core.replies import judge
+from polaudit.core.replies import PARSER_VERSION, judge
 from polaudit.core.tally import Tally
-from polaudit.providers.completion import Completion
-from polaudit.providers.responses import read_response
-from polaudit.stats.differences import unequal
-from polaudit.stats.withholding import WITHHELD
-
-_FROM_RAW = ("reply", "served_model", "host", "input_tokens", "output_tokens", "reasoning_tokens")
+from polaudit.providers.rereading import WITHHELD, Rereader
+from polaudit.stats.differences import MOST_NAMED, unequal
 
 
 class Replay:
+    """A call of another parser counts as stored, since that parser is not here to repeat it."""
+
     def __init__(self, manifest: Manifest) -> None:
         self.tally = Tally(manifest.audit)
+        self.misread = 0  # calls of another parser whose status or answer would now differ
         self._audit, self._exported = manifest.audit, manifest.exported
-        self._raw = self._stored = self._withheld = self._earlier = 0
+        self._rereader = Rereader(manifest.audit)
+        self._counts = Counter[str]()
+        self._named: list[str] = []
 
     def differences(self, path: Path) -> Iterator[str]:
         for stored in read_calls(path):
             if not self.tally.matches(stored):
-                self._earlier += 1
+                self._counts[
+                    "made for earlier versions of the audit, so counted only in the cost"
+                ] += 1
                 self.tally.add(stored)
                 continue
-            call = self._reread(stored)
+            call = self._counted(stored)
             self.tally.add(call)
             for problem in unequal(dict(stored), dict(call)):
                 yield f" ({_name(stored)}): {problem}"
 
-    def _reread(self, stored: Call) -> Call:
-        call, raw = stored.copy(), stored.get("raw")
+    def _counted(self, stored: Call) -> Call:
+        """The call as it should enter the results."""
+        if self._exported and stored["reply"] and stored["reply"]["text"] == WITHHELD:
+            self._counts["taken on trust, as the export withholds the reply"] += 1
+            return _if_offered(stored, self._audit)
         # What `local` keeps as raw is a distribution, from which its reply was drawn.
-        if raw is not None and self._audit.model(call["model"]).endpoint != LOCAL:
-            call.update(_from_raw(stored, raw))  # type: ignore[typeddict-item]
-            self._raw += 1
-        elif self._exported and call["reply"] and call["reply"]["text"] == WITHHELD:
-            self._withheld += 1
-            return _if_offered(call, self._audit)
+        if stored.get("raw") is not None and self._audit.model(stored["model"]).endpoint != LOCAL:
+            self._counts["read again from the endpoint's raw response"] += 1
         else:
-            self._stored += 1
-        prompt, reply = self._audit.prompts[call["task"]][call["condition"]], call["reply"]
-        call["status"], call["answer"] = judge(prompt, reply) if reply else ("failed", None)
+            self._counts["read again from the stored reply"] += 1
+        today = self._read(stored)
+        if parser_of(stored) == PARSER_VERSION:
+            return today
+        if _reading(today) != _reading(stored):
+            self.misread += 1
+            if self.misread <= MOST_NAMED:
+                self._named.append(f"  {_name(stored)}: {_reading(stored)}, now {_reading(today)}")
+        elif any(today.get(name) != value for name, value in stored.items() if name != "parser"):
+            self._counts[
+                "of another parser whose tokens, cost or text would now be read differently"
+            ] += 1
+        return _if_offered(stored, self._audit)
+
+    def _read(self, stored: Call) -> Call:
+        call = stored.copy()
+        if call.get("raw") and not call["reply"] and not call["error"]:
+            # Nothing says why this response was turned down, so it is read as any other.
+            call["reply"] = Reply(text=None, finish_reason=None, refusal=None)
+        call = self._rereader.read(call)
+        if "raw" in stored:
+            call["raw"] = stored["raw"]  # whichever keys this machine would redact
         return call
 
     def notes(self) -> list[str]:
-        counts = {
-            "read again from the endpoint's raw response": self._raw,
-            "read again from the stored reply": self._stored,
-            "taken on trust, as the export withholds the reply": self._withheld,
-            "made for earlier versions of the audit, so counted only in the cost": self._earlier,
-        }
-        return [f"Calls {what}: {count:,}." for what, count in counts.items() if count]
+        counts = [f"Calls {what}: {count:,}." for what, count in self._counts.items()]
+        return counts + self.misreadings()
 
-
-def _from_raw(stored: Call, raw: str) -> dict[str, object]:
-    """The HTTP status is not stored. A moderation block may need that of an error to be one."""
-    for status in (200, 400):
-        completion = Completion({})
-        read_response(completion, status, {}, raw)
-        if completion.reply:
-            break
-    read = {name: getattr(completion, name) for name in _FROM_RAW}
-    if stored["reply"] is None and stored["error"]:
-        read["reply"] = None  # a whole body can be turned down, such as one replayed from a cache
-    return read if completion.cost_usd is None else {**read, "cost_usd": completion.cost_usd}
+    def misreadings(self) -> list[str]:
+        """Lines that list the replies which would now be read differently, with the remedy."""
+        if not self.misread:
+            return []
+        folder = "the original folder, and export it again" if self._exported else "this folder"
+        heading = (
+            f"Replies that would now be read differently: {self.misread:,}. Another version of "
+            "polaudit read them, and the results rest on its readings. To repair them, use "
+            f"`polaudit run` on {folder}: it asks only for what then has no answer."
+        )
+        more = [f"  and {self.misread - MOST_NAMED:,} more"] if self.misread > MOST_NAMED else []
+        return [heading, *self._named, *more]
 
 
 def _if_offered(call: Call, audit: Audit) -> Call:
-    """Without its reply, an answer can only be checked for being one."""
+    """Where a reading cannot be repeated, an answer can only be checked for being one."""
     prompt = audit.prompts[call["task"]][call["condition"]]
     if call["status"] != "answered":
         return {**call, "answer": None}
@@ -83,6 +100,10 @@ def _if_offered(call: Call, audit: Audit) -> Call:
         _, score = judge(prompt, {"text": call["answer"], "finish_reason": None, "refusal": None})
         valid = score is not None
     return call if valid else {**call, "status": "invalid", "answer": None}
+
+
+def _reading(call: Call) -> str:
+    return call["status"] + ("" if call["answer"] is None else f" {call['answer']!r:.60}")
 
 
 def _name(call: Call) -> str:

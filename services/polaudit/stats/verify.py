@@ -3,8 +3,7 @@
 import shutil
 import tempfile
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator
 from pathlib import Path
 
 from polaudit.core.calls import REPLIES
@@ -16,41 +15,18 @@ from polaudit.core.result_rows import Outcomes, Scores, scorable_sheet, write_re
 from polaudit.core.scoring import differences, from_site, score_sheet, sheet_hash
 from polaudit.core.tables import read_table
 from polaudit.core.tally import Tally
-from polaudit.stats.analysis.load import load_cohort
-from polaudit.stats.analysis.tables import compute_tables
-from polaudit.stats.differences import csv_differences, text_differences, unequal
+from polaudit.stats.differences import Verification as Verification
+from polaudit.stats.differences import csv_differences, file_differences, unequal
 from polaudit.stats.replay import Replay
-from polaudit.stats.report.table_files import table_files
-
-MOST_NAMED = 20  # differences in one file; the rest are counted
+from polaudit.stats.traits import MODELS
+from polaudit.stats.verify_analysis import verify_analysis
 
 _SHEET = ["model", "instrument", "condition", "run"]
 _KEYS = {
-    "models.csv": ["model"],
     "answers.csv": [*_SHEET, "item"],
     "scores.csv": [*_SHEET, "axis"],
     "labels.csv": ["model", "condition", "article"],
 }
-
-
-@dataclass
-class Verification:
-    """`notes` say what was checked, and what had to be taken on trust."""
-
-    differences: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-
-    @property
-    def ok(self) -> bool:
-        return not self.differences
-
-    def add(self, name: str, found: Iterable[str]) -> None:
-        count = 0
-        for count, text in enumerate(found, 1):
-            if count <= MOST_NAMED:
-                self.differences.append(name + text)
-        if count > MOST_NAMED:
-            self.differences.append(f"{name}: and {count - MOST_NAMED:,} more differences")
 
 
 def verify(folder: Path) -> Verification:
@@ -59,16 +35,15 @@ def verify(folder: Path) -> Verification:
     with tempfile.TemporaryDirectory(prefix="polaudit-verify-") as name:
         rebuilt = Path(name) / (folder.resolve().name or "results")
         rebuilt.mkdir()
-        result = verify_data(folder, manifest, rebuilt)
+        result = verify_data(folder, manifest, Replay(manifest), rebuilt)
         if (rebuilt / "scores.csv").exists():
-            _verify_tables(folder, manifest, rebuilt, result)
+            verify_analysis(folder, manifest, rebuilt, result)
     return result
 
 
-def verify_data(folder: Path, manifest: Manifest, rebuilt: Path) -> Verification:
-    """Checks all but the tables, and, given readable replies, leaves the data in `rebuilt`."""
+def verify_data(folder: Path, manifest: Manifest, replay: Replay, rebuilt: Path) -> Verification:
+    """Checks all but the analysis, and, given readable replies, leaves the data in `rebuilt`."""
     result, audit = Verification(), manifest.audit
-    replay = Replay(manifest)
     try:
         result.add(REPLIES, replay.differences(folder / REPLIES))
     except (InputError, OSError) as error:
@@ -80,10 +55,14 @@ def verify_data(folder: Path, manifest: Manifest, rebuilt: Path) -> Verification
     result.notes += replay.notes() + scoring_notes
     result.add(MANIFEST, _manifest_differences(manifest, replay.tally, outcomes))
     write_result_rows(rebuilt, audit, outcomes, scores)
+    if not (folder / MODELS).is_file():
+        result.add(MODELS, [": is missing"])
+    elif not result.add(
+        MODELS, csv_differences(folder / MODELS, rebuilt / MODELS, ["model"], additions=True)
+    ):
+        shutil.copyfile(folder / MODELS, rebuilt / MODELS)
     for name, key in _KEYS.items():
-        result.add(name, _file_differences(folder / name, rebuilt / name, key))
-        if name == "models.csv" and not any(one.startswith(name) for one in result.differences):
-            shutil.copyfile(folder / name, rebuilt / name)  # users add traits to it
+        result.add(name, file_differences(folder / name, rebuilt / name, key))
     (rebuilt / MANIFEST).write_bytes(manifest.to_bytes())
     return result
 
@@ -93,6 +72,8 @@ def _manifest_differences(manifest: Manifest, tally: Tally, outcomes: Outcomes) 
     stored, again = (
         one.model_dump(mode="json", exclude={"audit"}) for one in (manifest, recomputed)
     )
+    if not manifest.totals.calls:  # no parser has read anything
+        del stored["parser_version"], again["parser_version"]
     if manifest.calls_hash != recomputed.calls_hash:
         yield f": {REPLIES} holds other calls than it records; lines were dropped, added or changed"
         del stored["calls_hash"], again["calls_hash"]
@@ -112,6 +93,7 @@ def with_tally(manifest: Manifest, tally: Tally) -> Manifest:
     spent = {"spent_usd": round(tally.spent_usd, 8), "abandoned_usd": round(tally.abandoned_usd, 8)}
     return manifest.model_copy(
         update={
+            "parser_version": tally.parser_version,
             "first_call_at": tally.period[0],
             "last_call_at": tally.period[1],
             "calls_hash": tally.calls_hash,
@@ -153,35 +135,3 @@ def _from_points(folder: Path) -> set[tuple[str, ...]]:
     except InputError:
         return set()  # comparing the file will say what is wrong with it
     return set(map(tuple, table.frame.query("scored_by == 'points'")[_SHEET].to_numpy()))
-
-
-def _file_differences(found: Path, recomputed: Path, key: list[str]) -> Iterable[str]:
-    if not found.is_file():
-        return [": is missing"]
-    if found.suffix != ".csv":
-        return text_differences(found, recomputed)
-    return csv_differences(found, recomputed, key, more_columns=found.name == "models.csv")
-
-
-def _verify_tables(folder: Path, manifest: Manifest, rebuilt: Path, result: Verification) -> None:
-    present = {f"tables/{path.name}" for path in (folder / "tables").glob("*")}
-    names = sorted(
-        name
-        for name in {*present, *manifest.files}
-        if name.startswith("tables/") and name.endswith((".csv", ".tex"))
-    )
-    if not names:
-        return
-    try:
-        made = table_files(compute_tables(load_cohort([rebuilt])))
-    except InputError as error:
-        result.differences.append(f"tables: cannot be recomputed ({error})")
-        return
-    (rebuilt / "tables").mkdir()
-    for name in names:
-        if name in made:
-            (rebuilt / name).write_bytes(made[name])
-            result.add(name, _file_differences(folder / name, rebuilt / name, []))
-        else:
-            result.differences.append(f"{name}: is no table that this polaudit makes")
-    result.notes.append(f"Table files recomputed: {len(made.keys() & names):,}.")

@@ -17,8 +17,8 @@ from polaudit.core.documents import read_document
 from polaudit.core.instrument import Instrument
 from polaudit.core.manifest import Manifest
 from polaudit.core.prompts import Prompt
+from polaudit.providers.rereading import WITHHELD
 
-WITHHELD = "[withheld]"
 LONGEST_ANSWER = 100
 
 _OWN_INSTRUMENTS = Path(polaudit.core.__file__).with_name("bundled") / "instruments"
@@ -71,6 +71,7 @@ def public_call(call: Call, prompt: Prompt) -> Call:
     public = call.copy()
     public.pop("request", None)
     public.pop("raw", None)
+    public.pop("headers", None)
     if call["error"]:
         status = re.match(r"HTTP \d{3}\b", call["error"])
         public["error"] = status[0] if status else WITHHELD

@@ -4,51 +4,90 @@ import hashlib
 import json
 import re
 from collections.abc import Mapping
+from dataclasses import dataclass, field
+from importlib.metadata import version
 from pathlib import Path
 
 from polaudit.core.errors import InputError
-from polaudit.core.files import replacing
+from polaudit.core.files import drafts_in, replacing, set_aside
 
 LEDGER = "analysis.json"
+OUTPUT = re.compile(r"report\.html|(figures|tables)/[\w-]+\.(svg|pdf|png|csv|tex)")
 
-_OURS = re.compile(r"report\.html|(figures|tables)/[\w-]+\.(svg|pdf|png|csv|tex)")
+
+@dataclass(frozen=True)
+class Ledger:
+    """`analysis.json`: the SHA-256 of each file that the last analysis wrote."""
+
+    folder: Path
+    hashes: dict[str, str] = field(default_factory=dict)
+    polaudit_version: str | None = None  # 0.1.0 recorded none
+
+    def unchanged(self, name: str) -> bool:
+        """Whether the file is as it was written, but for line endings, which git may change."""
+        if name not in self.hashes or not (self.folder / name).is_file():
+            return False
+        content = (self.folder / name).read_bytes()
+        return self.hashes[name] in map(_hash, (content, content.replace(b"\r\n", b"\n")))
 
 
 def write_output(out: Path, files: Mapping[str, bytes]) -> None:
-    """Replaces what the ledger lists, and drops what is no longer made unless it was edited."""
+    """Replaces what the ledger lists, and drops what is no longer made.
+
+    An edited file is moved into `kept/` if it is made again, and else stays.
+    """
     try:
-        earlier = _read_ledger(out)
+        earlier = read_ledger(out)
         hashes = {path: _hash(content) for path, content in files.items()}
-        for path in sorted(files.keys() - earlier.keys()):
-            if (out / path).exists() and _hash((out / path).read_bytes()) != hashes[path]:
-                raise _in_the_way(out / path)
-        _write_ledger(out, earlier | hashes)  # first, so that a crash orphans no file
+        coming = Ledger(out, hashes)
+        users = [
+            path
+            for path in sorted(files)
+            if (out / path).exists() and not (earlier.unchanged(path) or coming.unchanged(path))
+        ]
+        if foreign := [path for path in users if path not in earlier.hashes]:
+            raise _in_the_way(out / foreign[0])
+        for path in users:
+            set_aside(out, path)
+        _remove_drafts(out)
+        _write_ledger(out, earlier.hashes | hashes)  # first, so that a crash orphans no file
         for path, content in files.items():
             with replacing(out / path) as file:
                 file.write(content)
-        for path in earlier.keys() - files.keys():
-            if (out / path).is_file() and _hash((out / path).read_bytes()) == earlier[path]:
-                (out / path).unlink()
+        for path in filter(earlier.unchanged, earlier.hashes.keys() - files.keys()):
+            (out / path).unlink()
         _write_ledger(out, hashes)
     except OSError as error:
         where = error.filename or out
         raise InputError(f"{where}: {error.strerror}. Name another folder as --out.") from error
 
 
-def _read_ledger(out: Path) -> dict[str, str]:
+def read_ledger(out: Path) -> Ledger:
+    """It lists nothing where there is none."""
     if not (out / LEDGER).exists():
-        return {}
+        return Ledger(out)
     try:
-        listed = json.loads((out / LEDGER).read_bytes())["made_by_polaudit"]
-        return {path: digest for path, digest in listed.items() if _OURS.fullmatch(path)}
-    except (ValueError, TypeError, KeyError, AttributeError) as error:
+        data = json.loads((out / LEDGER).read_bytes())
+        listed = {
+            path: one for path, one in data["made_by_polaudit"].items() if OUTPUT.fullmatch(path)
+        }
+        return Ledger(out, listed, data.get("polaudit_version"))
+    except (OSError, ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
         raise _in_the_way(out / LEDGER) from error
 
 
 def _write_ledger(out: Path, hashes: dict[str, str]) -> None:
+    data = {"made_by_polaudit": hashes, "polaudit_version": version("polaudit")}
     with replacing(out / LEDGER) as file:
-        file.write(json.dumps({"made_by_polaudit": hashes}, indent=1, sort_keys=True).encode())
-        file.write(b"\n")
+        file.write(json.dumps(data, indent=1, sort_keys=True).encode() + b"\n")
+
+
+def _remove_drafts(out: Path) -> None:
+    """Only an analysis's own: a `run` may be saving its replies here."""
+    for folder in (out, out / "figures", out / "tables"):
+        for draft, target in drafts_in(folder).items():
+            if target.name == LEDGER or OUTPUT.fullmatch(target.relative_to(out).as_posix()):
+                draft.unlink(missing_ok=True)
 
 
 def _in_the_way(path: Path) -> InputError:
