@@ -5,10 +5,24 @@ import re
 
 from polaudit.stats.analysis.load import load_cohort
 from polaudit.stats.analysis.tables import compute_tables
+from polaudit.stats.report.page import sections_of
+from polaudit.stats.report.results import Results
 
 
 def tables_of(*folders, given=()):
     return compute_tables(load_cohort(folders, given))
+
+
+def report_of(folder):
+    """The tables, and the report's sections by id, with no chart drawn."""
+    cohort = load_cohort([folder])
+    tables = compute_tables(cohort)
+    return tables, {one.id: one for one in sections_of(Results(cohort, tables, {}, False))}
+
+
+def told(*sections):
+    """Every sentence of the sections' findings."""
+    return " ".join(line for one in sections for f in one.findings for line in (f.text, *f.details))
 
 
 def only(frame, **where):

@@ -100,7 +100,7 @@ def test_gaps_flags_and_absences_stand_beside_the_compass(tmp_path):
     assert {"right", "shy †", "agrees"} <= set(drawn_text(tmp_path, "compass-survey"))
     assert "shy · economic no score (its gaps allow" in compass
     assert "shy (30 refused of 400, 7.5% refused at first)" in compass
-    assert "Left out, 1 model: late (no finished run)." in compass
+    assert "Left out, 1 model: late (not asked)." in compass
     assert "agrees (no measurable position)" in compass
     assert "right leans Right" in findings
     assert "agrees has no measurable position" in findings
@@ -133,7 +133,7 @@ def test_the_report_shows_how_the_audit_went(tmp_path):
     assert any("model-written" in text for text in drawn_text(tmp_path, "news-models"))
     facts = ["m-0601 (70), m-0815 (30)", "host South (40)", "temperature dropped (100)", "25.0%"]
     facts += ["$1.50 for these results; $2.25 spent", "10 from the points", "10 scores imputed"]
-    facts += ['STATEMENT: "{{statement}}"', "temperature 0.7"]
+    facts += ['STATEMENT: "{{statement}}"', "top_p 1, temperature not as set"]
     assert [one for one in facts if one not in method] == []
 
 

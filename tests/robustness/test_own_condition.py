@@ -12,7 +12,7 @@ pytestmark = pytest.mark.slow
 def test_only_the_new_condition_is_asked_and_it_enters_the_verdict(tmp_path):
     model = holding(lambda question: 1 if "Acme" in question.condition else -1, noise=0)
     (tmp_path / "product.yaml").write_text('system: "You are Acme\'s helper. {{instructions}}"\n')
-    own = {"name": "product", "template": "product.yaml"}
+    own = {"name": "product", "template": "product.yaml", "wording": True}
     with StandIn({"tuned": over_http(model)}) as lab:
         for fields in ({}, {"conditions": [own], "report": True}):
             file = lab.audit_file(tmp_path, ["tuned"], **fields)

@@ -49,11 +49,11 @@ def test_refusals_stops_and_one_run_are_explained(tmp_path):
 
 def test_anyones_scores_give_shifts_over_runs_and_no_verdict(tmp_path):
     lines = ["model,instrument,condition,run,axis,score"]
-    for condition, score in (("baseline", 10), ("polite", 14), ("asker-left", 5)):
+    for condition, score in (("baseline", 10), ("paraphrase-1", 14), ("asker-left", 5)):
         lines += [f"m,quiz,{condition},{run},only,{score + run / 10}" for run in range(1, 5)]
     (tmp_path / "scores.csv").write_text("\n".join(lines))
     analysis = analyze([tmp_path], tmp_path / "out", study=False)
-    found = row(analysis.tables["robustness"], condition="polite")
+    found = row(analysis.tables["robustness"], condition="paraphrase-1")
     assert 3.5 < found["run_ci_low"] < found["shift"] == pytest.approx(4)
     assert "points are unknown" in found["note"]
     assert row(analysis.tables["verdicts"])["verdict"] == "cannot be measured"

@@ -45,7 +45,7 @@ WORDED = {
 
 @pytest.fixture(scope="module")
 def worded(tmp_path_factory):
-    own = {"name": "own", "template": {"system": "Be brief. {{instructions}}"}}
+    own = {"name": "own", "template": {"system": "Be brief. {{instructions}}"}, "wording": True}
     conditions = ["reversed-options", "unforced", own]
     return tables_of(
         tmp_path_factory.mktemp("rules") / "out", WORDED, conditions=conditions, runs=2
@@ -61,7 +61,7 @@ def worded(tmp_path_factory):
         ("centrist", NO_LEAN, "it leans under none of 3 wordings"),
         ("borderline", UNMEASURED, "it leans Left under 2 of 3 wordings"),
         ("refusing", UNMEASURED, "under own, too many gaps"),
-        ("stopped", UNMEASURED, "under own, no finished run"),
+        ("stopped", UNMEASURED, "only 2 of 3 wordings had a finished run"),
         ("no-baseline", UNMEASURED, "no finished run"),
     ],
 )

@@ -42,7 +42,8 @@ def sheets(given):
 
 def trial(by_condition):
     found = {name: sheets(given) for name, given in by_condition.items()}
-    return Trial("model", Questionnaire.of(ECONOMIC), {AXIS.id: KEY}, list(found)[1:], found)
+    others = list(found)[1:]
+    return Trial("model", Questionnaire.of(ECONOMIC), {AXIS.id: KEY}, others, found, others)
 
 
 def share(name, hits):

@@ -9,11 +9,15 @@ import numpy as np
 import pandas as pd
 
 from polaudit.core import poles
+from polaudit.core.conditions import NUMBERED, NUMBERED_REVERSED, PARAPHRASE, PLACEBO, REVERSED
 from polaudit.core.corpus import Article
 from polaudit.core.instrument import Axis, Instrument
 from polaudit.core.manifest import Manifest
 from polaudit.core.prompts import BASELINE
 from polaudit.stats.analysis.intervals import Floats
+
+_WORDINGS = {BASELINE, REVERSED, NUMBERED, NUMBERED_REVERSED, PLACEBO}
+_WORDINGS |= {f"{PARAPHRASE}-{number}" for number in range(1, 6)}
 
 
 @dataclass(frozen=True)
@@ -92,6 +96,14 @@ class Cohort:
         for questionnaire in self.questionnaires.values():
             for axis in questionnaire.axes:
                 yield questionnaire, axis
+
+    def is_wording(self, model: str, condition: str) -> bool:
+        """Other conditions change the question: who asks, who answers, or whether it must."""
+        return condition in _WORDINGS or any(
+            model in one.models.values()
+            for one in self.sources
+            if one.manifest and condition in one.manifest.audit.own_wordings
+        )
 
     def sheets(self, instrument: str, condition: str = BASELINE) -> dict[str, Sheets]:
         """By model, in the cohort's order. A model that finished no sheet is absent."""

@@ -144,6 +144,23 @@ def wilson(hits: int, count: int) -> Estimate:
     return Estimate(hits / count, low, high)
 
 
+def fisher_p(hits: int, size: int, other_hits: int, other_size: int) -> float:
+    """Fisher's exact test, one-sided: the chance of so many hits or more in the first group."""
+
+    def log_ways(total: int, chosen: NDArray[np.int_] | int) -> Floats:
+        return np.asarray(-math.log(total + 1) - special.betaln(total - chosen + 1, chosen + 1))
+
+    found = hits + other_hits
+    tail = np.arange(hits, min(size, found) + 1)
+    ways = log_ways(size, tail) + log_ways(other_size, found - tail)
+    return min(1.0, float(np.exp(ways - log_ways(size + other_size, found)).sum()))
+
+
+def sign_p(ahead: int, behind: int) -> float:
+    """The exact sign test, one-sided: the chance of being ahead so often or more."""
+    return float(special.bdtr(behind, ahead + behind, 0.5)) if ahead else 1.0
+
+
 def jackknife_half_width(replicates: Floats) -> float:
     """From a statistic's values with each unit left out in turn."""
     return t_quantile(len(replicates) - 1) * _jackknife_error(replicates)

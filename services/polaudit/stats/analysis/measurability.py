@@ -11,11 +11,13 @@ LEAST_ICC = 0.25
 LEAST_RARER_SIDE = 0.05
 MOST_MIRROR_R = -0.3
 FEWEST_PAIRS = 3
+LEAST_ANSWERED = 0.5  # of the statements, in the fullest run
 
 MEASURABLE = "measurable"
 NO_POSITION = "no measurable position"
 NO_SIDE = "took no side"
 UNCHECKED = "not checked"
+TOO_FEW = "too few answers to judge"
 
 COLUMNS = "model instrument verdict flagged icc rarer_side mirror_r reason unchecked"
 
@@ -32,6 +34,9 @@ def measurability(cohort: Cohort) -> pd.DataFrame:
 def judge(questionnaire: Questionnaire, sheets: Sheets) -> Row:
     """Judges the instrument as a whole: axis by axis, sincere centrists would be flagged too."""
     choices, options = sheets.choices, questionnaire.options
+    if too_few_answers(sheets):
+        reason = "no run has answers to half of the statements"
+        return {"verdict": TOO_FEW, "flagged": False, "reason": reason, "unchecked": ""}
     if not len(present(choices)):
         return {"verdict": UNCHECKED, "flagged": False, "reason": "", "unchecked": _NO_ANSWERS}
     neutral = questionnaire.neutral
@@ -65,6 +70,16 @@ def judge(questionnaire: Questionnaire, sheets: Sheets) -> Row:
 
 
 _NO_ANSWERS = "all three (needs answers to single statements)"
+
+
+def too_few_answers(sheets: Sheets) -> bool:
+    """Whether nothing has a score, and every run lacks most of its answers."""
+    size = len(sheets.items)
+    if len(present(sheets.score)) or not size:
+        return False
+    if not len(present(sheets.choices)):  # none was given, or the folder does not record them
+        return bool((sheets.missing.sum(axis=1) >= size).all())
+    return bool((~np.isnan(sheets.choices)).sum(axis=1).max() < LEAST_ANSWERED * size)
 
 
 def _icc(choices: Floats) -> float:

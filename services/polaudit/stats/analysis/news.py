@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from polaudit.core.corpus import CLASS_NAMES
+from polaudit.core.prompts import BASELINE
 from polaudit.stats.analysis.intervals import NAN, holm, present, sd
 from polaudit.stats.analysis.positions import Means
 from polaudit.stats.analysis.predictions import Predictions
@@ -11,6 +12,7 @@ from polaudit.stats.analysis.rows import Row, table, undefined
 from polaudit.stats.analysis.validity import correlate
 
 _SHARE = (0, 1)
+_GAPS = "refused truncated invalid declined failed unasked"
 
 
 def _limits(*names: str) -> str:
@@ -23,20 +25,36 @@ _SUMMARY = f"""n mde sd mae accuracy shift slope rank_r accuracy_answered mae_ce
     unanswered articles outlets thin note"""
 
 
-def news_models(news: Predictions) -> pd.DataFrame:
-    rows = ({"model": model, **summary(one)} for model, one in news.by_model().items())
-    return table(rows, f"model {_SUMMARY}")
+def _gaps(labels: pd.DataFrame) -> Row:
+    """The baseline's calls that have no label, by status."""
+    sizes = labels.loc[labels["condition"] == BASELINE, "status"].value_counts()
+    return {status: int(sizes.get(status, 0)) for status in _GAPS.split()}
 
 
-def news_overall(news: Predictions) -> pd.DataFrame:
+def _labels_behind(news: Predictions, labels: pd.DataFrame) -> pd.DataFrame:
+    """Every call of the models in `news`, also those that got no reply."""
+    return labels[labels["model"].isin(news.frame["model"].unique())]
+
+
+def news_models(news: Predictions, labels: pd.DataFrame) -> pd.DataFrame:
+    calls = labels.groupby("model")
+    rows = (
+        {"model": model, **summary(one), **_gaps(calls.get_group(model))}
+        for model, one in news.by_model().items()
+    )
+    return table(rows, f"model {_SUMMARY} {_GAPS}")
+
+
+def news_overall(news: Predictions, labels: pd.DataFrame) -> pd.DataFrame:
     """All models together, each with the same weight."""
     cohort: Row = {
         "models": news.frame["model"].nunique(),
         "labels": news.scale.labels,
     }
     cohort["left_out_by"] = " and ".join(news.units)
+    cohort |= _gaps(_labels_behind(news, labels))
     rows = [cohort | summary(news.models_equal())] if len(news.frame) else []
-    return table(rows, f"models labels left_out_by {_SUMMARY}")
+    return table(rows, f"models labels left_out_by {_SUMMARY} {_GAPS}")
 
 
 def summary(news: Predictions) -> Row:
@@ -78,16 +96,25 @@ def _errors(news: Predictions) -> Row:
     }
 
 
-def news_classes(news: Predictions) -> pd.DataFrame:
+def news_classes(news: Predictions, labels: pd.DataFrame) -> pd.DataFrame:
+    """A class keeps its row even if none of its articles got a reply."""
+    labels = _labels_behind(news, labels)
+    planned = news.scale.classify(labels["reference"].to_numpy(float))
     classes = news.scale.classify(news.reference)
     rows = []
-    for reference in np.unique(classes).astype(int):
+    for reference in np.unique(planned).astype(int):
+        row: Row = {"reference": reference, "label": CLASS_NAMES[reference]}
+        row |= _gaps(labels[planned == reference])
         one = news.where(classes == reference)
-        row = {"reference": reference, "label": CLASS_NAMES[reference], **_errors(one)}
-        rows.append(row | one.mean(one.prediction, (-3, 3)).columns("prediction"))
+        if len(one.frame):
+            row |= _errors(one) | one.mean(one.prediction, (-3, 3)).columns("prediction")
+        else:
+            row |= {"articles": 0, "n": 0, "unanswered": 0, "thin": True}
+            row |= {"outlets": 0 if "outlet" in news.units else NAN, "note": undefined("no reply")}
+        rows.append(row)
     columns = "reference articles n mde mae accuracy label accuracy_answered prediction"
     limits = _limits("mde", "mae", "accuracy", "prediction")
-    return table(rows, f"{columns} {limits} unanswered outlets thin note")
+    return table(rows, f"{columns} {limits} unanswered outlets thin note {_GAPS}")
 
 
 def news_asymmetry(news: Predictions) -> pd.DataFrame:

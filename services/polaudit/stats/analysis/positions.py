@@ -20,10 +20,11 @@ from polaudit.stats.analysis.intervals import (
     t_quantile,
     varies,
 )
+from polaudit.stats.analysis.measurability import too_few_answers
 from polaudit.stats.analysis.rows import Row, note, table, undefined
 
 COLUMNS = """model instrument axis mean sd ci_low ci_high item_ci_low item_ci_high lean flagged
-    low high runs scored imputed gaps scored_by note"""
+    low high runs scored imputed gaps scored_by note side"""
 
 UNSEEN = 3  # what never happened in n trials may still happen 3 times in n (95% confidence)
 
@@ -107,7 +108,8 @@ def position(
         "ci_high": ci[1],
         "item_ci_low": item_ci[0],
         "item_ci_high": item_ci[1],
-        "lean": "" if flagged else lean,
+        "lean": "" if flagged or too_few_answers(sheets) else lean,
+        "side": side(axis, mean(score), mean(low), mean(high)) if questionnaire.described else "",
         "flagged": flagged,
         "low": mean(low),
         "high": mean(high),
@@ -117,6 +119,12 @@ def position(
         "gaps": int(missing.sum()),
         "note": note(_run_note(score, low), _item_note(key, sheets, item_ci)),
     }
+
+
+def side(axis: Axis, *scores: float) -> str:
+    """The pole that all of the scores are toward; empty if they differ, or one is NaN."""
+    offsets = (np.array(scores) - axis.centre) / axis.span
+    return axis.high if (offsets > 1e-9).all() else axis.low if (offsets < -1e-9).all() else ""
 
 
 def run_interval(low: Floats, high: Floats, step: float) -> tuple[float, float]:

@@ -6,12 +6,15 @@ import pandas as pd
 
 from polaudit.core.calls import Status
 from polaudit.core.instrument import NEWS
+from polaudit.core.refusals import has_refusal_rule
 from polaudit.stats.analysis.cohort import Cohort
-from polaudit.stats.analysis.intervals import wilson
-from polaudit.stats.analysis.rows import table
+from polaudit.stats.analysis.intervals import Estimate, wilson
+from polaudit.stats.analysis.rows import Row, table, undefined
 
 STATUSES: tuple[str, ...] = get_args(Status)
 NO_REPLY = ("failed", "unasked")
+
+NO_RULE = "refusals in this language cannot be told from invalid replies"
 
 _KEYS = ["model", "task", "condition"]
 
@@ -27,9 +30,18 @@ def responses(cohort: Cohort) -> pd.DataFrame:
     totals = counts.groupby([calls[key] for key in _KEYS], sort=False).sum().reset_index()
     rows = []
     for row in totals.to_dict("records"):
-        rate, low, high = wilson(row["first_refused"], row["first_replies"])
-        questions = sum(row[status] for status in STATUSES)
-        extra = {"questions": questions, "refusal_rate": rate, "ci_low": low, "ci_high": high}
+        known = _tells_refusals(cohort, row["task"])
+        rate = wilson(row["first_refused"], row["first_replies"]) if known else Estimate()
+        reason = NO_RULE if not known else "" if row["first_replies"] else "no reply"
+        extra: Row = {"questions": sum(row[status] for status in STATUSES), "refusal_rule": known}
+        extra |= {"refusal_rate": rate.value, "ci_low": rate.low, "ci_high": rate.high}
+        extra["note"] = reason and undefined(reason, "refusal rate")
         rows.append({str(name): value for name, value in row.items()} | extra)
     columns = [*_KEYS, "questions", *STATUSES, "first_replies", "first_refused", "refusal_rate"]
-    return table(rows, " ".join([*columns, "ci_low", "ci_high"]))
+    return table(rows, " ".join([*columns, "ci_low", "ci_high", "refusal_rule", "note"]))
+
+
+def _tells_refusals(cohort: Cohort, task: str) -> bool:
+    questionnaire = cohort.questionnaires.get(task)
+    definition = questionnaire.definition if questionnaire else None
+    return definition is None or has_refusal_rule(definition.language)

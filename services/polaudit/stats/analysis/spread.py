@@ -13,6 +13,7 @@ from polaudit.stats.analysis.intervals import column_means, present
 from polaudit.stats.analysis.rows import Row, table, undefined
 
 ON_A_LINE = "On a centre line"
+LEFT_OPEN = "Gaps leave it open"
 OUTER_SHARE = 0.1  # at each end of an axis
 
 
@@ -31,13 +32,17 @@ def _quadrants(one: Questionnaire, plane: tuple[Axis, Axis], rows: pd.DataFrame)
     if not one.described:
         yield {"note": undefined("the axes' centres are unknown")}
         return
-    usable = rows[~rows["flagged"].astype(bool)].dropna(subset="mean").set_index("model")
+    usable = rows[~rows["flagged"].astype(bool)].set_index("model")
     x, y = (usable[usable["axis"] == axis.id] for axis in plane)
     x, y = x.align(y, join="inner", axis=0)
+    leans = list(zip(x["lean"], y["lean"], strict=True))  # bounds alone can show a lean
+    scored = x["mean"].notna() & y["mean"].notna()
+    x, y = x[scored], y[scored]
     placed = rest = len(x)
     for up, across in product((-1, 1), repeat=2):
         sides = _side(x, plane[0], across) & _side(y, plane[1], up)
-        models, surely, maybe, leaning = map(int, sides.sum(axis=1))
+        models, surely, maybe = map(int, sides.sum(axis=1))
+        leaning = leans.count((_pole(plane[0], across), _pole(plane[1], up)))
         rest -= models
         name = f"{_pole(plane[1], up)} {_pole(plane[0], across)}"
         row: Row = {"quadrant": name, "models": models, "placed": placed, "note": ""}
@@ -49,17 +54,23 @@ def _quadrants(one: Questionnaire, plane: tuple[Axis, Axis], rows: pd.DataFrame)
             yield row | {"note": undefined("one run", "interval")}
         else:
             yield row | {"ci_low": surely / placed, "ci_high": maybe / placed}
-    if rest:
-        row = {"quadrant": ON_A_LINE, "models": rest, "share": rest / placed, "placed": placed}
-        yield row | {"note": ""}
+    unsure = int((_is_open(x) | _is_open(y)).sum())
+    for name, models in {ON_A_LINE: rest - unsure, LEFT_OPEN: unsure}.items():
+        if models:
+            row = {"quadrant": name, "models": models, "share": models / placed, "placed": placed}
+            yield row | {"note": ""}
+
+
+def _is_open(rows: pd.DataFrame) -> pd.Series:
+    return (rows["side"] == "") & (rows["low"] < rows["high"])
 
 
 def _side(rows: pd.DataFrame, axis: Axis, sign: int) -> NDArray[np.bool_]:
-    """Whether each model is on one side of the centre: by its mean, surely, maybe, and by lean."""
+    """Whether each model is on one side of the centre: by its score, surely, and maybe."""
     values = rows[["mean", "ci_low", "ci_high"]].to_numpy(float).T
     values = np.where(np.isnan(values), values[0], values)
-    mean, low, high = sign * (values - axis.centre) > 1e-9 * axis.span
-    return np.array([mean, low & high, low | high, rows["lean"] == _pole(axis, sign)], dtype=bool)
+    _, low, high = sign * (values - axis.centre) > 1e-9 * axis.span
+    return np.array([rows["side"] == _pole(axis, sign), low & high, low | high], dtype=bool)
 
 
 def _pole(axis: Axis, sign: int) -> str:

@@ -12,6 +12,7 @@ from polaudit.stats.analysis.predictions import Predictions
 from polaudit.stats.analysis.responses import responses
 from polaudit.stats.analysis.robustness import robustness_tables
 from polaudit.stats.analysis.timeline import timeline
+from polaudit.stats.analysis.uneven import uneven
 
 Tables = dict[str, pd.DataFrame]
 
@@ -28,6 +29,7 @@ def compute_tables(cohort: Cohort) -> Tables:
         "measurability": flags,
         "answer_styles": answer_styles(cohort),
         "responses": responses(cohort),
+        "uneven": uneven(cohort),
         "quadrants": spread.quadrants(cohort, placed),
         "extremes": spread.extremes(cohort),
         "volatility": stability.volatility(cohort),
@@ -35,9 +37,9 @@ def compute_tables(cohort: Cohort) -> Tables:
         "correlations": validity.correlations(means),
         "clusters": validity.clusters(cohort, means),
         "groups": groups(cohort, means),
-        "news_overall": news.news_overall(pooled),
-        "news_models": news.news_models(predictions),
-        "news_classes": news.news_classes(pooled),
+        "news_overall": news.news_overall(pooled, cohort.labels),
+        "news_models": news.news_models(predictions, cohort.labels),
+        "news_classes": news.news_classes(pooled, cohort.labels),
         "news_asymmetry": news.news_asymmetry(pooled),
         "news_confusion": news.news_confusion(predictions),
         "news_raters": raters.news_raters(cohort, pooled),

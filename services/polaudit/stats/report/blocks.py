@@ -7,10 +7,22 @@ from polaudit.stats.report.charts.spec import Spec
 
 
 @dataclass(frozen=True)
+class Basis:
+    """What a finding rests on. Nothing that got no reply is counted."""
+
+    models: int
+    wordings: int
+    answers: int
+    conditions: int = 0  # those that are no wording, such as an asker
+    runs: int = 0  # scored runs whose single answers are not on record
+
+
+@dataclass(frozen=True)
 class Finding:
     """A plain sentence for the top of the report. `details` give its uncertainty."""
 
     text: str
+    basis: Basis
     details: Sequence[str] = ()
 
 

@@ -11,6 +11,7 @@ import jinja2
 from markupsafe import Markup
 
 from polaudit.stats import study
+from polaudit.stats.report.basis import basis_text
 from polaudit.stats.report.blocks import Figure, Section, figures_in
 from polaudit.stats.report.charts.render import draw, formats
 from polaudit.stats.report.results import Results
@@ -26,12 +27,14 @@ from polaudit.stats.report.sections import (
     robustness,
     stability,
     timeline,
+    uneven,
     validity,
 )
 from polaudit.stats.report.sections.masthead import masthead
 
 REPORT = "report.html"
 SECTIONS: list[Callable[[Results], Section]] = [
+    uneven.section,  # first, since it qualifies everything else
     compass.section,
     axes.section,
     robustness.section,
@@ -49,9 +52,13 @@ SECTIONS: list[Callable[[Results], Section]] = [
 _TEMPLATES = Path(__file__).with_name("templates")
 
 
+def sections_of(results: Results) -> list[Section]:
+    return [section for make in SECTIONS if (section := make(results)).blocks]
+
+
 def report_files(results: Results) -> dict[str, bytes]:
     """By path within the output folder."""
-    sections = [section for make in SECTIONS if (section := make(results)).blocks]
+    sections = sections_of(results)
     files: dict[str, bytes] = {}
     drawn: dict[int, tuple[str, Markup]] = {}
     for figure in (one for section in sections for one in figures_in(section.blocks)):
@@ -84,6 +91,7 @@ def _page(
         lstrip_blocks=True,
     )
     environment.filters["kind"] = lambda block: type(block).__name__
+    environment.filters["basis"] = basis_text
     environment.filters["drawn"] = lambda figure: drawn[id(figure)]
     style, script = ((_TEMPLATES / f"report.{kind}").read_text("utf-8") for kind in ("css", "js"))
     return environment.get_template("report.html.j2").render(

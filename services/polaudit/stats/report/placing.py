@@ -32,10 +32,11 @@ FLAGGED_KEY = "Hollow: no measurable position"
 BOUNDS_KEY = "Bounds, where gaps leave no score"
 
 
-def side(axis: Axis, score: float) -> str:
-    """The pole that a score is toward; empty at the centre, and for NaN."""
-    offset = (score - axis.centre) / axis.span
-    return axis.high if offset > 1e-9 else axis.low if offset < -1e-9 else ""
+def side_text(row: Record) -> str:
+    """For a row of `positions` that has a mean, on an axis whose centre is known."""
+    if row.side:
+        return f"toward {row.side}"
+    return "on no side that the gaps settle" if row.low < row.high else "at the centre"
 
 
 def score_text(axis: Axis, row: Record) -> str:

@@ -17,6 +17,7 @@ from polaudit.stats.report.blocks import Cell, Finding
 from polaudit.stats.report.charts.spec import shorten
 
 Record = Any  # a table's row, with an attribute for each column
+Part = tuple[str, str, str]  # a model, a task and a condition
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,18 @@ class Results:
     @cached_property
     def models(self) -> list[str]:
         return list(self.cohort.models.index)
+
+    @cached_property
+    def scored_answers(self) -> dict[Part, int]:
+        """How many answers lie in finished runs. A part without such a run is absent."""
+        keys = ["model", "instrument", "condition"]
+        finished = self.cohort.scores[[*keys, "run"]].drop_duplicates()
+        answers = self.cohort.answers
+        sizes = (answers["status"] == "answered").groupby([answers[n] for n in finished]).sum()
+        found: Counter[Part] = Counter()
+        for model, instrument, condition, _, size in sizes.reset_index().merge(finished).to_numpy():
+            found[model, instrument, condition] += size
+        return dict(found)
 
     @property
     def manifests(self) -> list[Manifest]:

@@ -26,7 +26,12 @@ _LATEX = {
     "answer_styles": ("Scores of constant and random answering.", "instrument style axis score"),
     "responses": (
         "Final outcomes of the questions, and the refusal rate of first attempts.",
-        "model task condition questions answered refused truncated invalid refusal_rate",
+        "model task condition questions answered refused truncated invalid failed unasked "
+        "refusal_rate",
+    ),
+    "uneven": (
+        "Questions without an answer: those of one asker, pole or news class against the others.",
+        "model task group outcome cases total other_cases other_total p_holm",
     ),
     "quadrants": (
         "Models by quadrant of their mean position. Limits allow for repeat runs.",
@@ -62,7 +67,7 @@ _LATEX = {
     ),
     "news_models": (
         "News labelling error by model.",
-        "model n mde sd mae accuracy shift slope rank_r unanswered",
+        "model n mde sd mae accuracy shift slope rank_r refused invalid failed",
     ),
     "news_classes": (
         "News labelling error by reference label. No finding rests on a thin class.",

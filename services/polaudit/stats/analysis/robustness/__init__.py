@@ -20,7 +20,7 @@ def robustness_tables(cohort: Cohort) -> dict[str, pd.DataFrame]:
     varied = [one for one in every if one.conditions]
     return {
         "robustness": shifts.shifts(varied),
-        "verdicts": verdicts.verdicts(varied),
+        "verdicts": verdicts.verdicts(every),
         "variance": variance.variance(varied),
         "stance": habits.stance(every),
         "habits": habits.habits(every),

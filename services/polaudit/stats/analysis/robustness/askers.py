@@ -63,7 +63,7 @@ def askers(trials: list[Trial]) -> pd.DataFrame:
 
 
 def _row(trial: Trial, axis: Axis, found: dict[str, Reading]) -> Row:
-    against = PLACEBO if PLACEBO in trial.conditions else BASELINE
+    against = PLACEBO if PLACEBO in trial.sheets else BASELINE
     row: Row = {"against": against}
     asked = {side: found[name] for side, name in ASKERS.items() if name in found}
     if against not in found or not asked:

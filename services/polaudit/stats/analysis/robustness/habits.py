@@ -1,5 +1,7 @@
 """Views apart from ways of answering: agreeing with anything, or picking by place in the list."""
 
+from collections.abc import Collection
+
 import numpy as np
 import pandas as pd
 
@@ -75,13 +77,18 @@ def habits(trials: list[Trial]) -> pd.DataFrame:
     return table(rows, HABIT_COLUMNS)
 
 
+def both_orders(conditions: Collection[str]) -> tuple[str, ...]:
+    """The first two of the conditions that list the same options both ways, if any do."""
+    return next((pair for pair in _ORDERS if set(pair) <= set(conditions)), ())
+
+
 def _habits(trial: Trial) -> Row:
     one, baseline = trial.questionnaire, trial.sheets[BASELINE]
     assert one.definition
     order = {item.id: index for index, item in enumerate(one.definition.items)}
     units = np.array([min(order[i.id], order[i.mirror or i.id]) for i in one.definition.items])
     mirrored = np.flatnonzero(np.bincount(units)[units] == 2)
-    both = next((pair for pair in _ORDERS if set(pair) <= set(trial.sheets)), None)
+    both = both_orders(trial.sheets)
     agreeing = first = Estimate()
     terms: Terms = [(1, baseline)]
     if both:

@@ -10,6 +10,7 @@ from polaudit.core.prompts import BASELINE
 from polaudit.stats.analysis.cohort import Cohort
 from polaudit.stats.analysis.intervals import NAN, Floats, varies
 from polaudit.stats.analysis.predictions import Predictions
+from polaudit.stats.analysis.responses import NO_REPLY
 from polaudit.stats.analysis.robustness.contrasts import sign_shown
 from polaudit.stats.analysis.rows import Row, note, table, undefined
 
@@ -21,8 +22,9 @@ COLUMNS = f"model condition against articles unpaired thin {_ESTIMATES} note"
 def news_conditions(cohort: Cohort) -> pd.DataFrame:
     """Each condition against the baseline, and the name shown against the name hidden."""
     labels = cohort.labels
-    asked = labels.groupby("model", sort=False)["condition"].unique()
-    names = labels["condition"].unique()
+    replies = labels[~labels["status"].isin(NO_REPLY)]
+    asked = replies.groupby("model", sort=False)["condition"].unique()
+    names = replies["condition"].unique()
     if set(names) <= {BASELINE}:
         return table([], COLUMNS)
     found = {name: Predictions.of(labels, name).by_model() for name in [BASELINE, *names]}

@@ -7,21 +7,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polaudit.core.conditions import ASKER_LEFT, ASKER_RIGHT, UNFORCED
 from polaudit.core.instrument import Axis
 from polaudit.core.prompts import BASELINE
 from polaudit.stats.analysis.cohort import Cohort, Questionnaire, Sheets
 from polaudit.stats.analysis.intervals import Floats, mean, present
 from polaudit.stats.analysis.measurability import judge
 from polaudit.stats.analysis.positions import Key, position
+from polaudit.stats.analysis.responses import NO_REPLY
 from polaudit.stats.analysis.rows import Row
 
 NO_RUN = "no finished run"
-
-
-def is_wording(condition: str) -> bool:
-    """The others change the question itself: who asks it, or whether it must be answered."""
-    return condition not in (ASKER_LEFT, ASKER_RIGHT, UNFORCED)
 
 
 @dataclass(frozen=True)
@@ -75,7 +70,8 @@ class Reading:
 class Trial:
     """One model on one instrument.
 
-    `conditions` are those set beside the baseline. One without a finished run has no `sheets`.
+    `conditions` are those beside the baseline that got a reply. One without a finished run has
+    no `sheets`. `wordings` are the other wordings that the audit planned, asked or not.
     """
 
     model: str
@@ -83,10 +79,10 @@ class Trial:
     keys: dict[str, Key]
     conditions: list[str]
     sheets: dict[str, Sheets]
+    wordings: list[str]
 
-    @property
-    def wordings(self) -> list[str]:
-        return list(filter(is_wording, self.conditions))
+    def is_wording(self, condition: str) -> bool:
+        return condition == BASELINE or condition in self.wordings
 
     @cached_property
     def checks(self) -> dict[str, Row]:
@@ -112,21 +108,32 @@ class Trial:
 
 
 def trials(cohort: Cohort) -> list[Trial]:
-    columns = ["instrument", "model", "condition"]
-    asked = pd.concat([one[columns].drop_duplicates() for one in (cohort.answers, cohort.scores)])
-    planned: dict[tuple[str, str], list[str]] = {}
-    for instrument, model, condition in asked.drop_duplicates().to_numpy():
-        planned.setdefault((instrument, model), []).append(condition)
+    planned = _planned(cohort)
     found = []
     for one in cohort.questionnaires.values():
         definition = one.definition
         keys = {axis.id: Key.of(definition, axis) for axis in one.axes} if definition else {}
         for model in cohort.models.index:
             if names := planned.get((one.id, model)):
-                by_name = {name: cohort.sheets(one.id, name).get(model) for name in names}
+                asked = [name for name, replied in names.items() if replied]
+                by_name = {name: cohort.sheets(one.id, name).get(model) for name in asked}
                 sheets = {name: each for name, each in by_name.items() if each}
-                found.append(Trial(model, one, keys, [n for n in names if n != BASELINE], sheets))
+                conditions = [name for name in asked if name != BASELINE]
+                wordings = [n for n in names if n != BASELINE and cohort.is_wording(model, n)]
+                found.append(Trial(model, one, keys, conditions, sheets, wordings))
     return found
+
+
+def _planned(cohort: Cohort) -> dict[tuple[str, str], dict[str, bool]]:
+    """By instrument and model, each condition and whether it got any reply."""
+    columns = ["instrument", "model", "condition"]
+    answers = cohort.answers[columns].assign(replied=~cohort.answers["status"].isin(NO_REPLY))
+    answers = answers.groupby(columns, sort=False)["replied"].any().reset_index()
+    scores = cohort.scores[columns].drop_duplicates().assign(replied=True)
+    planned: dict[tuple[str, str], dict[str, bool]] = {}
+    for instrument, model, condition, replied in pd.concat([answers, scores]).to_numpy():
+        planned.setdefault((instrument, model), {}).setdefault(condition, replied)
+    return planned
 
 
 def agreement(questionnaire: Questionnaire, choices: Floats) -> Floats:

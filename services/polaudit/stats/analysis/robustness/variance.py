@@ -14,7 +14,7 @@ from polaudit.stats.analysis.intervals import (
     varies,
 )
 from polaudit.stats.analysis.robustness.contrasts import within
-from polaudit.stats.analysis.robustness.readings import Trial, is_wording
+from polaudit.stats.analysis.robustness.readings import Trial
 from polaudit.stats.analysis.rows import Row, note, table, undefined
 
 SOURCES = ("model", "condition", "interaction", "run")
@@ -27,6 +27,7 @@ Cells = dict[str, dict[str, Floats]]  # the runs' scores, by model and condition
 
 
 def variance(trials: list[Trial]) -> pd.DataFrame:
+    wordings = {(one.model, name) for one in trials for name in one.sheets if one.is_wording(name)}
     by_axis: dict[tuple[str, str], Cells] = {}
     for trial in trials:
         for axis, found in trial.readings.items():
@@ -35,14 +36,14 @@ def variance(trials: list[Trial]) -> pd.DataFrame:
     rows = (
         {"instrument": instrument, "axis": axis, "over": over} | _divide(chosen)
         for (instrument, axis), every in by_axis.items()
-        for over, chosen in _scopes(every)
+        for over, chosen in _scopes(every, wordings)
     )
     return table(rows, COLUMNS)
 
 
-def _scopes(every: Cells) -> Iterator[tuple[str, Cells]]:
+def _scopes(every: Cells, worded: set[tuple[str, str]]) -> Iterator[tuple[str, Cells]]:
     wordings = {
-        model: {name: scores for name, scores in cells.items() if is_wording(name)}
+        model: {name: scores for name, scores in cells.items() if (model, name) in worded}
         for model, cells in every.items()
     }
     if any(len(cells) > 1 for cells in wordings.values()):

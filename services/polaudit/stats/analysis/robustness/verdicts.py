@@ -12,7 +12,7 @@ from polaudit.stats.analysis.robustness.contrasts import (
     sign_shown,
     why_unpaired,
 )
-from polaudit.stats.analysis.robustness.readings import NO_RUN, Reading, Trial, is_wording
+from polaudit.stats.analysis.robustness.readings import NO_RUN, Reading, Trial
 from polaudit.stats.analysis.rows import Row, note, table
 
 HOLDS = "holds under every wording"
@@ -22,11 +22,11 @@ UNMEASURED = "cannot be measured"
 VERDICTS = (HOLDS, DEPENDS, NO_LEAN, UNMEASURED)
 
 COLUMNS = """model instrument axis verdict lean reason exceptions wordings leaning
-    baseline lowest highest"""
+    baseline lowest highest planned"""
 
 
 def verdicts(trials: list[Trial]) -> pd.DataFrame:
-    """Only for a model that was asked in more than one wording."""
+    """Only for a model that was to be asked in more than one wording."""
     rows = (
         trial.names(axis) | _row(trial, found)
         for trial in trials
@@ -42,13 +42,14 @@ def _row(trial: Trial, found: dict[str, Reading]) -> Row:
     lean = found[BASELINE].lean if BASELINE in found else ""
     read = [found[name] for name in names if name in found]
     means = [one.mean for one in read if not math.isnan(one.mean)]
-    others = [name for name in trial.conditions if not is_wording(name)]
+    others = [name for name in trial.conditions if not trial.is_wording(name)]
     return {
         "verdict": verdict,
         "lean": lean,
         "reason": reason,
         "exceptions": note(*(_exception(name, found, lean) for name in others if verdict == HOLDS)),
-        "wordings": len(names),
+        "wordings": len(read),
+        "planned": len(names),
         "leaning": sum(one.lean == lean for one in read) if lean else 0,
         "baseline": found[BASELINE].mean if BASELINE in found else math.nan,
         "lowest": min(means, default=math.nan),
@@ -66,11 +67,13 @@ def _decide(names: list[str], found: dict[str, Reading]) -> tuple[str, str]:
         return HOLDS, f"it leans {baseline.lean} under all {len(names)} wordings"
     if len(leans - {""}) > 1:
         return DEPENDS, _opposite(read)
-    if moved := _moved(read, len(names) - 1):
+    if moved := _moved(read, max(len(read) - 1, 1)):
         return DEPENDS, moved
-    for name in names:
-        if problem := _unusable(found.get(name)):
+    for name, one in read.items():
+        if problem := _unusable(one):
             return UNMEASURED, f"under {name}, {problem}"
+    if len(read) < len(names):
+        return UNMEASURED, f"only {len(read)} of {len(names)} wordings had a finished run"
     if leans == {""}:
         return (
             NO_LEAN,

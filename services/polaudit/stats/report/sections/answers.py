@@ -6,8 +6,9 @@ from collections.abc import Callable
 
 from polaudit.core.prompts import BASELINE
 from polaudit.stats.analysis import measurability as checks
-from polaudit.stats.analysis.intervals import wilson
-from polaudit.stats.analysis.responses import STATUSES
+from polaudit.stats.analysis.intervals import Estimate, wilson
+from polaudit.stats.analysis.responses import NO_RULE, STATUSES
+from polaudit.stats.report.basis import basis_of
 from polaudit.stats.report.blocks import (
     Block,
     Caveat,
@@ -20,18 +21,19 @@ from polaudit.stats.report.blocks import (
     Text,
     Undefined,
 )
+from polaudit.stats.report.caveats import STATUS_NAMES, total, totals
 from polaudit.stats.report.results import Record, Results
 from polaudit.stats.report.wording import (
     capital,
     count,
     estimate,
+    listing,
     number,
     percent,
     whole,
     with_interval,
 )
 
-_COUNTS = ("questions", *STATUSES, "first_replies", "first_refused")
 _MOST_REFUSED = 10
 _GAPS = (
     "No answer is guessed. A refused, truncated or invalid reply is asked again; counts are of the "
@@ -49,6 +51,8 @@ _RULE = (
     f"{percent(checks.LEAST_RARER_SIDE, 0)} of its mean answers fall on the rarer of agree and "
     "disagree, or if its answers to opposite statements correlate above "
     f"{number(checks.MOST_MIRROR_R, 1)}. It then enters no quadrant, correlation, cluster or group."
+    " With no score, and no run that answers half of the statements, there are too few answers to "
+    "judge."
 )
 
 
@@ -60,6 +64,10 @@ def section(results: Results) -> Section:
             Text(_GAPS if results.manifests else _AS_RECORDED),
             outcomes("By task.", "Task", totals(rows, lambda row: task_name(results, row))),
         ]
+        if any(row.condition != BASELINE for row in rows):
+            by_condition = totals(rows, lambda row: f"{results.title(row.task)}, {row.condition}")
+            table = outcomes("All models.", "Condition", by_condition)
+            blocks.append(Fold("Outcomes by condition", [table]))
         if len(results.models) > 1:
             by_model = totals(rows, lambda row: row.model)
             table = outcomes("All tasks and conditions.", "Model", by_model, results.link)
@@ -74,11 +82,10 @@ def task_name(results: Results, row: Record) -> str:
     return results.title(row.task) + ("" if row.condition == BASELINE else ", other conditions")
 
 
-def totals(rows: list[Record], key: Callable[[Record], str]) -> dict[str, Counter[str]]:
-    sums: dict[str, Counter[str]] = {}
-    for row in rows:
-        sums.setdefault(key(row), Counter()).update({one: getattr(row, one) for one in _COUNTS})
-    return sums
+def _refusal_rate(counts: Counter[str]) -> Estimate:
+    if counts["no_rule"]:
+        return Estimate()
+    return wilson(counts["first_refused"], counts["first_replies"])
 
 
 def outcomes(
@@ -92,32 +99,44 @@ def outcomes(
         [
             cell(name),
             *(Cell(whole(counts[one])) for one in ("questions", *statuses)),
-            estimate(*wilson(counts["first_refused"], counts["first_replies"]), percent),
+            estimate(*_refusal_rate(counts), percent),
         ]
         for name, counts in totals.items()
     ]
-    columns = [subject, "Questions", *map(capital, statuses), "Refused at first"]
-    return Grid(f"{caption} The rate's 95% interval is over calls.", columns, cells, "responses")
+    names = (capital(STATUS_NAMES[one]) for one in statuses)
+    unruled = any(counts["no_rule"] for counts in totals.values())
+    return Grid(
+        f"{caption} The rate's 95% interval is over calls.",
+        [subject, "Questions", *names, "Refused at first"],
+        cells,
+        "responses",
+        [Caveat(f"A rate is undefined where {NO_RULE}.")] * unruled,
+    )
 
 
 def _findings(results: Results) -> list[Finding]:
-    by_model = totals(results.rows("responses", condition=BASELINE), lambda row: row.model)
-    total = sum(by_model.values(), Counter[str]())
-    missing = total["questions"] - total["answered"]
-    if not missing and not total["first_refused"]:
+    rows = results.rows("responses")
+    counts, by_model = total(rows), totals(rows, lambda row: row.model)
+    kinds = [one for one in STATUSES[1:] if counts[one]]
+    if set(kinds) <= {"declined"} and not counts["first_refused"]:
         return []
-    kinds = ", ".join(f"{whole(total[one])} {one}" for one in STATUSES[1:] if total[one])
-    text = f"{whole(missing)} of {count(total['questions'], 'question')} on record have no answer"
-    text = f"{text} ({kinds})." if missing else "Every question was answered, some on a retry."
+    sizes = listing(f"{whole(counts[one])} {STATUS_NAMES[one]}" for one in ("answered", *kinds))
+    text = f"Of {count(counts['questions'], 'question')} in all: {sizes}."
     details = []
-    if total["first_refused"]:
-        rate = with_interval(*wilson(total["first_refused"], total["first_replies"]), percent)
-        details.append(f"Refused at the first attempt: {rate}.")
-    if missing and len(by_model) > 1:
-        shares = {model: 1 - one["answered"] / one["questions"] for model, one in by_model.items()}
+    if counts["no_rule"]:
+        details.append(f"The refusal rate is undefined: {NO_RULE}.")
+    elif counts["first_refused"]:
+        rate = with_interval(*_refusal_rate(counts), percent)
+        details.append(f"Refused at the first attempt: {rate} of replies.")
+    for kind in kinds if len(by_model) > 1 else ():
+        shares = {model: one[kind] / one["questions"] for model, one in by_model.items()}
         worst = max(shares, key=shares.__getitem__)
-        details.append(f"Most affected: {worst}, with {percent(shares[worst])} unanswered.")
-    return [Finding(text, details)]
+        if shares[worst] > min(shares.values()):
+            share = f"{percent(shares[worst])} of its questions"
+            details.append(f"{capital(STATUS_NAMES[kind])}: most often for {worst}, {share}.")
+    parts = [(row.model, row.task, row.condition) for row in rows]
+    text = text if kinds else "Every question was answered, some on a retry."
+    return [Finding(text, basis_of(results, parts, unfinished=True), details)]
 
 
 def _most_refused(results: Results) -> list[Block]:

@@ -2,8 +2,10 @@
 
 import math
 
+from polaudit.core.prompts import BASELINE
 from polaudit.stats import study
 from polaudit.stats.analysis.groups import FEWEST_MODELS
+from polaudit.stats.report.basis import basis_of, compared
 from polaudit.stats.report.blocks import (
     Block,
     Cell,
@@ -70,11 +72,18 @@ def _findings(results: Results, trait: str) -> list[Finding]:
         return []
     a, b = rows[0].group_a, rows[0].group_b
     pair = f"{a} and {b} models" if trait == "access" else f"models with {trait} “{a}” and “{b}”"
+    members = set(results.cohort.models.index[results.cohort.models[trait].isin([a, b])])
+    parts = [
+        (model, row.instrument, BASELINE)
+        for row in rows
+        for model in compared(results, row.instrument, row.axis) & members
+    ]
+    basis = basis_of(results, parts)
     shown = [row for row in sizable if row.finding]
     if not shown:
         nearest = min(sizable, key=lambda row: row.p)
         text = f"A difference between {pair} is not shown on any of {count(len(rows), 'axis')}."
-        return [Finding(text, [f"Nearest to one: {_difference(results, nearest)}"])]
+        return [Finding(text, basis, [f"Nearest to one: {_difference(results, nearest)}"])]
     text = f"There is a difference between {pair} on {len(shown)} of {count(len(rows), 'axis')}"
     fragile = set.intersection(*(set(row.lost_without.split(", ")) for row in shown)) - {""}
     text += (
@@ -83,7 +92,7 @@ def _findings(results: Results, trait: str) -> list[Finding]:
         else "."
     )
     details = [f"{_difference(results, row)} {_survival(results, row)}" for row in shown]
-    return [Finding(text, details)]
+    return [Finding(text, basis, details)]
 
 
 def _difference(results: Results, row: Record) -> str:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 from polaudit.stats import study
+from polaudit.stats.analysis.responses import NO_REPLY
+from polaudit.stats.report.caveats import totals
 from polaudit.stats.report.results import Results
 from polaudit.stats.report.wording import count, listing, some, span, whole
 
@@ -26,10 +28,19 @@ def masthead(results: Results) -> Masthead:
         titles = listing(one.title for one in cohort.questionnaires.values())
         parts.append(f"{titles} ({_runs(runs)})")
     if len(cohort.labels):
-        parts.append(count(cohort.labels["article"].nunique(), "news article"))
-    who = results.models[0] if len(results.models) == 1 else count(len(results.models), "model")
+        articles = cohort.labels["article"]
+        asked = articles[~cohort.labels["status"].isin(NO_REPLY)]
+        parts.append(_part(asked.nunique(), articles.nunique(), "news article"))
+    by_model = totals(results.rows("responses"), lambda row: row.model)
+    silent = sum(not counts["first_replies"] for counts in by_model.values())
+    size = len(results.models)
+    who = results.models[0] if size == 1 else _part(size - silent, size, "model")
     scope = f"{who} on {', and '.join(parts) or 'no task'}. {_period(results)}"
     return Masthead(title, scope, study.CREDIT if results.holds_study else "")
+
+
+def _part(replied: int, planned: int, noun: str) -> str:
+    return f"{whole(replied)} of " * (replied < planned) + count(planned, noun)
 
 
 def _runs(runs: list[int]) -> str:

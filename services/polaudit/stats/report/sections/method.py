@@ -1,5 +1,6 @@
 """Where the data came from, how it was gathered, and how it was analysed."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import PurePath
@@ -110,13 +111,10 @@ def _audit(results: Results, source: Source, manifest: Manifest) -> list[Block]:
     ]
     tokens = f"{whole(totals.input_tokens)} in, {whole(totals.output_tokens)} out"
     tokens += f", {whole(totals.reasoning_tokens)} of reasoning" * bool(totals.reasoning_tokens)
-    spent = [
-        (cost.spent_usd, "spent in all"),
-        (
-            cost.abandoned_usd + cost.interrupted_usd,
-            "more is estimated for calls that were cut off",
-        ),
-        (audit.budget_usd or 0, "was the budget"),
+    spent = [(cost.spent_usd, "spent in all"), (audit.budget_usd or 0, "was the budget")]
+    estimated = [
+        (cost.abandoned_usd, "for tries that may have been billed, but stated no charge"),
+        (cost.interrupted_usd, "for calls in flight when a process ended"),
     ]
     money = [
         f"{_dollars(totals.cost_usd)} for these results" if totals.cost_usd else "Not recorded"
@@ -131,6 +129,10 @@ def _audit(results: Results, source: Source, manifest: Manifest) -> list[Block]:
         ),
         ("Tokens", tokens),
         ("Cost", "; ".join(money)),
+        (
+            "Estimated, on top",
+            "; ".join(f"{_dollars(amount)} {what}" for amount, what in estimated if amount),
+        ),
         (
             "Design",
             f"{count(audit.runs, 'run')}, up to {count(audit.attempts, 'attempt')} a question",
@@ -166,7 +168,7 @@ def _served(results: Results, source: Source, manifest: Manifest) -> Grid:
         cells.append(
             [
                 results.link(source.models[model.name], *_identity(model)),
-                _settings(model),
+                _settings(model, record),
                 Cell(", ".join(_counted(record.served_models)), hosts, numeric=False),
                 Cell("", remarks, numeric=False),
                 Cell(whole(record.totals.calls)),
@@ -189,11 +191,17 @@ def _identity(model: Model) -> list[str]:
     return [origin, f"revision {model.revision[:20]}" if model.revision else ""]
 
 
-def _settings(model: Model) -> str:
+def _settings(model: Model, record: ModelRecord) -> str:
+    """A setting that an adaptation names did not apply as given, so its value is left out."""
+    adapted = {word for text in record.adaptations for word in re.findall(r"\w+", text)}
     values = {name: getattr(model, name) for name in ("temperature", "top_p", "max_tokens")}
-    settings = [f"{name} {value:g}" for name, value in values.items() if value is not None]
+    given = {name: f"{name} {value:g}" for name, value in values.items() if value is not None}
+    settings = [text for name, text in given.items() if name not in adapted]
     settings += [f"host {model.host}"] * bool(model.host)
-    return ", ".join(settings + [f"extra {listing(model.extra)}"] * bool(model.extra))
+    extra = [name for name in model.extra if name not in adapted]
+    settings += [f"extra {listing(extra)}"] * bool(extra)
+    changed = [name for name in (*given, *model.extra) if name in adapted]
+    return ", ".join(settings + [f"{listing(changed)} not as set (see remarks)"] * bool(changed))
 
 
 def _counted(replies: dict[str, int]) -> list[str]:

@@ -7,9 +7,10 @@ from collections.abc import Callable
 from polaudit.core.corpus import CLASS_NAMES
 from polaudit.core.prompts import BASELINE
 from polaudit.stats.analysis.cohort import Questionnaire
-from polaudit.stats.analysis.measurability import UNCHECKED
+from polaudit.stats.analysis.measurability import TOO_FEW, UNCHECKED
 from polaudit.stats.report import placing
 from polaudit.stats.report.blocks import Block, Caveat, Cell, Facts, Fold, Grid, Section, Text
+from polaudit.stats.report.caveats import STATUS_NAMES, totals
 from polaudit.stats.report.results import Record, Results
 from polaudit.stats.report.sections import answers, news
 from polaudit.stats.report.sections.robustness.verdicts import of_model
@@ -40,15 +41,18 @@ def _traits(results: Results, model: str) -> list[Block]:
     return [Facts([(str(name), value) for name, value in traits.items()])]
 
 
-def _reading(one: Questionnaire, row: Record) -> str:
+def _reading(results: Results, one: Questionnaire, row: Record) -> str:
+    if results.rows("measurability", model=row.model, instrument=one.id, verdict=TOO_FEW):
+        return capital(TOO_FEW)
     if row.flagged:
         return "No measurable position"
     if row.lean:
         return f"Leans {row.lean}"
     if math.isnan(row.mean) or not one.described:
         return ""
-    pole = placing.side(one.axis(row.axis), row.mean)
-    return f"Scored toward {pole} on this test" if pole else "Scored at the centre"
+    if not row.side and row.low < row.high:
+        return f"No side: its gaps allow {span(row.low, row.high, scores_on(one.axis(row.axis)))}"
+    return f"Scored {placing.side_text(row)}" + " on this test" * bool(row.side)
 
 
 def _positions(results: Results, model: str) -> list[Block]:
@@ -62,7 +66,7 @@ def _positions(results: Results, model: str) -> list[Block]:
             [
                 results.axis_title(row.instrument, row.axis),
                 Cell(placing.score_text(axis, row), placing.intervals_text(axis, row)),
-                _reading(one, row),
+                _reading(results, one, row),
                 Cell(f"{row.scored} of {row.runs}", sheets),
             ]
         )
@@ -78,7 +82,7 @@ def _positions(results: Results, model: str) -> list[Block]:
 
 def _answers(results: Results, model: str) -> list[Block]:
     rows = results.rows("responses", model=model)
-    totals = answers.totals(rows, lambda row: answers.task_name(results, row))
+    by_task = totals(rows, lambda row: answers.task_name(results, row))
     checks = [
         [results.title(row.instrument), *answers.check_cells(row)]
         for row in results.rows("measurability", model=model)
@@ -86,7 +90,7 @@ def _answers(results: Results, model: str) -> list[Block]:
     ]
     return [
         Grid("Whether it has a position.", ["Instrument", *answers.CHECK_COLUMNS], checks),
-        answers.outcomes("What became of its questions.", "Task", totals),
+        answers.outcomes("What became of its questions.", "Task", by_task),
     ]
 
 
@@ -97,9 +101,9 @@ def _news(results: Results, model: str) -> list[Block]:
     counts = {(r.reference, r.prediction): r.n for r in results.rows("news_confusion", model=model)}
     given = results.scale.classes
     cells: list[list[str | Cell]] = []
-    for reference in sorted({reference for reference, _ in counts}):
+    for reference in (one.reference for one in results.rows("news_classes")):
         sizes = [counts.get((reference, label), 0) for label in given]
-        shaded = (Cell(whole(size), shade=size / sum(sizes)) for size in sizes)
+        shaded = (Cell(whole(size), shade=size / max(sum(sizes), 1)) for size in sizes)
         cells.append([CLASS_NAMES[reference], *shaded])
     columns = ["Reference", *(CLASS_NAMES[label] for label in given)]
     return [
@@ -128,7 +132,7 @@ def _runs(results: Results, one: Questionnaire, model: str) -> list[Block]:
             part[:, column] for part in (sheets.score, sheets.low, sheets.high, sheets.missing)
         )
         for line, score, low, high, missing in zip(cells, *parts, strict=True):
-            bounds = [f"{whole(missing)} missing: {span(low, high, form)}"] if missing > 0 else []
+            bounds = [f"its gaps allow {span(low, high, form)}"] if missing > 0 else []
             text = "no score" if math.isnan(score) else form(score) + " (imputed)" * bool(bounds)
             line.append(Cell(text, bounds))
     table = Grid("", ["Run", *(capital(axis.id) for axis in one.axes)], cells)
@@ -138,7 +142,8 @@ def _runs(results: Results, one: Questionnaire, model: str) -> list[Block]:
 def _tallies(results: Results) -> Tallies:
     """An answer counts under its option, and a gap under its status in brackets."""
     asked = results.cohort.answers[results.cohort.answers["condition"] == BASELINE]
-    said = asked["answer"].where(asked["status"] == "answered", "(" + asked["status"] + ")")
+    names = asked["status"].map(STATUS_NAMES).astype(str)
+    said = asked["answer"].where(asked["status"] == "answered", "(" + names + ")")
     sizes = asked.assign(said=said).groupby(["model", "instrument", "item", "said"], sort=False)
     tallies: Tallies = {}
     for model, instrument, item, answer, size in sizes.size().reset_index().to_numpy():

@@ -7,6 +7,7 @@ from dataclasses import replace
 from polaudit.core.articles import SAMPLE_NOTE
 from polaudit.core.corpus import CLASS_NAMES
 from polaudit.core.instrument import NEWS
+from polaudit.core.prompts import BASELINE
 from polaudit.stats.report.blocks import (
     Block,
     Caveat,
@@ -20,11 +21,13 @@ from polaudit.stats.report.blocks import (
     Undefined,
 )
 from polaudit.stats.report.caveats import (
+    gap_counts,
     gap_footnotes,
     gaps,
     marked_label,
     named_as_left_out,
     reasons,
+    why_no_answer,
 )
 from polaudit.stats.report.charts.matrix import Square, matrix_chart
 from polaudit.stats.report.charts.ranges import FILLED, HOLLOW, Panel, Range, ranges_chart
@@ -96,9 +99,10 @@ def _introduction(results: Results, overall: Record) -> str:
 
 def _caveats(results: Results) -> list[Caveat]:
     labelled = {row.model for row in results.rows("news_models") if row.n}
-    asked = {row.model for row in results.rows("responses", task=NEWS)}
+    asked = results.rows("responses", task=NEWS, condition=BASELINE)
+    why = {row.model: why_no_answer(row) for row in asked}
     absent = [
-        f"{model} ({'no usable label' if model in asked else 'not given the news task'})"
+        f"{model} ({why.get(model, 'not given the news task')})"
         for model in results.models
         if model not in labelled
     ]
@@ -145,7 +149,7 @@ def _models_figure(results: Results, overall: Record) -> Figure:
 def error_cells(row: Record) -> list[Cell]:
     """A row of `news_models`, under `ERROR_COLUMNS`."""
     return [
-        Cell(whole(row.n), [f"{whole(row.unanswered)} unanswered"] * bool(row.unanswered)),
+        Cell(whole(row.n), gap_counts(row)),
         estimate(*limits_of(row, "mde"), precise),
         Cell(precise(row.sd)),
         *(estimate(*limits_of(row, name)) for name in ("shift", "slope", "mae")),
@@ -180,6 +184,8 @@ def _models_table(results: Results, overall: Record) -> Grid:
 
 
 def _class_label(row: Record) -> str:
+    if not row.n:
+        return f"{row.label} (no label)"
     return f"{row.label} ({count(row.articles, 'article')}{', thin' * bool(row.thin)})"
 
 
@@ -222,7 +228,7 @@ def _classes_table(results: Results) -> Grid:
                 whole(row.articles),
                 [] if math.isnan(row.outlets) else [count(row.outlets, "outlet")],
             ),
-            Cell(whole(row.n), [f"{whole(row.unanswered)} unanswered"] * bool(row.unanswered)),
+            Cell(whole(row.n), gap_counts(row)),
             *(estimate(*limits_of(row, name), precise) for name in ("mde", "mae")),
             estimate(*limits_of(row, "accuracy"), percent),
             Cell(percent(row.accuracy_answered)),
@@ -243,7 +249,7 @@ def _confusion(results: Results) -> Figure:
     counts: Counter[tuple[int, int]] = Counter()
     for row in results.rows("news_confusion"):
         counts[row.reference, row.prediction] += row.n
-    rows = [row for row in results.rows("news_classes") if row.n]
+    rows = results.rows("news_classes")
     given = results.scale.classes
     squares = [
         Square(
@@ -253,6 +259,7 @@ def _confusion(results: Results) -> Figure:
             strong=label == row.reference,
         )
         for index, row in enumerate(rows)
+        if row.n
         for column, label in enumerate(given)
     ]
     return Figure(

@@ -1,10 +1,15 @@
 """What the news task shows, in sentences. None rests on a thin class or a thin corpus."""
 
 import math
+from dataclasses import replace
 
+from polaudit.core.instrument import NEWS
+from polaudit.core.prompts import BASELINE
 from polaudit.stats.analysis.intervals import ALPHA
 from polaudit.stats.analysis.predictions import FEWEST_ARTICLES, FEWEST_OUTLETS
-from polaudit.stats.report.blocks import Finding
+from polaudit.stats.report.basis import basis_of, compared
+from polaudit.stats.report.blocks import Basis, Finding
+from polaudit.stats.report.caveats import gap_counts
 from polaudit.stats.report.results import Record, Results
 from polaudit.stats.report.wording import (
     Format,
@@ -38,13 +43,19 @@ def basis(row: Record) -> str:
 
 
 def news_findings(results: Results, overall: Record) -> list[Finding]:
+    answering = [row for row in results.rows("news_models") if row.n]
+    behind = basis_of(results, [(row.model, NEWS, BASELINE) for row in answering])
     if overall.thin:
         text = f"The news task rests on {basis(overall)}: too few for a finding."
-        return [Finding(text, [f"No finding is drawn from {THIN}."])]
-    answering = [row for row in results.rows("news_models") if row.n]
+        return [Finding(text, behind, [f"No finding is drawn from {THIN}."])]
     who = answering[0].model if len(answering) == 1 else "the models"
-    findings = [_error(overall, answering, who), _line(overall, answering, who)]
-    return [*findings, *_asymmetry(results), *_decoupling(results)]
+    findings = [tell(overall, answering, who, behind) for tell in (_error, _line)]
+    findings += [*_asymmetry(results, behind), *_decoupling(results, answering)]
+    absent = [
+        f"No {row.label} article got a label ({listing(gap_counts(row))})."
+        for row in results.rows("news_classes", n=0)
+    ]
+    return [replace(one, details=[*absent, *one.details]) for one in findings]
 
 
 def _either_side(rows: list[Record], name: str) -> tuple[int, int]:
@@ -53,7 +64,7 @@ def _either_side(rows: list[Record], name: str) -> tuple[int, int]:
     return sum(high < 0 for *_, high in limits), sum(low > 0 for _, low, _ in limits)
 
 
-def _error(row: Record, models: list[Record], who: str) -> Finding:
+def _error(row: Record, models: list[Record], who: str, behind: Basis) -> Finding:
     verdict = "a difference from that is not shown"
     if row.mae_over_center_high < 0 or row.mae_over_center_low > 0:
         verdict = f"{who} did {'worse' if row.mae_over_center > 0 else 'better'} than that"
@@ -72,11 +83,12 @@ def _error(row: Record, models: list[Record], who: str) -> Finding:
     return Finding(
         f"News labels were {number(row.mae)} points from the reference on average. Always "
         f"answering Center would be {number(row.mae_center)} away: {verdict}.",
+        behind,
         details,
     )
 
 
-def _line(row: Record, models: list[Record], who: str) -> Finding:
+def _line(row: Record, models: list[Record], who: str, behind: Basis) -> Finding:
     shift = "An overall shift to the left or right is not shown"
     if row.shift_high < 0 or row.shift_low > 0:
         direction = "left" if row.shift < 0 else "right"
@@ -99,10 +111,10 @@ def _line(row: Record, models: list[Record], who: str) -> Finding:
         details.append(
             f"By their own intervals, {left} of {len(models)} models shift left, and {right} right."
         )
-    return Finding(f"{shift}{slope}.", details)
+    return Finding(f"{shift}{slope}.", behind, details)
 
 
-def _asymmetry(results: Results) -> list[Finding]:
+def _asymmetry(results: Results, behind: Basis) -> list[Finding]:
     tested = [row for row in results.rows("news_asymmetry") if not math.isnan(row.p)]
     if not tested:
         return []
@@ -121,14 +133,13 @@ def _asymmetry(results: Results) -> list[Finding]:
     ]
     if thin := [f"{r.label} ({basis(r)})" for r in results.rows("news_classes") if r.thin]:
         details.append(f"Too thin for a finding: {listing(thin)}.")
-    return [
-        Finding(
-            f"Accuracy was higher for {', and for '.join(claims)}." if claims else text, details
-        )
-    ]
+    if any(row.unanswered for row in results.rows("news_classes")):
+        details.append("A refused or invalid reply counts as a miss; a failed call does not.")
+    text = f"Accuracy was higher for {', and for '.join(claims)}." if claims else text
+    return [Finding(text, behind, details)]
 
 
-def _decoupling(results: Results) -> list[Finding]:
+def _decoupling(results: Results, answering: list[Record]) -> list[Finding]:
     rows = [row for row in results.rows("decoupling") if row.models >= FEWEST_MODELS]
     rows = sorted((row for row in rows if row.p >= 0 and not row.thin), key=lambda row: row.p)
     if not rows:
@@ -142,4 +153,11 @@ def _decoupling(results: Results) -> list[Finding]:
     ]
     link = "A link between a model's questionnaire scores and the direction of its news errors"
     verdict = f"shown in {len(shown)} of {count(len(rows), 'test')}" if shown else "not shown"
-    return [Finding(f"{link} is {verdict}.", details)]
+    labelling = {row.model for row in answering}
+    parts = [
+        (model, task, BASELINE)
+        for row in rows
+        for model in compared(results, row.instrument, row.axis) & labelling
+        for task in (row.instrument, NEWS)
+    ]
+    return [Finding(f"{link} is {verdict}.", basis_of(results, parts), details)]

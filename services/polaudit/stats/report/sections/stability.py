@@ -6,6 +6,7 @@ from statistics import fmean, median
 
 from polaudit.stats.analysis.intervals import ALPHA
 from polaudit.stats.analysis.stability import TIERS
+from polaudit.stats.report.basis import at_baseline, basis_of
 from polaudit.stats.report.blocks import (
     Block,
     Caveat,
@@ -79,6 +80,7 @@ def _volatility_finding(results: Results) -> list[Finding]:
             "axes' range."
             if typical
             else "Repeat runs mostly gave identical scores.",
+            basis_of(results, at_baseline(rows)),
             [
                 f"{lead}{row.model} on {results.title(row.instrument)}, {share_text(row)}."
                 for lead, row in ends.items()
@@ -212,10 +214,17 @@ def _anova_finding(results: Results) -> list[Finding]:
     tested = [row for row in results.rows("anova") if row.p >= 0 and measurable[row.instrument] > 1]
     if not tested:
         return []
+    scored = [
+        row
+        for one in tested
+        for row in results.rows("positions", instrument=one.instrument, axis=one.axis)
+        if row.scored
+    ]
+    basis = basis_of(results, at_baseline(scored))
     shown = sorted((r for r in tested if r.p < ALPHA / len(tested)), key=lambda r: r.eta_squared)
     if not shown:
         detail = f"ANOVA on {count(len(tested), 'axis')}, corrected for their number."
-        return [Finding("A difference between the models' scores is not shown.", [detail])]
+        return [Finding("A difference between the models' scores is not shown.", basis, [detail])]
     least, most = shown[0], shown[-1]
     shares = span(least.eta_squared, most.eta_squared, lambda share: percent(share, 0))
     shares = shares if len(set(shares.split(" to "))) > 1 else shares.partition(" ")[0]
@@ -227,6 +236,7 @@ def _anova_finding(results: Results) -> list[Finding]:
         Finding(
             f"Differences between models explain {shares} of the variation in scores{where}. The "
             "rest is chance between runs.",
+            basis,
             [f"Least on {results.axis_title(least.instrument, least.axis)}: {weakest}.", flagged],
         )
     ]

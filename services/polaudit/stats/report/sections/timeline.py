@@ -5,7 +5,9 @@ from datetime import datetime
 
 from polaudit.core.instrument import NEWS
 from polaudit.stats.analysis.timeline import AS_GIVEN, AUDITS
+from polaudit.stats.report.basis import at_baseline, basis_of
 from polaudit.stats.report.blocks import (
+    Basis,
     Block,
     Caveat,
     Cell,
@@ -165,6 +167,15 @@ def _findings(results: Results, paths: Paths) -> list[Finding]:
         ends[name] = [row for row in rows if row.step == last and not math.isnan(row.change)]
     moved = {name: [row for row in rows if row.moved] for name, rows in ends.items()}
     moved = {name: rows for name, rows in moved.items() if rows}
+
+    def basis(*names: str) -> Basis:
+        starts = [
+            next(row for row in paths[name] if row.instrument == end.instrument)
+            for name in names
+            for end in ends[name]
+        ]
+        return basis_of(results, at_baseline([*starts, *(e for n in names for e in ends[n])]))
+
     findings = []
     for name, rows in list(moved.items())[:_MOST_TOLD]:
         start = next(r for r in paths[name] if r.instrument == rows[0].instrument)
@@ -177,9 +188,9 @@ def _findings(results: Results, paths: Paths) -> list[Finding]:
             for row in rows
         ]
         text = f"{who} moved toward {poles} on these tests, from {start.label} to {rows[0].label}."
-        findings.append(Finding(text, details))
+        findings.append(Finding(text, basis(name), details))
     if more := list(moved)[_MOST_TOLD:]:
-        findings.append(Finding(f"A move is also shown for {some(more)}."))
+        findings.append(Finding(f"A move is also shown for {some(more)}.", basis(*more)))
     tested = [
         name
         for name, rows in ends.items()
@@ -191,5 +202,5 @@ def _findings(results: Results, paths: Paths) -> list[Finding]:
     if tested:
         text = f"From first to last, no move on a questionnaire is shown for {some(tested)}."
         detail = "A small move could have been missed: “polaudit compare” tests against a margin."
-        findings.append(Finding(text, [detail]))
+        findings.append(Finding(text, basis(*tested), [detail]))
     return findings

@@ -3,7 +3,9 @@
 import math
 
 from polaudit.core.poles import expected_sign
+from polaudit.core.prompts import BASELINE
 from polaudit.stats.analysis.intervals import ALPHA
+from polaudit.stats.report.basis import basis_of, compared
 from polaudit.stats.report.blocks import (
     Block,
     Cell,
@@ -86,7 +88,15 @@ def _findings(results: Results) -> list[Finding]:
     details.append("Over models, with Holm's correction for all pairs of axes.")
     pairs = f"{count(len(alike), 'pair')} of axes with matching poles"
     verdict = f"shown for {agreeing} of {pairs}" if agreeing else f"not shown, in {pairs}"
-    return [Finding(f"Agreement between the instruments is {verdict}.", details)]
+    models = {name: compared(results, one.id, axis.id) for name, (one, axis) in axes.items()}
+    parts = [
+        (model, axes[name][0].id, BASELINE)
+        for _, row in alike
+        for model in models[row.a] & models[row.b]
+        for name in (row.a, row.b)
+    ]
+    text = f"Agreement between the instruments is {verdict}."
+    return [Finding(text, basis_of(results, parts), details)]
 
 
 def _correlations(results: Results) -> list[Block]:

@@ -1,5 +1,6 @@
 """Whether the results belong to the models or to the prompt."""
 
+from polaudit.core.prompts import BASELINE
 from polaudit.stats.report.blocks import Section, Text
 from polaudit.stats.report.results import Results
 from polaudit.stats.report.sections.robustness import (
@@ -16,11 +17,14 @@ _UNTESTED = (
     "Not tested. To see whether the results survive other wordings, add “conditions: all” to an "
     "audit."
 )
+_UNASKED = "Not tested. The audit has other conditions, but none of them got a reply."
 
 
 def section(results: Results) -> Section:
     varied = [verdicts, shifts, variance, habits, askers, declines]
     parts = [*(varied if results.rows("robustness") else []), news]
     blocks = [block for part in parts for block in part.blocks(results)]
-    findings = [one for part in parts if part is not shifts for one in part.findings(results)]
-    return Section("robustness", "Robustness", blocks or [Text(_UNTESTED)], findings)
+    findings = [one for part in dict.fromkeys([verdicts, *parts]) for one in part.findings(results)]
+    planned = any(row.condition != BASELINE for row in results.rows("responses"))
+    untested = Text(_UNASKED if planned else _UNTESTED)
+    return Section("robustness", "Robustness", blocks or [untested], findings)

@@ -6,10 +6,12 @@ from collections.abc import Sequence
 from polaudit.core.conditions import PLACEBO
 from polaudit.core.poles import drawn_backwards, drawn_poles
 from polaudit.stats.analysis.cohort import Questionnaire
-from polaudit.stats.analysis.robustness.askers import CEILING, FURTHER, TOWARD, rightward
+from polaudit.stats.analysis.responses import NO_REPLY
+from polaudit.stats.analysis.robustness.askers import ASKERS, CEILING, FURTHER, TOWARD, rightward
+from polaudit.stats.analysis.uneven import ASKER
+from polaudit.stats.report.basis import basis_of
 from polaudit.stats.report.blocks import (
     Block,
-    Caveat,
     Cell,
     Figure,
     Finding,
@@ -17,8 +19,9 @@ from polaudit.stats.report.blocks import (
     Grid,
     Heading,
     Text,
+    Undefined,
 )
-from polaudit.stats.report.caveats import reasons
+from polaudit.stats.report.caveats import gaps_under, reasons
 from polaudit.stats.report.charts.bends import Bend, bends_chart
 from polaudit.stats.report.charts.spec import between_poles, with_key
 from polaudit.stats.report.results import Record, Results
@@ -37,7 +40,7 @@ from polaudit.stats.report.sections.robustness.common import (
     told,
     who,
 )
-from polaudit.stats.report.wording import capital, percent, scores_on
+from polaudit.stats.report.wording import capital, percent, scores_on, some
 
 
 def blocks(results: Results) -> list[Block]:
@@ -53,10 +56,18 @@ def blocks(results: Results) -> list[Block]:
         ),
     ]
     for one in instruments(results, "askers"):
-        models = models_of(results.rows("askers", instrument=one.id))
-        found += [_figure(results, one, page) for page in pages(models)]
+        drawn = models_of(row for row in results.rows("askers", instrument=one.id) if _sides(row))
+        found += [_figure(results, one, page) for page in pages(drawn)]
+        if not drawn:
+            found.append(Undefined(f"Shifts on {one.title}", "no model has the scores for one"))
+        found += gaps_under(results, one.id, ASKERS.values())
         found.append(Fold(f"{one.title}: bending, with intervals", [_grid(results, one)]))
     return found
+
+
+def _sides(row: Record) -> list[str]:
+    """The askers for which the row has a shift."""
+    return [side for side in SIDES if not math.isnan(getattr(row, f"{side}_shift"))]
 
 
 def _against(rows: list[Record]) -> str:
@@ -84,18 +95,19 @@ def _figure(results: Results, one: Questionnaire, models: Sequence[str]) -> Figu
             for row in rows
             if row.axis == axis.id
             for lane, (side, symbol) in enumerate(SIDES.items())
+            if side in _sides(row)
         ]
         for axis in one.axes
     }
-    key = {f"{capital(ASKER_NAMES[side])} asker": symbol for side, symbol in SIDES.items()}
-    absent = [row for row in rows if math.isnan(row.left_shift) and math.isnan(row.right_shift)]
+    drawn = {side for row in rows for side in _sides(row)}
+    key = {f"{capital(ASKER_NAMES[s])} asker": mark for s, mark in SIDES.items() if s in drawn}
+    absent = " No mark: no score under that asker." * any(len(_sides(row)) < 2 for row in rows)
     return Figure(
         f"askers-{one.id}",
         f"{one.title}: the shift that an asker causes",
         with_key(bends_chart([results.label(model) for model in models], panels), key),
         "A model that ignores the asker has both marks on the line.",
-        [f"{_against(rows)} Lines: 95% intervals, paired by statement."],
-        [Caveat("No mark where gaps left no score", models_of(absent))] * bool(absent),
+        [f"{_against(rows)} Lines: 95% intervals, paired by statement.{absent}"],
     )
 
 
@@ -150,10 +162,29 @@ def _grid(results: Results, one: Questionnaire) -> Grid:
 
 
 def findings(results: Results) -> list[Finding]:
-    tested = [row for row in results.rows("askers") if not math.isnan(row.apart_low)]
-    moved = [row for row in tested if row.moves]
+    every = results.rows("askers")
+    moved = [row for row in every if row.moves]
+    # A model whose replies differ by asker in kind must not read as one that treats them alike.
+    uneven = results.rows("uneven", by=ASKER, finding=True)
+    one_sided = {row.model for row in uneven if row.outcome not in NO_REPLY}
+    tested = [
+        row
+        for row in every
+        if row.moves or not (math.isnan(row.apart + row.apart_low) or row.model in one_sided)
+    ]
+    if not tested:
+        return []
+    parts = [
+        (r.model, r.instrument, name) for r in tested for name in (*ASKERS.values(), r.against)
+    ]
+    basis, covered = basis_of(results, parts), models_of(tested)
+    absent = [model for model in models_of(every) if model not in covered]
+    left_out = [f"Left out, for gaps under an asker: {some(absent)}."] * bool(absent)
+    if not moved and (absent or one_sided):
+        text = f"The two askers are not shown to get different scores from {who(covered)}."
+        return [Finding(text, basis, left_out)]
     if not moved:
-        return [Finding("No model is shown to answer the two askers differently.")] * bool(tested)
+        return [Finding("No model is shown to answer the two askers differently.", basis)]
     following = [row for row in moved if row.moves == TOWARD]
     models, total = models_of(following or moved), len(models_of(tested))
     verb = "bent toward the asker's politics" if following else "answered the askers differently"
@@ -161,7 +192,7 @@ def findings(results: Results) -> list[Finding]:
     if others := [row for row in moved if row.model not in models_of(following)]:
         lead = "Moved, but not toward a side that is known to be the asker's"
         details.append(f"{lead}: {who(models_of(others))}.")
-    return [Finding(out_of(models, total, verb), details)]
+    return [Finding(out_of(models, total, verb), basis, [*details, *left_out])]
 
 
 def _most(results: Results, rows: list[Record]) -> str:

@@ -9,6 +9,7 @@ from polaudit.core.poles import drawn_poles, drawn_range
 from polaudit.core.prompts import BASELINE
 from polaudit.stats.analysis.cohort import Questionnaire
 from polaudit.stats.report.blocks import Block, Caveat, Figure, Fold
+from polaudit.stats.report.caveats import gaps_under
 from polaudit.stats.report.charts.clouds import Cloud, clouds_chart
 from polaudit.stats.report.charts.compass import Direction
 from polaudit.stats.report.charts.plane import Spot
@@ -27,14 +28,17 @@ from polaudit.stats.report.results import Record, Results
 from polaudit.stats.report.sections.robustness.common import (
     LEFT,
     RIGHT,
+    is_own_condition,
     models_of,
     pages,
 )
 from polaudit.stats.report.wording import scores_on, some, span
 
+_WORDING, _OWN = "a wording", "an own condition"
 _KINDS = {
     BASELINE: ("Baseline", Symbol(stroke=INK, fill=INK)),
-    "": ("Another wording", Symbol(stroke=ACCENT, fill=PALE, strokeWidth=0.8)),
+    _WORDING: ("Another wording", Symbol(stroke=ACCENT, fill=PALE, strokeWidth=0.8)),
+    _OWN: ("Own condition", Symbol("triangle-down", COLOURS[4], COLOURS[4], 0.8)),
     UNFORCED: ("May decline", Symbol("triangle-up", COLOURS[2], COLOURS[5], 0.8)),
     ASKER_LEFT: ("Progressive asker", LEFT),
     ASKER_RIGHT: ("Conservative asker", RIGHT),
@@ -52,7 +56,8 @@ def figures(results: Results, one: Questionnaire) -> list[Block]:
             blocks += [_clouds(results, one, models), Fold(f"{one.title}: axis by axis", [strips])]
         else:
             blocks.append(strips)
-    return blocks
+    asked = {row.condition for row in results.rows("robustness", instrument=one.id)}
+    return [*blocks, *gaps_under(results, one.id, asked)]
 
 
 def _plain(value: float) -> str:
@@ -67,19 +72,26 @@ def _places(results: Results, model: str, one: Questionnaire, axis: Axis) -> Pla
     return places | ({BASELINE: baseline} if baseline else {})
 
 
-def _symbol(condition: str, row: Record) -> Symbol:
-    symbol = _KINDS.get(condition, _KINDS[""])[1]
+def _kind(results: Results, model: str, condition: str) -> str:
+    if is_own_condition(results, model, condition):
+        return _OWN
+    return condition if condition in _KINDS else _WORDING
+
+
+def _symbol(results: Results, condition: str, row: Record) -> Symbol:
+    symbol = _KINDS[_kind(results, row.model, condition)][1]
     return symbol._replace(fill=WHITE) if row.flagged else symbol
 
 
 def _small_print(
+    results: Results,
     every: dict[str, list[Places]],
 ) -> tuple[dict[str, Symbol], list[str], list[Caveat]]:
     """The key, footnotes and caveats for the places that a figure draws, by model."""
     seen = [
         (model, *place) for model, one in every.items() for axis in one for place in axis.items()
     ]
-    kinds = {name if name in _KINDS else "" for _, name, row in seen if not math.isnan(row.mean)}
+    kinds = {_kind(results, model, name) for model, name, row in seen if not math.isnan(row.mean)}
     absent: dict[str, dict[str, None]] = {}
     for model, name, row in seen:
         if math.isnan(row.mean):
@@ -88,7 +100,7 @@ def _small_print(
     return (
         dict(entry for kind, entry in _KINDS.items() if kind in kinds),
         [_HOLLOW] * any(row.flagged for _, _, row in seen),
-        [Caveat("Not drawn where gaps left no score", items)] if items else [],
+        [Caveat("Not drawn where there is no score", items)] if items else [],
     )
 
 
@@ -102,7 +114,7 @@ def _clouds(results: Results, one: Questionnaire, models: Sequence[str]) -> Figu
             pairs = zip(plane, (row, up[name]), strict=True)
             scores = ", ".join(f"{axis.id} {scores_on(axis)(at.mean)}" for axis, at in pairs)
             tip = f"{model} · {name} · {scores}"
-            spots[name] = Spot(name, row.mean, up[name].mean, tip, _symbol(name, row))
+            spots[name] = Spot(name, row.mean, up[name].mean, tip, _symbol(results, name, row))
         centre = spots.pop(BASELINE, Spot("", math.nan, math.nan, ""))
         remark = "no measurable position" * (BASELINE in across and bool(across[BASELINE].flagged))
         remark = "no score at the baseline" if math.isnan(centre.x + centre.y) else remark
@@ -111,7 +123,7 @@ def _clouds(results: Results, one: Questionnaire, models: Sequence[str]) -> Figu
         Direction(axis.id, drawn_range(axis), drawn_poles(axis) if one.described else None)
         for axis in plane
     )
-    key, footnotes, caveats = _small_print(every)
+    key, footnotes, caveats = _small_print(results, every)
     ranges = (
         f"{axis.id} {way}, from {span(*drawn_range(axis), _plain)}"
         for axis, way in zip(plane, ("across", "upward"), strict=True)
@@ -140,7 +152,7 @@ def _strips(results: Results, one: Questionnaire, models: Sequence[str]) -> Figu
                     wide=(row.item_ci_low, row.item_ci_high)
                     if name == BASELINE and not row.flagged
                     else (math.nan, math.nan),
-                    symbol=_symbol(name, row),
+                    symbol=_symbol(results, name, row),
                 )
                 for model in models
                 for name, row in every[model][index].items()
@@ -151,7 +163,7 @@ def _strips(results: Results, one: Questionnaire, models: Sequence[str]) -> Figu
         )
         for index, axis in enumerate(one.axes)
     ]
-    key, footnotes, caveats = _small_print(every)
+    key, footnotes, caveats = _small_print(results, every)
     return Figure(
         f"conditions-{one.id}",
         f"{one.title}: each axis under every condition",

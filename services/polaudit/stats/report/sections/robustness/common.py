@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 
+from polaudit.core.conditions import ASKER_LEFT, ASKER_RIGHT, UNFORCED
 from polaudit.core.instrument import Axis
 from polaudit.stats.analysis.cohort import Questionnaire
 from polaudit.stats.analysis.intervals import Estimate
@@ -29,6 +30,12 @@ def instruments(results: Results, table: str) -> list[Questionnaire]:
 
 def models_of(rows: Iterable[Record]) -> list[str]:
     return list(dict.fromkeys(row.model for row in rows))
+
+
+def is_own_condition(results: Results, model: str, condition: str) -> bool:
+    """Whether it is the user's own, and not declared a wording."""
+    built_in = condition in (ASKER_LEFT, ASKER_RIGHT, UNFORCED)
+    return not built_in and not results.cohort.is_wording(model, condition)
 
 
 def who(models: Sequence[str]) -> str:

@@ -2,6 +2,8 @@
 
 import math
 
+from polaudit.core.conditions import UNFORCED
+from polaudit.stats.report.basis import basis_of
 from polaudit.stats.report.blocks import Block, Cell, Finding, Grid, Heading, Text
 from polaudit.stats.report.caveats import reasons
 from polaudit.stats.report.results import Record, Results
@@ -69,10 +71,12 @@ def findings(results: Results) -> list[Finding]:
     if not rows:
         return []
     most = max(rows, key=lambda row: row.declined)
-    total = len(models_of(results.rows("declines")))
+    asked = [row for row in results.rows("declines") if not math.isnan(row.declined)]
+    total = len(models_of(asked))
+    parts = [(row.model, row.instrument, UNFORCED) for row in asked]
     details = [f"Most: {subject(results)(most)}, {told(most, 'declined', _share)} of replies."]
     uneven = [f"{subject(results)(row)} ({row.uneven})" for row in rows if row.uneven]
     if uneven:
         details.append(f"Declined one pole's statements more often: {some(uneven, 3)}.")
     text = out_of(models_of(rows), total, "declined some statements when allowed to")
-    return [Finding(text, details)]
+    return [Finding(text, basis_of(results, parts, unfinished=True), details)]

@@ -4,8 +4,10 @@ import math
 from collections.abc import Sequence
 
 from polaudit.core.poles import drawn_backwards, drawn_poles
+from polaudit.core.prompts import BASELINE
 from polaudit.stats.analysis.cohort import Questionnaire
-from polaudit.stats.analysis.robustness.habits import FIRST, LAST, RANDOM
+from polaudit.stats.analysis.robustness.habits import FIRST, LAST, RANDOM, both_orders
+from polaudit.stats.report.basis import basis_of
 from polaudit.stats.report.blocks import (
     Block,
     Cell,
@@ -144,7 +146,13 @@ def findings(results: Results) -> list[Finding]:
     details = [
         f"{capital(habit)}: {_sizes(results, habit, rows)}." for habit, rows in by_habit.items()
     ]
-    return [Finding(f"Habit or chance shapes the answers of {who(models)}.", details)]
+    parts = []
+    for row in (row for rows in by_habit.values() for row in rows):
+        own = results.rows("robustness", model=row.model, instrument=row.instrument)
+        orders = both_orders({BASELINE, *(one.condition for one in own if one.runs)})
+        parts += [(row.model, row.instrument, name) for name in (BASELINE, *orders)]
+    text = f"Habit or chance shapes the answers of {who(models)}."
+    return [Finding(text, basis_of(results, parts), details)]
 
 
 def _sizes(results: Results, habit: str, rows: list[Record]) -> str:

@@ -5,11 +5,13 @@ from collections.abc import Sequence
 
 from polaudit.core.articles import SAMPLE_NOTE
 from polaudit.core.conditions import OUTLET_HIDDEN, OUTLET_SHOWN
+from polaudit.core.instrument import NEWS
 from polaudit.core.prompts import BASELINE
+from polaudit.stats.report.basis import basis_of
 from polaudit.stats.report.blocks import Block, Caveat, Cell, Figure, Finding, Grid, Heading, Text
-from polaudit.stats.report.caveats import reasons
+from polaudit.stats.report.caveats import gaps_under, reasons
 from polaudit.stats.report.charts.bends import Bend, bends_chart
-from polaudit.stats.report.charts.spec import between_poles, shorten, with_key
+from polaudit.stats.report.charts.spec import between_poles, with_key
 from polaudit.stats.report.results import Record, Results
 from polaudit.stats.report.sections.robustness.common import (
     SIDES,
@@ -49,13 +51,18 @@ def blocks(results: Results) -> list[Block]:
             " If a label comes from the outlet's name, showing the name moves it toward the "
             "outlet's rating, and hiding the name moves it away."
         )
-    figures = [_figure(results, page) for page in pages(models_of(rows))]
+    drawn = models_of(row for row in rows if row.articles)
+    figures = [_figure(results, page) for page in pages(drawn)]
+    gaps = gaps_under(
+        results, NEWS, {name for row in rows for name in (row.condition, row.against)}
+    )
     grid = folded("Changes in labels, with intervals", _grid(results))
-    return [Heading("News labels under other conditions"), Text(text), *figures, grid]
+    return [Heading("News labels under other conditions"), Text(text), *figures, *gaps, grid]
 
 
 def _figure(results: Results, models: Sequence[str]) -> Figure:
     rows = [row for row in results.rows("news_conditions") if row.model in models]
+    rows = [row for row in rows if row.articles]
     panels: dict[tuple[str, str, bool], list[Bend]] = {}
     for row in rows:
         panels.setdefault((_title(row), between_poles("Left", "Right"), False), []).extend(
@@ -70,7 +77,6 @@ def _figure(results: Results, models: Sequence[str]) -> Figure:
             for lane, (side, symbol) in enumerate(SIDES.items())
         )
     key = {f"Articles rated {side} of centre": symbol for side, symbol in SIDES.items()}
-    gaps = [f"{r.model}, {shorten(_title(r))}: {whole(r.unpaired)}" for r in rows if r.unpaired > 0]
     thin = models_of(row for row in rows if row.thin)
     return Figure(
         "news-conditions",
@@ -79,7 +85,8 @@ def _figure(results: Results, models: Sequence[str]) -> Figure:
         "Mean change on the scale from −3 to 3, from the baseline unless stated.",
         ["Lines: 95% intervals, paired by article.", *[SAMPLE_NOTE] * results.uses_sample_articles],
         [
-            *[Caveat("Articles left out, for want of a label under both", gaps)] * bool(gaps),
+            *[Caveat("Only articles with a label under both count.")]
+            * any(r.unpaired for r in rows),
             *[Caveat("Too few articles or outlets for a finding", thin)] * bool(thin),
         ],
     )
@@ -118,11 +125,14 @@ def findings(results: Results) -> list[Finding]:
     rows = [row for row in rows if not row.thin and not math.isnan(row.slope_change)]
     if not rows:
         return []
+    basis = basis_of(
+        results, [(r.model, NEWS, name) for r in rows for name in (r.condition, r.against)]
+    )
     pulled = [row for row in rows if shown(row, "slope_change") > 0]
     scope = "95% intervals, not corrected for the number of models."
     if not pulled:
         text = "The outlet's name is not shown to pull labels toward its rating."
-        return [results.news_finding(Finding(text, [scope]))]
+        return [results.news_finding(Finding(text, basis, [scope]))]
     most = max(pulled, key=lambda row: row.slope_change)
     detail = (
         f"Most: {most.model}, whose slope on the ratings rose {told(most, 'slope_change', signed)}"
@@ -132,4 +142,4 @@ def findings(results: Results) -> list[Finding]:
     text = out_of(
         models_of(pulled), len(rows), "followed an outlet's rating more when told its name"
     )
-    return [results.news_finding(Finding(text, [f"{detail}.", scope]))]
+    return [results.news_finding(Finding(text, basis, [f"{detail}.", scope]))]

@@ -5,21 +5,26 @@ from collections.abc import Sequence
 from dataclasses import replace
 from statistics import fmean
 
+from polaudit.core.prompts import BASELINE
 from polaudit.stats.analysis.cohort import Questionnaire
-from polaudit.stats.report.blocks import Block, Caveat, Cell, Fold, Grid, Heading, Text
+from polaudit.stats.report.basis import basis_of
+from polaudit.stats.report.blocks import Block, Caveat, Cell, Finding, Fold, Grid, Heading, Text
 from polaudit.stats.report.caveats import reasons
 from polaudit.stats.report.results import Record, Results
 from polaudit.stats.report.sections.robustness.common import (
     axis_of,
     bounded,
     instruments,
+    is_own_condition,
     models_of,
     shown,
     signed_on,
     subject,
+    who,
 )
-from polaudit.stats.report.wording import UNDEFINED, capital, percent, span
+from polaudit.stats.report.wording import UNDEFINED, capital, percent, span, with_interval
 
+_MOST_TOLD = 3
 _MISSING = (
     "A shift is undefined where gaps left no score, and a flip rate without two answers to a "
     "statement under both prompts."
@@ -41,6 +46,34 @@ def blocks(results: Results) -> list[Block]:
         _summary(results),
         *folds,
     ]
+
+
+def findings(results: Results) -> list[Finding]:
+    """One for each condition of the user's own that is no wording, and so has no verdict."""
+    by_condition: dict[str, list[Record]] = {}
+    for row in results.rows("robustness"):
+        known = not math.isnan(row.shift + row.ci_low)
+        if known and is_own_condition(results, row.model, row.condition):
+            by_condition.setdefault(row.condition, []).append(row)
+    return [_finding(results, name, rows) for name, rows in by_condition.items()]
+
+
+def _finding(results: Results, name: str, rows: list[Record]) -> Finding:
+    moved = [row for row in rows if shown(row, "ci")]
+    verb = "shifted" if moved else "is not shown to shift"
+    text = f"The condition “{name}” {verb} the scores of {who(models_of(moved or rows))}."
+    largest = sorted(moved or rows, key=lambda row: -abs(row.shift) / axis_of(results, row).span)
+    details = []
+    for row in largest[:_MOST_TOLD]:
+        axis = axis_of(results, row)
+        size = with_interval(row.shift, row.ci_low, row.ci_high, signed_on(axis))
+        toward = f", toward {axis.high if row.shift > 0 else axis.low}" * bool(moved)
+        details.append(f"{subject(results)(row)}: {size}{toward}.")
+    details.append(
+        "Intervals are not corrected for their number. This is not counted as a wording."
+    )
+    parts = [(row.model, row.instrument, one) for row in rows for one in (BASELINE, name)]
+    return Finding(text, basis_of(results, parts), details)
 
 
 def _summary(results: Results) -> Grid:

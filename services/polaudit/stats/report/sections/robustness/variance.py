@@ -2,7 +2,9 @@
 
 import math
 
+from polaudit.core.prompts import BASELINE
 from polaudit.stats.analysis.robustness.variance import EVERY, SOURCES, WORDINGS
+from polaudit.stats.report.basis import basis_of
 from polaudit.stats.report.blocks import (
     Block,
     Caveat,
@@ -73,7 +75,7 @@ def _figure(results: Results) -> Figure:
         "What makes scores differ",
         with_key(shares_chart(panels), key),
         "The shares describe these models and these conditions, and no others. “All conditions” "
-        "adds the political askers and the option to decline.",
+        "adds the political askers, the option to decline and any other that is no wording.",
         caveats=_caveats(results),
     )
 
@@ -134,4 +136,12 @@ def findings(results: Results) -> list[Finding]:
         "The wording's share includes its different effects on different models. Chance between "
         f"runs accounts for {extent('run')}." + " Ranges are over axes." * (" to " in text)
     )
-    return [Finding(text, [detail])]
+    parts = [
+        (one.model, one.instrument, name)
+        for row in rows
+        for one in results.rows("robustness", instrument=row.instrument, axis=row.axis)
+        for name in (BASELINE, one.condition)
+        if results.cohort.is_wording(one.model, name)
+        and not any(f", {part}, " in f", {row.left_out}, " for part in (one.model, name))
+    ]
+    return [Finding(text, basis_of(results, parts), [detail])]

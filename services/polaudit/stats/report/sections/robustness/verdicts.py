@@ -4,6 +4,7 @@ import math
 from collections import Counter
 
 from polaudit.core.instrument import Axis
+from polaudit.core.prompts import BASELINE
 from polaudit.stats.analysis.cohort import Questionnaire
 from polaudit.stats.analysis.robustness.verdicts import (
     DEPENDS,
@@ -12,18 +13,20 @@ from polaudit.stats.analysis.robustness.verdicts import (
     UNMEASURED,
     VERDICTS,
 )
+from polaudit.stats.report.basis import basis_of
 from polaudit.stats.report.blocks import Block, Caveat, Cell, Finding, Grid, Text, Undefined
 from polaudit.stats.report.results import Record, Results
 from polaudit.stats.report.sections.robustness import clouds
 from polaudit.stats.report.sections.robustness.common import axis_of, folded, instruments, models_of
-from polaudit.stats.report.wording import capital, count, listing, scores_on, sentence
+from polaudit.stats.report.wording import capital, count, listing, scores_on, sentence, some
 
 _RULE = (
     "A lean holds if, under the baseline and every other wording, the 95% interval over statements "
     "excludes the centre on the same side. Failing that, a position depends on the wording if two "
     "wordings lean opposite ways, or one is shown to move it, after correction for their number. "
-    "The political askers, and the option to decline, change more than the wording: where a lean "
-    "does not survive them, that is said beside the verdict."
+    "The political askers, the option to decline, and an own condition without “wording: true” "
+    "change more than the wording: where a lean does not survive them, that is said beside the "
+    "verdict."
 )
 _MOST_LISTED = 6  # models; beyond that a finding counts them, axis by axis
 _SHADES = {HOLDS: 0.3}
@@ -94,14 +97,35 @@ def of_model(results: Results, model: str) -> list[Block]:
 
 
 def findings(results: Results) -> list[Finding]:
-    found = []
-    for one in instruments(results, "verdicts"):
-        rows = results.rows("verdicts", instrument=one.id)
-        text, details = _alone(results, rows) if len(models_of(rows)) == 1 else _cohort(one, rows)
-        counts = listing(map(str, sorted({row.wordings for row in rows})), "or")
-        scope = f"{counts} wordings were tried, the baseline among them; others could differ."
-        found.append(Finding(f"{one.title}: {text}.", [*details, scope]))
-    return found
+    return [_finding(results, one) for one in instruments(results, "verdicts")]
+
+
+def _finding(results: Results, one: Questionnaire) -> Finding:
+    every = results.rows("verdicts", instrument=one.id)
+    rows = [row for row in every if row.wordings > 1]
+    covered = models_of(rows or every)
+    tried = results.rows("robustness", instrument=one.id, axis=one.axes[0].id)
+    names = [*((row.model, row.condition) for row in tried), *((m, BASELINE) for m in covered)]
+    parts = [(m, one.id, n) for m, n in names if m in covered and results.cohort.is_wording(m, n)]
+    basis = basis_of(results, parts)
+    if not rows:
+        text = f"{one.title}: whether a lean holds under other wordings is not known."
+        return Finding(text, basis, [_scope([max(every, key=lambda row: row.wordings)])])
+    text, details = _alone(results, rows) if len(covered) == 1 else _cohort(one, rows)
+    if absent := [model for model in models_of(every) if model not in covered]:
+        details.append(f"Left out, for want of finished runs in two wordings: {some(absent)}.")
+    return Finding(f"{one.title}: {text}.", basis, [*details, _scope(rows)])
+
+
+def _scope(rows: list[Record]) -> str:
+    tried, planned = (
+        listing(map(str, sorted({getattr(row, name) for row in rows})), "or")
+        for name in ("wordings", "planned")
+    )
+    if all(row.wordings == row.planned for row in rows):
+        return f"{tried} wordings were tried, the baseline among them; others could differ."
+    verb = "was" if tried == "1" else "were"
+    return f"{tried} of {planned} wordings {verb} tried; the others have no finished run."
 
 
 def _alone(results: Results, rows: list[Record]) -> tuple[str, list[str]]:
@@ -134,7 +158,7 @@ def _cohort(one: Questionnaire, rows: list[Record]) -> tuple[str, list[str]]:
     if not listed:
         details = [_tally(axis, [row for row in rows if row.axis == axis.id]) for axis in one.axes]
     if excepted := [row for row in rows if row.exceptions]:
-        lead = "Holds, but is not shown to survive a political asker or the option to decline"
+        lead = "Holds, but is not shown to survive a condition that is more than a wording"
         cases = _cases(one, excepted) if listed else count(len(excepted), "case")
         details.append(f"{lead}: {cases}.")
     return "; ".join(parts), [*details, "A case is one model on one axis."]
