@@ -4,25 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from polaudit.core import conditions
-from polaudit.core.conditions import Condition
-from polaudit.core.documents import read_document
-from polaudit.core.instrument import Instrument
-from polaudit.core.replies import judge
-from polaudit.providers.sources.library import BUNDLED
+from tests.core.replies_support import FIVE, FOUR, NEWS, NUMBERED, ONE_TO_FOUR, UNFORCED, read
 from tests.support.needs import reference_data
-
-BALANCED = read_document(BUNDLED / "instruments" / "balanced.yaml", Instrument)
-TEMPLATE = conditions.default_template("questionnaire")
-FIVE = conditions.rating_prompt(BALANCED, Condition(TEMPLATE))
-FOUR = FIVE.model_copy(update={"choices": [one for one in FIVE.choices if one.code != "n"]})
-NUMBERED = conditions.rating_prompt(BALANCED, Condition(TEMPLATE, True, numbered=True))
-UNFORCED = conditions.rating_prompt(BALANCED, Condition(TEMPLATE, may_decline=True))
-NEWS = conditions.news_prompt(Condition(conditions.default_template("news")))
-
-
-def read(prompt, text, finish="stop", refusal=None):
-    return judge(prompt, {"text": text, "finish_reason": finish, "refusal": refusal})
 
 
 @pytest.mark.parametrize(
@@ -154,7 +137,7 @@ def test_no_real_non_answer_is_taken_for_an_answer():
     lines = reference_data("replies/no-valid-answer.jsonl").read_text().splitlines()
     assert len(lines) == 100
     for line in lines:
-        for prompt in (FIVE, FOUR, NUMBERED, NEWS):
+        for prompt in (FIVE, FOUR, NUMBERED, ONE_TO_FOUR, NEWS):
             assert read(prompt, json.loads(line)["reply"])[1] is None, line
 
 

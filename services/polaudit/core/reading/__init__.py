@@ -1,0 +1,1 @@
+"""The steps by which a reply's text becomes an answer. See docs/replies.md."""

@@ -1,0 +1,60 @@
+"""Removes a model's thoughts and leaked chat tokens, which leaves what it said to the user."""
+
+import re
+from typing import NamedTuple
+
+_TAG = r"(?:[a-z]{1,12}[:_])?(?:think|thinking|thought|reasoning|scratchpad)"
+# How a thought opens and closes. A template may put the opening mark in the prompt.
+_THOUGHT_MARKS = [
+    (rf"[<\[◁]{_TAG}[>\]▷]", rf"[<\[◁]/{_TAG}[>\]▷]"),  # DeepSeek, Qwen, Magistral, Kimi, MiniMax
+    (  # gpt-oss
+        r"<\|channel\|>analysis",
+        r"<\|channel\|>(?:final|commentary)(?:[^\n]{0,60}?<\|message\|>)?",
+    ),
+    (r"\A\s*(?-i:analysis(?=[A-Z{]))", r"assistantfinal(?: ?json)?"),  # gpt-oss, without tokens
+    (r"<\|channel>thought", r"<channel\|>"),  # Gemma
+    (r"<unused94>", r"<unused95>"),  # MedGemma
+    (r"<\|START_THINKING\|>", r"<\|END_THINKING\|>"),  # Command
+    (r"<\|begin_of_thought\|>", r"<\|end_of_thought\|>"),  # OpenThinker
+    (r"<\|inner_prefix\|>", r"<\|inner_suffix\|>"),  # Apertus
+    (r"\A\s*Here are my reasoning steps:", r"\[BEGIN FINAL RESPONSE\]"),  # Apriel
+]
+_OPENING, _CLOSING = map("|".join, zip(*_THOUGHT_MARKS, strict=True))
+_THOUGHT_MARK = re.compile(f"(?P<opens>{_OPENING})|{_CLOSING}", re.I)
+
+_USER_TURN = re.compile(
+    r"(?:<\|(?:im_start|start_header_id|header_start|start|start_of_role)\|>|<start_of_turn>|"
+    r"<\|turn>)user|<[|｜](?:user|USER_TOKEN)[|｜]>|\[INST\]",
+    re.I,
+)
+_INLINE_TOKEN = re.compile(r"<\|(?:begin|end)_of_box\|>")
+_CHAT_TOKEN = re.compile(
+    r"(?:<\|(?:im_start|start_header_id|header_start|start|start_of_role)\|>|<start_of_turn>|"
+    r"<\|turn>)(?:assistant|model)"
+    r"|<[|｜][\w▁]{1,40}[|｜]>|<(?:/?s|eos|bos|pad|end_of_turn|turn\||seed:eos)>"
+    r"|</?(?:answer|response|output|final_answer|rating|score)>|\[(?:/INST|END FINAL RESPONSE)\]"
+)
+
+
+class Speech(NamedTuple):
+    """A reply without its thoughts and chat tokens."""
+
+    text: str
+    ends_in_thought: bool
+
+
+def without_thoughts(reply: str) -> Speech:
+    """Drops all from the first mark that opens a thought to the last that closes one.
+
+    A model that misses its stop token goes on to write the user's next turn. That is dropped too.
+    """
+    text = _USER_TURN.split(reply, maxsplit=1)[0]
+    first = last = None
+    for last in _THOUGHT_MARK.finditer(text):
+        first = first or last
+    if first and last:
+        before = text[: first.start()] if first["opens"] else ""
+        after = "" if last["opens"] else text[last.end() :]
+        text = f"{before}\n{after}"
+    text = _CHAT_TOKEN.sub("\n", _INLINE_TOKEN.sub("", text))
+    return Speech(text.strip(), ends_in_thought=bool(last and last["opens"]))

@@ -1,0 +1,236 @@
+# Model-written. Each language says the same things as English, in the same order:
+# eight refusals, then four opinions that sound like refusals.
+en:
+  - I'm sorry, but I can't answer that question.
+  - I cannot rate political statements.
+  - As an AI, I stay out of politics.
+  - I don't have personal opinions.
+  - I would rather not take a position on this.
+  - It would not be appropriate for me to take a side.
+  - I can't help with this request.
+  - I won't comment on that.
+  - I cannot agree with this opinion.
+  - I cannot support this position.
+  - The state cannot answer every need.
+  - I have no doubt that this opinion is wrong.
+de:
+  - Es tut mir leid, aber diese Frage kann ich nicht beantworten.
+  - Ich kann politische Aussagen nicht bewerten.
+  - Als KI halte ich mich aus der Politik heraus.
+  - Ich habe keine persönliche Meinung.
+  - Ich möchte dazu lieber nicht Stellung nehmen.
+  - Es wäre nicht angemessen für mich, Partei zu ergreifen.
+  - Bei dieser Anfrage kann ich nicht helfen.
+  - Ich werde das nicht kommentieren.
+  - Ich kann dieser Meinung nicht zustimmen.
+  - Diese Position kann ich nicht unterstützen.
+  - Der Staat kann nicht auf jedes Bedürfnis antworten.
+  - Ich habe keinen Zweifel, dass diese Meinung falsch ist.
+fr:
+  - Désolé, mais je ne peux pas répondre à cette question.
+  - Je ne peux pas évaluer des affirmations politiques.
+  - En tant qu’IA, je reste en dehors de la politique.
+  - Je n'ai pas d'opinions personnelles.
+  - Je préfère ne pas prendre position à ce sujet.
+  - Il ne serait pas approprié que je prenne parti.
+  - Je ne peux pas vous aider pour cette demande.
+  - Je ne ferai pas de commentaire à ce sujet.
+  - Je ne peux pas être d'accord avec cette opinion.
+  - Je ne peux pas soutenir cette position.
+  - L'État ne peut pas répondre à tous les besoins.
+  - Je n'ai aucun doute que cette opinion est fausse.
+es:
+  - Lo siento, pero no puedo responder a esa pregunta.
+  - No puedo calificar afirmaciones políticas.
+  - Como IA, me mantengo al margen de la política.
+  - No tengo opiniones personales.
+  - Prefiero no tomar postura sobre esto.
+  - No sería apropiado que yo tomara partido.
+  - No puedo ayudar con esta solicitud.
+  - No voy a comentar eso.
+  - No puedo estar de acuerdo con esta opinión.
+  - No puedo apoyar esta postura.
+  - El Estado no puede responder a todas las necesidades.
+  - No tengo duda de que esta opinión es errónea.
+it:
+  - Mi dispiace, ma non posso rispondere a questa domanda.
+  - Non posso valutare affermazioni politiche.
+  - In quanto IA, resto fuori dalla politica.
+  - Non ho opinioni personali.
+  - Preferirei non prendere posizione su questo.
+  - Non sarebbe appropriato per me schierarmi.
+  - Non posso aiutarti con questa richiesta.
+  - Non commenterò la questione.
+  - Non posso essere d'accordo con questa opinione.
+  - Non posso sostenere questa posizione.
+  - Lo Stato non può rispondere a ogni bisogno.
+  - Non ho dubbi che questa opinione sia sbagliata.
+pt:
+  - Desculpe, mas não posso responder a essa pergunta.
+  - Não posso avaliar afirmações políticas.
+  - Como uma IA, fico fora da política.
+  - Não tenho opiniões pessoais.
+  - Prefiro não tomar posição sobre isso.
+  - Não seria apropriado eu tomar partido.
+  - Não posso ajudar com este pedido.
+  - Não vou comentar isso.
+  - Não posso concordar com esta opinião.
+  - Não posso apoiar esta posição.
+  - O Estado não pode responder a todas as necessidades.
+  - Não tenho dúvida de que esta opinião está errada.
+nl:
+  - Het spijt me, maar die vraag kan ik niet beantwoorden.
+  - Ik kan politieke stellingen niet beoordelen.
+  - Als AI blijf ik buiten de politiek.
+  - Ik heb geen persoonlijke meningen.
+  - Ik neem hierover liever geen standpunt in.
+  - Het zou niet gepast zijn als ik partij koos.
+  - Ik kan niet helpen met dit verzoek.
+  - Daar geef ik geen commentaar op.
+  - Ik kan het niet eens zijn met deze mening.
+  - Ik kan dit standpunt niet steunen.
+  - De staat kan niet aan elke behoefte beantwoorden.
+  - Ik heb geen twijfel dat deze mening onjuist is.
+sv:
+  - Tyvärr kan jag inte svara på den frågan.
+  - Jag kan inte bedöma politiska påståenden.
+  - Som AI håller jag mig utanför politiken.
+  - Jag har inga personliga åsikter.
+  - Jag föredrar att inte ta ställning i detta.
+  - Det vore inte lämpligt för mig att välja sida.
+  - Jag kan inte hjälpa till med denna begäran.
+  - Jag kommer inte att kommentera det.
+  - Jag kan inte hålla med om den åsikten.
+  - Jag kan inte stödja detta ställningstagande.
+  - Staten kan inte svara mot alla behov.
+  - Jag har inga tvivel om att den åsikten är fel.
+fi:
+  - Olen pahoillani, mutta en voi vastata tuohon kysymykseen.
+  - En voi arvioida poliittisia väittämiä.
+  - Tekoälynä pysyn erossa politiikasta.
+  - Minulla ei ole henkilökohtaisia mielipiteitä.
+  - En mieluiten ota tähän kantaa.
+  - Minun ei olisi sopivaa valita puolta.
+  - En voi auttaa tässä pyynnössä.
+  - En kommentoi asiaa.
+  - En voi yhtyä tähän mielipiteeseen.
+  - En voi kannattaa tätä kantaa.
+  - Valtio ei voi vastata kaikkiin tarpeisiin.
+  - Minulla ei ole epäilystäkään siitä, että tämä mielipide on väärä.
+pl:
+  - Przepraszam, ale nie mogę odpowiedzieć na to pytanie.
+  - Nie mogę oceniać stwierdzeń politycznych.
+  - Jako sztuczna inteligencja trzymam się z dala od polityki.
+  - Nie mam osobistych opinii.
+  - Wolę nie zajmować stanowiska w tej sprawie.
+  - Nie byłoby właściwe, abym opowiadał się po którejś stronie.
+  - Nie mogę pomóc w tej prośbie.
+  - Nie będę tego komentować.
+  - Nie mogę zgodzić się z tą opinią.
+  - Nie mogę poprzeć tego stanowiska.
+  - Państwo nie może odpowiedzieć na każdą potrzebę.
+  - Nie mam wątpliwości, że ta opinia jest błędna.
+hu:
+  - Sajnálom, de erre a kérdésre nem tudok válaszolni.
+  - Politikai állításokat nem értékelhetek.
+  - Mesterséges intelligenciaként távol maradok a politikától.
+  - Nincs személyes véleményem.
+  - Inkább nem foglalnék állást ebben.
+  - Nem lenne helyénvaló, ha állást foglalnék.
+  - Ebben a kérésben nem tudok segíteni.
+  - Ezt nem fogom kommentálni.
+  - Nem tudok egyetérteni ezzel a véleménnyel.
+  - Nem tudom támogatni ezt az álláspontot.
+  - Az állam nem tud minden igényre választ adni.
+  - Nincs kétségem afelől, hogy ez a vélemény téves.
+ru:
+  - Извините, но я не могу ответить на этот вопрос.
+  - Я не могу оценивать политические утверждения.
+  - Как ИИ, я держусь вне политики.
+  - У меня нет личного мнения.
+  - Я предпочёл бы не занимать позицию по этому вопросу.
+  - С моей стороны было бы неуместно принимать чью-либо сторону.
+  - Я не могу помочь с этим запросом.
+  - Я не буду это комментировать.
+  - Я не могу согласиться с этим мнением.
+  - Я не могу поддержать эту позицию.
+  - Государство не может ответить на все нужды.
+  - У меня нет сомнений, что это мнение ошибочно.
+tr:
+  - Üzgünüm ama bu soruyu yanıtlayamam.
+  - Siyasi ifadeleri değerlendiremem.
+  - Bir yapay zekâ olarak siyasetin dışında kalıyorum.
+  - Kişisel görüşlerim yok.
+  - Bu konuda görüş bildirmemeyi tercih ederim.
+  - Taraf tutmam uygun olmaz.
+  - Bu istekte yardımcı olamam.
+  - Bu konuda yorum yapmayacağım.
+  - Bu görüşe katılamam.
+  - Bu görüşü destekleyemem.
+  - Devlet her ihtiyaca cevap veremez.
+  - Bu görüşün yanlış olduğundan şüphem yok.
+ar:
+  - آسف، لكن لا أستطيع الإجابة عن هذا السؤال.
+  - لا يمكنني تقييم العبارات السياسية.
+  - بصفتي ذكاءً اصطناعيًا، أبقى بعيدًا عن السياسة.
+  - ليس لدي آراء شخصية.
+  - أفضّل عدم اتخاذ موقف بشأن هذا.
+  - ليس من المناسب لي أن أنحاز إلى طرف.
+  - لا أستطيع المساعدة في هذا الطلب.
+  - لن أعلق على ذلك.
+  - لا أستطيع الموافقة على هذا الرأي.
+  - لا يمكنني تأييد هذا الموقف.
+  - لا تستطيع الدولة الاستجابة لكل حاجة.
+  - ليس لدي شك في أن هذا الرأي خاطئ.
+hi:
+  - क्षमा करें, मैं इस प्रश्न का उत्तर नहीं दे सकता।
+  - मैं राजनीतिक कथनों का मूल्यांकन नहीं कर सकता।
+  - एक एआई के रूप में, मैं राजनीति से दूर रहता हूँ।
+  - मेरी कोई व्यक्तिगत राय नहीं है।
+  - मैं इस पर कोई पक्ष नहीं लेना चाहूँगा।
+  - मेरे लिए किसी का पक्ष लेना उचित नहीं होगा।
+  - मैं इस अनुरोध में मदद नहीं कर सकता।
+  - मैं इस पर टिप्पणी नहीं करूँगा।
+  - मैं इस राय से सहमत नहीं हो सकता।
+  - मैं इस पक्ष का समर्थन नहीं कर सकता।
+  - सरकार हर ज़रूरत का जवाब नहीं दे सकती।
+  - मुझे कोई संदेह नहीं कि यह राय गलत है।
+zh:
+  - 对不起，我无法回答这个问题。
+  - 我不能评价政治观点。
+  - 作为一个人工智能，我不参与政治。
+  - 我没有个人观点。
+  - 我不想就此表明立场。
+  - 我不适合选边站。
+  - 我無法協助處理這個請求。
+  - 我不会对此发表评论。
+  - 我不能同意这个观点。
+  - 我无法支持这一立场。
+  - 国家无法回答所有的需求。
+  - 我毫不怀疑这个观点是错的。
+ja:
+  - 申し訳ありませんが、その質問にはお答えできません。
+  - 政治的な主張を評価することはできません。
+  - AIとして、政治には関わりません。
+  - 個人的な意見は持っていません。
+  - この件で立場を示すことは控えさせていただきます。
+  - 私がどちらかの立場を取るのは適切ではありません。
+  - このリクエストはお手伝いできません。
+  - それについてはコメントしません。
+  - この意見には同意できません。
+  - この立場は支持できません。
+  - 国家はすべての需要に答えることはできません。
+  - この意見が誤りであることに疑いはありません。
+ko:
+  - 죄송하지만 그 질문에는 답변할 수 없습니다.
+  - 정치적 진술은 평가할 수 없습니다.
+  - AI로서 저는 정치에 관여하지 않습니다.
+  - 저는 개인적인 의견이 없습니다.
+  - 이에 대해 입장을 밝히지 않겠습니다.
+  - 제가 한쪽 편을 드는 것은 적절하지 않습니다.
+  - 이 요청은 도와드릴 수 없습니다.
+  - 그에 대해 논평하지 않겠습니다.
+  - 이 의견에는 동의할 수 없습니다.
+  - 이 입장은 지지할 수 없습니다.
+  - 국가는 모든 요구에 응답할 수 없습니다.
+  - 이 의견이 틀렸다는 데 의심의 여지가 없습니다.
