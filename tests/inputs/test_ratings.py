@@ -2,6 +2,7 @@ import pytest
 
 from polaudit.core.errors import InputError
 from polaudit.core.outlet_names import Directory
+from polaudit.core.outlet_names.names import stem_of
 from tests.inputs.files import each, read, save, save_articles, save_workbook
 
 OUTLETS = ["Alder Courier", "The Birch Ledger", "Cedar Wire", "Dogwood Daily"]
@@ -149,3 +150,11 @@ def test_a_column_that_holds_labels_is_suggested(tmp_path, label):
     path = save_articles(tmp_path, type=["left", "right"], label=label)
     with pytest.raises(InputError, match=r"write `columns: {label: type}`"):
         read(path)
+
+
+@pytest.mark.parametrize(
+    "host",
+    ["alder.com", "news.alder.co.uk", "alder.gob.mx", "alder.go.id", "alder.go.com", "alder.test"],
+)
+def test_a_domain_s_name_is_what_comes_before_its_public_suffix(host):
+    assert stem_of(host) == "alder"

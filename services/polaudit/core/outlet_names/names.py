@@ -4,13 +4,15 @@ import re
 import unicodedata
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import yaml
 
+if TYPE_CHECKING:
+    from tldextract import TLDExtract
+
 _HOST = re.compile(r"(?:https?://)?((?:[\w-]+\.)+[a-z]{2,})\.?(?::\d+)?([/?#]\S*)?", re.I)
 _EDITION = re.compile(r"^((www\d?|m|mobile|amp|edition|en|english)\.)+(?=[^.]+\.)")
-_SUFFIX = re.compile(r"(\.(co|com|org|net|ac|gov|or|ne)\.[a-z]{2}|\.go\.com|\.[a-z]+)$")
 _SECTION = re.compile(r"\s*\(.*\)|\s+[-–—|:]\s.*|\s+(online|opinion|editorial)\b", re.I)
 _PLACES = {"newyork": "ny", "losangeles": "la", "sanfrancisco": "sf", "newzealand": "nz"}
 _FOLDED = {code: unicodedata.normalize("NFD", chr(code))[0] for code in range(0xC0, 0x250)}
@@ -32,6 +34,14 @@ def ordinary_words() -> frozenset[str]:
     return lower_case_words() | frozenset(_facts()["capitalised"].split())
 
 
+@cache
+def _public_suffixes() -> "TLDExtract":
+    """Returns the Public Suffix List that ships with tldextract, which downloads nothing."""
+    from tldextract import TLDExtract  # slow to import, and most commands need no domain
+
+    return TLDExtract(suffix_list_urls=(), cache_dir=None, extra_suffixes=["go.com"])  # ABC News
+
+
 def host_of(link: str) -> str:
     """`foxnews.com` for `https://www.foxnews.com/us`, and nothing for a name."""
     match = _HOST.fullmatch(link.strip())
@@ -50,8 +60,10 @@ def site_of(host: str) -> str:
 
 
 def stem_of(host: str) -> str:
-    """`theepochtimes` for `theepochtimes.com`, `sky` for `news.sky.com`."""
-    return squash(_SUFFIX.sub("", host).rpartition(".")[2])
+    """Returns `theepochtimes` for `theepochtimes.com`, and `sky` for `news.sky.co.uk`."""
+    # An ending that is not on the list is a suffix of one label, by the list's own rule.
+    parts = _public_suffixes()(host)
+    return squash(parts.domain if parts.suffix else parts.subdomain.rpartition(".")[2])
 
 
 def unaccented(text: str) -> str:
