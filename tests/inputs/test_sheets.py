@@ -93,7 +93,7 @@ OWN = "model,instrument,condition,run,item,answer,status\n"
         ("model,More rent.,More bus,tax\nalpha,A,SA,", False),
         ("question_id,alpha\nq1,SA\nq2,\nq3,A", True),
         ("question_id,question_text,alpha\nq1,More rent.,A\nq2,More bus.,SA\nq3,More tax.,", False),
-        ("sheet,item,answer\nalpha,bus,sa\nalpha,tax,\nalpha,rent,a", False),
+        ("sheet,item,answer\nalpha,bus,sa\nAlpha,tax,\nALPHA.,rent,a", False),
         (
             OWN + "alpha,other,baseline,1,7,d,answered\nalpha,tiny,baseline,1,bus,sa,answered\n"
             "alpha,tiny,baseline,1,tax,,refused\nalpha,tiny,baseline,1,rent,a,answered",
@@ -105,7 +105,7 @@ def test_other_layouts_give_the_same_sheet(tmp_path, text, by_position):
     said = []
     found = read_sheets(save(tmp_path / "a.txt", text), TOWN, said.append)
     assert found == {"alpha": {"bus": "sa", "rent": "a"}}
-    assert len(said) == by_position
+    assert any("in the order of tiny" in note for note in said) == by_position
 
 
 def test_each_run_in_an_answers_file_is_a_sheet(tmp_path):
@@ -140,3 +140,8 @@ def test_numeric_options_are_compared_as_numbers(tmp_path):
     assert read_sheets(path, scale) == {"x": {"bus": "1", "tax": "2", "rent": "5"}}
     with pytest.raises(InputError, match="is no answer"):
         read_sheets(save(path, "sheet,bus,tax,rent\nx,.5,2,2"), scale)
+
+
+def test_models_that_differ_only_in_case_stay_apart(tmp_path):
+    text = OWN + "m,tiny,baseline,1,bus,sa,answered\nM,tiny,baseline,1,bus,d,answered"
+    assert list(read_sheets(save(tmp_path / "a.csv", text), TOWN)) == ["m", "M"]

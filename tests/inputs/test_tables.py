@@ -66,6 +66,7 @@ AS_SAVED = {
     "a title": as_csv([["Articles, spring 2025"], [], *ROWS]),
     "a title in brackets": as_csv([["[Draft] articles"], *ROWS]),
     "notes above": as_csv([["Exported by", "the desk", ""], *ROWS], delimiter=";"),
+    "a code block": f"```csv\n{as_csv(ROWS)}```\n",
     "a separator hint": "sep=;\n" + as_csv(ROWS, delimiter=";"),
     "blank rows": as_csv([[], HEADER, ["", "", ""], *BODY, [], [" ", "", ""]]),
     "blank columns": as_csv(["", *row, "", ""] for row in ROWS),

@@ -92,16 +92,23 @@ class Layouts:
     def _answer_per_row(self, keys: list[str]) -> pd.DataFrame:
         table, rows = self._table, self._table.frame
         if "instrument" in rows:
-            own = {normalise_header(self._instrument.id), normalise_header(self._instrument.title)}
-            spelt = [one for one in rows["instrument"].unique() if normalise_header(one) in own]
+            own = {_loose(self._instrument.id), _loose(self._instrument.title)}
+            spelt = [one for one in rows["instrument"].unique() if _loose(one) in own]
             rows = rows[rows["instrument"].isin(spelt)]
             if rows.empty:
                 raise InputError(
                     f"{table.path}: no row's `instrument` is {self._instrument.id}. Name the "
                     "instrument that was answered."
                 )
-        names = table.path.stem if set(rows).isdisjoint(_NAMES) else self._names(rows)
+            if skipped := len(table.frame) - len(rows):
+                self._say(f"Rows of other instruments were skipped: {skipped:,}.")
         items = self._items_of_rows(rows, keys)
+        naming = [name for name in [*_NAMES, *_REPEATS] if name in rows]
+        unified = rows.assign(**{name: _one_spelling(rows[name]) for name in naming})
+        # Names that differ only in case are two sheets if both answer one item.
+        if not unified[naming].assign(item=items).duplicated().any():
+            rows = unified
+        names = table.path.stem if set(rows).isdisjoint(_NAMES) else self._names(rows)
         if "instrument" not in rows:
             self._require_all(items, "row")
         answers = self._part("answer", names, items).loc[rows.index]
@@ -158,7 +165,7 @@ class Layouts:
 
     def _by_name(self, names: Iterable[str]) -> dict[str, str]:
         """Returns the item of each name that is an item's id or statement."""
-        items = {normalise_header(one.text).rstrip("."): one.id for one in self._instrument.items}
+        items = {_loose(one.text): one.id for one in self._instrument.items}
         ids = {normalise_header(item): item for item in self._ids}
         plain = {name: normalise_header(name) for name in names if name}
         found = {name: ids.get(key) or items.get(key.rstrip(".")) for name, key in plain.items()}
@@ -198,6 +205,15 @@ class Layouts:
             )
         if unit == "column" and len(given) > len(present):
             raise InputError(f"{self._table.path}: has two columns for one item. Keep one.")
+
+
+def _loose(name: str) -> str:
+    return normalise_header(name).rstrip(".")
+
+
+def _one_spelling(names: "pd.Series[str]") -> "pd.Series[str]":
+    first: dict[str, str] = {}
+    return names.map({name: first.setdefault(_loose(name), name) for name in names.unique()})
 
 
 def _numbered(names: Iterable[str]) -> dict[str, int]:

@@ -59,7 +59,7 @@ def _rows(lines: Iterator[str], skipped: int, delimiter: str, quoted: bool) -> I
     line = skipped + 1
     try:
         for cells in reader:
-            yield line, cells
+            yield line, [] if cells == ["```"] else cells  # the end of a pasted code block
             line = skipped + reader.line_num + 1
     except csv.Error as error:
         raise _QuotingError(line) from error
