@@ -39,21 +39,21 @@ class Layouts:
         self._is_answer, self._say = is_answer, say
         self._ids = [item.id for item in instrument.items]
 
-    def answers(self) -> pd.DataFrame:
-        """Returns the answers, in the order of the sheets."""
+    def answers(self) -> Iterable[pd.DataFrame]:
+        """Returns the answers, a column of the file at a time."""
         columns = set(self._table.frame)
         keys = [name for name in [*_ITEM_IDS, *_ITEM_TEXTS] if name in columns]
         if columns >= set(map(normalise_header, self._ids)):
             return self._sheet_per_row()
         if "answers" in columns:
-            return self._list_per_row()
+            return [self._list_per_row()]
         if keys and "answer" in columns:
-            return self._answer_per_row(keys)
+            return [self._answer_per_row(keys)]
         if keys and columns.isdisjoint(_NAMES):
             return self._item_per_row(keys)
         return self._sheet_per_row()
 
-    def _sheet_per_row(self) -> pd.DataFrame:
+    def _sheet_per_row(self) -> Iterable[pd.DataFrame]:
         table, names = self._table, self._distinct_names()
         items = self._match(table.frame.columns)
         self._require_all(items.values(), "column")
@@ -64,12 +64,12 @@ class Layouts:
                     f"{self._instrument.id} has no such item. Check the instrument, or remove the "
                     "column."
                 )
-        return pd.concat(self._part(column, names, item) for column, item in items.items())
+        return (self._part(column, names, item) for column, item in items.items())
 
     def _list_per_row(self) -> pd.DataFrame:
         table, names = self._table, self._distinct_names()
         lists = table.frame["answers"].str.strip("[]").str.split(r"[\n,;|]", regex=True)
-        if (wrong := lists.str.len() != len(self._ids)).any():
+        if (wrong := lists.map(len) != len(self._ids)).any():
             problem = f"is no list of {len(self._ids)} answers. Give one an item, and NA for a gap."
             raise table.cell_error("answers", wrong, problem)
         self._say_by_position()
@@ -77,7 +77,7 @@ class Layouts:
         rows = {"sheet": names.repeat(len(self._ids)).array, "item": self._ids * len(names)}
         return pd.DataFrame(rows | {"cell": cells.array, "column": "answers"}, cells.index)
 
-    def _item_per_row(self, keys: list[str]) -> pd.DataFrame:
+    def _item_per_row(self, keys: list[str]) -> Iterable[pd.DataFrame]:
         table, items = self._table, self._items_of_rows(self._table.frame, keys)
         if (again := items.duplicated()).any():
             raise table.cell_error(keys[0], again, "is used twice. Give each item one row.")
@@ -87,7 +87,7 @@ class Layouts:
         sheets = [column for column in others if True in self._kinds_of_cell(column)]
         if not sheets:
             raise InputError(f"{table.path}: no column holds answers. Add one for each sheet.")
-        return pd.concat(self._part(column, table.headers[column], items) for column in sheets)
+        return (self._part(column, table.headers[column], items) for column in sheets)
 
     def _answer_per_row(self, keys: list[str]) -> pd.DataFrame:
         table, rows = self._table, self._table.frame

@@ -1,7 +1,9 @@
 """Reads answer sheets from a table."""
 
 import re
+import sys
 import unicodedata
+from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 
@@ -35,21 +37,23 @@ def read_sheets(
     if NAME in table.frame and table.frame[NAME].nunique() > MAX_SHEETS:
         raise InputError(f"{path}: has over {MAX_SHEETS:,} sheets, which is the limit. Split it.")
     options = _spellings(instrument)
-    answers = Layouts(table, instrument, lambda cell: _plain(cell) in options, say).answers()
+    layouts = Layouts(table, instrument, lambda cell: _plain(cell) in options, say)
     spellings = dict.fromkeys(BLANKS, "") | options
-    cells = answers["cell"]
-    codes = cells.map({cell: spellings.get(_plain(cell)) for cell in cells.unique()})
-    if codes.isna().any():
-        line, cell, column = next(answers.loc[codes.isna(), ["cell", "column"]].itertuples())
-        raise table.error(
-            line,
-            f"{quoted(cell)} in column `{table.headers[column]}` is no answer. Write one of "
-            f"{', '.join(instrument.options)} or its label, or leave the cell blank.",
-        )
-    sheets: dict[str, dict[str, str]] = {name: {} for name in answers["sheet"].unique()}
-    for name, item, code in zip(answers["sheet"], answers["item"], codes, strict=True):
-        if code:
-            sheets[name][item] = code
+    sheets: dict[str, dict[str, str]] = defaultdict(dict)
+    for answers in layouts.answers():
+        codes = {cell: spellings.get(_plain(cell)) for cell in answers["cell"].unique()}
+        if unknown := [cell for cell, code in codes.items() if code is None]:
+            line, column = next(answers.loc[answers["cell"] == unknown[0], ["column"]].itertuples())
+            raise table.error(
+                line,
+                f"{quoted(unknown[0])} in column `{table.headers[column]}` is no answer. Write one "
+                f"of {', '.join(instrument.options)} or its label, or leave the cell blank.",
+            )
+        names, items, cells = (answers[name].tolist() for name in ("sheet", "item", "cell"))
+        for name, item, cell in zip(names, items, cells, strict=True):
+            sheet = sheets[name]  # a sheet of blanks is a sheet too
+            if code := codes[cell]:
+                sheet[sys.intern(item)] = code
     return dict(sheets)
 
 
