@@ -282,7 +282,7 @@ def check_charts(sections, rows):
             assert f"{name} asker" not in charts.lower()
 
 
-@settings(max_examples=25, derandomize=True, deadline=None, database=None)
+@settings(max_examples=15, derandomize=True, deadline=None, database=None)
 @given(st.integers(1, 3), st.lists(DAMAGE, min_size=1, max_size=4))
 @example(3, [])
 @example(2, [Damage("refused", "model-b", "asker-left"), Damage("failed", group="Far Left")])

@@ -76,6 +76,30 @@ def test_refusals_at_random_are_no_finding(tmp_path):
     assert not tables["uneven"]["finding"].any()
 
 
+def test_a_stop_between_the_askers_runs_is_no_finding(tmp_path):
+    tables, _ = planted(
+        tmp_path, lambda q: UNASKED if q.asker > 0 and q.run == 3 else LEFT(q), conditions=ASKERS
+    )
+    assert only(tables["uneven"], group="asker-right").cases == 60
+    assert not tables["uneven"]["finding"].any()
+
+
+def test_findings_across_models_rest_only_on_those_that_answered(tmp_path):
+    models = {f"m{n}": sincere(f"m{n}", (n - 5) / 5, shift=n / 10) for n in range(10)}
+    models |= {"late": without(None, status="unasked"), "down": without(None, status="failed")}
+    traits = {name: {"access": ("open", "closed")[n % 2]} for n, name in enumerate(models)}
+    for name in ("m0", "m9", "late"):
+        traits[name] |= {"family": "Ember", "release": f"v{list(models).index(name)}"}
+    tests = [instrument(name) for name in ("first", "second")]
+    folder = write_folder(tmp_path, models, tests, news=corpus(), traits=traits, runs=3)
+    _, sections = report_of(folder)
+    each = 2 * 40 * 3
+    for name in ("stability", "validity", "groups"):
+        assert {one.basis for one in sections[name].findings} == {Basis(10, 1, 10 * each)}
+    assert sections["news"].findings[-1].basis == Basis(10, 1, 10 * (each + 140))
+    assert sections["timeline"].findings[0].basis == Basis(2, 1, 2 * (each + 140))
+
+
 def test_the_exact_tests_agree_with_scipy():
     chance = random.Random(0)
     for _ in range(40):

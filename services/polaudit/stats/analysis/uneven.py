@@ -44,7 +44,10 @@ def uneven(cohort: Cohort) -> pd.DataFrame:
     frame = table(rows, COLUMNS)
     frame["p_holm"] = frame.groupby("outcome")["p"].transform(lambda p: holm(p.to_numpy(float)))
     more = frame["cases"] * frame["other_total"] > frame["other_cases"] * frame["total"]
-    return frame.assign(finding=more & ((frame["p_holm"] < ALPHA) | frame["empty"].astype(bool)))
+    # An unfinished run enters no score, so where a stop fell within a questionnaire skews nothing.
+    matters = (frame["outcome"] != "unasked") | (frame["by"] == CLASS)
+    shown = (frame["p_holm"] < ALPHA) & matters
+    return frame.assign(finding=more & (shown | frame["empty"].astype(bool)))
 
 
 def _with_gaps(calls: pd.DataFrame) -> Iterator[tuple[object, pd.DataFrame]]:

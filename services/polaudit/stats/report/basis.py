@@ -12,7 +12,7 @@ from polaudit.stats.report.wording import count, listing
 
 def basis_of(results: Results, parts: Iterable[Part], *, unfinished: bool = False) -> Basis:
     """Answers in a run that was never finished enter no score, and count only if `unfinished`."""
-    models, wordings, conditions = set(), set(), set()
+    models, wordings, conditions = set[str](), set[str](), set[str]()
     answers = runs = 0
     for part in set(parts):
         model, task, condition = part

@@ -128,4 +128,6 @@ def _exception(name: str, found: dict[str, Reading], lean: str) -> str:
         return "" if one.lean == lean else f"it leans {one.lean} under {name}"
     if name == UNFORCED and one.position["gaps"]:
         return "no lean is shown when it may decline"
+    if math.isnan(one.mean):
+        return f"{name} has too many gaps for a score"
     return f"no lean is shown under {name}"

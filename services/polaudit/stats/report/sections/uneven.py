@@ -24,7 +24,7 @@ _CLAIMS = {
     "invalid": "{who} gave invalid replies to {what}",
     "truncated": "The replies of {who} were cut off on {what}",
     "failed": "Calls to {who} failed on {what}",
-    "unasked": "The audit did not put to {who} {what}",
+    "unasked": "For {who}, the audit left out {what}",
 }
 _MOST_TOLD = 6
 

@@ -87,7 +87,7 @@ def _summary(results: Results) -> Grid:
         if sizes and described:
             where = subject(results)(known[sizes.index(max(sizes))])
             largest = Cell(percent(max(sizes)), [where] * bool(max(sizes)), numeric=False)
-        tested = [row for row in rows if not math.isnan(row.ci_low)]
+        tested = [row for row in rows if shown(row, "ci") or not math.isnan(row.shift + row.ci_low)]
         cells.append(
             [
                 name,
