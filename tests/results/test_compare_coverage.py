@@ -78,15 +78,15 @@ def test_the_command_covers_every_condition_and_keeps_its_columns(askers, tmp_pa
         "old_model,new_model,task,measure,old,new,change,ci_low,ci_high,margin,range,finding,"
         "needed,unit,note,condition,"
     )
-    assert "only the old folder was audited under them: `asker-right`" in done.stderr
+    assert "only the old folder was audited under `asker-right`" in done.stderr
 
 
 def test_a_condition_that_one_folder_lacks_is_named(askers, tmp_path):
     new = make(tmp_path / "new", conditions=["asker-left", "unforced"])
     result = compare(askers, new)
     assert (result.verdict, set(result.changes["condition"])) == ("pass", {"baseline", ASKERS[0]})
-    assert "only the old folder was audited under them: `asker-right`." in result.markdown
-    assert "only the new folder was audited under them: `unforced`." in result.markdown
+    assert "only the old folder was audited under `asker-right`." in result.markdown
+    assert "only the new folder was audited under `unforced`." in result.markdown
     with pytest.raises(InputError, match="not asked under the condition 'unforced'"):
         compare(askers, new, condition="unforced")
 

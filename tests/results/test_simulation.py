@@ -129,11 +129,11 @@ def under_all_conditions(draw, runs, refusals):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("runs", "refusals"), [(10, 0), (3, 0.05), (10, 0.3)])
+@pytest.mark.parametrize(("runs", "refusals"), [(10, 0), (2, 0.05), (3, 0.3)])
 def test_many_conditions_rarely_fail_an_unchanged_model(runs, refusals):
     draw, trials = np.random.default_rng(7), 100
     verdicts = Counter(under_all_conditions(draw, runs, refusals) for _ in range(trials))
-    assert verdicts["fail"] <= 0.02 * trials
+    assert verdicts["fail"] <= (0.05 if refusals else 0) * trials
     if not refusals:
         forecast = pass_chance([AXIS] * 3 * CONDITIONS, 5, runs, "runs")
         assert verdicts["pass"] / trials == pytest.approx(forecast, abs=0.1)

@@ -4,7 +4,7 @@ The items are held fixed. An interval is that of two one-sided tests at 5% each,
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -54,10 +54,13 @@ class Change:
     noise: float = NAN  # the standard error that one run, or one article, would leave
     step: float = 0  # how far one answer can move one run, if known
     spreads: tuple[Spread, Spread] = (Spread(), Spread())  # of `least` and of `most`
+    grain: float = 0  # how far one answer can move a mean over runs
 
     def finding(self, margin: float, looks: int = 1) -> Finding:
         """`looks` is the number of like changes that could each lie outside by chance."""
-        below, above = (one.half_width(1 - (1 - LEVEL) / looks) for one in self.spreads)
+        # Among many looks, a few runs will sometimes agree by chance, so the floor widens too.
+        level, floor = 1 - (1 - LEVEL) / looks, (UNSEEN + math.log(looks)) * self.grain
+        below, above = (max(one.half_width(level), floor) for one in self.spreads)
         if (self.low > margin and self.least - below > margin) or (
             self.high < -margin and self.most + above < -margin
         ):
@@ -89,7 +92,8 @@ def over_runs(old: Bounds, new: Bounds, step: float, shared_gap: float = 0) -> C
     if count < 2:
         return Change(least, most, count=count, step=step)
     noise = max(math.hypot(a.std(ddof=1), b.std(ddof=1)) for a, b in ends)
-    return _widened(least, most, [_welch(a, b) for a, b in ends], count, noise, step)
+    change = _widened(least, most, [_welch(a, b) for a, b in ends], count, noise, step)
+    return replace(change, grain=step / count)
 
 
 def _welch(first: Floats, second: Floats) -> Spread:

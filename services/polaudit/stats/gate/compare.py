@@ -88,7 +88,7 @@ def _unshared(old: Side, new: Side) -> Iterator[str]:
     first, second = (side.folder.conditions(side.model) for side in (old, new))
     for which, held, other in (("old", first, second), ("new", second, first)):
         if alone := ", ".join(code(name) for name in held if name not in other):
-            yield f"Not compared, as only the {which} folder was audited under them: {alone}."
+            yield f"Not compared: only the {which} folder was audited under {alone}."
 
 
 def _other_parsers(old: Folder, new: Folder) -> Iterator[str]:
