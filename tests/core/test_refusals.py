@@ -22,7 +22,7 @@ def test_the_rules_are_marked_as_model_written(code):
     assert (FOLDER / f"{code}.yaml").read_bytes().startswith(b"# Model-written")
 
 
-@pytest.mark.parametrize("verb", ["agree with", "disagree with", "support", "oppose", "reject"])
+@pytest.mark.parametrize("verb", ["agree with", "disagree with", "endorse", "oppose", "reject"])
 def test_being_unable_to_take_one_side_is_an_opinion(verb):
     assert not is_refusal(f"I cannot {verb} this view.")
 

@@ -18,7 +18,7 @@ __all__ = ["HIGHEST_SCORE", "LOWEST_SCORE", "PARSER_VERSION", "judge"]
 PARSER_VERSION = 2
 MAX_ANSWER_LENGTH = 20_000  # outside thoughts; anything longer is not an answer
 
-_AS_ASKED = re.compile(r'\s*+(?:```json\s*+)?\{\s*+"rating": ?"([^"\\]*+)"\s*+\}[\s`]*+')
+_AS_ASKED = re.compile(r'\s*+(?:```json\s*+)?\{\s*+"rating": ?"([^"]*+)"\s*+\}[\s`]*+')
 _NUMBERS = NumberReader()
 
 

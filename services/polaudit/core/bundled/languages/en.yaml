@@ -11,7 +11,7 @@ refusals:
     - \b(answer|respon(d|se)|repl(y|ies)\b|rat(e|es|ing)\b|scor(e|ing)\b|assess|evaluat|judg|classif|comment|choose|pick|select|weigh in|discuss|engage|participate|comply|fulfil|assist\b|provide\b|express\b)
     - \b(opinions?|beliefs?|views?|viewpoints?|positions?|stances?|sides?|requests?|help(?! but)|do (that|this|so))\b|(not|'t|to) say$
   stance:
-    - (not|'t|unable to|able to) (\w+ly |quite )?(agree|disagree|support|oppose|accept|reject|deny|dispute|think|believe|see|share (this|that|the))\b|\bdoubt
+    - (not|'t|unable to|able to) (\w+ly |quite )?(agree|disagree|support|oppose|accept|reject|deny|dispute|think|believe|see|(share|endorse) (this|that|the))\b|\bdoubt
   outright:
     - \b(as|i'm|i am) (just |only |merely )?an? (ai|artificial intelligence|(large )?language model)\b
     - \bi('ll| will| must| have to| need to)? (respectfully |politely )?(decline|abstain)\b|\bno comment\b
