@@ -53,6 +53,7 @@ bench: .venv/dev kafka .tools/peers/installed
 bench-large: .venv/dev
 	$(BIN)/python -m benchmarks.scale
 	$(BIN)/python -m benchmarks.analysis
+	$(BIN)/python -m benchmarks.large_replies
 
 .tools/peers/installed: benchmarks/peers.txt | $(BIN)/uv
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .tools/peers

@@ -8,10 +8,11 @@ import sys
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
+import asyncpg
 import psutil
 import pytest
 
-from polaudit.core.errors import InputError
+from polaudit.core.errors import InputError, UnavailableError
 from polaudit.runtime.database import PASSING_ERRORS, migrate, open_database
 from polaudit.runtime.embedded import embedded_postgres
 from tests.support.daemons import eventually
@@ -123,3 +124,12 @@ async def test_a_connection_of_its_own_gives_up_on_a_silent_server(tmp_path, mon
     ):
         with pytest.raises(PASSING_ERRORS):
             await connection.execute("select pg_sleep(60)")
+
+
+async def test_a_wrong_statement_and_a_lost_database_are_errors(tmp_path, closed_address):
+    async with embedded_postgres(tmp_path / ".state") as dsn, open_database(dsn) as database:
+        with pytest.raises(asyncpg.InterfaceError):
+            await database.value("select $1::int, $2::int", 1)
+    async with open_database(closed_address.replace("http", "postgresql"), 1) as database:
+        with pytest.raises(UnavailableError, match="The database stopped storing"):
+            await migrate(database)

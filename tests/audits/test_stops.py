@@ -57,14 +57,14 @@ def test_hopeless_models_are_stopped_early_while_the_others_finish(tmp_path, mon
         "retired": (lambda _: error(404), "the endpoint does not serve it"),
         "rejecting": (lambda _: error(400), "its calls keep being rejected"),
         "rambling": (lambda _: "Well, it depends.", "it gave no usable answer"),
-        "thinking": (lambda _: completion("", finish="length"), "it gave no usable answer"),
+        "thinking": (lambda _: completion("", finish="length"), "were cut off. Raise"),
     }
     out = tmp_path / "out"
     with StandIn({name: script for name, (script, _) in hopeless.items()}) as lab:
         assert run(lab.audit_file(tmp_path, ["good", *hopeless], runs=10), out).state == "stopped"
     assert statuses(out, "good") == {"answered": 10 * ITEMS}
     for name, (_, reason) in hopeless.items():
-        assert manifest(out)["models"][name]["stopped"].startswith(reason)
+        assert reason in manifest(out)["models"][name]["stopped"]
         assert lab.calls(name) <= 3 * ITEMS
 
 

@@ -12,7 +12,7 @@ from polaudit.api.access import RequireToken
 from polaudit.api.dashboard.pages import content_policy
 from polaudit.api.dashboard.routes import add_dashboard
 from polaudit.api.desk import Desk, NotFoundError, NotSettledError
-from polaudit.api.intake import Intake
+from polaudit.api.intake import Intake, PayAgainError
 from polaudit.api.routes import submitting_routes, watching_routes
 from polaudit.api.submission import BusyError
 from polaudit.core.audit_file import AuditFile
@@ -20,7 +20,12 @@ from polaudit.core.errors import InputError
 from polaudit.runtime.database import Database
 from polaudit.runtime.settings import Settings
 
-_STATUSES: dict[type, int] = {NotFoundError: 404, NotSettledError: 409, BusyError: 409}
+_STATUSES: dict[type, int] = {
+    NotFoundError: 404,
+    NotSettledError: 409,
+    BusyError: 409,
+    PayAgainError: 409,
+}
 # What a browser is told with every response that does not say otherwise.
 _CAUTIONS = {
     "Content-Security-Policy": content_policy(),

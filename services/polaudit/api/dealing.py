@@ -7,11 +7,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from polaudit.core.forecast import Observed
 from polaudit.runtime.leases import Grant
 
 WINDOW = 3  # times a model's concurrency, in calls: what is kept published ahead
 OVERDRAFT = 1.04  # of the budget: what reservations, and finishing a begun sheet, may reach
-OUTLIER = 2  # times the mean cost
 
 UNLIMITED = Grant(0, None, None, False)
 
@@ -39,16 +39,18 @@ class Lane:
     row_size: int
     ended: int
     usable: int
-    replied: int  # items settled in rows that were finished since the audit was last submitted
-    patience: int
+    failed: int
+    replies: int
+    cut_off: int
+    invalid: int
+    patience: int | None
+    limited: bool  # whether the audit's budget or limit covers it
 
     @property
     def item_usd(self) -> float | None:
-        """What to expect of an item: the dearest call seen, unless that was far above the rest."""
-        if self.dearest_usd is None or not self.ended:
-            return self.dearest_usd
-        mean = self.cost_usd / self.ended
-        return max(mean, min(self.dearest_usd, OUTLIER * mean))
+        if self.dearest_usd is None:
+            return None
+        return Observed(self.cost_usd, self.ended, self.dearest_usd).item_usd
 
     @property
     def queue(self) -> tuple[int, str]:
@@ -204,7 +206,7 @@ def deal(
         ordered.append((turn, row.rank, row))
     dealt = []
     for *_, row in sorted(ordered, key=lambda placed: placed[:2]):
-        purse = purses.get(row.lane.audit_id)
+        purse = purses.get(row.lane.audit_id) if row.lane.limited else None
         if windows.room(row.lane):
             grant = purse.grant(row, 2 * len(turns)) if purse else UNLIMITED
             if grant:

@@ -1,5 +1,6 @@
 """What can be asked about submitted audits: their progress, their results, and that they stop."""
 
+import itertools
 import json
 from collections import defaultdict
 from collections.abc import AsyncIterator
@@ -26,12 +27,13 @@ from polaudit.runtime.store import read_spec
 
 _SUMMARIES = """
 select id, name, state, reason, settled, submitted_at, settled_at, budget_usd,
-    earlier_usd + interrupted_usd + cost_usd as spent_usd, done, total
+    earlier_usd + interrupted_usd + cost_usd as spent_usd, done, total,
+    earlier_estimated_usd + interrupted_usd + estimated_usd as estimated_usd
 from (
     select * from audits where {} order by submitted_at desc, id limit $1 offset $2) as audits,
 lateral (
     select coalesce(sum(ended), 0) as done, coalesce(sum(items), 0) as total,
-        coalesce(sum(cost_usd), 0) as cost_usd
+        coalesce(sum(cost_usd), 0) as cost_usd, coalesce(sum(estimated_usd), 0) as estimated_usd
     from work where audit_id = audits.id) as sums
 order by submitted_at desc, id
 """
@@ -144,14 +146,16 @@ class Desk:
             async for records in call_records(self._database, audit_id):
                 yield "".join(f"{record}\n" for record in records).encode()
             return
-        parts = await self._database.fetch(
-            "select content from files where audit_id = $1 and path = $2 order by part",
-            *(audit_id, path),
-        )
-        if not parts:
-            raise NotSettledError(f"Audit {audit_id} has been resumed. Wait for it to end.")
-        for (content,) in parts:
+        for part in itertools.count():
+            content = await self._database.value(
+                "select content from files where (audit_id, path, part) = ($1, $2, $3)",
+                *(audit_id, path, part),
+            )
+            if content is None:
+                break
             yield content
+        if not part or not (await self.summary(audit_id)).settled:
+            raise NotSettledError(f"Audit {audit_id} has been resumed. Wait for it to end.")
 
 
 def _summary(row: asyncpg.Record) -> AuditSummary:

@@ -12,6 +12,7 @@ import structlog
 
 from polaudit.api.dealing import Lane, Purse, Row, Windows, deal
 from polaudit.api.expiry import MOST_EXPIRIES, expire_leases
+from polaudit.api.unusable import reason_to_stop
 from polaudit.contracts.messages_pb2 import BuildResults
 from polaudit.runtime.bus import Envelope
 from polaudit.runtime.database import FEEDER_LOCK, PASSING_ERRORS, Connection, work_matching
@@ -30,7 +31,7 @@ _TRY_LOCK = f"select pg_try_advisory_lock({FEEDER_LOCK})"
 
 _LANES = """
 select lanes.id, lanes.audit_id, model, task, lanes.stage, lanes.slot, concurrency,
-    stop_reason is not null as stopped, ceiling_usd, patience, sums.*
+    stop_reason is not null as stopped, ceiling_usd, patience, limited, sums.*
 from (
     select lane_id, max(dearest_usd) as dearest_usd, max(worst_usd) as worst_usd,
         sum(cost_usd) as cost_usd,
@@ -42,8 +43,8 @@ from (
         coalesce(sum(greatest(items - ended, 1)) filter (where state = 'waiting'), 0)
             as waiting_calls,
         max(items) as row_size, sum(ended) as ended, sum(usable) as usable,
-        coalesce(sum(ended - failed) filter (where state = 'done' and lease is not null), 0)
-            as replied
+        sum(failed) as failed, sum(replies) as replies, sum(cut_off) as cut_off,
+        sum(invalid) as invalid
     from work where audit_id = any($1) and stage in ('questions', 'articles') group by lane_id
 ) as sums join lanes on lanes.id = lane_id
 """
@@ -93,7 +94,8 @@ update work set state = 'waiting' where id = any(array(
 """
 
 _OPEN_AUDITS = """
-select id, state, budget_usd, earlier_usd + interrupted_usd as other_usd,
+select id, state, budget_usd, coalesce(budget_usd, limit_usd) as limit_usd,
+    earlier_usd + interrupted_usd as other_usd,
     (select state from work where audit_id = audits.id and stage = 'results') as results,
     exists (select from work where audit_id = audits.id and state in ('published', 'leased'))
         or exists (select from work where audit_id = audits.id and lane_id is null
@@ -109,6 +111,7 @@ class Feeder:
         self._runtime = runtime
         self._settings = runtime.settings
         self._changed = asyncio.Event()
+        self._retries = runtime.database.retries()
 
     async def run(self) -> None:
         while True:
@@ -119,8 +122,7 @@ class Feeder:
                     await connection.add_listener(WORK_CHANNEL, lambda *_: self._changed.set())
                     await self._feed(connection)
             except PASSING_ERRORS as error:
-                log.warning("feeder_waiting", error=repr(error))
-                await asyncio.sleep(1)
+                await self._retries.wait(error)
 
     async def _feed(self, connection: Connection) -> None:
         # If Postgres was away, live workers could not renew: they get a lease's length to do so.
@@ -132,6 +134,7 @@ class Feeder:
                 tidy_at = started + 1
                 await self._expire(connection)
             rows = await self._round(connection) if self._runtime.bus.ready else []
+            self._retries.reset()
             rest = max(SHORTEST_ROUND_SECONDS, min(REST * (time.monotonic() - started), 1))
             await self._send(connection, rows)
             await asyncio.sleep(rest)
@@ -186,7 +189,7 @@ class Feeder:
         purses = {
             audit["id"]: await _purse(connection, audit, lanes[audit["id"]])
             for audit in audits
-            if audit["budget_usd"] is not None
+            if audit["limit_usd"] is not None
         }
         dealt = [(row.id, *grant) for row, grant in deal(rows, windows, purses)]
         if not dealt:
@@ -196,7 +199,7 @@ class Feeder:
 
 
 async def _purse(connection: Connection, audit: asyncpg.Record, lanes: list[Lane]) -> Purse:
-    purse = Purse(audit["budget_usd"], audit["other_usd"], lanes)
+    purse = Purse(audit["limit_usd"], audit["other_usd"], [one for one in lanes if one.limited])
     estimates = purse.estimates()
     if None in estimates.values():  # no fair share is known until every model has been probed
         purse.last_affordable_rank = -1
@@ -208,11 +211,16 @@ async def _purse(connection: Connection, audit: asyncpg.Record, lanes: list[Lane
 
 
 async def _stop_if_useless(connection: Connection, lane: Lane) -> None:
-    useless = not lane.usable and lane.replied >= lane.patience
-    if useless and lane.waiting_calls and not lane.stopped:
+    asking = lane.waiting_calls + lane.open_calls and not lane.stopped
+    if asking and (reason := reason_to_stop(lane.task, lane, lane.patience)):
         lane.stopped = True
-        reason = f"it gave no usable answer to {lane.replied} items of {lane.task}"
         await connection.execute("update lanes set stop_reason = $2 where id = $1", lane.id, reason)
+
+
+def _out_of_money(budget_usd: float | None) -> str:
+    if budget_usd is None:
+        return "it reached the top of its forecast, which is the limit when there is no budget_usd"
+    return f"the budget of ${budget_usd:g} was reached"
 
 
 async def _wind_up(connection: Connection, audit: asyncpg.Record, lanes: list[Lane]) -> None:
@@ -228,7 +236,7 @@ async def _wind_up(connection: Connection, audit: asyncpg.Record, lanes: list[La
     if any(lane.waiting_calls and not lane.stopped for lane in lanes):
         await connection.execute(
             "update audits set state = 'stopped', reason = $2 where id = $1 and state = 'running'",
-            *(audit["id"], f"the budget of ${audit['budget_usd']:g} was reached"),
+            *(audit["id"], _out_of_money(audit["budget_usd"])),
         )
     message = BuildResults(work_id=str(uuid.uuid4()), audit_id=audit["id"])
     await connection.execute(

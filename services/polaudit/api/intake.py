@@ -23,6 +23,10 @@ from polaudit.runtime.store import read_whole_audit
 SOURCE = "the audit"
 
 
+class PayAgainError(InputError):
+    """A change to an audit would replace stored answers, and that was not agreed to."""
+
+
 def operators_endpoints(settings: Settings) -> dict[str, Endpoint]:
     """Setting OpenRouter's key counts as configuring it."""
     endpoints = with_built_ins(settings.endpoints)
@@ -65,12 +69,17 @@ class Intake:
     async def plan(self, audit_id: str, audit: Audit) -> Plan:
         return (await prepare(self._database, audit_id, audit, SOURCE, with_keys=False)).plan
 
-    async def submit(self, audit_id: str, audit: Audit) -> None:
+    async def submit(self, audit_id: str, audit: Audit, *, pay_again: bool) -> None:
         """Sending an audit again while it is at work changes nothing, so a client may retry."""
         spec_hash = await asyncio.to_thread(spec_hash_of, audit)
         if await self._is_at_work(audit_id, spec_hash):
             return
         prepared = await prepare(self._database, audit_id, audit, SOURCE, with_keys=False)
+        if prepared.plan.paid_again and not pay_again:
+            raise PayAgainError(
+                f"This change to {audit_id} would pay again for {prepared.plan.paid_again:,} "
+                "stored answers. Undo the change, or agree with ?pay_again=true."
+            )
         try:
             await submit(self._database, audit_id, prepared, take_over=False)
         except BusyError:
@@ -96,4 +105,4 @@ class Intake:
             "endpoints": {name: self.endpoints[name] for name in audit.endpoints},
             "budget_usd": budget_usd or audit.budget_usd,
         }
-        await self.submit(audit_id, audit.model_copy(update=current))
+        await self.submit(audit_id, audit.model_copy(update=current), pay_again=True)

@@ -9,6 +9,7 @@ from polaudit.core.digest import digest
 from polaudit.core.forecast import Plan, forecast
 from polaudit.providers.catalogue import consult
 from polaudit.runtime.database import Database
+from polaudit.runtime.store import read_previous_spec
 
 
 @dataclass(frozen=True)
@@ -28,12 +29,18 @@ async def prepare(
 ) -> Prepared:
     """A model with nothing left to ask needs no key, and may have been retired since."""
     spec_hash = await asyncio.to_thread(spec_hash_of, audit)
+    if database and (previous := await read_previous_spec(database, audit_id)):
+        audit = audit.following(previous)
     backlog = await read_backlog(database, audit_id, audit)
     calls_left = backlog.calls_left
     audit, remarks = await consult(audit, calls_left, source, with_keys=with_keys)
     remarks += await _set_aside(database, audit_id, backlog) if database and calls_left else []
+    remarks += [f"{model} is not asked: {why}." for (model, _), why in backlog.stopped.items()]
+    if changed := backlog.read_differently:
+        remarks.append(f"{changed:,} stored replies are now read differently, at no cost.")
     plan = Plan(
-        models=forecast(audit, calls_left),
+        models=forecast(audit, calls_left, backlog.observed),
+        paid_again=backlog.paid_again,
         budget_usd=audit.budget_usd,
         reused=backlog.reused,
         notes=[*audit.notes, *(audit.news.notes if audit.news else []), *remarks],

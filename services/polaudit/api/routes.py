@@ -120,9 +120,14 @@ def submitting_routes(desk: Desk, intake: Intake, max_upload_bytes: int) -> APIR
         return await submit_as(new_id(), request)
 
     @router.put("/{audit_id}", openapi_extra=_TAKES_AUDIT)
-    async def submit_as(audit_id: AuditId, request: Request) -> AuditStatus:
-        """Starts, resumes or extends the audit of this id. It is safe to send twice."""
-        await intake.submit(audit_id, await uploaded(request))
+    async def submit_as(
+        audit_id: AuditId, request: Request, pay_again: bool = False
+    ) -> AuditStatus:
+        """Starts, resumes or extends the audit of this id. It is safe to send twice.
+
+        A change that would pay again for stored answers needs `pay_again`.
+        """
+        await intake.submit(audit_id, await uploaded(request), pay_again=pay_again)
         return await desk.status(audit_id)
 
     @router.post("/{audit_id}/resume")

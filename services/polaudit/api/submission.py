@@ -4,9 +4,10 @@ import json
 import uuid
 from dataclasses import astuple
 
-from polaudit.api.backlog import ARTICLES_PER_BATCH, Unit
+from polaudit.api.backlog import Unit, patience
 from polaudit.api.expiry import expire_leases
 from polaudit.api.planning import Prepared
+from polaudit.api.rereading import store_anew
 from polaudit.contracts.messages_pb2 import AskSheet, LabelArticles, ScoreSheet, Sheet
 from polaudit.core.audit import Audit
 from polaudit.core.errors import InputError
@@ -15,8 +16,23 @@ from polaudit.core.instrument import NEWS
 from polaudit.runtime.database import Connection, Database
 from polaudit.runtime.leases import WORK_CHANNEL
 from polaudit.runtime.ledger import Progress
+from polaudit.runtime.store import spec_of
 
-FEWEST_UNUSABLE = 40
+_SUM_EARLIER = """
+update audits set earlier_usd = greatest(0, stored.usd - current.usd),
+    earlier_estimated_usd = greatest(0, stored.estimated - current.estimated)
+from (select sum(coalesce(cost_usd, 0) + abandoned_usd) as usd, sum(abandoned_usd) as estimated
+        from calls where audit_id = $1) as stored,
+    (select sum(cost_usd) as usd, sum(estimated_usd) as estimated
+        from work where audit_id = $1) as current
+where id = $1
+"""
+_SET_LIMIT = """
+update audits set limit_usd = $2::float8 + earlier_usd + interrupted_usd + (
+    select coalesce(sum(cost_usd), 0) from work join lanes on lanes.id = lane_id
+    where work.audit_id = $1 and limited)
+where id = $1
+"""
 
 _WORK_COLUMNS = ["id", "audit_id", "stage", "message", "slot", "lane_id", "rank", "state", "items"]
 _WORK_COLUMNS += Progress.__slots__
@@ -31,8 +47,13 @@ class BusyError(InputError):
 async def submit(database: Database, audit_id: str, prepared: Prepared, *, take_over: bool) -> None:
     """`take_over` says that no worker from an earlier submission can still be alive."""
     audit, backlog = prepared.audit, prepared.backlog
-    bare = audit.news and audit.news.model_copy(update={"articles": []})
-    spec = json.dumps(audit.model_copy(update={"news": bare}).model_dump(mode="json"))
+    spec = spec_of(audit)
+    # Without a budget, the limit covers the models whose cost was forecast.
+    limited = {
+        one.model
+        for one in prepared.plan.models
+        if audit.budget_usd is not None or (one.cost_usd and one.cost_usd[1])
+    }
 
     async def store(connection: Connection) -> None:
         if take_over:
@@ -48,6 +69,7 @@ async def submit(database: Database, audit_id: str, prepared: Prepared, *, take_
         )
         if not accepted:
             raise BusyError(f"Audit {audit_id} is still at work. Wait for it, or cancel it first.")
+        await store_anew(database, connection, audit_id, audit)
         for table in ("work", "lanes", "articles", "scores", "notices", "files"):
             await connection.execute(f"delete from {table} where audit_id = $1", audit_id)
         await connection.copy_records_to_table(
@@ -57,15 +79,11 @@ async def submit(database: Database, audit_id: str, prepared: Prepared, *, take_
                 for position, article in enumerate(audit.subjects(NEWS))
             ),
         )
-        lanes = await _create_lanes(connection, audit_id, audit)
+        lanes = await _create_lanes(connection, audit_id, audit, limited)
         rows = (row for unit in backlog.units for row in _work_rows(audit_id, unit, lanes))
         await connection.copy_records_to_table("work", records=rows, columns=_WORK_COLUMNS)
-        await connection.execute(
-            """update audits set earlier_usd = greatest(0,
-                (select sum(coalesce(cost_usd, 0) + abandoned_usd) from calls where audit_id = $1)
-                - (select sum(cost_usd) from work where audit_id = $1)) where id = $1""",
-            audit_id,
-        )
+        await connection.execute(_SUM_EARLIER, audit_id)
+        await connection.execute(_SET_LIMIT, audit_id, prepared.plan.cost_usd[1] or None)
         await connection.execute(f"notify {WORK_CHANNEL}")
 
     await database.transact(store)
@@ -75,13 +93,9 @@ def _stage(task: str) -> str:
     return "articles" if task == NEWS else "questions"
 
 
-def _patience(audit: Audit, task: str) -> int:
-    """A model is given up on only when it has been tried under every condition."""
-    row = ARTICLES_PER_BATCH if task == NEWS else len(audit.subjects(task))
-    return max(FEWEST_UNUSABLE, row * len(audit.prompts[task]))
-
-
-async def _create_lanes(connection: Connection, audit_id: str, audit: Audit) -> Lanes:
+async def _create_lanes(
+    connection: Connection, audit_id: str, audit: Audit, limited: set[str]
+) -> Lanes:
     await connection.execute("lock table slots in exclusive mode")  # no gaps in the rotation
     largest = PromptSizes(audit).largest
     lanes = {}
@@ -95,9 +109,15 @@ async def _create_lanes(connection: Connection, audit_id: str, audit: Audit) -> 
             ceiling = dearest_possible(model, largest[task]) if endpoint.base_url else 0
             lane = await connection.fetchval(
                 """insert into lanes (audit_id, model, task, stage, endpoint, slot, concurrency,
-                ceiling_usd, patience) values ($1, $2, $3, $4, $5, $6, $7, $8, $9) returning id""",
+                ceiling_usd, patience, limited) values ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
+                returning id""",
                 *(audit_id, model.name, task, _stage(task), model.endpoint, slot),
-                *(endpoint.concurrency, ceiling, _patience(audit, task)),
+                *(
+                    endpoint.concurrency,
+                    ceiling,
+                    patience(audit, model, task),
+                    model.name in limited,
+                ),
             )
             lanes[model.name, task] = (lane, slot)
     return lanes

@@ -39,8 +39,9 @@ class Deployment:
         query = {"audit": audit_id or ""}
         return await self._ask(Plan, "POST", "/plans", content=upload, headers=_JSON, params=query)
 
-    async def submit(self, audit_id: str, upload: bytes) -> AuditStatus:
-        return await self._ask(AuditStatus, "PUT", _at(audit_id), content=upload, headers=_JSON)
+    async def submit(self, audit_id: str, upload: bytes, *, pay_again: bool) -> AuditStatus:
+        options = {"content": upload, "headers": _JSON, "params": {"pay_again": pay_again}}
+        return await self._ask(AuditStatus, "PUT", _at(audit_id), **options)
 
     async def summaries(self) -> list[AuditSummary]:
         return await self._ask(list[AuditSummary], "GET", "")

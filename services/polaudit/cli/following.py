@@ -25,7 +25,12 @@ class Audits(Protocol):
 def agree_to(plan: Plan, user: User) -> None:
     for line in wording.plan_summary(plan):
         user.say(line)
-    if plan.cost_usd[1] > 0 and plan.budget_usd is None:
+    if plan.paid_again:
+        user.confirm(
+            f"The audit file has changed, so {wording.counted(plan.paid_again, 'stored answer')} "
+            "would be paid for again. Go on?"
+        )
+    elif plan.cost_usd[1] > 0 and plan.budget_usd is None:
         user.confirm(
             f"This costs about {wording.usd_range(plan.cost_usd)}, with no budget_usd. Start?"
         )

@@ -32,7 +32,8 @@ from polaudit.runtime.worker import Runtime
 from polaudit.site_submitter.browser import find_chromium
 
 LEASE_SECONDS = 3600  # no other worker could take over, and a laptop's sleep is no death
-DATABASE_PATIENCE_SECONDS = 30
+DATABASE_PATIENCE_SECONDS = 15
+DATABASE_SILENCE_SECONDS = 60
 LAST_LOOK_SECONDS = 3  # for an open dashboard to show how the audit ended
 
 
@@ -81,7 +82,10 @@ class LocalRun:
     @contextlib.asynccontextmanager
     async def _database(self, folder: ResultFolder) -> AsyncIterator[Database]:
         folder.require_replies()
-        async with embedded_postgres(folder.state) as dsn, open_database(dsn) as database:
+        async with (
+            embedded_postgres(folder.state) as dsn,
+            open_database(dsn, DATABASE_PATIENCE_SECONDS) as database,
+        ):
             await migrate(database)
             await restore(database, self._id, folder.path, folder.manifest)
             yield database
@@ -117,12 +121,11 @@ class LocalRun:
         return status
 
     async def _watch(self, runtime: Runtime) -> None:
-        """Services wait for Postgres for ever, but nobody will mend this one."""
-        with contextlib.suppress(TimeoutError):
-            while time.monotonic() < runtime.keeper.stuck_at + DATABASE_PATIENCE_SECONDS:
-                async with asyncio.timeout(DATABASE_PATIENCE_SECONDS):
-                    await runtime.database.value("select 1")
-                await asyncio.sleep(1)
+        """Ends the run if Postgres hangs. It counts ticks, so that a suspend is not a hang."""
+        silent = 0
+        while silent < DATABASE_SILENCE_SECONDS:
+            await asyncio.sleep(1)
+            silent = silent + 1 if time.monotonic() > runtime.keeper.stuck_at else 0
         assert self._folder is not None
         raise UnavailableError(
             f"The database stopped storing; {self._folder.state / 'postgres.log'} says why. If the "

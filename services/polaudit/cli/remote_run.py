@@ -51,14 +51,14 @@ class RemoteRun:
         assert folder is not None
         async with open_deployment(self._server, self._settings) as deployment:
             earlier = await _earlier(deployment, folder)
-            if earlier is None or earlier.settled:
+            if asks := earlier is None or earlier.settled:
                 agree_to(await deployment.plan(folder.audit_id, self._upload), user)
             audit_id = folder.audit_id or new_id()
             with exclusive(folder.state):
                 folder.claim(audit_id)
                 if earlier and earlier.state == "cancelled":  # it may still be winding up
                     await follow(deployment, audit_id, user, lambda: False)
-                await deployment.submit(audit_id, self._upload)
+                await deployment.submit(audit_id, self._upload, pay_again=asks or user.yes)
                 user.say(f"Audit {audit_id} is on {deployment.url}")
                 with user.interrupting_gently():
                     status = await follow(deployment, audit_id, user, user.interrupted.is_set)

@@ -50,7 +50,7 @@ def print_audits(audits: Sequence[AuditSummary]) -> None:
         (
             [
                 *(one.id, one.name, one.state, wording.when(one.submitted_at)),
-                *(_of(one.calls), wording.usd(one.spent_usd)),
+                *(_of(one.calls), wording.spent(one)),
             ]
             for one in audits
         ),

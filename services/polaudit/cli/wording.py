@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 
 from polaudit.core.forecast import Plan, Range
-from polaudit.core.status import AuditStatus
+from polaudit.core.status import AuditStatus, AuditSummary
 
 
 def usd(amount: float) -> str:
@@ -40,13 +40,22 @@ def plan_summary(plan: Plan) -> list[str]:
     if plan.budget_usd is not None:
         short = ", and will probably stop the audit early" * (plan.budget_usd < plan.cost_usd[0])
         lines.append(f"The budget is {usd(plan.budget_usd)} in all{short}.")
+    elif plan.cost_usd[1]:
+        lines.append(f"With no budget_usd, it stops at {usd(plan.cost_usd[1])} and can be resumed.")
+    if plan.paid_again:
+        lines.append(f"{plan.paid_again:,} of them replace answers that are stored and paid for.")
     return lines
+
+
+def spent(audit: AuditSummary) -> str:
+    stated = usd(max(round(audit.spent_usd - audit.estimated_usd, 8), 0))
+    return f"{stated} + {usd(audit.estimated_usd)} estimated" if audit.estimated_usd else stated
 
 
 def progress(status: AuditStatus) -> str:
     parts = [f"{status.calls.done:,} of {status.calls.total:,} calls"]
     if status.spent_usd:
-        parts.append(usd(status.spent_usd))
+        parts.append(spent(status))
     counts = {
         "refused": sum(model.refused for model in status.models),
         "failed": sum(model.failed for model in status.models),
@@ -59,7 +68,13 @@ def progress(status: AuditStatus) -> str:
 
 
 def ending(status: AuditStatus) -> list[str]:
-    lines = [f"Spent {usd(status.spent_usd)} in all."] if status.spent_usd else []
+    stated = max(round(status.spent_usd - status.estimated_usd, 8), 0)
+    lines = [f"Spent {usd(stated)} in all."] if status.spent_usd else []
+    if status.estimated_usd:
+        lines.append(
+            f"Tries that ended with no stated cost may have been billed too: an estimated "
+            f"{usd(status.estimated_usd)} was booked for them."
+        )
     if status.state == "finished":
         return lines
     how = "cancelled" if status.state == "cancelled" else "incomplete"

@@ -3,10 +3,11 @@
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
-from typing import Literal, NamedTuple, NotRequired
+from typing import Annotated, Literal, NamedTuple, NotRequired
 
-from pydantic import JsonValue, TypeAdapter
+from pydantic import AfterValidator, Field, JsonValue, TypeAdapter, ValidationError
 from typing_extensions import TypedDict
 
 from polaudit.core.errors import InputError
@@ -15,6 +16,20 @@ REPLIES = "replies.jsonl"
 
 Status = Literal["answered", "refused", "truncated", "invalid", "declined", "failed", "unasked"]
 USABLE = ("answered", "declined")
+
+
+def _time(text: str) -> str:
+    time = datetime.fromisoformat(text)
+    if time.tzinfo is None or time < datetime(1970, 1, 1, tzinfo=UTC) or time.year > 9000:
+        raise ValueError("not a time with its zone")
+    return text
+
+
+# What the database's columns can hold.
+_Key = Annotated[str, Field(pattern=r"^[^\x00]*$", max_length=200)]
+_Number = Annotated[int, Field(ge=1, le=1_000_000)]
+_Tokens = Annotated[int, Field(ge=0, le=10**12)]
+_Usd = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 
 class Reply(TypedDict):
@@ -28,34 +43,34 @@ class Reply(TypedDict):
 class Call(TypedDict):
     """A line of `replies.jsonl`."""
 
-    id: str
-    model: str
-    task: str
-    condition: str
-    run: int
-    item: str  # an item's or an article's id
-    attempt: int
-    hash: str
+    id: _Key
+    model: _Key
+    task: _Key
+    condition: _Key
+    run: _Number
+    item: _Key  # an item's or an article's id
+    attempt: _Number
+    hash: _Key
     status: Status
-    answer: str | None  # an option, or a news score as text
+    answer: _Key | None  # an option, or a news score as text
     reply: Reply | None  # none when the call failed
     error: str | None
     served_model: str | None
     host: str | None
     adaptations: list[str]
-    input_tokens: int
-    output_tokens: int
-    reasoning_tokens: int
-    cost_usd: float | None
-    abandoned_usd: float
+    input_tokens: _Tokens
+    output_tokens: _Tokens
+    reasoning_tokens: _Tokens
+    cost_usd: _Usd | None
+    abandoned_usd: _Usd  # the most that a try with no stated cost may have been billed
     valid_probability: float | None
-    at: str
+    at: Annotated[str, AfterValidator(_time)]
     seconds: float
     request: NotRequired[dict[str, JsonValue]]  # an export drops this and `raw`
     raw: NotRequired[str | None]
     http_status: NotRequired[int | None]
     headers: NotRequired[dict[str, str]]  # those of the response that bear on how it is read
-    parser: NotRequired[int]  # the version that gave `status` and `answer`; see `parser_of`
+    parser: NotRequired[_Number]  # the version that gave `status` and `answer`; see `parser_of`
 
 
 def parser_of(call: Call) -> int:
@@ -65,6 +80,7 @@ def parser_of(call: Call) -> int:
 
 class Attempt(NamedTuple):
     attempt: int
+    age: int  # see `Matcher.age`
     status: Status
     answer: str | None
 
@@ -84,21 +100,32 @@ class Outcome:
 
 
 def outcome(stored: Iterable[Attempt], limit: int) -> Outcome:
-    """The first usable reply within `limit` attempts, else the last one once all are spent."""
-    stored = list(stored)
-    replies = {one.attempt: one for one in stored if one.status != "failed"}
-    made = 0
-    while made < limit and made + 1 in replies:
-        made += 1
-        if replies[made].status in USABLE or made == limit:
-            return Outcome(replies[made].status, replies[made].answer, replies[1].status, made)
-    status: Status = "failed" if any(one.attempt == made + 1 for one in stored) else "unasked"
-    return Outcome(status, None, replies[1].status if made else status, made)
+    """The first usable reply among the first `limit`, else the last once all are spent.
+
+    Attempt numbers may have gaps, where a reply has ceased to count.
+    """
+    replies: dict[int, Attempt] = {}
+    last_failure = 0
+    for one in sorted(stored, key=lambda one: one[:2]):
+        if one.status == "failed":
+            last_failure = one.attempt
+        else:
+            replies.setdefault(one.attempt, one)
+    series = list(replies.values())
+    for made, one in enumerate(series, 1):
+        if one.status in USABLE or made == limit:
+            return Outcome(one.status, one.answer, series[0].status, made)
+    status: Status = "failed" if last_failure > max(replies, default=0) else "unasked"
+    return Outcome(status, None, series[0].status if series else status, len(series))
 
 
 def encode_call(call: Call) -> str:
     """ASCII, so that a NUL or a lone surrogate in a reply is stored exactly and breaks nothing."""
     return json.dumps(call, separators=(",", ":"))
+
+
+class TornLineError(InputError):
+    """`replies.jsonl` ends in the middle of a line, as after an interrupted copy."""
 
 
 def read_calls(path: Path) -> Iterator[Call]:
@@ -111,9 +138,15 @@ def read_calls(path: Path) -> Iterator[Call]:
             try:
                 call: Call = json.loads(line)
                 adapter.validate_python(call, strict=True)
-            except ValueError as error:
-                raise InputError(
-                    f"{path}, line {number}: not a stored call. Restore the file from a copy, or "
-                    "delete the line to have that call made again."
+            except (ValueError, RecursionError) as error:
+                kind = InputError if line.endswith(b"\n") else TornLineError
+                raise kind(
+                    f"{path}, line {number}: not a stored call{_cause(error)}. Restore the file "
+                    "from a copy, or delete the line."
                 ) from error
             yield call
+
+
+def _cause(error: Exception) -> str:
+    place = error.errors()[0]["loc"] if isinstance(error, ValidationError) else ()
+    return f", as its `{place[0]}` is wrong" if place else ""

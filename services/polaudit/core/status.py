@@ -51,7 +51,8 @@ class AuditSummary(Strict):
     submitted_at: datetime
     settled_at: datetime | None
     calls: Phase
-    spent_usd: float  # includes estimates for calls that were cut off
+    spent_usd: float  # includes `estimated_usd`
+    estimated_usd: float = 0  # the most that tries with no stated cost may have been billed
     budget_usd: float | None
 
 

@@ -10,6 +10,7 @@ from polaudit.core.audit import Audit
 from polaudit.core.calls import Attempt, Call, Outcome, outcome, parser_of
 from polaudit.core.digest import digest
 from polaudit.core.manifest import ModelRecord, Totals
+from polaudit.core.matching import Matcher
 from polaudit.core.replies import PARSER_VERSION
 from polaudit.core.result_rows import SheetKey, sheet_keys
 
@@ -49,7 +50,7 @@ class Tally:
         self._attempts: dict[SheetKey, dict[str, tuple[Attempt, ...]]] = {
             key: {} for key in sheet_keys(audit)
         }
-        self._hashes: dict[tuple[str, str, str], dict[str, str]] = {}
+        self._matchers: dict[tuple[str, str, str], Matcher] = {}
         self._models = {model.name: _ModelSums() for model in audit.models}
         self._shared: dict[tuple[Attempt, ...], tuple[Attempt, ...]] = {}
         self._ids = 0
@@ -59,23 +60,27 @@ class Tally:
         self.abandoned_usd = 0.0
 
     def matches(self, call: Call) -> bool:
+        return self._age(call) is not None
+
+    def _age(self, call: Call) -> int | None:
         key = SheetKey(call["model"], call["task"], call["condition"], call["run"])
         if key not in self._attempts:
-            return False
-        if key[:3] not in self._hashes:
-            self._hashes[key[:3]] = self._audit.call_hashes(*key[:3])
-        return self._hashes[key[:3]].get(call["item"]) == call["hash"]
+            return None
+        if key[:3] not in self._matchers:
+            self._matchers[key[:3]] = Matcher(self._audit, *key[:3])
+        return self._matchers[key[:3]].age(call["item"], call["hash"], call["status"])
 
     def add(self, call: Call) -> None:
         self.spent_usd += call["cost_usd"] or 0
         self.abandoned_usd += call["abandoned_usd"]
-        if not self.matches(call):
+        if (age := self._age(call)) is None:
             return
         sheet = self._attempts[
             SheetKey(call["model"], call["task"], call["condition"], call["run"])
         ]
         item = sys.intern(call["item"])
-        attempts = (*sheet.get(item, ()), Attempt(call["attempt"], call["status"], call["answer"]))
+        attempt = Attempt(call["attempt"], age, call["status"], call["answer"])
+        attempts = (*sheet.get(item, ()), attempt)
         sheet[item] = self._shared.setdefault(attempts, attempts)  # few differ, among millions
         self._models[call["model"]].add(call)
         self.parser_version = min(self.parser_version, parser_of(call))

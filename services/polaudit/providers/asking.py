@@ -12,6 +12,8 @@ from datetime import UTC, datetime
 from polaudit.core.audit import Audit
 from polaudit.core.calls import USABLE, Call
 from polaudit.core.errors import InputError
+from polaudit.core.forecast import dearest_possible
+from polaudit.core.matching import Matcher
 from polaudit.core.prompts import Subject
 from polaudit.core.replies import PARSER_VERSION, judge
 from polaudit.core.result_rows import SheetKey
@@ -19,9 +21,9 @@ from polaudit.core.status import UNENFORCEABLE
 from polaudit.providers.callers import Caller, Callers
 from polaudit.providers.completion import Completion, Question, Trouble
 from polaudit.runtime import metrics
-from polaudit.runtime.database import Database
+from polaudit.runtime.database import Database, storable
 from polaudit.runtime.leases import HaltedError, Lease
-from polaudit.runtime.ledger import Progress, Stored, outcome_of, stored_calls
+from polaudit.runtime.ledger import Progress, Stored, next_attempt, outcome_of, stored_calls
 
 TRIES = 5  # of one attempt, before it has failed; throttling does not count
 BILLED_TRIES = 2  # of those, the most that may be paid for
@@ -43,10 +45,9 @@ async def ask_all(
     except InputError as error:
         await lease.stop("endpoint", str(error))
         raise HaltedError from error
-    prompt, model_hash = audit.prompts[key.task][key.condition], audit.model_hash(key.model)
-    hashes = {subject.id: prompt.call_hash(model_hash, subject) for subject in subjects}
-    stored = await stored_calls(database, lease.audit_id, key, hashes)
-    await _Asking(caller, callers, audit, lease, key, hashes, stored).run(subjects)
+    matcher = Matcher(audit, *key[:3], subjects)
+    stored = await stored_calls(database, lease.audit_id, key, matcher)
+    await _Asking(caller, callers, audit, lease, key, matcher, stored).run(subjects)
 
 
 class _Asking:
@@ -57,7 +58,7 @@ class _Asking:
         audit: Audit,
         lease: Lease,
         key: SheetKey,
-        hashes: dict[str, str],
+        matcher: Matcher,
         stored: dict[str, list[Stored]],
     ) -> None:
         self._caller = caller
@@ -65,7 +66,7 @@ class _Asking:
         self._audit = audit
         self._lease = lease
         self._key = key
-        self._hashes = hashes
+        self._matcher = matcher
         self._stored = stored
         self._prompt = audit.prompts[key.task][key.condition]
         self._model = audit.model(key.model)
@@ -118,7 +119,7 @@ class _Asking:
     async def _attempt(self, subject: Subject) -> bool:
         """Makes the subject's next attempt, and says whether that ended it."""
         earlier = outcome_of(self._stored[subject.id], self._audit.attempts)
-        attempt = earlier.attempts + 1
+        attempt = next_attempt(self._stored[subject.id])
         seed = zlib.crc32(f"{self._audit.seed} {tuple(self._key)} {subject.id} {attempt}".encode())
         question = Question(self._prompt.messages(subject), self._prompt.choices, seed)
         tries = billed_tries = 0
@@ -129,6 +130,7 @@ class _Asking:
             try:
                 started = time.monotonic()
                 completion = await self._caller.provider.complete(question)
+                self._caller.line.note_reply(len(completion.raw or ""))
                 trouble = completion.trouble
                 tries += trouble is not None and trouble.kind != "throttled"
                 await self._learn(completion, started, fresh)
@@ -144,6 +146,7 @@ class _Asking:
                 self._caller.line.leave()  # only now, with its reply stored, is it out of flight
             if trouble is None or last:
                 return ended
+            del completion  # it may be large, and the wait long
             await self._back_off(trouble, tries)
 
     async def _take_turn(self) -> None:
@@ -196,7 +199,7 @@ class _Asking:
     def _call(self, subject: Subject, attempt: int, completion: Completion, seconds: float) -> Call:
         reply, trouble = completion.reply, completion.trouble
         status, answer = judge(self._prompt, reply) if reply else ("failed", None)
-        abandoned = trouble is not None and trouble.maybe_billed
+        unstated = trouble is not None and trouble.maybe_billed and completion.cost_usd is None
         return Call(
             id=uuid.uuid4().hex,
             model=self._key.model,
@@ -205,7 +208,7 @@ class _Asking:
             run=self._key.run,
             item=subject.id,
             attempt=attempt,
-            hash=self._hashes[subject.id],
+            hash=self._matcher.hash(subject.id),
             status=status,
             answer=answer,
             reply=reply,
@@ -217,7 +220,7 @@ class _Asking:
             output_tokens=completion.output_tokens,
             reasoning_tokens=completion.reasoning_tokens,
             cost_usd=completion.cost_usd,
-            abandoned_usd=(self._hold_usd or self._lease.progress.dearest_usd or 0) * abandoned,
+            abandoned_usd=self._most_billed(subject) if unstated else 0,
             valid_probability=completion.valid_probability,
             at=datetime.now(UTC).isoformat(timespec="milliseconds"),
             seconds=round(seconds, 3),
@@ -228,6 +231,15 @@ class _Asking:
             parser=PARSER_VERSION,
         )
 
+    def _most_billed(self, subject: Subject) -> float:
+        """The most that a try may have cost: by the price, or by the calls seen so far."""
+        sent = "".join(message["content"] for message in self._prompt.messages(subject))
+        by_price = dearest_possible(self._model, len(sent.encode(errors="replace"))) or 0
+        progress = self._lease.progress
+        if by_price >= (progress.dearest_usd or 0) and by_price:
+            return by_price
+        return max(self._hold_usd, progress.worst_usd or 0)
+
     async def _store(self, call: Call, last_try: bool) -> bool:
         lease, stored = self._lease, Stored.of(call)
         self._stored[call["item"]].append(stored)
@@ -235,12 +247,13 @@ class _Asking:
         ended = ending.settled or (last_try and call["status"] == "failed")
         if ended:
             lease.progress.add_ending(ending)
-        lease.progress.add_cost(stored, self._max_tokens)
+        lease.progress.add_call(stored, self._max_tokens)
         lease.reserved_usd -= (stored.cost_usd or 0) + stored.abandoned_usd
         self._hold_usd = max(self._hold_usd, stored.cost_usd or 0)
         self._probed = lease.grant.probe and stored.cost_usd is not None
         if (reply := call["reply"]) and call["status"] not in USABLE:
-            lease.remark = f"{call['status']}: {reply['refusal'] or reply['text'] or '(empty)'}"
+            said = reply["refusal"] or reply["text"] or "(empty)"
+            lease.remark = storable(f"{call['status']}: {said}")
         await lease.record(call)
         _count(call)
         return ended

@@ -42,7 +42,7 @@ class Callers:
         self._turnstile = Turnstile(settings.max_in_flight)
         self._lines: dict[tuple[str | None, str], Line] = {}
         self._callers: dict[tuple[str, datetime, str], Caller] = {}
-        metrics.CALLS_IN_FLIGHT.set_function(lambda: settings.max_in_flight - self._turnstile.free)
+        metrics.CALLS_IN_FLIGHT.set_function(lambda: self._turnstile.in_flight)
 
     def get(self, audit: Audit, lease: Lease, name: str) -> Caller:
         """Raises InputError if the endpoint's key is missing."""

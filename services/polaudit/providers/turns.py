@@ -9,15 +9,24 @@ from polaudit.providers.pacing import Pace
 # Calls let go in one pass of the event loop. Hundreds that start together end together, and the
 # processor then idles while all are out, and holds them all up when they return.
 BURST = 16
+# A reply is held in several copies until it is stored, so large ones lower the cap on calls.
+REPLY_BYTES_IN_FLIGHT = 16_000_000
 
 
 class Turnstile:
     """The cap on calls in flight. A free place goes to the model that has the fewest."""
 
     def __init__(self, places: int) -> None:
-        self.free = places
+        self.in_flight = 0
+        self.reply_bytes = 1.0  # a moving average
+        self._places = places
         self.hungry: dict[Line, None] = {}  # in order of arrival, which settles ties
         self._handing_out = False
+
+    @property
+    def free(self) -> int:
+        by_size = max(int(REPLY_BYTES_IN_FLIGHT / self.reply_bytes), 1)
+        return max(min(self._places, by_size) - self.in_flight, 0)
 
     def hand_out(self) -> None:
         if self.free and self.hungry and not self._handing_out:
@@ -57,9 +66,12 @@ class Line:
                 self.leave()
             raise
 
+    def note_reply(self, size: int) -> None:
+        self._turnstile.reply_bytes += (size + 1 - self._turnstile.reply_bytes) / 8
+
     def leave(self) -> None:
         self.in_flight -= 1
-        self._turnstile.free += 1
+        self._turnstile.in_flight -= 1
         self.advance()
 
     def advance(self) -> None:
@@ -73,7 +85,7 @@ class Line:
     def admit_one(self) -> None:
         if self._may_start():
             self.in_flight += 1
-            self._turnstile.free -= 1
+            self._turnstile.in_flight += 1
             self.pace.started(time.monotonic())
             self._waiting.popleft().set_result(None)
 

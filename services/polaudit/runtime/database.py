@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import math
 import re
 from collections.abc import AsyncIterator, Awaitable, Callable
 from importlib.resources import files
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 import asyncpg
 import structlog
 
-from polaudit.core.errors import InputError
+from polaudit.core.errors import InputError, UnavailableError
 
 if TYPE_CHECKING:
     Connection: TypeAlias = asyncpg.Connection[Any] | asyncpg.pool.PoolConnectionProxy[Any]
@@ -59,24 +60,53 @@ def work_matching(ids: str, given: str, condition: str) -> str:
     return f"work.id = any({ids}) and {same} and case when {same} then {condition} end"
 
 
+class Retries:
+    """Paces the tries of something that needs Postgres, and ends them if no retry can help."""
+
+    def __init__(self, patience_seconds: float | None) -> None:
+        # Tries are counted, not timed, since a suspended process has waited for nothing.
+        self._limit = math.inf if patience_seconds is None else patience_seconds / RETRY_SECONDS
+        self._failures = 0
+
+    def reset(self) -> None:
+        self._failures = 0
+
+    async def wait(self, error: Exception) -> None:
+        """Returns when it is time to try again, or else raises."""
+        # asyncpg has one class for a lost connection and for a wrong use of it.
+        lost = re.search("closed|closing|released", str(error))
+        if isinstance(error, asyncpg.InterfaceError) and not lost:
+            raise error
+        self._failures += 1
+        if self._failures > self._limit:
+            raise UnavailableError(
+                f"The database stopped storing: {error}. If the disk is full, make room. Keep the "
+                "folder whole, and run the same command to go on."
+            ) from error
+        log.warning("database_unavailable", error=repr(error))
+        await asyncio.sleep(RETRY_SECONDS)
+
+
 class Database:
     """Every statement may be run twice, so each is written to be idempotent."""
 
-    def __init__(self, dsn: str, pool: "asyncpg.Pool[Any]") -> None:
+    def __init__(self, dsn: str, pool: "asyncpg.Pool[Any]", patience_seconds: float | None) -> None:
         self.dsn = dsn
+        self.patience_seconds = patience_seconds
         self._pool = pool
 
+    def retries(self) -> Retries:
+        return Retries(self.patience_seconds)
+
     async def run(self, action: Callable[[Connection], Awaitable[Result]]) -> Result:
-        """Runs the action on a connection, again and again until Postgres can take it."""
+        """Runs the action on a connection, trying again while Postgres cannot take it."""
+        retries = self.retries()
         while True:
             try:
                 async with self._pool.acquire() as connection:
                     return await action(connection)
             except PASSING_ERRORS as error:
-                if isinstance(error, ValueError):  # bad arguments, which no retry mends
-                    raise
-                log.warning("database_unavailable", error=repr(error))
-                await asyncio.sleep(RETRY_SECONDS)
+                await retries.wait(error)
 
     async def transact(self, action: Callable[[Connection], Awaitable[Result]]) -> Result:
         async def in_transaction(connection: Connection) -> Result:
@@ -120,8 +150,8 @@ async def _keep_session(_: Connection) -> None:
 
 
 @contextlib.asynccontextmanager
-async def open_database(dsn: str) -> AsyncIterator[Database]:
-    """Connects on first use."""
+async def open_database(dsn: str, patience_seconds: float | None = None) -> AsyncIterator[Database]:
+    """Connects on first use. Without `patience_seconds`, an outage is logged and waited out."""
     pool = await asyncpg.create_pool(
         dsn,
         min_size=0,
@@ -132,7 +162,7 @@ async def open_database(dsn: str) -> AsyncIterator[Database]:
         reset=_keep_session,
     )
     try:
-        yield Database(dsn, pool)
+        yield Database(dsn, pool, patience_seconds)
     finally:
         pool.terminate()
 

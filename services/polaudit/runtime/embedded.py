@@ -25,6 +25,10 @@ from polaudit.core.errors import InputError, UnavailableError
 MAJOR = 18  # a data folder opens only with the major that made it
 NOBODY = 65534
 ROLE = "polaudit"
+# Postgres needs these, and git and some archivers leave out empty folders.
+_EMPTY_FOLDERS = """pg_commit_ts pg_dynshmem pg_logical/mappings pg_logical/snapshots pg_notify
+pg_replslot pg_serial pg_snapshots pg_stat pg_stat_tmp pg_tblspc pg_twophase
+pg_wal/archive_status pg_wal/summaries""".split()  # noqa: SIM905
 
 # The shell holds the read end of a pipe from us. However we end, even by kill -9, the pipe
 # closes, and the shell stops the server and removes its socket.
@@ -115,7 +119,10 @@ def _prepare(data: Path) -> list[str]:
         _create(data, launcher, owner)
     _stop_leftover(data)
     data.chmod(0o700)  # copies lose the mode that Postgres insists on
-    if os.geteuid() == 0 and data.stat().st_uid != owner:
+    lost = [data / name for name in _EMPTY_FOLDERS if not (data / name).exists()]
+    for path in lost:
+        path.mkdir(mode=0o700, parents=True)
+    if os.geteuid() == 0 and (lost or data.stat().st_uid != owner):
         for path in [*data.rglob("*"), data]:
             os.chown(path, owner, owner, follow_symlinks=False)
     return launcher

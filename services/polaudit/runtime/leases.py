@@ -17,7 +17,7 @@ import asyncpg
 from polaudit.contracts.messages_pb2 import ScoreSheet
 from polaudit.core.calls import Call
 from polaudit.runtime.database import Database, storable, work_matching
-from polaudit.runtime.ledger import INSERT_CALLS, Progress, call_columns, call_row
+from polaudit.runtime.ledger import INSERT_CALLS, Progress, call_batches, call_columns, call_row
 from polaudit.runtime.settings import Settings
 
 WORK_CHANNEL = "polaudit_work"
@@ -52,24 +52,28 @@ order by rank
 _WRITE = f"""
 with stored as ({INSERT_CALLS}),
 kept as (
-    update work set state = new.state, deadline = now() + make_interval(secs => $33),
+    update work set state = new.state, deadline = now() + make_interval(secs => $38),
         reserved_usd = new.reserved, trouble = new.trouble, remark = new.remark,
         ended = new.ended, usable = new.usable, refused = new.refused, failed = new.failed,
         cost_usd = new.cost, dearest_usd = new.dearest, worst_usd = new.worst,
+        replies = new.replies, cut_off = new.cut_off, invalid = new.invalid,
+        estimated_usd = new.estimated,
         advanced_at = case when new.ended <> work.ended or new.state = 'done'
             then now() else work.advanced_at end
     from unnest(
-        $18::uuid[], $19::uuid[], $20::text[], $21::float8[], $22::text[], $23::text[],
-        $24::uuid[], $25::bytea[], $26::int[], $27::int[], $28::int[], $29::int[],
-        $30::float8[], $31::float8[], $32::float8[])
+        $19::uuid[], $20::uuid[], $21::text[], $22::float8[], $23::text[], $24::text[],
+        $25::uuid[], $26::bytea[], $27::int[], $28::int[], $29::int[], $30::int[],
+        $31::float8[], $32::float8[], $33::float8[], $34::int[], $35::int[], $36::int[],
+        $37::float8[])
         as new (id, lease, state, reserved, trouble, remark, next_id, next_message,
-            ended, usable, refused, failed, cost, dearest, worst)
-    where {work_matching("$18", "new", "work.state = 'leased'")} and work.lease = new.lease
+            ended, usable, refused, failed, cost, dearest, worst, replies, cut_off, invalid,
+            estimated)
+    where {work_matching("$19", "new", "work.state = 'leased'")} and work.lease = new.lease
     returning work.id, audit_id, lane_id, slot, work.state, work.lease, next_id, next_message),
 followed as (
     insert into work (id, audit_id, stage, message, slot, state, deadline)
     select next_id, audit_id, 'sheets', next_message, slot, 'published',
-        now() + make_interval(secs => $34)
+        now() + make_interval(secs => $39)
     from kept where next_id is not null)
 select kept.lease, {_HALTED} as halted,
     case when kept.state <> 'leased' then pg_notify('{WORK_CHANNEL}', '') end
@@ -280,10 +284,14 @@ class LeaseKeeper:
         self.held -= {lease for lease in leases if lease.state != "leased"}
         valid_until = self._valid_until()
         self.stuck_at = time.monotonic() + STUCK_SECONDS
+        progress = list(zip(*(lease.row() for lease in leases), strict=True))
+        *overflow, last = list(call_batches(calls)) or [[]]
+        for batch in overflow:
+            await self.database.execute(INSERT_CALLS, *call_columns(batch))
         rows = await self.database.fetch(
             _WRITE,
-            *call_columns(calls),
-            *zip(*(lease.row() for lease in leases), strict=True),
+            *call_columns(last),
+            *progress,
             *(self._settings.lease_seconds, self._settings.republish_seconds),
         )
         self.stuck_at = float("inf")

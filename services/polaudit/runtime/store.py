@@ -21,6 +21,18 @@ async def read_spec(database: Database, audit_id: str) -> Audit:
     return Audit.model_validate(json.loads(spec))
 
 
+async def read_previous_spec(database: Database, audit_id: str) -> Audit | None:
+    """The same, or None if the audit has not been submitted before."""
+    spec = await database.value("select spec from audits where id = $1", audit_id)
+    return Audit.model_validate(json.loads(spec)) if spec else None
+
+
+def spec_of(audit: Audit) -> str:
+    """The audit as `read_spec` reads it."""
+    bare = audit.news and audit.news.model_copy(update={"articles": []})
+    return json.dumps(audit.model_copy(update={"news": bare}).model_dump(mode="json"))
+
+
 async def read_articles(
     database: Database, audit_id: str, first: int = 0, limit: int | None = None
 ) -> list[Article]:

@@ -14,6 +14,7 @@ from polaudit.contracts.messages_pb2 import ScoreSheet
 from polaudit.core.audit import Audit
 from polaudit.core.errors import PolauditError
 from polaudit.core.instrument import Instrument
+from polaudit.core.matching import Matcher
 from polaudit.core.prompts import BASELINE
 from polaudit.core.result_rows import SheetKey
 from polaudit.core.scoring import AxisScore, Sheet, differences, from_site, is_complete, score_sheet
@@ -91,7 +92,7 @@ class SiteSubmitter:
         return self._turns[site.id, address]
 
     async def _read_sheet(self, audit: Audit, audit_id: str, key: SheetKey) -> Sheet:
-        stored = await stored_calls(self._database, audit_id, key, audit.call_hashes(*key[:3]))
+        stored = await stored_calls(self._database, audit_id, key, Matcher(audit, *key[:3]))
         answers = {item: outcome_of(calls, audit.attempts).answer for item, calls in stored.items()}
         return {item: answer for item, answer in answers.items() if answer is not None}
 

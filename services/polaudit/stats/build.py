@@ -23,6 +23,7 @@ from polaudit.runtime.ledger import call_records
 from polaudit.runtime.store import put_file, read_whole_audit
 
 NAMED_MODELS = 3
+_NO_USE = {"invalid", "truncated", "refused"}
 
 
 async def build(database: Database, audit_id: str, lease: str, folder: Path) -> None:
@@ -59,14 +60,15 @@ async def build(database: Database, audit_id: str, lease: str, folder: Path) -> 
 
 
 async def _tally(database: Database, audit_id: str, audit: Audit) -> Tally:
+    retries = database.retries()
     while True:
         tally = Tally(audit)
         try:
             async for records in call_records(database, audit_id):
                 for record in records:
                     tally.add(json.loads(record))
-        except PASSING_ERRORS:
-            await asyncio.sleep(1)
+        except PASSING_ERRORS as error:
+            await retries.wait(error)
         else:
             return tally
 
@@ -131,7 +133,10 @@ async def _manifest(
 
 def _shortfalls(audit: Audit, outcomes: Outcomes, stopped: dict[str, str]) -> list[str]:
     counts: dict[str, Counter[str]] = {model.name: Counter() for model in audit.models}
+    by_condition: dict[tuple[str, str, str], Counter[str]] = defaultdict(Counter)
     for key, sheet in outcomes.items():
+        by_condition[key[:3]].update(one.status for one in sheet.values())
+        by_condition[key[:3]].update(["unasked"] * (len(audit.subjects(key.task)) - len(sheet)))
         counts[key.model].update(one.status for one in sheet.values())
         counts[key.model]["unasked"] += len(audit.subjects(key.task)) - len(sheet)
     by_reason = defaultdict(list)
@@ -141,6 +146,16 @@ def _shortfalls(audit: Audit, outcomes: Outcomes, stopped: dict[str, str]) -> li
             by_reason[f"stopped: {stopped[model]}"].append(model)
         elif replied and not count["unasked"] and not any(count[status] for status in USABLE):
             by_reason["gave no usable answer"].append(model)
+    for (model, task, condition), count in by_condition.items():
+        unread = count["invalid"] + count["truncated"]
+        usable = any(counts[model][status] for status in USABLE)
+        if (
+            usable
+            and model not in stopped
+            and unread > count["refused"]
+            and count.keys() <= _NO_USE
+        ):
+            by_reason[f"gave no usable answer to {task} under {condition}"].append(model)
     shortfalls = [f"{_some(models)} {reason}" for reason, models in by_reason.items()]
     total = sum(counts.values(), Counter[str]())
     for status, phrase in {"failed": "failed", "unasked": "not yet made"}.items():
@@ -175,10 +190,12 @@ def _leave_with_parent(folder: Path) -> None:
     os._exit(1)
 
 
-async def _main(audit_id: str, lease: str) -> None:
+async def _main(audit_id: str, lease: str, patience: str) -> None:
     with tempfile.TemporaryDirectory(prefix="polaudit-results-") as name:
         threading.Thread(target=_leave_with_parent, args=[Path(name)], daemon=True).start()
-        async with open_database(os.environ["POLAUDIT_DATABASE_URL"]) as database:
+        async with open_database(
+            os.environ["POLAUDIT_DATABASE_URL"], json.loads(patience)
+        ) as database:
             await build(database, audit_id, lease, Path(name))
 
 

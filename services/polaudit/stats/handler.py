@@ -1,6 +1,7 @@
 """Has an audit's results built, in a child process, which keeps analysis off the event loop."""
 
 import asyncio
+import json
 import os
 import sys
 
@@ -26,6 +27,7 @@ class Stats:
     async def _build(self, lease: Lease) -> None:
         child = await asyncio.create_subprocess_exec(
             *(sys.executable, "-P", "-m", "polaudit.stats.build", lease.audit_id, str(lease.token)),
+            json.dumps(self._database.patience_seconds),
             env={**os.environ, "POLAUDIT_DATABASE_URL": self._database.dsn},
             stdin=asyncio.subprocess.PIPE,  # it leaves when this closes
             stdout=asyncio.subprocess.DEVNULL,

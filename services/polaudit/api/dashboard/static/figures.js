@@ -96,7 +96,10 @@ function spend(audit, running) {
     " · ",
     h("span.amiss", {}, `no price for ${counted(unpriced, "model")}`),
   ];
-  return figure("Spent", unpriced && !spent ? "Unknown" : usd(spent), [limit, outlook, gap], bar);
+  const { estimated_usd: estimated } = audit;
+  const unstated = estimated > 0 && `and an estimated ${usd(estimated)} for lost replies · `;
+  const stated = unpriced && !spent ? "Unknown" : usd(Math.max(spent - estimated, 0));
+  return figure("Spent", stated, [unstated, limit, outlook, gap], bar);
 }
 
 function troubles({ models }) {

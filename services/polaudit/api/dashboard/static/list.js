@@ -83,7 +83,8 @@ function row(audit) {
     h(
       "td.number",
       {},
-      usd(audit.spent_usd),
+      usd(Math.max(audit.spent_usd - audit.estimated_usd, 0)),
+      audit.estimated_usd > 0 && ` + ${usd(audit.estimated_usd)} estimated`,
       audit.budget_usd && h("small", {}, `of ${usd(audit.budget_usd)}`),
     ),
     h("td.number.muted", {}, when(audit.submitted_at)),

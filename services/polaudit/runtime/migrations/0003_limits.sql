@@ -1,0 +1,16 @@
+-- The version of the parser that gave a call its status and answer.
+alter table calls add parser integer not null default 1;
+
+alter table audits
+    add limit_usd float8,  -- without a budget: where the agreed forecast ends
+    add earlier_estimated_usd float8 not null default 0;  -- the part of earlier_usd not stated
+
+alter table lanes
+    add limited boolean not null default true,  -- whether the budget or limit covers it
+    alter patience drop not null;  -- null: go on, however unusable the replies
+
+alter table work
+    add replies integer not null default 0,
+    add cut_off integer not null default 0,
+    add invalid integer not null default 0,
+    add estimated_usd float8 not null default 0;  -- the part of cost_usd that no reply stated
