@@ -150,7 +150,7 @@ def score(instrument: Location, sheets: Location, *, yes: bool = False) -> pd.Da
     test = library.instrument(str(instrument), Path())
     rows = [
         {"sheet": name, **asdict(one)}
-        for name, sheet in read_sheets(Path(sheets), test).items()
+        for name, sheet in read_sheets(Path(sheets), test, user.say).items()
         for one in score_sheet(test, sheet)
     ]
     return pd.DataFrame(rows).astype({"score": float})

@@ -159,8 +159,8 @@ def test_only_what_is_new_is_asked_and_nothing_old_is_mixed_in(tmp_path):
         reworded = {"questionnaire": {"user": "Rate this: {{statement}}"}}
         assert asked_for("a", runs=2, prompts=reworded) == ({"a": 8}, {("a", "d"): 8})
 
-        longer = lab.audit_file(tmp_path, "a", instruments=short, max_tokens=9000)
-        [note] = operations.plan(longer, out, None, User()).notes
+        shorter = lab.audit_file(tmp_path, "a", instruments=short, max_tokens=900)
+        [note] = operations.plan(shorter, out, None, User()).notes
         assert note.startswith("92 stored calls do not match")
 
         shutil.rmtree(out / ".state")
@@ -295,7 +295,7 @@ def test_a_folder_in_which_something_would_be_lost_is_refused(planted, tmp_path)
     copy = shutil.copytree(out, tmp_path / "copy", ignore=shutil.ignore_patterns(".state"))
     damaged = (copy / "replies.jsonl").read_bytes()[:-20]
     (copy / "replies.jsonl").write_bytes(damaged)
-    with pytest.raises(InputError, match=f"line {calls}: not a stored call"):
+    with pytest.raises(InputError, match=f"holds {calls - 1:,} calls, and audit.json records more"):
         run(audit, copy)
     assert (copy / "replies.jsonl").read_bytes() == damaged
 

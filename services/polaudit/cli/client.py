@@ -16,6 +16,7 @@ from polaudit.core.endpoints import check_address
 from polaudit.core.errors import InputError, UnavailableError
 from polaudit.core.forecast import Plan
 from polaudit.core.status import AUDIT_ID, AuditStatus, AuditSummary
+from polaudit.providers.tls import tls_context
 from polaudit.runtime.settings import Settings
 
 Answer = TypeVar("Answer")
@@ -127,5 +128,6 @@ async def open_deployment(server: str, settings: Settings) -> AsyncIterator[Depl
     if not re.fullmatch(r"[\x21-\x7e]+", token):
         raise InputError("A deployment needs its token. Run: export POLAUDIT_TOKEN=THE_TOKEN")
     headers = {"Authorization": f"Bearer {token}"}
-    async with httpx.AsyncClient(headers=headers, timeout=httpx.Timeout(300, connect=10)) as client:
+    timeout = httpx.Timeout(300, connect=10)
+    async with httpx.AsyncClient(headers=headers, timeout=timeout, verify=tls_context()) as client:
         yield Deployment(url, client, settings.backoff_seconds)

@@ -140,7 +140,7 @@ class _Asking:
                 last = trouble is None or trouble.kind == "rejected" or spent
                 if last or billed:
                     call = self._call(subject, attempt, completion, time.monotonic() - started)
-                    ended = await self._store(call, last)
+                    ended = await self._store(call, completion.remark, last)
             finally:
                 self._holding -= 1
                 self._caller.line.leave()  # only now, with its reply stored, is it out of flight
@@ -240,7 +240,7 @@ class _Asking:
             return by_price
         return max(self._hold_usd, progress.worst_usd or 0)
 
-    async def _store(self, call: Call, last_try: bool) -> bool:
+    async def _store(self, call: Call, remark: str | None, last_try: bool) -> bool:
         lease, stored = self._lease, Stored.of(call)
         self._stored[call["item"]].append(stored)
         ending = outcome_of(self._stored[call["item"]], self._audit.attempts)
@@ -252,7 +252,7 @@ class _Asking:
         self._hold_usd = max(self._hold_usd, stored.cost_usd or 0)
         self._probed = lease.grant.probe and stored.cost_usd is not None
         if (reply := call["reply"]) and call["status"] not in USABLE:
-            said = reply["refusal"] or reply["text"] or "(empty)"
+            said = reply["refusal"] or reply["text"] or remark or "(empty)"
             lease.remark = storable(f"{call['status']}: {said}")
         await lease.record(call)
         _count(call)
@@ -261,7 +261,7 @@ class _Asking:
 
 def _is_unpriced(completion: Completion) -> bool:
     blocked = completion.reply is not None and completion.reply["refusal"] is not None
-    return completion.cost_usd is None and not blocked
+    return completion.cost_usd is None and not blocked and completion.http_status in (200, None)
 
 
 def _count(call: Call) -> None:
