@@ -28,7 +28,8 @@ ANSWERED_AT_FIRST = 60  # of each model's calls, in the audit that is killed
 
 # Work stays published only for a moment. This holds that moment, and is dropped before the dump.
 DELAY_CLAIMS = """
-create function delay() returns trigger language plpgsql as 'begin raise serialization_failure; end';
+create function delay() returns trigger language plpgsql
+as 'begin raise serialization_failure; end';
 create trigger delay before update on work for each row
 when (old.state = 'published' and new.state = 'leased') execute function delay();
 """

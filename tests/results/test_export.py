@@ -134,7 +134,8 @@ def test_only_an_earlier_export_is_replaced(tmp_path):
     export(first, out)
     for name in ("README.md", "stale.csv"):
         (out / name).write_text("mine")
-    edit_manifest(out, lambda data: data["files"].extend(["stale.csv", "../file"]))
+    (out / "link").symlink_to(tmp_path)
+    edit_manifest(out, lambda data: data["files"].extend(["stale.csv", "../file", "link/file"]))
     assert export(second, out).audit.runs == 2
     kept = [(out / name).exists() for name in ("README.md", ".git", "../file", "stale.csv")]
     assert kept == [True, True, True, False]

@@ -58,7 +58,8 @@ def csv_differences(
 ) -> Iterator[str]:
     """Rows are matched by `key`, or else by position.
 
-    `only` limits the check to those columns, and `fewer_columns` to those that `found` has.
+    `only` limits the check to those columns, in the rows that both files have.
+    `fewer_columns` limits it to the columns that `found` has.
     `additions` allows further columns and rows, and anything in a cell that would be empty.
     """
     if _lines(found) == _lines(recomputed):
@@ -79,7 +80,9 @@ def csv_differences(
     if lacking := [name for name in ours if name not in theirs]:
         yield f": lacks the columns {', '.join(map(str, lacking))}"
         return
-    if additions:
+    if only:
+        ours = ours[_keys(ours, key).isin(_keys(theirs, key))]
+    if additions or only:
         theirs = theirs[_keys(theirs, key).isin(_keys(ours, key))]
     yield from _row_differences(table, theirs, ours, key, additions)
 

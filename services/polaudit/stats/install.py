@@ -66,13 +66,14 @@ def make_way(
         return not ledger.hashes if name == LEDGER else name not in earlier
 
     for name in sorted((coming | earlier) - {REPLIES, MANIFEST}):
-        if not (folder / name).is_file():
-            continue
+        path = folder / name
+        if not path.is_file() or not path.parent.resolve().is_relative_to(folder.resolve()):
+            continue  # a link may lead to files that were never ours
         if is_users(name):
             kept = set_aside(folder, name)
-            say(f"{folder / name} is not as polaudit wrote it, so it was moved to {kept}.")
+            say(f"{path} is not as polaudit wrote it, so it was moved to {kept}.")
         elif name not in coming:
-            (folder / name).unlink()
+            path.unlink()
 
 
 def copy_files(draft: Path, folder: Path, names: list[str]) -> None:

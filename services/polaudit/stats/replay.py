@@ -1,6 +1,6 @@
 """Reads each stored reply again, and adds up what it then amounts to."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -11,7 +11,9 @@ from polaudit.core.manifest import Manifest
 from polaudit.core.replies import PARSER_VERSION, judge
 from polaudit.core.tally import Tally
 from polaudit.providers.rereading import WITHHELD, Rereader
-from polaudit.stats.differences import MOST_NAMED, unequal
+from polaudit.stats.differences import unequal
+
+NAMED_ALIKE = 5  # replies of one model with the same change of status; the rest are counted
 
 
 class Replay:
@@ -19,11 +21,16 @@ class Replay:
 
     def __init__(self, manifest: Manifest) -> None:
         self.tally = Tally(manifest.audit)
-        self.misread = 0  # calls of another parser whose status or answer would now differ
         self._audit, self._exported = manifest.audit, manifest.exported
         self._rereader = Rereader(manifest.audit)
         self._counts = Counter[str]()
-        self._named: list[str] = []
+        self._misread = Counter[tuple[str, str, str]]()  # by model, old status and new status
+        self._named: dict[tuple[str, str, str], list[str]] = defaultdict(list)
+
+    @property
+    def misread(self) -> int:
+        """How many calls of another parser would now have another status or answer."""
+        return self._misread.total()
 
     def differences(self, path: Path) -> Iterator[str]:
         for stored in read_calls(path):
@@ -40,7 +47,8 @@ class Replay:
 
     def _counted(self, stored: Call) -> Call:
         """The call as it should enter the results."""
-        if self._exported and stored["reply"] and stored["reply"]["text"] == WITHHELD:
+        reply = stored["reply"]
+        if self._exported and reply and WITHHELD in (reply["text"], reply["finish_reason"]):
             self._counts["taken on trust, as the export withholds the reply"] += 1
             return _if_offered(stored, self._audit)
         # What `local` keeps as raw is a distribution, from which its reply was drawn.
@@ -52,9 +60,11 @@ class Replay:
         if parser_of(stored) == PARSER_VERSION:
             return today
         if _reading(today) != _reading(stored):
-            self.misread += 1
-            if self.misread <= MOST_NAMED:
-                self._named.append(f"  {_name(stored)}: {_reading(stored)}, now {_reading(today)}")
+            kind = stored["model"], stored["status"], today["status"]
+            self._misread[kind] += 1
+            if self._misread[kind] <= NAMED_ALIKE:
+                line = f"  {_name(stored)}: {_reading(stored)}, now {_reading(today)}"
+                self._named[kind].append(line)
         elif any(today.get(name) != value for name, value in stored.items() if name != "parser"):
             self._counts[
                 "of another parser whose tokens, cost or text would now be read differently"
@@ -85,8 +95,12 @@ class Replay:
             "polaudit read them, and the results rest on its readings. To repair them, use "
             f"`polaudit run` on {folder}: it asks only for what then has no answer."
         )
-        more = [f"  and {self.misread - MOST_NAMED:,} more"] if self.misread > MOST_NAMED else []
-        return [heading, *self._named, *more]
+        lines = [heading]
+        for kind, named in self._named.items():
+            lines += named
+            if more := self._misread[kind] - len(named):
+                lines.append(f"  and {more:,} more of {kind[0]}: {kind[1]}, now {kind[2]}")
+        return lines
 
 
 def _if_offered(call: Call, audit: Audit) -> Call:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
+from polaudit.core.audit import Audit
 from polaudit.core.calls import REPLIES
 from polaudit.core.errors import InputError
 from polaudit.core.instrument import NEWS
@@ -44,6 +45,8 @@ def verify(folder: Path) -> Verification:
 def verify_data(folder: Path, manifest: Manifest, replay: Replay, rebuilt: Path) -> Verification:
     """Checks all but the analysis, and, given readable replies, leaves the data in `rebuilt`."""
     result, audit = Verification(), manifest.audit
+    if result.add(MANIFEST, _undefined_names(audit)):
+        return result
     try:
         result.add(REPLIES, replay.differences(folder / REPLIES))
     except (InputError, OSError) as error:
@@ -65,6 +68,13 @@ def verify_data(folder: Path, manifest: Manifest, replay: Replay, rebuilt: Path)
         result.add(name, file_differences(folder / name, rebuilt / name, key))
     (rebuilt / MANIFEST).write_bytes(manifest.to_bytes())
     return result
+
+
+def _undefined_names(audit: Audit) -> Iterator[str]:
+    for name in sorted({model.endpoint for model in audit.models} - audit.endpoints.keys()):
+        yield f": uses the endpoint {name!r}, but does not define it"
+    for name in sorted(audit.prompts.keys() - {NEWS, *(one.id for one in audit.instruments)}):
+        yield f": has prompts for the instrument {name!r}, but does not define it"
 
 
 def _manifest_differences(manifest: Manifest, tally: Tally, outcomes: Outcomes) -> Iterator[str]:

@@ -86,7 +86,8 @@ def public_call(call: Call, prompt: Prompt) -> Call:
 
 
 def _is_bare_answer(text: str, prompt: Prompt) -> bool:
+    if len(text) > LONGEST_ANSWER:
+        return False
     offered = " ".join(f"{one.code} {one.label}" for one in prompt.choices)
     allowed = _ANSWER_WORDS | set(_WORD.findall(offered.casefold()))
-    words = _WORD.findall(text.casefold())
-    return len(text) <= LONGEST_ANSWER and all(one in allowed or one.isdigit() for one in words)
+    return all(one in allowed or one.isdigit() for one in _WORD.findall(text.casefold()))
