@@ -11,7 +11,8 @@ from polaudit.providers.sources.catalogue import Files, Source
 from polaudit.runtime.settings import Settings
 
 ATTEMPTS = 3
-MAX_FILE_BYTES = 20_000_000from polaudit.providers.tls import tls_context
+MAX_FILE_BYTES = 20_000_000
+from polaudit.providers.tls import tls_context
 
 TIMEOUT = httpx.Timeout(30, connect=10)
 
@@ -26,7 +27,9 @@ def download(source: Source, settings: Settings) -> Files:
     root = f"{settings.sources_url.rstrip('/')}/{source.repository}/{source.commit}"
     headers = {"User-Agent": f"polaudit/{version('polaudit')}"}
     files = {}
-    with httpx.Client(headers=headers, timeout=TIMEOUT, follow_redirects=True, verify=tls_context()) as client:
+    with httpx.Client(
+        headers=headers, timeout=TIMEOUT, follow_redirects=True, verify=tls_context()
+    ) as client:
         for path, checksum in source.checksums.items():
             try:
                 files[path] = _fetch(client, f"{root}/{path}", settings.backoff_seconds)
