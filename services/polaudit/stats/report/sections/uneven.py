@@ -10,7 +10,16 @@ from polaudit.stats.report.blocks import Block, Cell, Finding, Grid, Section, Te
 from polaudit.stats.report.caveats import STATUS_NAMES
 from polaudit.stats.report.results import Record, Results
 from polaudit.stats.report.sections.robustness.common import folded, models_of, who
-from polaudit.stats.report.wording import capital, p_is, p_value, percent, sentence, some, whole
+from polaudit.stats.report.wording import (
+    capital,
+    listing,
+    p_is,
+    p_value,
+    percent,
+    sentence,
+    some,
+    whole,
+)
 
 _INTRODUCTION = (
     "Scores rest on the answers that were given. Where those are missing for one asker, one pole's "
@@ -26,6 +35,12 @@ _CLAIMS = {
     "failed": "Calls to {who} failed on {what}",
     "unasked": "For {who}, the audit left out {what}",
 }
+_QUESTIONS = {
+    ASKER: "questions from {}",
+    POLE: "statements that speak for {}",
+    CLASS: "{} articles",
+}
+_OTHERS = {ASKER: "those from the other", POLE: "those for the other pole", CLASS: "other articles"}
 _MOST_TOLD = 6
 
 
@@ -43,13 +58,12 @@ def section(results: Results) -> Section:
     return Section("uneven", "One-sided gaps", blocks, [_finding(results, x) for x in lots if x])
 
 
-def _subject(row: Record, groups: str = "") -> str:
-    """The questions of the row's group, or of the named `groups`."""
-    return {
-        ASKER: f"questions from {groups or _ASKERS.get(row.group)}",
-        POLE: f"statements that speak for {groups or row.group}",
-        CLASS: f"{groups or row.group} articles",
-    }[row.by]
+def _name(row: Record) -> str:
+    return _ASKERS[row.group] if row.by == ASKER else str(row.group)
+
+
+def _subject(row: Record) -> str:
+    return _QUESTIONS[row.by].format(_name(row))
 
 
 def _rest(row: Record) -> str:
@@ -70,14 +84,10 @@ def _place(results: Results, row: Record) -> str:
 def _finding(results: Results, rows: list[Record]) -> Finding:
     """For rows that share an outcome and a kind of group."""
     first, models = rows[0], models_of(rows)
-    sides = {frozenset(row.group for row in rows if row.model == model) for model in models}
-    what = _subject(first, "one asker" if first.by == ASKER else "one pole")
-    if len(sides) == 1 and len(sides.pop()) == 1:
-        what = _subject(first)
-    elif first.by == CLASS or (first.by == POLE and len(models) == 1):
-        what = _subject(first, some(list(dict.fromkeys(row.group for row in rows)), 6))
+    names = dict.fromkeys(_name(row) for row in rows)
+    what = _QUESTIONS[first.by].format(listing(names, "and" if len(models) == 1 else "or"))
     text = _CLAIMS[first.outcome].format(who=who(models), what=what)
-    text += " more often than " + ("those from the other" if first.by == ASKER else "others")
+    text += f" more often than {_OTHERS[first.by]}"
     details = [_case(results, row) for row in rows[:_MOST_TOLD]]
     details += [f"The table has {len(rows) - _MOST_TOLD} more."] * (len(rows) > _MOST_TOLD)
     if first.outcome in NO_REPLY:
@@ -95,7 +105,9 @@ def _case(results: Results, row: Record) -> str:
     return (
         f"{row.model} on {_place(results, row)}, {_subject(row)}: {whole(row.cases)} of "
         f"{whole(row.total)} {STATUS_NAMES[row.outcome]}, against {whole(row.other_cases)} of "
-        f"{whole(row.other_total)} {_rest(row)}; {test}." + " Not one has an answer." * row.empty
+        f"{whole(row.other_total)} {_rest(row)}; {test}."
+        + " Not one has an answer."
+        * bool(row.empty)
     )
 
 
