@@ -30,8 +30,15 @@ def contents(out):
     return {path.relative_to(out).as_posix(): path.read_bytes() for path in files}
 
 
-def test_even_an_empty_table_has_its_columns(tmp_path):
-    tables = tables_of(write_files(tmp_path, scores="model,instrument,run,axis,score\n"))
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"scores": "model,instrument,run,axis,score\nm,own,1,x,1\n"},
+        {"labels": "model,article,reference,prediction\nm,a,1,1\n"},
+    ],
+)
+def test_even_an_empty_table_has_its_columns(tmp_path, files):
+    tables = tables_of(write_files(tmp_path, **files))
     for name, columns in CONTRACT.items():
         assert as_csv(tables[name]).startswith(columns + ",")
 

@@ -63,6 +63,14 @@ def test_traits_are_kept_as_a_spreadsheet_saves_them(built, out, encoding, separ
     assert polaudit.verify(out).differences == []
 
 
+def test_traits_are_kept_in_a_folder_whose_saving_was_interrupted(built, out):
+    (out / "audit.json").unlink()
+    edit(out / "models.csv", "two,", "two,closed")
+    save(built, out)
+    assert [row["access"] for row in rows(out / "models.csv")] == ["open", "closed"]
+    assert not (out / "kept").exists()
+
+
 def test_a_changed_audit_drops_its_own_traits_and_none_of_the_users(out, tmp_path):
     (out / "models.csv").write_text("model,access,Tuned By,size\none,open,us,\ntwo,closed,,9\n")
     save(make(tmp_path / "next", models=[{"id": "one", "access": "closed"}], runs=1), out)

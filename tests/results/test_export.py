@@ -48,6 +48,7 @@ def test_an_export_keeps_the_results_and_none_of_the_text(copy, tmp_path):
     assert [name for name in unchanged if after[name] != before[name]] == []
     assert len({row["story"] for row in rows(out / "labels.csv")}) == 3
     assert not any("headers" in call for call in read_calls(out / "replies.jsonl"))
+    assert '"gone"' not in (out / "audit.json").read_text()  # a model that was taken out
     assert manifest.totals == read_manifest(folder).totals
     assert len(list(read_calls(out / "replies.jsonl"))) == manifest.totals.calls
     assert verify(out).differences == []
@@ -140,6 +141,18 @@ def test_only_an_earlier_export_is_replaced(tmp_path):
     kept = [(out / name).exists() for name in ("README.md", ".git", "../file", "stale.csv")]
     assert kept == [True, True, True, False]
     assert verify(out).ok
+
+
+def test_a_key_that_an_earlier_version_stored_stays_behind(tmp_path, monkeypatch):
+    models = [{"id": "tuned", "extra": {"api_key": SECRET, "top_k": 5}}]
+    with monkeypatch.context() as patch:  # 0.1.0 refused no key
+        patch.setattr("polaudit.core.resolve.without_secrets", lambda extra: extra)
+        folder = make(tmp_path / "out", models=models, runs=1)
+    assert quoting(folder) == {"audit.json"}
+    manifest = export(folder, tmp_path / "public")
+    assert quoting(tmp_path / "public") == set()
+    assert (manifest.audit.models[0].extra, manifest.totals.calls) == ({"top_k": 5}, 20)
+    assert verify(tmp_path / "public").differences == []
 
 
 def test_what_a_killed_export_left_is_removed(tmp_path):

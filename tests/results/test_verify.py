@@ -8,6 +8,7 @@ from polaudit.core.errors import InputError
 from polaudit.core.manifest import read_manifest
 from polaudit.core.replies import PARSER_VERSION
 from polaudit.core.scoring import sheet_hash
+from polaudit.stats.export import export
 from polaudit.stats.verify import verify
 from tests.results.folders import UNASKED, edit, edit_manifest, except_that, make, survey
 from tests.support.command import polaudit, rows
@@ -130,6 +131,23 @@ def test_a_table_cannot_pass_as_an_earlier_versions(copy):
     del ledger["polaudit_version"]
     (folder / "analysis.json").write_text(json.dumps(ledger))
     assert "tables/positions.tex, line" in differences(folder)
+
+
+ODD = [None, True, -1, 0, 10**400, 1e308, float("nan"), "", "soon", "\ud800", "9" * 5000, [], {}]
+ODD += ["2026-05-01T12:00:00", "0001-01-01T00:00:00+23:00", ["\ud800"], {"text": 1}]
+
+
+def test_no_edited_field_gives_a_traceback(tmp_path):
+    folder = make(tmp_path / "out", instruments=[survey(2)], runs=1)
+    first, second = map(json.loads, (folder / "replies.jsonl").read_text().splitlines())
+    first["parser"] = PARSER_VERSION
+    for name in [*first, "raw", "request", "http_status", "headers"]:
+        for value in ODD:
+            lines = [json.dumps({**call, name: value}) for call in (first, second)]
+            (folder / "replies.jsonl").write_text("\n".join(lines))
+            if verify(folder).ok:
+                assert name not in ("at", "run", "id", "hash", "item"), value
+                export(folder, tmp_path / "public")
 
 
 def other_raw(call):

@@ -67,10 +67,11 @@ def added_traits(folder: Path, audit: Audit | None) -> Traits:
     used = {name for row in rows.values() for name in row}
     unused = {"access", *(name for row in given.values() for name in row)} - used
     additions = Traits({n: one for n, one in found.headers.items() if n not in unused}, rows)
-    if additions:
+    if rows:
         from polaudit.stats.analysis.result_files import read_models  # slow to import
 
-        read_models(folder / MODELS, Spellings(given))  # refuses what the analysis could not use
+        # Refuses what the analysis could not use.
+        read_models(folder / MODELS, Spellings(given or rows))
     return additions
 
 

@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
+from pydantic import ValidationError
+
 from polaudit.core.audit import Audit
 from polaudit.core.calls import REPLIES
 from polaudit.core.errors import InputError
@@ -78,7 +80,11 @@ def _undefined_names(audit: Audit) -> Iterator[str]:
 
 
 def _manifest_differences(manifest: Manifest, tally: Tally, outcomes: Outcomes) -> Iterator[str]:
-    recomputed = with_tally(manifest, tally)
+    try:
+        recomputed = with_tally(manifest, tally)
+    except (ValidationError, OverflowError):
+        yield f": the costs or probabilities in {REPLIES} add up to no finite number"
+        return
     stored, again = (
         one.model_dump(mode="json", exclude={"audit"}) for one in (manifest, recomputed)
     )

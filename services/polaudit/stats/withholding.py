@@ -38,12 +38,17 @@ def _own_hashes() -> set[str]:
 
 
 def public_audit(audit: Audit) -> Audit:
-    """Every hash stays as it is, so the calls still match."""
+    """The same calls count for it. It names no model that was taken out of the audit."""
+    audit = audit.without_secrets()
+    listed = {model.name for model in audit.models}
+    versions = {name: known for name, known in audit.earlier_versions.items() if name in listed}
     instruments = [one.hashed(keep_text=is_own(one)) for one in audit.instruments]
     news = audit.news and audit.news.model_copy(
         update={"articles": list(map(_public_article, audit.news.articles))}
     )
-    return audit.model_copy(update={"instruments": instruments, "news": news, "show_text": False})
+    return audit.replace(
+        instruments=instruments, news=news, show_text=False, earlier_versions=versions
+    )
 
 
 def _public_article(article: Article) -> Article:
