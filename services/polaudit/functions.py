@@ -175,7 +175,7 @@ def verify(folder: Location) -> verifying.Verification:
 
 
 def export(folder: Location, out: Location) -> Results:
-    exporting.export(Path(folder), Path(out))
+    exporting.export(Path(folder), Path(out), User().say)
     return Results(out)
 
 

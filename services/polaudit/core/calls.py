@@ -29,7 +29,7 @@ def _time(text: str) -> str:
 _Key = Annotated[str, Field(pattern=r"^[^\x00]*$", max_length=200)]
 _Number = Annotated[int, Field(ge=1, le=1_000_000)]
 _Tokens = Annotated[int, Field(ge=0, le=10**12)]
-_Usd = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+_Usd = Annotated[float, Field(ge=0, le=1e30)]
 
 
 class Reply(TypedDict):
@@ -63,7 +63,7 @@ class Call(TypedDict):
     reasoning_tokens: _Tokens
     cost_usd: _Usd | None
     abandoned_usd: _Usd  # the most that a try with no stated cost may have been billed
-    valid_probability: float | None
+    valid_probability: Annotated[float, Field(ge=0, le=1)] | None
     at: Annotated[str, AfterValidator(_time)]
     seconds: float
     request: NotRequired[dict[str, JsonValue]]  # an export drops this and `raw`

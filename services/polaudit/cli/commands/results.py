@@ -35,7 +35,7 @@ def export(
     """Copy results without the database or third-party text, to publish or commit."""
     from polaudit.stats import export as operation
 
-    manifest = operation.export(folder, out)
+    manifest = operation.export(folder, out, say)
     say(
         f"Exported {manifest.totals.calls:,} calls to {out}. Its audit.json still holds your "
         "prompts, model ids and endpoint addresses, which identify the calls."
