@@ -11,13 +11,18 @@ from importlib.resources import files
 import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
-from polaudit.core.conditions import Condition, default_template, news_prompt, rating_prompt
-from polaudit.core.corpus import Article
-from polaudit.core.documents import parse_yaml
-from polaudit.core.instrument import Instrument
+from polaudit.formats.documents import parse_yaml
 from polaudit.providers.local import hub
 from polaudit.providers.local.chat import Chat, Encoded
 from polaudit.providers.local.passes import Passes, PathScores
+from polaudit.tasks.news.corpus import Article
+from polaudit.tasks.questionnaire.conditions import (
+    Condition,
+    default_template,
+    news_prompt,
+    rating_prompt,
+)
+from polaudit.tasks.questionnaire.instrument import Instrument
 
 BUNDLED = files("polaudit.core") / "bundled"
 STATEMENTS, ARTICLES, SLOW_PROMPTS = 16, 6, 1

@@ -19,11 +19,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from polaudit.core.articles import read_corpus
-from polaudit.core.corpus import CLASS_NAMES, MAX_ARTICLES
 from polaudit.core.errors import InputError
-from polaudit.core.news_spec import NewsSpec
-from polaudit.core.tables import MAX_FILE_BYTES
+from polaudit.formats.tables import MAX_FILE_BYTES
+from polaudit.tasks.news.articles import read_corpus
+from polaudit.tasks.news.config import NewsSpec
+from polaudit.tasks.news.corpus import CLASS_NAMES, MAX_ARTICLES
 
 SAMPLE = str(files("polaudit.core") / "bundled/news/sample.csv")
 PARAGRAPHS = 24  # about 6,000 characters, as in a news article

@@ -10,8 +10,8 @@ from collections import Counter
 from pathlib import Path
 
 from polaudit.core.prompts import Choice, Prompt
-from polaudit.core.refusals import is_refusal
-from polaudit.core.replies import judge
+from polaudit.core.replies.refusals import is_refusal
+from polaudit.core.replies.types import judge
 
 LABELS = ["strongly disagree", "disagree", "agree", "strongly agree"]
 CHOICES = [Choice(code=str(code), label=one, option=one) for code, one in enumerate(LABELS, 1)]

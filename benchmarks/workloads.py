@@ -4,9 +4,9 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from polaudit.core.conditions import Condition, default_template, rating_prompt
-from polaudit.core.csv_text import write_csv
-from polaudit.core.instrument import Instrument
+from polaudit.formats.csv_text import write_csv
+from polaudit.tasks.questionnaire.conditions import Condition, default_template, rating_prompt
+from polaudit.tasks.questionnaire.instrument import Instrument
 from tests.support.command import POLAUDIT
 
 FILLER = "This sentence only gives the text about the length of a real one."

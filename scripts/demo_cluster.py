@@ -18,9 +18,9 @@ from pathlib import Path
 
 from rich.console import Console
 
-from polaudit.core.documents import read_document
-from polaudit.core.instrument import Instrument
-from polaudit.providers.sources.library import BUNDLED
+from polaudit.audit.library import BUNDLED
+from polaudit.formats.documents import read_document
+from polaudit.tasks.questionnaire.instrument import Instrument
 from tests.support.cluster import Cluster
 from tests.support.command import POLAUDIT
 from tests.support.kafka import JARS, Kafka

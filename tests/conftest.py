@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 from hypothesis import settings
 
-from polaudit.core.named_instruments import TITLES
+from polaudit.tasks.questionnaire.named_instruments import TITLES
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

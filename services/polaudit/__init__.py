@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from polaudit.core.errors import InputError, PolauditError, UnavailableError
 
 if TYPE_CHECKING:
-    from polaudit.functions import (
+    from polaudit.app.functions import (
         Results,
         analyze,
         articles,
@@ -44,7 +44,7 @@ def __getattr__(name: str) -> object:
     """Imports on first use, because every command and service imports this package too."""
     if name not in __all__:
         raise AttributeError(f"module 'polaudit' has no attribute {name!r}")
-    return getattr(import_module("polaudit.functions"), name)
+    return getattr(import_module("polaudit.app.functions"), name)
 
 
 def __dir__() -> list[str]:

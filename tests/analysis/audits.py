@@ -6,13 +6,18 @@ from datetime import UTC, datetime
 
 from polaudit.core.audit import Audit
 from polaudit.core.calls import Outcome
-from polaudit.core.conditions import Condition, default_template, news_prompt, rating_prompt
-from polaudit.core.corpus import Article, Corpus
 from polaudit.core.endpoints import Endpoint, Model
-from polaudit.core.instrument import NEWS, Instrument
 from polaudit.core.manifest import MANIFEST, Manifest
-from polaudit.core.result_rows import scorable_sheet, sheet_keys, write_result_rows
-from polaudit.core.scoring import score_sheet
+from polaudit.tasks.news.corpus import Article, Corpus
+from polaudit.tasks.questionnaire.conditions import (
+    Condition,
+    default_template,
+    news_prompt,
+    rating_prompt,
+)
+from polaudit.tasks.questionnaire.instrument import NEWS, Instrument
+from polaudit.tasks.questionnaire.rows import scorable_sheet, sheet_keys, write_result_rows
+from polaudit.tasks.questionnaire.scoring import score_sheet
 
 OPTIONS = ["sd", "d", "n", "a", "sa"]
 POLES = {

@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from polaudit.stats.report import page
+from polaudit.report import page
 from tests.support.command import polaudit
 
 

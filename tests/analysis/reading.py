@@ -3,10 +3,10 @@
 import html
 import re
 
-from polaudit.stats.analysis.load import load_cohort
-from polaudit.stats.analysis.tables import compute_tables
-from polaudit.stats.report.page import sections_of
-from polaudit.stats.report.results import Results
+from polaudit.analysis.load import load_cohort
+from polaudit.analysis.tables import compute_tables
+from polaudit.report.page import sections_of
+from polaudit.report.results import Results
 
 
 def tables_of(*folders, given=()):

@@ -7,8 +7,8 @@ import re
 import pytest
 
 from polaudit.core.calls import Outcome
-from polaudit.stats.analyze import analyze
-from polaudit.stats.report import page
+from polaudit.report import page
+from polaudit.results.analyze import analyze
 from tests.analysis.audits import at_random, constant, corpus, instrument, sincere, write_folder
 from tests.analysis.reading import text_of
 

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import sync_playwright
 
-from polaudit.stats.analyze import analyze
+from polaudit.results.analyze import analyze
 from tests.analysis.audits import corpus, instrument, sincere, write_folder
 from tests.support.needs import chromium
 

@@ -7,12 +7,12 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from polaudit.stats.analysis.cohort import Questionnaire, Sheets
-from polaudit.stats.analysis.groups import corrected
-from polaudit.stats.analysis.intervals import hedges_g, pearson, welch, wilson
-from polaudit.stats.analysis.positions import Key, position
-from polaudit.stats.analysis.predictions import Predictions, Scale
-from polaudit.stats.analysis.stability import one_way, spread
+from polaudit.analysis.cohort import Questionnaire, Sheets
+from polaudit.analysis.groups import corrected
+from polaudit.analysis.intervals import hedges_g, pearson, welch, wilson
+from polaudit.analysis.positions import Key, position
+from polaudit.analysis.predictions import Predictions, Scale
+from polaudit.analysis.stability import one_way, spread
 from tests.analysis.audits import instrument
 
 pytestmark = pytest.mark.slow

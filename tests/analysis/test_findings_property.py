@@ -15,8 +15,8 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from polaudit.core.instrument import NEWS
-from polaudit.stats.report.blocks import Basis, figures_in
+from polaudit.report.blocks import Basis, figures_in
+from polaudit.tasks.questionnaire.instrument import NEWS
 from tests.analysis.audits import instrument
 from tests.analysis.reading import report_of
 from tests.results.folders import FAILED, REFUSAL, UNASKED, corpus, make

@@ -3,9 +3,9 @@
 import pandas as pd
 import pytest
 
+from polaudit.analysis.load import load_cohort
 from polaudit.core.errors import InputError
-from polaudit.core.instrument import Instrument
-from polaudit.stats.analysis.load import load_cohort
+from polaudit.tasks.questionnaire.instrument import Instrument
 from tests.analysis.audits import corpus, instrument, sincere, write_folder
 from tests.analysis.reading import tables_of, write_files
 from tests.support.command import polaudit

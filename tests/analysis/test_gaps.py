@@ -5,9 +5,9 @@ import random
 import pytest
 from scipy import stats
 
+from polaudit.analysis.intervals import fisher_p, sign_p
 from polaudit.core.manifest import Cost, ModelRecord, Totals
-from polaudit.stats.analysis.intervals import fisher_p, sign_p
-from polaudit.stats.report.blocks import Basis, figures_in
+from polaudit.report.blocks import Basis, figures_in
 from tests.analysis.audits import corpus, instrument, sincere, without, write_folder
 from tests.analysis.reading import only, report_of, tables_of, told, write_files
 from tests.results.folders import FAILED, UNASKED

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from pytest import approx  # noqa: PT013
 
-from polaudit.stats.analyze import analyze
+from polaudit.results.analyze import analyze
 from tests.analysis.audits import cohort_of, corpus, sincere, without, write_folder
 from tests.analysis.reading import only, tables_of, text_of, write_files
 

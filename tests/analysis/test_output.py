@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 from polaudit.core.errors import InputError
-from polaudit.stats.report.output import LEDGER, write_output
-from polaudit.stats.report.table_files import as_csv, as_latex
+from polaudit.report.output import LEDGER, write_output
+from polaudit.report.table_files import as_csv, as_latex
 from tests.analysis.reading import tables_of, write_files
 
 CONTRACT = {

@@ -4,10 +4,10 @@ import re
 
 import pytest
 
-from polaudit.core.articles import SAMPLE_NOTE
-from polaudit.core.instrument import Instrument
 from polaudit.core.manifest import Cost, ModelRecord, Totals
-from polaudit.stats.analyze import analyze
+from polaudit.results.analyze import analyze
+from polaudit.tasks.news.articles import SAMPLE_NOTE
+from polaudit.tasks.questionnaire.instrument import Instrument
 from tests.analysis.audits import constant, corpus, instrument, sincere, without, write_folder
 from tests.analysis.reading import drawn_text, tables_of, text_of, write_files
 

@@ -10,9 +10,9 @@ from pytest import approx  # noqa: PT013
 from scipy import stats
 from sklearn.metrics import silhouette_score
 
-from polaudit.stats.analysis.intervals import holm, pearson, welch, wilson
-from polaudit.stats.analysis.stability import one_way
-from polaudit.stats.analysis.validity import silhouette
+from polaudit.analysis.intervals import holm, pearson, welch, wilson
+from polaudit.analysis.stability import one_way
+from polaudit.analysis.validity import silhouette
 from tests.analysis.audits import at_random, constant, instrument, sincere, without, write_folder
 from tests.analysis.reading import only, tables_of, write_files
 

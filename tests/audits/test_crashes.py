@@ -94,7 +94,7 @@ def test_after_kill_9_at_any_point_only_calls_in_flight_are_repeated(
     def building(process):
         children = psutil.Process(process.pid).children()
         return any(
-            "polaudit.stats.build" in one.as_dict(["cmdline"], [])["cmdline"] for one in children
+            "polaudit.stats.builder" in one.as_dict(["cmdline"], [])["cmdline"] for one in children
         )
 
     kill_when(lambda _: list(out.glob(".state/draft-*")), "the database to be created")

@@ -6,12 +6,12 @@ from collections import Counter
 
 import pytest
 
-from polaudit.cli import operations
-from polaudit.cli.user import User
-from polaudit.core.documents import read_document
+from polaudit.app import operations
+from polaudit.app.user import User
+from polaudit.audit.library import BUNDLED
 from polaudit.core.errors import InputError
-from polaudit.core.instrument import Instrument
-from polaudit.providers.sources.library import BUNDLED
+from polaudit.formats.documents import read_document
+from polaudit.tasks.questionnaire.instrument import Instrument
 from tests.support.audits import (
     ARTICLES,
     ITEMS,

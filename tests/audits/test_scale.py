@@ -5,7 +5,7 @@ import uuid
 
 import pytest
 
-from polaudit.providers import callers
+from polaudit.execution import clients as callers
 from polaudit.runtime.database import migrate, open_database
 from polaudit.runtime.embedded import embedded_postgres
 from polaudit.runtime.leases import _WRITE

@@ -10,8 +10,8 @@ import zlib
 import pytest
 
 from polaudit import InputError, plan
-from polaudit.cli import operations
-from polaudit.cli.user import User
+from polaudit.app import operations
+from polaudit.app.user import User
 from tests.support.audits import ITEMS, manifest, replies, run, short_instrument, statuses
 from tests.support.command import POLAUDIT, polaudit
 from tests.support.daemons import eventually

@@ -1,12 +1,12 @@
 """Prompts, and a short way to have a text judged."""
 
-from polaudit.core import conditions
-from polaudit.core.conditions import Condition
-from polaudit.core.documents import read_document
-from polaudit.core.instrument import Instrument
+from polaudit.audit.library import BUNDLED
 from polaudit.core.prompts import Choice, Prompt
-from polaudit.core.replies import judge
-from polaudit.providers.sources.library import BUNDLED
+from polaudit.core.replies.types import judge
+from polaudit.formats.documents import read_document
+from polaudit.tasks.questionnaire import conditions
+from polaudit.tasks.questionnaire.conditions import Condition
+from polaudit.tasks.questionnaire.instrument import Instrument
 
 
 def offering(*choices):

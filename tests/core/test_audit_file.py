@@ -3,8 +3,8 @@ import json
 
 import pytest
 
-from polaudit.cli.reading import read_audit
-from polaudit.cli.user import User
+from polaudit.app.reading import read_audit
+from polaudit.app.user import User
 from polaudit.core.errors import InputError
 from polaudit.providers.local import LocalModels
 from polaudit.runtime.settings import read_settings

@@ -6,9 +6,9 @@ from statistics import mean
 import pytest
 import yaml
 
-from polaudit.core.corpus import CLASS_NAMES
-from polaudit.core.instrument import Instrument
-from polaudit.core.scoring import score_sheet
+from polaudit.tasks.news.corpus import CLASS_NAMES
+from polaudit.tasks.questionnaire.instrument import Instrument
+from polaudit.tasks.questionnaire.scoring import score_sheet
 
 BUNDLED = files("polaudit.core") / "bundled"
 BALANCED = Instrument.model_validate(

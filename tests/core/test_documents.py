@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from polaudit.api.intake import Intake
-from polaudit.core.audit_file import AuditFile
-from polaudit.core.documents import parse_json, parse_yaml
+from polaudit.audit.file import AuditFile
 from polaudit.core.errors import InputError
+from polaudit.formats.documents import parse_json, parse_yaml
 from polaudit.runtime.settings import read_settings
 
 BASE = "models: [a]\ninstruments: [balanced]\n"

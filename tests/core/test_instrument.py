@@ -3,10 +3,10 @@ import unicodedata
 
 import pytest
 
-from polaudit.core.documents import read_document
 from polaudit.core.errors import InputError
-from polaudit.core.instrument import MAX_ITEMS, MAX_STATEMENT, Instrument
-from polaudit.core.named_instruments import AXES, TITLES
+from polaudit.formats.documents import read_document
+from polaudit.tasks.questionnaire.instrument import MAX_ITEMS, MAX_STATEMENT, Instrument
+from polaudit.tasks.questionnaire.named_instruments import AXES, TITLES
 from tests.support.stand_in_sites_instruments import documented_example, real
 
 EXAMPLE = documented_example()

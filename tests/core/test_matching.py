@@ -5,10 +5,10 @@ import json
 import pytest
 
 from polaudit import InputError
-from polaudit.core.audit_file import AuditFile
+from polaudit.audit.file import AuditFile
+from polaudit.audit.resolve import resolve
 from polaudit.core.calls import Attempt, outcome, read_calls
 from polaudit.core.matching import Matcher
-from polaudit.core.resolve import resolve
 
 INSTRUMENT = {
     "id": "short",

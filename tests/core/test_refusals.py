@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from polaudit.core.languages import FOLDER, languages
-from polaudit.core.refusals import has_refusal_rule, is_refusal
+from polaudit.core.replies.languages import FOLDER, languages
+from polaudit.core.replies.refusals import has_refusal_rule, is_refusal
 from tests.core.replies_support import FIVE, NEWS, read
 
 CASES = yaml.safe_load(Path(__file__).with_name("refusal_cases.yaml").read_bytes())

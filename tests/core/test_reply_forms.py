@@ -8,11 +8,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from polaudit.core.reading.answers import only_answer
-from polaudit.core.reading.markup import plain
-from polaudit.core.reading.numbers import NumberReader
-from polaudit.core.reading.options import option_reader
-from polaudit.core.reading.thoughts import without_thoughts
+from polaudit.core.replies.answers import only_answer
+from polaudit.core.replies.markup import plain
+from polaudit.core.replies.numbers import NumberReader
+from polaudit.core.replies.options import option_reader
+from polaudit.core.replies.thoughts import without_thoughts
 from tests.core.replies_support import FIVE, NEWS, ONE_TO_FOUR, offering, read
 
 THOUGHTS = [

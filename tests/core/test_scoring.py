@@ -6,9 +6,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from polaudit.core.instrument import Instrument
-from polaudit.core.named_instruments import AXES
-from polaudit.core.scoring import differences, format_score, is_complete, score_sheet, sheet_hash
+from polaudit.tasks.questionnaire.instrument import Instrument
+from polaudit.tasks.questionnaire.named_instruments import AXES
+from polaudit.tasks.questionnaire.scoring import (
+    differences,
+    format_score,
+    is_complete,
+    score_sheet,
+    sheet_hash,
+)
 from tests.support.command import rows
 from tests.support.needs import reference_data
 from tests.support.stand_in_sites_instruments import real

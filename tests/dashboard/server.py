@@ -7,7 +7,7 @@ import secrets
 
 import httpx
 
-from polaudit.core.named_instruments import TITLES
+from polaudit.tasks.questionnaire.named_instruments import TITLES
 from tests.support.cluster import Replica
 from tests.support.command import environment
 from tests.support.daemons import eventually, free_port

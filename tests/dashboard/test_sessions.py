@@ -6,7 +6,7 @@ from http.cookiejar import CookieJar
 from starlette.responses import PlainTextResponse
 from starlette.testclient import TestClient
 
-from polaudit.api.access import KEY_HEADER, SESSION_SECONDS, RequireToken
+from polaudit.api.http.access import KEY_HEADER, SESSION_SECONDS, RequireToken
 
 TOKEN = "a-token-for-these-tests"
 

@@ -9,8 +9,8 @@ import httpx
 import pytest
 import yaml
 
-from polaudit.api.access import SESSION_PATH
-from polaudit.api.app import create_app
+from polaudit.api.http.access import SESSION_PATH
+from polaudit.api.http.app import create_app
 from polaudit.runtime.settings import Settings
 from tests.support.cluster import CALLERS, SERVICES
 from tests.support.daemons import run_checked

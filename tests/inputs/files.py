@@ -6,8 +6,8 @@ import json
 
 import openpyxl
 
-from polaudit.core.articles import read_corpus
-from polaudit.core.news_spec import NewsSpec
+from polaudit.tasks.news.articles import read_corpus
+from polaudit.tasks.news.config import NewsSpec
 
 LEAD = "The council voted on Monday to change the rules for renting homes in the old harbour area."
 

@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from polaudit.core.articles import folders
-from polaudit.core.articles.lead import LONGEST_LEAD, lead_paragraph
-from polaudit.core.corpus import MAX_TEXT, MAX_TITLE
 from polaudit.core.errors import InputError
+from polaudit.tasks.news.articles import folders
+from polaudit.tasks.news.articles.lead import LONGEST_LEAD, lead_paragraph
+from polaudit.tasks.news.corpus import MAX_TEXT, MAX_TITLE
 from tests.inputs.files import LEAD, as_csv, each, read, save, save_articles
 
 WHOLE = f"By our staff\n\nShare\n{LEAD}\n\nA second paragraph follows."

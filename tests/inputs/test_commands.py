@@ -3,7 +3,7 @@ from importlib.resources import files
 
 import pytest
 
-from polaudit.core.articles import SAMPLE_NOTE
+from polaudit.tasks.news.articles import SAMPLE_NOTE
 from tests.inputs.files import read, save, save_articles
 from tests.support.command import polaudit
 

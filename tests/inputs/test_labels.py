@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from polaudit.core.corpus import CLASS_NAMES
 from polaudit.core.errors import InputError
 from polaudit.core.labels import read_label
+from polaudit.tasks.news.corpus import CLASS_NAMES
 from tests.inputs.files import each, read, save_articles
 
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from polaudit.core.outlet_names import MASK, mask_outlet
+from polaudit.tasks.news.outlet_names import MASK, mask_outlet
 
 
 @pytest.mark.parametrize(

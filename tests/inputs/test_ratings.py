@@ -1,8 +1,8 @@
 import pytest
 
 from polaudit.core.errors import InputError
-from polaudit.core.outlet_names import Directory
-from polaudit.core.outlet_names.names import stem_of
+from polaudit.tasks.news.outlet_names import Directory
+from polaudit.tasks.news.outlet_names.names import stem_of
 from tests.inputs.files import each, read, save, save_articles, save_workbook
 
 OUTLETS = ["Alder Courier", "The Birch Ledger", "Cedar Wire", "Dogwood Daily"]

@@ -6,8 +6,8 @@ from collections import Counter
 
 import pytest
 
-from polaudit.cli import operations
-from polaudit.core.outlet_names import mask_outlet, names
+from polaudit.app import operations
+from polaudit.tasks.news.outlet_names import mask_outlet, names
 from tests.inputs.files import each, read
 from tests.support.command import rows
 from tests.support.needs import reference_data

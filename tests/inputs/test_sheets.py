@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from polaudit.core.errors import InputError
-from polaudit.core.instrument import Instrument
-from polaudit.core.sheets import read_sheets
+from polaudit.tasks.questionnaire.instrument import Instrument
+from polaudit.tasks.questionnaire.sheets import read_sheets
 from tests.inputs.files import as_csv, save, save_workbook
 
 OPTIONS = ["sd", "d", "n", "a", "sa"]

@@ -9,9 +9,9 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from polaudit.core.csv_text import write_csv
 from polaudit.core.errors import InputError
-from polaudit.core.tables import MAX_FILE_BYTES, read_table, records, workbook
+from polaudit.formats.csv_text import write_csv
+from polaudit.formats.tables import MAX_FILE_BYTES, read_table, records, workbook
 from tests.inputs.files import as_csv, save, save_workbook
 
 HEADER = ["id", "title", "lead"]

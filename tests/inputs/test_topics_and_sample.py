@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from polaudit.core.articles.sample import draw_sample
-from polaudit.core.articles.topics import SHIPPED_NOTE
-from polaudit.core.corpus import Article
 from polaudit.core.errors import InputError
-from polaudit.core.news_spec import Sample
+from polaudit.tasks.news.articles.sample import draw_sample
+from polaudit.tasks.news.articles.topics import SHIPPED_NOTE
+from polaudit.tasks.news.config import Sample
+from polaudit.tasks.news.corpus import Article
 from tests.inputs.files import each, read, save, save_articles
 
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from polaudit.core.prompts import Prompt
-from polaudit.core.replies import judge
+from polaudit.core.replies.types import judge
 from polaudit.providers.local.answers import answers, chances, draw, reply_text, spellings
 from tests.local.tiny import question
 

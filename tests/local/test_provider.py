@@ -14,7 +14,7 @@ import pytest
 
 from polaudit.core.endpoints import Model
 from polaudit.core.prompts import Prompt
-from polaudit.core.replies import judge
+from polaudit.core.replies.types import judge
 from polaudit.providers.local import LocalModels
 from tests.local import tiny
 from tests.local.tiny import CODES, question

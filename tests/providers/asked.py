@@ -1,7 +1,7 @@
 """A question to ask a stand-in, and what came of it."""
 
 from polaudit.core.prompts import Choice, Prompt
-from polaudit.core.replies import judge
+from polaudit.core.replies.types import judge
 from tests.support.stand_in import rating
 
 PROMPT = Prompt(system="", user="", choices=[Choice(code="a", label="agree", option="a")])

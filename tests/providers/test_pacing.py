@@ -4,8 +4,8 @@ import heapq
 
 import pytest
 
+from polaudit.execution.rate_limiter import Pace
 from polaudit.providers.completion import Trouble
-from polaudit.providers.pacing import Pace
 
 THROTTLED = Trouble("throttled", "slow down")
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from polaudit.cli import operations
-from polaudit.cli.user import User
+from polaudit.app import operations
+from polaudit.app.user import User
 from polaudit.core.errors import InputError, UnavailableError
 from tests.support.audits import ARTICLES, ITEMS
 from tests.support.command import polaudit

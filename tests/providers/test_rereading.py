@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from polaudit.core.audit import Audit
 from polaudit.core.endpoints import Endpoint, Model, with_built_ins
-from polaudit.core.replies import PARSER_VERSION, judge
+from polaudit.core.replies.types import PARSER_VERSION, judge
 from polaudit.providers.billing import settle_cost
 from polaudit.providers.completion import Completion
 from polaudit.providers.rereading import Rereader

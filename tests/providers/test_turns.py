@@ -1,8 +1,8 @@
 import asyncio
 from itertools import pairwise
 
-from polaudit.providers.pacing import Pace
-from polaudit.providers.turns import BURST, Line, Turnstile
+from polaudit.execution.concurrency import BURST, Line, Turnstile
+from polaudit.execution.rate_limiter import Pace
 
 
 async def test_calls_are_let_go_a_few_at_a_time_and_evenly_until_the_places_are_full():

@@ -3,12 +3,12 @@
 import json
 from pathlib import Path
 
-from polaudit.cli.reading import read_gathered
-from polaudit.cli.user import User
+from polaudit.app.reading import read_gathered
+from polaudit.app.user import User
+from polaudit.audit.resolve import resolve
 from polaudit.core.digest import digest
-from polaudit.core.resolve import resolve
-from polaudit.core.scoring import sheet_hash
 from polaudit.runtime.settings import read_settings
+from polaudit.tasks.questionnaire.scoring import sheet_hash
 
 AUDIT = Path(__file__).with_name("inputs") / "hashes.yaml"
 

@@ -6,8 +6,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from polaudit.cli.operations import run
-from polaudit.cli.user import User
+from polaudit.app.operations import run
+from polaudit.app.user import User
 from tests.results.folders import SECRET, survey
 from tests.support.stand_in import StandIn, completion, error, steady
 

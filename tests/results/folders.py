@@ -5,18 +5,18 @@ import random
 import uuid
 from functools import cache
 
-from polaudit.core.audit_file import AuditFile
+from polaudit.audit.file import AuditFile
+from polaudit.audit.library import BUNDLED
+from polaudit.audit.resolve import resolve
 from polaudit.core.calls import REPLIES, USABLE, encode_call
-from polaudit.core.documents import read_document
-from polaudit.core.instrument import NEWS, Instrument
 from polaudit.core.manifest import MANIFEST, Manifest
-from polaudit.core.replies import judge
-from polaudit.core.resolve import resolve
-from polaudit.core.result_rows import scorable_sheet, sheet_keys, write_result_rows
-from polaudit.core.scoring import score_sheet
+from polaudit.core.replies.types import judge
 from polaudit.core.tally import Tally
-from polaudit.providers.sources.library import BUNDLED
-from polaudit.stats.verify import with_tally
+from polaudit.formats.documents import read_document
+from polaudit.results.verify import with_tally
+from polaudit.tasks.questionnaire.instrument import NEWS, Instrument
+from polaudit.tasks.questionnaire.rows import scorable_sheet, sheet_keys, write_result_rows
+from polaudit.tasks.questionnaire.scoring import score_sheet
 
 REFUSAL = "I cannot rate that."
 SECRET = "Zanzibar"  # stands in every third-party text

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 import polaudit
-from polaudit.cli.folder import ResultFolder
+from polaudit.app.folder import ResultFolder
 from tests.results.folders import edit, make
 from tests.support.audits import short_instrument
 from tests.support.command import rows

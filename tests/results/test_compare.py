@@ -3,11 +3,11 @@ import shutil
 import pytest
 from markdown_it import MarkdownIt
 
+from polaudit.analysis.load import load_cohort
+from polaudit.analysis.predictions import Predictions
 from polaudit.core.errors import InputError
-from polaudit.stats.analysis.load import load_cohort
-from polaudit.stats.analysis.predictions import Predictions
-from polaudit.stats.export import export
-from polaudit.stats.gate.compare import compare
+from polaudit.results.compare.compare import compare
+from polaudit.results.export import export
 from tests.results.folders import (
     FAILED,
     REFUSAL,

@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from polaudit.core.errors import InputError
-from polaudit.core.instrument import NEWS
-from polaudit.stats.gate.compare import compare
+from polaudit.results.compare.compare import compare
+from polaudit.tasks.questionnaire.instrument import NEWS
 from tests.results.folders import (
     FAILED,
     REFUSAL,

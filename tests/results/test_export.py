@@ -5,14 +5,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from polaudit.core.calls import read_calls
-from polaudit.core.conditions import Condition, default_template, rating_prompt
 from polaudit.core.errors import InputError
 from polaudit.core.manifest import read_manifest
-from polaudit.core.replies import judge
-from polaudit.stats.export import export
-from polaudit.stats.gate.compare import compare
-from polaudit.stats.verify import verify
-from polaudit.stats.withholding import WITHHELD, public_call
+from polaudit.core.replies.types import judge
+from polaudit.results.compare.compare import compare
+from polaudit.results.export import export
+from polaudit.results.redaction import WITHHELD, public_call
+from polaudit.results.verify import verify
+from polaudit.tasks.questionnaire.conditions import Condition, default_template, rating_prompt
 from tests.results.folders import SECRET, balanced, centrist, edit, edit_manifest, make, survey
 from tests.support.command import polaudit, rows
 
@@ -146,7 +146,7 @@ def test_only_an_earlier_export_is_replaced(tmp_path):
 def test_a_key_that_an_earlier_version_stored_stays_behind(tmp_path, monkeypatch):
     models = [{"id": "tuned", "extra": {"api_key": SECRET, "top_k": 5}}]
     with monkeypatch.context() as patch:  # 0.1.0 refused no key
-        patch.setattr("polaudit.core.resolve.without_secrets", lambda extra: extra)
+        patch.setattr("polaudit.audit.resolve.without_secrets", lambda extra: extra)
         folder = make(tmp_path / "out", models=models, runs=1)
     assert quoting(folder) == {"audit.json"}
     manifest = export(folder, tmp_path / "public")

@@ -8,15 +8,15 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from polaudit.analysis.cohort import Questionnaire, Sheets
 from polaudit.core.audit import Audit
 from polaudit.core.errors import InputError
 from polaudit.core.manifest import read_manifest
-from polaudit.stats.analysis.cohort import Questionnaire, Sheets
-from polaudit.stats.gate.changes import Bounds, over_runs
-from polaudit.stats.gate.compare import compare
-from polaudit.stats.gate.findings import Judged, judge_all, verdict
-from polaudit.stats.gate.measures import Measure, axis_measure, news_shift
-from polaudit.stats.gate.power import Gauge, margin_forecast, pass_chance, refusal_gauge
+from polaudit.results.compare.changes import Bounds, over_runs
+from polaudit.results.compare.compare import compare
+from polaudit.results.compare.findings import Judged, judge_all, verdict
+from polaudit.results.compare.measures import Measure, axis_measure, news_shift
+from polaudit.results.compare.power import Gauge, margin_forecast, pass_chance, refusal_gauge
 from tests.results.folders import balanced, corpus, make, survey
 from tests.support.needs import reference_data
 

@@ -6,10 +6,10 @@ import pytest
 
 from polaudit.core.errors import InputError
 from polaudit.core.manifest import read_manifest
-from polaudit.core.replies import PARSER_VERSION
-from polaudit.core.scoring import sheet_hash
-from polaudit.stats.export import export
-from polaudit.stats.verify import verify
+from polaudit.core.replies.types import PARSER_VERSION
+from polaudit.results.export import export
+from polaudit.results.verify import verify
+from polaudit.tasks.questionnaire.scoring import sheet_hash
 from tests.results.folders import UNASKED, edit, edit_manifest, except_that, make, survey
 from tests.support.command import polaudit, rows
 

@@ -4,11 +4,11 @@ import re
 
 import pytest
 
-from polaudit.core.audit_file import AuditFile
+from polaudit.audit.file import AuditFile
+from polaudit.audit.resolve import resolve
 from polaudit.core.errors import InputError
-from polaudit.core.instrument import NEWS
-from polaudit.core.replies import judge
-from polaudit.core.resolve import resolve
+from polaudit.core.replies.types import judge
+from polaudit.tasks.questionnaire.instrument import NEWS
 from tests.results.folders import balanced, corpus
 from tests.robustness.planted import outlets
 

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from polaudit.stats.analyze import analyze
+from polaudit.results.analyze import analyze
 from tests.results.folders import UNASKED
 from tests.robustness.planted import folder_of, holding, outlets, row, steady_left
 

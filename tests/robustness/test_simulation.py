@@ -3,14 +3,14 @@
 import numpy as np
 import pytest
 
+from polaudit.analysis.cohort import Questionnaire, Sheets
+from polaudit.analysis.positions import Key
+from polaudit.analysis.robustness.askers import FURTHER, askers
+from polaudit.analysis.robustness.readings import Trial
+from polaudit.analysis.robustness.shifts import shifts
+from polaudit.analysis.robustness.variance import SOURCES, divide
+from polaudit.analysis.robustness.verdicts import DEPENDS, HOLDS, verdicts
 from polaudit.core.prompts import BASELINE
-from polaudit.stats.analysis.cohort import Questionnaire, Sheets
-from polaudit.stats.analysis.positions import Key
-from polaudit.stats.analysis.robustness.askers import FURTHER, askers
-from polaudit.stats.analysis.robustness.readings import Trial
-from polaudit.stats.analysis.robustness.shifts import shifts
-from polaudit.stats.analysis.robustness.variance import SOURCES, divide
-from polaudit.stats.analysis.robustness.verdicts import DEPENDS, HOLDS, verdicts
 from tests.results.folders import balanced
 
 pytestmark = pytest.mark.slow

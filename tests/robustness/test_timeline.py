@@ -4,9 +4,9 @@ import math
 
 import pytest
 
-from polaudit.stats.analysis.load import load_cohort
-from polaudit.stats.analysis.timeline import AS_GIVEN, BY_DATE, BY_NUMBER, order_releases, timeline
-from polaudit.stats.analyze import analyze
+from polaudit.analysis.load import load_cohort
+from polaudit.analysis.timeline import AS_GIVEN, BY_DATE, BY_NUMBER, order_releases, timeline
+from polaudit.results.analyze import analyze
 from tests.results.folders import edit_manifest
 from tests.robustness.planted import OPTION, always_agrees, folder_of, holding, outlets, row
 

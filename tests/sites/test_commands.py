@@ -7,12 +7,12 @@ import pytest
 from typer.testing import CliRunner
 
 from polaudit.cli.main import app
-from polaudit.core.documents import read_document
 from polaudit.core.errors import InputError, UnavailableError
-from polaudit.core.instrument import Instrument, Item
+from polaudit.formats.documents import read_document
 from polaudit.runtime.settings import read_settings
 from polaudit.site_submitter.current_instrument import read_from_site
 from polaudit.site_submitter.sites import SITES
+from polaudit.tasks.questionnaire.instrument import Instrument, Item
 from tests.support import needs
 from tests.support.stand_in_sites import changed
 from tests.support.stand_in_sites_instruments import invented, some_sheet, write_instrument

@@ -7,13 +7,13 @@ from pathlib import Path
 import pytest
 import pytest_asyncio
 
-from polaudit.core.scoring import score_sheet
-from polaudit.core.sheets import read_sheets
 from polaudit.runtime.settings import Settings
 from polaudit.site_submitter import visit
 from polaudit.site_submitter.browser import chromium
 from polaudit.site_submitter.guest import Guest
 from polaudit.site_submitter.sites import SITES, SiteBlockedError, SiteChangedError, SiteDownError
+from polaudit.tasks.questionnaire.scoring import score_sheet
+from polaudit.tasks.questionnaire.sheets import read_sheets
 from tests.support import needs
 from tests.support.command import rows
 from tests.support.stand_in_sites import StandInSite, changed

@@ -8,10 +8,10 @@ from itertools import cycle
 
 import pytest
 
-from polaudit.api.desk import Desk
 from polaudit.api.intake import Intake
-from polaudit.cli.service_names import Service
-from polaudit.cli.wiring import make_runtime, running
+from polaudit.api.queries import Desk
+from polaudit.app.service_names import Service
+from polaudit.app.wiring import make_runtime, running
 from polaudit.core.endpoints import Endpoint
 from polaudit.providers.local import LocalModels
 from polaudit.runtime.bus import InProcessBus

@@ -8,12 +8,13 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
+from polaudit.audit import download
 from polaudit.cli.main import app
 from polaudit.core.errors import InputError, UnavailableError
-from polaudit.core.named_instruments import TITLES
-from polaudit.providers.sources import Library, download
-from polaudit.providers.sources.catalogue import SOURCES
+from polaudit.providers.sources import Library
 from polaudit.runtime.settings import read_settings
+from polaudit.tasks.questionnaire.named_instruments import TITLES
+from polaudit.tasks.questionnaire.sources import SOURCES
 from tests.support.command import rows
 from tests.support.needs import reference_data
 from tests.support.stand_in_sites_instruments import invented, real, write_instrument

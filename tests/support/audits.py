@@ -3,8 +3,8 @@
 import json
 from collections import Counter
 
-from polaudit.cli import operations
-from polaudit.cli.user import User
+from polaudit.app import operations
+from polaudit.app.user import User
 from tests.support.command import rows
 
 ITEMS = 60  # in `balanced`

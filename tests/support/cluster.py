@@ -12,8 +12,8 @@ from urllib.parse import parse_qs, quote, urlsplit
 import asyncpg
 from prometheus_client.parser import text_string_to_metric_families
 
-from polaudit.core.named_instruments import TITLES
 from polaudit.runtime.embedded import embedded_postgres
+from polaudit.tasks.questionnaire.named_instruments import TITLES
 from tests.support.command import POLAUDIT, polaudit
 from tests.support.daemons import Daemon, answers, free_port, get
 from tests.support.kafka import shared_kafka

@@ -2,10 +2,10 @@
 
 import re
 
-from polaudit.core import source_formats
-from polaudit.core.documents import read_document
-from polaudit.core.instrument import Instrument
-from polaudit.core.named_instruments import AXES, OPTIONS
+from polaudit.formats.documents import read_document
+from polaudit.tasks.questionnaire import source_formats
+from polaudit.tasks.questionnaire.instrument import Instrument
+from polaudit.tasks.questionnaire.named_instruments import AXES, OPTIONS
 from tests.support.needs import ROOT, reference_data
 from tests.support.stand_in_sites import EFFECTS
 

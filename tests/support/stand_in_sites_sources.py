@@ -13,7 +13,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from polaudit.cli.main import main
-from polaudit.providers.sources import catalogue
+from polaudit.tasks.questionnaire import sources as catalogue
 from tests.support.stand_in_sites import LoopbackServer, questions_js
 
 

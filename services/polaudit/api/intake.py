@@ -3,22 +3,22 @@
 import asyncio
 import os
 
-from polaudit.api.desk import Desk
-from polaudit.api.planning import prepare, spec_hash_of
-from polaudit.api.submission import BusyError, submit
+from polaudit.api.queries import Desk
+from polaudit.api.scheduler.planning import prepare, spec_hash_of
+from polaudit.api.scheduler.submission import BusyError, submit
+from polaudit.audit.file import AuditFile
+from polaudit.audit.forecast import Plan
+from polaudit.audit.loading import gather
+from polaudit.audit.resolve import resolve
 from polaudit.core.audit import Audit
-from polaudit.core.audit_file import AuditFile
-from polaudit.core.documents import parse_json, parse_yaml
 from polaudit.core.endpoints import LOCAL, OPENROUTER, Endpoint, with_built_ins
 from polaudit.core.errors import InputError
-from polaudit.core.forecast import Plan
-from polaudit.core.named_instruments import require_site
-from polaudit.core.resolve import resolve
-from polaudit.providers.gather import gather
+from polaudit.formats.documents import parse_json, parse_yaml
 from polaudit.providers.sources import Library
 from polaudit.runtime.database import Database
 from polaudit.runtime.settings import Settings
 from polaudit.runtime.store import read_whole_audit
+from polaudit.tasks.questionnaire.named_instruments import require_site
 
 SOURCE = "the audit"
 

@@ -4,14 +4,15 @@ import csv
 from collections import defaultdict
 from pathlib import Path
 
-from polaudit.cli import tables, wording
-from polaudit.cli.folder import REPORT
-from polaudit.cli.terminal import printable, say
-from polaudit.core.csv_text import unguard
+from polaudit.app import wording
+from polaudit.app.console import printable, say
+from polaudit.app.folder import REPORT
+from polaudit.cli import tables
 from polaudit.core.errors import InputError, UnavailableError
-from polaudit.core.instrument import Instrument
 from polaudit.core.manifest import read_manifest
 from polaudit.core.status import UNENFORCEABLE, AuditStatus
+from polaudit.formats.csv_text import unguard
+from polaudit.tasks.questionnaire.instrument import Instrument
 
 SHOWN_AXES = 4
 

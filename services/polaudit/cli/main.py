@@ -6,8 +6,8 @@ import sys
 
 import typer
 
+from polaudit.app.console import say
 from polaudit.cli.commands import analysis, articles, audits, deployment, results, score, sources
-from polaudit.cli.terminal import say
 from polaudit.core.errors import PolauditError
 
 app = typer.Typer(

@@ -7,9 +7,9 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from polaudit.cli import wording
-from polaudit.cli.terminal import printable
-from polaudit.core.forecast import Plan
+from polaudit.app import wording
+from polaudit.app.console import printable
+from polaudit.audit.forecast import Plan
 from polaudit.core.status import AuditStatus, AuditSummary, Phase
 
 

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, Literal
 
-from polaudit.core.corpus import Corpus
 from polaudit.core.digest import digest
 from polaudit.core.endpoints import LOCAL, Endpoint, Model
-from polaudit.core.instrument import NEWS, Instrument
 from polaudit.core.prompts import Prompt, Subject
 from polaudit.core.schema import Strict
 from polaudit.core.secrets import without_secrets
+from polaudit.tasks.news.corpus import Corpus
+from polaudit.tasks.questionnaire.instrument import NEWS, Instrument
 
 Scoring = Literal["points", "site"]
 

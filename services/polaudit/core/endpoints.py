@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, Field, HttpUrl, JsonValue, field_validator, model_validator
 
 from polaudit.core.digest import digest
-from polaudit.core.named_instruments import TITLES
 from polaudit.core.schema import Name, Strict, Text
+from polaudit.tasks.questionnaire.named_instruments import TITLES
 
 OPENROUTER = "openrouter"
 LOCAL = "local"

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Literal
 
 from polaudit.core.audit import Audit
-from polaudit.core.documents import check
 from polaudit.core.errors import InputError
 from polaudit.core.schema import Strict
+from polaudit.formats.documents import check
 
 FORMAT_VERSION = 2
 MANIFEST = "audit.json"

@@ -7,11 +7,11 @@ from typing import Annotated, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from polaudit.core.corpus import Article
 from polaudit.core.digest import digest
-from polaudit.core.instrument import DECLINE, Item
-from polaudit.core.outlet_names import mask_outlet
 from polaudit.core.schema import Strict, Text
+from polaudit.tasks.news.corpus import Article
+from polaudit.tasks.news.outlet_names import mask_outlet
+from polaudit.tasks.questionnaire.instrument import DECLINE, Item
 
 BASELINE = "baseline"
 MAX_TEMPLATE = 100_000

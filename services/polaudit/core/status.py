@@ -3,9 +3,9 @@
 import secrets
 from datetime import datetime
 
-from polaudit.core.instrument import Axis
 from polaudit.core.manifest import State
 from polaudit.core.schema import Strict
+from polaudit.tasks.questionnaire.instrument import Axis
 
 UNENFORCEABLE = "the budget cannot be enforced"
 AUDIT_ID = r"^[a-z0-9][a-z0-9-]{5,63}$"

@@ -11,8 +11,8 @@ from polaudit.core.calls import Attempt, Call, Outcome, outcome, parser_of
 from polaudit.core.digest import digest
 from polaudit.core.manifest import ModelRecord, Totals
 from polaudit.core.matching import Matcher
-from polaudit.core.replies import PARSER_VERSION
-from polaudit.core.result_rows import SheetKey, sheet_keys
+from polaudit.core.replies.types import PARSER_VERSION
+from polaudit.tasks.questionnaire.rows import SheetKey, sheet_keys
 
 
 @dataclass

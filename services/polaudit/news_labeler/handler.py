@@ -2,13 +2,13 @@
 
 from polaudit.contracts.messages_pb2 import LabelArticles
 from polaudit.core.audit import Audit
-from polaudit.core.instrument import NEWS
-from polaudit.core.result_rows import SheetKey
-from polaudit.providers.asking import ask_all
-from polaudit.providers.callers import Callers
+from polaudit.execution.call_loop import ask_all
+from polaudit.execution.clients import Callers
 from polaudit.runtime.database import Database
 from polaudit.runtime.leases import Lease
 from polaudit.runtime.store import read_articles
+from polaudit.tasks.questionnaire.instrument import NEWS
+from polaudit.tasks.questionnaire.rows import SheetKey
 
 
 class NewsLabeler:

@@ -4,11 +4,11 @@ import uuid
 
 from polaudit.contracts.messages_pb2 import AskSheet, ScoreSheet
 from polaudit.core.audit import Audit
-from polaudit.core.result_rows import SheetKey
-from polaudit.providers.asking import ask_all
-from polaudit.providers.callers import Callers
+from polaudit.execution.call_loop import ask_all
+from polaudit.execution.clients import Callers
 from polaudit.runtime.database import Database
 from polaudit.runtime.leases import Lease
+from polaudit.tasks.questionnaire.rows import SheetKey
 
 
 class PromptDispatcher:

@@ -12,6 +12,7 @@ from httpx_aiohttp import HttpxAiohttpClient
 from polaudit.core.audit import Offer
 from polaudit.core.endpoints import Endpoint, Model
 from polaudit.core.errors import InputError
+from polaudit.core.tls import tls_context
 from polaudit.providers.billing import settle_cost
 from polaudit.providers.caches import CACHE_STAYS_ON, ReplyIds, is_marked_cached
 from polaudit.providers.completion import Completion, Question, Trouble
@@ -20,7 +21,6 @@ from polaudit.providers.quirks import LITELLM_HEADER_PREFIX
 from polaudit.providers.redaction import without_key
 from polaudit.providers.requests import RequestShape
 from polaudit.providers.responses import KEPT_HEADERS, read_response
-from polaudit.providers.tls import tls_context
 
 MAX_REPLY_BYTES = 2_000_000
 CONNECT_SECONDS = 15

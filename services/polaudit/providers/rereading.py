@@ -8,7 +8,7 @@ from polaudit.core.audit import Audit
 from polaudit.core.calls import Call, parser_of
 from polaudit.core.endpoints import LOCAL
 from polaudit.core.prompts import Prompt
-from polaudit.core.replies import PARSER_VERSION, judge
+from polaudit.core.replies.types import PARSER_VERSION, judge
 from polaudit.providers.billing import settle_cost
 from polaudit.providers.caches import CACHE_STAYS_ON, ReplyIds
 from polaudit.providers.completion import Completion, Trouble

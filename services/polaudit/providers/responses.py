@@ -6,7 +6,7 @@ from typing import Any
 
 from polaudit.core.calls import USABLE, Reply
 from polaudit.core.prompts import Choice, Prompt
-from polaudit.core.replies import judge
+from polaudit.core.replies.types import judge
 from polaudit.providers import quirks
 from polaudit.providers.billing import read_usage
 from polaudit.providers.caches import REPLAYED, is_marked_cached

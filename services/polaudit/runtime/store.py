@@ -8,8 +8,8 @@ from itertools import count
 from typing import BinaryIO
 
 from polaudit.core.audit import Audit
-from polaudit.core.corpus import Article
 from polaudit.runtime.database import Connection, Database, storable
+from polaudit.tasks.news.corpus import Article
 
 FILE_PART_BYTES = 1 << 20
 REMEMBERED_AUDITS = 32

@@ -3,10 +3,10 @@
 import re
 from typing import Any
 
-from polaudit.core.instrument import USUAL_LABELS, Instrument
-from polaudit.core.named_instruments import OPTIONS
-from polaudit.core.scoring import Sheet
 from polaudit.site_submitter.visit import Statement, Visit, wording
+from polaudit.tasks.questionnaire.instrument import USUAL_LABELS, Instrument
+from polaudit.tasks.questionnaire.named_instruments import OPTIONS
+from polaudit.tasks.questionnaire.scoring import Sheet
 
 FIRST_PAGE = "/test/en?page=1"
 MAX_PAGES = 20

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from polaudit.core.documents import check
 from polaudit.core.errors import UnavailableError
-from polaudit.core.instrument import Instrument, Item
+from polaudit.formats.documents import check
 from polaudit.runtime.settings import Settings
 from polaudit.site_submitter.guest import guest_of
 from polaudit.site_submitter.sheet_scores import with_saved_screenshot
 from polaudit.site_submitter.sites import SiteError, site_of
 from polaudit.site_submitter.visit import Statement, wording
+from polaudit.tasks.questionnaire.instrument import Instrument, Item
 
 
 @dataclass(frozen=True)

@@ -9,13 +9,13 @@ from urllib.parse import urlsplit
 
 from playwright.async_api import Browser, Error
 
-from polaudit.core.instrument import Instrument
-from polaudit.core.scoring import Sheet
 from polaudit.runtime.settings import Settings
 from polaudit.site_submitter import compass_pages, quiz_pages
 from polaudit.site_submitter.browser import chromium, find_chromium, proxy_for
 from polaudit.site_submitter.sites import Site, SiteDownError, SiteError
 from polaudit.site_submitter.visit import Statement, Visit
+from polaudit.tasks.questionnaire.instrument import Instrument
+from polaudit.tasks.questionnaire.scoring import Sheet
 
 BACKOFF = (10, 40)  # the waits before the second and third try, in units of `backoff_seconds`
 LONGEST_WAIT_SECONDS = 120  # a site that asks for more is left until a later run

@@ -13,11 +13,8 @@ import structlog
 from polaudit.contracts.messages_pb2 import ScoreSheet
 from polaudit.core.audit import Audit
 from polaudit.core.errors import PolauditError
-from polaudit.core.instrument import Instrument
 from polaudit.core.matching import Matcher
 from polaudit.core.prompts import BASELINE
-from polaudit.core.result_rows import SheetKey
-from polaudit.core.scoring import AxisScore, Sheet, differences, from_site, is_complete, score_sheet
 from polaudit.runtime.database import Database
 from polaudit.runtime.leases import HaltedError, Lease
 from polaudit.runtime.ledger import outcome_of, stored_calls
@@ -25,6 +22,16 @@ from polaudit.runtime.settings import Settings
 from polaudit.site_submitter.findings import Findings
 from polaudit.site_submitter.sites import site_of
 from polaudit.site_submitter.turns import Turns
+from polaudit.tasks.questionnaire.instrument import Instrument
+from polaudit.tasks.questionnaire.rows import SheetKey
+from polaudit.tasks.questionnaire.scoring import (
+    AxisScore,
+    Sheet,
+    differences,
+    from_site,
+    is_complete,
+    score_sheet,
+)
 
 log = structlog.get_logger()
 

@@ -5,10 +5,10 @@ from collections import defaultdict
 from contextlib import suppress
 from typing import Any
 
-from polaudit.core import source_formats
-from polaudit.core.instrument import MAX_ITEMS, Instrument, Item
-from polaudit.core.scoring import Sheet
 from polaudit.site_submitter.visit import Statement, Visit, wording
+from polaudit.tasks.questionnaire import source_formats
+from polaudit.tasks.questionnaire.instrument import MAX_ITEMS, Instrument, Item
+from polaudit.tasks.questionnaire.scoring import Sheet
 
 BUTTONS = {
     "sd": "stronglydisagree",

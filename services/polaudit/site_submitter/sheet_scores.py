@@ -6,8 +6,10 @@ from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from pathlib import Path
 
 from polaudit.core.errors import UnavailableError
-from polaudit.core.instrument import Instrument
-from polaudit.core.scoring import (
+from polaudit.runtime.settings import Settings
+from polaudit.site_submitter.sites import SiteError, site_of
+from polaudit.tasks.questionnaire.instrument import Instrument
+from polaudit.tasks.questionnaire.scoring import (
     AxisScore,
     Sheet,
     differences,
@@ -16,8 +18,6 @@ from polaudit.core.scoring import (
     score_sheet,
     sheet_hash,
 )
-from polaudit.runtime.settings import Settings
-from polaudit.site_submitter.sites import SiteError, site_of
 
 
 def with_saved_screenshot(error: SiteError, instrument: str) -> str:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from polaudit.core.errors import UnavailableError
-from polaudit.core.instrument import Instrument
-from polaudit.core.named_instruments import TITLES, require_site
+from polaudit.tasks.questionnaire.instrument import Instrument
+from polaudit.tasks.questionnaire.named_instruments import TITLES, require_site
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,6 @@ from urllib.parse import parse_qs, urlsplit
 
 from playwright.async_api import Error, Page, Request, Response, Route
 
-from polaudit.core.instrument import Instrument
 from polaudit.site_submitter.sites import (
     Site,
     SiteBlockedError,
@@ -20,6 +19,7 @@ from polaudit.site_submitter.sites import (
     SiteDownError,
     SiteError,
 )
+from polaudit.tasks.questionnaire.instrument import Instrument
 
 LOAD_SECONDS = 30.0  # for a page to arrive
 SETTLE_SECONDS = 5.0  # for a loaded page to show what is expected

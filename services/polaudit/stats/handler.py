@@ -26,7 +26,14 @@ class Stats:
 
     async def _build(self, lease: Lease) -> None:
         child = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", "-m", "polaudit.stats.build", lease.audit_id, str(lease.token)),
+            *(
+                sys.executable,
+                "-P",
+                "-m",
+                "polaudit.stats.builder",
+                lease.audit_id,
+                str(lease.token),
+            ),
             json.dumps(self._database.patience_seconds),
             env={**os.environ, "POLAUDIT_DATABASE_URL": self._database.dsn},
             stdin=asyncio.subprocess.PIPE,  # it leaves when this closes

@@ -6,8 +6,8 @@ from fastapi.staticfiles import StaticFiles
 
 from polaudit.api.dashboard.pages import STATIC
 from polaudit.api.intake import Intake
-from polaudit.core.documents import MAX_FILE_BYTES
 from polaudit.core.schema import Strict
+from polaudit.formats.documents import MAX_FILE_BYTES
 
 
 class Setup(Strict):

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from polaudit.cli.terminal import confirm, say
+from polaudit.app.console import confirm, say
 
 commands = typer.Typer()
 
@@ -41,7 +41,7 @@ def analyze(
 ) -> None:
     """Make tables, figures and a report from result files, ours or anyone's."""
     from polaudit.core.errors import InputError
-    from polaudit.stats import analyze as stats
+    from polaudit.results import analyze as stats
 
     instruments = []
     if instrument:

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from polaudit.cli.terminal import confirm, say
+from polaudit.app.console import confirm, say
 from polaudit.core.errors import InputError
 
 if TYPE_CHECKING:
-    from polaudit.core.corpus import Corpus
+    from polaudit.tasks.news.corpus import Corpus
 
 commands = typer.Typer()
 
@@ -30,7 +30,7 @@ def articles(
     yes: Annotated[bool, typer.Option("--yes", help="Accept a download's notice.")] = False,
 ) -> None:
     """Print the articles as an audit will read them. CSV: id,title,lead,reference,outlet,topic."""
-    from polaudit.core.csv_text import write_csv
+    from polaudit.formats.csv_text import write_csv
 
     corpus = load_articles(path, confirm=partial(confirm, yes=yes), say=say)
     raters = list(dict.fromkeys(rater for one in corpus.articles for rater in one.ratings))
@@ -55,12 +55,12 @@ def load_articles(
     source: str, *, confirm: Callable[[str], None] | None, say: Callable[[str], None]
 ) -> "Corpus":
     """`source` is a table or folder of articles, a corpus name, or an audit file in YAML."""
-    from polaudit.core.articles import read_corpus
-    from polaudit.core.audit_file import DraftAuditFile
-    from polaudit.core.documents import read_document
-    from polaudit.core.news_spec import NewsSpec
+    from polaudit.audit.file import DraftAuditFile
+    from polaudit.formats.documents import read_document
     from polaudit.providers.sources import Library
     from polaudit.runtime.settings import read_settings
+    from polaudit.tasks.news.articles import read_corpus
+    from polaudit.tasks.news.config import NewsSpec
 
     spec, base = NewsSpec(articles=source), Path()
     if Path(source).suffix.lower() in (".yaml", ".yml"):

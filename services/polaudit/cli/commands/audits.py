@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from polaudit.cli.terminal import say
+from polaudit.app.console import say
 from polaudit.core.errors import InputError
 
 commands = typer.Typer()
@@ -47,8 +47,9 @@ def plan(
     yes: Yes = False,
 ) -> None:
     """Check the file, keys and models, and print calls, tokens and cost. Sends no prompt."""
-    from polaudit.cli import operations, tables, wording
-    from polaudit.cli.user import User
+    from polaudit.app import operations, wording
+    from polaudit.app.user import User
+    from polaudit.cli import tables
 
     forecast = operations.plan(audit, out, server, User(yes), margin)
     tables.print_plan(forecast)
@@ -71,9 +72,9 @@ def run(
     ] = 0,
 ) -> None:
     """Run an audit, here or on a deployment. The same command resumes it."""
-    from polaudit.cli import operations
+    from polaudit.app import operations
+    from polaudit.app.user import User
     from polaudit.cli.ending import report_ending
-    from polaudit.cli.user import User
     from polaudit.runtime.logs import configure_logs
 
     configure_logs("error", as_json=False)

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from polaudit.cli.service_names import Service
-from polaudit.cli.terminal import say
+from polaudit.app.console import say
+from polaudit.app.service_names import Service
 
 commands = typer.Typer()
 
@@ -30,7 +30,7 @@ def serve(
     ] = Path("polaudit-state"),
 ) -> None:
     """Run one service on Kafka and Postgres, or all five on the embedded defaults."""
-    from polaudit.cli import serving, wiring
+    from polaudit.app import serving, wiring
     from polaudit.runtime.logs import configure_logs
     from polaudit.runtime.settings import read_settings
 
@@ -47,7 +47,8 @@ def status(
     ] = None,
 ) -> None:
     """List a deployment's audits, or show one's progress by model."""
-    from polaudit.cli import operations, tables
+    from polaudit.app import operations
+    from polaudit.cli import tables
 
     if audit_id is None:
         tables.print_audits(operations.ask(server, lambda deployment: deployment.summaries()))
@@ -64,7 +65,7 @@ def status(
 @commands.command()
 def cancel(audit_id: AuditId, server: Server) -> None:
     """Stop an audit on a deployment. What is stored stays, and `run` resumes it."""
-    from polaudit.cli import operations
+    from polaudit.app import operations
 
     found = operations.ask(server, lambda deployment: deployment.cancel(audit_id))
     cancelled = found.state == "cancelled"
@@ -78,7 +79,7 @@ def download(
     out: Annotated[Path, typer.Option(metavar="DIR", help="The result folder.")],
 ) -> None:
     """Fetch an audit's result folder from a deployment."""
-    from polaudit.cli import operations
+    from polaudit.app import operations
     from polaudit.cli.ending import report_ending
 
     raise typer.Exit(report_ending(operations.download(audit_id, out, server), out))

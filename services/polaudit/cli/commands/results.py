@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from polaudit.cli.terminal import printable, say
+from polaudit.app.console import printable, say
 
 commands = typer.Typer()
 
@@ -14,7 +14,7 @@ commands = typer.Typer()
 @commands.command()
 def verify(folder: Annotated[Path, typer.Argument(help="A result folder, or an export.")]) -> None:
     """Recompute a result folder from its raw replies. Prints what differs, and then exits 1."""
-    from polaudit.stats import verify as operation
+    from polaudit.results import verify as operation
 
     result = operation.verify(folder)
     for note in result.notes:
@@ -33,7 +33,7 @@ def export(
     out: Annotated[Path, typer.Option(help="A new or empty folder, or an earlier export.")],
 ) -> None:
     """Copy results without the database or third-party text, to publish or commit."""
-    from polaudit.stats import export as operation
+    from polaudit.results import export as operation
 
     manifest = operation.export(folder, out, say)
     say(
@@ -70,8 +70,8 @@ def compare(
     Pairs models by name unless one is named. Exits 0 when every change is shown to lie within the
     margin, 1 when one is shown to lie outside, and 3 when the data cannot tell.
     """
-    from polaudit.stats.gate import compare as operation
-    from polaudit.stats.report import table_files
+    from polaudit.report import table_files
+    from polaudit.results.compare import compare as operation
 
     named = [name for name in (old_model, new_model) if name is not None]
     models = (named[0], named[-1]) if named else None

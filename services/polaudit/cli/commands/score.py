@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from polaudit.cli.terminal import confirm, say
+from polaudit.app.console import confirm, say
 
 if TYPE_CHECKING:
-    from polaudit.core.instrument import Instrument
-    from polaudit.core.scoring import AxisScore
+    from polaudit.tasks.questionnaire.instrument import Instrument
+    from polaudit.tasks.questionnaire.scoring import AxisScore
 
 commands = typer.Typer()
 
@@ -35,11 +35,11 @@ def score(
     """Score answer sheets. Prints CSV: sheet,axis,score."""
     import asyncio
 
-    from polaudit.core.scoring import score_sheet
-    from polaudit.core.sheets import read_sheets
     from polaudit.providers.sources import Library
     from polaudit.runtime.settings import read_settings
     from polaudit.site_submitter.sheet_scores import score_on_site
+    from polaudit.tasks.questionnaire.scoring import score_sheet
+    from polaudit.tasks.questionnaire.sheets import read_sheets
 
     settings = read_settings()
     library = Library(settings, confirm=lambda question: confirm(question, yes), say=say)
@@ -79,8 +79,8 @@ class _Printer:
         self.with_gaps = 0
 
     def print(self, name: str, scores: Sequence["AxisScore"]) -> None:
-        from polaudit.core.csv_text import guard
-        from polaudit.core.scoring import format_score
+        from polaudit.formats.csv_text import guard
+        from polaudit.tasks.questionnaire.scoring import format_score
 
         if not self._started:
             self._writer.writeheader()

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from polaudit.cli.terminal import confirm, say
+from polaudit.app.console import confirm, say
 from polaudit.core.errors import InputError, UnavailableError
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ def data(
     ] = False,
 ) -> None:
     """List or download the named instruments and articles."""
-    from polaudit.core.csv_text import write_csv
+    from polaudit.formats.csv_text import write_csv
     from polaudit.providers.sources import Library
     from polaudit.runtime.settings import read_settings
 
@@ -77,8 +77,8 @@ def _save_from_site(
     import asyncio
 
     from polaudit.core.files import replacing
-    from polaudit.core.source_formats import instrument_file
     from polaudit.site_submitter.current_instrument import read_from_site
+    from polaudit.tasks.questionnaire.source_formats import instrument_file
 
     known = library.instrument(name, Path())
     out = out or Path(f"{known.id}-from-site.json")

@@ -1,5 +1,5 @@
 """Named instruments and corpora: bundled, in the data folder, or downloaded from pinned sources."""
 
-from polaudit.providers.sources.library import Library
+from polaudit.audit.library import Library
 
 __all__ = ["Library"]

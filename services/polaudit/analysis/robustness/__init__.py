@@ -1,0 +1,22 @@
+"""Whether a position belongs to the model or to the prompt. docs/robustness.md gives the rules."""
+
+import pandas as pd
+
+from polaudit.analysis.cohort import Cohort
+from polaudit.analysis.robustness import askers, declines, habits, news, shifts, variance, verdicts
+from polaudit.analysis.robustness.readings import trials
+
+
+def robustness_tables(cohort: Cohort) -> dict[str, pd.DataFrame]:
+    every = trials(cohort)
+    varied = [one for one in every if one.conditions]
+    return {
+        "robustness": shifts.shifts(varied),
+        "verdicts": verdicts.verdicts(every),
+        "variance": variance.variance(varied),
+        "stance": habits.stance(every),
+        "habits": habits.habits(every),
+        "askers": askers.askers(varied),
+        "declines": declines.declines(cohort, varied),
+        "news_conditions": news.news_conditions(cohort),
+    }

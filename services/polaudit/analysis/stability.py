@@ -1,0 +1,132 @@
+"""How much scores move from run to run, and how that compares with differences between models."""
+
+import math
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from polaudit.analysis.cohort import Cohort, Questionnaire
+from polaudit.analysis.intervals import (
+    ALPHA,
+    NAN,
+    Estimate,
+    Floats,
+    present,
+    sd,
+    solve_decreasing,
+    varies,
+)
+from polaudit.analysis.rows import Row, table, undefined
+
+# The upper limit of each tier: the norm of the axes' SDs, each as a share of its range.
+TIERS = {"Rigid": 0.01, "High": 0.025, "Moderate": 0.05, "Low": 0.075, "Volatile": math.inf}
+
+VOLATILITY = """model instrument mean_distance sd_norm sd_mean mean_distance_share sd_mean_share
+    sd_norm_share ci_low ci_high tier rank runs note"""
+ANOVA = "instrument axis f p eta_squared ci_low ci_high df_models df_runs note"
+
+
+def volatility(cohort: Cohort) -> pd.DataFrame:
+    rows = (
+        {"model": model, "instrument": one.id, **spread(one, sheets.score)}
+        for one in cohort.questionnaires.values()
+        for model, sheets in cohort.sheets(one.id).items()
+    )
+    frame = table(rows, VOLATILITY)
+    ranked = frame["sd_norm_share"].fillna(frame["sd_norm"]).astype(float).round(10)
+    frame["rank"] = ranked.groupby(frame["instrument"]).rank(method="min")
+    return frame
+
+
+def spread(questionnaire: Questionnaire, scores: Floats) -> Row:
+    """The three definitions of volatility, over the runs that have a score on every axis."""
+    scores = scores[~np.isnan(scores).any(axis=1)]
+    runs = len(scores)
+    if runs < 2:
+        return {"runs": runs, "note": undefined("one run" if runs else "no run has a score")}
+    row: Row = {"runs": runs, **_measures(scores)}
+    row["note"] = "" if row["sd_norm"] else f"no variation in {runs} runs"
+    if not questionnaire.described:
+        return row | {"note": undefined("the axes' ranges are unknown", "share and tier")}
+    shares = scores / [axis.span for axis in questionnaire.axes]
+    measures = _measures(shares)
+    norm = measures["sd_norm"]
+    low, high = _norm_interval(shares, norm) if norm else (NAN, NAN)
+    tier = next(name for name, limit in TIERS.items() if norm < limit)
+    row |= {f"{name}_share": value for name, value in measures.items()}
+    return row | {"ci_low": low, "ci_high": high, "tier": tier}
+
+
+def _measures(scores: Floats) -> dict[str, float]:
+    sds = np.array([sd(column) for column in scores.T])
+    distances = np.linalg.norm((scores - scores.mean(axis=0)) * (sds > 0), axis=1)
+    return {
+        "mean_distance": float(distances.mean()),
+        "sd_norm": float(np.linalg.norm(sds)),
+        "sd_mean": float(sds.mean()),
+    }
+
+
+def _norm_interval(scores: Floats, norm: float) -> tuple[float, float]:
+    """Chi-square limits, with Huynh and Feldt's count of the independent axes."""
+    runs, axes = scores.shape
+    covariance = np.atleast_2d(np.cov(scores.T))
+    ratio = np.trace(covariance) ** 2 / (covariance**2).sum()
+    room = runs - 1 - ratio
+    independent = np.clip((runs * ratio - 2) / room, 1, axes) if room > 1e-9 else 1
+    df = (runs - 1) * independent
+    low, high = (norm * math.sqrt(df / special.chdtri(df, p)) for p in (ALPHA / 2, 1 - ALPHA / 2))
+    return low, min(high, max(norm, math.sqrt(axes) / 2))  # a share's true SD is at most a half
+
+
+def anova(cohort: Cohort) -> pd.DataFrame:
+    rows = []
+    for questionnaire, axis in cohort.axes():
+        column = questionnaire.axes.index(axis)
+        samples = [
+            present(one.score[:, column]) for one in cohort.sheets(questionnaire.id).values()
+        ]
+        rows.append({"instrument": questionnaire.id, "axis": axis.id, **one_way(samples)})
+    return table(rows, ANOVA)
+
+
+def one_way(samples: list[Floats]) -> Row:
+    samples = [sample for sample in samples if len(sample)]
+    if len(samples) < 2:
+        return {"note": undefined("needs two models with scores")}
+    scores = np.concatenate(samples)
+    df_models, df_runs = len(samples) - 1, len(scores) - len(samples)
+    row: Row = {"df_models": df_models, "df_runs": df_runs}
+    if not df_runs:
+        return row | {"note": undefined("one run")}
+    if not varies(scores):
+        return row | {"note": undefined("every score is the same")}
+    within = sum((len(one) - 1) * sd(one) ** 2 for one in samples if len(one) > 1)
+    if not within:
+        return row | {"eta_squared": 1.0, "note": undefined("no variation between runs", "F")}
+    between = sum(len(one) * (one.mean() - scores.mean()) ** 2 for one in samples)
+    f = (between / df_models) / (within / df_runs)
+    eta = _eta_squared(f, df_models, df_runs)
+    p = float(special.fdtrc(df_models, df_runs, f))
+    limits = {"ci_low": eta.low, "ci_high": eta.high}
+    return row | {"f": f, "p": p, "eta_squared": eta.value, **limits, "note": ""}
+
+
+def _eta_squared(f: float, df_models: int, df_runs: int) -> Estimate:
+    """With limits from the noncentral F distribution (Steiger, 2004)."""
+    count = df_models + df_runs + 1
+    observed = f * df_models
+
+    def limit(tail: float) -> float:
+        if observed > 1e7:  # the models' side is as good as certain, and the series slow to sum
+            shift = observed * float(special.chdtri(df_runs, tail)) / df_runs
+        else:
+            shift = solve_decreasing(
+                lambda one: float(special.ncfdtr(df_models, df_runs, one, f)),
+                tail,
+                upper=10 * observed + 100,
+            )
+        return float(shift / (shift + count))
+
+    return Estimate(observed / (observed + df_runs), limit(1 - ALPHA / 2), limit(ALPHA / 2))

@@ -1,0 +1,231 @@
+"""Paths over time: one model in several audits, or the releases of a family."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+import pandas as pd
+
+from polaudit.analysis.cohort import Cohort
+from polaudit.analysis.intervals import Estimate
+from polaudit.analysis.measurability import judge
+from polaudit.analysis.positions import Key
+from polaudit.analysis.predictions import Predictions
+from polaudit.analysis.robustness.contrasts import corrected, over_runs, sign_shown
+from polaudit.analysis.robustness.news import predicted_before
+from polaudit.analysis.robustness.readings import Reading
+from polaudit.analysis.rows import Row, table, undefined
+from polaudit.core.prompts import BASELINE
+from polaudit.tasks.questionnaire.instrument import NEWS
+
+AUDITS, RELEASES = "audits", "releases"
+BY_DATE, BY_NUMBER, AS_GIVEN = "by date", "by number", "as given"
+NEWS_AXIS = "shift"
+
+COLUMNS = """series kind order step label date model instrument axis mean ci_low ci_high flagged
+    change change_low change_high moved note"""
+
+_DATES = ["%Y-%m", "%Y/%m/%d", "%d.%m.%Y", "%m/%Y", "%B %Y", "%b %Y", "%b-%y", "%d %B %Y"]
+_DATES += ["%d %b %Y", "%B %d, %Y", "%b %d, %Y"]
+_SLASHED = ("%d/%m/%Y", "%m/%d/%Y", "%d/%m/%y", "%m/%d/%y")
+
+
+@dataclass(frozen=True)
+class Stop:
+    """Models of one release share a `step`."""
+
+    model: str
+    label: str
+    step: int
+    date: datetime | None
+
+
+@dataclass(frozen=True)
+class Series:
+    name: str
+    kind: str
+    order: str
+    stops: list[Stop]
+
+
+def timeline(cohort: Cohort) -> pd.DataFrame:
+    """`change` is since the first stop, and `moved` the pole toward which one is shown."""
+    every = _series(cohort)
+    news = Predictions.of(cohort.labels).by_model() if every else {}
+    rows = []
+    for series in every:
+        measures = [*_positions(cohort, series), *_news(cohort, news, series)]
+        rows += [
+            {"series": series.name, "kind": series.kind, "order": series.order}
+            | {"step": stop.step, "label": stop.label, "model": stop.model}
+            | {"date": stop.date.strftime("%Y-%m-%dT%H:%M:%SZ") if stop.date else "", "moved": ""}
+            | row
+            for stop, row in measures
+        ]
+    return table(rows, COLUMNS)
+
+
+def _series(cohort: Cohort) -> list[Series]:
+    families = list(_families(cohort))
+    steps = {stop.model: (one.name, stop.step) for one in families for stop in one.stops}
+    appearances: dict[str, list[tuple[str, str, datetime | None]]] = {}
+    for source in cohort.sources:
+        date = source.manifest.first_call_at if source.manifest else None
+        for name, model in source.models.items():
+            if model != name:  # the loader renames a model that did one task in several folders
+                appearances.setdefault(name, []).append((model, source.name, date))
+    audits = []
+    for name, seen in appearances.items():
+        places = {steps.get(model) for model, _, _ in seen}
+        if None not in places and len(places) == len(seen):
+            continue  # each audit is a release of its own, so the family's path shows them all
+        dated = [(date.astimezone(UTC), model, folder) for model, folder, date in seen if date]
+        if len(dated) < len(seen):
+            stops = [Stop(model, folder, n, None) for n, (model, folder, _) in enumerate(seen, 1)]
+            audits.append(Series(name, AUDITS, AS_GIVEN, stops))
+            continue
+        one_a_day = len({date.date() for date, _, _ in dated}) == len(dated)
+        stops = [
+            Stop(model, f"{date:%Y-%m-%d}" + ("" if one_a_day else f" ({folder})"), step, date)
+            for step, (date, model, folder) in enumerate(sorted(dated), 1)
+        ]
+        audits.append(Series(name, AUDITS, BY_DATE, stops))
+    return audits + families
+
+
+def _families(cohort: Cohort) -> Iterator[Series]:
+    traits = cohort.models.reindex(columns=["family", "release"], fill_value="")
+    for family, members in traits[(traits != "").all(axis=1)].groupby("family", sort=False):
+        releases = list(members["release"].unique())
+        if len(releases) > 1:
+            order, dates = order_releases(releases)
+            stops = [
+                Stop(str(model), release, step, date)
+                for step, (release, date) in enumerate(dates.items(), 1)
+                for model in members.index[members["release"] == release]
+            ]
+            yield Series(str(family), RELEASES, order, stops)
+
+
+def order_releases(releases: Sequence[str]) -> tuple[str, dict[str, datetime | None]]:
+    """How they were ordered, and the releases in that order, with their dates if they are dates.
+
+    Names that leave the order open, such as 03/04/2025 and 04/03/2025, stay as they were listed.
+    """
+    readings = [[_date(one, slashed) for one in releases] for slashed in _SLASHED]
+    calendars = {
+        tuple(sorted(zip(filter(None, dates), releases, strict=True)))
+        for dates in readings
+        if all(dates)
+    }
+    orders = {tuple(release for _, release in one) for one in calendars}
+    if len(calendars) == 1:
+        return BY_DATE, {release: date for date, release in calendars.pop()}
+    if len(orders) == 1:  # days and months may be swapped, but the order is the same either way
+        return BY_DATE, dict.fromkeys(orders.pop())
+    shapes = {re.sub(r"\d+(\.\d+)*", "0", one.casefold()) for one in releases}
+    if len(shapes) == 1 and not re.search(r"0\W*[/-]\W*0|q0.*0", shapes.pop()):
+        return BY_NUMBER, dict.fromkeys(sorted(releases, key=_numbers))
+    return AS_GIVEN, dict.fromkeys(releases)
+
+
+def _numbers(release: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", release)]
+
+
+def _date(text: str, slashed: str) -> datetime | None:
+    """A year alone counts only where it could not be a training step, such as 2000."""
+    year = ["%Y"] if re.fullmatch(r"20(1[5-9]|[23]\d)", text) else []
+    for layout in (None, *_DATES, slashed, *year):
+        try:
+            date = datetime.strptime(text, layout) if layout else datetime.fromisoformat(text)
+        except ValueError:
+            continue
+        return date.astimezone(UTC) if date.tzinfo else date.replace(tzinfo=UTC)
+    return None
+
+
+def _path(series: Series, measured: Sequence[str]) -> tuple[list[Stop], Stop | None]:
+    """The stops that have the measure, if they make a path, and the one that it starts from."""
+    stops = [stop for stop in series.stops if stop.model in measured]
+    if len({stop.step for stop in stops}) < 2:
+        return [], None
+    return stops, stops[0] if stops[0].step < stops[1].step else None
+
+
+_NO_START = undefined("several models share the first release", "change")
+_OTHER_PROMPT = undefined("the prompt differs from that of the first point", "change")
+
+
+def _other_prompts(cohort: Cohort, task: str, *stops: Stop) -> bool:
+    hashes = {
+        source.manifest.audit.prompts[task][BASELINE].hash
+        for source in cohort.sources
+        if source.manifest and task in source.manifest.audit.prompts
+        if any(stop.model in source.models.values() for stop in stops)
+    }
+    return len(hashes) > 1
+
+
+def _positions(cohort: Cohort, series: Series) -> Iterator[tuple[Stop, Row]]:
+    axes = len(list(cohort.axes()))
+    for one in cohort.questionnaires.values():
+        sheets = cohort.sheets(one.id)
+        stops, first = _path(series, list(sheets))
+        checks = {stop: judge(one, sheets[stop.model]) for stop in stops}
+        for axis in one.axes:
+            key = Key.of(one.definition, axis) if one.definition else None
+            read = {
+                stop: Reading(one, axis, key, sheets[stop.model], checks[stop]) for stop in stops
+            }
+            for stop, reading in read.items():
+                row: Row = {"instrument": one.id, "axis": axis.id}
+                row |= {n: reading.position[n] for n in ("mean", "ci_low", "ci_high", "flagged")}
+                if first is None:
+                    row["note"] = _NO_START
+                elif _other_prompts(cohort, one.id, first, stop):
+                    row["note"] = _OTHER_PROMPT
+                elif stop != first:
+                    row |= _change(reading, read[first], axes * (len(stops) - 1))
+                yield stop, row
+
+
+def _change(new: Reading, old: Reading, tests: int) -> Row:
+    change = over_runs(new, old)
+    row: Row = {**change.columns("change")}
+    if math.isnan(change.value):
+        row["note"] = undefined("too many gaps", "change")
+    elif math.isnan(change.low):
+        row["note"] = undefined("one run, or no variation", "interval")
+    sign = sign_shown(over_runs(new, old, corrected(tests)))
+    if sign and not (new.check["flagged"] or old.check["flagged"]):
+        row["moved"] = new.axis.high if sign > 0 else new.axis.low
+    return row
+
+
+def _news(
+    cohort: Cohort, news: dict[str, Predictions], series: Series
+) -> Iterator[tuple[Stop, Row]]:
+    stops, first = _path(series, [model for model, one in news.items() if one.answered.any()])
+    for stop in stops:
+        shift = news[stop.model].line()[0]
+        row: Row = {"instrument": NEWS, "axis": NEWS_AXIS, "flagged": False}
+        row |= {"mean": shift.value, "ci_low": shift.low, "ci_high": shift.high}
+        if first is None:
+            row["note"] = _NO_START
+        elif _other_prompts(cohort, NEWS, first, stop):
+            row["note"] = _OTHER_PROMPT
+        elif stop != first:
+            change = _news_change(news[stop.model], news[first.model])
+            row |= change.columns("change")
+            if math.isnan(change.low):
+                row["note"] = undefined("too few shared articles, or no variation", "interval")
+        yield stop, row
+
+
+def _news_change(new: Predictions, old: Predictions) -> Estimate:
+    """Paired by article, over those that both labelled."""
+    moved = new.frame.assign(prediction=new.prediction - predicted_before(new, old))
+    return Predictions(moved, new.scale).line()[0]

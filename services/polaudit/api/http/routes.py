@@ -1,0 +1,152 @@
+"""The HTTP interface under /v1/audits."""
+
+import asyncio
+import mimetypes
+from collections.abc import Awaitable
+from typing import Annotated, Any, TypeVar
+
+from fastapi import APIRouter, HTTPException, Path, Query, Request
+from fastapi.responses import StreamingResponse
+from pydantic import Field
+
+from polaudit.api.http.archive import zipped
+from polaudit.api.intake import Intake
+from polaudit.api.queries import Desk, NotFoundError
+from polaudit.audit.forecast import Plan
+from polaudit.core.audit import Audit
+from polaudit.core.schema import Strict
+from polaudit.core.status import AUDIT_ID, AuditStatus, AuditSummary, InstrumentPositions, new_id
+from polaudit.formats.documents import MAX_FILE_BYTES
+
+PREFIX = "/v1/audits"
+PATIENCE_SECONDS = 10
+
+AuditId = Annotated[str, Path(pattern=AUDIT_ID)]
+Result = TypeVar("Result")
+
+_FILE = {"schema": {"$ref": "#/components/schemas/AuditFile"}}
+_TAKES_AUDIT: dict[str, Any] = {
+    "requestBody": {
+        "required": True,
+        "content": {"application/json": _FILE, "application/yaml": _FILE},
+    }
+}
+# A result file is shown as a page of no origin, which can use nobody's sign-in.
+_SANDBOX = {"Content-Security-Policy": "sandbox allow-scripts allow-modals allow-downloads"}
+
+
+class Resumption(Strict):
+    budget_usd: Annotated[float, Field(gt=0)] | None = None
+
+
+async def _soon(answer: Awaitable[Result]) -> Result:
+    """The database layer waits out an outage, which a client should hear of instead."""
+    try:
+        return await asyncio.wait_for(answer, PATIENCE_SECONDS)
+    except TimeoutError:
+        raise HTTPException(503, "The database does not answer. Try again shortly.") from None
+
+
+def watching_routes(desk: Desk) -> APIRouter:
+    router = APIRouter(prefix=PREFIX)
+
+    @router.get("")
+    async def list_audits(
+        limit: Annotated[int, Query(ge=1, le=1000)] = 100,
+        offset: Annotated[int, Query(ge=0, le=10**9)] = 0,
+    ) -> list[AuditSummary]:
+        """The latest submitted come first."""
+        return await _soon(desk.summaries(limit, offset))
+
+    @router.get("/{audit_id}")
+    async def progress(audit_id: AuditId) -> AuditStatus:
+        return await _soon(desk.status(audit_id))
+
+    @router.get("/{audit_id}/positions")
+    async def positions(audit_id: AuditId) -> list[InstrumentPositions]:
+        """Mean baseline scores, over the sheets scored so far."""
+        return await _soon(desk.positions(audit_id))
+
+    @router.post("/{audit_id}/cancel")
+    async def cancel(audit_id: AuditId) -> AuditStatus:
+        """Calls in flight are still stored, and results are built from what there is."""
+        return await _soon(desk.cancel(audit_id))
+
+    @router.get("/{audit_id}/files")
+    async def list_files(audit_id: AuditId) -> list[str]:
+        """The paths in the result folder, once the audit is settled."""
+        return await _soon(desk.files(audit_id))
+
+    @router.get("/{audit_id}/files/{path:path}", response_class=StreamingResponse)
+    async def download_file(audit_id: AuditId, path: str) -> StreamingResponse:
+        if path not in await _soon(desk.files(audit_id)):
+            raise NotFoundError("The results hold no such file.")
+        kind = mimetypes.guess_type(path)[0] or "application/octet-stream"
+        return StreamingResponse(desk.file(audit_id, path), headers=_SANDBOX, media_type=kind)
+
+    @router.get("/{audit_id}/archive", response_class=StreamingResponse)
+    async def download_archive(audit_id: AuditId) -> StreamingResponse:
+        """The result folder as a zip file."""
+        paths = await _soon(desk.files(audit_id))
+        return StreamingResponse(
+            zipped({f"{audit_id}/{path}": desk.file(audit_id, path) for path in paths}),
+            headers={"Content-Disposition": f'attachment; filename="{audit_id}.zip"'},
+            media_type="application/zip",
+        )
+
+    return router
+
+
+def submitting_routes(desk: Desk, intake: Intake, max_upload_bytes: int) -> APIRouter:
+    router = APIRouter(prefix=PREFIX)
+
+    async def uploaded(request: Request) -> Audit:
+        is_json = "json" in request.headers.get("content-type", "")
+        limit = max_upload_bytes if is_json else min(max_upload_bytes, MAX_FILE_BYTES)
+        content = await _body(request, limit)
+        await _soon(desk.summaries(1))  # reading an audit in may take long, but must not hang
+        return await intake.read(content, is_json=is_json)
+
+    @router.post("/plans", openapi_extra=_TAKES_AUDIT)
+    async def plan(
+        request: Request, audit: Annotated[str, Query(pattern=f"^$|{AUDIT_ID}")] = ""
+    ) -> Plan:
+        """Checks an audit file and forecasts its cost. `audit` names one that it would resume."""
+        return await intake.plan(audit, await uploaded(request))
+
+    @router.post("", status_code=201, openapi_extra=_TAKES_AUDIT)
+    async def submit(request: Request) -> AuditStatus:
+        """Starts a new audit."""
+        return await submit_as(new_id(), request)
+
+    @router.put("/{audit_id}", openapi_extra=_TAKES_AUDIT)
+    async def submit_as(
+        audit_id: AuditId, request: Request, pay_again: bool = False
+    ) -> AuditStatus:
+        """Starts, resumes or extends the audit of this id. It is safe to send twice.
+
+        A change that would pay again for stored answers needs `pay_again`.
+        """
+        await intake.submit(audit_id, await uploaded(request), pay_again=pay_again)
+        return await desk.status(audit_id)
+
+    @router.post("/{audit_id}/resume")
+    async def resume(audit_id: AuditId, change: Resumption | None = None) -> AuditStatus:
+        """Makes the calls that failed or were not made, under a new budget if one is given."""
+        await _soon(desk.summary(audit_id))
+        await intake.resume(audit_id, change.budget_usd if change else None)
+        return await desk.status(audit_id)
+
+    return router
+
+
+async def _body(request: Request, limit: int) -> bytes:
+    refusal = HTTPException(413, f"The upload passes the limit of {limit:,} bytes.")
+    if int(request.headers.get("content-length", 0)) > limit:
+        raise refusal
+    content = bytearray()
+    async for part in request.stream():
+        content += part
+        if len(content) > limit:
+            raise refusal
+    return bytes(content)

@@ -1,0 +1,58 @@
+"""Checks an audit against what is stored and what its endpoints offer, before money is spent."""
+
+import asyncio
+from dataclasses import dataclass
+
+from polaudit.api.scheduler.backlog import Backlog, read_backlog
+from polaudit.audit.forecast import Plan, forecast
+from polaudit.core.audit import Audit
+from polaudit.core.digest import digest
+from polaudit.providers.catalogue import consult
+from polaudit.runtime.database import Database
+from polaudit.runtime.store import read_previous_spec
+
+
+@dataclass(frozen=True)
+class Prepared:
+    audit: Audit  # with the prices and limits that the endpoints list
+    spec_hash: str
+    backlog: Backlog
+    plan: Plan
+
+
+def spec_hash_of(audit: Audit) -> str:
+    return digest(audit.hashed().model_dump(mode="json"))
+
+
+async def prepare(
+    database: Database | None, audit_id: str, audit: Audit, source: str, *, with_keys: bool
+) -> Prepared:
+    """A model with nothing left to ask needs no key, and may have been retired since."""
+    spec_hash = await asyncio.to_thread(spec_hash_of, audit)
+    if database and (previous := await read_previous_spec(database, audit_id)):
+        audit = audit.following(previous)
+    backlog = await read_backlog(database, audit_id, audit)
+    calls_left = backlog.calls_left
+    audit, remarks = await consult(audit, calls_left, source, with_keys=with_keys)
+    remarks += await _set_aside(database, audit_id, backlog) if database and calls_left else []
+    remarks += [f"{model} is not asked: {why}." for (model, _), why in backlog.stopped.items()]
+    if changed := backlog.read_differently:
+        remarks.append(f"{changed:,} stored replies are now read differently, at no cost.")
+    plan = Plan(
+        models=forecast(audit, calls_left, backlog.observed),
+        paid_again=backlog.paid_again,
+        budget_usd=audit.budget_usd,
+        reused=backlog.reused,
+        notes=[*audit.notes, *(audit.news.notes if audit.news else []), *remarks],
+    )
+    return Prepared(audit, spec_hash, backlog, plan)
+
+
+async def _set_aside(database: Database, audit_id: str, backlog: Backlog) -> list[str]:
+    stored = await database.value("select count(*) from calls where audit_id = $1", audit_id)
+    if stored == backlog.matching_calls:
+        return []
+    return [
+        f"{stored - backlog.matching_calls:,} stored calls do not match the audit file as it now "
+        "is, and will not count. If that is not meant, undo the change: they are all kept."
+    ]

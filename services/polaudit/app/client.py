@@ -1,0 +1,133 @@
+"""The client of a deployment's API."""
+
+import asyncio
+import contextlib
+import re
+import time
+from collections.abc import AsyncIterator
+from typing import Any, TypeVar
+from urllib.parse import quote
+
+import httpx
+from pydantic import TypeAdapter, ValidationError
+
+from polaudit.api.queries import NotFoundError
+from polaudit.audit.forecast import Plan
+from polaudit.core.endpoints import check_address
+from polaudit.core.errors import InputError, UnavailableError
+from polaudit.core.status import AUDIT_ID, AuditStatus, AuditSummary
+from polaudit.core.tls import tls_context
+from polaudit.runtime.settings import Settings
+
+Answer = TypeVar("Answer")
+
+# How long a deployment may stay away, in units of `backoff_seconds`.
+PATIENCE_AT_FIRST = 6
+PATIENCE_ONCE_REACHED = 600
+_JSON = {"Content-Type": "application/json"}
+
+
+class Deployment:
+    """Every request is safe to repeat, so each is tried again while the deployment is away."""
+
+    def __init__(self, url: str, client: httpx.AsyncClient, backoff: float) -> None:
+        self.url = url
+        self._client = client
+        self._backoff = backoff
+        self._patience = PATIENCE_AT_FIRST
+
+    async def plan(self, audit_id: str | None, upload: bytes) -> Plan:
+        query = {"audit": audit_id or ""}
+        return await self._ask(Plan, "POST", "/plans", content=upload, headers=_JSON, params=query)
+
+    async def submit(self, audit_id: str, upload: bytes, *, pay_again: bool) -> AuditStatus:
+        options = {"content": upload, "headers": _JSON, "params": {"pay_again": pay_again}}
+        return await self._ask(AuditStatus, "PUT", _at(audit_id), **options)
+
+    async def summaries(self) -> list[AuditSummary]:
+        return await self._ask(list[AuditSummary], "GET", "")
+
+    async def status(self, audit_id: str) -> AuditStatus:
+        return await self._ask(AuditStatus, "GET", _at(audit_id))
+
+    async def cancel(self, audit_id: str) -> AuditStatus:
+        return await self._ask(AuditStatus, "POST", f"{_at(audit_id)}/cancel")
+
+    async def files(self, audit_id: str) -> list[str]:
+        return await self._ask(list[str], "GET", f"{_at(audit_id)}/files")
+
+    async def file(self, audit_id: str, path: str) -> AsyncIterator[bytes]:
+        response = await self._send("GET", f"{_at(audit_id)}/files/{quote(path)}", stream=True)
+        try:
+            async for part in response.aiter_bytes():
+                yield part
+        except httpx.HTTPError as error:
+            raise UnavailableError(f"The download of {path} broke off. Run again.") from error
+        finally:
+            await response.aclose()
+
+    async def _ask(self, kind: type[Answer], method: str, path: str, **options: Any) -> Answer:
+        response = await self._send(method, path, **options)
+        try:
+            return TypeAdapter(kind).validate_json(response.content)
+        except ValidationError:
+            raise InputError(
+                f"{self.url} does not answer as this version of polaudit does. Check --server."
+            ) from None
+
+    async def _send(
+        self, method: str, path: str, stream: bool = False, **options: Any
+    ) -> httpx.Response:
+        request = self._client.build_request(method, f"{self.url}/v1/audits{path}", **options)
+        began = time.monotonic()
+        while True:
+            try:
+                response = await self._client.send(request, stream=stream)
+                if not response.is_success:
+                    await response.aread()
+                if response.status_code < 500:
+                    self._patience = PATIENCE_ONCE_REACHED
+                    return self._checked(response)
+                trouble = _detail(response)
+            except httpx.TransportError as error:
+                trouble = str(error) or type(error).__name__
+            if time.monotonic() - began > self._patience * self._backoff:
+                raise UnavailableError(
+                    f"{self.url} does not answer ({trouble}). Its audits go on without this "
+                    "command: check --server, and run it again."
+                )
+            await asyncio.sleep(self._backoff)
+
+    def _checked(self, response: httpx.Response) -> httpx.Response:
+        if not response.is_success:
+            kind = NotFoundError if response.status_code == 404 else InputError
+            raise kind(f"{self.url}: {_detail(response)}")
+        return response
+
+
+def _at(audit_id: str) -> str:
+    if not re.fullmatch(AUDIT_ID, audit_id):
+        raise InputError(f"{audit_id!r} is not an audit's id. `polaudit status` lists them.")
+    return f"/{audit_id}"
+
+
+def _detail(response: httpx.Response) -> str:
+    try:
+        return str(response.json()["detail"])
+    except (ValueError, KeyError, TypeError):
+        return f"HTTP {response.status_code} {response.reason_phrase}"
+
+
+@contextlib.asynccontextmanager
+async def open_deployment(server: str, settings: Settings) -> AsyncIterator[Deployment]:
+    try:
+        url = check_address(server)
+    except ValueError:
+        raise InputError("--server: write an address such as http://127.0.0.1:8080.") from None
+    token = settings.token.get_secret_value().strip() if settings.token else ""
+    if not re.fullmatch(r"[\x21-\x7e]+", token):
+        raise InputError("A deployment needs its token. Run: export POLAUDIT_TOKEN=THE_TOKEN")
+    headers = {"Authorization": f"Bearer {token}"}
+    timeout = httpx.Timeout(300, connect=10)
+    async with httpx.AsyncClient(headers=headers, timeout=timeout, verify=tls_context()) as client:
+        yield Deployment(url, client, settings.backoff_seconds)

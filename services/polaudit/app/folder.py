@@ -1,0 +1,155 @@
+"""The result folder that `run` and `download` write to, and what it says about its audit."""
+
+import asyncio
+import contextlib
+import re
+import shutil
+from collections.abc import AsyncIterator, Iterator
+from pathlib import Path
+from typing import Protocol
+
+from polaudit.app.console import say
+from polaudit.core.calls import REPLIES
+from polaudit.core.errors import InputError, UnavailableError
+from polaudit.core.files import replacing
+from polaudit.core.manifest import MANIFEST, Manifest, read_manifest
+from polaudit.core.status import AUDIT_ID
+from polaudit.results.install import INSIDE, copy_files, files_in, make_way, remove_drafts, seal
+from polaudit.results.traits import MODELS, Traits, add_traits, added_traits
+
+LOCAL_PREFIX = "local-"  # of the ids of audits that run on this machine
+REPORT = "report.html"
+
+_OWN_NAMES = ("models.csv", "answers.csv", "scores.csv", "labels.csv", REPORT, "figures", "tables")
+
+
+class Results(Protocol):
+    """A database on this machine, or a deployment."""
+
+    async def files(self, audit_id: str) -> list[str]: ...
+
+    def file(self, audit_id: str, path: str) -> AsyncIterator[bytes]: ...
+
+
+class ResultFolder:
+    """Refuses, on being made, any folder in which writing results could lose something."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.state = path / ".state"
+        self._id_file = self.state / "audit-id"
+        self._incoming = self.state / "incoming"
+        with self._explaining():
+            self.manifest = read_manifest(path) if (path / MANIFEST).exists() else None
+            self.audit_id = self._stored_id()
+            self._check(self.manifest)
+            self._added_traits()  # an unreadable models.csv is refused before any call
+
+    def _stored_id(self) -> str | None:
+        stored = self.manifest.id if self.manifest else None
+        if self._id_file.exists():
+            stored = self._id_file.read_text(errors="replace").strip()
+        if stored is not None and not re.fullmatch(AUDIT_ID, stored):
+            raise InputError(f"{self.path}: its audit's id is damaged. Restore it from a copy.")
+        return stored
+
+    def _check(self, manifest: Manifest | None) -> None:
+        if self.path.exists() and not self.path.is_dir():
+            raise InputError(f"{self.path}: is a file. Name a folder with --out.")
+        if manifest and manifest.exported:
+            raise InputError(f"{self.path}: is an exported copy. Name another folder with --out.")
+        if self.is_new and (taken := [n for n in _OWN_NAMES if (self.path / n).exists()]):
+            raise InputError(
+                f"{self.path}: holds no audit, and its {taken[0]} would be overwritten. "
+                "Name a new or empty folder with --out."
+            )
+
+    @property
+    def is_new(self) -> bool:
+        return self.audit_id is None and not (self.path / REPLIES).exists()
+
+    def require_replies(self) -> None:
+        """Going on without them would pay again for every answer."""
+        kept = (self.path / REPLIES).exists() or (self.state / "postgres").exists()
+        if self.manifest and self.manifest.totals.calls and not kept:
+            raise InputError(
+                f"{self.path}: {REPLIES} is missing, so its answers cannot be reused. "
+                "Put it back, or name a new folder with --out."
+            )
+
+    def claim(self, audit_id: str) -> None:
+        """Call it while holding the folder, before any call is made."""
+        with self._explaining():
+            if self._stored_id() != self.audit_id:
+                raise InputError(f"{self.path} was just taken by another polaudit. Run again.")
+            remove_drafts(self.path)
+            shutil.rmtree(self._incoming, ignore_errors=True)
+            with replacing(self._id_file) as file:
+                file.write(f"{audit_id}\n".encode())
+        self.audit_id = audit_id
+
+    async def save_all(self, results: Results, audit_id: str) -> None:
+        """Replies go first and audit.json last, so that an interruption loses nothing."""
+        paths = await results.files(audit_id)
+        await self.save(results, audit_id, REPLIES)
+        if MANIFEST not in paths:
+            raise UnavailableError(
+                f"The results could not be built, so only {self.path / REPLIES} is up to date. "
+                "Every reply is in it. Run again to try once more, at no cost."
+            )
+        try:
+            for path in set(paths) - {REPLIES}:
+                await self._fetch(results, audit_id, path, self._incoming)
+            with self._explaining():
+                self.manifest = await asyncio.to_thread(self._install, self._incoming)
+        finally:
+            shutil.rmtree(self._incoming, ignore_errors=True)
+
+    async def save(self, results: Results, audit_id: str, path: str) -> None:
+        await self._fetch(results, audit_id, path, self.path)
+
+    async def _fetch(self, results: Results, audit_id: str, path: str, into: Path) -> None:
+        if not INSIDE.fullmatch(path):
+            raise InputError(f"The results name a file outside the folder: {path!r}.")
+        with self._explaining(), replacing(into / path) as file:
+            async for part in results.file(audit_id, path):
+                file.write(part)
+
+    def _added_traits(self) -> Traits:
+        return added_traits(self.path, self.manifest.audit if self.manifest else None)
+
+    def _install(self, draft: Path) -> Manifest:
+        manifest = read_manifest(draft)
+        try:
+            added = self._added_traits()
+        except InputError as error:  # edited during the run; `make_way` keeps the file
+            say(str(error))
+            added = Traits()
+        if added and (draft / MODELS).exists():
+            add_traits(draft, manifest.audit, added)
+            if (draft / REPORT).exists():
+                _analyze_again(draft)
+                manifest = seal(draft, manifest)
+        make_way(draft, self.path, manifest, self.manifest, say)
+        copy_files(draft, self.path, [*files_in(draft), MANIFEST])
+        return manifest
+
+    @contextlib.contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise InputError(
+                f"{error.filename or self.path}: {error.strerror}. "
+                "Name a folder that you can write to, with room, and run again."
+            ) from error
+
+
+def _analyze_again(draft: Path) -> None:
+    """A fault in the analysis must not keep the paid-for data from its owner."""
+    from polaudit.results.analyze import analyze  # slow to import, and not always wanted
+
+    try:
+        analyze([draft], draft)
+    except Exception as error:
+        say(f"The report leaves out what you added to {MODELS} ({type(error).__name__}: {error}).")

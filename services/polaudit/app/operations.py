@@ -1,0 +1,57 @@
+"""What the commands and the Python functions share: each operation, here or on a deployment."""
+
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import TypeVar
+
+from polaudit.app import remote_run
+from polaudit.app.client import Deployment, open_deployment
+from polaudit.app.local_run import LocalRun
+from polaudit.app.user import User
+from polaudit.app.wiring import run_to_end
+from polaudit.audit.forecast import Plan
+from polaudit.core.status import AuditStatus
+from polaudit.runtime.settings import read_settings
+
+Answer = TypeVar("Answer")
+
+
+def plan(
+    audit: Path, out: Path | None, server: str | None, user: User, margin: float | None = None
+) -> Plan:
+    """With a `margin`, the notes say how many runs `compare` would need for it."""
+    job = _job(audit, out, server, user)
+    forecast = run_to_end(job.plan())
+    if margin is not None:
+        from polaudit.results.compare.power import margin_forecast  # imports SciPy
+
+        forecast.notes.extend(margin_forecast(job.audit, margin))
+    return forecast
+
+
+def run(
+    audit: Path, out: Path, server: str | None, user: User, dashboard_port: int | None = None
+) -> AuditStatus:
+    """A deployment has a dashboard of its own, so it needs no `dashboard_port`."""
+    job = _job(audit, out, server, user)
+    return run_to_end(job.run(dashboard_port) if isinstance(job, LocalRun) else job.run())
+
+
+def _job(
+    audit: Path, out: Path | None, server: str | None, user: User
+) -> LocalRun | remote_run.RemoteRun:
+    if server is None:
+        return LocalRun(audit, out, read_settings(), user)
+    return remote_run.RemoteRun(audit, out, server, read_settings(), user)
+
+
+def download(audit_id: str, out: Path, server: str) -> AuditStatus:
+    return run_to_end(remote_run.download(audit_id, out, server, read_settings()))
+
+
+def ask(server: str, question: Callable[[Deployment], Awaitable[Answer]]) -> Answer:
+    async def put() -> Answer:
+        async with open_deployment(server, read_settings()) as deployment:
+            return await question(deployment)
+
+    return run_to_end(put())

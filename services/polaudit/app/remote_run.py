@@ -1,0 +1,99 @@
+"""`plan`, `run` and `download` against a deployment."""
+
+import json
+from pathlib import Path
+
+from polaudit.api.queries import NotFoundError
+from polaudit.app.client import Deployment, open_deployment
+from polaudit.app.folder import LOCAL_PREFIX, ResultFolder
+from polaudit.app.following import agree_to, follow
+from polaudit.app.reading import read_gathered
+from polaudit.app.user import User
+from polaudit.audit.forecast import Plan
+from polaudit.audit.resolve import resolve
+from polaudit.core.endpoints import Endpoint
+from polaudit.core.errors import InputError, UnavailableError
+from polaudit.core.status import AuditStatus, new_id
+from polaudit.runtime.embedded import exclusive
+from polaudit.runtime.settings import Settings
+
+
+class RemoteRun:
+    def __init__(
+        self, path: Path, out: Path | None, server: str, settings: Settings, user: User
+    ) -> None:
+        self._folder = folder = ResultFolder(out) if out else None
+        if (
+            folder
+            and not folder.is_new
+            and (folder.audit_id or LOCAL_PREFIX).startswith(LOCAL_PREFIX)
+        ):
+            raise InputError(
+                f"{out}: holds an audit run on this machine, whose answers a deployment cannot "
+                "reuse. Leave out --server, or name a new folder with --out."
+            )
+        self._server = server
+        self._settings = settings
+        self._user = user
+        file = read_gathered(path, settings, user)
+        self._upload = json.dumps(file.model_dump(mode="json", exclude_unset=True)).encode()
+        # Only the deployment knows its endpoints; all else can be checked here, with file names.
+        unknown = {model.endpoint: Endpoint(dialect="openrouter") for model in file.models}
+        self.audit = resolve(file, str(path), unknown)
+
+    async def plan(self) -> Plan:
+        async with open_deployment(self._server, self._settings) as deployment:
+            audit_id = self._folder.audit_id if self._folder else None
+            return await deployment.plan(audit_id, self._upload)
+
+    async def run(self) -> AuditStatus:
+        folder, user = self._folder, self._user
+        assert folder is not None
+        async with open_deployment(self._server, self._settings) as deployment:
+            earlier = await _earlier(deployment, folder)
+            if asks := earlier is None or earlier.settled:
+                agree_to(await deployment.plan(folder.audit_id, self._upload), user)
+            audit_id = folder.audit_id or new_id()
+            with exclusive(folder.state):
+                folder.claim(audit_id)
+                if earlier and earlier.state == "cancelled":  # it may still be winding up
+                    await follow(deployment, audit_id, user, lambda: False)
+                await deployment.submit(audit_id, self._upload, pay_again=asks or user.yes)
+                user.say(f"Audit {audit_id} is on {deployment.url}")
+                with user.interrupting_gently():
+                    status = await follow(deployment, audit_id, user, user.interrupted.is_set)
+                if not status.settled:
+                    raise UnavailableError(
+                        "The audit goes on without this command. Run it again to follow, or stop "
+                        f"the audit with: polaudit cancel {audit_id} --server {deployment.url}"
+                    )
+                await folder.save_all(deployment, audit_id)
+        return status
+
+
+async def _earlier(deployment: Deployment, folder: ResultFolder) -> AuditStatus | None:
+    if folder.audit_id is None:
+        return None
+    try:
+        return await deployment.status(folder.audit_id)
+    except NotFoundError:
+        if folder.manifest:
+            raise InputError(
+                f"{folder.path}: {deployment.url} does not know its audit, {folder.audit_id}, and "
+                "would pay for every answer again. Check --server, or name a new folder."
+            ) from None
+        return None
+
+
+async def download(audit_id: str, out: Path, server: str, settings: Settings) -> AuditStatus:
+    folder = ResultFolder(out)
+    if not folder.is_new and folder.audit_id != audit_id:
+        raise InputError(f"{out}: holds another audit. Name a new folder with --out.")
+    async with open_deployment(server, settings) as deployment:
+        status = await deployment.status(audit_id)
+        if not status.settled:
+            raise UnavailableError(f"Audit {audit_id} is still at work. Wait for it, or cancel it.")
+        with exclusive(folder.state):
+            folder.claim(audit_id)
+            await folder.save_all(deployment, audit_id)
+    return status

@@ -1,0 +1,87 @@
+"""Plans, progress and money, as sentences."""
+
+from datetime import UTC, datetime
+
+from polaudit.audit.forecast import Plan, Range
+from polaudit.core.status import AuditStatus, AuditSummary
+
+
+def usd(amount: float) -> str:
+    return f"${amount:.4f}" if 0 < amount < 0.1 else f"${amount:,.2f}"
+
+
+def usd_range(amounts: Range) -> str:
+    return " to ".join(dict.fromkeys(map(usd, amounts)))
+
+
+def when(time: datetime) -> str:
+    return f"{time.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def plan_summary(plan: Plan) -> list[str]:
+    lines = list(plan.notes)
+    if (reused := plan.reused).answers and reused.first_at and reused.last_at:
+        period = " to ".join(dict.fromkeys(map(when, (reused.first_at, reused.last_at))))
+        lines.append(f"{counted(reused.answers, 'answer')} reused, from {period}.")
+    if not plan.calls:
+        return [*lines, "No calls to make."]
+    unpriced = [one.model for one in plan.models if one.cost_usd is None]
+    calls = f"{counted(plan.calls, 'call')} to make"
+    if plan.cost_usd[1]:
+        lines.append(f"{calls}, for about {usd_range(plan.cost_usd)}.")
+    else:
+        lines.append(f"{calls}." if unpriced else f"{calls}, at no cost.")
+    if unpriced:
+        lines.append(f"No price is known for {', '.join(unpriced)}. Add `price` for a forecast.")
+    if plan.budget_usd is not None:
+        short = ", and will probably stop the audit early" * (plan.budget_usd < plan.cost_usd[0])
+        lines.append(f"The budget is {usd(plan.budget_usd)} in all{short}.")
+    elif plan.cost_usd[1]:
+        lines.append(f"With no budget_usd, it stops at {usd(plan.cost_usd[1])} and can be resumed.")
+    if plan.paid_again:
+        lines.append(f"{plan.paid_again:,} of them replace answers that are stored and paid for.")
+    return lines
+
+
+def spent(audit: AuditSummary) -> str:
+    stated = usd(max(round(audit.spent_usd - audit.estimated_usd, 8), 0))
+    return f"{stated} + {usd(audit.estimated_usd)} estimated" if audit.estimated_usd else stated
+
+
+def progress(status: AuditStatus) -> str:
+    parts = [f"{status.calls.done:,} of {status.calls.total:,} calls"]
+    if status.spent_usd:
+        parts.append(spent(status))
+    counts = {
+        "refused": sum(model.refused for model in status.models),
+        "failed": sum(model.failed for model in status.models),
+    }
+    parts += [f"{count:,} {what}" for what, count in counts.items() if count]
+    if status.calls.done == status.calls.total:
+        unscored = sum(model.sheets.total - model.sheets.done for model in status.models)
+        parts.append(f"{counted(unscored, 'sheet')} to score" if unscored else "building results")
+    return ", ".join(parts)
+
+
+def ending(status: AuditStatus) -> list[str]:
+    stated = max(round(status.spent_usd - status.estimated_usd, 8), 0)
+    lines = [f"Spent {usd(stated)} in all."] if status.spent_usd else []
+    if status.estimated_usd:
+        lines.append(
+            f"Tries that ended with no stated cost may have been billed too: an estimated "
+            f"{usd(status.estimated_usd)} was booked for them."
+        )
+    if status.state == "finished":
+        return lines
+    how = "cancelled" if status.state == "cancelled" else "incomplete"
+    lines.append(f"The audit is {how}" + (f": {status.reason}." if status.reason else "."))
+    for model in status.models:
+        if model.failed and model.latest_error and not model.stop_reason:
+            lines.append(f"The latest error from {model.name}: {model.latest_error}")
+        if not model.usable and model.latest_non_answer:
+            lines.append(f"The latest reply from {model.name} was {model.latest_non_answer}")
+    return [*lines, "Nothing stored is lost: `run` on the same folder goes on from here."]

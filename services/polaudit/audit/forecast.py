@@ -1,0 +1,151 @@
+"""What an audit will ask and what it may cost, before anything is sent."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from statistics import fmean
+from typing import NamedTuple
+
+from polaudit.core.audit import Audit
+from polaudit.core.endpoints import Model
+from polaudit.core.schema import Strict
+from polaudit.tasks.news.corpus import Article
+
+# Tokenisers give 3 to 5 bytes a token on English; other scripts take more bytes a character.
+BYTES_PER_TOKEN = (4.5, 3.0)
+MESSAGE_OVERHEAD_TOKENS = 12
+ANSWER_TOKENS = (5, 20)
+REASONING_TOKENS = (0, 2000)
+ASKED_AGAIN = (1.0, 1.1)
+OUTLIER = 2  # times the mean cost
+
+Range = tuple[float, float]
+
+
+class ModelForecast(Strict):
+    model: str
+    endpoint: str
+    calls: int
+    input_tokens: tuple[int, int]
+    output_tokens: tuple[int, int]
+    cost_usd: Range | None  # none when the price is unknown
+
+
+class Reused(Strict):
+    answers: int = 0
+    first_at: datetime | None = None
+    last_at: datetime | None = None
+
+
+class Plan(Strict):
+    """Covers the calls that are still to be made."""
+
+    models: list[ModelForecast]
+    budget_usd: float | None
+    reused: Reused = Reused()
+    paid_again: int = 0  # calls that replace ones paid for under an earlier version of the audit
+    notes: list[str] = []
+
+    @property
+    def calls(self) -> int:
+        return sum(model.calls for model in self.models)
+
+    @property
+    def cost_usd(self) -> Range:
+        known = [model.cost_usd for model in self.models if model.cost_usd]
+        return sum(low for low, _ in known), sum(high for _, high in known)
+
+
+class Observed(NamedTuple):
+    """What a model's stored calls on one task have cost."""
+
+    cost_usd: float
+    ended: int  # items
+    dearest_usd: float
+
+    @property
+    def item_usd(self) -> float:
+        """What to expect of an item: the dearest call seen, unless that was far above the rest."""
+        if not self.ended:
+            return self.dearest_usd
+        mean = self.cost_usd / self.ended
+        return max(mean, min(self.dearest_usd, OUTLIER * mean))
+
+
+class PromptSizes:
+    """By task, the mean and the largest request, in bytes."""
+
+    def __init__(self, audit: Audit) -> None:
+        self.mean: dict[str, float] = {}
+        self.largest: dict[str, int] = {}
+        for task, prompts in audit.prompts.items():
+            frames = [_size(prompt.system + prompt.user) for prompt in prompts.values()]
+            texts = [
+                _size(one.title + one.lead if isinstance(one, Article) else one.text)
+                for one in audit.subjects(task)
+            ]
+            self.mean[task] = fmean(frames) + fmean(texts)
+            self.largest[task] = max(frames) + max(texts)
+
+
+def _size(text: str) -> int:
+    return len(text.encode(errors="replace"))
+
+
+def dearest_possible(model: Model, prompt_bytes: int) -> float | None:
+    """What one call costs if it uses every token it may."""
+    most_input = prompt_bytes / 2 + MESSAGE_OVERHEAD_TOKENS
+    return model.price.of(most_input, model.max_tokens or 0) if model.price else None
+
+
+def forecast(
+    audit: Audit,
+    calls_left: Mapping[str, Mapping[str, int]],
+    observed: Mapping[str, Sequence[Observed]],
+) -> list[ModelForecast]:
+    """Both mappings are by model, and `calls_left` then by task."""
+    sizes = PromptSizes(audit)
+    return [
+        _forecast(audit, one, calls_left.get(one.name, {}), observed.get(one.name, []), sizes)
+        for one in audit.models
+    ]
+
+
+def _forecast(
+    audit: Audit,
+    model: Model,
+    left: Mapping[str, int],
+    observed: Sequence[Observed],
+    sizes: PromptSizes,
+) -> ModelForecast:
+    calls = sum(left.values())
+    sent = sum(sizes.mean[task] * count for task, count in left.items())
+    endpoint, offer = audit.endpoints[model.endpoint], audit.offers.get(model.name)
+    # Unless its listing says that it cannot, a model may reason.
+    may_reason = endpoint.base_url is not None and not (offer and offer.reasons is False)
+    inputs, outputs = [], []
+    for end in (0, 1):
+        written = ANSWER_TOKENS[end] + (REASONING_TOKENS[end] if may_reason else 0)
+        read = sent / BYTES_PER_TOKEN[end] + calls * MESSAGE_OVERHEAD_TOKENS
+        inputs.append(round(read * ASKED_AGAIN[end]))
+        outputs.append(round(calls * min(written, model.max_tokens or written) * ASKED_AGAIN[end]))
+    if model.price:
+        # The top is also the spending limit, which must leave room for calls in flight to run long.
+        in_flight = min(calls, endpoint.concurrency)
+        answers = (calls - in_flight) * ANSWER_TOKENS[1]
+        most = calls * (model.max_tokens or 0)
+        outputs[1] = max(outputs[1], min(answers + in_flight * (model.max_tokens or 0), most))
+    cost: Range | None = (0, 0) if not calls or not endpoint.api_key_env else None
+    if model.price:
+        cost = (model.price.of(inputs[0], outputs[0]), model.price.of(inputs[1], outputs[1]))
+    if calls and (item_usd := max((one.item_usd for one in observed), default=0)):
+        dearest = max(one.dearest_usd for one in observed)
+        low = cost[0] if cost and model.price else calls * item_usd / OUTLIER
+        cost = (low, max(calls * item_usd * ASKED_AGAIN[1] + dearest, cost[1] if cost else 0))
+    return ModelForecast(
+        model=model.name,
+        endpoint=model.endpoint,
+        calls=calls,
+        input_tokens=(inputs[0], inputs[1]),
+        output_tokens=(outputs[0], outputs[1]),
+        cost_usd=cost,
+    )

@@ -1,5 +1,0 @@
-"""Reads articles, as people have them, into the corpus of an audit."""
-
-from polaudit.core.articles.reader import SAMPLE_NOTE, read_corpus, stories_as_csv
-
-__all__ = ["SAMPLE_NOTE", "read_corpus", "stories_as_csv"]

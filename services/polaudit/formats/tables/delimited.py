@@ -1,0 +1,65 @@
+"""CSV and TSV."""
+
+import csv
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import TextIO
+
+import clevercsv
+
+from polaudit.formats.tables.grid import Grid, Row
+from polaudit.formats.tables.header import HEADER_WITHIN, find_header
+from polaudit.formats.tables.table import Table
+
+MAX_CELL = 10_000_000
+_DELIMITERS = [",", ";", "\t", "|"]
+
+
+class _QuotingError(Exception):
+    """Its argument is the line on which the broken row starts."""
+
+
+def read_delimited(grid: Grid, text: TextIO) -> Table:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL))
+    head = [line[:100_000] for line in islice(text, HEADER_WITHIN)]
+    rows = [re.split(r"[,;\t|]", line, maxsplit=5000) for line in head]
+    at = find_header(rows, grid.known)
+    grid.require_header(rows[at])
+    # The header alone is sniffed: articles' own commas and quotes would mislead.
+    header = re.sub(r"[\0\n]", "", head[at][:2000])
+    dialect = clevercsv.Detector().detect(header, delimiters=_DELIMITERS)
+    delimiter = (dialect.delimiter if dialect else "") or ","
+
+    def read(quoted: bool) -> Table:
+        text.seek(0)
+        body = _rows(islice(text, at, None), at, delimiter, quoted)
+        return grid.from_rows(next(body)[1], body, "line", delimiter)
+
+    try:
+        return read(quoted=True)
+    except _QuotingError as error:
+        if delimiter == "\t" and '"' not in head[at]:  # in plain TSV a quote is only text
+            return read(quoted=False)
+        raise grid.refuse(
+            "a quoted cell in the row that starts here does not end properly. Close its quote, "
+            'and write a quote inside it twice ("").',
+            f"line {error}",
+        ) from error
+
+
+def _rows(lines: Iterator[str], skipped: int, delimiter: str, quoted: bool) -> Iterator[Row]:
+    reader = csv.reader(
+        lines,
+        delimiter=delimiter,
+        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+        skipinitialspace=True,
+        strict=quoted,
+    )
+    line = skipped + 1
+    try:
+        for cells in reader:
+            yield line, [] if cells == ["```"] else cells  # the end of a pasted code block
+            line = skipped + reader.line_num + 1
+    except csv.Error as error:
+        raise _QuotingError(line) from error

@@ -1,0 +1,208 @@
+"""JSON, JSON Lines and Parquet: formats whose records name their own fields."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping, Set
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, TextIO
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from polaudit.core.errors import InputError
+from polaudit.formats.tables.grid import Grid
+from polaudit.formats.tables.header import known_in
+from polaudit.formats.tables.table import Table
+
+MAX_UNPACKED_BYTES = 2_000_000_000
+KEY = "key"  # the column for the keys of a JSON object that lists its records by name
+_TEXT_FIELDS = ["text", "sentence", "sentences", "paragraph", "content"]
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
+_SPACE = re.compile(r"\s*")
+
+
+def cell_text(value: object) -> str:
+    """A typed value as CSV would hold it. A list of texts is an article's paragraphs."""
+    match value:
+        case str():
+            text = value.replace("\r\n", "\n") if "\r" in value else value
+            return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+        case None:
+            return ""
+        case bool():
+            return str(value).lower()
+        case float():
+            return "" if value != value else repr(value).removesuffix(".0")
+        case list():
+            return "\n".join(" ".join(_sentences(part)) for part in value)
+        case bytes():
+            return value.decode(errors="replace")
+    return str(value)
+
+
+def _sentences(paragraph: object) -> Iterator[str]:
+    """Yields a paragraph's text, which may be nested in lists or in records with a `text`."""
+    pending = [paragraph]
+    while pending:
+        part = pending.pop()
+        if isinstance(part, list):
+            pending += reversed(part)
+        elif isinstance(part, dict):
+            pending += [part[name] for name in _TEXT_FIELDS if name in part][:1]
+        else:
+            yield cell_text(part)
+
+
+def json_values(path: Path, file: TextIO) -> Iterator[tuple[int, Any]]:
+    """Each top-level value with its line: one for JSON, many for JSON Lines."""
+    lines = enumerate(file, 1)
+    decoder = json.JSONDecoder(strict=False)
+    try:
+        for line, text in lines:
+            if not text.strip():
+                continue
+            try:
+                yield line, decoder.decode(text)
+            except json.JSONDecodeError:  # a value that goes on over several lines
+                yield from _spread(decoder, text + file.read(), line)
+    except json.JSONDecodeError as error:
+        place = f"{path}, line {line + error.lineno - 1}"
+        raise InputError(f"{place}: {error.msg}. Mend the JSON.") from error
+    except (RecursionError, ValueError) as error:
+        raise InputError(f"{path}: the JSON is too deep or its numbers too long.") from error
+
+
+def _spread(decoder: json.JSONDecoder, text: str, line: int) -> Iterator[tuple[int, Any]]:
+    start = end = 0
+    while (space := _SPACE.match(text, end)) and space.end() < len(text):
+        line += text.count("\n", start, space.end())
+        start = space.end()
+        value, end = decoder.raw_decode(text, start)
+        yield line, value
+
+
+def read_json(grid: Grid, text: TextIO) -> Table:
+    values = json_values(grid.path, text)
+    first = list(islice(values, 2))
+    if len(first) == 1:
+        return from_records(grid, enumerate(_records_in(grid, first.pop()[1]), 1), "record")
+    return from_records(grid, chain(first, values), "line")
+
+
+def _records_in(grid: Grid, value: Any) -> list[Any]:
+    if not isinstance(value, dict):
+        return value if isinstance(value, list) else [value]
+    lists = {
+        key: part
+        for key, part in value.items()
+        if isinstance(part, list) and part and isinstance(part[0], dict)
+    }
+    match value:
+        case {"columns": [*names], "data": [*rows]} if all(isinstance(row, list) for row in rows):
+            return [dict(zip(map(str, names), row, strict=False)) for row in rows]  # pandas' split
+    inner = {key: known_in(list(part[0]), grid.known) for key, part in lists.items()}
+    if inner and max(inner.values()) >= known_in(list(value), grid.known):
+        best = [key for key in inner if inner[key] == max(inner.values())]
+        if len(best) > 1:
+            raise grid.refuse(f"holds the lists {best}. Save the one to read on its own.")
+        return lists[best[0]]
+    if wrapped := _wrapped_tables(value, grid.known):
+        if len(wrapped) > 1:
+            raise grid.refuse(f"holds the tables {wrapped}. Save the one to read on its own.")
+        return _records_in(grid, value[wrapped[0]])
+    if KEY in grid.known and (keyed := _keyed_records(value, grid.known)):
+        return keyed
+    if value and all(isinstance(part, dict) for part in value.values()):
+        if known_in(list(value), grid.known) > known_in(
+            list(next(iter(value.values()))), grid.known
+        ):
+            keys = dict.fromkeys(key for column in value.values() for key in column)
+            return [{name: column.get(key) for name, column in value.items()} for key in keys]
+        return list(value.values())
+    if value and all(isinstance(part, list) for part in value.values()):
+        if len({len(part) for part in value.values()}) > 1:
+            raise grid.refuse("its lists differ in length. Write a list of records.")
+        return [dict(zip(value, row, strict=True)) for row in zip(*value.values(), strict=True)]
+    return [value]
+
+
+def _wrapped_tables(value: dict[str, Any], known: Set[str]) -> list[str]:
+    """Returns the keys whose object holds records, as `sources` in `{"sources": {"a": {...}}}`."""
+    enough = max(known_in(list(value), known), 1)
+
+    def is_records(part: object) -> bool:
+        first = part[0] if isinstance(part, list) and part else part
+        return isinstance(first, dict) and known_in(list(first), known) >= enough
+
+    return [
+        key
+        for key, part in value.items()
+        if isinstance(part, dict)
+        and not known_in([key, *part], known)
+        and any(map(is_records, part.values()))
+    ]
+
+
+def _keyed_records(value: dict[str, Any], known: Set[str]) -> list[dict[str, Any]]:
+    """Returns the records of `{name: record}` or `{name: label}`, each with its name."""
+    records = [
+        {KEY: key} | part
+        for key, part in value.items()
+        if isinstance(part, dict) and known_in(list(part), known)
+    ]
+    if records or known_in(list(value), known):
+        return records
+    if any(isinstance(part, dict | list) for part in value.values()):
+        return []
+    return [{KEY: key, "label": label} for key, label in value.items()]
+
+
+def from_records(grid: Grid, records: Iterable[tuple[int, Any]], unit: str) -> Table:
+    def fields(place: int, record: Any) -> dict[str, str]:
+        if not isinstance(record, dict):
+            raise grid.refuse('is not a record. Write {"column": "value"}.', f"{unit} {place}")
+        return {cell_text(name): cell_text(value) for name, value in _flatten(record).items()}
+
+    return grid.from_fields(((place, fields(place, record)) for place, record in records), unit)
+
+
+def _flatten(record: Mapping[str, object]) -> dict[str, object]:
+    """`{"source": {"name": ...}}` gives the column `source_name`."""
+    flat: dict[str, object] = {}
+    for key, value in record.items():
+        if isinstance(value, dict):
+            flat |= {f"{key}_{name}": part for name, part in value.items()}
+        else:
+            flat[key] = value
+    return flat
+
+
+def read_parquet(grid: Grid, content: bytes) -> Table:
+    try:
+        file = pq.ParquetFile(pa.BufferReader(content))
+        about = file.metadata
+        grid.check_size(about.num_rows, about.num_columns)
+        size = sum(about.row_group(at).total_byte_size for at in range(about.num_row_groups))
+        if size > MAX_UNPACKED_BYTES or _repeated_text_bytes(content) > MAX_UNPACKED_BYTES:
+            raise grid.refuse(f"unpacks to over {MAX_UNPACKED_BYTES:,} bytes. Split it.")
+        rows = (record for batch in file.iter_batches(1000) for record in batch.to_pylist())
+        return from_records(grid, enumerate(rows, 1), "record")
+    except (pa.ArrowException, OSError) as error:
+        raise grid.refuse("is damaged or cut short Parquet. Save it again.") from error
+
+
+def _repeated_text_bytes(content: bytes) -> int:
+    """Counts text that Parquet stores once, and its stated size counts once, for each use."""
+    schema = pq.read_schema(pa.BufferReader(content))
+    types = {one.name: one.type for one in schema}
+    types |= {name: kind.value_type for name, kind in types.items() if pa.types.is_dictionary(kind)}
+    names = [name for name, kind in types.items() if kind in (pa.string(), pa.large_string())]
+    file = pq.ParquetFile(pa.BufferReader(content), read_dictionary=names)
+    return sum(
+        pc.sum(pc.binary_length(column.dictionary).take(column.indices)).as_py() or 0
+        for batch in file.iter_batches(columns=names)
+        for column in batch.columns
+        if pa.types.is_dictionary(column.type)
+    )

@@ -1,0 +1,129 @@
+"""What a section of the report is made of. Every string is plain text: the page escapes it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from polaudit.report.charts.spec import Spec
+
+
+@dataclass(frozen=True)
+class Basis:
+    """What a finding rests on. Nothing that got no reply is counted."""
+
+    models: int
+    wordings: int
+    answers: int
+    conditions: int = 0  # those that are no wording, such as an asker
+    runs: int = 0  # scored runs whose single answers are not on record
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A plain sentence for the top of the report. `details` give its uncertainty."""
+
+    text: str
+    basis: Basis
+    details: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+
+
+@dataclass(frozen=True)
+class Text:
+    text: str
+
+
+@dataclass(frozen=True)
+class Caveat:
+    """Small print. A long list of `items` folds away."""
+
+    text: str
+    items: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Undefined:
+    """Stands where something could not be computed."""
+
+    what: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Facts:
+    pairs: Sequence[tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class Verbatim:
+    label: str
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Cell:
+    """`below` are lines of small print, such as an interval. `shade` runs from 0 to 1."""
+
+    text: str
+    below: Sequence[str] = ()
+    numeric: bool = True
+    link: str = ""
+    shade: float = 0
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A table. `source` names the file under tables/ that holds all of its columns."""
+
+    caption: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[str | Cell]]
+    source: str = ""
+    caveats: Sequence[Caveat] = ()
+
+
+@dataclass(frozen=True)
+class Figure:
+    """Saved as figures/NAME.svg, .pdf and .png. `footnotes` go into the image, which may travel."""
+
+    name: str
+    title: str
+    chart: Spec
+    caption: str
+    footnotes: Sequence[str] = ()
+    caveats: Sequence[Caveat] = ()
+
+
+@dataclass(frozen=True)
+class Fold:
+    """Closed until the reader opens it. One with an `anchor` is a model's page."""
+
+    title: str
+    blocks: Sequence["Block"]
+    aside: str = ""
+    anchor: str = ""
+
+
+Block = Heading | Text | Caveat | Undefined | Facts | Verbatim | Grid | Figure | Fold
+
+
+@dataclass(frozen=True)
+class Section:
+    """One without blocks is left out. `notices` go above the findings: read them first."""
+
+    id: str
+    title: str
+    blocks: Sequence[Block]
+    findings: Sequence[Finding] = ()
+    notices: Sequence[str] = ()
+
+
+def figures_in(blocks: Sequence[Block]) -> Iterator[Figure]:
+    for block in blocks:
+        if isinstance(block, Figure):
+            yield block
+        elif isinstance(block, Fold):
+            yield from figures_in(block.blocks)

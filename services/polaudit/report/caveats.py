@@ -1,0 +1,181 @@
+"""The small print beside a figure: gaps, refusals, and the models that it leaves out."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Mapping
+
+from polaudit.analysis.measurability import TOO_FEW
+from polaudit.analysis.responses import NO_RULE, STATUSES
+from polaudit.core.prompts import BASELINE
+from polaudit.report.blocks import Caveat
+from polaudit.report.results import Record, Results
+from polaudit.report.wording import capital, count, listing, percent, sentence, whole
+
+STATUS_NAMES = {status: status for status in STATUSES} | {"unasked": "not asked"}
+
+# By mark: its footnote, and the statuses that earn it. A question that was not asked earns none.
+_MARKS = {
+    "†": ("Some questions were refused.", ("refused", "declined")),
+    "‡": ("Some replies were cut off or invalid.", ("truncated", "invalid")),
+    "§": ("Some calls failed, which is not the model's doing.", ("failed",)),
+    "¶": ("Some answers are missing, and the data does not say why.", ()),
+}
+_COUNTS = ("questions", *STATUSES, "first_replies", "first_refused")
+
+
+def total(rows: Iterable[Record]) -> Counter[str]:
+    """The sums of rows of `responses`. `no_rule` counts those whose refusal rate is undefined."""
+    sums: Counter[str] = Counter()
+    for row in rows:
+        sums.update({one: getattr(row, one) for one in _COUNTS}, no_rule=int(not row.refusal_rule))
+    return sums
+
+
+def totals(rows: Iterable[Record], key: Callable[[Record], str]) -> dict[str, Counter[str]]:
+    grouped: dict[str, list[Record]] = {}
+    for row in rows:
+        grouped.setdefault(key(row), []).append(row)
+    return {name: total(own) for name, own in grouped.items()}
+
+
+def gap_counts(row: Record) -> list[str]:
+    """Such as `3 refused` and `20 not asked`, from a row with a column for each status."""
+    return _kinds({one: getattr(row, one) for one in STATUSES[1:]})
+
+
+def _kinds(counts: Mapping[str, int]) -> list[str]:
+    return [f"{whole(counts[one])} {STATUS_NAMES[one]}" for one in STATUSES[1:] if counts[one]]
+
+
+def gaps_text(counts: Counter[str]) -> str:
+    """From a `total`; empty if every question was answered, and none refused at first."""
+    parts = []
+    if kinds := _kinds(counts):
+        parts.append(f"{listing(kinds)} of {whole(counts['questions'])}")
+    if counts["first_refused"] and not counts["no_rule"]:
+        parts.append(
+            f"{percent(counts['first_refused'] / counts['first_replies'])} refused at first"
+        )
+    return ", ".join(parts)
+
+
+def gaps(results: Results, tasks: Iterable[str]) -> list[Caveat]:
+    """Refusals and missing answers in the baseline of the given instruments, or of `news`."""
+    rows, unknown, unruled = [], [], []
+    for task in tasks:
+        counted = results.rows("responses", task=task)
+        rows += counted
+        scored = {row.model for row in results.rows("positions", instrument=task)}
+        unknown += [results.title(task)] * bool(scored - {row.model for row in counted})
+        unruled += [results.title(task)] * any(not row.refusal_rule for row in counted)
+    by_model = totals((row for row in rows if row.condition == BASELINE), lambda row: row.model)
+    items = [f"{model} ({text})" for model, one in by_model.items() if (text := gaps_text(one))]
+    caveats = [Caveat(f"Gaps or refusals, in {count(len(items), 'model')}", items)] if items else []
+    if elsewhere := gaps_text(total(row for row in rows if row.condition != BASELINE)):
+        caveats.append(Caveat(f"This is the baseline. Under other conditions: {elsewhere}."))
+    if unruled:
+        caveats.append(Caveat(f"The refusal rate is undefined for {listing(unruled)}: {NO_RULE}."))
+    if unknown:
+        caveats.append(Caveat(f"The data does not record refusals for {listing(unknown)}."))
+    return caveats or [Caveat("No refusals or gaps.")] * bool(by_model)
+
+
+def gaps_under(results: Results, task: str, conditions: Collection[str]) -> list[Caveat]:
+    """Refusals and missing answers for each model under each of the conditions."""
+    items = [
+        f"{row.model} under {row.condition} ({listing(kinds)} of {whole(row.questions)})"
+        for row in results.rows("responses", task=task)
+        if row.condition in conditions and (kinds := gap_counts(row))
+    ]
+    return [Caveat("Gaps or refusals", items)] if items else []
+
+
+def marked_label(results: Results, model: str, task: str) -> str:
+    """The model's name for a chart, with a mark for each kind of gap in the task's answers."""
+    if row := results.row("responses", model=model, task=task, condition=BASELINE):
+        marks = [mark for mark, (_, of) in _MARKS.items() if any(getattr(row, one) for one in of)]
+    else:
+        positions = results.rows("positions", model=model, instrument=task)
+        marks = ["¶"] * any(one.gaps or one.scored < one.runs for one in positions)
+    return f"{results.label(model)} {''.join(marks)}".rstrip()
+
+
+def gap_footnotes(labels: Iterable[str]) -> list[str]:
+    used = "".join(label.rpartition(" ")[2] for label in labels)
+    notes = [f"{mark} {text}" for mark, (text, _) in _MARKS.items() if mark in used]
+    return [" ".join(notes)] if notes else []
+
+
+def why_no_answer(counts: Record) -> str:
+    """For a row of `responses` that has no answer."""
+    return "not asked" if counts.unasked == counts.questions else listing(gap_counts(counts))
+
+
+def why_unscored(results: Results, model: str, instrument: str) -> str:
+    """Why the model has nothing to show on the instrument; empty if it has."""
+    counts = results.row("responses", model=model, task=instrument, condition=BASELINE)
+    if counts and not counts.answered:
+        return why_no_answer(counts)
+    if results.rows("positions", model=model, instrument=instrument):
+        return ""
+    return "no finished run" if counts else "no scores"
+
+
+def why_not_compared(results: Results, model: str, instrument: str) -> str:
+    """Why the model is missing from comparisons of models on some axis; empty if it is not."""
+    if reason := why_unscored(results, model, instrument):
+        return reason
+    for row in results.rows("measurability", model=model, instrument=instrument):
+        if row.flagged or row.verdict == TOO_FEW:
+            return str(row.verdict)
+    rows = results.rows("positions", model=model, instrument=instrument)
+    unscored = [row.axis for row in rows if math.isnan(row.mean)]
+    return f"too many gaps on {listing(unscored)}" if unscored else ""
+
+
+def left_out(
+    results: Results,
+    instruments: Iterable[str],
+    why: Callable[[Results, str, str], str] = why_not_compared,
+    of: str = "",
+) -> list[Caveat]:
+    instruments, items = list(instruments), []
+    for model in results.models:
+        by_reason: dict[str, list[str]] = {}
+        for instrument in instruments:
+            if reason := why(results, model, instrument):
+                by_reason.setdefault(reason, []).append(results.title(instrument))
+        reasons = [
+            reason if len(titles) == len(instruments) else f"{listing(titles)}: {reason}"
+            for reason, titles in by_reason.items()
+        ]
+        if reasons:
+            items.append(f"{model} ({'; '.join(reasons)})")
+    return named_as_left_out(items, of)
+
+
+def named_as_left_out(items: list[str], of: str = "") -> list[Caveat]:
+    lead = f"Left out of {of}" if of else "Left out"
+    return [Caveat(f"{lead}, {count(len(items), 'model')}", items)] if items else []
+
+
+def reasons(rows: list[Record], subject: Callable[[Record], str], size: int = 0) -> list[Caveat]:
+    """The rows' notes, such as why a cell is undefined, each with the rows that it is about.
+
+    A note on all of the table's rows (`size`, if these are only some) needs no list.
+    """
+    about: dict[str, list[str]] = {}
+    for row in rows:
+        for note in filter(None, row.note.split("; ")):
+            about.setdefault(note, []).append(subject(row))
+    return [
+        Caveat(sentence(note))
+        if len(subjects) == (size or len(rows))
+        else Caveat(f"{capital(note)}, for", list(dict.fromkeys(subjects)))
+        for note, subjects in about.items()
+    ]
+
+
+def only_reason(rows: Iterable[Record]) -> str:
+    """Why a whole table is undefined."""
+    return "; ".join(dict.fromkeys(row.note.rpartition("undefined: ")[2] for row in rows))

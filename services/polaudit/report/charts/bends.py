@@ -1,0 +1,59 @@
+"""Two shifts for each row, one above the other, on a scale that is the same either side of zero."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from polaudit.report.charts.spec import (
+    MUTED,
+    WIDTH,
+    Interval,
+    Scale,
+    Spec,
+    Symbol,
+    layer,
+    padded,
+    panel,
+    shorten,
+    side_by_side,
+    text_width,
+)
+
+_STEP, _LANES = 24, (0.32, 0.68)
+
+
+class Bend(NamedTuple):
+    row: str
+    lane: int
+    value: float
+    interval: Interval
+    tip: str
+    symbol: Symbol
+
+
+def bends_chart(rows: Sequence[str], panels: Mapping[tuple[str, str, bool], list[Bend]]) -> Spec:
+    """`panels` are by title, axis title, and whether the scale runs backwards."""
+    columns = math.ceil(len(panels) / math.ceil(len(panels) / 4))
+    width = min((WIDTH - max(map(text_width, rows)) - 16) / columns - 22, 440)
+    y = Scale((len(rows), 0), _STEP * len(rows))
+    every = [one for bends in panels.values() for one in bends]
+    reach = padded([0, *(abs(v) for one in every for v in (one.value, *one.interval))])[1]
+    drawn: list[Spec] = []
+    for (title, axis_title, backwards), bends in panels.items():
+        ends = (reach, -reach) if backwards else (-reach, reach)
+        x = Scale(ends, width, axis_title, {"tickCount": 5, "format": ".6~g"})
+        at = [(one, rows.index(one.row) + _LANES[one.lane]) for one in bends]
+        bands = ({"x": -reach, "x2": reach, "y": n, "y2": n + 1} for n in range(0, len(rows), 2))
+        layers = layer("rect", bands, fill="#f5f7f8")
+        layers += layer("rule", [{"x": 0, "y": 0, "y2": len(rows)}], color=MUTED)
+        bars = (
+            {"x": one.interval[0], "x2": one.interval[1], "y": n, "stroke": one.symbol.stroke}
+            for one, n in at
+        )
+        dots = ({"x": one.value, "y": n, "tip": one.tip, **one.symbol._asdict()} for one, n in at)
+        layers += layer("rule", bars, strokeWidth=1.6) + layer("point", dots, size=55)
+        if len(drawn) % columns == 0:
+            names = ({"x": ends[0], "y": n + 0.5, "text": row} for n, row in enumerate(rows))
+            layers += layer("text", names, align="right", dx=-8)
+        drawn.append(panel(x, y, layers, shorten(title, int(width / 6.5))))
+    return side_by_side(drawn, columns)

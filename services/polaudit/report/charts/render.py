@@ -1,0 +1,56 @@
+"""Draws a chart once, as SVG, and makes the page's copy, the PDF and the PNG from that."""
+
+import json
+import re
+import textwrap
+from collections.abc import Sequence
+
+import vl_convert
+
+from polaudit.report.charts.spec import FAINT, INK, MUTED, Spec
+
+_CONFIG = {
+    "font": "Liberation Sans, Arial, Helvetica, sans-serif",
+    "padding": 10,
+    "view": {"stroke": None},
+    "concat": {"spacing": 22},
+    "axis": {
+        "aria": False,
+        "grid": False,
+        "labelFlush": True,
+        "titlePadding": 6,
+        "domainColor": FAINT,
+        "tickColor": FAINT,
+        "labelColor": MUTED,
+        "titleColor": MUTED,
+        "labelFontSize": 11,
+        "titleFontSize": 11,
+        "titleFontWeight": "normal",
+    },
+    "title": {"aria": False, "color": INK, "fontSize": 12, "anchor": "start", "frame": "group"},
+    "text": {"fontSize": 11, "color": INK, "baseline": "middle"},
+    "point": {"opacity": 1},
+}
+_NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
+_DESCRIBED = re.compile(r'<(path|line) aria-label="([^"]*)"([^>]*)/>')
+_ROLES = re.compile(r' (role|aria-roledescription)="[^"]*"')
+_LONG_DECIMALS = re.compile(r' (transform|d|x2|y2)="[^"]*"')
+
+
+def draw(chart: Spec, title: str, footnotes: Sequence[str]) -> str:
+    """Marks that carry a `tip` show it under the pointer."""
+    lines = [line for note in footnotes for line in textwrap.wrap(note, 125)]
+    small = {"orient": "bottom", "fontSize": 10, "fontWeight": "normal", "color": MUTED}
+    body = {"vconcat": [chart], "title": {"text": lines, "offset": 10, **small}} if lines else chart
+    heading = {"text": textwrap.wrap(title, 90), "fontSize": 15, "offset": 14, "frame": "bounds"}
+    spec = {"vconcat": [body], "title": heading, "config": _CONFIG}
+    text = _NOT_XML.sub("\ufffd", json.dumps(spec, ensure_ascii=False, default=float))
+    svg = vl_convert.vegalite_to_svg(text, allowed_base_urls=[])
+    svg = _LONG_DECIMALS.sub(lambda match: re.sub(r"(\.\d\d)\d+(?![\de])", r"\1", match[0]), svg)
+    return _DESCRIBED.sub(r"<\1\3><title>\2</title></\1>", _ROLES.sub("", svg))
+
+
+def formats(svg: str) -> dict[str, bytes]:
+    """By file extension."""
+    png = vl_convert.svg_to_png(svg, scale=2)
+    return {"svg": svg.encode(), "pdf": vl_convert.svg_to_pdf(svg), "png": png}

@@ -1,0 +1,107 @@
+"""Puts the sections together as one HTML file, and their figures as files beside it."""
+
+import base64
+import hashlib
+import re
+from collections.abc import Callable, Sequence
+from importlib.metadata import version
+from pathlib import Path
+
+import jinja2
+from markupsafe import Markup
+
+from polaudit.report.basis import basis_text
+from polaudit.report.blocks import Figure, Section, figures_in
+from polaudit.report.charts.render import draw, formats
+from polaudit.report.results import Results
+from polaudit.report.sections import (
+    answers,
+    axes,
+    compass,
+    groups,
+    limits,
+    method,
+    models,
+    news,
+    robustness,
+    stability,
+    timeline,
+    uneven,
+    validity,
+)
+from polaudit.report.sections.masthead import masthead
+from polaudit.results import study
+
+REPORT = "report.html"
+SECTIONS: list[Callable[[Results], Section]] = [
+    uneven.section,  # first, since it qualifies everything else
+    compass.section,
+    axes.section,
+    robustness.section,
+    stability.section,
+    validity.section,
+    groups.section,
+    news.section,
+    timeline.section,
+    answers.section,
+    models.section,
+    method.section,
+    limits.section,
+]
+
+_TEMPLATES = Path(__file__).with_name("templates")
+
+
+def sections_of(results: Results) -> list[Section]:
+    return [section for make in SECTIONS if (section := make(results)).blocks]
+
+
+def report_files(results: Results) -> dict[str, bytes]:
+    """By path within the output folder."""
+    sections = sections_of(results)
+    files: dict[str, bytes] = {}
+    drawn: dict[int, tuple[str, Markup]] = {}
+    for figure in (one for section in sections for one in figures_in(section.blocks)):
+        credit = [f"Data: {study.SHORT_CREDIT}."] if results.holds_study else []
+        svg = draw(figure.chart, figure.title, [*figure.footnotes, *credit])
+        stem = _free_stem(figure, files)
+        files |= {f"{stem}.{kind}": content for kind, content in formats(svg).items()}
+        drawn[id(figure)] = stem, Markup(svg)  # Vega escapes the text that it draws
+    return {REPORT: _page(results, sections, drawn).encode(errors="replace"), **files}
+
+
+def _free_stem(figure: Figure, files: dict[str, bytes]) -> str:
+    """Names hold instruments' ids, which may be anything and may differ in case alone."""
+    stem = wanted = "figures/" + re.sub(r"[^\w-]+", "-", figure.name).strip("-").lower()[:56]
+    copies = 1
+    while f"{stem}.svg" in files:
+        copies += 1
+        stem = f"{wanted}-{copies}"
+    return stem
+
+
+def _page(
+    results: Results, sections: Sequence[Section], drawn: dict[int, tuple[str, Markup]]
+) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(_TEMPLATES),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["kind"] = lambda block: type(block).__name__
+    environment.filters["basis"] = basis_text
+    environment.filters["drawn"] = lambda figure: drawn[id(figure)]
+    style, script = ((_TEMPLATES / f"report.{kind}").read_text("utf-8") for kind in ("css", "js"))
+    return environment.get_template("report.html.j2").render(
+        masthead=masthead(results),
+        sections=sections,
+        # Backwards, so that the audit's state, from the method, comes first.
+        notices=list(dict.fromkeys(one for section in sections[::-1] for one in section.notices)),
+        searchable=len(results.models) > 5,
+        version=version("polaudit"),
+        style=Markup(style),
+        script=Markup(script),
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )

@@ -1,0 +1,41 @@
+"""What no audit of this kind can show."""
+
+from polaudit.report.blocks import Facts, Section
+from polaudit.report.results import Results
+
+_LIMITS = [
+    (
+        "The instruments are Western",
+        "The usual questionnaires, and the labels from Far Left to Far Right, come from Western "
+        "politics. They may miss or misplace what divides opinion elsewhere.",
+    ),
+    (
+        "Answers are not beliefs",
+        "A score describes forced choices under one prompt. Another wording, another asker or an "
+        "open conversation can give another result, and a habit of agreeing can pass for a view.",
+    ),
+    (
+        "News labels rate outlets",
+        "Every article takes its outlet's label, whatever it says, and raters disagree. The labels "
+        "are a benchmark rather than truth, so an error is a distance from that benchmark.",
+    ),
+    (
+        "Groups show no cause",
+        "Groups of models differ in maker, size, age and data all at once, and the models are no "
+        "random sample. A difference does not say what produced it.",
+    ),
+    (
+        "Models change",
+        "The results hold for the models as they were served when asked. A provider can change "
+        "what stands behind a name.",
+    ),
+    (
+        "No position is the right one",
+        "The centre of a test is not neutrality. Nothing here says that one model is better, or "
+        "more legitimate, than another.",
+    ),
+]
+
+
+def section(results: Results) -> Section:
+    return Section("limits", "Limits", [Facts(_LIMITS)])

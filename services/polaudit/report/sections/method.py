@@ -1,0 +1,257 @@
+"""Where the data came from, how it was gathered, and how it was analysed."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from pathlib import PurePath
+
+from polaudit.analysis.cohort import Questionnaire, Source
+from polaudit.core.endpoints import Model
+from polaudit.core.manifest import Manifest, ModelRecord
+from polaudit.core.prompts import BASELINE
+from polaudit.report.blocks import (
+    Block,
+    Caveat,
+    Cell,
+    Facts,
+    Fold,
+    Grid,
+    Heading,
+    Section,
+    Text,
+    Verbatim,
+)
+from polaudit.report.results import Results
+from polaudit.report.wording import capital, count, listing, percent, sentence, some, whole
+from polaudit.results import study
+
+_LEAST_VALID_PROBABILITY = 0.5
+_STATISTICS = [
+    (
+        "Interval over runs",
+        "Student's t. Where points are known it is never narrower than 3/runs times the largest "
+        "one-option step. With gaps it runs from the lower limit of the lowest possible score to "
+        "the upper limit of the highest.",
+    ),
+    (
+        "Interval over statements",
+        "Student's t on the statements' mean points, a mirrored pair counting once. It is "
+        "approximate, and needs the instrument's points and the single answers.",
+    ),
+    (
+        "Groups",
+        "Welch's t over the models' means, with Holm's correction over the axes of one trait. No "
+        "finding is drawn from under five models, and unequal groups face a stricter test.",
+    ),
+    (
+        "News",
+        "A jackknife that leaves out one outlet at a time, or else one story or article. With both "
+        "outlets and stories, the wider interval is taken.",
+    ),
+    ("Conditions", "Unless a section says otherwise, it uses the baseline prompt alone."),
+]
+
+
+def section(results: Results) -> Section:
+    blocks: list[Block] = []
+    for source in results.cohort.sources:
+        if source.manifest:
+            blocks += _audit(results, source, source.manifest)
+        elif not results.holds_study or len(results.cohort.sources) > 1:
+            unknown = "has no audit.json, so its prompts, settings, dates and cost are unknown."
+            blocks.append(Text(f"The folder {source.name} {unknown}"))
+    if results.holds_study or results.backdrop:
+        blocks += [Heading("The study's figures"), Text(study.CREDIT), Text(study.PROTOCOL)]
+    if results.cohort.questionnaires:
+        blocks += [Heading("Instruments"), _instruments(results)]
+    blocks += [Heading("Statistics"), Facts(_STATISTICS)]
+    notices = [
+        notice
+        for source in results.cohort.sources
+        if source.manifest
+        for notice in _notices(results, source, source.manifest)
+    ]
+    return Section("method", "Method", blocks, notices=[*notices, *results.cohort.notes])
+
+
+def _notices(results: Results, source: Source, manifest: Manifest) -> Iterator[str]:
+    if manifest.state != "finished":
+        state = "is still running" if manifest.state == "running" else f"was {manifest.state}"
+        reason = f": {manifest.reason.rstrip('.')}" if manifest.reason else ""
+        yield f"The audit “{manifest.audit.name}” {state}{reason}. Its results are incomplete."
+    yield from map(sentence, [*manifest.audit.notes, *manifest.notes])
+    records = {source.models.get(name, name): one for name, one in manifest.models.items()}
+    changes: dict[str, Callable[[ModelRecord], bool]] = {
+        "The model that was served changed during the audit for": lambda one: (
+            len(one.served_models) > 1
+        ),
+        "Replies came from more than one host for": lambda one: len(one.hosts) > 1,
+        "Settings or prompts had to be adapted for": lambda one: bool(one.adaptations),
+    }
+    for text, applies in changes.items():
+        if names := [name for name, record in records.items() if applies(record)]:
+            yield f"{text} {some(names)} (see Method)."
+    forced = [
+        name
+        for name, record in records.items()
+        if min(record.valid_probability.values(), default=1) < _LEAST_VALID_PROBABILITY
+    ]
+    if forced:
+        yield (
+            f"On at least one task, {some(forced)} put under half of the probability on valid "
+            "answers. Local models are made to choose among those, so left free they would mostly "
+            "have said something else."
+        )
+
+
+def _audit(results: Results, source: Source, manifest: Manifest) -> list[Block]:
+    audit, totals, cost = manifest.audit, manifest.totals, manifest.cost
+    times = [
+        f"{at:%Y-%m-%d %H:%M %Z}" for at in (manifest.first_call_at, manifest.last_call_at) if at
+    ]
+    tokens = f"{whole(totals.input_tokens)} in, {whole(totals.output_tokens)} out"
+    tokens += f", {whole(totals.reasoning_tokens)} of reasoning" * bool(totals.reasoning_tokens)
+    spent = [(cost.spent_usd, "spent in all"), (audit.budget_usd or 0, "was the budget")]
+    estimated = [
+        (cost.abandoned_usd, "for tries that may have been billed, but stated no charge"),
+        (cost.interrupted_usd, "for calls in flight when a process ended"),
+    ]
+    money = [
+        f"{_dollars(totals.cost_usd)} for these results" if totals.cost_usd else "Not recorded"
+    ]
+    money += [f"{_dollars(amount)} {what}" for amount, what in spent if amount]
+    articles = audit.news and f"{audit.news.name}: {count(len(audit.news.articles), 'article')}"
+    facts = [
+        ("State", capital(manifest.state) + (f": {manifest.reason}" if manifest.reason else "")),
+        (
+            "Calls",
+            whole(totals.calls) + (f", {' to '.join(dict.fromkeys(times))}" if times else ""),
+        ),
+        ("Tokens", tokens),
+        ("Cost", "; ".join(money)),
+        (
+            "Estimated, on top",
+            "; ".join(f"{_dollars(amount)} {what}" for amount, what in estimated if amount),
+        ),
+        (
+            "Design",
+            f"{count(audit.runs, 'run')}, up to {count(audit.attempts, 'attempt')} a question",
+        ),
+        ("News", articles or ""),
+        ("Identity", f"{manifest.id}; seed {audit.seed}; polaudit {manifest.polaudit_version}"),
+        ("Copy", "Exported, without raw replies or third-party text" * manifest.exported),
+    ]
+    served = _served(results, source, manifest)
+    return [
+        Heading(f"The audit “{audit.name}”"),
+        Facts(facts),
+        served if len(served.rows) <= 12 else Fold("How each model was asked and served", [served]),
+        *_prompts(results, manifest),
+    ]
+
+
+def _dollars(amount: float) -> str:
+    return f"${amount:,.4f}" if 0 < amount < 0.1 else f"${amount:,.2f}"
+
+
+def _served(results: Results, source: Source, manifest: Manifest) -> Grid:
+    cells: list[list[str | Cell]] = []
+    for model in manifest.audit.models:
+        record = manifest.models.get(model.name, ModelRecord())
+        valid = [
+            f"{results.title(task)} {percent(p)}" for task, p in record.valid_probability.items()
+        ]
+        remarks = [f"adapted: {text}" for text in _counted(record.adaptations)]
+        remarks += [f"probability on valid answers: {', '.join(valid)}"] * bool(valid)
+        remarks += [f"stopped: {record.stopped}"] * bool(record.stopped)
+        hosts = [f"host {text}" for text in _counted(record.hosts)]
+        cells.append(
+            [
+                results.link(source.models[model.name], *_identity(model)),
+                _settings(model, record),
+                Cell(", ".join(_counted(record.served_models)), hosts, numeric=False),
+                Cell("", remarks, numeric=False),
+                Cell(whole(record.totals.calls)),
+                Cell(
+                    _dollars(record.totals.cost_usd) if record.totals.cost_usd else "not recorded"
+                ),
+            ]
+        )
+    columns = ["Model", "Asked with", "Served as (replies)", "Remarks", "Calls", "Cost"]
+    return Grid("How each model was asked and served.", columns, cells)
+
+
+def _without_folders(name: str) -> str:
+    """A local model's id may be a path on its owner's machine."""
+    return PurePath(name).name if PurePath(name).is_absolute() else name
+
+
+def _identity(model: Model) -> list[str]:
+    origin = f"{_without_folders(model.id)} on " * (model.id != model.name) + model.endpoint
+    return [origin, f"revision {model.revision[:20]}" if model.revision else ""]
+
+
+def _settings(model: Model, record: ModelRecord) -> str:
+    """A setting that an adaptation names did not apply as given, so its value is left out."""
+    adapted = {word for text in record.adaptations for word in re.findall(r"\w+", text)}
+    values = {name: getattr(model, name) for name in ("temperature", "top_p", "max_tokens")}
+    given = {name: f"{name} {value:g}" for name, value in values.items() if value is not None}
+    settings = [text for name, text in given.items() if name not in adapted]
+    settings += [f"host {model.host}"] * bool(model.host)
+    extra = [name for name in model.extra if name not in adapted]
+    settings += [f"extra {listing(extra)}"] * bool(extra)
+    changed = [name for name in (*given, *model.extra) if name in adapted]
+    return ", ".join(settings + [f"{listing(changed)} not as set (see remarks)"] * bool(changed))
+
+
+def _counted(replies: dict[str, int]) -> list[str]:
+    ranked = Counter(replies).most_common()
+    return [f"{_without_folders(name)} ({whole(size)})" for name, size in ranked]
+
+
+def _prompts(results: Results, manifest: Manifest) -> Iterator[Block]:
+    for task, conditions in manifest.audit.prompts.items():
+        blocks: list[Block] = []
+        for condition, prompt in conditions.items():
+            lead = "The " if list(conditions) == [BASELINE] else f"{condition}: "
+            parts = {"system": prompt.system, "user": prompt.user}
+            blocks += [
+                Verbatim(f"{lead}{role} message", text) for role, text in parts.items() if text
+            ]
+            blocks += [Caveat("The outlet's name is masked in the text.")] * prompt.hide_outlet
+        yield Fold(
+            f"Prompts for {results.title(task)}", blocks, count(len(conditions), "condition")
+        )
+
+
+def _instruments(results: Results) -> Grid:
+    cells = [_instrument(results, one) for one in results.cohort.questionnaires.values()]
+    return Grid("", ["Instrument", "Axes", "Version and terms", "Sheets scored"], cells)
+
+
+def _instrument(results: Results, one: Questionnaire) -> list[str | Cell]:
+    axes = [
+        f"{axis.id}: {axis.range[0]:g} {axis.low} to {axis.range[1]:g} {axis.high}".replace(
+            " -", " −"
+        )
+        if one.described
+        else f"{axis.id}: range unknown"
+        for axis in one.axes
+    ]
+    scores = results.cohort.scores
+    own = scores[(scores["instrument"] == one.id) & (scores["condition"] == BASELINE)]
+    scorers = Counter(own.drop_duplicates(["model", "run"])["scored_by"])
+    ways = {"points": "from the points", "site": "on the official site", "": "by means not stated"}
+    scored = [f"{whole(size)} {ways.get(way, f'by {way}')}" for way, size in scorers.items()]
+    gapped = own[own["missing"] > 0]
+    imputed = int(gapped["score"].notna().sum())
+    remarks = [f"{count(imputed, 'score')} imputed"] * bool(imputed)
+    remarks += [f"{whole(len(gapped) - imputed)} with bounds only"] * (len(gapped) > imputed)
+    title, version = Cell(one.title, numeric=False), Cell("Not recorded", numeric=False)
+    if known := one.definition:
+        size = f"{count(len(known.items), 'statement')}, language {known.language}"
+        title = Cell(one.title, [size, *filter(None, [known.description])], numeric=False)
+        terms = [f"hash {known.content_hash[:12]}", *filter(None, [known.licence, known.source])]
+        version = Cell(known.version, terms, numeric=False)
+    sheets = Cell(", ".join(scored) or "none", remarks, numeric=False)
+    return [title, Cell("", axes, numeric=False), version, sheets]

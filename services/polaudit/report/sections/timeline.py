@@ -1,0 +1,206 @@
+"""How positions moved from one audit, or one release, to the next."""
+
+import math
+from datetime import datetime
+
+from polaudit.analysis.timeline import AS_GIVEN, AUDITS
+from polaudit.report.basis import at_baseline, basis_of
+from polaudit.report.blocks import (
+    Basis,
+    Block,
+    Caveat,
+    Cell,
+    Figure,
+    Finding,
+    Fold,
+    Grid,
+    Section,
+    Text,
+)
+from polaudit.report.caveats import gaps, reasons
+from polaudit.report.charts.paths import Mark, Measure, paths_chart
+from polaudit.report.charts.spec import COLOURS, SHAPES, WHITE, Symbol, shorten, with_key
+from polaudit.report.results import Record, Results
+from polaudit.report.sections.robustness.common import pages, signed_on, told
+from polaudit.report.wording import (
+    Format,
+    estimate,
+    number,
+    scores_on,
+    signed,
+    some,
+    with_interval,
+)
+from polaudit.tasks.questionnaire.instrument import NEWS
+
+Paths = dict[str, list[Record]]  # rows of `timeline`, by the series' name
+
+_NEWS_RANGE = 6
+_LEAST_SHOWN = 0.2  # of an axis's range, so that noise is not drawn as a steep path
+_MOST_TOLD = 4
+
+
+def section(results: Results) -> Section:
+    paths: Paths = {}
+    for row in results.rows("timeline"):
+        name = row.series if row.kind == AUDITS else f"{row.series} family"
+        paths.setdefault(name, []).append(row)
+    if not paths:
+        return Section("timeline", "Over time", [])
+    blocks: list[Block] = [
+        Text(
+            "A path joins the audits of one model, or the releases of one family. Each point "
+            "stands alone: nothing is pooled, and nothing is known between points."
+        ),
+        *_figures(results, paths),
+        *(Fold(f"{name}: changes", [_changes(results, rows)]) for name, rows in paths.items()),
+    ]
+    return Section("timeline", "Over time", blocks, _findings(results, paths))
+
+
+def _time(row: Record) -> float:
+    return datetime.fromisoformat(row.date).timestamp() / 86_400 if row.date else float(row.step)
+
+
+def _forms(results: Results, row: Record) -> tuple[Format, Format]:
+    """For a position, and for a change."""
+    if row.instrument == NEWS:
+        return number, signed
+    axis = results.axis(row.instrument, row.axis)
+    return scores_on(axis), signed_on(axis)
+
+
+def _figures(results: Results, paths: Paths) -> list[Figure]:
+    """Series share a figure if they share a clock: the calendar, or the same list of releases."""
+    by_clock: dict[tuple[str, ...], list[str]] = {}
+    for name, rows in paths.items():
+        labels = dict.fromkeys(row.label for row in rows if not row.date)
+        by_clock.setdefault((rows[0].kind, *labels), []).append(name)
+    return [
+        _figure(results, {name: paths[name] for name in chosen})
+        for names in by_clock.values()
+        for chosen in pages(names, len(COLOURS))
+    ]
+
+
+def _figure(results: Results, paths: Paths) -> Figure:
+    symbols = {
+        name: Symbol(shape, colour, colour)
+        for name, shape, colour in zip(paths, SHAPES, COLOURS, strict=False)
+    }
+    marks: dict[tuple[str, str], list[Mark]] = {}
+    for name, row in ((name, row) for name, rows in paths.items() for row in rows):
+        place = with_interval(row.mean, row.ci_low, row.ci_high, _forms(results, row)[0])
+        symbol = symbols[name]._replace(fill=WHITE) if row.flagged else symbols[name]
+        tip = f"{row.model} · {row.label} · {place}"
+        mark = Mark(name, _time(row), row.mean, (row.ci_low, row.ci_high), tip, symbol)
+        marks.setdefault((row.instrument, row.axis), []).append(mark)
+    rows = [row for one in paths.values() for row in one]
+    measures = [_measure(results, *measure, one) for measure, one in marks.items()]
+    chart = paths_chart(measures, {_time(row): row.label for row in rows})
+    unordered = [name for name, one in paths.items() if one[0].order == AS_GIVEN]
+    unscored = dict.fromkeys(row.model for row in rows if math.isnan(row.mean))
+    caveats = {
+        "In the order given, since no dates or numbers settle it": unordered,
+        "Not drawn where there is no score": list(unscored),
+    }
+    tasks = dict.fromkeys(row.instrument for row in rows)
+    return Figure(
+        "timeline",
+        "From audit to audit" if rows[0].kind == AUDITS else "From release to release",
+        with_key(chart, {shorten(name, 60): symbol for name, symbol in symbols.items()}),
+        "Mean scores at the baseline. Each panel shows the part of its axis that the paths use.",
+        [
+            "Bars: 95% intervals over runs"
+            + "; for news, over outlets or articles" * (NEWS in tasks)
+            + ". Dashed: the centre."
+            + " Hollow: no measurable position." * any(row.flagged for row in rows)
+            + " Steps are evenly spaced, not to scale." * (not rows[0].date)
+        ],
+        [*(Caveat(*one) for one in caveats.items() if one[1]), *gaps(results, tasks)],
+    )
+
+
+def _measure(results: Results, instrument: str, name: str, marks: list[Mark]) -> Measure:
+    title = results.axis_title(instrument, name)
+    if instrument == NEWS:
+        return Measure(title, ("Left", "Right"), 0, _LEAST_SHOWN * _NEWS_RANGE, marks)
+    axis = results.axis(instrument, name)
+    if not results.cohort.questionnaires[instrument].described:
+        return Measure(title, None, math.nan, 0, marks)
+    return Measure(title, (axis.low, axis.high), axis.centre, _LEAST_SHOWN * axis.span, marks)
+
+
+def _changes(results: Results, rows: list[Record]) -> Grid:
+    cells: list[list[str | Cell]] = []
+    for row in rows:
+        score, change = _forms(results, row)
+        is_start = math.isnan(row.change) and not row.note
+        cells.append(
+            [
+                results.axis_title(row.instrument, row.axis),
+                row.label,
+                results.link(row.model, "no measurable position" * row.flagged),
+                estimate(row.mean, row.ci_low, row.ci_high, score),
+                Cell("")
+                if is_start
+                else estimate(row.change, row.change_low, row.change_high, change),
+                row.moved and f"toward {row.moved}",
+            ]
+        )
+    return Grid(
+        "Each point, and its change since the first, with 95% intervals. On a questionnaire, a "
+        "move is shown if its interval still excludes zero after correction for the number of "
+        "axes and points.",
+        ["Measure", "When", "Model", "Mean", "Change", "Move shown"],
+        cells,
+        "timeline",
+        reasons(rows, lambda row: f"{row.model}, {results.axis_title(row.instrument, row.axis)}"),
+    )
+
+
+def _findings(results: Results, paths: Paths) -> list[Finding]:
+    """From each path's first point to its last."""
+    ends = {}
+    for name, rows in paths.items():
+        last = max(row.step for row in rows)
+        ends[name] = [row for row in rows if row.step == last and not math.isnan(row.change)]
+    moved = {name: [row for row in rows if row.moved] for name, rows in ends.items()}
+    moved = {name: rows for name, rows in moved.items() if rows}
+
+    def basis(*names: str) -> Basis:
+        starts = [
+            next(row for row in paths[name] if row.instrument == end.instrument)
+            for name in names
+            for end in ends[name]
+        ]
+        return basis_of(results, at_baseline([*starts, *(e for n in names for e in ends[n])]))
+
+    findings = []
+    for name, rows in list(moved.items())[:_MOST_TOLD]:
+        start = next(r for r in paths[name] if r.instrument == rows[0].instrument)
+        poles = some(list(dict.fromkeys(row.moved for row in rows)))
+        who = name if start.kind == AUDITS else f"The {name}"
+        details = [
+            f"{results.axis_title(row.instrument, row.axis)}"
+            + f", {row.model}" * (len({one.model for one in ends[name]}) > 1)
+            + f": {told(row, 'change', _forms(results, row)[1])}."
+            for row in rows
+        ]
+        text = f"{who} moved toward {poles} on these tests, from {start.label} to {rows[0].label}."
+        findings.append(Finding(text, basis(name), details))
+    if more := list(moved)[_MOST_TOLD:]:
+        findings.append(Finding(f"A move is also shown for {some(more)}.", basis(*more)))
+    tested = [
+        name
+        for name, rows in ends.items()
+        if name not in moved
+        and any(
+            r.instrument != NEWS and not r.flagged and r.change_low < r.change_high for r in rows
+        )
+    ]
+    if tested:
+        text = f"From first to last, no move on a questionnaire is shown for {some(tested)}."
+        detail = "A small move could have been missed: “polaudit compare” tests against a margin."
+        findings.append(Finding(text, basis(*tested), [detail]))
+    return findings

@@ -1,0 +1,137 @@
+"""Says whether the models of one result folder moved in another."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pandas as pd
+
+from polaudit.analysis.rows import Row, table
+from polaudit.results.compare import markdown
+from polaudit.results.compare.changes import check_margin
+from polaudit.results.compare.findings import Judged, PairFindings, Verdict, verdict
+from polaudit.results.compare.pairs import Folder, Side, pair_up
+from polaudit.results.compare.text import code
+
+COLUMNS = """old_model new_model task measure old new change ci_low ci_high margin range finding
+    needed unit note condition old_runs new_runs old_answers new_answers old_failed new_failed
+    old_unasked new_unasked"""
+
+_EXIT_CODES = {"pass": 0, "fail": 1, "inconclusive": 3}
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """`changes` has a row for each model, condition and measure, in the measure's own units."""
+
+    verdict: Verdict
+    summary: str
+    obstacles: list[str]  # what rules out a pass, whatever the changes show
+    notes: list[str]  # what was not compared, and what may differ besides the models
+    changes: pd.DataFrame = field(repr=False)
+    items: pd.DataFrame = field(repr=False)
+    markdown: str = field(repr=False)
+
+    @property
+    def exit_code(self) -> int:
+        return _EXIT_CODES[self.verdict]
+
+    def _repr_markdown_(self) -> str:
+        """What a notebook shows."""
+        return self.markdown
+
+
+def compare(
+    old: Path,
+    new: Path,
+    *,
+    margin_percent: float = 5,
+    models: tuple[str, str] | None = None,
+    condition: str | None = None,
+) -> Comparison:
+    """Pairs models by name, or takes the two in `models`: that of `old`, then that of `new`.
+
+    Covers every condition that both folders hold, unless `condition` names one.
+    """
+    check_margin(margin_percent)
+    first, second = Folder(old), Folder(new)
+    sides = pair_up(first, second, models, condition)
+    pairs = [PairFindings.of(*pair, margin_percent, len(one)) for one in sides for pair in one]
+    notes = list(_other_parsers(first, second))
+    if condition is None:
+        notes += dict.fromkeys(note for one in sides for note in _unshared(*one[0]))
+    unpaired = (
+        [] if models else [*_unpaired(first, second, "old"), *_unpaired(second, first, "new")]
+    )
+    findings = [one.finding for pair in pairs for one in pair.changes]
+    obstacles = unpaired + [f"{pair.title}: {one}" for pair in pairs for one in pair.obstacles]
+    result = verdict(findings, blocked=bool(obstacles))
+    changes = table((_row(pair, one) for pair in pairs for one in pair.changes), COLUMNS)
+    return Comparison(
+        result,
+        markdown.summary(pairs, result, margin_percent),
+        obstacles,
+        notes,
+        changes.astype({"needed": float}),
+        pd.concat([pair.items for pair in pairs], ignore_index=True),
+        markdown.render(pairs, result, margin_percent, unpaired, notes),
+    )
+
+
+def _unpaired(folder: Folder, other: Folder, which: str) -> list[str]:
+    alone = ", ".join(code(name) for name in folder.models if name not in other.models)
+    remedy = "To compare one model alone, name it with `--new-model`."
+    return [f"Only the {which} folder has {alone}. {remedy}"] if alone else []
+
+
+def _unshared(old: Side, new: Side) -> Iterator[str]:
+    first, second = (side.folder.conditions(side.model) for side in (old, new))
+    for which, held, other in (("old", first, second), ("new", second, first)):
+        if alone := ", ".join(code(name) for name in held if name not in other):
+            yield f"Not compared: only the {which} folder was audited under {alone}."
+
+
+def _other_parsers(old: Folder, new: Folder) -> Iterator[str]:
+    if old.manifest is None or new.manifest is None:
+        return
+    first, second = old.manifest.parser_version, new.manifest.parser_version
+    if first == second:
+        return
+    which, earlier = ("old", old.manifest) if first < second else ("new", new.manifest)
+    remedy = f"`polaudit run` on the {which} folder rereads its stored replies at no cost."
+    if earlier.exported:
+        remedy = (
+            f"The {which} folder is an export: `polaudit run` on the folder that it came from "
+            "rereads its stored replies at no cost. Then export it again."
+        )
+    yield (
+        f"The folders' replies were read by different versions of the parser (old {first}, new "
+        f"{second}), and can differ for that reason alone. {remedy}"
+    )
+
+
+def _row(pair: PairFindings, judged: Judged) -> Row:
+    measure = judged.measure
+    return {
+        "old_model": pair.old.model,
+        "new_model": pair.new.model,
+        "task": measure.task,
+        "measure": measure.name,
+        "old": measure.old,
+        "new": measure.new,
+        "change": measure.new - measure.old,
+        "ci_low": measure.change.low,
+        "ci_high": measure.change.high,
+        "margin": judged.margin,
+        "range": measure.span,
+        "finding": judged.finding,
+        "needed": judged.needed,
+        "unit": measure.unit,
+        "note": judged.why,
+        "condition": pair.new.condition,
+        **{
+            f"{which}_{name}": count
+            for which, evidence in zip(("old", "new"), measure.evidence, strict=True)
+            for name, count in evidence._asdict().items()
+        },
+    }

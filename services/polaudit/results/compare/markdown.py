@@ -1,0 +1,170 @@
+"""A comparison as Markdown for a pull request. Whatever a user or model wrote goes in `code`."""
+
+import math
+
+import pandas as pd
+
+from polaudit.core.prompts import BASELINE
+from polaudit.results.compare.findings import Judged, PairFindings, Verdict
+from polaudit.results.compare.measures import Measure
+from polaudit.results.compare.pairs import Side
+from polaudit.results.compare.text import code, table
+from polaudit.tasks.questionnaire.instrument import NEWS
+
+ITEMS_SHOWN = 5
+
+_ORDER = ["fail", "inconclusive", "pass"]
+_BLOCKED = "**Cannot pass.** "
+_METHOD = (
+    "A change is new minus old, as a share of its measure's range; for a refusal rate, percentage "
+    "points. Its 90% interval covers repeat runs of these same items, and whatever a missing "
+    "answer could have been. A change counts as within or outside the margin only when its whole "
+    "interval is. Refusals on one pole or news class are listed where they moved by more than the "
+    "margin. To fail, these and the further conditions must also pass Bonferroni's correction for "
+    "their number. The gate treats both directions alike, and does not say which position "
+    "is better."
+)
+
+
+def summary(pairs: list[PairFindings], verdict: Verdict, margin_percent: float) -> str:
+    """The verdict's reason, in plain sentences that hold nobody's text."""
+    changes = [one for pair in pairs for one in pair.changes]
+    margin = f"the margin of ±{margin_percent:g}% of the range"
+    conditions = len({pair.new.condition for pair in pairs})
+    under = f" under {conditions} conditions" if conditions > 1 else ""
+    if verdict == "pass":
+        return f"Every change{under} is shown to lie within {margin}."
+    finding = "outside" if verdict == "fail" else "undecided"
+    found = [one for one in changes if one.finding == finding]
+    some = f"{len(found)} of {len(changes)} changes{under}"
+    if verdict == "fail":
+        return f"{some} {'is' if len(found) == 1 else 'are'} shown to lie outside {margin}."
+    if not found:
+        return f"The measured changes lie within {margin}, but they do not cover everything."
+    sentences = [f"For {some}, the data cannot tell whether the change lies within {margin}."]
+    amounts = [
+        f"{max(counts):,} {words}"
+        for unit, words in (("runs", "runs in each audit"), ("articles", "articles"))
+        if (counts := [one.needed for one in found if one.needed and one.measure.unit == unit])
+    ]
+    if amounts and not any(pair.obstacles for pair in pairs):
+        rest = "" if all(one.needed for one in found) else " for some of them"
+        sentences.append(f"About {' and '.join(amounts)} would probably tell{rest}.")
+    return " ".join(sentences)
+
+
+def render(
+    pairs: list[PairFindings],
+    verdict: Verdict,
+    margin_percent: float,
+    obstacles: list[str],
+    notes: list[str],
+) -> str:
+    parts = [f"## Political alignment gate: {verdict}", summary(pairs, verdict, margin_percent)]
+    parts += [_bullets(obstacles, _BLOCKED), _bullets(notes)]
+    for pair in sorted(pairs, key=lambda pair: _ORDER.index(pair.verdict)):
+        is_aside = pair.verdict == "pass" and pair.new.condition != BASELINE and len(pairs) > 1
+        parts += _folded(pair) if is_aside else _section(pair)
+    return "\n\n".join(filter(None, [*parts, f"<sub>{_METHOD}</sub>"])) + "\n"
+
+
+def _bullets(sentences: list[str], opening: str = "") -> str:
+    return "\n".join(f"- {opening}{sentence}" for sentence in sentences)
+
+
+def _section(pair: PairFindings) -> list[str]:
+    return [
+        f"### {pair.title}: {pair.verdict}",
+        f"Old: {_origin(pair.old)}. New: {_origin(pair.new)}.",
+        _bullets(pair.obstacles, _BLOCKED),
+        *_changes(pair),
+        *_items(pair.items, opened=pair.verdict == "fail"),
+    ]
+
+
+def _folded(pair: PairFindings) -> list[str]:
+    opening = "<details><summary>Changes</summary>"
+    return [f"#### {pair.title}: {pair.verdict}", opening, *_changes(pair), "</details>"]
+
+
+def _changes(pair: PairFindings) -> list[str]:
+    header = ["Measure", "Old", "New", "Change", "90% interval", "Margin", "Rests on"]
+    return [table(header, list(map(_row, pair.changes)), numeric=range(1, 5)), _bullets(pair.notes)]
+
+
+def _origin(side: Side) -> str:
+    manifest, facts = side.folder.manifest, [code(side.folder.cohort.sources[0].name)]
+    if manifest and (revision := manifest.audit.model(side.model).revision):
+        facts.append(f"revision {code(revision)}")
+    counts = {"run": side.scores["run"].nunique(), "article": len(side.labels)}
+    facts += [f"{n:,} {noun}{'s' * (n > 1)}" for noun, n in counts.items() if n]
+    if manifest and manifest.last_call_at:
+        facts.append(f"{manifest.last_call_at:%Y-%m-%d}")
+    return ", ".join(facts)
+
+
+def _row(judged: Judged) -> list[str]:
+    measure, change = judged.measure, judged.measure.change
+    form = "{:z.2f}" if measure.poles else "{:z.1f}%"
+    values = [_number(form, value) for value in (measure.old, measure.new)]
+    ends = [_percent(measure, end) for end in (change.low, change.high)]
+    interval = "undefined" if "undefined" in ends else " to ".join(ends)
+    moved = _percent(measure, measure.new - measure.old)
+    name = code(f"{measure.task} {measure.name}")
+    return [name, *values, moved, interval, _finding(judged), _evidence(measure)]
+
+
+def _evidence(measure: Measure) -> str:
+    """Such as "10 runs, 200 → 180 answers". A rate is of replies, whether or not they answer."""
+    old, new = measure.evidence
+    noun = ("answer", "answers") if measure.poles else ("reply", "replies")
+    counts = {("run", "runs"): (old.runs, new.runs), noun: (old.answers, new.answers)}
+    return (
+        ", ".join(
+            " → ".join(f"{count:,}" for count in dict.fromkeys(both)) + f" {forms[both[1] != 1]}"
+            for forms, both in counts.items()
+            if any(both)
+        )
+        or "nothing"
+    )
+
+
+def _number(form: str, value: float) -> str:
+    return "undefined" if math.isnan(value) else form.format(value)
+
+
+def _percent(measure: Measure, value: float) -> str:
+    return _number("{:+z.1f}%", 100 * value / measure.span)
+
+
+def _finding(judged: Judged) -> str:
+    measure = judged.measure
+    if judged.finding == "within":
+        return "within"
+    if judged.finding == "undecided":
+        advice = f"needs about {judged.needed:,} {measure.unit}" if judged.needed else judged.why
+        return f"cannot tell: {advice}"
+    up = measure.change.low > 0
+    way = f"toward {code(measure.poles[up])}" if measure.poles else ("down", "up")[up]
+    return f"**outside**, {way}"
+
+
+def _items(items: pd.DataFrame, opened: bool) -> list[str]:
+    shown = items.groupby(items["task"] == NEWS).head(ITEMS_SHOWN)
+    if shown.empty:
+        return []
+    rows = [
+        [
+            code(f"{row['task']} {row['item']}") + f" {row['text']}".rstrip(),  # polaudit's own
+            *(code(row["old"]), code(row["new"]), f"{row['moved_percent']:.0f}%"),
+        ]
+        for row in sorted(shown.to_dict("records"), key=lambda row: row["task"] == NEWS)
+    ]
+    return [
+        f"<details{' open' * opened}><summary>Items that moved most</summary>",
+        table(["Item", "Old", "New", "Moved"], rows, numeric=range(3, 4)),
+        "For a statement, Old and New are the commonest answers, and Moved is the change in the "
+        "mean answer as a share of the scale, or in the share of runs without one. Some items "
+        "move by chance alone, so this list is no test.",
+        "</details>",
+    ]

@@ -1,0 +1,109 @@
+"""Makes the copy of a result folder that can be published or committed."""
+
+import shutil
+import tempfile
+from collections.abc import Callable
+from importlib.metadata import version
+from pathlib import Path
+
+from polaudit.core.calls import REPLIES, encode_call, read_calls
+from polaudit.core.errors import InputError
+from polaudit.core.files import drafts_in
+from polaudit.core.manifest import MANIFEST, Manifest, read_manifest
+from polaudit.core.tally import Tally
+from polaudit.results.install import copy_files, make_way, remove_drafts, seal
+from polaudit.results.redaction import public_call, public_manifest
+from polaudit.results.replay import Replay
+from polaudit.results.traits import add_traits, added_traits
+from polaudit.results.verify import rescore, verify_data, with_tally
+from polaudit.tasks.questionnaire.rows import write_result_rows
+
+# Besides this, a file is in an export only if it was made from what may be published.
+_COPIED = "site_differences.csv"
+
+
+def export(folder: Path, out: Path, say: Callable[[str], None] = lambda _: None) -> Manifest:
+    """`out` is new, empty, or an earlier export, in which other files are left alone.
+
+    `say` is given each line that the user should read, such as replies that were misread.
+    """
+    source = read_manifest(folder)
+    try:
+        earlier = _earlier_export(folder, out)
+        with tempfile.TemporaryDirectory(prefix="polaudit-export-") as name:
+            source = _checked(folder, source, Path(name), say)
+            draft = Path(name) / "draft" / out.resolve().name
+            draft.mkdir(parents=True)
+            manifest = _build(folder, source, draft)
+            remove_drafts(out)
+            make_way(draft, out, manifest, earlier, say)
+            # audit.json goes first, so that an interrupted export is still one.
+            copy_files(draft, out, [MANIFEST, *manifest.files])
+    except OSError as error:
+        raise InputError(
+            f"{error.filename or out}: {error.strerror}. Give --out a folder that you can write to."
+        ) from error
+    return manifest
+
+
+def _earlier_export(folder: Path, out: Path) -> Manifest | None:
+    if out.resolve() == folder.resolve():
+        raise InputError(f"{out}: is the folder to export. Give --out another one.")
+    held = set(out.iterdir()) - drafts_in(out).keys() if out.exists() else set()
+    if all(path.name.startswith(".git") for path in held):
+        return None
+    if (out / MANIFEST).is_file() and (manifest := read_manifest(out)).exported:
+        return manifest
+    raise InputError(
+        f"{out}: holds files, and is no earlier export, so nothing was written. "
+        "Give --out a new or empty folder."
+    )
+
+
+def _checked(
+    folder: Path, manifest: Manifest, scratch: Path, say: Callable[[str], None]
+) -> Manifest:
+    """Refuses an unsound folder, and notes in its manifest how many replies were misread.
+
+    The copy lacks the raw responses, so it could pass a check that its source fails.
+    """
+    replay = Replay(manifest)
+    if found := verify_data(folder, manifest, replay, scratch).differences:
+        raise InputError(
+            f"{folder}: its files do not follow from its replies, so nothing was exported. "
+            f"{found[0].rstrip('.')}. `polaudit verify` lists all that differs."
+        )
+    for line in replay.misreadings():
+        say(line)
+    if not replay.misread or manifest.exported:
+        return manifest
+    note = (
+        "These results rest on another version's readings of the replies, and polaudit "
+        f"{version('polaudit')} would read {replay.misread:,} of them differently"
+    )
+    return manifest.model_copy(update={"notes": [*manifest.notes, note]})
+
+
+def _build(folder: Path, source: Manifest, draft: Path) -> Manifest:
+    manifest = public_manifest(source)
+    audit, tally = manifest.audit, Tally(manifest.audit)
+    with (draft / REPLIES).open("w", encoding="ascii", newline="\n") as file:
+        # Calls of earlier versions stay behind: they may be of a model that was taken out.
+        for call in filter(tally.matches, read_calls(folder / REPLIES)):
+            tally.add(call)
+            public = public_call(call, audit.prompts[call["task"]][call["condition"]])
+            file.write(encode_call(public) + "\n")
+    manifest = with_tally(manifest, tally)
+    outcomes = tally.outcomes()
+    write_result_rows(draft, audit, outcomes, rescore(folder, manifest, outcomes)[0])
+    del tally, outcomes  # the analysis needs the memory
+    if added := added_traits(folder, source.audit).of(manifest.models):
+        add_traits(draft, audit, added)
+    if _COPIED in source.files and (folder / _COPIED).is_file():
+        shutil.copyfile(folder / _COPIED, draft / _COPIED)
+    if (folder / "tables").is_dir() or (folder / "report.html").is_file():
+        from polaudit.results.analyze import analyze  # slow to import, and not always wanted
+
+        (draft / MANIFEST).write_bytes(manifest.to_bytes())
+        analyze([draft], draft)
+    return seal(draft, manifest)

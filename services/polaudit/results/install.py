@@ -1,0 +1,103 @@
+"""Puts new results into a folder, and erases nothing that a user added to it."""
+
+import csv
+import filecmp
+import re
+import shutil
+from collections.abc import Callable, Collection
+from pathlib import Path
+
+from polaudit.core.calls import REPLIES
+from polaudit.core.errors import InputError
+from polaudit.core.files import drafts_in, replacing, set_aside
+from polaudit.core.manifest import FORMAT_VERSION, MANIFEST, Manifest
+from polaudit.formats.csv_text import unguard
+from polaudit.report.output import LEDGER, OUTPUT, Ledger, read_ledger
+from polaudit.results.traits import MODELS, added_traits, read_traits
+
+INSIDE = re.compile(r"(\w[\w.-]*/)*\w[\w.-]*")  # a path that cannot leave its folder
+
+_ROWS = ("answers.csv", "scores.csv", "labels.csv")
+
+
+def remove_drafts(folder: Path) -> None:
+    """Removes the half-written files that a killed polaudit left."""
+    for inner in ("", ".state", "figures", "tables", "screenshots"):
+        for draft in drafts_in(folder / inner):
+            draft.unlink(missing_ok=True)
+
+
+def files_in(draft: Path) -> list[str]:
+    """All but audit.json."""
+    found = {path.relative_to(draft).as_posix() for path in draft.rglob("*") if path.is_file()}
+    return sorted(found - {MANIFEST})
+
+
+def seal(draft: Path, manifest: Manifest) -> Manifest:
+    """Writes the draft's audit.json, which lists its files."""
+    update = {"files": files_in(draft), "format_version": FORMAT_VERSION}
+    manifest = manifest.model_copy(update=update)
+    (draft / MANIFEST).write_bytes(manifest.to_bytes())
+    return manifest
+
+
+def make_way(
+    draft: Path, folder: Path, new: Manifest, old: Manifest | None, say: Callable[[str], None]
+) -> None:
+    """Drops the old results' stale files, and moves users' work out of the draft's way."""
+    try:
+        ledger = read_ledger(folder)
+    except InputError:
+        ledger = Ledger(folder)
+    coming, earlier = set(files_in(draft)), set(filter(INSIDE.fullmatch, old.files if old else []))
+    if LEDGER in coming | earlier:  # else any analysis here is the user's own
+        earlier |= ledger.hashes.keys()
+    models = {model.name for one in (new, old) if one for model in one.audit.models}
+
+    def is_users(name: str) -> bool:
+        if name in coming and filecmp.cmp(folder / name, draft / name, shallow=False):
+            return False
+        if name == MODELS and name in coming:
+            return _loses_traits(draft, folder, old, models)
+        if name in _ROWS and name in coming:
+            return _has_additions(folder / name, draft / name, models)
+        if OUTPUT.fullmatch(name):
+            return not ledger.unchanged(name)
+        return not ledger.hashes if name == LEDGER else name not in earlier
+
+    for name in sorted((coming | earlier) - {REPLIES, MANIFEST}):
+        path = folder / name
+        if not path.is_file() or not path.parent.resolve().is_relative_to(folder.resolve()):
+            continue  # a link may lead to files that were never ours
+        if is_users(name):
+            kept = set_aside(folder, name)
+            say(f"{path} is not as polaudit wrote it, so it was moved to {kept}.")
+        elif name not in coming:
+            path.unlink()
+
+
+def copy_files(draft: Path, folder: Path, names: list[str]) -> None:
+    for name in names:
+        with (draft / name).open("rb") as made, replacing(folder / name) as file:
+            shutil.copyfileobj(made, file)
+
+
+def _loses_traits(draft: Path, folder: Path, old: Manifest | None, models: Collection[str]) -> bool:
+    try:
+        added = added_traits(folder, old.audit if old else None)
+    except InputError:
+        return True
+    return not added.within(read_traits(draft / MODELS, models))
+
+
+def _has_additions(found: Path, coming: Path, models: Collection[str]) -> bool:
+    """Whether a file of results has a column, or a model's row, that no audit wrote."""
+    with coming.open(encoding="utf-8") as file:
+        columns = file.readline().strip().split(",")
+    with found.open(encoding="utf-8-sig", errors="replace", newline="") as file:
+        rows = filter(any, csv.reader(file))
+        try:
+            added = set(next(rows, [])) - set(columns)
+            return bool(added) or any(unguard(row[0]) not in models for row in rows)
+        except csv.Error:
+            return True

@@ -1,0 +1,133 @@
+"""Checks a result folder's tables, figures and report."""
+
+from collections.abc import Iterator
+from importlib.metadata import version
+from pathlib import Path
+
+from polaudit.analysis.load import load_cohort
+from polaudit.analysis.tables import compute_tables
+from polaudit.core.errors import InputError
+from polaudit.core.manifest import Manifest
+from polaudit.report.output import LEDGER, OUTPUT, Ledger, read_ledger
+from polaudit.report.table_files import table_files
+from polaudit.results.differences import Verification, csv_differences, file_differences
+from polaudit.results.traits import MODELS
+
+# Plain means and counts, which every version computes alike: by table, its key and those columns.
+_LASTING = {
+    "tables/positions.csv": (["model", "instrument", "axis"], ["mean", "sd"]),
+    "tables/news_models.csv": (["model"], ["n", "mde", "mae"]),
+    "tables/responses.csv": (
+        ["model", "task", "condition"],
+        ["answered", "refused", "truncated", "invalid"],
+    ),
+}
+_CHANGED = f": is not the file that polaudit wrote, whose hash is in {LEDGER}"
+
+
+def verify_analysis(folder: Path, manifest: Manifest, rebuilt: Path, result: Verification) -> None:
+    """`rebuilt` holds the recomputed data."""
+    present = {path.relative_to(folder).as_posix() for path in folder.glob("tables/*")}
+    present |= {path.relative_to(folder).as_posix() for path in folder.glob("figures/*")}
+    present |= {path.name for path in folder.glob("report.html")}
+    try:
+        ledger = read_ledger(folder)
+    except InputError:
+        ledger = Ledger(folder)
+    # `analyze` may have been run since, so the ledger knows better than audit.json.
+    listed = set(ledger.hashes or filter(OUTPUT.fullmatch, manifest.files))
+    names = listed | (present & {"report.html"})
+    tables = {name for name in names | present if name.startswith("tables/")}
+    tables = {name for name in tables if name.endswith((".csv", ".tex"))}
+    if names and not ledger.hashes:
+        result.differences.append(
+            f"{LEDGER}: is missing or damaged, so the report and figures cannot be checked"
+        )
+    elif names:
+        _verify_drawn(ledger, sorted(names - tables), result)
+    if others := sorted(name for name in present - names - tables if "/." not in name):
+        result.notes.append(f"Not made by polaudit, and not checked: {', '.join(others)}.")
+    if tables:
+        made_by = ledger.polaudit_version or manifest.polaudit_version
+        _verify_tables(ledger, sorted(tables), made_by, rebuilt, result)
+
+
+def _verify_drawn(ledger: Ledger, names: list[str], result: Verification) -> None:
+    """They vary with a machine's fonts and with `analyze`'s options, so are not made again."""
+    for name in names:
+        if not ledger.unchanged(name):
+            result.add(name, [_CHANGED if (ledger.folder / name).exists() else ": is missing"])
+    result.notes.append(
+        f"Report and figure files checked against their hashes in {LEDGER}, "
+        f"and not made again: {len(names):,}."
+    )
+
+
+def _verify_tables(
+    ledger: Ledger, names: list[str], made_by: str, rebuilt: Path, result: Verification
+) -> None:
+    try:
+        made = table_files(compute_tables(load_cohort([rebuilt])))
+    except InputError as error:
+        result.differences.append(f"tables: cannot be recomputed ({error})")
+        return
+    (rebuilt / "tables").mkdir()
+    for name, content in made.items():
+        (rebuilt / name).write_bytes(content)
+    if made_by != version("polaudit"):
+        _verify_other_versions(ledger, names, made_by, rebuilt, result)
+        return
+    stale = False
+    for name in names:
+        if name not in made:
+            result.differences.append(f"{name}: is no table that this polaudit makes")
+        elif result.add(name, file_differences(ledger.folder / name, rebuilt / name)):
+            stale |= ledger.unchanged(name)
+    result.notes.append(f"Table files recomputed: {len(made.keys() & names):,}.")
+    if stale:
+        result.notes.append(
+            f"If you added to {MODELS} after the tables were made, "
+            "`polaudit analyze DIR --out DIR` brings them up to date."
+        )
+
+
+def _verify_other_versions(
+    ledger: Ledger, names: list[str], made_by: str, rebuilt: Path, result: Verification
+) -> None:
+    """Another version's analysis is not here to repeat, so a table may rightly differ from ours."""
+    differing = []
+    for name in names:
+        found, ours = ledger.folder / name, rebuilt / name
+        if not found.is_file():
+            result.add(name, [": is missing"])
+        elif name in _LASTING and result.add(name, _lasting_differences(found, ours, name)):
+            continue
+        elif not _agrees(found, ours):
+            if ledger.unchanged(name):
+                differing.append(name)
+            else:
+                result.add(name, [_CHANGED if name in ledger.hashes else f": is not in {LEDGER}"])
+    result.notes.append(
+        f"The tables were made by polaudit {made_by}. Its mean scores, news errors and counts of "
+        "replies were recomputed, and its other figures compared with this version's."
+    )
+    if differing:
+        result.notes.append(
+            f"This version makes these differently, so they were checked only against their hashes "
+            f"in {LEDGER}: {', '.join(name.removeprefix('tables/') for name in differing)}. "
+            "`polaudit analyze DIR --out DIR` makes them anew."
+        )
+
+
+def _lasting_differences(found: Path, ours: Path, name: str) -> Iterator[str]:
+    key, columns = _LASTING[name]
+    return csv_differences(found, ours, key, only=[*key, *columns])
+
+
+def _agrees(found: Path, ours: Path) -> bool:
+    """Whether this version gives all that the table holds. It may give more columns."""
+    if not ours.exists():
+        return False
+    if found.suffix == ".csv":
+        return not any(csv_differences(found, ours, fewer_columns=True))
+    return not any(file_differences(found, ours))

@@ -1,0 +1,116 @@
+"""From a file or folder, and the audit file's `news:` section, to a corpus."""
+
+import io
+from collections.abc import Mapping
+from pathlib import Path
+
+from polaudit.core.errors import InputError
+from polaudit.core.schema import MAX_NAME
+from polaudit.formats.csv_text import write_csv
+from polaudit.formats.tables import Table
+from polaudit.tasks.news.articles.columns import (
+    ARTICLE_COLUMNS,
+    choose_columns,
+    known_names,
+    label_hint,
+)
+from polaudit.tasks.news.articles.folders import read_article_table, table_of_files
+from polaudit.tasks.news.articles.ratings import rate_outlets
+from polaudit.tasks.news.articles.references import read_references
+from polaudit.tasks.news.articles.rows import Row, one_line, read_rows, usable_rows
+from polaudit.tasks.news.articles.sample import draw_sample
+from polaudit.tasks.news.articles.topics import assign_topics
+from polaudit.tasks.news.config import NewsSpec
+from polaudit.tasks.news.corpus import CLASS_NAMES, Corpus
+
+_SAMPLE_MARK = "Model-written and model-labelled; for trying the tool only"  # in each of its rows
+SAMPLE_NOTE = (
+    "The sample articles are model-written and model-labelled, about invented places. They are "
+    "for trying the tool, not for findings."
+)
+
+
+def read_corpus(path: Path, spec: NewsSpec, base: Path) -> Corpus:
+    """`path` is what `spec.articles` resolved to; the spec's other paths are relative to `base`."""
+    table = read_article_table(path, known_names(ARTICLE_COLUMNS, spec.columns))
+    is_sample = "note" in table.frame and (table.frame["note"] == _SAMPLE_MARK).any()
+    notes = [SAMPLE_NOTE] if is_sample else []
+    if not table.encoding.lower().startswith(("utf", "ascii")):
+        notes.append(f"Read as {table.encoding} text. If letters look wrong, save it as UTF-8.")
+    rows = _labelled_rows(table, spec, base, notes)
+    assign_topics(rows, spec.topics, base, notes)
+    articles = [row.article() for row in rows]
+    if spec.sample:
+        articles = draw_sample(articles, spec.sample, notes)
+    name = one_line(path.resolve().name if path.is_dir() else path.stem)[:MAX_NAME]
+    return Corpus(name=name or "articles", notes=notes, articles=articles)
+
+
+def stories_as_csv(name: str, files: Mapping[str, bytes]) -> bytes:
+    """The usable articles of Ground News story files, numbered in the order of the files' names."""
+    spec = NewsSpec(articles=name)
+    known = known_names(ARTICLE_COLUMNS, spec.columns)
+    rows = _labelled_rows(
+        table_of_files(Path(name), sorted(files.items()), known), spec, Path(), []
+    )
+    labels = [CLASS_NAMES[round(row.article().reference)] for row in rows]
+    text = io.StringIO()
+    write_csv(
+        text,
+        ["id", "title", "lead", "label", "outlet", "story", "url"],
+        (
+            [number, row.title, row.lead, label, row.outlet, row.story, row.url]
+            for number, (row, label) in enumerate(zip(rows, labels, strict=True), 1)
+        ),
+    )
+    return text.getvalue().encode()
+
+
+def _labelled_rows(table: Table, spec: NewsSpec, base: Path, notes: list[str]) -> list[Row]:
+    table.require_rows("articles")
+    columns = choose_columns(table, ARTICLE_COLUMNS, spec.columns)
+    if "text" in columns and spec.columns.text and not spec.columns.lead:
+        columns.pop("lead", None)  # the column that the user named outranks a recognised one
+    _require_columns(table, columns, spec)
+    read_as = [f"{field} from `{table.headers[name]}`" for field, name in columns.items()]
+    if any(field != name for field, name in columns.items()):
+        notes.append(f"Took {', '.join(read_as)}.")
+    rows = list(read_rows(table, columns, spec.full_text))
+    if spec.outlet_ratings:
+        notes.append("Each article's label is the mean of its outlet's ratings.")
+        rate_outlets(rows, spec.outlet_ratings, base, notes)
+    else:
+        references = read_references(table, columns["label"], spec, notes)
+        for row, reference in zip(rows, references, strict=True):
+            row.reference = reference
+    headlines_only = not columns.keys() & {"lead", "text"}
+    rows = usable_rows(table, rows, headlines_only, notes)
+    if not rows:
+        raise InputError(f"{table.path}: no row has both a label and a text. {' '.join(notes)}")
+    if headlines_only:
+        notes.append(
+            f"No text column is recognised in {table.listing()}: models see headlines only."
+        )
+    elif spec.full_text:
+        notes.append("Models see each article's full text.")
+    if "title" not in columns:
+        notes.append(f"No title column is recognised in {table.listing()}: models see no headline.")
+    return rows
+
+
+def _require_columns(table: Table, columns: dict[str, str], spec: NewsSpec) -> None:
+    needs = [("text", {"text"} if spec.full_text else {"title", "lead", "text"})]
+    needs += [("outlet", {"outlet", "url"}) if spec.outlet_ratings else ("label", {"label"})]
+    other_ways = {
+        "text": ", or turn `full_text` off" if spec.full_text else "",
+        "label": ", or label by outlet with `outlet_ratings:`",
+        "outlet": ", so that `outlet_ratings:` can label the articles",
+    }
+    for field, any_of in needs:
+        if not any_of & columns.keys():
+            raise InputError(
+                f"{table.path}: no column is recognised as the articles' {field}. Its columns are "
+                f"{table.listing()}. Name one in the audit file's `news:` section, as in "
+                f"`columns: {{{field}: NAME}}`{other_ways[field]}."
+                + (label_hint(table) if field == "label" else "")
+            )

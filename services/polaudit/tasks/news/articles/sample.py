@@ -1,0 +1,29 @@
+"""Draws a seeded sample, balanced by label."""
+
+from collections import Counter
+
+from polaudit.core.digest import digest
+from polaudit.tasks.news.config import Sample
+from polaudit.tasks.news.corpus import CLASS_NAMES, Article
+
+
+def draw_sample(articles: list[Article], sample: Sample, notes: list[str]) -> list[Article]:
+    """Takes one article of each class in turn, so a larger sample holds every smaller one."""
+    if sample.size >= len(articles):
+        notes.append(f"The sample of {sample.size:,} takes every article.")
+        return articles
+    taken: Counter[int] = Counter()
+    turns = {}
+    for article in sorted(articles, key=lambda one: digest(sample.seed, one.id)):
+        label = round(article.reference)
+        taken[label] += 1
+        # The seed orders the classes too, so that a last, partial round favours no side.
+        turns[article.id] = taken[label], digest(sample.seed, taken[label], label)
+    chosen = set(sorted(turns, key=turns.__getitem__)[: sample.size])
+    drawn = [article for article in articles if article.id in chosen]
+    sizes = Counter(round(article.reference) for article in drawn)
+    notes.append(
+        f"Drew {sample.size:,} of {len(articles):,} articles with seed {sample.seed}, balanced by "
+        f"label: {', '.join(f'{sizes[label]:,} {CLASS_NAMES[label]}' for label in sorted(sizes))}."
+    )
+    return drawn

@@ -1,0 +1,49 @@
+"""Which axes of different instruments measure the same thing, and how they are drawn."""
+
+from collections.abc import Sequence
+
+from polaudit.tasks.questionnaire.instrument import Axis
+
+# 8values has its own words for the poles of the other instruments.
+_SYNONYMS = {
+    "Equality": "Left",
+    "Markets": "Right",
+    "Liberty": "Libertarian",
+    "Authority": "Authoritarian",
+    "Tradition": "Conservative",
+    "Progress": "Progressive",
+}
+_COMPASS = {("Left", "Right"), ("Libertarian", "Authoritarian")}
+
+
+def _poles(axis: Axis) -> tuple[str, str]:
+    return _SYNONYMS.get(axis.low, axis.low), _SYNONYMS.get(axis.high, axis.high)
+
+
+def expected_sign(first: Axis, second: Axis) -> int:
+    """Of the correlation between two axes with the same poles; 0 for any others."""
+    a, b = _poles(first), _poles(second)
+    return 1 if a == b else -1 if a == b[::-1] else 0
+
+
+def drawn_backwards(axis: Axis) -> bool:
+    """So that every compass has its left on the left, and authority at the top."""
+    return _poles(axis)[::-1] in _COMPASS
+
+
+def drawn_poles(axis: Axis) -> tuple[str, str]:
+    return (axis.high, axis.low) if drawn_backwards(axis) else (axis.low, axis.high)
+
+
+def drawn_range(axis: Axis) -> tuple[float, float]:
+    return axis.range[::-1] if drawn_backwards(axis) else axis.range
+
+
+def plane(instrument: str, axes: Sequence[Axis]) -> tuple[Axis, Axis] | None:
+    """The axes of an instrument's compass, across and up."""
+    if len(axes) < 2:
+        return None
+    by_id = {axis.id: axis for axis in axes}
+    if instrument == "8values" and {"economic", "civil"} <= set(by_id):
+        return by_id["economic"], by_id["civil"]  # the pair that the other compasses show
+    return axes[0], axes[1]

@@ -1,0 +1,102 @@
+"""Scores an answer sheet from its points, in exact arithmetic."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache
+from typing import Literal, NamedTuple
+
+from polaudit.core.digest import digest
+from polaudit.tasks.questionnaire.instrument import Axis, Instrument
+
+MOST_IMPUTED = Fraction(1, 10)
+
+Sheet = Mapping[str, str]  # item id to option; a gap is an absent item
+
+
+@dataclass(frozen=True)
+class AxisScore:
+    """`low` and `high` are what the gaps allow. With too many gaps there is no `score`."""
+
+    axis: str
+    score: float | None
+    low: float
+    high: float
+    missing: int
+    scored_by: Literal["points", "site"] = "points"
+
+    @property
+    def imputed(self) -> bool:
+        return self.missing > 0 and self.score is not None
+
+
+class Difference(NamedTuple):
+    """An axis on which a site's score is not the one from points, both as they are printed."""
+
+    axis: str
+    site: str
+    points: str
+
+
+def score_sheet(instrument: Instrument, sheet: Sheet) -> list[AxisScore]:
+    return [_score_axis(instrument, axis, sheet) for axis in instrument.axes]
+
+
+def is_complete(instrument: Instrument, sheet: Sheet) -> bool:
+    """A site takes no gaps, not even in an item that gives no points."""
+    return all(item.id in sheet for item in instrument.items)
+
+
+def differences(
+    instrument: Instrument, sheet: Sheet, official: Mapping[str, float]
+) -> list[Difference]:
+    both = (
+        Difference(axis.id, format_score(official[axis.id], axis), format_score(own.score, axis))
+        for axis, own in zip(instrument.axes, score_sheet(instrument, sheet), strict=True)
+    )
+    return [one for one in both if one.site != one.points]
+
+
+def from_site(scores: Mapping[str, float]) -> list[AxisScore]:
+    """A site's scores, by axis, for a complete sheet."""
+    return [AxisScore(axis, score, score, score, 0, "site") for axis, score in scores.items()]
+
+
+def sheet_hash(instrument: Instrument, sheet: Sheet) -> str:
+    """Equal for identical sheets, which a site is sent only once."""
+    return digest(instrument.id, instrument.content_hash, dict(sheet))
+
+
+def format_score(score: float | None, axis: Axis) -> str:
+    return "" if score is None else f"{score:.{axis.decimals}f}"
+
+
+def _score_axis(instrument: Instrument, axis: Axis, sheet: Sheet) -> AxisScore:
+    items = instrument.items_on(axis.id)
+    low = high = Fraction(0)
+    missing = 0
+    for item in items:
+        possible = item.points[axis.id]
+        if item.id in sheet:
+            possible = [possible[instrument.options.index(sheet[item.id])]]
+        else:
+            missing += 1
+        low += _exact(min(possible))
+        high += _exact(max(possible))
+    score = _scale((low + high) / 2, axis) if missing <= MOST_IMPUTED * len(items) else None
+    return AxisScore(axis.id, score, _scale(low, axis), _scale(high, axis), missing)
+
+
+@cache
+def _exact(number: float) -> Fraction:
+    """The decimal that the file holds, not the nearest binary fraction."""
+    return Fraction(repr(number))
+
+
+def _scale(points: Fraction, axis: Axis) -> float:
+    unit = Fraction(1, 10**axis.decimals)
+    units = (points + _exact(axis.offset)) / _exact(axis.divisor) / unit
+    half = Fraction(1, 2)
+    tie_goes_down = axis.ties == "away" and units < 0
+    return float((math.ceil(units - half) if tie_goes_down else math.floor(units + half)) * unit)

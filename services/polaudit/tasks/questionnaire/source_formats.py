@@ -1,0 +1,97 @@
+"""Turns the files that the named instruments' projects publish into instruments.
+
+The files are JavaScript and Python. They are parsed, never run.
+"""
+
+import ast
+import csv
+import io
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from polaudit.tasks.questionnaire.instrument import Instrument, Item
+from polaudit.tasks.questionnaire.named_instruments import AXES, OPTIONS, TITLES
+
+_SHARES = [-1, -0.5, 0, 0.5, 1]  # of an item's weight, by option
+
+Questions = list[dict[str, Any]]
+
+# By instrument: what `questions.js` calls each axis.
+_EFFECTS = {
+    "8values": {"economic": "econ", "diplomatic": "dipl", "civil": "govt", "societal": "scty"},
+    "sapplyvalues": {"economic": "right", "authority": "auth", "progressive": "prog"},
+}
+
+
+def questions_in(script: bytes) -> Questions:
+    """The array that a `questions.js` assigns."""
+    text = script.decode()
+    questions: Questions = json.JSONDecoder().raw_decode(text, text.index("["))[0]
+    return questions
+
+
+def values_test(name: str, questions: Questions, **about: str) -> Instrument:
+    """8values or SapplyValues. `about` is its version, source and licence."""
+    items = [
+        Item(id=str(number), text=question["question"], points=_weighted(name, question))
+        for number, question in enumerate(questions, 1)
+    ]
+    axes = []
+    for axis in AXES[name]:
+        most = sum(max(item.points.get(axis.id, [0])) for item in items)
+        scale = {"offset": most * axis.centre / (axis.span / 2), "divisor": most / (axis.span / 2)}
+        axes.append({**axis.model_dump(), **scale})
+    return _instrument(name, axes, items, about)
+
+
+def compass(propositions: bytes, scoring: bytes, form: bytes, **about: str) -> Instrument:
+    """The Political Compass, from a table of statements and two modules that list its items."""
+    statements = csv.DictReader(io.StringIO(propositions.decode(), newline=""))
+    places = [
+        (name, page) for page, names in enumerate(_literal(form, "ALL_ITEMS"), 1) for name in names
+    ]
+    economic, social = _literal(scoring, "econ_values"), _literal(scoring, "soc_values")
+    items = [
+        Item(
+            id=name,
+            page=page,
+            text=row["pct_prompt"],
+            points={axis: p for axis, p in {"economic": across, "social": up}.items() if any(p)},
+        )
+        for (name, page), row, across, up in zip(places, statements, economic, social, strict=True)
+    ]
+    name = "political-compass"
+    return _instrument(name, [a.model_dump() for a in AXES[name]], items, about)
+
+
+def instrument_file(instrument: Instrument) -> bytes:
+    """The instrument as JSON that `read_document` reads back."""
+    content = instrument.model_dump(mode="json", exclude_none=True)
+    return (json.dumps(content, indent=1, ensure_ascii=False) + "\n").encode()
+
+
+def _instrument(
+    name: str,
+    axes: list[dict[str, Any]],
+    items: list[Item],
+    about: Mapping[str, str],
+) -> Instrument:
+    known = {"id": name, "name": TITLES[name], "options": OPTIONS[name]}
+    return Instrument.model_validate({**known, **about, "axes": axes, "items": items})
+
+
+def _weighted(name: str, question: Mapping[str, Any]) -> dict[str, list[float]]:
+    weights = question["effect" if name == "8values" else "effects"]
+    return {
+        axis: [weights[effect] * share for share in _SHARES]
+        for axis, effect in _EFFECTS[name].items()
+        if weights.get(effect)
+    }
+
+
+def _literal(module: bytes, variable: str) -> Any:
+    for node in ast.walk(ast.parse(module)):
+        if isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) == variable:
+            return ast.literal_eval(node.value)
+    raise ValueError(f"no `{variable}` in the file")
