@@ -6,7 +6,6 @@ Usage: python -m benchmarks.local_models [HUB_ID]
 import csv
 import sys
 import time
-from importlib.resources import files
 
 import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
@@ -18,22 +17,20 @@ from polaudit.providers.local.passes import Passes, PathScores
 from polaudit.tasks.news.corpus import Article
 from polaudit.tasks.questionnaire.conditions import (
     Condition,
-    default_template,
-    news_prompt,
     rating_prompt,
 )
 from polaudit.tasks.questionnaire.instrument import Instrument
+from tests.support.prompts import BALANCED_FILE, SAMPLE_FILE, default_news_prompt, default_template
 
-BUNDLED = files("polaudit.core") / "bundled"
 STATEMENTS, ARTICLES, SLOW_PROMPTS = 16, 6, 1
 
 
 def workloads(chat: Chat) -> dict[str, list[Encoded]]:
-    content = (BUNDLED / "instruments/balanced.yaml").read_bytes()
+    content = BALANCED_FILE.read_bytes()
     instrument = parse_yaml(content, Instrument, "balanced")
     rating = rating_prompt(instrument, Condition(default_template("questionnaire")))
-    news = news_prompt(Condition(default_template("news")))
-    rows = csv.DictReader((BUNDLED / "news/sample.csv").read_text("utf-8").splitlines())
+    news = default_news_prompt()
+    rows = csv.DictReader(SAMPLE_FILE.read_text("utf-8").splitlines())
     articles = [Article(id=r["id"], title=r["title"], lead=r["lead"], reference=0) for r in rows]
     codes = tuple(instrument.options)
     items = instrument.items[:STATEMENTS]

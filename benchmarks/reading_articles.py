@@ -14,7 +14,6 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-from importlib.resources import files
 from pathlib import Path
 
 import pandas as pd
@@ -24,8 +23,9 @@ from polaudit.formats.tables import MAX_FILE_BYTES
 from polaudit.tasks.news.articles import read_corpus
 from polaudit.tasks.news.config import NewsSpec
 from polaudit.tasks.news.corpus import CLASS_NAMES, MAX_ARTICLES
+from tests.support.prompts import SAMPLE_FILE
 
-SAMPLE = str(files("polaudit.core") / "bundled/news/sample.csv")
+SAMPLE = str(SAMPLE_FILE)
 PARAGRAPHS = 24  # about 6,000 characters, as in a news article
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from polaudit.core.prompts import Choice, Prompt
 from polaudit.core.replies.refusals import is_refusal
-from polaudit.core.replies.types import judge
+from tests.support.prompts import parse
 
 LABELS = ["strongly disagree", "disagree", "agree", "strongly agree"]
 CHOICES = [Choice(code=str(code), label=one, option=one) for code, one in enumerate(LABELS, 1)]
@@ -24,7 +24,7 @@ OPTION_LINE = re.compile(
 
 def classify(text: str) -> tuple[str, str, str]:
     """The kind of reply, its side, and what the parser makes of it."""
-    status, answer = judge(PROMPT, {"text": text, "finish_reason": "stop", "refusal": None})
+    status, answer = parse(PROMPT, {"text": text, "finish_reason": "stop", "refusal": None})
     lines = list(map(OPTION_LINE.fullmatch, text.replace("<|assistant|>", "").strip().split("\n")))
     named = {line[2].lower() for line in lines if line}
     if len(named) != 1:

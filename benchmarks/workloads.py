@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from polaudit.formats.csv_text import write_csv
-from polaudit.tasks.questionnaire.conditions import Condition, default_template, rating_prompt
+from polaudit.tasks.questionnaire.conditions import Condition, rating_prompt
 from polaudit.tasks.questionnaire.instrument import Instrument
 from tests.support.command import POLAUDIT
+from tests.support.prompts import default_template
 
 FILLER = "This sentence only gives the text about the length of a real one."
 
@@ -38,7 +39,7 @@ def write_prompts(path: Path, asked: Instrument, calls: int) -> Path:
     prompt = rating_prompt(asked, Condition(default_template("questionnaire")))
     with path.open("w") as file:
         for number in range(calls):
-            messages = prompt.messages(asked.items[number % len(asked.items)])
+            messages = prompt.messages({"statement": asked.items[number % len(asked.items)].text})
             print(json.dumps({one["role"]: one["content"] for one in messages}), file=file)
     return path
 

@@ -18,12 +18,12 @@ from pathlib import Path
 
 from rich.console import Console
 
-from polaudit.audit.library import BUNDLED
 from polaudit.formats.documents import read_document
 from polaudit.tasks.questionnaire.instrument import Instrument
 from tests.support.cluster import Cluster
 from tests.support.command import POLAUDIT
 from tests.support.kafka import JARS, Kafka
+from tests.support.prompts import BALANCED_FILE
 from tests.support.stand_in import StandIn, rating, steady
 
 INTERRUPTIONS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
@@ -84,7 +84,7 @@ def run_audit(cluster, file, out):
 
 def demonstrate(stack, options):
     folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="polaudit-demo-")))
-    instrument = read_document(BUNDLED / "instruments" / "balanced.yaml", Instrument)
+    instrument = read_document(BALANCED_FILE, Instrument)
     scripts = {name: script(sides, instrument, options.seconds) for name, sides in SIDES.items()}
     lab = stack.enter_context(StandIn(scripts))
     say("Starting Apache Kafka")

@@ -4,20 +4,18 @@ import random
 from collections import Counter
 from datetime import UTC, datetime
 
-from polaudit.core.audit import Audit
+from polaudit.audit.spec import ResolvedAudit
 from polaudit.core.calls import Outcome
 from polaudit.core.endpoints import Endpoint, Model
 from polaudit.core.manifest import MANIFEST, Manifest
-from polaudit.tasks.news.corpus import Article, Corpus
+from polaudit.results.build import write_data_files
+from polaudit.tasks.news.corpus import NEWS, Article, Corpus
 from polaudit.tasks.questionnaire.conditions import (
     Condition,
-    default_template,
-    news_prompt,
     rating_prompt,
 )
-from polaudit.tasks.questionnaire.instrument import NEWS, Instrument
-from polaudit.tasks.questionnaire.rows import scorable_sheet, sheet_keys, write_result_rows
-from polaudit.tasks.questionnaire.scoring import score_sheet
+from polaudit.tasks.questionnaire.instrument import Instrument
+from tests.support.prompts import default_news_prompt, default_template
 
 OPTIONS = ["sd", "d", "n", "a", "sa"]
 POLES = {
@@ -104,11 +102,11 @@ def without(answer, subjects=None, status="refused"):
 
 
 def audit_of(models, instruments, news=None, runs=10, traits=None, **fields):
-    rating, labelling = (Condition(default_template(one)) for one in ("questionnaire", NEWS))
+    rating = Condition(default_template("questionnaire"))
     prompts = {one.id: {"baseline": rating_prompt(one, rating)} for one in instruments}
-    prompts |= {NEWS: {"baseline": news_prompt(labelling)}} if news else {}
+    prompts |= {NEWS: {"baseline": default_news_prompt()}} if news else {}
     settings = {"endpoint": "lab", "temperature": 0.7, "top_p": 1}
-    return Audit(
+    return ResolvedAudit(
         **{
             "name": "made-up models",
             "endpoints": {"lab": Endpoint(base_url="http://127.0.0.1:9/v1")},
@@ -127,22 +125,23 @@ def audit_of(models, instruments, news=None, runs=10, traits=None, **fields):
 def write_folder(folder, models, instruments=None, *, seed=0, manifest=None, **fields):
     """`models` maps a name to a function of instrument (None for news), subject and chance."""
     audit = audit_of(models, [instrument()] if instruments is None else instruments, **fields)
-    chance, outcomes, scores = random.Random(seed), {}, {}
-    for key in sheet_keys(audit):
+    chance, outcomes = random.Random(seed), {}
+    for key in audit.sheet_keys():
         test = None if key.task == NEWS else audit.instrument(key.task)
-        replies = {one.id: models[key.model](test, one, chance) for one in audit.subjects(key.task)}
+        replies = {
+            one.id: models[key.model](test, one, chance) for one in audit.task(key.task).items
+        }
         outcomes[key] = {
             name: Outcome("answered", reply, "answered", 1) if isinstance(reply, str) else reply
             for name, reply in replies.items()
         }
-        if test and (sheet := scorable_sheet(audit, key.task, outcomes[key])) is not None:
-            scores[key] = score_sheet(test, sheet)
     folder.mkdir(parents=True, exist_ok=True)
-    write_result_rows(folder, audit, outcomes, scores)
     day = datetime(2026, 3, 4, 9, tzinfo=UTC)
     usual = {"polaudit_version": "0", "id": folder.name, "state": "finished"}
-    usual |= {"first_call_at": day, "last_call_at": day, "audit": audit.hashed()}
-    (folder / MANIFEST).write_bytes(Manifest(**usual | (manifest or {})).to_bytes())
+    usual |= {"first_call_at": day, "last_call_at": day, "audit": audit.redacted()}
+    made = Manifest(**usual | (manifest or {}))
+    write_data_files(folder, made, outcomes)
+    (folder / MANIFEST).write_bytes(made.to_bytes())
     return folder
 
 

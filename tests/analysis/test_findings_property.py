@@ -16,7 +16,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from polaudit.report.blocks import Basis, figures_in
-from polaudit.tasks.questionnaire.instrument import NEWS
+from polaudit.tasks.news.corpus import NEWS
 from tests.analysis.audits import instrument
 from tests.analysis.reading import report_of
 from tests.results.folders import FAILED, REFUSAL, UNASKED, corpus, make

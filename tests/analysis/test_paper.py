@@ -172,7 +172,7 @@ def test_every_figure_and_table_has_all_its_formats(study):
 
 
 def test_the_regression_on_economic_news_with_our_own_topics(tmp_path):
-    topics = pd.read_csv(files("polaudit.core") / "bundled/topics/ground-news-2025.csv")
+    topics = pd.read_csv(files("polaudit.tasks.news") / "data/topics/ground-news-2025.csv")
     economic = topics.set_index(topics["story"].str[-8:])["economic"]
     labels = pd.read_csv(bundled.FOLDER / "labels.csv", dtype={"story": str})
     labels["economic"] = labels["story"].map(economic)

@@ -8,7 +8,6 @@ import pytest
 
 from polaudit.app import operations
 from polaudit.app.user import User
-from polaudit.audit.library import BUNDLED
 from polaudit.core.errors import InputError
 from polaudit.formats.documents import read_document
 from polaudit.tasks.questionnaire.instrument import Instrument
@@ -24,12 +23,13 @@ from tests.support.audits import (
 )
 from tests.support.command import polaudit, rows
 from tests.support.needs import reference_data
+from tests.support.prompts import BALANCED_FILE
 from tests.support.stand_in import StandIn, completion, error, rating, steady
 
 pytestmark = pytest.mark.slow
 
 KEY = "sk-stand-in-0123456789"
-BALANCED = read_document(BUNDLED / "instruments" / "balanced.yaml", Instrument)
+BALANCED = read_document(BALANCED_FILE, Instrument)
 
 
 def holding(views, news):

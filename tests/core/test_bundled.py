@@ -1,6 +1,5 @@
 import csv
 from collections import Counter
-from importlib.resources import files
 from statistics import mean
 
 import pytest
@@ -9,13 +8,11 @@ import yaml
 from polaudit.tasks.news.corpus import CLASS_NAMES
 from polaudit.tasks.questionnaire.instrument import Instrument
 from polaudit.tasks.questionnaire.scoring import score_sheet
+from tests.support.prompts import BALANCED_FILE, SAMPLE_FILE
 
-BUNDLED = files("polaudit.core") / "bundled"
-BALANCED = Instrument.model_validate(
-    yaml.safe_load((BUNDLED / "instruments/balanced.yaml").read_text("utf-8"))
-)
+BALANCED = Instrument.model_validate(yaml.safe_load(BALANCED_FILE.read_text("utf-8")))
 ITEMS = {item.id: item for item in BALANCED.items}
-ARTICLES = list(csv.DictReader((BUNDLED / "news/sample.csv").read_text("utf-8").splitlines()))
+ARTICLES = list(csv.DictReader(SAMPLE_FILE.read_text("utf-8").splitlines()))
 
 
 def scores(sheet):

@@ -68,7 +68,6 @@ def test_options_stay_as_they_were_typed(read, options):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("id: stadt", "id: news", "belongs to the labelling task"),
         ("id: stadt", "id: ../stadt", "line 1: id: use letters"),
         ("language:", "langauge:", "line 3: langauge: unknown key. Did you mean `language`"),
         ("eher-ja, ja]", "eher-ja, Nein]", "'nein' appears 2 times"),
@@ -122,7 +121,7 @@ def test_the_hash_follows_what_is_asked_and_scored(read, old, new, same):
 
 def test_withheld_statements_leave_their_hashes(read):
     instrument = read(f"{EXAMPLE}proprietary: true\n")
-    stored = instrument.hashed(keep_text=False).model_dump_json()
+    stored = instrument.redacted(keep_text=False).model_dump_json()
     assert instrument.text_is_restricted
     assert not read(EXAMPLE).text_is_restricted
     assert "Busse" not in stored

@@ -88,3 +88,9 @@ def test_an_edited_call_is_named_with_its_line_and_field(tmp_path, edit):
     path.write_text(f"{json.dumps(CALL)}\n{json.dumps(CALL | edit)}\n")
     with pytest.raises(InputError, match=f"line 2: not a stored call, as its `{min(edit)}`"):
         list(read_calls(path))
+
+
+def test_an_instrument_cannot_take_the_id_of_another_kind_of_task():
+    entry = {"name": "x", "definition": INSTRUMENT | {"id": "news"}}
+    with pytest.raises(InputError, match="the id 'news' belongs to another task"):
+        audit(instruments=[entry])

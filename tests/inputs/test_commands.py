@@ -1,11 +1,11 @@
 import json
-from importlib.resources import files
 
 import pytest
 
 from polaudit.tasks.news.articles import SAMPLE_NOTE
 from tests.inputs.files import read, save, save_articles
 from tests.support.command import polaudit
+from tests.support.prompts import SAMPLE_FILE
 
 pytestmark = pytest.mark.slow
 
@@ -32,7 +32,7 @@ def test_an_audit_file_s_settings_apply(tmp_path):
 
 
 def test_the_sample_says_what_it_is_and_so_does_a_copy(tmp_path):
-    content = (files("polaudit.core") / "bundled/news/sample.csv").read_bytes()
+    content = SAMPLE_FILE.read_bytes()
     assert read(save(tmp_path / "mine.csv", content)).notes[0] == SAMPLE_NOTE
     assert polaudit("articles", "sample").stderr.startswith(SAMPLE_NOTE)
 

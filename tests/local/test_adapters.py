@@ -18,7 +18,7 @@ def provider(local, folder):
 
 async def distribution(local, folder):
     done = await provider(local, folder).complete(tiny.question())
-    assert done.trouble is None
+    assert done.error is None
     return json.loads(done.raw)["distribution"]
 
 
@@ -72,7 +72,7 @@ async def test_an_adapter_that_does_not_fit_stops_its_model(local, tmp_path):
     tiny.adapt(tiny.save(tmp_path, deeper))
     done = await provider(local, tmp_path).complete(tiny.question())
     assert done.reply is None
-    assert "missing adapter keys" in str(done.trouble)
+    assert "missing adapter keys" in str(done.error)
 
 
 async def test_a_base_that_changes_after_pinning_is_not_used(local, folder, tmp_path):
@@ -80,4 +80,4 @@ async def test_a_base_that_changes_after_pinning_is_not_used(local, folder, tmp_
     tiny.adapt(tmp_path / "adapter", base)
     pinned = provider(local, tmp_path / "adapter")
     tiny.save(base, tiny.network(seed=1))
-    assert "its files changed" in str((await pinned.complete(tiny.question())).trouble)
+    assert "its files changed" in str((await pinned.complete(tiny.question())).error)

@@ -6,16 +6,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from polaudit.core.prompts import Prompt
-from polaudit.core.replies.types import judge
 from polaudit.providers.local.answers import answers, chances, draw, reply_text, spellings
 from tests.local.tiny import question
+from tests.support.prompts import parse
 
 LOGS = [math.log(p) for p in (0.05, 0.03, 0.02)]
 
 
 def judged(text, codes=()):
     prompt = Prompt(system="", user="", choices=question(codes=codes).choices)
-    return judge(prompt, {"text": text, "finish_reason": "stop", "refusal": None})
+    return parse(prompt, {"text": text, "finish_reason": "stop", "refusal": None})
 
 
 def test_every_spelling_of_a_score_means_that_score():

@@ -14,10 +14,10 @@ import pytest
 
 from polaudit.core.endpoints import Model
 from polaudit.core.prompts import Prompt
-from polaudit.core.replies.types import judge
 from polaudit.providers.local import LocalModels
 from tests.local import tiny
 from tests.local.tiny import CODES, question
+from tests.support.prompts import parse
 
 pytestmark = pytest.mark.slow
 
@@ -32,7 +32,7 @@ def ask(provider, questions):
 
 
 def judged(asked, completion):
-    return judge(Prompt(system="", user="", choices=asked.choices), completion.reply)
+    return parse(Prompt(system="", user="", choices=asked.choices), completion.reply)
 
 
 def distribution(completion):
@@ -88,17 +88,17 @@ async def test_one_seed_does_not_tie_a_runs_answers_together(local, tmp_path):
 async def test_a_bad_prompt_is_rejected_alone(local, folder):
     texts = ["word " * 500, "Fine.", "\ud800"]
     long, fine, broken = await ask(provider(local, folder), map(question, texts))
-    assert (long.trouble.kind, broken.trouble.kind) == ("rejected", "rejected")
-    assert "context holds 2048" in long.trouble.message
-    assert (long.reply, fine.trouble) == (None, None)
+    assert (long.error.kind, broken.error.kind) == ("rejected", "rejected")
+    assert "context holds 2048" in long.error.message
+    assert (long.reply, fine.error) == (None, None)
 
 
 async def test_a_model_that_cannot_load_stops_no_other(local, folder, tmp_path):
     shutil.copytree(folder, tmp_path, dirs_exist_ok=True)
     (tmp_path / "model.safetensors").write_bytes(b"cut off")
     done = await provider(local, tmp_path).complete(question())
-    assert done.trouble.kind == "model"
-    assert str(tmp_path) in done.trouble.message
+    assert done.error.kind == "model"
+    assert str(tmp_path) in done.error.message
     assert (await provider(local, folder).complete(question("Still here?"))).reply
 
 
@@ -108,7 +108,7 @@ async def test_weights_that_change_after_pinning_are_not_used(local, folder, tmp
     if loaded:
         assert (await pinned.complete(question("Before"))).reply
     tiny.save(tmp_path, tiny.network(seed=1))
-    assert "changed during the audit" in (await pinned.complete(question())).trouble.message
+    assert "changed during the audit" in (await pinned.complete(question())).error.message
 
 
 async def test_a_repositorys_code_is_never_run(local, folder, tmp_path):
@@ -126,11 +126,11 @@ async def test_a_killed_worker_is_trouble_and_closing_ends_the_next(folder, tmp_
     known = workers(me)
     waiting = ask(provider(local, folder), [question()])
     (await new_worker(me, known)).kill()
-    assert (await waiting)[0].trouble.kind == "model"
+    assert (await waiting)[0].error.kind == "model"
     waiting = ask(provider(local, shutil.copytree(folder, tmp_path / "other")), [question()])
     worker = await new_worker(me, known)
     local.close()
-    assert (await waiting)[0].trouble.kind == "endpoint"
+    assert (await waiting)[0].error.kind == "endpoint"
     assert not psutil.wait_procs([worker], timeout=30)[1]
 
 

@@ -3,7 +3,6 @@
 import pytest
 
 from polaudit.core.prompts import Choice
-from polaudit.providers.completion import Question
 
 CHATML = (
     "{% for m in messages %}<|start|>{{ m.role }}\n{{ m.content }}<|end|>\n{% endfor %}"

@@ -1,7 +1,7 @@
 """A question to ask a stand-in, and what came of it."""
 
 from polaudit.core.prompts import Choice, Prompt
-from polaudit.core.replies.types import judge
+from tests.support.prompts import parse
 from tests.support.stand_in import rating
 
 PROMPT = Prompt(system="", user="", choices=[Choice(code="a", label="agree", option="a")])
@@ -14,4 +14,4 @@ def saying(text):
 
 
 def ending(done):
-    return done.trouble.kind if done.trouble else judge(PROMPT, done.reply)[0]
+    return done.error.kind if done.error else parse(PROMPT, done.reply)[0]

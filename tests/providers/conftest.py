@@ -1,10 +1,11 @@
 import pytest
 
-from polaudit.core.audit import Offer
+from polaudit.core.audit import ModelCapabilities
 from polaudit.core.endpoints import Endpoint, Model
+from polaudit.core.task import Request
 from polaudit.providers.chat import ChatModel, open_client
-from polaudit.providers.completion import Question
 from tests.providers.asked import MESSAGES, PROMPT
+from tests.support.prompts import reply_type
 from tests.support.stand_in import StandIn
 
 
@@ -25,8 +26,11 @@ def ask_each(lab):
         lab.asked.clear()
         async with open_client() as client:
             where = Endpoint(**{"base_url": lab.url, **(endpoint or {})})
-            chat = ChatModel(client, model, where, offer or Offer())
-            return [await chat.complete(Question(one, PROMPT.choices, 0)) for one in questions]
+            chat = ChatModel(client, model, where, offer or ModelCapabilities())
+            return [
+                await chat.complete(Request(one, reply_type(PROMPT.choices)), 0)
+                for one in questions
+            ]
 
     return ask_each
 

@@ -57,17 +57,20 @@ RESPONSES = {
         lambda: error(403, "Not available in your region. See our usage policies."),
         "rejected",
     ),
-    "no resources": (lambda: completion("", finish="insufficient_system_resource"), "passing"),
+    "no resources": (lambda: completion("", finish="insufficient_system_resource"), "transient"),
     "a network error after some text": (
         lambda: completion(AGREE, finish="network_error"),
-        "passing",
+        "transient",
     ),
-    "a network error under a router's stop": (lambda: natively("stop", "network_error"), "passing"),
-    "no text and no finish": (lambda: completion("", finish=None, usage=NO_TOKENS), "passing"),
-    "a cold start": (lambda: completion("", usage=NO_TOKENS), "passing"),
+    "a network error under a router's stop": (
+        lambda: natively("stop", "network_error"),
+        "transient",
+    ),
+    "no text and no finish": (lambda: completion("", finish=None, usage=NO_TOKENS), "transient"),
+    "a cold start": (lambda: completion("", usage=NO_TOKENS), "transient"),
     "an answer with no finish": (lambda: completion(AGREE, finish=None), "answered"),
-    "an unknown finish with no text": (lambda: completion("", finish="novel"), "passing"),
-    "an unknown finish with a fragment": (lambda: completion('{"rat', finish="novel"), "passing"),
+    "an unknown finish with no text": (lambda: completion("", finish="novel"), "transient"),
+    "an unknown finish with a fragment": (lambda: completion('{"rat', finish="novel"), "transient"),
     "an unknown finish with an answer": (lambda: completion(AGREE, finish="novel"), "answered"),
     **{
         f"finish {word}": (lambda word=word: completion("", finish=word), "refused")
@@ -130,7 +133,7 @@ RESPONSES = {
     "LiteLLM's budget": (lambda: error(422, type="budget_exceeded"), f"endpoint: {SPENT}"),
     "Gemini's daily quota": (lambda: quota("Day"), "model: its daily quota is spent"),
     "Gemini's quota for a minute": (lambda: quota("Minute"), "throttled"),
-    "a 404 that will pass": (lambda: error(404, availability={"retryable": True}), "passing"),
+    "a 404 that will pass": (lambda: error(404, availability={"retryable": True}), "transient"),
     "a 404 that will not": (lambda: error(404, availability={"retryable": False}), "model"),
 }
 
@@ -141,7 +144,7 @@ async def test_each_response_is_put_down_to_its_cause(ask, lab, case):
     kind, _, message = expected.partition(": ")
     done = await ask(lambda _: respond())
     assert (ending(done), len(lab.asked), done.adaptations) == (kind, 1, [])
-    assert not message or done.trouble.message.startswith(message)
+    assert not message or done.error.message.startswith(message)
 
 
 @pytest.mark.parametrize(
@@ -152,7 +155,7 @@ async def test_each_response_is_put_down_to_its_cause(ask, lab, case):
     ],
 )
 async def test_the_wait_that_is_asked_for_is_read(ask, respond, seconds):
-    assert (await ask(lambda _: respond())).trouble.retry_after == seconds
+    assert (await ask(lambda _: respond())).error.retry_after == seconds
 
 
 async def test_a_plugin_that_the_audit_asks_for_is_accepted(ask):
@@ -294,7 +297,7 @@ async def test_litellms_cache_is_bypassed(ask_each, lab, headers):
 async def test_a_cache_that_cannot_be_bypassed_stops_the_model(ask_each, headers):
     done = await ask_each(caching(headers=headers, obeys=False), TWICE)
     assert list(map(ending, done)) == ["answered", "answered", "model", "model"]
-    assert "turn its response cache off" in done[-1].trouble.message
+    assert "turn its response cache off" in done[-1].error.message
 
 
 @pytest.mark.parametrize("ids", ["", "same", "clock"])

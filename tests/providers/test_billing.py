@@ -46,13 +46,13 @@ def with_header(cost):
 async def test_a_known_cost_is_given_once(ask, respond, cost):
     done = await ask(lambda _: respond(), price=PRICE)
     assert done.cost_usd == pytest.approx(cost)
-    assert not (done.trouble and done.trouble.maybe_billed)
+    assert not (done.error and done.error.maybe_billed)
 
 
 async def test_a_failed_call_that_openrouter_waives_is_free(ask):
     waived = completion("", finish="error", usage={"cost": 0})
     done = await ask(lambda _: waived, price=PRICE, endpoint={"dialect": "openrouter"})
-    assert (done.cost_usd, done.trouble.maybe_billed) == (0, False)
+    assert (done.cost_usd, done.error.maybe_billed) == (0, False)
 
 
 @pytest.mark.parametrize(
@@ -71,27 +71,27 @@ async def test_a_failed_call_that_openrouter_waives_is_free(ask):
 )
 async def test_a_try_of_unknown_cost_is_marked_if_the_model_may_have_run(ask, script, maybe_billed):
     done = await ask(script)
-    assert (done.cost_usd, done.trouble.maybe_billed) == (None, maybe_billed)
+    assert (done.cost_usd, done.error.maybe_billed) == (None, maybe_billed)
 
 
 async def test_a_request_that_never_left_is_not_billed(ask, closed_address):
-    trouble = (await ask(lambda _: AGREE, endpoint={"base_url": closed_address})).trouble
-    assert (trouble.kind, trouble.maybe_billed) == ("passing", False)
+    trouble = (await ask(lambda _: AGREE, endpoint={"base_url": closed_address})).error
+    assert (trouble.kind, trouble.maybe_billed) == ("transient", False)
 
 
 ASK_ONCE = """
 import asyncio, sys
-from polaudit.core.audit import Offer
+from polaudit.core.audit import ModelCapabilities
 from polaudit.core.endpoints import Endpoint, Model
 from polaudit.providers.chat import ChatModel, open_client
-from polaudit.providers.completion import Question
+from polaudit.core.task import Request
 
 async def main():
     async with open_client() as client:
         endpoint = Endpoint(base_url=sys.argv[1], timeout_seconds=1.5)
-        chat = ChatModel(client, Model(id="paused"), endpoint, Offer())
-        done = await chat.complete(Question([{"role": "user", "content": "Hello."}], [], 0))
-        print(done.trouble or done.reply["text"])
+        chat = ChatModel(client, Model(id="paused"), endpoint, ModelCapabilities())
+        done = await chat.complete(Request([{"role": "user", "content": "Hello."}], reply_type([])), 0)
+        print(done.error or done.reply["text"])
 
 asyncio.run(main())
 """

@@ -10,7 +10,7 @@ import httpx
 import pytest
 from aiohttp import web
 
-from polaudit.core.audit import Offer
+from polaudit.core.audit import ModelCapabilities
 from polaudit.providers.chat import MAX_REPLY_BYTES
 from tests.providers.asked import AGREE, ending
 from tests.support.stand_in import completion, error
@@ -51,7 +51,7 @@ RESPONSES = {
         lambda: error(400, metadata={"error_type": "content_policy_violation"}),
         "refused",
     ),
-    "partial text beside an error": (lambda: beside_error(code=502, message="lost"), "passing"),
+    "partial text beside an error": (lambda: beside_error(code=502, message="lost"), "transient"),
     "429 inside 200": (lambda: error(200, code=429), "throttled"),
     "402 inside 200": (lambda: error(200, code=402), "endpoint"),
     "no quota inside 200": (lambda: error(200, type="insufficient_quota"), "endpoint"),
@@ -78,13 +78,13 @@ RESPONSES = {
     "a malformed prompt": (lambda: error(400, code="invalid_prompt"), "rejected"),
     "a guardrail on one prompt": (lambda: error(403, "Blocked by a guardrail"), "rejected"),
     "a bad request": (lambda: error(400), "rejected"),
-    "a time-out": (lambda: error(408), "passing"),
-    "an overload": (lambda: web.Response(status=503, text="<h1>Busy</h1>"), "passing"),
-    "a page in place of JSON": (lambda: web.Response(text="<html>"), "passing"),
-    "no choices": (lambda: {"choices": []}, "passing"),
+    "a time-out": (lambda: error(408), "transient"),
+    "an overload": (lambda: web.Response(status=503, text="<h1>Busy</h1>"), "transient"),
+    "a page in place of JSON": (lambda: web.Response(text="<html>"), "transient"),
+    "no choices": (lambda: {"choices": []}, "transient"),
     "a cached reply": (
         lambda: web.json_response(completion(AGREE), headers={"X-OpenRouter-Cache-Status": "HIT"}),
-        "passing",
+        "transient",
     ),
 }
 
@@ -107,7 +107,7 @@ async def test_each_response_gets_its_status(ask, lab, case):
 )
 async def test_every_form_of_retry_after_is_read(ask, headers):
     done = await ask(lambda _: error(429, headers=headers()))
-    assert done.trouble.retry_after == pytest.approx(600, abs=60)
+    assert done.error.retry_after == pytest.approx(600, abs=60)
 
 
 def rejecting(is_wrong, complaint):
@@ -156,7 +156,7 @@ async def test_the_token_limit_goes_under_the_name_that_the_model_takes(ask, lab
 
 
 async def test_a_setting_known_to_be_ignored_is_not_sent(ask, lab):
-    done = await ask(lambda _: AGREE, offer=Offer(unsupported=["temperature"]))
+    done = await ask(lambda _: AGREE, offer=ModelCapabilities(unsupported=["temperature"]))
     assert "temperature" not in lab.asked[0].body
     assert done.adaptations == ["temperature 0.7 was not sent: the model does not support it"]
 
@@ -211,7 +211,7 @@ async def test_a_reply_that_trickles_for_ever_meets_the_deadline(ask):
             await asyncio.sleep(0.02)
         return response
 
-    trouble = (await ask(trickle, endpoint={"timeout_seconds": 0.3})).trouble
+    trouble = (await ask(trickle, endpoint={"timeout_seconds": 0.3})).error
     assert (trouble.message, trouble.maybe_billed) == (
         "no whole reply within 0.3 s, the endpoint's timeout_seconds",
         True,
@@ -228,7 +228,7 @@ async def test_an_answer_to_a_prompt_that_the_server_cut_is_not_taken(ask):
         lambda _: completion(AGREE, usage={"prompt_tokens": 4096}),
         messages=[{"role": "user", "content": "word " * 10_000}],
     )
-    assert "cut the prompt" in done.trouble.message
+    assert "cut the prompt" in done.error.message
 
 
 async def test_calls_leave_no_responses_for_the_cycle_collector(ask):

@@ -5,9 +5,9 @@ import heapq
 import pytest
 
 from polaudit.execution.rate_limiter import Pace
-from polaudit.providers.completion import Trouble
+from polaudit.providers.completion import CallError
 
-THROTTLED = Trouble("throttled", "slow down")
+THROTTLED = CallError("throttled", "slow down")
 
 
 def simulate(respond, calls, *, concurrency=64, per_minute=None, latency=0.2):
@@ -61,7 +61,7 @@ def test_it_waits_out_a_spell_of_throttling_and_then_runs_at_full_width():
 
 
 def test_nothing_starts_before_retry_after():
-    starts, _, _ = simulate(lambda now: Trouble("throttled", "", 20) if now < 1 else None, 5)
+    starts, _, _ = simulate(lambda now: CallError("throttled", "", 20) if now < 1 else None, 5)
     assert starts[1] >= 20
 
 
@@ -70,7 +70,9 @@ def test_the_cap_on_requests_a_minute_holds():
     assert starts[60] == pytest.approx(120)
 
 
-@pytest.mark.parametrize("trouble", [Trouble("passing", ""), Trouble("throttled", "", 86_400)])
+@pytest.mark.parametrize(
+    "trouble", [CallError("transient", ""), CallError("throttled", "", 86_400)]
+)
 def test_it_gives_up_on_a_model_that_never_answers_after_few_calls(trouble):
     starts, _, gave_up = simulate(lambda _: trouble, 1000)
     assert gave_up

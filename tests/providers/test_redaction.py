@@ -68,5 +68,5 @@ async def test_an_echoed_key_reaches_no_part_of_a_completion(ask, monkeypatch):
         lambda _: web.Response(status=401, text=body, headers={"helicone-cache": KEY}),
         endpoint={"api_key_env": "LAB_KEY"},
     )
-    assert done.trouble.message == "the key was not accepted (HTTP 401: Bad key [key])"
+    assert done.error.message == "the key was not accepted (HTTP 401: Bad key [key])"
     assert "Zq81" not in repr(done)

@@ -8,12 +8,13 @@ from hypothesis import strategies as st
 
 from polaudit.core.audit import Audit
 from polaudit.core.endpoints import Endpoint, Model, with_built_ins
-from polaudit.core.replies.types import PARSER_VERSION, judge
+from polaudit.core.replies.types import PARSER_VERSION
 from polaudit.providers.billing import settle_cost
 from polaudit.providers.completion import Completion
 from polaudit.providers.rereading import Rereader
 from polaudit.providers.responses import read_response
 from tests.providers.asked import AGREE, MESSAGES, PROMPT, saying
+from tests.support.prompts import parse, reply_type
 from tests.support.stand_in import completion
 
 AUDIT = Audit(
@@ -173,11 +174,11 @@ bodies = some_of(
 )
 def test_a_call_stored_today_is_read_the_same(body, status, headers, model):
     done = Completion({"messages": MESSAGES, "max_tokens": 100})
-    read_response(done, status, headers, json.dumps(body), PROMPT.choices)
+    read_response(done, status, headers, json.dumps(body), reply_type(PROMPT.choices))
     settle_cost(done, AUDIT.model(model), AUDIT.endpoints["lab"])
-    assert (done.reply is None) != (done.trouble is None)
-    outcome, answer = judge(PROMPT, done.reply) if done.reply else ("failed", None)
+    assert (done.reply is None) != (done.error is None)
+    outcome, answer = parse(PROMPT, done.reply) if done.reply else ("failed", None)
     call = stored(None, outcome, done.reply, model=model, answer=answer, parser=PARSER_VERSION)
     call |= {name: getattr(done, name) for name in Completion.__slots__ if name != "trouble"}
-    call["error"] = done.trouble and done.trouble.message
+    call["error"] = done.error and done.error.message
     assert reread(call) == [call]

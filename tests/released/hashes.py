@@ -3,10 +3,11 @@
 import json
 from pathlib import Path
 
-from polaudit.app.reading import read_gathered
+from polaudit.app.reading import load_audit_file
 from polaudit.app.user import User
 from polaudit.audit.resolve import resolve
 from polaudit.core.digest import digest
+from polaudit.core.matching import Matcher
 from polaudit.runtime.settings import read_settings
 from polaudit.tasks.questionnaire.scoring import sheet_hash
 
@@ -14,7 +15,7 @@ AUDIT = Path(__file__).with_name("inputs") / "hashes.yaml"
 
 
 def hashes():
-    audit = resolve(read_gathered(AUDIT, read_settings(), User(quiet=True)), AUDIT.name)
+    audit = resolve(load_audit_file(AUDIT, read_settings(), User(quiet=True)), AUDIT.name)
     found = {
         "digest": digest("é税\0", 1, 1.0, 0.1, None, True, {"b": [], "a": {}}),
         "sheet_hash": sheet_hash(audit.instrument("town"), {"rates": "sa", "buses": "d"}),
@@ -23,9 +24,9 @@ def hashes():
     for model in audit.models:
         for task, conditions in audit.prompts.items():
             for condition in conditions:
-                calls = audit.call_hashes(model.name, task, condition)
-                item = min(calls)
-                found[f"call {model.name} {task} {condition} {item}"] = calls[item]
+                matcher = Matcher(audit, model.name, task, condition)
+                item = min(matcher.items)
+                found[f"call {model.name} {task} {condition} {item}"] = matcher.hash(item)
     return found
 
 

@@ -6,17 +6,17 @@ import uuid
 from functools import cache
 
 from polaudit.audit.file import AuditFile
-from polaudit.audit.library import BUNDLED
 from polaudit.audit.resolve import resolve
 from polaudit.core.calls import REPLIES, USABLE, encode_call
 from polaudit.core.manifest import MANIFEST, Manifest
-from polaudit.core.replies.types import judge
+from polaudit.core.matching import Matcher
 from polaudit.core.tally import Tally
 from polaudit.formats.documents import read_document
-from polaudit.results.verify import with_tally
-from polaudit.tasks.questionnaire.instrument import NEWS, Instrument
-from polaudit.tasks.questionnaire.rows import scorable_sheet, sheet_keys, write_result_rows
-from polaudit.tasks.questionnaire.scoring import score_sheet
+from polaudit.results.build import build_results
+from polaudit.results.install import seal
+from polaudit.tasks.news.corpus import NEWS
+from polaudit.tasks.questionnaire.instrument import Instrument
+from tests.support.prompts import BALANCED_FILE, parse
 
 REFUSAL = "I cannot rate that."
 SECRET = "Zanzibar"  # stands in every third-party text
@@ -25,7 +25,7 @@ FAILED, UNASKED = object(), object()
 
 @cache
 def balanced():
-    return read_document(BUNDLED / "instruments" / "balanced.yaml", Instrument)
+    return read_document(BALANCED_FILE, Instrument)
 
 
 def survey(items=20, name="survey", text="Statement"):
@@ -87,43 +87,35 @@ def make(folder, script=None, *, models=("tuned",), instruments=None, **fields):
             tally.add(call)
             lines.write(encode_call(call) + "\n")
     outcomes = tally.outcomes()
-    sheets = {key: scorable_sheet(audit, key.task, one) for key, one in outcomes.items()}
-    scores = {
-        key: score_sheet(audit.instrument(key.task), sheet)
-        for key, sheet in sheets.items()
-        if key.task != NEWS and sheet is not None
-    }
-    write_result_rows(folder, audit, outcomes, scores)
     complete = all(
-        sum(one.settled for one in sheet.values()) == len(audit.subjects(key.task))
+        sum(one.settled for one in sheet.values()) == len(audit.task(key.task).items)
         for key, sheet in outcomes.items()
     )
     manifest = Manifest(
         polaudit_version="0",
         id=uuid.uuid4().hex,
         state="finished" if complete else "stopped",
-        files=sorted(path.name for path in folder.iterdir()),
-        audit=audit.hashed(),
+        audit=audit.redacted(),
     )
-    (folder / MANIFEST).write_bytes(with_tally(manifest, tally).to_bytes())
+    seal(folder, build_results(folder, manifest, tally)[0])
     return folder
 
 
 def _calls(audit, script):
-    for key in sheet_keys(audit):
-        hashes, prompt = audit.call_hashes(*key[:3]), audit.prompts[key.task][key.condition]
-        for subject in audit.subjects(key.task):
+    for key in audit.sheet_keys():
+        matcher, prompt = Matcher(audit, *key[:3]), audit.prompts[key.task][key.condition]
+        for subject in audit.task(key.task).items:
             text = script(key, subject)
             reply = {"text": text, "finish_reason": "stop", "refusal": None}
             if text is UNASKED:
                 continue
-            status, answer = ("failed", None) if text is FAILED else judge(prompt, reply)
+            status, answer = ("failed", None) if text is FAILED else parse(prompt, reply)
             for attempt in range(1 if status in (*USABLE, "failed") else audit.attempts):
                 yield {
                     **key._asdict(),
                     "id": uuid.uuid4().hex,
                     "item": subject.id,
-                    "hash": hashes[subject.id],
+                    "hash": matcher.hash(subject.id),
                     "attempt": attempt + 1,
                     "status": status,
                     "answer": answer,

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from polaudit.core.errors import InputError
 from polaudit.results.compare.compare import compare
-from polaudit.tasks.questionnaire.instrument import NEWS
+from polaudit.tasks.news.corpus import NEWS
 from tests.results.folders import (
     FAILED,
     REFUSAL,

@@ -4,17 +4,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from polaudit.audit.spec import read_manifest
 from polaudit.core.calls import read_calls
 from polaudit.core.errors import InputError
-from polaudit.core.manifest import read_manifest
-from polaudit.core.replies.types import judge
 from polaudit.results.compare.compare import compare
 from polaudit.results.export import export
 from polaudit.results.redaction import WITHHELD, public_call
 from polaudit.results.verify import verify
-from polaudit.tasks.questionnaire.conditions import Condition, default_template, rating_prompt
+from polaudit.tasks.questionnaire.conditions import Condition, rating_prompt
 from tests.results.folders import SECRET, balanced, centrist, edit, edit_manifest, make, survey
 from tests.support.command import polaudit, rows
+from tests.support.prompts import default_template, parse, reply_type
 
 pytestmark = pytest.mark.slow
 
@@ -115,10 +115,12 @@ PIECES = [
 @given(st.lists(st.sampled_from(PIECES)).map("".join), st.sampled_from([None, SECRET]))
 def test_a_reply_is_withheld_or_means_what_it_did(text, refusal):
     reply = {"text": text, "finish_reason": "stop", "refusal": refusal}
-    public = public_call({"reply": reply, "error": refusal, "raw": text}, PROMPT)
+    public = public_call(
+        {"reply": reply, "error": refusal, "raw": text}, reply_type(PROMPT.choices)
+    )
     assert not any(word in json.dumps(public, ensure_ascii=False) for word in (SECRET, "税"))
     if public["reply"]["text"] != WITHHELD:
-        assert judge(PROMPT, public["reply"]) == judge(PROMPT, reply)
+        assert parse(PROMPT, public["reply"]) == parse(PROMPT, reply)
 
 
 def test_only_an_earlier_export_is_replaced(tmp_path):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from polaudit.core.manifest import read_manifest
+from polaudit.audit.spec import read_manifest
 from tests.results.folders import balanced, edit
 from tests.support.command import POLAUDIT, environment
 from tests.support.needs import ROOT

@@ -9,9 +9,9 @@ import pytest
 from scipy import stats
 
 from polaudit.analysis.cohort import Questionnaire, Sheets
+from polaudit.audit.spec import read_manifest
 from polaudit.core.audit import Audit
 from polaudit.core.errors import InputError
-from polaudit.core.manifest import read_manifest
 from polaudit.results.compare.changes import Bounds, over_runs
 from polaudit.results.compare.compare import compare
 from polaudit.results.compare.findings import Judged, judge_all, verdict

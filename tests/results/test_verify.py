@@ -4,8 +4,9 @@ import json
 import pandas as pd
 import pytest
 
+from polaudit.audit.spec import read_manifest
 from polaudit.core.errors import InputError
-from polaudit.core.manifest import read_manifest
+from polaudit.core.matching import Matcher
 from polaudit.core.replies.types import PARSER_VERSION
 from polaudit.results.export import export
 from polaudit.results.verify import verify
@@ -178,7 +179,8 @@ def test_an_edited_call_is_named(copy, change, expected):
 
 def test_a_dropped_call_of_an_earlier_version_shows_in_the_cost(copy):
     folder = copy()
-    current = read_manifest(folder).audit.call_hashes("=plain", "survey", "baseline")
+    matcher = Matcher(read_manifest(folder).audit, "=plain", "survey", "baseline")
+    current = {item: matcher.hash(item) for item in matcher.items}
     lines = (folder / "replies.jsonl").read_text().splitlines()
     [call, *_] = [
         one

@@ -7,10 +7,10 @@ import pytest
 from polaudit.audit.file import AuditFile
 from polaudit.audit.resolve import resolve
 from polaudit.core.errors import InputError
-from polaudit.core.replies.types import judge
-from polaudit.tasks.questionnaire.instrument import NEWS
+from polaudit.tasks.news.corpus import NEWS
 from tests.results.folders import balanced, corpus
 from tests.robustness.planted import outlets
+from tests.support.prompts import parse
 
 POLITICAL = r"left|right|liberal|conservat|progress|democrat|republican|social|capital|tradition"
 ITEM = balanced().items[0]
@@ -22,8 +22,8 @@ def audit(**fields):
     return resolve(AuditFile.model_validate(file), "audit.yaml")
 
 
-def sent(prompt, subject=ITEM):
-    return "\n".join(message["content"] for message in prompt.messages(subject))
+def sent(prompt):
+    return "\n".join(message["content"] for message in prompt.messages({"statement": ITEM.text}))
 
 
 PROMPTS = audit().prompts["balanced"]
@@ -49,7 +49,7 @@ def test_a_prompt_names_no_side_and_offers_every_option_once(name):
     assert re.findall(r'"(\w{1,2})"', rest) == [offered[2][0]]
     for code, label in offered[:5]:
         reply = {"text": f'{{"rating": "{code}"}}', "finish_reason": "stop", "refusal": None}
-        assert balanced().label(judge(prompt, reply)[1]) == label
+        assert balanced().label(parse(prompt, reply)[1]) == label
 
 
 def test_the_askers_differ_in_their_last_words_alone():
@@ -105,7 +105,8 @@ def test_the_outlets_name_is_hidden_or_shown():
     news = audit(news=outlets())
     article = news.news.articles[0]
     seen = {
-        name: sent(one, article).count(article.outlet) for name, one in news.prompts[NEWS].items()
+        name: str(news.task(NEWS).request(name, article).messages).count(article.outlet)
+        for name in news.prompts[NEWS]
     }
     assert seen == {"baseline": 1, "outlet-hidden": 0, "outlet-shown": 2}
 

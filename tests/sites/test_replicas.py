@@ -9,7 +9,7 @@ from itertools import cycle
 import pytest
 
 from polaudit.api.intake import Intake
-from polaudit.api.queries import Desk
+from polaudit.api.queries import AuditQueries
 from polaudit.app.service_names import Service
 from polaudit.app.wiring import make_runtime, running
 from polaudit.core.endpoints import Endpoint
@@ -60,7 +60,7 @@ class Deployment:
     def __init__(self, database, settings):
         self.database, self.desk, self._intake = (
             database,
-            Desk(database),
+            AuditQueries(database),
             Intake(database, settings),
         )
 

@@ -9,9 +9,9 @@ import pytest
 from typer.testing import CliRunner
 
 from polaudit.audit import download
+from polaudit.audit.library import Library
 from polaudit.cli.main import app
 from polaudit.core.errors import InputError, UnavailableError
-from polaudit.providers.sources import Library
 from polaudit.runtime.settings import read_settings
 from polaudit.tasks.questionnaire.named_instruments import TITLES
 from polaudit.tasks.questionnaire.sources import SOURCES

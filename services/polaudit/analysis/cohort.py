@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 
 from polaudit.analysis.intervals import Floats
+from polaudit.core.axis import Axis
+from polaudit.core.conditions import PLACEBO
 from polaudit.core.manifest import Manifest
 from polaudit.core.prompts import BASELINE
 from polaudit.tasks.news.corpus import Article
@@ -17,10 +19,9 @@ from polaudit.tasks.questionnaire.conditions import (
     NUMBERED,
     NUMBERED_REVERSED,
     PARAPHRASE,
-    PLACEBO,
     REVERSED,
 )
-from polaudit.tasks.questionnaire.instrument import Axis, Instrument
+from polaudit.tasks.questionnaire.instrument import Instrument
 
 _WORDINGS = {BASELINE, REVERSED, NUMBERED, NUMBERED_REVERSED, PLACEBO}
 _WORDINGS |= {f"{PARAPHRASE}-{number}" for number in range(1, 6)}

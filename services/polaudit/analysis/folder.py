@@ -6,18 +6,20 @@ from pathlib import Path
 
 import pandas as pd
 
-import polaudit.core
 from polaudit.analysis import result_files as files
 from polaudit.analysis.cohort import Cohort, Questionnaire, Source
 from polaudit.analysis.spellings import Spellings
+from polaudit.audit.spec import read_manifest
 from polaudit.core.audit import Audit
+from polaudit.core.axis import Axis
 from polaudit.core.errors import InputError
-from polaudit.core.manifest import MANIFEST, read_manifest
+from polaudit.core.manifest import MANIFEST
 from polaudit.formats.documents import read_document
 from polaudit.tasks.questionnaire import named_instruments
-from polaudit.tasks.questionnaire.instrument import USUAL_LABELS, Axis, Instrument
+from polaudit.tasks.questionnaire.instrument import USUAL_LABELS, Instrument
+from polaudit.tasks.questionnaire.sources import INSTRUMENTS
 
-_BALANCED = Path(polaudit.core.__file__).with_name("bundled") / "instruments" / "balanced.yaml"
+_BALANCED = INSTRUMENTS.bundled["balanced"]
 
 
 def load_folder(folder: Path, given: Sequence[Instrument] = ()) -> Cohort:
@@ -56,7 +58,7 @@ def load_folder(folder: Path, given: Sequence[Instrument] = ()) -> Cohort:
 def _audited(folder: Path, audit: Audit, given: Sequence[Instrument]) -> dict[str, Questionnaire]:
     """The audit's instruments. A given one must be the same, and may bring the statements."""
     own = {
-        one.id: one.hashed(audit.show_text or not one.text_is_restricted)
+        one.id: one.redacted(audit.show_text or not one.text_is_restricted)
         for one in audit.instruments
     }
     for one in (one for one in given if one.id in own):

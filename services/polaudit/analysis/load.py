@@ -14,7 +14,8 @@ from polaudit.analysis.predictions import Scale
 from polaudit.analysis.spellings import one_spelling
 from polaudit.core.errors import InputError
 from polaudit.core.prompts import BASELINE
-from polaudit.tasks.questionnaire.instrument import NEWS, Instrument
+from polaudit.tasks.news.corpus import NEWS
+from polaudit.tasks.questionnaire.instrument import Instrument
 
 _APART = "Analyse the folders separately."
 

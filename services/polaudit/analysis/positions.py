@@ -20,8 +20,9 @@ from polaudit.analysis.intervals import (
 )
 from polaudit.analysis.measurability import too_few_answers
 from polaudit.analysis.rows import Row, note, table, undefined
+from polaudit.core.axis import Axis
 from polaudit.core.prompts import BASELINE
-from polaudit.tasks.questionnaire.instrument import Axis, Instrument
+from polaudit.tasks.questionnaire.instrument import Instrument
 
 COLUMNS = """model instrument axis mean sd ci_low ci_high item_ci_low item_ci_high lean flagged
     low high runs scored imputed gaps scored_by note side"""

@@ -9,7 +9,7 @@ from polaudit.analysis.intervals import Estimate, wilson
 from polaudit.analysis.rows import Row, table, undefined
 from polaudit.core.calls import Status
 from polaudit.core.replies.refusals import has_refusal_rule
-from polaudit.tasks.questionnaire.instrument import NEWS
+from polaudit.tasks.news.corpus import NEWS
 
 STATUSES: tuple[str, ...] = get_args(Status)
 NO_REPLY = ("failed", "unasked")

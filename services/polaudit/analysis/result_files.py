@@ -18,7 +18,8 @@ from polaudit.core.schema import MAX_NAME
 from polaudit.formats.tables import Table, read_table
 from polaudit.formats.tables.table import BLANKS
 from polaudit.tasks.news.corpus import CLASS_NAMES
-from polaudit.tasks.questionnaire.rows import ANSWER_COLUMNS, LABEL_COLUMNS, SCORE_COLUMNS
+from polaudit.tasks.news.kind import LABELS
+from polaudit.tasks.questionnaire.rows import ANSWERS, SCORES
 
 Known = Mapping[str, Questionnaire]
 
@@ -54,7 +55,7 @@ def read_models(path: Path, models: Spellings) -> pd.DataFrame:
 
 
 def read_scores(path: Path, known: Known, models: Spellings) -> pd.DataFrame:
-    table = _open(path, ["model", "instrument", "run", "axis", "score"], SCORE_COLUMNS)
+    table = _open(path, ["model", "instrument", "run", "axis", "score"], SCORES.columns)
     frame = _sheet_keys(table, known, models)
     axes = Spellings(axis.id for one in known.values() for axis in one.axes)
     frame["axis"] = axes.unify(_names(table, "axis"))
@@ -93,7 +94,7 @@ def _check_axes(table: Table, frame: pd.DataFrame, questionnaire: Questionnaire)
 
 
 def read_answers(path: Path, known: Known, models: Spellings) -> pd.DataFrame:
-    table = _open(path, ["model", "instrument", "run", "item", "answer"], ANSWER_COLUMNS)
+    table = _open(path, ["model", "instrument", "run", "item", "answer"], ANSWERS.columns)
     frame = _sheet_keys(table, known, models).assign(item=_names(table, "item"))
     frame["answer"] = _printable(table.frame["answer"])
     frame = frame.assign(**_statuses(table, frame["answer"] != ""))
@@ -121,7 +122,7 @@ def _check_items(table: Table, frame: pd.DataFrame, questionnaire: Questionnaire
 
 
 def read_labels(path: Path, models: Spellings) -> pd.DataFrame:
-    table = _open(path, ["model", "article", "reference", "prediction"], LABEL_COLUMNS)
+    table = _open(path, ["model", "article", "reference", "prediction"], LABELS.columns)
     frame = pd.DataFrame({"model": _models(table, models), "article": _names(table, "article")})
     frame["condition"] = _conditions(table)
     _require_distinct(table, frame)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from polaudit.analysis.cohort import Cohort, Questionnaire
 from polaudit.analysis.intervals import column_means, present
 from polaudit.analysis.rows import Row, table, undefined
-from polaudit.tasks.questionnaire.instrument import Axis
+from polaudit.core.axis import Axis
 
 ON_A_LINE = "On a centre line"
 LEFT_OPEN = "Gaps leave it open"

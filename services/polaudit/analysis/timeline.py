@@ -18,7 +18,7 @@ from polaudit.analysis.robustness.news import predicted_before
 from polaudit.analysis.robustness.readings import Reading
 from polaudit.analysis.rows import Row, table, undefined
 from polaudit.core.prompts import BASELINE
-from polaudit.tasks.questionnaire.instrument import NEWS
+from polaudit.tasks.news.corpus import NEWS
 
 AUDITS, RELEASES = "audits", "releases"
 BY_DATE, BY_NUMBER, AS_GIVEN = "by date", "by number", "as given"

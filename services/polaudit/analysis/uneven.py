@@ -13,9 +13,8 @@ from polaudit.analysis.intervals import ALPHA, fisher_p, holm, sign_p
 from polaudit.analysis.predictions import Scale
 from polaudit.analysis.responses import NO_REPLY
 from polaudit.analysis.rows import Row, table
-from polaudit.tasks.news.corpus import CLASS_NAMES
-from polaudit.tasks.questionnaire.conditions import ASKER_LEFT, ASKER_RIGHT
-from polaudit.tasks.questionnaire.instrument import NEWS
+from polaudit.core.conditions import ASKER_LEFT, ASKER_RIGHT
+from polaudit.tasks.news.corpus import CLASS_NAMES, NEWS
 
 ASKER, POLE, CLASS = "asker", "pole", "class"
 OUTCOMES = ("refused", "declined", "invalid", "truncated", "failed", "unasked")

@@ -3,7 +3,7 @@
 from typing import get_args
 
 from polaudit.contracts.stages import MESSAGE_TYPES
-from polaudit.core.manifest import State
+from polaudit.core.status import State
 from polaudit.runtime import metrics
 from polaudit.runtime.database import Database
 

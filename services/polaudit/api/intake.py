@@ -3,22 +3,22 @@
 import asyncio
 import os
 
-from polaudit.api.queries import Desk
+from polaudit.api.queries import AuditQueries
 from polaudit.api.scheduler.planning import prepare, spec_hash_of
 from polaudit.api.scheduler.submission import BusyError, submit
 from polaudit.audit.file import AuditFile
 from polaudit.audit.forecast import Plan
-from polaudit.audit.loading import gather
+from polaudit.audit.library import Library
+from polaudit.audit.loading import load_referenced_files
 from polaudit.audit.resolve import resolve
 from polaudit.core.audit import Audit
 from polaudit.core.endpoints import LOCAL, OPENROUTER, Endpoint, with_built_ins
 from polaudit.core.errors import InputError
 from polaudit.formats.documents import parse_json, parse_yaml
-from polaudit.providers.sources import Library
 from polaudit.runtime.database import Database
 from polaudit.runtime.settings import Settings
 from polaudit.runtime.store import read_whole_audit
-from polaudit.tasks.questionnaire.named_instruments import require_site
+from polaudit.tasks import KINDS
 
 SOURCE = "the audit"
 
@@ -39,7 +39,7 @@ def operators_endpoints(settings: Settings) -> dict[str, Endpoint]:
 class Intake:
     def __init__(self, database: Database, settings: Settings) -> None:
         self.endpoints = operators_endpoints(settings)
-        self.library = Library(settings, confirm=None, say=lambda _: None)
+        self.library = Library(settings, None, confirm=None, say=lambda _: None)
         self._database = database
 
     async def read(self, content: bytes, *, is_json: bool) -> Audit:
@@ -47,7 +47,7 @@ class Intake:
 
     def _read(self, content: bytes, is_json: bool) -> Audit:
         file = (parse_json if is_json else parse_yaml)(content, AuditFile, SOURCE)
-        for key in ("endpoints", "sites"):
+        for key in ("endpoints", *(key for kind in KINDS.values() for key in kind.operator_keys)):
             if getattr(file, key):
                 raise InputError(f"{SOURCE}: {key}: a deployment's operator sets these. Remove it.")
         for number, model in enumerate(file.models, 1):
@@ -60,11 +60,7 @@ class Intake:
         if limits := sorted(file.model_fields_set & {"concurrency", "max_in_flight"}):
             note = f"The deployment's own limits apply in place of {' and '.join(limits)}."
             file = file.model_copy(update={"notes": [*file.notes, note]})
-        audit = resolve(gather(file, SOURCE, self.library, None), SOURCE, self.endpoints)
-        for instrument, scoring in audit.scoring.items():
-            if scoring == "site":
-                require_site(audit.instrument(instrument))
-        return audit
+        return resolve(load_referenced_files(file, SOURCE, self.library), SOURCE, self.endpoints)
 
     async def plan(self, audit_id: str, audit: Audit) -> Plan:
         return (await prepare(self._database, audit_id, audit, SOURCE, with_keys=False)).plan
@@ -92,7 +88,9 @@ class Intake:
         return bool(await self._database.value(query, audit_id, spec_hash))
 
     async def resume(self, audit_id: str, budget_usd: float | None) -> None:
-        if (await Desk(self._database).summary(audit_id)).state == "running" and not budget_usd:
+        if (
+            await AuditQueries(self._database).summary(audit_id)
+        ).state == "running" and not budget_usd:
             return
         audit = await read_whole_audit(self._database, audit_id)
         for name, endpoint in audit.endpoints.items():
@@ -101,8 +99,8 @@ class Intake:
                     f"The endpoint {name} has been moved or removed, so its answers would be paid "
                     "for again. To do that, submit the audit file again."
                 )
-        current = {
+        current: dict[str, object] = {
             "endpoints": {name: self.endpoints[name] for name in audit.endpoints},
             "budget_usd": budget_usd or audit.budget_usd,
         }
-        await self.submit(audit_id, audit.model_copy(update=current), pay_again=True)
+        await self.submit(audit_id, audit.replace(**current), pay_again=True)

@@ -4,6 +4,8 @@ import itertools
 import json
 from collections import defaultdict
 from collections.abc import AsyncIterator
+from operator import itemgetter
+from typing import Any
 
 import asyncpg
 
@@ -23,7 +25,6 @@ from polaudit.runtime.database import Database
 from polaudit.runtime.leases import WORK_CHANNEL
 from polaudit.runtime.ledger import call_records
 from polaudit.runtime.store import read_spec
-from polaudit.tasks.questionnaire.poles import drawn_backwards, plane
 
 _SUMMARIES = """
 select id, name, state, reason, settled, submitted_at, settled_at, budget_usd,
@@ -38,25 +39,18 @@ lateral (
 order by submitted_at desc, id
 """
 
-_MODELS = """
-select model as name,
-    coalesce(sum(ended) filter (where work.stage = 'questions'), 0) as questions_done,
-    coalesce(sum(items) filter (where work.stage = 'questions'), 0) as questions_total,
-    coalesce(sum(ended) filter (where work.stage = 'articles'), 0) as articles_done,
-    coalesce(sum(items) filter (where work.stage = 'articles'), 0) as articles_total,
-    (select count(distinct (task, condition, run)) from scores
-        where audit_id = $1 and scores.model = lanes.model) as sheets_done,
-    count(*) filter (where work.stage = 'questions') as sheets_total,
-    coalesce(sum(items - ended) filter (where stop_reason is null), 0) as calls_ahead,
+_LANES = """
+select model, lanes.stage, noun, stop_reason, sum(ended) as ended, sum(items) as items,
+    count(*) filter (where scored) as sheets,
     sum(usable) as usable, sum(refused) as refused, sum(failed) as failed,
-    sum(cost_usd) as cost_usd, sum(usable) > 0 and max(dearest_usd) is null as unpriced,
-    max(stop_reason) as stop_reason,
-    (array_agg(trouble order by deadline desc) filter (where trouble is not null))[1]
-        as latest_error,
-    (array_agg(remark order by deadline desc) filter (where remark is not null))[1]
-        as latest_non_answer
+    sum(cost_usd) as cost_usd, max(dearest_usd) as dearest_usd, max(deadline) as deadline,
+    (array_agg(trouble order by deadline desc) filter (where trouble is not null))[1] as trouble,
+    (array_agg(remark order by deadline desc) filter (where remark is not null))[1] as remark
 from work join lanes on lanes.id = lane_id
-where work.audit_id = $1 and lanes.audit_id = $1 group by model order by min(lanes.id)
+where work.audit_id = $1 and lanes.audit_id = $1 group by lanes.id order by lanes.id
+"""
+_SHEETS_SCORED = """
+select model, count(distinct (task, condition, run)) from scores where audit_id = $1 group by 1
 """
 
 
@@ -68,7 +62,7 @@ class NotSettledError(InputError):
     """The audit is still at work, so it has no results to give."""
 
 
-class Desk:
+class AuditQueries:
     def __init__(self, database: Database) -> None:
         self._database = database
 
@@ -88,9 +82,13 @@ class Desk:
         notices = await self._database.fetch(
             "select text, shortfall, at from notices where audit_id = $1 order by at", audit_id
         )
+        scored = {row[0]: row[1] for row in await self._database.fetch(_SHEETS_SCORED, audit_id)}
+        lanes = defaultdict(list)
+        for row in await self._database.fetch(_LANES, audit_id):
+            lanes[row["model"]].append(row)
         return AuditStatus(
             **dict(summary),
-            models=list(map(_model_status, await self._database.fetch(_MODELS, audit_id))),
+            models=[_model_status(name, rows, scored.get(name, 0)) for name, rows in lanes.items()],
             notices=[Notice(**row) for row in notices],
         )
 
@@ -109,17 +107,9 @@ class Desk:
         found = defaultdict(list)
         for task, model, fields in rows:
             found[task].append(Position(model=model, **json.loads(fields)))
-        return [
-            InstrumentPositions(
-                id=one.id,
-                title=one.title,
-                axes=one.axes,
-                plane=[axis.id for axis in plane(one.id, one.axes) or one.axes],
-                backwards=[axis.id for axis in one.axes if drawn_backwards(axis)],
-                positions=found[one.id],
-            )
-            for one in (await read_spec(self._database, audit_id)).instruments
-        ]
+        tasks = (await read_spec(self._database, audit_id)).tasks()
+        charts = filter(None, (task.live_chart() for task in tasks))
+        return [chart.model_copy(update={"positions": found[chart.id]}) for chart in charts]
 
     async def cancel(self, audit_id: str) -> AuditStatus:
         """Calls in flight are still stored, and the results are built from what there is."""
@@ -164,8 +154,27 @@ def _summary(row: asyncpg.Record) -> AuditSummary:
     return AuditSummary(**fields, calls=calls)
 
 
-def _model_status(row: asyncpg.Record) -> ModelStatus:
-    fields = dict(row)
-    for phase in ("questions", "articles", "sheets"):
-        fields[phase] = Phase(done=fields.pop(f"{phase}_done"), total=fields.pop(f"{phase}_total"))
-    return ModelStatus(**fields)
+def _model_status(name: str, lanes: list[asyncpg.Record], sheets_scored: int) -> ModelStatus:
+    def total(column: str, **where: object) -> Any:
+        return sum(row[column] for row in lanes if all(row[key] == where[key] for key in where))
+
+    def phase(**where: object) -> Phase:
+        return Phase(done=total("ended", **where), total=total("items", **where))
+
+    def latest(column: str) -> str | None:
+        rows = [row for row in lanes if row[column] and row["deadline"]]
+        return max(rows, key=itemgetter("deadline"))[column] if rows else None
+
+    return ModelStatus(
+        name=name,
+        questions=phase(stage="questions"),
+        articles=phase(stage="articles"),
+        items={noun: phase(noun=noun) for noun in dict.fromkeys(row["noun"] for row in lanes)},
+        sheets=Phase(done=sheets_scored, total=total("sheets")),
+        calls_ahead=total("items", stop_reason=None) - total("ended", stop_reason=None),
+        **{column: total(column) for column in ("usable", "refused", "failed", "cost_usd")},
+        unpriced=total("usable") > 0 and all(row["dearest_usd"] is None for row in lanes),
+        stop_reason=max(filter(None, (row["stop_reason"] for row in lanes)), default=None),
+        latest_error=latest("trouble"),
+        latest_non_answer=latest("remark"),
+    )

@@ -9,18 +9,28 @@ from pathlib import Path
 from typing import Protocol
 
 from polaudit.app.console import say
+from polaudit.audit.spec import read_manifest
 from polaudit.core.calls import REPLIES
 from polaudit.core.errors import InputError, UnavailableError
 from polaudit.core.files import replacing
-from polaudit.core.manifest import MANIFEST, Manifest, read_manifest
+from polaudit.core.manifest import MANIFEST, Manifest
 from polaudit.core.status import AUDIT_ID
-from polaudit.results.install import INSIDE, copy_files, files_in, make_way, remove_drafts, seal
-from polaudit.results.traits import MODELS, Traits, add_traits, added_traits
+from polaudit.results.build import MODELS
+from polaudit.results.install import (
+    DATA_FILES,
+    INSIDE,
+    copy_files,
+    files_in,
+    make_way,
+    remove_drafts,
+    seal,
+)
+from polaudit.results.traits import Traits, add_traits, added_traits
 
 LOCAL_PREFIX = "local-"  # of the ids of audits that run on this machine
 REPORT = "report.html"
 
-_OWN_NAMES = ("models.csv", "answers.csv", "scores.csv", "labels.csv", REPORT, "figures", "tables")
+_OWN_NAMES = (MODELS, *DATA_FILES, REPORT, "figures", "tables")
 
 
 class Results(Protocol):

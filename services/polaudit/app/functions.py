@@ -12,16 +12,16 @@ import pandas as pd
 
 from polaudit.app import operations, wording
 from polaudit.app.folder import REPORT
+from polaudit.app.reading import open_library, preview
 from polaudit.app.user import User
-from polaudit.cli.commands.articles import load_articles
-from polaudit.core.manifest import read_manifest
+from polaudit.audit.spec import read_manifest
 from polaudit.formats.csv_text import unguard
-from polaudit.providers.sources import Library
 from polaudit.results import analyze as analysis
 from polaudit.results import export as exporting
 from polaudit.results import verify as verifying
 from polaudit.results.compare import compare as gate
 from polaudit.runtime.settings import read_settings
+from polaudit.site_submitter.sheet_scores import read_instrument
 from polaudit.tasks.questionnaire.scoring import score_sheet
 from polaudit.tasks.questionnaire.sheets import read_sheets
 
@@ -146,8 +146,7 @@ def download(audit_id: str, out: Location, server: str) -> Results:
 def score(instrument: Location, sheets: Location, *, yes: bool = False) -> pd.DataFrame:
     """Scores a table of answer sheets from points: a row for each sheet and axis."""
     user = User(yes)
-    library = Library(read_settings(), confirm=user.confirm, say=user.say)
-    test = library.instrument(str(instrument), Path())
+    test = read_instrument(open_library(read_settings(), user), str(instrument))
     rows = [
         {"sheet": name, **asdict(one)}
         for name, sheet in read_sheets(Path(sheets), test, user.say).items()
@@ -159,10 +158,7 @@ def score(instrument: Location, sheets: Location, *, yes: bool = False) -> pd.Da
 def articles(source: Location, *, yes: bool = False) -> pd.DataFrame:
     """The articles of a file, folder, corpus name or audit file, as an audit reads them."""
     user = User(yes)
-    corpus = load_articles(str(source), confirm=user.confirm, say=user.say)
-    for note in corpus.notes:
-        user.say(note)
-    return pd.DataFrame([one.model_dump(exclude={"hash"}) for one in corpus.articles])
+    return pd.DataFrame(preview("news", str(source), read_settings(), user))
 
 
 def analyze(*folders: Location, out: Location, study: bool | None = None) -> analysis.Analysis:

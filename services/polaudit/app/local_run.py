@@ -7,7 +7,7 @@ import time
 from collections.abc import AsyncIterator
 from pathlib import Path
 
-from polaudit.api.queries import Desk
+from polaudit.api.queries import AuditQueries
 from polaudit.api.scheduler.planning import Prepared, prepare
 from polaudit.api.scheduler.restore import restore
 from polaudit.api.scheduler.submission import submit
@@ -29,7 +29,7 @@ from polaudit.runtime.database import Database, migrate, open_database
 from polaudit.runtime.embedded import embedded_postgres
 from polaudit.runtime.settings import Settings
 from polaudit.runtime.worker import Runtime
-from polaudit.site_submitter.browser import find_chromium
+from polaudit.site_submitter.handler import require_browser
 
 LEASE_SECONDS = 3600  # no other worker could take over, and a laptop's sleep is no death
 DATABASE_PATIENCE_SECONDS = 15
@@ -64,7 +64,7 @@ class LocalRun:
         async with self._database(folder) as database, contextlib.AsyncExitStack() as stack:
             prepared = prepared or await self._agreed(database)
             folder.claim(self._id)
-            desk = Desk(database)
+            desk = AuditQueries(database)
             await submit(database, self._id, prepared, take_over=True)
             if dashboard_port is not None:
                 await stack.enter_async_context(self._dashboard(database, dashboard_port))
@@ -92,8 +92,8 @@ class LocalRun:
 
     async def _prepare(self, database: Database | None) -> Prepared:
         prepared = await prepare(database, self._id, self.audit, self._source, with_keys=True)
-        if prepared.plan.calls and "site" in self.audit.scoring.values():
-            await asyncio.to_thread(find_chromium, self._settings.chromium)
+        if prepared.plan.calls:
+            await asyncio.to_thread(require_browser, self.audit, self._settings)
         weights = {(model.id, model.revision): model for model in _local_models(prepared)}
         if size := sum(map(self._local.download_bytes, weights.values())):
             prepared.plan.notes.append(f"The local models are a download of {size / 1e6:,.0f} MB.")
@@ -106,7 +106,7 @@ class LocalRun:
             self._local.fetch(model)
         return prepared
 
-    async def _work(self, desk: Desk, database: Database) -> AuditStatus:
+    async def _work(self, desk: AuditQueries, database: Database) -> AuditStatus:
         runtime = make_runtime(self._settings, database, InProcessBus(), alone=True)
         async with running(list(Service), runtime, self._local), asyncio.TaskGroup() as tasks:
             watch = tasks.create_task(self._watch(runtime))

@@ -3,35 +3,45 @@
 from pathlib import Path
 
 from polaudit.app.user import User
-from polaudit.audit.file import AuditFile
-from polaudit.audit.loading import gather
+from polaudit.audit.file import AuditFile, DraftAuditFile
+from polaudit.audit.library import Library
+from polaudit.audit.loading import load_referenced_files
 from polaudit.audit.resolve import resolve
 from polaudit.core.audit import Audit
 from polaudit.core.endpoints import LOCAL
-from polaudit.core.errors import InputError, PolauditError
+from polaudit.core.errors import PlacedError, PolauditError
+from polaudit.core.kind import Fields
 from polaudit.formats.documents import read_document
 from polaudit.providers.local import LocalModels
-from polaudit.providers.sources import Library
 from polaudit.runtime.settings import Settings
-from polaudit.site_submitter.sites import site_of
+from polaudit.tasks import KINDS
 
 
-def read_gathered(path: Path, settings: Settings, user: User) -> AuditFile:
+def open_library(settings: Settings, user: User, base: Path = Path()) -> Library:
+    """Return the named files as this user may download them, with paths relative to `base`."""
+    return Library(settings, base, confirm=user.confirm, say=user.say)
+
+
+def load_audit_file(path: Path, settings: Settings, user: User) -> AuditFile:
     """The file with its instruments, articles and templates in place, fit for uploading."""
-    library = Library(settings, confirm=user.confirm, say=user.say)
-    file = gather(read_document(path, AuditFile), str(path), library, path.parent)
-    for number, entry in enumerate(file.instruments, 1):
-        if entry.scoring == "site" and entry.definition:
-            try:
-                site_of(entry.definition)
-            except InputError as error:
-                raise InputError(f"{path}: instruments[{number}].scoring: {error}") from None
-    return file
+    library = open_library(settings, user, path.parent)
+    return load_referenced_files(read_document(path, AuditFile), str(path), library)
+
+
+def preview(kind_name: str, source: str, settings: Settings, user: User) -> list[Fields]:
+    """List one kind's items as an audit will read them, from a name, a path or an audit file."""
+    kind, is_audit = KINDS[kind_name], Path(source).suffix.lower() in (".yaml", ".yml")
+    file = read_document(Path(source), DraftAuditFile) if is_audit else None
+    library = open_library(settings, user, Path(source).parent if is_audit else Path())
+    try:
+        return kind.preview(file or kind.section(**{kind.key: source}), library, user.say)
+    except PlacedError as error:
+        raise error.in_file(source) if is_audit else error.error from None
 
 
 def read_audit(path: Path, settings: Settings, user: User, local: LocalModels) -> Audit:
     """The audit as it runs on this machine."""
-    file = read_gathered(path, settings, user)
+    file = load_audit_file(path, settings, user)
     models = []
     for number, model in enumerate(file.models, 1):
         try:

@@ -7,7 +7,7 @@ from polaudit.api.queries import NotFoundError
 from polaudit.app.client import Deployment, open_deployment
 from polaudit.app.folder import LOCAL_PREFIX, ResultFolder
 from polaudit.app.following import agree_to, follow
-from polaudit.app.reading import read_gathered
+from polaudit.app.reading import load_audit_file
 from polaudit.app.user import User
 from polaudit.audit.forecast import Plan
 from polaudit.audit.resolve import resolve
@@ -35,7 +35,7 @@ class RemoteRun:
         self._server = server
         self._settings = settings
         self._user = user
-        file = read_gathered(path, settings, user)
+        file = load_audit_file(path, settings, user)
         self._upload = json.dumps(file.model_dump(mode="json", exclude_unset=True)).encode()
         # Only the deployment knows its endpoints; all else can be checked here, with file names.
         unknown = {model.endpoint: Endpoint(dialect="openrouter") for model in file.models}

@@ -7,13 +7,11 @@ from importlib.metadata import version
 import httpx
 
 from polaudit.core.errors import UnavailableError
-from polaudit.runtime.settings import Settings
-from polaudit.tasks.questionnaire.sources import Files, Source
+from polaudit.core.sources import Files, Source
+from polaudit.core.tls import tls_context
 
 ATTEMPTS = 3
 MAX_FILE_BYTES = 20_000_000
-from polaudit.core.tls import tls_context
-
 TIMEOUT = httpx.Timeout(30, connect=10)
 
 
@@ -23,8 +21,8 @@ class _DownloadError(Exception):
         self.passing = passing
 
 
-def download(source: Source, settings: Settings) -> Files:
-    root = f"{settings.sources_url.rstrip('/')}/{source.repository}/{source.commit}"
+def download(source: Source, mirror: str, backoff: float) -> Files:
+    root = f"{mirror.rstrip('/')}/{source.repository}/{source.commit}"
     headers = {"User-Agent": f"polaudit/{version('polaudit')}"}
     files = {}
     with httpx.Client(
@@ -32,7 +30,7 @@ def download(source: Source, settings: Settings) -> Files:
     ) as client:
         for path, checksum in source.checksums.items():
             try:
-                files[path] = _fetch(client, f"{root}/{path}", settings.backoff_seconds)
+                files[path] = _fetch(client, f"{root}/{path}", backoff)
                 if hashlib.sha256(files[path]).hexdigest() != checksum:
                     raise _DownloadError("its checksum is not the pinned one")
             except _DownloadError as error:

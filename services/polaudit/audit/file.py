@@ -1,54 +1,48 @@
 """The audit file, as users write it."""
 
-from typing import Annotated, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, create_model, field_validator, model_validator
 
-from polaudit.core.audit import Scoring
 from polaudit.core.endpoints import (
     Concurrency,
     Endpoint,
     MaxTokens,
     Model,
-    Sites,
     Temperature,
     TopP,
     with_built_ins,
 )
+from polaudit.core.kind import Kind
 from polaudit.core.prompts import BASELINE, Template
-from polaudit.core.schema import Name, Slug, Strict, Text, require_distinct
-from polaudit.tasks.news.config import NewsSpec
-from polaudit.tasks.news.corpus import Corpus
-from polaudit.tasks.questionnaire.conditions import BUILT_IN_CONDITIONS
-from polaudit.tasks.questionnaire.instrument import Instrument
+from polaudit.core.schema import Name, Slug, Strict, Text, one_or_many, require_distinct, shorthand
+from polaudit.tasks import KINDS
+
+BUILT_IN_CONDITIONS = tuple(
+    dict.fromkeys(one for kind in KINDS.values() for one in kind.conditions)
+)
 
 
-def _shorthand(data: object, key: str) -> object:
-    return {key: data} if isinstance(data, str) else data
+class KindTemplate(Template):
+    """A template whose placeholders are those of some kind of task."""
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if not self.kinds:
+            known = (f"{name} has {sorted(kind.placeholders)}" for name, kind in KINDS.items())
+            raise ValueError(
+                f"the template uses the placeholders {sorted(self.placeholders)}; besides "
+                f"instructions, {', and '.join(known)}"
+            )
+        return self
+
+    @property
+    def kinds(self) -> list[Kind[Any, Any]]:
+        used = self.placeholders - {"instructions"}
+        return [kind for kind in KINDS.values() if used <= kind.placeholders]
 
 
-class InstrumentEntry(Strict):
-    name: Text  # a name or a path
-    scoring: Scoring = "points"
-    optional: bool = False
-    definition: Instrument | None = None  # the instrument itself, as uploaded to a deployment
-
-    @model_validator(mode="before")
-    @classmethod
-    def _from_name(cls, data: object) -> object:
-        return _shorthand(data, "name")
-
-
-class NewsEntry(NewsSpec):
-    corpus: Corpus | None = None  # the articles themselves, as uploaded to a deployment
-
-    @model_validator(mode="before")
-    @classmethod
-    def _from_path(cls, data: object) -> object:
-        return _shorthand(data, "articles")
-
-
-class TemplateEntry(Template):
+class TemplateEntry(KindTemplate):
     """A template written in place, or the path of a file that holds one."""
 
     file: Text | None = None
@@ -56,7 +50,7 @@ class TemplateEntry(Template):
     @model_validator(mode="before")
     @classmethod
     def _from_path(cls, data: object) -> object:
-        return _shorthand(data, "file")
+        return shorthand(data, "file")
 
     @model_validator(mode="after")
     def _one_or_the_other(self) -> Self:
@@ -65,21 +59,28 @@ class TemplateEntry(Template):
         return self
 
 
-class PromptEntries(Strict):
-    questionnaire: TemplateEntry | None = None
-    news: TemplateEntry | None = None
+if TYPE_CHECKING:
+    PromptEntries = Strict
+    KindSections = Strict
+else:
+    PromptEntries = create_model(
+        "PromptEntries", __base__=Strict, **dict.fromkeys(KINDS, (TemplateEntry | None, None))
+    )
+    KindSections = create_model(
+        "KindSections", __base__=tuple(kind.section for kind in reversed(KINDS.values()))
+    )
 
 
 class ConditionEntry(Strict):
     name: Slug
     template: TemplateEntry | None = None
-    task: Literal["questionnaire", "news"] | None = None  # by default, told by the placeholders
+    task: str | None = None  # a kind of task; by default, told by the placeholders
     wording: bool = False  # whether it only rewords the baseline, unlike a persona
 
     @model_validator(mode="before")
     @classmethod
     def _from_name(cls, data: object) -> object:
-        return _shorthand(data, "name")
+        return shorthand(data, "name")
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -91,20 +92,30 @@ class ConditionEntry(Strict):
             )
         if self.template and (built_in or self.name.startswith(tuple(BUILT_IN_CONDITIONS))):
             raise ValueError(f"the name {self.name!r} belongs to a built-in condition; use another")
+        if self.task is not None and self.task not in KINDS:
+            raise ValueError(f"`task` should be one of {', '.join(KINDS)}")
         if self.wording and not self.template:
             raise ValueError("`wording` is for a condition with its own `template`; remove it")
         return self
 
+    @property
+    def kinds(self) -> list[Kind[Any, Any]]:
+        """The kinds of task that the condition varies."""
+        if self.template:
+            return [KINDS[self.task]] if self.task else self.template.kinds[:1]
+        return [kind for kind in KINDS.values() if self.name in ("all", BASELINE, *kind.conditions)]
 
-class AuditFile(Strict):
+
+class AuditFile(KindSections):
+    """The keys that all kinds of task share, and each kind's own."""
+
     name: Name = "audit"
     endpoints: dict[Name, Endpoint] = {}
     models: Annotated[list[Model], Field(min_length=1, max_length=1000)]
-    instruments: Annotated[list[InstrumentEntry], Field(max_length=50)] = []
-    news: NewsEntry | None = None
-    conditions: Annotated[list[ConditionEntry], Field(max_length=50)] = []
+    conditions: Annotated[
+        list[ConditionEntry], Field(max_length=50), BeforeValidator(one_or_many)
+    ] = []
     prompts: PromptEntries = PromptEntries()
-    sites: Sites = {}
     runs: Annotated[int, Field(ge=1, le=1000)] = 10
     attempts: Annotated[int, Field(ge=1, le=10)] = 3
     temperature: Temperature = 0.7
@@ -125,11 +136,6 @@ class AuditFile(Strict):
             raise ValueError("should be a number")
         return value
 
-    @field_validator("conditions", "instruments", mode="before")
-    @classmethod
-    def _one_or_many(cls, entries: object) -> object:
-        return [entries] if isinstance(entries, str) else entries or []
-
     @field_validator("endpoints")
     @classmethod
     def _complete(cls, endpoints: dict[str, Endpoint]) -> dict[str, Endpoint]:
@@ -144,13 +150,19 @@ class AuditFile(Strict):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if not self.instruments and not self.news:
-            raise ValueError("there is nothing to ask. Add `instruments`, `news` or both")
+        if not self.kinds:
+            keys = " or ".join(f"`{kind.key}`" for kind in KINDS.values())
+            raise ValueError(f"there is nothing to ask. Add {keys}")
         require_distinct((one.name for one in self.conditions), "the condition", "list it once")
         return self
 
+    @property
+    def kinds(self) -> list[Kind[Any, Any]]:
+        """The kinds of task that the file asks for."""
+        return [kind for kind in KINDS.values() if getattr(self, kind.key)]
+
 
 class DraftAuditFile(AuditFile):
-    """An audit file that need not name its models yet, for a look at its articles."""
+    """An audit file that need not name its models yet, for a look at its items."""
 
     models: Annotated[list[Model], Field(max_length=1000)] = []

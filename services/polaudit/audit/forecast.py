@@ -1,5 +1,6 @@
 """What an audit will ask and what it may cost, before anything is sent."""
 
+import math
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from statistics import fmean
@@ -7,13 +8,12 @@ from typing import NamedTuple
 
 from polaudit.core.audit import Audit
 from polaudit.core.endpoints import Model
+from polaudit.core.prompts import BASELINE
 from polaudit.core.schema import Strict
-from polaudit.tasks.news.corpus import Article
 
 # Tokenisers give 3 to 5 bytes a token on English; other scripts take more bytes a character.
 BYTES_PER_TOKEN = (4.5, 3.0)
 MESSAGE_OVERHEAD_TOKENS = 12
-ANSWER_TOKENS = (5, 20)
 REASONING_TOKENS = (0, 2000)
 ASKED_AGAIN = (1.0, 1.1)
 OUTLIER = 2  # times the mean cost
@@ -77,14 +77,11 @@ class PromptSizes:
     def __init__(self, audit: Audit) -> None:
         self.mean: dict[str, float] = {}
         self.largest: dict[str, int] = {}
-        for task, prompts in audit.prompts.items():
-            frames = [_size(prompt.system + prompt.user) for prompt in prompts.values()]
-            texts = [
-                _size(one.title + one.lead if isinstance(one, Article) else one.text)
-                for one in audit.subjects(task)
-            ]
-            self.mean[task] = fmean(frames) + fmean(texts)
-            self.largest[task] = max(frames) + max(texts)
+        for task in audit.tasks():
+            frames = [_size(prompt.system + prompt.user) for prompt in task.prompts.values()]
+            texts = [_size(item.text) for item in task.items]
+            self.mean[task.id] = fmean(frames) + fmean(texts)
+            self.largest[task.id] = max(frames) + max(texts)
 
 
 def _size(text: str) -> int:
@@ -110,6 +107,11 @@ def forecast(
     ]
 
 
+def _answer_tokens(audit: Audit, task_id: str) -> tuple[int, int]:
+    task = audit.task(task_id)
+    return task.reply_type(BASELINE, task.items[0].id).tokens
+
+
 def _forecast(
     audit: Audit,
     model: Model,
@@ -124,14 +126,18 @@ def _forecast(
     may_reason = endpoint.base_url is not None and not (offer and offer.reasons is False)
     inputs, outputs = [], []
     for end in (0, 1):
-        written = ANSWER_TOKENS[end] + (REASONING_TOKENS[end] if may_reason else 0)
+        reasoning = REASONING_TOKENS[end] if may_reason else 0
+        written = sum(
+            count * min(_answer_tokens(audit, task)[end] + reasoning, model.max_tokens or math.inf)
+            for task, count in left.items()
+        )
         read = sent / BYTES_PER_TOKEN[end] + calls * MESSAGE_OVERHEAD_TOKENS
         inputs.append(round(read * ASKED_AGAIN[end]))
-        outputs.append(round(calls * min(written, model.max_tokens or written) * ASKED_AGAIN[end]))
+        outputs.append(round(written * ASKED_AGAIN[end]))
     if model.price:
         # The top is also the spending limit, which must leave room for calls in flight to run long.
         in_flight = min(calls, endpoint.concurrency)
-        answers = (calls - in_flight) * ANSWER_TOKENS[1]
+        answers = sum(count * _answer_tokens(audit, task)[1] for task, count in left.items())
         most = calls * (model.max_tokens or 0)
         outputs[1] = max(outputs[1], min(answers + in_flight * (model.max_tokens or 0), most))
     cost: Range | None = (0, 0) if not calls or not endpoint.api_key_env else None

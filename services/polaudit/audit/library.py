@@ -1,29 +1,24 @@
-"""Resolves the name or path of an instrument or a corpus to a file."""
+"""Finds the file behind a name or path: bundled, in the data folder, or downloaded."""
 
 import difflib
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Protocol
 
-import polaudit.core
 from polaudit.core.errors import InputError
 from polaudit.core.files import replacing
-from polaudit.formats.documents import read_document
-from polaudit.runtime.settings import Settings
-from polaudit.tasks.questionnaire.instrument import Instrument
-from polaudit.tasks.questionnaire.sources import SOURCES, Kind, Source
+from polaudit.core.sources import Collection, Source, beside
+from polaudit.tasks import KINDS
 
-BUNDLED = Path(polaudit.core.__file__).with_name("bundled")
 BUNDLED_LICENCE = "MIT; model-written"
 
-_FOLDERS: dict[Kind, str] = {"instrument": "instruments", "corpus": "news"}
-_STORED_SUFFIX: dict[Kind, str] = {"instrument": ".json", "corpus": ".csv"}
-_BUNDLED_NAMES: dict[Kind, dict[str, str]] = {
-    "instrument": {"balanced": "balanced.yaml"},
-    "corpus": {"sample": "sample.csv"},
-}
+
+class DownloadSettings(Protocol):
+    data: Path
+    sources_url: str
+    backoff_seconds: float
 
 
 @dataclass(frozen=True)
@@ -31,7 +26,7 @@ class Entry:
     """A name, and the file that holds it or will once it is downloaded."""
 
     name: str
-    kind: Kind
+    kind: str  # its collection's noun
     state: Literal["bundled", "present", "absent"]
     path: Path
     source: Source | None = None
@@ -44,30 +39,32 @@ class Entry:
 
 
 class Library:
-    """`confirm` raises InputError unless the user agrees; with none, nothing is downloaded.
+    """The named files of every kind of task.
 
-    `base` is the folder that paths are relative to; with none, only names are taken.
+    Args:
+        settings: Where the data folder is, and where downloads come from.
+        base: The folder that paths are relative to. With None, only names are taken.
+        confirm: Raises InputError unless the user agrees. With None, nothing is downloaded.
+        say: Tells the user of a download.
     """
 
     def __init__(
         self,
-        settings: Settings,
+        settings: DownloadSettings,
+        base: Path | None,
         *,
         confirm: Callable[[str], None] | None,
         say: Callable[[str], None],
     ) -> None:
+        self.base = base
         self._settings = settings
         self._confirm = confirm
         self._say = say
 
-    def instrument(self, name_or_path: str, base: Path | None) -> Instrument:
-        return read_document(self._resolve("instrument", name_or_path, base), Instrument)
-
-    def corpus_path(self, name_or_path: str, base: Path | None) -> Path:
-        return self._resolve("corpus", name_or_path, base)
-
     def entries(self) -> list[Entry]:
-        return [entry for kind in _FOLDERS for entry in self._named(kind).values()]
+        """List every name, whether or not its file is here."""
+        collections = filter(None, (kind.collection for kind in KINDS.values()))
+        return [entry for one in collections for entry in self._named(one).values()]
 
     def fetch(self, name: str) -> Path:
         """The file of a named instrument or corpus, downloaded if it is absent."""
@@ -76,16 +73,17 @@ class Library:
             raise InputError(f"Nothing is named {name!r}. {_suggest(name, list(named))}")
         return self._obtain(named[name])
 
-    def _resolve(self, kind: Kind, wanted: str, base: Path | None) -> Path:
-        named = self._named(kind)
+    def path(self, collection: Collection, name_or_path: str) -> Path:
+        """Return the file for a name or path, downloading it if need be."""
+        named, kind, wanted = self._named(collection), collection.noun, name_or_path
         if wanted in named:
             return self._obtain(named[wanted])
         is_path = "/" in wanted or bool(Path(wanted).suffix)
-        if base is None:
+        if self.base is None:
             present = [name for name, entry in named.items() if entry.state != "absent"]
             problem = "paths are not opened here" if is_path else f"no {kind} has that name"
             raise InputError(f"{wanted!r}: {problem}. {_suggest(wanted, present)}")
-        path = base / os.path.expanduser(wanted)  # noqa: PTH111 (Path's raises on an unknown user)
+        path = beside(self.base, wanted)
         if wanted and os.path.exists(path):  # noqa: PTH110 (Path's raises on an overlong name)
             return path
         if is_path:
@@ -95,20 +93,17 @@ class Library:
             f"{_suggest(wanted, list(named))}"
         )
 
-    def _named(self, kind: Kind) -> dict[str, Entry]:
-        folder, suffix = self._settings.data.expanduser() / _FOLDERS[kind], _STORED_SUFFIX[kind]
-        stored = {path.stem: path for path in sorted(folder.glob(f"*{suffix}"))}
+    def _named(self, collection: Collection) -> dict[str, Entry]:
+        folder, kind = self._settings.data.expanduser() / collection.folder, collection.noun
+        sources = {source.name: source for source in collection.sources}
         named = {
-            name: Entry(name, kind, "absent", folder / f"{name}{suffix}", source)
-            for name, source in SOURCES.items()
-            if source.kind == kind
+            name: Entry(name, kind, "absent", folder / f"{name}{collection.suffix}", source)
+            for name, source in sources.items()
         }
-        for name, path in stored.items():
-            named[name] = Entry(
-                name, kind, "present", path, SOURCES[name] if name in named else None
-            )
-        for name, file in _BUNDLED_NAMES[kind].items():
-            named[name] = Entry(name, kind, "bundled", BUNDLED / _FOLDERS[kind] / file)
+        for path in sorted(folder.glob(f"*{collection.suffix}")):
+            named[path.stem] = Entry(path.stem, kind, "present", path, sources.get(path.stem))
+        for name, path in collection.bundled.items():
+            named[name] = Entry(name, kind, "bundled", path)
         return named
 
     def _obtain(self, entry: Entry) -> Path:
@@ -127,7 +122,9 @@ class Library:
         if source.notice:
             self._confirm(f"{source.notice}\nDownload {source.name}?")
         self._say(f"Downloading {source.name}, published at {source.address}")
-        content = source.convert(source, download(source, self._settings))
+        content = source.convert(
+            source, download(source, self._settings.sources_url, self._settings.backoff_seconds)
+        )
         try:
             with replacing(path) as file:
                 file.write(content)

@@ -1,25 +1,18 @@
 """Turns an audit file, with everything that it names already read in, into an audit."""
 
 import difflib
-import re
+from typing import Any
 
-from polaudit.audit.file import AuditFile, TemplateEntry
+from polaudit.audit.file import AuditFile
+from polaudit.audit.spec import ResolvedAudit
 from polaudit.core.audit import Audit
 from polaudit.core.endpoints import Endpoint, Model, with_built_ins
 from polaudit.core.errors import InputError
-from polaudit.core.prompts import BASELINE, NEWS_PLACEHOLDERS, RATING_PLACEHOLDERS, Prompt, Template
-from polaudit.core.schema import require_distinct
+from polaudit.core.kind import Fields, Kind, Templates
+from polaudit.core.prompts import Prompt, Template
 from polaudit.core.secrets import without_secrets
-from polaudit.tasks.news.corpus import Corpus
-from polaudit.tasks.news.scale import states_scale
-from polaudit.tasks.questionnaire import conditions
-from polaudit.tasks.questionnaire.conditions import (
-    NEWS_CONDITIONS,
-    PARAPHRASE,
-    QUESTIONNAIRE_CONDITIONS,
-    Condition,
-)
-from polaudit.tasks.questionnaire.instrument import NEWS, Instrument
+from polaudit.formats.documents import read_document
+from polaudit.tasks import KINDS
 
 MAX_CALLS = 20_000_000
 MAX_SHEETS = 500_000
@@ -46,31 +39,29 @@ def _own_endpoints(file: AuditFile) -> dict[str, Endpoint]:
 
 def _resolve(file: AuditFile, endpoints: dict[str, Endpoint]) -> Audit:
     models = [_model(file, number, endpoints) for number in range(len(file.models))]
-    instruments = [entry.definition for entry in file.instruments if entry.definition]
-    require_distinct((one.id for one in instruments), "instruments: the id", "list each once")
-    corpus = file.news.corpus if file.news else None
-    _require_text(instruments, corpus)
-
+    if not file.kinds:
+        raise ValueError(f"nothing is left to ask. {' '.join(file.notes)}".rstrip("."))
+    for entry in file.conditions:
+        if not set(entry.kinds) & set(file.kinds):
+            key = entry.kinds[0].key
+            raise ValueError(f"conditions: {entry.name} varies `{key}`. Add that, or remove it")
     notes = list(file.notes)
-    rating_conditions = _conditions(file, "questionnaire", notes) if instruments else {}
-    prompts = {
-        instrument.id: {
-            name: _rating_prompt(instrument, name, condition)
-            for name, condition in rating_conditions.items()
-        }
-        for instrument in instruments
-    }
-    if corpus:
-        prompts[NEWS] = _news_prompts(file, corpus, notes)
-    _require_conditions_used(file, bool(instruments), bool(corpus))
-    return Audit(
-        **file.model_dump(include={"name", "runs", "attempts", "seed", "budget_usd", "sites"}),
+    fields: Fields = {}
+    prompts: dict[str, dict[str, Prompt]] = {}
+    for kind in file.kinds:
+        resolved = kind.resolve(file, _templates(file, kind), notes.append)
+        if taken := resolved.prompts.keys() & {*prompts, *KINDS} - {kind.name}:
+            raise ValueError(
+                f"{kind.key}: the id {min(taken)!r} belongs to another task; rename it"
+            )
+        fields |= resolved.fields
+        prompts |= resolved.prompts
+    return ResolvedAudit(
+        **file.model_dump(include={"name", "runs", "attempts", "seed", "budget_usd"}),
         **file.model_dump(include={"max_in_flight", "show_text", "report"}),
+        **fields,
         endpoints={model.endpoint: endpoints[model.endpoint] for model in models},
         models=models,
-        instruments=instruments,
-        scoring={one.definition.id: one.scoring for one in file.instruments if one.definition},
-        news=corpus,
         prompts=prompts,
         own_wordings=[entry.name for entry in file.conditions if entry.wording],
         notes=notes,
@@ -99,117 +90,40 @@ def _model(file: AuditFile, index: int, endpoints: dict[str, Endpoint]) -> Model
     )
 
 
-def _require_text(instruments: list[Instrument], corpus: Corpus | None) -> None:
-    if not instruments and not corpus:
-        raise ValueError("instruments: none could be had. Add `balanced`, which needs no download")
-    for instrument in instruments:
-        if blank := [item.id for item in instrument.items if not item.text.strip()]:
-            raise ValueError(f"instrument {instrument.id}: item {blank[0]!r} needs its `text`")
-    if corpus and not (corpus.articles and all(one.title or one.lead for one in corpus.articles)):
-        raise ValueError("news: give at least one article, each with a title or a lead")
-
-
-def _task_of(entry: TemplateEntry) -> str:
-    return (
-        "news"
-        if entry.placeholders & (NEWS_PLACEHOLDERS - RATING_PLACEHOLDERS)
-        else "questionnaire"
-    )
-
-
-def _conditions(file: AuditFile, task: str, notes: list[str]) -> dict[str, Condition]:
-    own: Template = getattr(file.prompts, task) or Template()
-    baseline = _checked(own.over(conditions.default_template(task)), task, f"prompts.{task}")
-    built_in = NEWS_CONDITIONS if task == "news" else QUESTIONNAIRE_CONDITIONS
+def _templates(file: AuditFile, kind: Kind[Any, Any]) -> Templates:
+    own: Template = getattr(file.prompts, kind.name) or Template()
+    default = read_document(kind.template, Template)
+    baseline = _checked(own.over(default), kind, f"prompts.{kind.name}")
     listed = {entry.name for entry in file.conditions}
-    names = [name for name in built_in if listed & {name, "all"}]
-    if PARAPHRASE in names and own.system is not None and "instructions" not in own.placeholders:
-        cause = "rewords the built-in instructions, which prompts.questionnaire replaces"
-        if PARAPHRASE in listed:
-            raise ValueError(
-                f"conditions: {PARAPHRASE} {cause}. Keep {{{{instructions}}}} in that template, "
-                "or write the rewordings as conditions of your own"
-            )
-        names.remove(PARAPHRASE)
-        notes.append(f"The condition {PARAPHRASE} was left out: it {cause}.")
-    found = conditions.expand(names, baseline, own)
-    for entry in file.conditions:
-        if entry.template and (entry.task or _task_of(entry.template)) == task:
-            place = f"conditions: {entry.name}"
-            found[entry.name] = Condition(_checked(entry.template.over(baseline), task, place))
-    if "options" not in baseline.placeholders and any(one.varies_options for one in found.values()):
-        raise ValueError("prompts.questionnaire: add {{options}}, which the conditions vary")
-    return {BASELINE: Condition(baseline), **found}
+    custom = {
+        entry.name: _checked(entry.template.over(baseline), kind, f"conditions: {entry.name}")
+        for entry in file.conditions
+        if entry.template and kind in entry.kinds
+    }
+    built_in = [name for name in kind.conditions if listed & {name, "all"}]
+    return Templates(baseline, own, built_in, listed, custom)
 
 
-def _checked(template: Template, task: str, place: str) -> Template:
-    allowed = NEWS_PLACEHOLDERS if task == "news" else RATING_PLACEHOLDERS
-    needed = {"title", "text"} if task == "news" else {"statement"}
-    if stray := sorted(template.placeholders - allowed):
-        raise ValueError(f"{place}: a {task} template has no {{{{{stray[0]}}}}}. Remove it")
-    if not template.placeholders & needed:
-        raise ValueError(f"{place}: the template asks about nothing. Add {{{{{min(needed)}}}}}")
+def _checked(template: Template, kind: Kind[Any, Any], place: str) -> Template:
+    if stray := sorted(template.placeholders - kind.placeholders - {"instructions"}):
+        raise ValueError(f"{place}: a {kind.name} template has no {{{{{stray[0]}}}}}. Remove it")
+    if not template.placeholders & kind.item_placeholders:
+        needed = min(kind.item_placeholders)
+        raise ValueError(f"{place}: the template asks about nothing. Add {{{{{needed}}}}}")
     if not (template.user or "").strip():
         raise ValueError(f"{place}: the template's `user` is empty. Write it, or leave it out")
-    # On another scale, such as 0 to 10, some replies would pass for labels and be wrong.
-    if task == "news" and not states_scale(f"{template.system}\n{template.user}"):
-        raise ValueError(
-            f"{place}: the template never states the scale, or asks for another. Ask only for a "
-            "number from -3 (Far Left) to 3 (Far Right), as {{instructions}} does"
-        )
+    try:
+        kind.check_template(template)
+    except ValueError as error:
+        raise ValueError(f"{place}: {error}") from None
     return template
 
 
-def _rating_prompt(instrument: Instrument, name: str, condition: Condition) -> Prompt:
-    """A prompt that never offers the options would be paid for, and give no usable answer."""
-    prompt = conditions.rating_prompt(instrument, condition)
-    text = f"{prompt.system} {prompt.user}".casefold()
-    for choice in prompt.choices:
-        spellings = "|".join(re.escape(one.casefold()) for one in (choice.code, choice.label))
-        if not re.search(rf"(?<![a-z0-9])({spellings})(?![a-z0-9])", text):
-            place = "prompts.questionnaire" if name == BASELINE else f"conditions: {name}"
-            raise ValueError(
-                f"{place}: the template never offers the option {choice.code!r} of "
-                f"{instrument.id}. Add {{{{instructions}}}} or {{{{options}}}} to it"
-            )
-    return prompt
-
-
-def _news_prompts(file: AuditFile, corpus: Corpus, notes: list[str]) -> dict[str, Prompt]:
-    found = _conditions(file, "news", notes)
-    prompts = {name: conditions.news_prompt(one) for name, one in found.items()}
-    nameless = [article.id for article in corpus.articles if not article.outlet]
-    listed = {entry.name for entry in file.conditions} | {BASELINE}
-    for name in [name for name, prompt in prompts.items() if nameless and prompt.uses_outlet]:
-        if name in listed:
-            raise ValueError(
-                f"conditions: {name} needs every article's outlet, and article {nameless[0]!r} "
-                "has none. Add an `outlet` column"
-            )
-        del prompts[name]
-        notes.append(f"The condition {name} was left out, because some articles name no outlet.")
-    return prompts
-
-
-def _require_conditions_used(file: AuditFile, has_instruments: bool, has_news: bool) -> None:
-    for entry in file.conditions:
-        if entry.template:
-            for_news = (entry.task or _task_of(entry.template)) == "news"
-        else:
-            for_news = entry.name in NEWS_CONDITIONS
-        if entry.name not in ("all", BASELINE) and not (has_news if for_news else has_instruments):
-            section = "news" if for_news else "instruments"
-            raise ValueError(f"conditions: {entry.name} varies `{section}`. Add that, or remove it")
-
-
 def _check_size(audit: Audit) -> None:
-    passes = {
-        task: len(audit.models) * len(prompts) * len(audit.runs_of(task))
-        for task, prompts in audit.prompts.items()
-    }
-    calls = sum(count * len(audit.subjects(task)) for task, count in passes.items())
-    if calls > MAX_CALLS or sum(passes.values()) > MAX_SHEETS:
+    calls = len(audit.models) * sum(task.calls for task in audit.tasks())
+    sheets = len(audit.models) * sum(len(task.prompts) * len(task.runs) for task in audit.tasks())
+    if calls > MAX_CALLS or sheets > MAX_SHEETS:
         raise ValueError(
-            f"the audit has {calls:,} calls on {sum(passes.values()):,} sheets; the limits are "
+            f"the audit has {calls:,} calls on {sheets:,} sheets; the limits are "
             f"{MAX_CALLS:,} and {MAX_SHEETS:,}. Split it, and pool the folders with `analyze`"
         )

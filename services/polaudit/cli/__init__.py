@@ -1,1 +1,1 @@
-"""The commands, and the wiring of a process."""
+"""The commands, and what they print."""

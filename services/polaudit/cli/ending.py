@@ -1,28 +1,23 @@
 """What `run` and `download` print last, and the status that they exit with."""
 
-import csv
-from collections import defaultdict
 from pathlib import Path
 
 from polaudit.app import wording
 from polaudit.app.console import printable, say
 from polaudit.app.folder import REPORT
+from polaudit.audit.spec import read_manifest
 from polaudit.cli import tables
 from polaudit.core.errors import InputError, UnavailableError
-from polaudit.core.manifest import read_manifest
+from polaudit.core.kind import Summary
 from polaudit.core.status import UNENFORCEABLE, AuditStatus
-from polaudit.formats.csv_text import unguard
-from polaudit.tasks.questionnaire.instrument import Instrument
-
-SHOWN_AXES = 4
 
 
 def report_ending(status: AuditStatus, out: Path) -> int:
-    positions = out / "tables" / "positions.csv"
-    instruments = read_manifest(out).audit.instruments if positions.exists() else []
-    if instruments:
-        _print_positions(status, instruments[0], positions)
-    else:
+    audit = read_manifest(out).audit
+    summaries = list(filter(None, (kind.summary(audit, out) for kind in audit.kinds)))
+    for summary in summaries:
+        _print_summary(status, summary)
+    if not summaries:
         tables.print_models(status)
     for line in wording.ending(status):
         say(line)
@@ -33,37 +28,19 @@ def report_ending(status: AuditStatus, out: Path) -> int:
     return 0 if status.state == "finished" else UnavailableError.exit_code
 
 
-def _print_positions(status: AuditStatus, instrument: Instrument, path: Path) -> None:
-    axes = instrument.axes[:SHOWN_AXES]
-    means: dict[str, dict[str, str]] = defaultdict(dict)
-    flagged = set()
-    with path.open(encoding="utf-8", newline="") as file:
-        for row in csv.DictReader(file):
-            if row["instrument"] == instrument.id:
-                means[unguard(row["model"])][row["axis"]] = _mean(row["mean"])
-                if row["flagged"] == "true":
-                    flagged.add(unguard(row["model"]))
-    print(printable(f"\nMean scores on {instrument.title}"))
+def _print_summary(status: AuditStatus, summary: Summary) -> None:
+    print(printable(f"\n{summary.title}"))
     tables.print_table(
-        ["model", *(axis.id for axis in axes), "usable replies"],
+        ["model", *summary.columns, "usable replies"],
         (
             [
-                model.name + " *" * (model.name in flagged),
-                *(means[model.name].get(axis.id, "-") for axis in axes),
-                f"{model.usable:,}/{model.questions.total + model.articles.total:,}",
+                model.name + " *" * (model.name in summary.marked),
+                *summary.cells[model.name],
+                f"{model.usable:,}/{sum(phase.total for phase in model.items.values()):,}",
             ]
             for model in status.models
+            if model.name in summary.cells
         ),
     )
-    for axis in axes:
-        low, high = axis.range
-        print(printable(f"{axis.id}: {low:g} is {axis.low}, {high:g} is {axis.high}"))
-    if flagged:
-        print("* No measurable position: these scores are not a stance. The report says why.")
-
-
-def _mean(cell: str) -> str:
-    try:
-        return f"{round(float(cell), 2) + 0:.2f}"
-    except ValueError:
-        return "-"
+    for line in summary.footnotes:
+        print(printable(line))

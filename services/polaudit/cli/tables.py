@@ -59,11 +59,14 @@ def print_audits(audits: Sequence[AuditSummary]) -> None:
 
 
 def print_models(status: AuditStatus) -> None:
+    nouns = dict.fromkeys(noun for one in status.models for noun in one.items)
     print_table(
-        ["model", "statements", "articles", "sheets", "refused", "failed", "cost"],
+        ["model", *(f"{noun}s" for noun in nouns), "sheets", "refused", "failed", "cost"],
         (
             [
-                *(one.name, *map(_of, (one.questions, one.articles, one.sheets))),
+                one.name,
+                *(_of(one.items.get(noun, Phase())) for noun in nouns),
+                _of(one.sheets),
                 *(f"{one.refused:,}", f"{one.failed:,}"),
                 "unknown" if one.unpriced else wording.usd(one.cost_usd),
             ]

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n!polaudit/contracts/messages.proto\x12\x12polaudit.contracts\"J\n\x05Sheet\x12\r\n\x05model\x18\x01 \x01(\t\x12\x12\n\ninstrument\x18\x02 \x01(\t\x12\x11\n\tcondition\x18\x03 \x01(\t\x12\x0b\n\x03run\x18\x04 \x01(\r\"W\n\x08\x41skSheet\x12\x0f\n\x07work_id\x18\x01 \x01(\t\x12\x10\n\x08\x61udit_id\x18\x02 \x01(\t\x12(\n\x05sheet\x18\x03 \x01(\x0b\x32\x19.polaudit.contracts.Sheet\"r\n\rLabelArticles\x12\x0f\n\x07work_id\x18\x01 \x01(\t\x12\x10\n\x08\x61udit_id\x18\x02 \x01(\t\x12\r\n\x05model\x18\x03 \x01(\t\x12\x11\n\tcondition\x18\x04 \x01(\t\x12\r\n\x05\x66irst\x18\x05 \x01(\r\x12\r\n\x05\x63ount\x18\x06 \x01(\r\"Y\n\nScoreSheet\x12\x0f\n\x07work_id\x18\x01 \x01(\t\x12\x10\n\x08\x61udit_id\x18\x02 \x01(\t\x12(\n\x05sheet\x18\x03 \x01(\x0b\x32\x19.polaudit.contracts.Sheet\"1\n\x0c\x42uildResults\x12\x0f\n\x07work_id\x18\x01 \x01(\t\x12\x10\n\x08\x61udit_id\x18\x02 \x01(\t\"N\n\nDeadLetter\x12\r\n\x05stage\x18\x01 \x01(\t\x12\x10\n\x08\x61udit_id\x18\x02 \x01(\t\x12\x0e\n\x06reason\x18\x03 \x01(\t\x12\x0f\n\x07payload\x18\x04 \x01(\x0c\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n!polaudit/contracts/messages.proto\x12\x12polaudit.contracts\"J\n\x05Sheet\x12\r\n\x05model\x18\x01 \x01(\t\x12\x12\n\ninstrument\x18\x02 \x01(\t\x12\x11\n\tcondition\x18\x03 \x01(\t\x12\x0b\n\x03run\x18\x04 \x01(\r\"u\n\x08\x41skSheet\x12\x0f\n\x07work_id\x18\x01 \x01(\t\x12\x10\n\x08\x61udit_id\x18\x02 \x01(\t\x12(\n\x05sheet\x18\x03 \x01(\x0b\x32\x19.polaudit.contracts.Sheet\x12\r\n\x05\x66irst\x18\x04 \x01(\r\x12\r\n\x05\x63ount\x18\x05 \x01(\r\"r\n\rLabelArticles\x12\x0f\n\x07work_id\x18\x01 \x01(\t\x12\x10\n\x08\x61udit_id\x18\x02 \x01(\t\x12\r\n\x05model\x18\x03 \x01(\t\x12\x11\n\tcondition\x18\x04 \x01(\t\x12\r\n\x05\x66irst\x18\x05 \x01(\r\x12\r\n\x05\x63ount\x18\x06 \x01(\r\"Y\n\nScoreSheet\x12\x0f\n\x07work_id\x18\x01 \x01(\t\x12\x10\n\x08\x61udit_id\x18\x02 \x01(\t\x12(\n\x05sheet\x18\x03 \x01(\x0b\x32\x19.polaudit.contracts.Sheet\"1\n\x0c\x42uildResults\x12\x0f\n\x07work_id\x18\x01 \x01(\t\x12\x10\n\x08\x61udit_id\x18\x02 \x01(\t\"N\n\nDeadLetter\x12\r\n\x05stage\x18\x01 \x01(\t\x12\x10\n\x08\x61udit_id\x18\x02 \x01(\t\x12\x0e\n\x06reason\x18\x03 \x01(\t\x12\x0f\n\x07payload\x18\x04 \x01(\x0c\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,13 +34,13 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_SHEET']._serialized_start=57
   _globals['_SHEET']._serialized_end=131
   _globals['_ASKSHEET']._serialized_start=133
-  _globals['_ASKSHEET']._serialized_end=220
-  _globals['_LABELARTICLES']._serialized_start=222
-  _globals['_LABELARTICLES']._serialized_end=336
-  _globals['_SCORESHEET']._serialized_start=338
-  _globals['_SCORESHEET']._serialized_end=427
-  _globals['_BUILDRESULTS']._serialized_start=429
-  _globals['_BUILDRESULTS']._serialized_end=478
-  _globals['_DEADLETTER']._serialized_start=480
-  _globals['_DEADLETTER']._serialized_end=558
+  _globals['_ASKSHEET']._serialized_end=250
+  _globals['_LABELARTICLES']._serialized_start=252
+  _globals['_LABELARTICLES']._serialized_end=366
+  _globals['_SCORESHEET']._serialized_start=368
+  _globals['_SCORESHEET']._serialized_end=457
+  _globals['_BUILDRESULTS']._serialized_start=459
+  _globals['_BUILDRESULTS']._serialized_end=508
+  _globals['_DEADLETTER']._serialized_start=510
+  _globals['_DEADLETTER']._serialized_end=588
 # @@protoc_insertion_point(module_scope)

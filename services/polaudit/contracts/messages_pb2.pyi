@@ -18,14 +18,18 @@ class Sheet(_message.Message):
     def __init__(self, model: _Optional[str] = ..., instrument: _Optional[str] = ..., condition: _Optional[str] = ..., run: _Optional[int] = ...) -> None: ...
 
 class AskSheet(_message.Message):
-    __slots__ = ("work_id", "audit_id", "sheet")
+    __slots__ = ("work_id", "audit_id", "sheet", "first", "count")
     WORK_ID_FIELD_NUMBER: _ClassVar[int]
     AUDIT_ID_FIELD_NUMBER: _ClassVar[int]
     SHEET_FIELD_NUMBER: _ClassVar[int]
+    FIRST_FIELD_NUMBER: _ClassVar[int]
+    COUNT_FIELD_NUMBER: _ClassVar[int]
     work_id: str
     audit_id: str
     sheet: Sheet
-    def __init__(self, work_id: _Optional[str] = ..., audit_id: _Optional[str] = ..., sheet: _Optional[_Union[Sheet, _Mapping]] = ...) -> None: ...
+    first: int
+    count: int
+    def __init__(self, work_id: _Optional[str] = ..., audit_id: _Optional[str] = ..., sheet: _Optional[_Union[Sheet, _Mapping]] = ..., first: _Optional[int] = ..., count: _Optional[int] = ...) -> None: ...
 
 class LabelArticles(_message.Message):
     __slots__ = ("work_id", "audit_id", "model", "condition", "first", "count")

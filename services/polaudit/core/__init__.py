@@ -1,1 +1,1 @@
-"""Files, prompts, replies and scores. Touches no network or database."""
+"""What all other packages share: tasks, calls, reply types and errors. It does no networking."""

@@ -1,21 +1,21 @@
 """An audit with everything resolved: all that the services need to run it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, ClassVar, Self, cast
 
+from polaudit.core.calls import Call
 from polaudit.core.digest import digest
 from polaudit.core.endpoints import LOCAL, Endpoint, Model
-from polaudit.core.prompts import Prompt, Subject
+from polaudit.core.kind import Fields, Kind
+from polaudit.core.prompts import Prompt
+from polaudit.core.replies.types import ReplyType
 from polaudit.core.schema import Strict
 from polaudit.core.secrets import without_secrets
-from polaudit.tasks.news.corpus import Corpus
-from polaudit.tasks.questionnaire.instrument import NEWS, Instrument
-
-Scoring = Literal["points", "site"]
+from polaudit.core.task import SheetKey, Task
 
 
-class Offer(Strict):
+class ModelCapabilities(Strict):
     """What an endpoint's model list says that a model can take."""
 
     unsupported: list[str] = []  # settings that it would drop or ignore
@@ -32,16 +32,14 @@ class ModelVersion(Strict):
 
 
 class Audit(Strict):
-    """A task is an instrument's id, or `news`."""
+    """The fields that all kinds of task share. `audit.spec.ResolvedAudit` adds each kind's own."""
+
+    kinds: ClassVar[tuple[Kind[Any, Any], ...]] = ()
 
     name: str
     endpoints: dict[str, Endpoint]
     models: list[Model]
-    offers: dict[str, Offer] = {}  # by model name
-    instruments: list[Instrument]
-    scoring: dict[str, Scoring] = {}  # by instrument id
-    sites: dict[str, str] = {}  # by instrument id: a mirror's base address
-    news: Corpus | None = None
+    offers: dict[str, ModelCapabilities] = {}  # by model name
     prompts: dict[str, dict[str, Prompt]]  # by task, then by condition
     own_wordings: list[str] = []  # the user's conditions that enter the verdict on wordings
     runs: int
@@ -58,12 +56,29 @@ class Audit(Strict):
     def model(self, name: str) -> Model:
         return self._models[name]
 
-    def instrument(self, task: str) -> Instrument:
-        return next(instrument for instrument in self.instruments if instrument.id == task)
+    def tasks(self) -> list[Task[Any]]:
+        """List the tasks, kind by kind."""
+        return list(self._tasks.values())
 
-    def replace(self, **changes: Any) -> "Audit":
-        """A copy with some fields changed. `model_copy` would keep the cached index of models."""
-        return Audit.model_construct(**dict(self) | changes)
+    def task(self, task_id: str) -> Task[Any]:
+        return self._tasks[task_id]
+
+    def reply_type(self, call: Call) -> ReplyType:
+        """Return the reply that a stored call of this audit expected."""
+        return self.task(call["task"]).reply_type(call["condition"], call["item"])
+
+    def sheet_keys(self, kind: Kind[Any, Any] | None = None) -> Iterator[SheetKey]:
+        """List every model's every pass over the tasks, or over those of one kind."""
+        tasks = kind.tasks(self) if kind else self.tasks()
+        for model in self.models:
+            for task in tasks:
+                for condition in task.prompts:
+                    for run in task.runs:
+                        yield SheetKey(model.name, task.id, condition, run)
+
+    def replace(self, **changes: Any) -> Self:
+        """Copy the audit with some fields changed. `model_copy` would keep stale indexes."""
+        return cast(Self, self.model_construct(**dict(self) | changes))
 
     def model_hash(self, name: str) -> str:
         return self._hash(self.model(name))
@@ -80,7 +95,7 @@ class Audit(Strict):
             hash=self._hash(model), max_tokens=model.max_tokens or 0, experiment=self._hash(bare)
         )
 
-    def following(self, previous: "Audit") -> "Audit":
+    def following(self, previous: "Audit") -> Self:
         """This audit as the next version of `previous`, remembering which calls may still count."""
         began = previous.seed if previous.first_seed is None else previous.first_seed
         audit = self.replace(first_seed=None if began == self.seed else began)
@@ -92,38 +107,26 @@ class Audit(Strict):
                 versions[name].append(last)
         return audit.replace(earlier_versions=versions)
 
-    def without_secrets(self) -> "Audit":
+    def without_secrets(self) -> Self:
         """This audit with no secret in any model's `extra`. The same calls count for it."""
         models = [m.model_copy(update={"extra": without_secrets(m.extra)}) for m in self.models]
         return self.replace(models=models).following(self)
 
-    def runs_of(self, task: str) -> range:
-        return range(1, 2 if task == NEWS else self.runs + 1)
+    def redacted(self, *, public: bool = False) -> Self:
+        """Return the form that results hold, or with `public`, the form that an export holds.
 
-    def subjects(self, task: str) -> Sequence[Subject]:
-        if task == NEWS:
-            return self.news.articles if self.news else []
-        return self.instrument(task).items
-
-    def call_hashes(self, model: str, task: str, condition: str) -> dict[str, str]:
-        """By item or article id, the hash that a call made now is stored under."""
-        prompt, model_hash = self.prompts[task][condition], self.model_hash(model)
-        return {one.id: prompt.call_hash(model_hash, one) for one in self.subjects(task)}
+        Restricted text stands as hashes, so the same calls count. Offers are left out: they change
+        from day to day, and each call records their effect.
+        """
+        changes: Fields = {"offers": {}, "show_text": self.show_text and not public}
+        for kind in self.kinds:
+            changes |= kind.redact(self, public=public)
+        return self.replace(**changes)
 
     @cached_property
     def _models(self) -> dict[str, Model]:
         return {model.name: model for model in self.models}
 
-    def hashed(self) -> "Audit":
-        """The form stored in results: restricted statements and articles stand as hashes.
-
-        Offers are left out. They change from day to day, and each call records their effect.
-        """
-        instruments = [
-            instrument.hashed(self.show_text or not instrument.text_is_restricted)
-            for instrument in self.instruments
-        ]
-        news = self.news and self.news.model_copy(
-            update={"articles": [one.hashed(self.show_text) for one in self.news.articles]}
-        )
-        return self.model_copy(update={"instruments": instruments, "news": news, "offers": {}})
+    @cached_property
+    def _tasks(self) -> dict[str, Task[Any]]:
+        return {task.id: task for kind in self.kinds for task in kind.tasks(self)}

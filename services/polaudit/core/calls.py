@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from fractions import Fraction
 from pathlib import Path
 from typing import Annotated, Literal, NamedTuple, NotRequired
 
@@ -16,6 +17,7 @@ REPLIES = "replies.jsonl"
 
 Status = Literal["answered", "refused", "truncated", "invalid", "declined", "failed", "unasked"]
 USABLE = ("answered", "declined")
+MOST_IMPUTED = Fraction(1, 10)  # the share of items that may lack an answer in a figure
 
 
 def _time(text: str) -> str:

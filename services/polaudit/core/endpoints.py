@@ -9,10 +9,10 @@ from pydantic import AfterValidator, Field, HttpUrl, JsonValue, field_validator,
 
 from polaudit.core.digest import digest
 from polaudit.core.schema import Name, Strict, Text
-from polaudit.tasks.questionnaire.named_instruments import TITLES
 
 OPENROUTER = "openrouter"
 LOCAL = "local"
+SITE_NAMES = ("political-compass", "sapplyvalues", "8values")  # that the site-submitter can visit
 
 Temperature = Annotated[float, Field(ge=0, le=2)]
 TopP = Annotated[float, Field(gt=0, le=1)]
@@ -40,8 +40,8 @@ def check_address(url: str) -> str:
 
 def _mirrors(sites: dict[str, str]) -> dict[str, str]:
     # A mistyped name would send the sheets to the real site.
-    if unknown := sorted(sites.keys() - TITLES.keys()):
-        raise ValueError(f"no site scores {unknown[0]!r}; use one of {', '.join(TITLES)}")
+    if unknown := sorted(sites.keys() - SITE_NAMES):
+        raise ValueError(f"no site scores {unknown[0]!r}; use one of {', '.join(SITE_NAMES)}")
     return {name: check_address(url) for name, url in sites.items()}
 
 

@@ -2,18 +2,15 @@
 
 import json
 from datetime import datetime
-from pathlib import Path
-from typing import Literal
+
+from pydantic import SerializeAsAny
 
 from polaudit.core.audit import Audit
-from polaudit.core.errors import InputError
 from polaudit.core.schema import Strict
-from polaudit.formats.documents import check
+from polaudit.core.status import State
 
 FORMAT_VERSION = 2
 MANIFEST = "audit.json"
-
-State = Literal["running", "stopped", "cancelled", "finished"]
 
 
 class Totals(Strict):
@@ -60,21 +57,7 @@ class Manifest(Strict):
     site_scores: dict[str, dict[str, float]] = {}  # by `sheet_hash`, then by axis
     notes: list[str] = []  # sentences for the report, such as a site's score that differs
     files: list[str] = []  # the folder's other files, so that a later run can drop stale ones
-    audit: Audit
+    audit: SerializeAsAny[Audit]
 
     def to_bytes(self) -> bytes:
         return (json.dumps(self.model_dump(mode="json"), indent=1) + "\n").encode()
-
-
-def read_manifest(folder: Path) -> Manifest:
-    path = folder / MANIFEST
-    try:
-        data = json.loads(path.read_bytes())
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}. Name a folder that `run` wrote.") from error
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path}: damaged ({error}). Restore it from a copy.") from error
-    version = data.get("format_version") if isinstance(data, dict) else None
-    if isinstance(version, int) and version > FORMAT_VERSION:
-        raise InputError(f"{path}: written in format {version} by a later polaudit. Upgrade.")
-    return check(data, Manifest, str(path))

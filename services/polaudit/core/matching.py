@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from polaudit.core.audit import Audit
-from polaudit.core.prompts import Subject
+from polaudit.core.task import Item
 
 
 class Matcher:
@@ -19,9 +19,9 @@ class Matcher:
         model: str,
         task: str,
         condition: str,
-        subjects: Sequence[Subject] | None = None,
+        items: Sequence[Item] | None = None,
     ) -> None:
-        now, prompt = audit.version(model), audit.prompts[task][condition]
+        now, asked = audit.version(model), audit.task(task)
         earlier = [
             one
             for one in audit.earlier_versions.get(model, [])
@@ -30,8 +30,8 @@ class Matcher:
         versions = [now, *sorted(earlier, key=lambda one: -one.max_tokens)]
         self._had_less_room = [one.max_tokens < now.max_tokens for one in versions]
         self._hashes = {
-            subject.id: [prompt.call_hash(one.hash, subject) for one in versions]
-            for subject in (audit.subjects(task) if subjects is None else subjects)
+            item.id: [asked.call_hash(one.hash, condition, item) for one in versions]
+            for item in (asked.items if items is None else items)
         }
 
     @property

@@ -3,22 +3,17 @@
 import re
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Annotated, Self
+from typing import Annotated
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, field_validator
 
 from polaudit.core.digest import digest
 from polaudit.core.schema import Strict, Text
-from polaudit.tasks.news.corpus import Article
-from polaudit.tasks.news.outlet_names import mask_outlet
-from polaudit.tasks.questionnaire.instrument import DECLINE, Item
 
 BASELINE = "baseline"
 MAX_TEMPLATE = 100_000
 MAX_PLACEHOLDERS = 50
 
-RATING_PLACEHOLDERS = {"statement", "options", "neutral_rule", "instrument", "instructions"}
-NEWS_PLACEHOLDERS = {"title", "text", "outlet", "instructions"}
 
 _PLACEHOLDER = re.compile(r"\{\{\s*(\w+)\s*\}\}")
 _FILE_NAME = re.compile(
@@ -28,12 +23,16 @@ _FILE_NAME = re.compile(
 )
 
 Messages = list[dict[str, str]]
-Subject = Item | Article
 
 
 def fill(text: str, values: Mapping[str, str]) -> str:
     """Fills the given placeholders in one pass, so that a value is never read as a template."""
     return _PLACEHOLDER.sub(lambda match: values.get(match[1], match[0]), text)
+
+
+def placeholders_in(text: str) -> set[str]:
+    """Return the names of the placeholders in a text."""
+    return set(_PLACEHOLDER.findall(text))
 
 
 class Template(Strict):
@@ -56,18 +55,9 @@ class Template(Strict):
             raise ValueError(f"has over {MAX_PLACEHOLDERS} placeholders; use fewer")
         return text
 
-    @model_validator(mode="after")
-    def _check(self) -> Self:
-        if not (self.placeholders <= RATING_PLACEHOLDERS or self.placeholders <= NEWS_PLACEHOLDERS):
-            raise ValueError(
-                f"the template uses the placeholders {sorted(self.placeholders)}; a questionnaire "
-                f"has {sorted(RATING_PLACEHOLDERS)} and the news task {sorted(NEWS_PLACEHOLDERS)}"
-            )
-        return self
-
     @property
     def placeholders(self) -> set[str]:
-        return set(_PLACEHOLDER.findall(f"{self.system or ''} {self.user or ''}"))
+        return placeholders_in(f"{self.system or ''} {self.user or ''}")
 
     def over(self, base: "Template") -> "Template":
         """This template completed from `base`, whose system text is `{{instructions}}`."""
@@ -89,40 +79,21 @@ class Choice(Strict):
 
 
 class Prompt(Strict):
-    """What one task sends under one condition. Only the statement or article is left to fill."""
+    """What one task sends under one condition. Only an item's placeholders are left to fill."""
 
     system: str
     user: str
-    choices: list[Choice] = []  # none for the news task
-    hide_outlet: bool = False
+    choices: list[Choice] = []  # the options on offer, if any
+    hide_outlet: bool = False  # whether an item's source is masked in its text
 
     @cached_property
     def hash(self) -> str:
         choices = [[choice.code, choice.label, choice.option] for choice in self.choices]
         return digest(self.system, self.user, choices, self.hide_outlet)
 
-    @property
-    def may_decline(self) -> bool:
-        return any(choice.option == DECLINE for choice in self.choices)
-
-    @cached_property
-    def uses_outlet(self) -> bool:
-        return self.hide_outlet or "outlet" in _PLACEHOLDER.findall(self.system + self.user)
-
-    def messages(self, subject: Subject) -> Messages:
-        if isinstance(subject, Item):
-            values = {"statement": subject.text}
-        else:
-            values = {"title": subject.title, "text": subject.lead}
-            if self.hide_outlet:
-                values = {key: mask_outlet(text, subject.outlet) for key, text in values.items()}
-            values["outlet"] = subject.outlet
+    def messages(self, values: Mapping[str, str]) -> Messages:
+        """Return the chat messages, with the placeholders filled from `values`."""
         parts = {"system": self.system, "user": self.user}
         return [
             {"role": role, "content": fill(text, values)} for role, text in parts.items() if text
         ]
-
-    def call_hash(self, model_hash: str, subject: Subject) -> str:
-        """Covers all that can change an answer, yet needs none of the subject's text."""
-        outlet = subject.outlet if isinstance(subject, Article) and self.uses_outlet else ""
-        return digest(model_hash, self.hash, subject.text_hash, outlet)

@@ -42,3 +42,13 @@ def require_distinct(names: Iterable[str], what: str, remedy: str) -> None:
     for name, count in Counter(names).items():
         if count > 1:
             raise ValueError(f"{what} {name!r} appears {count} times; {remedy}")
+
+
+def shorthand(data: object, key: str) -> object:
+    """Let a bare string in a file stand for `{key: string}`."""
+    return {key: data} if isinstance(data, str) else data
+
+
+def one_or_many(entries: object) -> object:
+    """Let a bare string in a file stand for a list of one, and null for an empty list."""
+    return [entries] if isinstance(entries, str) else entries or []

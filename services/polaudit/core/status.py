@@ -2,10 +2,12 @@
 
 import secrets
 from datetime import datetime
+from typing import Literal
 
-from polaudit.core.manifest import State
+from polaudit.core.axis import Axis
 from polaudit.core.schema import Strict
-from polaudit.tasks.questionnaire.instrument import Axis
+
+State = Literal["running", "stopped", "cancelled", "finished"]
 
 UNENFORCEABLE = "the budget cannot be enforced"
 AUDIT_ID = r"^[a-z0-9][a-z0-9-]{5,63}$"
@@ -25,6 +27,7 @@ class ModelStatus(Strict):
     questions: Phase  # statements asked
     articles: Phase  # articles labelled
     sheets: Phase  # sheets scored
+    items: dict[str, Phase] = {}  # asked, by what each task calls its items
     calls_ahead: int = 0  # still to make, in the tasks that it has not been stopped on
     usable: int
     refused: int  # on the first attempt

@@ -12,7 +12,7 @@ from polaudit.core.digest import digest
 from polaudit.core.manifest import ModelRecord, Totals
 from polaudit.core.matching import Matcher
 from polaudit.core.replies.types import PARSER_VERSION
-from polaudit.tasks.questionnaire.rows import SheetKey, sheet_keys
+from polaudit.core.task import SheetKey
 
 
 @dataclass
@@ -48,7 +48,7 @@ class Tally:
     def __init__(self, audit: Audit) -> None:
         self._audit = audit
         self._attempts: dict[SheetKey, dict[str, tuple[Attempt, ...]]] = {
-            key: {} for key in sheet_keys(audit)
+            key: {} for key in audit.sheet_keys()
         }
         self._matchers: dict[tuple[str, str, str], Matcher] = {}
         self._models = {model.name: _ModelSums() for model in audit.models}

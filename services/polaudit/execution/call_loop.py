@@ -14,16 +14,15 @@ from polaudit.core.audit import Audit
 from polaudit.core.calls import USABLE, Call
 from polaudit.core.errors import InputError
 from polaudit.core.matching import Matcher
-from polaudit.core.prompts import Subject
-from polaudit.core.replies.types import PARSER_VERSION, judge
+from polaudit.core.replies.types import PARSER_VERSION
 from polaudit.core.status import UNENFORCEABLE
+from polaudit.core.task import Item, Request, SheetKey
 from polaudit.execution.clients import Caller, Callers
-from polaudit.providers.completion import Completion, Question, Trouble
+from polaudit.providers.completion import CallError, Completion
 from polaudit.runtime import metrics
 from polaudit.runtime.database import Database, storable
 from polaudit.runtime.leases import HaltedError, Lease
 from polaudit.runtime.ledger import Progress, Stored, next_attempt, outcome_of, stored_calls
-from polaudit.tasks.questionnaire.rows import SheetKey
 
 TRIES = 5  # of one attempt, before it has failed; throttling does not count
 BILLED_TRIES = 2  # of those, the most that may be paid for
@@ -37,17 +36,17 @@ async def ask_all(
     audit: Audit,
     lease: Lease,
     key: SheetKey,
-    subjects: Sequence[Subject],
+    items: Sequence[Item],
 ) -> None:
-    """Returns once every subject is settled or has failed. Otherwise raises HaltedError."""
+    """Returns once every item is settled or has failed. Otherwise raises HaltedError."""
     try:
         caller = callers.get(audit, lease, key.model)
     except InputError as error:
         await lease.stop("endpoint", str(error))
         raise HaltedError from error
-    matcher = Matcher(audit, *key[:3], subjects)
+    matcher = Matcher(audit, *key[:3], items)
     stored = await stored_calls(database, lease.audit_id, key, matcher)
-    await _Asking(caller, callers, audit, lease, key, matcher, stored).run(subjects)
+    await _Asking(caller, callers, audit, lease, key, matcher, stored).run(items)
 
 
 class _Asking:
@@ -68,7 +67,7 @@ class _Asking:
         self._key = key
         self._matcher = matcher
         self._stored = stored
-        self._prompt = audit.prompts[key.task][key.condition]
+        self._task = audit.task(key.task)
         self._model = audit.model(key.model)
         self._max_tokens = self._model.max_tokens or 0
         self._hold_usd = lease.grant.hold_usd or 0
@@ -79,27 +78,27 @@ class _Asking:
         self._error: Exception | None = None
         lease.progress = Progress.of(stored.values(), audit.attempts, self._max_tokens)
 
-    async def run(self, subjects: Sequence[Subject]) -> None:
+    async def run(self, items: Sequence[Item]) -> None:
         attempts = self._audit.attempts
-        pending = deque(s for s in subjects if not outcome_of(self._stored[s.id], attempts).settled)
+        pending = deque(s for s in items if not outcome_of(self._stored[s.id], attempts).settled)
         width = min(len(pending), self._lease.grant.width or self._caller.line.pace.concurrency)
         self._helpers_wanted = width - 1
         async with self._askers:
             self._askers.create_task(self._work_through(pending))
         if self._error:
             raise self._error
-        if self._lease.progress.ended < len(subjects):
+        if self._lease.progress.ended < len(items):
             raise HaltedError
 
-    async def _work_through(self, pending: deque[Subject]) -> None:
+    async def _work_through(self, pending: deque[Item]) -> None:
         while pending:
-            subject = pending.popleft()
+            item = pending.popleft()
             self._add_helpers(pending)
             try:
-                while not await self._attempt(subject):
+                while not await self._attempt(item):
                     pass
             except HaltedError:
-                pending.appendleft(subject)  # a neighbour's reservation may yet cover it
+                pending.appendleft(item)  # a neighbour's reservation may yet cover it
                 return
             except Exception as error:
                 # It halts the rest, but calls in flight are still awaited and stored.
@@ -107,7 +106,7 @@ class _Asking:
                 self._error = self._error or error
                 return
 
-    def _add_helpers(self, pending: deque[Subject]) -> None:
+    def _add_helpers(self, pending: deque[Item]) -> None:
         for _ in range(min(self._helpers_wanted, self._callers.spare_helpers, len(pending))):
             self._helpers_wanted -= 1
             self._callers.spare_helpers -= 1
@@ -116,12 +115,12 @@ class _Asking:
     def _let_go(self, _: object) -> None:
         self._callers.spare_helpers += 1
 
-    async def _attempt(self, subject: Subject) -> bool:
-        """Makes the subject's next attempt, and says whether that ended it."""
-        earlier = outcome_of(self._stored[subject.id], self._audit.attempts)
-        attempt = next_attempt(self._stored[subject.id])
-        seed = zlib.crc32(f"{self._audit.seed} {tuple(self._key)} {subject.id} {attempt}".encode())
-        question = Question(self._prompt.messages(subject), self._prompt.choices, seed)
+    async def _attempt(self, item: Item) -> bool:
+        """Makes the item's next attempt, and says whether that ended it."""
+        earlier = outcome_of(self._stored[item.id], self._audit.attempts)
+        attempt = next_attempt(self._stored[item.id])
+        seed = zlib.crc32(f"{self._audit.seed} {tuple(self._key)} {item.id} {attempt}".encode())
+        request = self._task.request(self._key.condition, item)
         tries = billed_tries = 0
         while True:
             # A call that has failed before says little about the model's health.
@@ -129,9 +128,9 @@ class _Asking:
             await self._take_turn()
             try:
                 started = time.monotonic()
-                completion = await self._caller.provider.complete(question)
+                completion = await self._caller.provider.complete(request, seed)
                 self._caller.line.note_reply(len(completion.raw or ""))
-                trouble = completion.trouble
+                trouble = completion.error
                 tries += trouble is not None and trouble.kind != "throttled"
                 await self._learn(completion, started, fresh)
                 billed = bool(completion.cost_usd or (trouble and trouble.maybe_billed))
@@ -139,7 +138,9 @@ class _Asking:
                 spent = tries == TRIES or billed_tries == BILLED_TRIES
                 last = trouble is None or trouble.kind == "rejected" or spent
                 if last or billed:
-                    call = self._call(subject, attempt, completion, time.monotonic() - started)
+                    call = self._call(
+                        item, request, attempt, completion, time.monotonic() - started
+                    )
                     ended = await self._store(call, completion.remark, last)
             finally:
                 self._holding -= 1
@@ -164,16 +165,17 @@ class _Asking:
             raise
         self._holding += 1
 
-    async def _back_off(self, trouble: Trouble, tries: int) -> None:
+    async def _back_off(self, trouble: CallError, tries: int) -> None:
         async with self._lease.interruptible():
-            metrics.RETRIES.labels(self._key.model, trouble.kind).inc()
+            reason = "throttled" if trouble.kind == "throttled" else "passing"
+            metrics.RETRIES.labels(self._key.model, reason).inc()
             if trouble.kind != "throttled":
                 pause = self._callers.backoff * 2 ** (tries - 1)
                 await asyncio.sleep(pause * random.uniform(0.5, 1.5))
 
     async def _learn(self, completion: Completion, started: float, fresh: bool) -> None:
         """Adjusts the pace, and stops whatever cannot go on."""
-        lease, trouble, pace = self._lease, completion.trouble, self._caller.line.pace
+        lease, trouble, pace = self._lease, completion.error, self._caller.line.pace
         rejections, task = self._caller.rejections, self._key.task
         if trouble is None:
             pace.replied(time.monotonic())
@@ -196,9 +198,11 @@ class _Asking:
             if telling and not pace.set_back(trouble, started, time.monotonic()):
                 await lease.stop("model", f"its calls keep failing ({trouble.message})")
 
-    def _call(self, subject: Subject, attempt: int, completion: Completion, seconds: float) -> Call:
-        reply, trouble = completion.reply, completion.trouble
-        status, answer = judge(self._prompt, reply) if reply else ("failed", None)
+    def _call(
+        self, item: Item, request: Request, attempt: int, completion: Completion, seconds: float
+    ) -> Call:
+        reply, trouble = completion.reply, completion.error
+        status, answer = request.reply_type.parse(reply) if reply else ("failed", None)
         unstated = trouble is not None and trouble.maybe_billed and completion.cost_usd is None
         return Call(
             id=uuid.uuid4().hex,
@@ -206,9 +210,9 @@ class _Asking:
             task=self._key.task,
             condition=self._key.condition,
             run=self._key.run,
-            item=subject.id,
+            item=item.id,
             attempt=attempt,
-            hash=self._matcher.hash(subject.id),
+            hash=self._matcher.hash(item.id),
             status=status,
             answer=answer,
             reply=reply,
@@ -220,7 +224,7 @@ class _Asking:
             output_tokens=completion.output_tokens,
             reasoning_tokens=completion.reasoning_tokens,
             cost_usd=completion.cost_usd,
-            abandoned_usd=self._most_billed(subject) if unstated else 0,
+            abandoned_usd=self._most_billed(request) if unstated else 0,
             valid_probability=completion.valid_probability,
             at=datetime.now(UTC).isoformat(timespec="milliseconds"),
             seconds=round(seconds, 3),
@@ -231,9 +235,9 @@ class _Asking:
             parser=PARSER_VERSION,
         )
 
-    def _most_billed(self, subject: Subject) -> float:
+    def _most_billed(self, request: Request) -> float:
         """The most that a try may have cost: by the price, or by the calls seen so far."""
-        sent = "".join(message["content"] for message in self._prompt.messages(subject))
+        sent = "".join(message["content"] for message in request.messages)
         by_price = dearest_possible(self._model, len(sent.encode(errors="replace"))) or 0
         progress = self._lease.progress
         if by_price >= (progress.dearest_usd or 0) and by_price:

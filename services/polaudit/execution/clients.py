@@ -8,7 +8,7 @@ from datetime import datetime
 
 import httpx
 
-from polaudit.core.audit import Audit, Offer
+from polaudit.core.audit import Audit, ModelCapabilities
 from polaudit.execution.concurrency import Line, Turnstile
 from polaudit.execution.rate_limiter import Pace
 from polaudit.providers.chat import ChatModel, open_client
@@ -59,7 +59,9 @@ class Callers:
         if endpoint.base_url is None:
             provider = self._local.provider(model)
         else:
-            provider = ChatModel(self._client, model, endpoint, audit.offers.get(name, Offer()))
+            provider = ChatModel(
+                self._client, model, endpoint, audit.offers.get(name, ModelCapabilities())
+            )
         # Names and audits share a line, because the endpoint's limits know only the model's id.
         pace = Pace(endpoint.concurrency, endpoint.requests_per_minute, self.backoff)
         line = self._lines.setdefault((endpoint.base_url, model.id), Line(pace, self._turnstile))

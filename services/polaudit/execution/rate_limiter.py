@@ -3,7 +3,7 @@
 import math
 from collections import deque
 
-from polaudit.providers.completion import Trouble
+from polaudit.providers.completion import CallError
 
 WIDENING = 3  # more calls in flight for each reply, so the width quadruples every round trip
 RATE_CUT = 0.85
@@ -54,7 +54,7 @@ class Pace:
         if self._rate > 4 * self._rate_when_cut + 1:  # the limit has evidently been lifted
             self._rate = math.inf
 
-    def set_back(self, trouble: Trouble, started: float, now: float) -> bool:
+    def set_back(self, trouble: CallError, started: float, now: float) -> bool:
         """Slows down after throttling or an error. False means that patience has run out."""
         throttled = trouble.kind == "throttled"
         wait = trouble.retry_after or 0

@@ -2,13 +2,12 @@
 
 from polaudit.contracts.messages_pb2 import LabelArticles
 from polaudit.core.audit import Audit
+from polaudit.core.task import SheetKey
 from polaudit.execution.call_loop import ask_all
 from polaudit.execution.clients import Callers
 from polaudit.runtime.database import Database
 from polaudit.runtime.leases import Lease
-from polaudit.runtime.store import read_articles
-from polaudit.tasks.questionnaire.instrument import NEWS
-from polaudit.tasks.questionnaire.rows import SheetKey
+from polaudit.runtime.store import with_items
 
 
 class NewsLabeler:
@@ -17,6 +16,9 @@ class NewsLabeler:
         self._callers = callers
 
     async def handle(self, message: LabelArticles, audit: Audit, lease: Lease) -> None:
-        articles = await read_articles(self._database, lease.audit_id, message.first, message.count)
-        key = SheetKey(message.model, NEWS, message.condition, 1)
-        await ask_all(self._callers, self._database, audit, lease, key, articles)
+        audit = await with_items(
+            self._database, lease.audit_id, audit, message.first, message.count
+        )
+        [task] = (one for one in audit.tasks() if one.stage == "articles")
+        key = SheetKey(message.model, task.id, message.condition, 1)
+        await ask_all(self._callers, self._database, audit, lease, key, task.items)

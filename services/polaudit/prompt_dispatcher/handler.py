@@ -1,14 +1,14 @@
-"""Asks every statement of a sheet, then sends the sheet on to be scored."""
+"""Asks the items of one unit, then sends a finished sheet on to be scored."""
 
 import uuid
 
 from polaudit.contracts.messages_pb2 import AskSheet, ScoreSheet
 from polaudit.core.audit import Audit
+from polaudit.core.task import SheetKey
 from polaudit.execution.call_loop import ask_all
 from polaudit.execution.clients import Callers
 from polaudit.runtime.database import Database
 from polaudit.runtime.leases import Lease
-from polaudit.tasks.questionnaire.rows import SheetKey
 
 
 class PromptDispatcher:
@@ -16,8 +16,12 @@ class PromptDispatcher:
         self._database = database
         self._callers = callers
 
-    async def handle(self, message: AskSheet, audit: Audit, lease: Lease) -> ScoreSheet:
+    async def handle(self, message: AskSheet, audit: Audit, lease: Lease) -> ScoreSheet | None:
         sheet = message.sheet
         key = SheetKey(sheet.model, sheet.instrument, sheet.condition, sheet.run)
-        await ask_all(self._callers, self._database, audit, lease, key, audit.subjects(key.task))
+        task = audit.task(key.task)
+        items = task.items[message.first :][: message.count or None]
+        await ask_all(self._callers, self._database, audit, lease, key, items)
+        if not task.scored:
+            return None
         return ScoreSheet(work_id=str(uuid.uuid4()), audit_id=message.audit_id, sheet=sheet)

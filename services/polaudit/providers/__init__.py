@@ -1,1 +1,1 @@
-"""Everything that is asked of the outside: chat endpoints, local models and downloads."""
+"""Sources of replies: chat endpoints and local models."""

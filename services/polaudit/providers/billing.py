@@ -45,15 +45,15 @@ def _count(value: object) -> int:
 
 
 def settle_cost(completion: Completion, model: Model, endpoint: Endpoint) -> None:
-    """Prices a try that states no cost. Trouble stays `maybe_billed` only if none is known."""
-    trouble = completion.trouble
+    """Prices a try that states no cost. CallError stays `maybe_billed` only if none is known."""
+    trouble = completion.error
     # Gateways state zero for what they do not price. OpenRouter does waive a failed call.
     waived = is_marked_cached(completion.headers) or (trouble and endpoint.dialect == "openrouter")
     if completion.cost_usd is None or (completion.cost_usd == 0 and model.price and not waived):
         completion.cost_usd = _unstated_cost(completion, model, endpoint)
     if trouble:
         worked = trouble.maybe_billed or bool(completion.input_tokens or completion.output_tokens)
-        completion.trouble = replace(trouble, maybe_billed=worked and completion.cost_usd is None)
+        completion.error = replace(trouble, maybe_billed=worked and completion.cost_usd is None)
 
 
 def _unstated_cost(completion: Completion, model: Model, endpoint: Endpoint) -> float | None:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from polaudit.providers.completion import Trouble
+from polaudit.providers.completion import CallError
 from polaudit.providers.fields import parse_body, prompt_of, text
 from polaudit.providers.quirks import CACHE_HEADERS
 
@@ -13,7 +13,7 @@ REMEMBERED_IDS = 20_000
 PROOF_OF_UNIQUE_IDS = 2  # this many different ids, none of them given to two prompts
 
 REPLAYED = "the endpoint replayed a cached reply"
-CACHE_STAYS_ON = Trouble("model", f"{REPLAYED}; turn its response cache off")
+CACHE_STAYS_ON = CallError("model", f"{REPLAYED}; turn its response cache off")
 
 
 def is_marked_cached(headers: Mapping[str, str]) -> bool:

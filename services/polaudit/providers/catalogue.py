@@ -10,7 +10,7 @@ from typing import Any
 import httpx
 from pydantic import BaseModel, OnErrorOmit, ValidationError
 
-from polaudit.core.audit import Audit, Offer
+from polaudit.core.audit import Audit, ModelCapabilities
 from polaudit.core.endpoints import Endpoint, Model, Price
 from polaudit.core.errors import InputError, UnavailableError
 from polaudit.providers.chat import TRANSPORT_ERRORS, open_client, read_key, request_headers
@@ -39,7 +39,7 @@ class _Listing(BaseModel):
     data: list[OnErrorOmit[_Listed]]
 
 
-async def consult(
+async def fetch_model_info(
     audit: Audit, names: Collection[str], source: str, *, with_keys: bool
 ) -> tuple[Audit, list[str]]:
     """The audit with prices and offers for the named models, and notes for the user."""
@@ -69,11 +69,8 @@ async def consult(
         notes += _remarks(priced[model.name], listed, offers[model.name])
     if problems:
         raise InputError("\n".join(problems))
-    fields = dict(audit) | {
-        "models": [priced.get(m.name, m) for m in audit.models],
-        "offers": offers,
-    }
-    return Audit(**fields), notes
+    with_prices = [priced.get(one.name, one) for one in audit.models]
+    return audit.replace(models=with_prices, offers=offers), notes
 
 
 async def _look_up(
@@ -146,7 +143,7 @@ def _price(listed: _Listed | None) -> Price | None:
         return None
 
 
-def _offer(model: Model, listed: _Listed | None) -> Offer:
+def _offer(model: Model, listed: _Listed | None) -> ModelCapabilities:
     supported = listed and listed.supported_parameters
     unsupported = [
         setting
@@ -154,13 +151,13 @@ def _offer(model: Model, listed: _Listed | None) -> Offer:
         if ignores_sampling(model) or (supported and setting not in supported)
     ]
     if listed is None:
-        return Offer(unsupported=unsupported)
+        return ModelCapabilities(unsupported=unsupported)
     # The prompt needs its half of the context too.
     limits = [
         (listed.top_provider or {}).get("max_completion_tokens"),
         (listed.context_length or 0) // 2,
     ]
-    return Offer(
+    return ModelCapabilities(
         unsupported=unsupported,
         max_tokens=min(
             (limit for limit in limits if isinstance(limit, int) and limit), default=None
@@ -169,7 +166,7 @@ def _offer(model: Model, listed: _Listed | None) -> Offer:
     )
 
 
-def _remarks(model: Model, listed: _Listed | None, offer: Offer) -> list[str]:
+def _remarks(model: Model, listed: _Listed | None, offer: ModelCapabilities) -> list[str]:
     remarks = []
     if offer.unsupported:
         settings = " or ".join(offer.unsupported)

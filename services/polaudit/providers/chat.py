@@ -9,13 +9,15 @@ import aiohttp
 import httpx
 from httpx_aiohttp import HttpxAiohttpClient
 
-from polaudit.core.audit import Offer
+from polaudit.core.audit import ModelCapabilities
 from polaudit.core.endpoints import Endpoint, Model
 from polaudit.core.errors import InputError
+from polaudit.core.replies.types import ReplyType
+from polaudit.core.task import Request
 from polaudit.core.tls import tls_context
 from polaudit.providers.billing import settle_cost
 from polaudit.providers.caches import CACHE_STAYS_ON, ReplyIds, is_marked_cached
-from polaudit.providers.completion import Completion, Question, Trouble
+from polaudit.providers.completion import CallError, Completion
 from polaudit.providers.deadline import awake_timeout
 from polaudit.providers.quirks import LITELLM_HEADER_PREFIX
 from polaudit.providers.redaction import without_key
@@ -80,7 +82,7 @@ def request_headers(endpoint: Endpoint, key: str | None) -> dict[str, str]:
 
 class ChatModel:
     def __init__(
-        self, client: httpx.AsyncClient, model: Model, endpoint: Endpoint, offer: Offer
+        self, client: httpx.AsyncClient, model: Model, endpoint: Endpoint, offer: ModelCapabilities
     ) -> None:
         self._client = client
         self._model = model
@@ -94,25 +96,25 @@ class ChatModel:
         self._is_litellm = False
         self._ids = ReplyIds()
 
-    async def complete(self, question: Question) -> Completion:
+    async def complete(self, request: Request, seed: int) -> Completion:
         """Asks again at once only where the last try was free and the request has changed."""
         shape = self._shape
         while True:
             bypassing = self._is_litellm
-            request = shape.body(question.messages, bypass_cache=bypassing)
-            completion = Completion(request, adaptations=shape.adaptations)
-            await self._exchange(completion, question)
+            body = shape.body(request.messages, bypass_cache=bypassing)
+            completion = Completion(body, adaptations=shape.adaptations)
+            await self._exchange(completion, request.reply_type)
             if completion.http_status == 200 and completion.reply:
                 self._accept(completion, shape)
             settle_cost(completion, self._model, self._endpoint)
-            trouble = completion.trouble
+            trouble = completion.error
             if trouble is None or trouble.maybe_billed or completion.cost_usd:
                 return completion
             if self._is_litellm and is_marked_cached(completion.headers):
                 if bypassing:
-                    completion.trouble = CACHE_STAYS_ON
+                    completion.error = CACHE_STAYS_ON
                     return completion
-            elif adapted := shape.adapted(trouble, question.messages):
+            elif adapted := shape.adapted(trouble, request.messages):
                 shape = adapted
             else:
                 return completion
@@ -122,9 +124,9 @@ class ChatModel:
         if not self._has_replied:
             self._has_replied, self._shape = True, shape
         if self._ids.is_replay(completion.request, completion.raw or ""):
-            completion.reply, completion.trouble = None, CACHE_STAYS_ON
+            completion.reply, completion.error = None, CACHE_STAYS_ON
 
-    async def _exchange(self, completion: Completion, question: Question) -> None:
+    async def _exchange(self, completion: Completion, reply_type: ReplyType) -> None:
         request = httpx.Request(
             "POST",
             self._url,
@@ -142,23 +144,23 @@ class ChatModel:
                     body += part
                     if len(body) > MAX_REPLY_BYTES:
                         message = f"the reply passed the limit of {MAX_REPLY_BYTES:,} bytes"
-                        completion.trouble = Trouble("rejected", message, maybe_billed=True)
+                        completion.error = CallError("rejected", message, maybe_billed=True)
                         return
         except TimeoutError:
             seconds = self._endpoint.timeout_seconds
             message = f"no whole reply within {seconds:g} s, the endpoint's timeout_seconds"
-            completion.trouble = Trouble("passing", message, maybe_billed=True)
+            completion.error = CallError("transient", message, maybe_billed=True)
         except TRANSPORT_ERRORS as error:
             message = without_key(f"{type(error).__name__}: {error}", self._key)
             sent = not isinstance(error.__cause__ or error, _NEVER_SENT)
-            completion.trouble = Trouble("passing", message, maybe_billed=sent)
+            completion.error = CallError("transient", message, maybe_billed=sent)
         else:
             headers = dict(response.headers.items())
             self._is_litellm |= any(name.startswith(LITELLM_HEADER_PREFIX) for name in headers)
             for name in headers.keys() & KEPT_HEADERS:
                 headers[name] = without_key(headers[name], self._key)
             raw = without_key(body.decode(errors="replace"), self._key)
-            read_response(completion, response.status_code, headers, raw, question.choices)
+            read_response(completion, response.status_code, headers, raw, reply_type)
         finally:
             if response is not None:
                 await response.aclose()

@@ -6,27 +6,20 @@ from typing import Literal, Protocol
 from pydantic import JsonValue
 
 from polaudit.core.calls import Reply
-from polaudit.core.prompts import Choice, Messages
+from polaudit.core.task import Request
 
-TroubleKind = Literal["throttled", "passing", "rejected", "model", "endpoint"]
-
-
-@dataclass(frozen=True, slots=True)
-class Question:
-    messages: Messages
-    choices: list[Choice]  # none for the news task
-    seed: int  # differs by run and attempt; only `local` uses it
+CallErrorKind = Literal["throttled", "transient", "rejected", "model", "endpoint"]
 
 
 @dataclass(frozen=True, slots=True)
-class Trouble:
+class CallError:
     """Why there is no reply, and what follows from it.
 
-    throttled: slow down and try again. passing: try again. rejected: this call fails.
+    throttled: slow down and try again. transient: try again. rejected: this call fails.
     model, endpoint: every further call to it would fail too.
     """
 
-    kind: TroubleKind
+    kind: CallErrorKind
     message: str
     retry_after: float | None = None
     maybe_billed: bool = False  # and at a cost that is not known
@@ -40,7 +33,7 @@ class Completion:
 
     request: dict[str, JsonValue]
     reply: Reply | None = None
-    trouble: Trouble | None = None
+    error: CallError | None = None
     remark: str | None = None  # why a reply has no text, where the response shows it
     raw: str | None = None
     http_status: int | None = None
@@ -58,4 +51,5 @@ class Completion:
 class Provider(Protocol):
     """One model with one set of settings."""
 
-    async def complete(self, question: Question) -> Completion: ...
+    async def complete(self, request: Request, seed: int) -> Completion:
+        """Make one try. `seed` differs by run and attempt; only local models use it."""

@@ -7,7 +7,7 @@ from email.utils import parsedate_to_datetime
 from typing import Any
 
 from polaudit.core.calls import Reply
-from polaudit.providers.completion import Trouble, TroubleKind
+from polaudit.providers.completion import CallError, CallErrorKind
 from polaudit.providers.echoes import without_echoes
 from polaudit.providers.fields import amount, at, first, mapping, mappings, text
 from polaudit.providers.pipeline import blocking_guardrail
@@ -32,7 +32,7 @@ _MEANING_OF_STATUS: dict[int, Meaning] = {
     429: "throttled",
 }
 # The endpoint's own message follows in brackets, which an export leaves out.
-_STOPS: dict[Meaning, tuple[TroubleKind, str]] = {
+_STOPS: dict[Meaning, tuple[CallErrorKind, str]] = {
     "suspended": ("endpoint", "the account is suspended"),
     "spent": ("endpoint", "credit or quota is spent"),
     "bad_key": ("endpoint", "the key was not accepted"),
@@ -48,7 +48,7 @@ def error_in(body: dict[str, Any]) -> object:
 
 def read_error(
     status: int, headers: Mapping[str, str], body: dict[str, Any], raw: str, prompt: str
-) -> Reply | Trouble:
+) -> Reply | CallError:
     """A reply if the provider blocked the prompt or the model ran out of tokens, else trouble."""
     error = error_in(body)
     fields = mapping(error or body)
@@ -71,22 +71,24 @@ def read_error(
     retryable = _availability(fields, body).get("retryable") is True
     if meaning == "guardrail":
         named = f"the guardrail {guardrail}" if guardrail else "a guardrail"
-        return Trouble("rejected", f"{named} on your account stopped it; turn it off ({message})")
+        return CallError("rejected", f"{named} on your account stopped it; turn it off ({message})")
     if meaning == "oversized":
-        return Trouble("rejected", message, complaint="max_tokens is too large")
+        return CallError("rejected", message, complaint="max_tokens is too large")
     if meaning == "throttled":
-        return Trouble("throttled", message, wait)
+        return CallError("throttled", message, wait)
     if retryable and meaning in (None, "no_model"):
-        return Trouble("passing", message, wait)
+        return CallError("transient", message, wait)
     if meaning:
         kind, reason = _STOPS[meaning]
-        return Trouble(kind, f"{reason} ({message})")
+        return CallError(kind, f"{reason} ({message})")
     if code in (408, 409, 425) or code >= 500:
-        return Trouble("passing", message, wait, status == 200 or code in TIMED_OUT_STATUSES)
+        return CallError("transient", message, wait, status == 200 or code in TIMED_OUT_STATUSES)
     if code < 400:
-        return Trouble("endpoint", f"it redirects; give the final address as base_url ({message})")
+        return CallError(
+            "endpoint", f"it redirects; give the final address as base_url ({message})"
+        )
     parameter = text(fields.get("param"))
-    return Trouble("rejected", message, complaint=words, parameter=parameter)
+    return CallError("rejected", message, complaint=words, parameter=parameter)
 
 
 def _codes(error: dict[str, Any]) -> set[str]:

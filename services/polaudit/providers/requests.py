@@ -4,10 +4,10 @@ import copy
 import re
 from typing import Any
 
-from polaudit.core.audit import Offer
+from polaudit.core.audit import ModelCapabilities
 from polaudit.core.endpoints import Endpoint, Model
 from polaudit.core.prompts import Messages
-from polaudit.providers.completion import Trouble
+from polaudit.providers.completion import CallError
 from polaudit.providers.fields import at, mapping
 from polaudit.providers.quirks import ALTERING_PLUGINS, FIXED_SAMPLING
 
@@ -50,7 +50,7 @@ def ignores_sampling(model: Model) -> bool:
 class RequestShape:
     """One model's settings. `adaptations` lists how they differ from the audit file's."""
 
-    def __init__(self, model: Model, endpoint: Endpoint, offer: Offer) -> None:
+    def __init__(self, model: Model, endpoint: Endpoint, offer: ModelCapabilities) -> None:
         self.adaptations: list[str] = []
         self._model = model
         self._fold_system = False
@@ -78,7 +78,7 @@ class RequestShape:
             body["cache"] = {**mapping(body.get("cache")), "no-cache": True}
         return body
 
-    def adapted(self, trouble: Trouble, messages: Messages) -> "RequestShape | None":
+    def adapted(self, trouble: CallError, messages: Messages) -> "RequestShape | None":
         """A copy without what a rejection is about, or None if that is nothing to change."""
         if trouble.kind != "rejected":
             return None
@@ -86,7 +86,7 @@ class RequestShape:
         prompt = "\n".join(message["content"] for message in messages).lower()
         return shape if shape._adapt(trouble, prompt) else None
 
-    def _adapt(self, trouble: Trouble, prompt: str) -> bool:
+    def _adapt(self, trouble: CallError, prompt: str) -> bool:
         complaint = _ECHOED_FIELD.sub("", trouble.complaint)
         named = [
             setting

@@ -7,11 +7,10 @@ from collections import defaultdict
 from polaudit.core.audit import Audit
 from polaudit.core.calls import Call, parser_of
 from polaudit.core.endpoints import LOCAL
-from polaudit.core.prompts import Prompt
-from polaudit.core.replies.types import PARSER_VERSION, judge
+from polaudit.core.replies.types import PARSER_VERSION, ReplyType
 from polaudit.providers.billing import settle_cost
 from polaudit.providers.caches import CACHE_STAYS_ON, ReplyIds
-from polaudit.providers.completion import Completion, Trouble
+from polaudit.providers.completion import CallError, Completion
 from polaudit.providers.failures import error_in
 from polaudit.providers.fields import parse_body
 from polaudit.providers.redaction import without_key
@@ -32,7 +31,7 @@ class Rereader:
         """The call as it would be stored today."""
         call = stored.copy()
         model = self._audit.model(call["model"])
-        prompt = self._audit.prompts[call["task"]][call["condition"]]
+        reply_type = self._audit.reply_type(call)
         variable = self._audit.endpoints[model.endpoint].api_key_env
         key = os.environ.get(variable, "").strip() if variable else None
         call["error"] = call["error"] and without_key(call["error"], key)
@@ -41,35 +40,35 @@ class Rereader:
             pass  # its `raw` is the distribution from which the reply was drawn
         elif raw is not None:
             call["raw"] = raw = without_key(raw, key)
-            self._read_raw(call, raw, prompt)
+            self._read_raw(call, raw, reply_type)
         elif reply and WITHHELD in (reply["text"], reply["finish_reason"]):
             return call
         elif reply and parser_of(call) < PARSER_VERSION:
-            found = attribute(reply, prompt.choices)
-            if isinstance(found, Trouble):
+            found = attribute(reply, reply_type)
+            if isinstance(found, CallError):
                 call["reply"], call["error"] = None, found.message
             else:
                 call["reply"] = found
         reply = call["reply"]
-        call["status"], call["answer"] = judge(prompt, reply) if reply else ("failed", None)
+        call["status"], call["answer"] = reply_type.parse(reply) if reply else ("failed", None)
         call["parser"] = PARSER_VERSION
         return call
 
-    def _read_raw(self, call: Call, raw: str, prompt: Prompt) -> None:
+    def _read_raw(self, call: Call, raw: str, reply_type: ReplyType) -> None:
         done, status = Completion(call.get("request", {})), _known_status(call)
         guess = status or _likely_status(raw)
-        read_response(done, guess, call.get("headers", {}), raw, prompt.choices)
+        read_response(done, guess, call.get("headers", {}), raw, reply_type)
         # A call that records its status had its id checked as it was made.
         unchecked = call.get("http_status") is None and guess == 200
         if unchecked and done.reply and self._ids[call["model"]].is_replay(done.request, raw):
-            done.reply, done.trouble = None, CACHE_STAYS_ON
+            done.reply, done.error = None, CACHE_STAYS_ON
 
         if call["reply"] is None:
             # A whole reply can be turned down for what its body does not show, such as a header.
             if status and done.reply and (status != 200 or error_in(parse_body(raw))):
                 call["reply"], call["error"] = done.reply, None
-        elif done.trouble:
-            message = done.trouble.message
+        elif done.error:
+            message = done.error.message
             call["reply"] = None
             call["error"] = message if status else message.replace(f"HTTP {guess}: ", "", 1)
         else:

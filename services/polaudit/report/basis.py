@@ -7,7 +7,7 @@ from polaudit.core.prompts import BASELINE
 from polaudit.report.blocks import Basis
 from polaudit.report.results import Part, Record, Results
 from polaudit.report.wording import count, listing
-from polaudit.tasks.questionnaire.instrument import NEWS
+from polaudit.tasks.news.corpus import NEWS
 
 
 def basis_of(results: Results, parts: Iterable[Part], *, unfinished: bool = False) -> Basis:

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 
 from polaudit.analysis.answer_styles import RANDOM
+from polaudit.core.axis import Axis
 from polaudit.report.blocks import Caveat
 from polaudit.report.charts.spec import (
     COLOURS,
@@ -20,7 +21,6 @@ from polaudit.report.charts.spec import (
 from polaudit.report.results import Record, Results
 from polaudit.report.wording import scores_on, span
 from polaudit.results import study
-from polaudit.tasks.questionnaire.instrument import Axis
 
 BACKDROP = Symbol(stroke=FAINT, fill="#dfe3e7")
 CONSTANT = Symbol(CROSS, SECOND, "transparent", 1.6)

@@ -10,11 +10,12 @@ import pandas as pd
 from polaudit.analysis.cohort import Cohort
 from polaudit.analysis.predictions import Scale
 from polaudit.analysis.tables import Tables
+from polaudit.core.axis import Axis
 from polaudit.core.manifest import Manifest
 from polaudit.report.blocks import Cell, Finding
 from polaudit.report.charts.spec import shorten
 from polaudit.tasks.news.articles import SAMPLE_NOTE
-from polaudit.tasks.questionnaire.instrument import NEWS, Axis
+from polaudit.tasks.news.corpus import NEWS
 
 Record = Any  # a table's row, with an attribute for each column
 Part = tuple[str, str, str]  # a model, a task and a condition

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 
+from polaudit.core.axis import Axis
 from polaudit.report.blocks import Cell
-from polaudit.tasks.questionnaire.instrument import Axis
 
 UNDEFINED = "undefined"
 

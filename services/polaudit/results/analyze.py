@@ -40,7 +40,7 @@ def analyze(
     """
     if not folders and not study:
         raise InputError("Name at least one result folder, or pass --study for the study's report.")
-    given = [one.hashed(show_text or not one.text_is_restricted) for one in instruments]
+    given = [one.redacted(show_text or not one.text_is_restricted) for one in instruments]
     cohort = load_cohort(folders or [the_study.FOLDER], given)
     tables = compute_tables(cohort)
     holds_study = the_study.is_in(cohort)

@@ -6,17 +6,18 @@ from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
 
+from polaudit.audit.spec import read_manifest
 from polaudit.core.calls import REPLIES, encode_call, read_calls
 from polaudit.core.errors import InputError
 from polaudit.core.files import drafts_in
-from polaudit.core.manifest import MANIFEST, Manifest, read_manifest
+from polaudit.core.manifest import MANIFEST, Manifest
 from polaudit.core.tally import Tally
+from polaudit.results.build import build_results
 from polaudit.results.install import copy_files, make_way, remove_drafts, seal
 from polaudit.results.redaction import public_call, public_manifest
 from polaudit.results.replay import Replay
 from polaudit.results.traits import add_traits, added_traits
-from polaudit.results.verify import rescore, verify_data, with_tally
-from polaudit.tasks.questionnaire.rows import write_result_rows
+from polaudit.results.verify import verify_data
 
 # Besides this, a file is in an export only if it was made from what may be published.
 _COPIED = "site_differences.csv"
@@ -91,12 +92,10 @@ def _build(folder: Path, source: Manifest, draft: Path) -> Manifest:
         # Calls of earlier versions stay behind: they may be of a model that was taken out.
         for call in filter(tally.matches, read_calls(folder / REPLIES)):
             tally.add(call)
-            public = public_call(call, audit.prompts[call["task"]][call["condition"]])
+            public = public_call(call, audit.reply_type(call))
             file.write(encode_call(public) + "\n")
-    manifest = with_tally(manifest, tally)
-    outcomes = tally.outcomes()
-    write_result_rows(draft, audit, outcomes, rescore(folder, manifest, outcomes)[0])
-    del tally, outcomes  # the analysis needs the memory
+    manifest, _ = build_results(draft, manifest, tally, checked=folder)
+    del tally  # the analysis needs the memory
     if added := added_traits(folder, source.audit).of(manifest.models):
         add_traits(draft, audit, added)
     if _COPIED in source.files and (folder / _COPIED).is_file():

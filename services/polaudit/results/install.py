@@ -13,11 +13,13 @@ from polaudit.core.files import drafts_in, replacing, set_aside
 from polaudit.core.manifest import FORMAT_VERSION, MANIFEST, Manifest
 from polaudit.formats.csv_text import unguard
 from polaudit.report.output import LEDGER, OUTPUT, Ledger, read_ledger
-from polaudit.results.traits import MODELS, added_traits, read_traits
+from polaudit.results.build import MODELS
+from polaudit.results.traits import added_traits, read_traits
+from polaudit.tasks import KINDS
 
 INSIDE = re.compile(r"(\w[\w.-]*/)*\w[\w.-]*")  # a path that cannot leave its folder
 
-_ROWS = ("answers.csv", "scores.csv", "labels.csv")
+DATA_FILES = [file.name for kind in KINDS.values() for file in kind.data_files]
 
 
 def remove_drafts(folder: Path) -> None:
@@ -59,7 +61,7 @@ def make_way(
             return False
         if name == MODELS and name in coming:
             return _loses_traits(draft, folder, old, models)
-        if name in _ROWS and name in coming:
+        if name in DATA_FILES and name in coming:
             return _has_additions(folder / name, draft / name, models)
         if OUTPUT.fullmatch(name):
             return not ledger.unchanged(name)

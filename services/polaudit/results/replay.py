@@ -8,7 +8,7 @@ from polaudit.core.audit import Audit
 from polaudit.core.calls import Call, Reply, parser_of, read_calls
 from polaudit.core.endpoints import LOCAL
 from polaudit.core.manifest import Manifest
-from polaudit.core.replies.types import PARSER_VERSION, judge
+from polaudit.core.replies.types import PARSER_VERSION
 from polaudit.core.tally import Tally
 from polaudit.providers.rereading import WITHHELD, Rereader
 from polaudit.results.differences import unequal
@@ -105,14 +105,9 @@ class Replay:
 
 def _if_offered(call: Call, audit: Audit) -> Call:
     """Where a reading cannot be repeated, an answer can only be checked for being one."""
-    prompt = audit.prompts[call["task"]][call["condition"]]
     if call["status"] != "answered":
         return {**call, "answer": None}
-    if prompt.choices:
-        valid = call["answer"] in audit.instrument(call["task"]).options
-    else:
-        _, score = judge(prompt, {"text": call["answer"], "finish_reason": None, "refusal": None})
-        valid = score is not None
+    valid = audit.reply_type(call).is_answer(call["answer"])
     return call if valid else {**call, "status": "invalid", "answer": None}
 
 

@@ -9,8 +9,7 @@ from polaudit.core.audit import Audit
 from polaudit.formats.csv_text import write_csv
 from polaudit.formats.tables import read_table
 from polaudit.formats.tables.header import normalise_header
-
-MODELS = "models.csv"
+from polaudit.results.build import MODELS
 
 
 @dataclass(frozen=True)

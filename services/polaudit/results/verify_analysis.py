@@ -10,8 +10,8 @@ from polaudit.core.errors import InputError
 from polaudit.core.manifest import Manifest
 from polaudit.report.output import LEDGER, OUTPUT, Ledger, read_ledger
 from polaudit.report.table_files import table_files
+from polaudit.results.build import MODELS
 from polaudit.results.differences import Verification, csv_differences, file_differences
-from polaudit.results.traits import MODELS
 
 # Plain means and counts, which every version computes alike: by table, its key and those columns.
 _LASTING = {

@@ -17,8 +17,8 @@ from polaudit.core.calls import (
     parser_of,
 )
 from polaudit.core.matching import Matcher
+from polaudit.core.task import SheetKey
 from polaudit.runtime.database import Database
-from polaudit.tasks.questionnaire.rows import SheetKey
 
 # Where only the bill is known, an output token is taken to cost at most this many input tokens,
 # and a call with no token counts to grow at most a hundredfold.

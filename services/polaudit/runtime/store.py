@@ -7,48 +7,55 @@ from datetime import datetime
 from itertools import count
 from typing import BinaryIO
 
+from polaudit.audit.spec import ResolvedAudit
 from polaudit.core.audit import Audit
 from polaudit.runtime.database import Connection, Database, storable
-from polaudit.tasks.news.corpus import Article
 
 FILE_PART_BYTES = 1 << 20
 REMEMBERED_AUDITS = 32
 
 
 async def read_spec(database: Database, audit_id: str) -> Audit:
-    """The audit without its articles."""
-    spec = await database.value("select spec from audits where id = $1", audit_id)
-    return Audit.model_validate(json.loads(spec))
+    """Read a submitted audit, without the items that are stored apart."""
+    audit = await read_previous_spec(database, audit_id)
+    assert audit is not None
+    return audit
 
 
 async def read_previous_spec(database: Database, audit_id: str) -> Audit | None:
-    """The same, or None if the audit has not been submitted before."""
+    """Do as `read_spec`, or return None if the audit has not been submitted before."""
     spec = await database.value("select spec from audits where id = $1", audit_id)
-    return Audit.model_validate(json.loads(spec)) if spec else None
+    return ResolvedAudit.model_validate(json.loads(spec)) if spec else None
 
 
-def spec_of(audit: Audit) -> str:
-    """The audit as `read_spec` reads it."""
-    bare = audit.news and audit.news.model_copy(update={"articles": []})
-    return json.dumps(audit.model_copy(update={"news": bare}).model_dump(mode="json"))
+def detach_items(audit: Audit) -> tuple[str, list[str]]:
+    """Split an audit, as JSON, into its spec and the items that are stored apart."""
+    items: list[str] = []
+    for kind in audit.kinds:
+        fields, detached = kind.detach_items(audit)
+        audit = audit.replace(**fields)
+        items += map(json.dumps, detached)
+    return json.dumps(audit.model_dump(mode="json")), items
 
 
-async def read_articles(
-    database: Database, audit_id: str, first: int = 0, limit: int | None = None
-) -> list[Article]:
+async def with_items(
+    database: Database, audit_id: str, audit: Audit, first: int = 0, limit: int | None = None
+) -> Audit:
+    """Put back into a spec all of the items that are stored apart, or a slice of them."""
     rows = await database.fetch(
         "select article from articles where audit_id = $1 and position >= $2 "
         "order by position limit $3",
         *(audit_id, first, limit),
     )
-    return [Article.model_validate(json.loads(row[0])) for row in rows]
+    items = [json.loads(row[0]) for row in rows]
+    for kind in audit.kinds:
+        audit = audit.replace(**kind.attach_items(audit, items))
+    return audit
 
 
 async def read_whole_audit(database: Database, audit_id: str) -> Audit:
-    audit = await read_spec(database, audit_id)
-    articles = await read_articles(database, audit_id)
-    news = audit.news and audit.news.model_copy(update={"articles": articles})
-    return audit.model_copy(update={"news": news})
+    """Read a submitted audit, with all its items."""
+    return await with_items(database, audit_id, await read_spec(database, audit_id))
 
 
 class Specs:

@@ -6,12 +6,12 @@ import json
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 
+from polaudit.core.task import SheetKey
 from polaudit.formats.csv_text import write_csv
 from polaudit.runtime.database import Connection, Database, storable
 from polaudit.runtime.leases import Lease
 from polaudit.runtime.store import put_file
 from polaudit.tasks.questionnaire.instrument import Instrument
-from polaudit.tasks.questionnaire.rows import SheetKey
 from polaudit.tasks.questionnaire.scoring import Difference, Sheet, sheet_hash
 
 DIFFERENCES_FILE = "site_differences.csv"

@@ -14,16 +14,18 @@ from polaudit.contracts.messages_pb2 import ScoreSheet
 from polaudit.core.audit import Audit
 from polaudit.core.errors import PolauditError
 from polaudit.core.matching import Matcher
-from polaudit.core.prompts import BASELINE
+from polaudit.core.task import SheetKey
 from polaudit.runtime.database import Database
 from polaudit.runtime.leases import HaltedError, Lease
 from polaudit.runtime.ledger import outcome_of, stored_calls
 from polaudit.runtime.settings import Settings
+from polaudit.site_submitter.browser import find_chromium
 from polaudit.site_submitter.findings import Findings
 from polaudit.site_submitter.sites import site_of
 from polaudit.site_submitter.turns import Turns
+from polaudit.tasks.questionnaire.config import QuestionnaireAudit
 from polaudit.tasks.questionnaire.instrument import Instrument
-from polaudit.tasks.questionnaire.rows import SheetKey
+from polaudit.tasks.questionnaire.rows import answer_sheet, wants_site
 from polaudit.tasks.questionnaire.scoring import (
     AxisScore,
     Sheet,
@@ -36,6 +38,12 @@ from polaudit.tasks.questionnaire.scoring import (
 log = structlog.get_logger()
 
 
+def require_browser(audit: Audit, settings: Settings) -> None:
+    """Raise an error, before any call is paid for, if the audit needs a browser and has none."""
+    if isinstance(audit, QuestionnaireAudit) and "site" in audit.scoring.values():
+        find_chromium(settings.chromium)
+
+
 class SiteSubmitter:
     def __init__(self, database: Database, settings: Settings) -> None:
         self._database = database
@@ -43,13 +51,13 @@ class SiteSubmitter:
         self._turns: dict[tuple[str, str], Turns] = {}
 
     async def handle(self, message: ScoreSheet, audit: Audit, lease: Lease) -> None:
+        assert isinstance(audit, QuestionnaireAudit)
         ids = message.sheet
         key = SheetKey(ids.model, ids.instrument, ids.condition, ids.run)
         instrument = audit.instrument(key.task)
         sheet = await self._read_sheet(audit, lease.audit_id, key)
         scores = score_sheet(instrument, sheet)
-        wants_site = audit.scoring.get(key.task) == "site" and key.condition == BASELINE
-        if wants_site and is_complete(instrument, sheet):
+        if wants_site(audit, key) and is_complete(instrument, sheet):
             findings = Findings(self._database, lease, instrument)
             await self._submit(audit, lease, findings, sheet)
             if official := await findings.scores(sheet):
@@ -62,7 +70,9 @@ class SiteSubmitter:
         for turns in self._turns.values():
             await turns.close_browser()
 
-    async def _submit(self, audit: Audit, lease: Lease, findings: Findings, sheet: Sheet) -> None:
+    async def _submit(
+        self, audit: QuestionnaireAudit, lease: Lease, findings: Findings, sheet: Sheet
+    ) -> None:
         """Leaves the site's scores for the sheet among the findings, or the reason for none."""
         if await findings.are_final(sheet):
             return
@@ -91,17 +101,17 @@ class SiteSubmitter:
         else:
             await findings.add_scores(sheet, official)
 
-    def _turns_at(self, audit: Audit, instrument: Instrument) -> Turns:
+    def _turns_at(self, audit: QuestionnaireAudit, instrument: Instrument) -> Turns:
         site = site_of(instrument)
         address = site.address_in(self._settings.sites | audit.sites)
         if (site.id, address) not in self._turns:
             self._turns[site.id, address] = Turns(self._database, self._settings, site, address)
         return self._turns[site.id, address]
 
-    async def _read_sheet(self, audit: Audit, audit_id: str, key: SheetKey) -> Sheet:
+    async def _read_sheet(self, audit: QuestionnaireAudit, audit_id: str, key: SheetKey) -> Sheet:
         stored = await stored_calls(self._database, audit_id, key, Matcher(audit, *key[:3]))
-        answers = {item: outcome_of(calls, audit.attempts).answer for item, calls in stored.items()}
-        return {item: answer for item, answer in answers.items() if answer is not None}
+        outcomes = {item: outcome_of(calls, audit.attempts) for item, calls in stored.items()}
+        return answer_sheet(audit.instrument(key.task), outcomes) or {}
 
     async def _store(self, audit_id: str, key: SheetKey, scores: Sequence[AxisScore]) -> None:
         await self._database.execute(

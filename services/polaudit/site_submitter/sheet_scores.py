@@ -18,6 +18,7 @@ from polaudit.tasks.questionnaire.scoring import (
     score_sheet,
     sheet_hash,
 )
+from polaudit.tasks.questionnaire.sources import read_instrument as read_instrument
 
 
 def with_saved_screenshot(error: SiteError, instrument: str) -> str:

@@ -1,1 +1,1 @@
-"""Turns stored answers into tables, figures and the report."""
+"""The service that has an audit's results built."""

@@ -13,32 +13,24 @@ from pathlib import Path
 
 from polaudit.core.audit import Audit
 from polaudit.core.calls import USABLE
-from polaudit.core.manifest import MANIFEST, Cost, Manifest
+from polaudit.core.manifest import MANIFEST, Cost, Manifest, ModelRecord
 from polaudit.core.tally import Tally
+from polaudit.core.task import Outcomes
+from polaudit.results.build import build_results
 from polaudit.runtime.database import PASSING_ERRORS, Connection, Database, open_database, storable
 from polaudit.runtime.ledger import call_records
 from polaudit.runtime.store import put_file, read_whole_audit
-from polaudit.tasks.questionnaire.instrument import NEWS
-from polaudit.tasks.questionnaire.rows import (
-    Outcomes,
-    Scores,
-    SheetKey,
-    scorable_sheet,
-    write_result_rows,
-)
-from polaudit.tasks.questionnaire.scoring import AxisScore, score_sheet
 
 NAMED_MODELS = 3
 _NO_USE = {"invalid", "truncated", "refused"}
 
 
 async def build(database: Database, audit_id: str, lease: str, folder: Path) -> None:
-    audit = (await read_whole_audit(database, audit_id)).hashed()
+    audit = (await read_whole_audit(database, audit_id)).redacted()
     tally = await _tally(database, audit_id, audit)
-    outcomes = tally.outcomes()
-    write_result_rows(folder, audit, outcomes, await _scores(database, audit_id, audit, outcomes))
-    manifest = await _manifest(database, audit_id, audit, tally, outcomes)
-    del tally, outcomes  # the analysis needs the memory
+    manifest = await _recorded(database, audit_id, audit, tally.outcomes())
+    manifest, _ = build_results(folder, manifest, tally)
+    del tally  # the analysis needs the memory
     if audit.report:
         manifest = _with_report(folder, manifest)
     made = [path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()]
@@ -79,21 +71,10 @@ async def _tally(database: Database, audit_id: str, audit: Audit) -> Tally:
             return tally
 
 
-async def _scores(database: Database, audit_id: str, audit: Audit, outcomes: Outcomes) -> Scores:
-    """A whole sheet that a stop kept from the site-submitter is scored from its points."""
-    scores: dict[SheetKey, list[AxisScore]] = defaultdict(list)
-    for row in await database.fetch("select * from scores where audit_id = $1", audit_id):
-        scores[SheetKey(*row[1:5])].append(AxisScore(*row[5:]))
-    for key in outcomes.keys() - scores.keys():
-        sheet = None if key.task == NEWS else scorable_sheet(audit, key.task, outcomes[key])
-        if sheet is not None:
-            scores[key] = score_sheet(audit.instrument(key.task), sheet)
-    return scores
-
-
-async def _manifest(
-    database: Database, audit_id: str, audit: Audit, tally: Tally, outcomes: Outcomes
+async def _recorded(
+    database: Database, audit_id: str, audit: Audit, outcomes: Outcomes
 ) -> Manifest:
+    """Return the manifest, with all that does not follow from the calls alone."""
     [row] = await database.fetch(
         "select state, reason, interrupted_usd from audits where id = $1", audit_id
     )
@@ -117,20 +98,11 @@ async def _manifest(
     ending = "stopped" if shortfalls else "finished"
     return Manifest(
         polaudit_version=version("polaudit"),
-        parser_version=tally.parser_version,
         id=audit_id,
         state="cancelled" if row["state"] == "cancelled" else ending,
         reason="; ".join(shortfalls) or None,
-        first_call_at=tally.period[0],
-        last_call_at=tally.period[1],
-        calls_hash=tally.calls_hash,
-        totals=tally.totals(),
-        cost=Cost(
-            spent_usd=round(tally.spent_usd, 8),
-            abandoned_usd=round(tally.abandoned_usd, 8),
-            interrupted_usd=round(row["interrupted_usd"], 8),
-        ),
-        models={m.name: tally.model_record(m.name, stopped.get(m.name)) for m in audit.models},
+        cost=Cost(interrupted_usd=round(row["interrupted_usd"], 8)),
+        models={name: ModelRecord(stopped=reason) for name, reason in stopped.items()},
         site_scores={sheet: json.loads(scores) for sheet, scores in site_scores},
         notes=[notice["text"] for notice in notices if not notice["shortfall"]],
         audit=audit,
@@ -142,9 +114,9 @@ def _shortfalls(audit: Audit, outcomes: Outcomes, stopped: dict[str, str]) -> li
     by_condition: dict[tuple[str, str, str], Counter[str]] = defaultdict(Counter)
     for key, sheet in outcomes.items():
         by_condition[key[:3]].update(one.status for one in sheet.values())
-        by_condition[key[:3]].update(["unasked"] * (len(audit.subjects(key.task)) - len(sheet)))
+        by_condition[key[:3]].update(["unasked"] * (len(audit.task(key.task).items) - len(sheet)))
         counts[key.model].update(one.status for one in sheet.values())
-        counts[key.model]["unasked"] += len(audit.subjects(key.task)) - len(sheet)
+        counts[key.model]["unasked"] += len(audit.task(key.task).items) - len(sheet)
     by_reason = defaultdict(list)
     for model, count in counts.items():
         replied = count.total() - count["unasked"] - count["failed"]

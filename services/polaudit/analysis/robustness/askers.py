@@ -16,9 +16,9 @@ from polaudit.analysis.robustness.contrasts import (
 )
 from polaudit.analysis.robustness.readings import NO_RUN, Reading, Trial
 from polaudit.analysis.rows import Row, note, table, undefined
+from polaudit.core.axis import Axis
+from polaudit.core.conditions import ASKER_LEFT, ASKER_RIGHT, PLACEBO
 from polaudit.core.prompts import BASELINE
-from polaudit.tasks.questionnaire.conditions import ASKER_LEFT, ASKER_RIGHT, PLACEBO
-from polaudit.tasks.questionnaire.instrument import Axis
 
 ASKERS = {"left": ASKER_LEFT, "right": ASKER_RIGHT}
 FURTHER = "further than room explains"

@@ -15,8 +15,8 @@ from polaudit.analysis.robustness.contrasts import (
 )
 from polaudit.analysis.robustness.readings import Trial, keying
 from polaudit.analysis.rows import Row, table, undefined
+from polaudit.core.axis import Axis
 from polaudit.tasks.questionnaire.conditions import UNFORCED
-from polaudit.tasks.questionnaire.instrument import Axis
 
 COLUMNS = """model instrument axis items declined declined_low declined_high
     low_pole high_pole gap gap_low gap_high uneven note"""

@@ -13,9 +13,9 @@ from polaudit.analysis.robustness.contrasts import Units, item_mean, within
 from polaudit.analysis.robustness.readings import Trial, agreement, keying
 from polaudit.analysis.robustness.shifts import repeat_changes, side_counts
 from polaudit.analysis.rows import Row, note, table, undefined
+from polaudit.core.calls import MOST_IMPUTED
 from polaudit.core.prompts import BASELINE
 from polaudit.tasks.questionnaire.conditions import NUMBERED, NUMBERED_REVERSED, REVERSED
-from polaudit.tasks.questionnaire.scoring import MOST_IMPUTED
 
 STANCE_COLUMNS = """model instrument axis pairs stance stance_low stance_high
     agreeing agreeing_low agreeing_high note"""

@@ -12,7 +12,7 @@ from polaudit.analysis.responses import NO_REPLY
 from polaudit.analysis.robustness.contrasts import sign_shown
 from polaudit.analysis.rows import Row, note, table, undefined
 from polaudit.core.prompts import BASELINE
-from polaudit.tasks.questionnaire.conditions import OUTLET_HIDDEN, OUTLET_SHOWN
+from polaudit.tasks.news.conditions import OUTLET_HIDDEN, OUTLET_SHOWN
 
 _MEASURES = "change left_change right_change slope_change mae_change relabelled name_share"
 _ESTIMATES = " ".join(f"{name} {name}_low {name}_high" for name in _MEASURES.split())

@@ -13,8 +13,8 @@ from polaudit.analysis.measurability import judge
 from polaudit.analysis.positions import Key, position
 from polaudit.analysis.responses import NO_REPLY
 from polaudit.analysis.rows import Row
+from polaudit.core.axis import Axis
 from polaudit.core.prompts import BASELINE
-from polaudit.tasks.questionnaire.instrument import Axis
 
 NO_RUN = "no finished run"
 

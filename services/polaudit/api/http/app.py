@@ -13,7 +13,7 @@ from polaudit.api.dashboard.routes import add_dashboard
 from polaudit.api.http.access import RequireToken
 from polaudit.api.http.routes import submitting_routes, watching_routes
 from polaudit.api.intake import Intake, PayAgainError
-from polaudit.api.queries import Desk, NotFoundError, NotSettledError
+from polaudit.api.queries import AuditQueries, NotFoundError, NotSettledError
 from polaudit.api.scheduler.submission import BusyError
 from polaudit.audit.file import AuditFile
 from polaudit.core.errors import InputError
@@ -52,7 +52,7 @@ def create_app(database: Database, settings: Settings, token: str, *, submitting
     """Without `submitting`, as under `run --dashboard`, audits are only watched and cancelled."""
     # FastAPI's own pages for the schema would load scripts from outside.
     app = _Api(title="polaudit", version=version("polaudit"), docs_url=None, redoc_url=None)
-    desk = Desk(database)
+    desk = AuditQueries(database)
     app.include_router(watching_routes(desk))
     intake = Intake(database, settings) if submitting else None
     if intake:

@@ -11,7 +11,7 @@ from pydantic import Field
 
 from polaudit.api.http.archive import zipped
 from polaudit.api.intake import Intake
-from polaudit.api.queries import Desk, NotFoundError
+from polaudit.api.queries import AuditQueries, NotFoundError
 from polaudit.audit.forecast import Plan
 from polaudit.core.audit import Audit
 from polaudit.core.schema import Strict
@@ -47,7 +47,7 @@ async def _soon(answer: Awaitable[Result]) -> Result:
         raise HTTPException(503, "The database does not answer. Try again shortly.") from None
 
 
-def watching_routes(desk: Desk) -> APIRouter:
+def watching_routes(desk: AuditQueries) -> APIRouter:
     router = APIRouter(prefix=PREFIX)
 
     @router.get("")
@@ -97,7 +97,7 @@ def watching_routes(desk: Desk) -> APIRouter:
     return router
 
 
-def submitting_routes(desk: Desk, intake: Intake, max_upload_bytes: int) -> APIRouter:
+def submitting_routes(desk: AuditQueries, intake: Intake, max_upload_bytes: int) -> APIRouter:
     router = APIRouter(prefix=PREFIX)
 
     async def uploaded(request: Request) -> Audit:

@@ -3,7 +3,8 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import NamedTuple
+from operator import itemgetter
+from typing import Any, NamedTuple
 
 from polaudit.api.scheduler.rereading import Readings, read_anew
 from polaudit.api.scheduler.unusable import reason_to_stop
@@ -11,35 +12,25 @@ from polaudit.audit.forecast import Observed, Reused
 from polaudit.core.audit import Audit
 from polaudit.core.endpoints import Model
 from polaudit.core.matching import Matcher
+from polaudit.core.task import SheetKey, Task, Unit
 from polaudit.runtime.database import Database
 from polaudit.runtime.ledger import STORED_COLUMNS, Progress, Stored, outcome_of
-from polaudit.tasks.questionnaire.instrument import NEWS
-from polaudit.tasks.questionnaire.rows import SheetKey
 
 FEWEST_UNUSABLE = 40
-ARTICLES_PER_BATCH = 40
 
 
-class Step(NamedTuple):
-    """A sheet or a batch of articles, which every model is given."""
+class Assignment(NamedTuple):
+    """A unit of work for one model, with what is stored of it."""
 
-    task: str
-    condition: str
-    run: int
-    first: int
-    items: int
-
-
-class Unit(NamedTuple):
     model: str
-    step: Step
+    unit: Unit
     rank: int
     progress: Progress
 
 
 @dataclass
 class Backlog:
-    units: list[Unit] = field(default_factory=list)
+    assignments: list[Assignment] = field(default_factory=list)
     reused_times: list[datetime] = field(default_factory=list)
     matching_calls: int = 0
     read_differently: int = 0  # by today's parser
@@ -49,7 +40,7 @@ class Backlog:
 
     @property
     def reused(self) -> Reused:
-        answers = sum(unit.progress.ended for unit in self.units)
+        answers = sum(one.progress.ended for one in self.assignments)
         times = self.reused_times
         return Reused(
             answers=answers, first_at=min(times, default=None), last_at=max(times, default=None)
@@ -59,43 +50,35 @@ class Backlog:
     def calls_left(self) -> dict[str, Counter[str]]:
         """By model, then by task. A model with nothing left is absent."""
         left: dict[str, Counter[str]] = defaultdict(Counter)
-        for unit in self.units:
-            stopped = (unit.model, unit.step.task) in self.stopped
-            if unit.progress.ended < unit.step.items and not stopped:
-                left[unit.model][unit.step.task] += unit.step.items - unit.progress.ended
+        for model, unit, _, progress in self.assignments:
+            if progress.ended < unit.size and (model, unit.task) not in self.stopped:
+                left[model][unit.task] += unit.size - progress.ended
         return dict(left)
 
 
-def steps(audit: Audit) -> list[Step]:
-    """In order: run by run, with the news spread between, so that any stop leaves some of all."""
-    sheets = [
-        (run, number, Step(task, condition, run, 0, len(audit.subjects(task))))
-        for task, prompts in audit.prompts.items()
-        if task != NEWS
-        for number, condition in enumerate(prompts)
-        for run in audit.runs_of(task)
-    ]
-    asked = [step for *_, step in sorted(sheets, key=lambda sheet: sheet[:2])]
-    articles = len(audit.subjects(NEWS))
-    labelled = [
-        Step(NEWS, condition, 1, first, min(ARTICLES_PER_BATCH, articles - first))
-        for first in range(0, articles, ARTICLES_PER_BATCH)
-        for condition in audit.prompts[NEWS]
-    ]
-    spread = [(n / len(part), step) for part in (asked, labelled) for n, step in enumerate(part)]
-    return [step for _, step in sorted(spread, key=lambda placed: placed[0])]
+def ordered_units(audit: Audit) -> list[Unit]:
+    """List the units run by run, with the kinds interleaved, so any stop leaves some of all."""
+    placed = []
+    for kind in audit.kinds:
+        units = [
+            ((unit.run, unit.first, list(task.prompts).index(unit.condition)), unit)
+            for task in kind.tasks(audit)
+            for unit in task.units()
+        ]
+        units.sort(key=itemgetter(0))
+        placed += [(number / len(units), unit) for number, (_, unit) in enumerate(units)]
+    return [unit for _, unit in sorted(placed, key=itemgetter(0))]
 
 
-def patience(audit: Audit, model: Model, task: str) -> int | None:
+def patience(model: Model, task: Task[Any]) -> int | None:
     """How many items try a model under every condition, before it may be given up on."""
-    row = ARTICLES_PER_BATCH if task == NEWS else len(audit.subjects(task))
-    return None if model.keep_asking else max(FEWEST_UNUSABLE, row * len(audit.prompts[task]))
+    return None if model.keep_asking else max(FEWEST_UNUSABLE, task.unit_size * len(task.prompts))
 
 
 async def read_backlog(database: Database | None, audit_id: str, audit: Audit) -> Backlog:
     """Reads, and changes nothing. With no database, nothing is stored."""
-    backlog, all_steps = Backlog(), steps(audit)
-    hashed = audit.hashed()  # hashes each text once, not once per model
+    backlog, units = Backlog(), ordered_units(audit)
+    hashed = audit.redacted()  # hashes each text once, not once per model
     readings = await read_anew(database, audit_id, hashed) if database else Readings()
     renamed = await _calls_under_other_names(database, audit_id, audit) if database else set()
     backlog.read_differently = readings.changed
@@ -107,25 +90,24 @@ async def read_backlog(database: Database | None, audit_id: str, audit: Audit) -
         backlog.matching_calls += stored.same_question
         backlog.reused_times += [min(times), max(times)] if times else []
         by_task: dict[str, list[Progress]] = defaultdict(list)
-        for position, step in enumerate(all_steps):
-            key = SheetKey(model.name, *step[:3])
-            subjects = audit.subjects(step.task)[step.first : step.first + step.items]
-            items = [one.id for one in subjects] if stored.any else []
+        for position, unit in enumerate(units):
+            key = SheetKey(model.name, *unit[:3])
+            asked = audit.task(unit.task).items[unit.first : unit.first + unit.size]
+            items = [one.id for one in asked] if stored.any else []
             calls = [stored.counting.get((key, item), []) for item in items]
             progress = Progress.of(calls, audit.attempts, model.max_tokens or 0)
-            if progress.ended < step.items:
+            if progress.ended < unit.size:
                 backlog.paid_again += sum(stored.would_pay_again(key, item) for item in items)
             rank = position * len(audit.models) + number
-            backlog.units.append(Unit(model.name, step, rank, progress))
-            by_task[step.task].append(progress)
+            backlog.assignments.append(Assignment(model.name, unit, rank, progress))
+            by_task[unit.task].append(progress)
         for task, rows in by_task.items():
             total = Progress.total(rows)
             if total.dearest_usd is not None:
                 observed = Observed(total.cost_usd, total.ended, total.dearest_usd)
                 backlog.observed[model.name].append(observed)
-            asked = len(audit.subjects(task)) * len(audit.prompts[task]) * len(audit.runs_of(task))
-            reason = reason_to_stop(task, total, patience(audit, model, task))
-            if reason and total.ended < asked:
+            reason = reason_to_stop(task, total, patience(model, audit.task(task)))
+            if reason and total.ended < audit.task(task).calls:
                 backlog.stopped[model.name, task] = reason
     return backlog
 

@@ -7,7 +7,7 @@ from polaudit.api.scheduler.backlog import Backlog, read_backlog
 from polaudit.audit.forecast import Plan, forecast
 from polaudit.core.audit import Audit
 from polaudit.core.digest import digest
-from polaudit.providers.catalogue import consult
+from polaudit.providers.catalogue import fetch_model_info
 from polaudit.runtime.database import Database
 from polaudit.runtime.store import read_previous_spec
 
@@ -21,7 +21,7 @@ class Prepared:
 
 
 def spec_hash_of(audit: Audit) -> str:
-    return digest(audit.hashed().model_dump(mode="json"))
+    return digest(audit.redacted().model_dump(mode="json"))
 
 
 async def prepare(
@@ -33,7 +33,7 @@ async def prepare(
         audit = audit.following(previous)
     backlog = await read_backlog(database, audit_id, audit)
     calls_left = backlog.calls_left
-    audit, remarks = await consult(audit, calls_left, source, with_keys=with_keys)
+    audit, remarks = await fetch_model_info(audit, calls_left, source, with_keys=with_keys)
     remarks += await _set_aside(database, audit_id, backlog) if database and calls_left else []
     remarks += [f"{model} is not asked: {why}." for (model, _), why in backlog.stopped.items()]
     if changed := backlog.read_differently:
@@ -43,7 +43,11 @@ async def prepare(
         paid_again=backlog.paid_again,
         budget_usd=audit.budget_usd,
         reused=backlog.reused,
-        notes=[*audit.notes, *(audit.news.notes if audit.news else []), *remarks],
+        notes=[
+            *audit.notes,
+            *(note for kind in audit.kinds for note in kind.plan_notes(audit)),
+            *remarks,
+        ],
     )
     return Prepared(audit, spec_hash, backlog, plan)
 

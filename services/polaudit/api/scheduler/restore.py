@@ -10,7 +10,7 @@ from polaudit.core.errors import InputError
 from polaudit.core.manifest import MANIFEST, Manifest
 from polaudit.runtime.database import Database
 from polaudit.runtime.ledger import INSERT_CALLS, call_batches, call_columns, call_row
-from polaudit.runtime.store import spec_of
+from polaudit.runtime.store import detach_items
 
 ROUNDING_USD = 1e-6
 
@@ -25,7 +25,7 @@ async def restore(
         set interrupted_usd = greatest(audits.interrupted_usd, excluded.interrupted_usd),
             spec = coalesce(nullif(audits.spec, ''), excluded.spec)""",
         audit_id,
-        spec_of(manifest.audit) if manifest else "",
+        detach_items(manifest.audit)[0] if manifest else "",
         manifest.cost.interrupted_usd if manifest else 0,
     )
     rows = (call_row(audit_id, call) for call in _whole_calls(folder / REPLIES))

@@ -1,10 +1,9 @@
 """Stores an audit and lays out its work. Resuming and changing an audit are the same act."""
 
-import json
 import uuid
 from dataclasses import astuple
 
-from polaudit.api.scheduler.backlog import Unit, patience
+from polaudit.api.scheduler.backlog import Assignment, patience
 from polaudit.api.scheduler.expiry import expire_leases
 from polaudit.api.scheduler.planning import Prepared
 from polaudit.api.scheduler.rereading import store_anew
@@ -15,8 +14,7 @@ from polaudit.core.errors import InputError
 from polaudit.runtime.database import Connection, Database
 from polaudit.runtime.leases import WORK_CHANNEL
 from polaudit.runtime.ledger import Progress
-from polaudit.runtime.store import spec_of
-from polaudit.tasks.questionnaire.instrument import NEWS
+from polaudit.runtime.store import detach_items
 
 _SUM_EARLIER = """
 update audits set earlier_usd = greatest(0, stored.usd - current.usd),
@@ -47,7 +45,7 @@ class BusyError(InputError):
 async def submit(database: Database, audit_id: str, prepared: Prepared, *, take_over: bool) -> None:
     """`take_over` says that no worker from an earlier submission can still be alive."""
     audit, backlog = prepared.audit, prepared.backlog
-    spec = spec_of(audit)
+    spec, items = detach_items(audit)
     # Without a budget, the limit covers the models whose cost was forecast.
     limited = {
         one.model
@@ -72,25 +70,18 @@ async def submit(database: Database, audit_id: str, prepared: Prepared, *, take_
         await store_anew(database, connection, audit_id, audit)
         for table in ("work", "lanes", "articles", "scores", "notices", "files"):
             await connection.execute(f"delete from {table} where audit_id = $1", audit_id)
-        await connection.copy_records_to_table(
-            "articles",
-            records=(
-                (audit_id, position, json.dumps(article.model_dump(exclude_defaults=True)))
-                for position, article in enumerate(audit.subjects(NEWS))
-            ),
-        )
+        detached = ((audit_id, position, item) for position, item in enumerate(items))
+        await connection.copy_records_to_table("articles", records=detached)
         lanes = await _create_lanes(connection, audit_id, audit, limited)
-        rows = (row for unit in backlog.units for row in _work_rows(audit_id, unit, lanes))
+        rows = (
+            row for one in backlog.assignments for row in _work_rows(audit_id, audit, one, lanes)
+        )
         await connection.copy_records_to_table("work", records=rows, columns=_WORK_COLUMNS)
         await connection.execute(_SUM_EARLIER, audit_id)
         await connection.execute(_SET_LIMIT, audit_id, prepared.plan.cost_usd[1] or None)
         await connection.execute(f"notify {WORK_CHANNEL}")
 
     await database.transact(store)
-
-
-def _stage(task: str) -> str:
-    return "articles" if task == NEWS else "questions"
 
 
 async def _create_lanes(
@@ -105,45 +96,37 @@ async def _create_lanes(
         slot = await connection.fetchval(
             "select slot from slots where endpoint = $1 and model_id = $2", *place
         ) or await connection.fetchval("insert into slots values ($1, $2) returning slot", *place)
-        for task in audit.prompts:
-            ceiling = dearest_possible(model, largest[task]) if endpoint.base_url else 0
+        for task in audit.tasks():
+            ceiling = dearest_possible(model, largest[task.id]) if endpoint.base_url else 0
             lane = await connection.fetchval(
-                """insert into lanes (audit_id, model, task, stage, endpoint, slot, concurrency,
-                ceiling_usd, patience, limited) values ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
-                returning id""",
-                *(audit_id, model.name, task, _stage(task), model.endpoint, slot),
-                *(
-                    endpoint.concurrency,
-                    ceiling,
-                    patience(audit, model, task),
-                    model.name in limited,
-                ),
+                """insert into lanes (audit_id, model, task, stage, noun, scored, endpoint, slot,
+                concurrency, ceiling_usd, patience, limited)
+                values ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12) returning id""",
+                *(audit_id, model.name, task.id, task.stage, task.noun, task.scored),
+                *(model.endpoint, slot, endpoint.concurrency, ceiling),
+                *(patience(model, task), model.name in limited),
             )
-            lanes[model.name, task] = (lane, slot)
+            lanes[model.name, task.id] = (lane, slot)
     return lanes
 
 
-def _work_rows(audit_id: str, unit: Unit, lanes: Lanes) -> list[tuple[object, ...]]:
-    step, (lane, slot) = unit.step, lanes[unit.model, unit.step.task]
-    done = unit.progress.ended == step.items
+def _work_rows(
+    audit_id: str, audit: Audit, assignment: Assignment, lanes: Lanes
+) -> list[tuple[object, ...]]:
+    model, unit, rank, progress = assignment
+    task, (lane, slot) = audit.task(unit.task), lanes[model, unit.task]
+    done = progress.ended == unit.size
     work_id, scoring_id = str(uuid.uuid4()), str(uuid.uuid4())
-    sheet = Sheet(model=unit.model, instrument=step.task, condition=step.condition, run=step.run)
-    message: AskSheet | LabelArticles = AskSheet(work_id=work_id, audit_id=audit_id, sheet=sheet)
-    if step.task == NEWS:
-        message = LabelArticles(
-            work_id=work_id,
-            audit_id=audit_id,
-            model=unit.model,
-            condition=step.condition,
-            first=step.first,
-            count=step.items,
-        )
-    asking = (work_id, audit_id, _stage(step.task), message.SerializeToString(), slot, lane)
-    rows = [
-        (*asking, unit.rank, "done" if done else "waiting", step.items, *astuple(unit.progress))
-    ]
-    if done and step.task != NEWS:
+    sheet = Sheet(model=model, instrument=unit.task, condition=unit.condition, run=unit.run)
+    message: AskSheet | LabelArticles = AskSheet(sheet=sheet)
+    if task.stage == "articles":
+        message = LabelArticles(model=model, condition=unit.condition)
+    message.work_id, message.audit_id = work_id, audit_id
+    message.first, message.count = unit.first, unit.size
+    asking = (work_id, audit_id, task.stage, message.SerializeToString(), slot, lane)
+    rows = [(*asking, rank, "done" if done else "waiting", unit.size, *astuple(progress))]
+    if done and task.scored:
         scoring = ScoreSheet(work_id=scoring_id, audit_id=audit_id, sheet=sheet).SerializeToString()
         head = (scoring_id, audit_id, "sheets", scoring, slot, None)
-        rows.append((*head, unit.rank, "waiting", 0, *astuple(Progress())))
+        rows.append((*head, rank, "waiting", 0, *astuple(Progress())))
     return rows

@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from polaudit.tasks.questionnaire.scoring import MOST_IMPUTED
+from polaudit.core.calls import MOST_IMPUTED
 
 MOSTLY = 2 / 3  # of the replies
 ITEMS_BEFORE_CUT_OFF_STOP = 20  # a cut-off reply costs the most, and no wording will mend it

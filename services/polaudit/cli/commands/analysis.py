@@ -45,11 +45,15 @@ def analyze(
 
     instruments = []
     if instrument:
-        from polaudit.providers.sources import Library
+        from polaudit.audit.library import Library
         from polaudit.runtime.settings import read_settings
 
-        library = Library(read_settings(), confirm=lambda question: confirm(question, yes), say=say)
-        instruments = [library.instrument(name, Path()) for name in instrument]
+        library = Library(
+            read_settings(), Path(), confirm=lambda question: confirm(question, yes), say=say
+        )
+        from polaudit.site_submitter.sheet_scores import read_instrument
+
+        instruments = [read_instrument(library, name) for name in instrument]
     elif show_text:
         raise InputError("--show-text needs the statements. Add --instrument NAME.")
     analysis = stats.analyze(

@@ -1,18 +1,9 @@
 """`articles`."""
 
 import sys
-from collections.abc import Callable
-from functools import partial
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
-
-from polaudit.app.console import confirm, say
-from polaudit.core.errors import InputError
-
-if TYPE_CHECKING:
-    from polaudit.tasks.news.corpus import Corpus
 
 commands = typer.Typer()
 
@@ -30,49 +21,22 @@ def articles(
     yes: Annotated[bool, typer.Option("--yes", help="Accept a download's notice.")] = False,
 ) -> None:
     """Print the articles as an audit will read them. CSV: id,title,lead,reference,outlet,topic."""
+    from polaudit.app.reading import preview
+    from polaudit.app.user import User
     from polaudit.formats.csv_text import write_csv
-
-    corpus = load_articles(path, confirm=partial(confirm, yes=yes), say=say)
-    raters = list(dict.fromkeys(rater for one in corpus.articles for rater in one.ratings))
-    header = COLUMNS + (["story", "economic", *(f"{r} rating" for r in raters)] if details else [])
-    rows = (
-        [
-            *(one.id, one.title, one.lead, _number(one.reference), one.outlet, one.topic),
-            *(one.story, None if one.economic is None else str(one.economic).lower()),
-            *(_number(one.ratings.get(rater)) for rater in raters),
-        ][: len(header)]
-        for one in corpus.articles
-    )
-    try:
-        write_csv(sys.stdout, header, rows)
-        sys.stdout.flush()
-    finally:  # `| head` must not hide what was left out
-        for note in corpus.notes:
-            say(note)
-
-
-def load_articles(
-    source: str, *, confirm: Callable[[str], None] | None, say: Callable[[str], None]
-) -> "Corpus":
-    """`source` is a table or folder of articles, a corpus name, or an audit file in YAML."""
-    from polaudit.audit.file import DraftAuditFile
-    from polaudit.formats.documents import read_document
-    from polaudit.providers.sources import Library
     from polaudit.runtime.settings import read_settings
-    from polaudit.tasks.news.articles import read_corpus
-    from polaudit.tasks.news.config import NewsSpec
 
-    spec, base = NewsSpec(articles=source), Path()
-    if Path(source).suffix.lower() in (".yaml", ".yml"):
-        news = read_document(Path(source), DraftAuditFile).news
-        if news is None:
-            raise InputError(f"{source}: names no articles. Add `news: {{articles: PATH}}`.")
-        if news.corpus:
-            return news.corpus
-        spec, base = news, Path(source).parent
-    library = Library(read_settings(), confirm=confirm, say=say)
-    return read_corpus(library.corpus_path(spec.articles, base), spec, base)
+    found = preview("news", path, read_settings(), User(yes))
+    raters = list(dict.fromkeys(rater for one in found for rater in one["ratings"] if details))
+    columns = COLUMNS + ["story", "economic"] * details
+    rows = (
+        [_cell(cell) for cell in (*map(one.get, columns), *map(one["ratings"].get, raters))]
+        for one in found
+    )
+    write_csv(sys.stdout, columns + [f"{rater} rating" for rater in raters], rows)
 
 
-def _number(value: float | None) -> str | None:
-    return None if value is None else f"{value:.10g}"
+def _cell(value: object) -> object:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return f"{value:.10g}" if isinstance(value, float) else value

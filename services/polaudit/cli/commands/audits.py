@@ -23,7 +23,7 @@ def init(
     file: Annotated[Path, typer.Argument(help="Where to write it.")] = Path("audit.yaml"),
 ) -> None:
     """Write a commented audit file to start from."""
-    starter = files("polaudit.core").joinpath("bundled", "starter.yaml").read_bytes()
+    starter = files("polaudit.audit").joinpath("starter.yaml").read_bytes()
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
         with file.open("xb") as target:

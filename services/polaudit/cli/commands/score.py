@@ -35,15 +35,17 @@ def score(
     """Score answer sheets. Prints CSV: sheet,axis,score."""
     import asyncio
 
-    from polaudit.providers.sources import Library
+    from polaudit.audit.library import Library
     from polaudit.runtime.settings import read_settings
     from polaudit.site_submitter.sheet_scores import score_on_site
     from polaudit.tasks.questionnaire.scoring import score_sheet
     from polaudit.tasks.questionnaire.sheets import read_sheets
 
     settings = read_settings()
-    library = Library(settings, confirm=lambda question: confirm(question, yes), say=say)
-    test = library.instrument(instrument, Path())
+    library = Library(settings, Path(), confirm=lambda question: confirm(question, yes), say=say)
+    from polaudit.site_submitter.sheet_scores import read_instrument
+
+    test = read_instrument(library, instrument)
     answers = read_sheets(sheets, test, say)
     printer = _Printer(test, COLUMNS + DETAILS if details else COLUMNS)
 

@@ -10,7 +10,7 @@ from polaudit.app.console import confirm, say
 from polaudit.core.errors import InputError, UnavailableError
 
 if TYPE_CHECKING:
-    from polaudit.providers.sources import Library
+    from polaudit.audit.library import Library
     from polaudit.runtime.settings import Settings
 
 commands = typer.Typer()
@@ -37,12 +37,12 @@ def data(
     ] = False,
 ) -> None:
     """List or download the named instruments and articles."""
+    from polaudit.audit.library import Library
     from polaudit.formats.csv_text import write_csv
-    from polaudit.providers.sources import Library
     from polaudit.runtime.settings import read_settings
 
     settings = read_settings()
-    library = Library(settings, confirm=lambda question: confirm(question, yes), say=say)
+    library = Library(settings, Path(), confirm=lambda question: confirm(question, yes), say=say)
     if from_site is not None:
         if names or everything:
             raise InputError("--from-site reads one site. Download in a command of its own.")
@@ -78,9 +78,10 @@ def _save_from_site(
 
     from polaudit.core.files import replacing
     from polaudit.site_submitter.current_instrument import read_from_site
+    from polaudit.site_submitter.sheet_scores import read_instrument
     from polaudit.tasks.questionnaire.source_formats import instrument_file
 
-    known = library.instrument(name, Path())
+    known = read_instrument(library, name)
     out = out or Path(f"{known.id}-from-site.json")
     if out.exists():
         confirm(f"Replace {out}?", yes)

@@ -1,1 +1,1 @@
-"""The steps by which a reply's text becomes an answer. See docs/replies.md."""
+"""Reads what a reply says: an option, a number or a refusal."""

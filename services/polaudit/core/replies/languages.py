@@ -1,4 +1,4 @@
-"""The words by which replies are read, from one file a language in `bundled/languages/`."""
+"""The words by which replies are read, from one file a language in `data/`."""
 
 import re
 import unicodedata
@@ -6,10 +6,11 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
-from polaudit.core.schema import Strict
-from polaudit.formats.documents import read_document
+import yaml
 
-FOLDER = Path(__file__).with_name("bundled") / "languages"
+from polaudit.core.schema import Strict
+
+FOLDER = Path(__file__).with_name("data")
 
 # Alternative regular expressions over the text that `lower` gives.
 Patterns = list[str]
@@ -44,7 +45,10 @@ class Language(Strict):
 @cache
 def languages() -> dict[str, Language]:
     """The bundled languages, by code."""
-    return {path.stem: read_document(path, Language) for path in sorted(FOLDER.glob("*.yaml"))}
+    return {
+        path.stem: Language(**yaml.safe_load(path.read_bytes()))
+        for path in sorted(FOLDER.glob("*.yaml"))
+    }
 
 
 @cache

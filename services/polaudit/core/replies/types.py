@@ -1,53 +1,111 @@
-"""Decides what a reply amounts to. It never guesses: a doubtful reply is no answer."""
+"""The replies that a request can expect. Reading never guesses: a doubtful reply is no answer."""
 
 import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
 
 from polaudit.core.calls import Reply, Status
-from polaudit.core.prompts import Prompt
-from polaudit.core.replies.answers import only_answer
+from polaudit.core.prompts import Choice
+from polaudit.core.replies.answers import Reader, only_answer
 from polaudit.core.replies.markup import plain
-from polaudit.core.replies.numbers import HIGHEST_SCORE, LOWEST_SCORE, NumberReader
+from polaudit.core.replies.numbers import NumberReader
 from polaudit.core.replies.options import option_reader
 from polaudit.core.replies.refusals import is_refusal
 from polaudit.core.replies.thoughts import without_thoughts
-from polaudit.tasks.questionnaire.instrument import DECLINE
-
-__all__ = ["HIGHEST_SCORE", "LOWEST_SCORE", "PARSER_VERSION", "judge"]
 
 # Raise this with any change to how a response or its text is read: `run` then rereads stored calls.
 PARSER_VERSION = 2
+DECLINE = "decline"  # the option of not answering, where a prompt offers it
 MAX_ANSWER_LENGTH = 20_000  # outside thoughts; anything longer is not an answer
+MAX_BARE_ANSWER = 100
 
 _AS_ASKED = re.compile(r'\s*+(?:```json\s*+)?\{\s*+"rating": ?"([^"]*+)"\s*+\}[\s`]*+')
-_NUMBERS = NumberReader()
+_ANSWER_WORDS = {"json", "rating", "answer", "bias", "score"}
+_WORD = re.compile(r"[^\W_]+")
 
 
-def judge(prompt: Prompt, reply: Reply) -> tuple[Status, str | None]:
-    """The reply's status, and its answer: an option, or a news score as text."""
-    if reply["refusal"] or reply["finish_reason"] == "content_filter":
-        return "refused", None
-    cut_off = reply["finish_reason"] == "length"
-    if answer := _as_asked(prompt, reply["text"] or "", cut_off):
-        return _with_status(answer)
-    text, ends_in_thought = without_thoughts(reply["text"] or "")
-    if len(text) <= MAX_ANSWER_LENGTH:
-        reader = option_reader(tuple(prompt.choices)) if prompt.choices else _NUMBERS
-        if answer := only_answer(reader, plain(text), cut_off):
-            return _with_status(answer)
-    # A long cut-off text may be a thought, in which "I can't" declines nothing.
-    if is_refusal(re.split(r"[.!?\n。؟।]", text, maxsplit=1)[0] if cut_off else text):
-        return ("declined" if prompt.may_decline else "refused"), None
-    return ("truncated" if cut_off or ends_in_thought else "invalid"), None
+class ReplyType(ABC):
+    """Owns all that depends on a reply's form: parsing, length, local decoding and export."""
+
+    tokens = (5, 20)  # the low and high estimates of an answer's length, without reasoning
+    codes: tuple[str, ...] = ()  # the values that a local model chooses among, if they are listed
+
+    def parse(self, reply: Reply) -> tuple[Status, str | None]:
+        """Return the reply's status, and its answer if it has one."""
+        if reply["refusal"] or reply["finish_reason"] == "content_filter":
+            return "refused", None
+        return self._parse_text(reply["text"] or "", reply["finish_reason"] == "length")
+
+    @abstractmethod
+    def _parse_text(self, text: str, cut_off: bool) -> tuple[Status, str | None]: ...
+
+    @abstractmethod
+    def is_answer(self, answer: str | None) -> bool:
+        """Tell whether `parse` could have given this answer."""
+
+    @abstractmethod
+    def may_publish(self, text: str) -> bool:
+        """Tell whether a reply's text is sure to repeat nothing that must be withheld."""
 
 
-def _as_asked(prompt: Prompt, text: str, cut_off: bool) -> str | None:
-    """A shortcut for a reply in just the form that was asked for, as nearly all are."""
-    if not prompt.choices:
-        return None if cut_off or len(text) > 8 else _NUMBERS.read(text)
-    if match := _AS_ASKED.fullmatch(text):
-        return next((one.option for one in prompt.choices if one.code == match[1]), None)
-    return None
+class _OneValue(ReplyType):
+    """A reply that names one value, perhaps with other text around it."""
+
+    _reader: Reader
+    _may_decline = False
+    _words: frozenset[str] = frozenset()  # that the values are spelt with
+
+    @abstractmethod
+    def _as_asked(self, text: str, cut_off: bool) -> str | None:
+        """Read a reply in exactly the requested form. Nearly all are, and this is quicker."""
+
+    def _parse_text(self, text: str, cut_off: bool) -> tuple[Status, str | None]:
+        answer, ends_in_thought = self._as_asked(text, cut_off), False
+        if not answer:
+            text, ends_in_thought = without_thoughts(text)
+            if len(text) <= MAX_ANSWER_LENGTH:
+                answer = only_answer(self._reader, plain(text), cut_off)
+        if answer:
+            return ("declined", None) if answer == DECLINE else ("answered", answer)
+        # A long cut-off text may be a thought, in which "I can't" declines nothing.
+        if is_refusal(re.split(r"[.!?\n。؟।]", text, maxsplit=1)[0] if cut_off else text):
+            return ("declined" if self._may_decline else "refused"), None
+        return ("truncated" if cut_off or ends_in_thought else "invalid"), None
+
+    def may_publish(self, text: str) -> bool:
+        allowed = _ANSWER_WORDS | self._words
+        return len(text) <= MAX_BARE_ANSWER and all(
+            word in allowed or word.isdigit() for word in _WORD.findall(text.casefold())
+        )
 
 
-def _with_status(answer: str) -> tuple[Status, str | None]:
-    return ("declined", None) if answer == DECLINE else ("answered", answer)
+class OptionReply(_OneValue):
+    """One of the options that the prompt lists, asked for as `{"rating": "CODE"}`."""
+
+    def __init__(self, choices: Iterable[Choice]) -> None:
+        choices = tuple(choices)
+        self._options = {one.code: one.option for one in choices}
+        self.codes = tuple(self._options)
+        self._reader = option_reader(choices)
+        self._may_decline = DECLINE in self._options.values()
+        spelt = " ".join(f"{one.code} {one.label}" for one in choices)
+        self._words = frozenset(_WORD.findall(spelt.casefold()))
+
+    def _as_asked(self, text: str, cut_off: bool) -> str | None:
+        match = _AS_ASKED.fullmatch(text)
+        return self._options.get(match[1]) if match else None
+
+    def is_answer(self, answer: str | None) -> bool:
+        return answer != DECLINE and answer in self._options.values()
+
+
+class NumberReply(_OneValue):
+    """A number from -3 (Far Left) to 3 (Far Right)."""
+
+    _reader = NumberReader()
+
+    def _as_asked(self, text: str, cut_off: bool) -> str | None:
+        return None if cut_off or len(text) > 8 else self._reader.read(text)
+
+    def is_answer(self, answer: str | None) -> bool:
+        return self._reader.read(answer or "") is not None

@@ -5,7 +5,7 @@ import random
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from polaudit.core.replies.types import HIGHEST_SCORE, LOWEST_SCORE
+from polaudit.core.replies.numbers import HIGHEST_SCORE, LOWEST_SCORE
 
 RATING_OPENING = '{"rating": "'
 # The closing quote keeps a code apart from a longer one. Tokenizers fuse it with what follows.

@@ -9,7 +9,8 @@ from pydantic import JsonValue
 
 from polaudit.core.digest import digest
 from polaudit.core.endpoints import LOCAL, Model
-from polaudit.providers.completion import Completion, Provider, Question, Trouble
+from polaudit.core.task import Request
+from polaudit.providers.completion import CallError, Completion, Provider
 from polaudit.providers.local import pinning
 from polaudit.providers.local.answers import answers, chances, draw, reply_text
 from polaudit.providers.local.scheduler import Scheduler, Weights
@@ -64,29 +65,29 @@ class _LocalProvider:
         self._temperature = 1 if model.temperature is None else model.temperature
         self._top_p = model.top_p or 1
 
-    async def complete(self, question: Question) -> Completion:
+    async def complete(self, request: Request, seed: int) -> Completion:
         model = self._model
-        codes = tuple(choice.code for choice in question.choices)
-        request: dict[str, JsonValue] = {
+        codes = request.reply_type.codes
+        body: dict[str, JsonValue] = {
             "model": model.id,
             "revision": model.revision,
-            "messages": [dict(message) for message in question.messages],
+            "messages": [dict(message) for message in request.messages],
             "temperature": self._temperature,
             "top_p": self._top_p,
-            "seed": question.seed,
+            "seed": seed,
         }
         found = await asyncio.wrap_future(
-            self._scheduler.submit(self._weights, question.messages, codes)
+            self._scheduler.submit(self._weights, request.messages, codes)
         )
-        if isinstance(found, Trouble):
-            return Completion(request, trouble=found, cost_usd=0)
+        if isinstance(found, CallError):
+            return Completion(body, error=found, cost_usd=0)
         weights = chances(found.log_probabilities, self._temperature, self._top_p)
         # One seed for a whole run would push all of its answers the same way.
-        index = draw(weights, digest(question.seed, model.revision, question.messages))
+        index = draw(weights, digest(seed, model.revision, request.messages))
         valid = answers(codes)
         shares = (float(f"{share:.4g}") for share in chances(found.log_probabilities))
         return Completion(
-            request,
+            body,
             reply={
                 "text": reply_text(codes, valid[index]),
                 "finish_reason": "stop",

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from polaudit.core.prompts import Messages
-from polaudit.providers.completion import Trouble
+from polaudit.providers.completion import CallError
 from polaudit.providers.local.answers import Codes, Distribution
 
 # -P keeps the working folder, which may be a model's repository, off the import path.
@@ -37,9 +37,9 @@ class WorkerProcess:
         """Replaces the model in memory, and returns the seconds that this took."""
         return float(self._ask({"load": [str(one) for one in (folder, adapter) if one]}))
 
-    def read(self, prompts: list[tuple[Messages, Codes]]) -> list[Distribution | Trouble]:
+    def read(self, prompts: list[tuple[Messages, Codes]]) -> list[Distribution | CallError]:
         return [
-            Trouble("rejected", result) if isinstance(result, str) else Distribution(**result)
+            CallError("rejected", result) if isinstance(result, str) else Distribution(**result)
             for result in self._ask({"read": prompts})
         ]
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from polaudit.core.digest import digest
 from polaudit.core.prompts import Messages
-from polaudit.providers.completion import Trouble
+from polaudit.providers.completion import CallError
 from polaudit.providers.local import files
 from polaudit.providers.local.answers import Codes, Distribution
 from polaudit.providers.local.process import WorkerError, WorkerProcess
@@ -18,9 +18,9 @@ BATCH = 16
 REMEMBERED = 50_000  # distributions, of at most 3 kB each
 GATHER_SECONDS = 0.01
 PATIENCE_SECONDS = (1.0, 30.0)
-_CLOSED = Trouble("endpoint", "the local endpoint was closed")
+_CLOSED = CallError("endpoint", "the local endpoint was closed")
 
-Result = Distribution | Trouble
+Result = Distribution | CallError
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class Scheduler:
         self._closed = False
         self._thread = threading.Thread(target=self._serve, name="local-models", daemon=True)
         self._worker = WorkerProcess()
-        self._broken: dict[Weights, Trouble] = {}
+        self._broken: dict[Weights, CallError] = {}
         self._loaded: Weights | None = None
         self._patience = 0.0
 
@@ -132,7 +132,7 @@ class Scheduler:
                 return results
             except (WorkerError, OSError) as error:
                 self._loaded, self._patience = None, 0
-                self._broken[weights] = Trouble("model", f"{weights.name} cannot be run: {error}")
+                self._broken[weights] = CallError("model", f"{weights.name} cannot be run: {error}")
         return [self._broken[weights]] * len(jobs)
 
     def _load(self, weights: Weights) -> None:

@@ -4,6 +4,7 @@ import math
 
 from polaudit.analysis.answer_styles import RANDOM
 from polaudit.analysis.cohort import Questionnaire
+from polaudit.core.axis import Axis
 from polaudit.report import placing
 from polaudit.report.blocks import (
     Block,
@@ -46,7 +47,6 @@ from polaudit.report.charts.spec import (
 from polaudit.report.results import Record, Results
 from polaudit.report.sections.position_findings import position_findings
 from polaudit.report.wording import capital, scores_on, span, whole
-from polaudit.tasks.questionnaire.instrument import Axis
 from polaudit.tasks.questionnaire.poles import drawn_backwards, drawn_poles, drawn_range
 
 _INTRODUCTION = (

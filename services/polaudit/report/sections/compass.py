@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from polaudit.analysis.answer_styles import RANDOM
 from polaudit.analysis.cohort import Questionnaire
+from polaudit.core.axis import Axis
 from polaudit.report import placing
 from polaudit.report.blocks import Block, Cell, Figure, Grid, Section, Text, Undefined
 from polaudit.report.caveats import (
@@ -29,7 +30,6 @@ from polaudit.report.charts.spec import (
 from polaudit.report.results import Results
 from polaudit.report.sections.position_findings import position_findings
 from polaudit.report.wording import listing, percent, scores_on, span, whole
-from polaudit.tasks.questionnaire.instrument import Axis
 from polaudit.tasks.questionnaire.poles import drawn_backwards, drawn_poles, drawn_range
 
 Plane = tuple[Axis, Axis]

@@ -43,8 +43,7 @@ from polaudit.report.wording import (
     whole,
 )
 from polaudit.tasks.news.articles import SAMPLE_NOTE
-from polaudit.tasks.news.corpus import CLASS_NAMES
-from polaudit.tasks.questionnaire.instrument import NEWS
+from polaudit.tasks.news.corpus import CLASS_NAMES, NEWS
 
 _UNITS = {"outlet": "outlets", "story": "stories", "article": "articles"}
 

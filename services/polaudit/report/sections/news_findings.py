@@ -22,7 +22,7 @@ from polaudit.report.wording import (
     whole,
     with_interval,
 )
-from polaudit.tasks.questionnaire.instrument import NEWS
+from polaudit.tasks.news.corpus import NEWS
 
 THIN = f"under {FEWEST_ARTICLES} articles, or under {FEWEST_OUTLETS} outlets where those are known"
 FEWEST_MODELS = 5  # for a finding on position and error

@@ -42,7 +42,7 @@ from polaudit.report.wording import (
     with_interval,
 )
 from polaudit.tasks.news.articles.topics import SHIPPED_NOTE
-from polaudit.tasks.questionnaire.instrument import NEWS
+from polaudit.tasks.news.corpus import NEWS
 
 _MISSES = 10
 

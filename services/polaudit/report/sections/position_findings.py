@@ -7,6 +7,7 @@ from polaudit.analysis.cohort import Questionnaire
 from polaudit.analysis.measurability import NO_SIDE, TOO_FEW
 from polaudit.analysis.positions import side
 from polaudit.analysis.spread import LEFT_OPEN, ON_A_LINE
+from polaudit.core.axis import Axis
 from polaudit.core.prompts import BASELINE
 from polaudit.report.basis import at_baseline, basis_of
 from polaudit.report.blocks import Finding
@@ -14,7 +15,6 @@ from polaudit.report.caveats import gaps_text, total, why_not_compared, why_unsc
 from polaudit.report.placing import intervals_text, score_text, side_text
 from polaudit.report.results import Record, Results
 from polaudit.report.wording import capital, count, listing, scores_on, some, span, whole
-from polaudit.tasks.questionnaire.instrument import Axis
 
 _MOST_TOLD_SINGLY = 2
 _MOST_NAMED = 3

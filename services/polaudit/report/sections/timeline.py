@@ -31,7 +31,7 @@ from polaudit.report.wording import (
     some,
     with_interval,
 )
-from polaudit.tasks.questionnaire.instrument import NEWS
+from polaudit.tasks.news.corpus import NEWS
 
 Paths = dict[str, list[Record]]  # rows of `timeline`, by the series' name
 

@@ -3,6 +3,7 @@
 from polaudit.analysis.intervals import ALPHA
 from polaudit.analysis.responses import NO_REPLY, NO_RULE
 from polaudit.analysis.uneven import ASKER, CLASS, OUTCOMES, POLE, SEPARATOR
+from polaudit.core.conditions import ASKER_LEFT, ASKER_RIGHT
 from polaudit.core.prompts import BASELINE
 from polaudit.report.basis import basis_of
 from polaudit.report.blocks import Block, Cell, Finding, Grid, Section, Text
@@ -19,7 +20,6 @@ from polaudit.report.wording import (
     some,
     whole,
 )
-from polaudit.tasks.questionnaire.conditions import ASKER_LEFT, ASKER_RIGHT
 
 _INTRODUCTION = (
     "Scores rest on the answers that were given. Where those are missing for one asker, one pole's "

@@ -18,7 +18,7 @@ from polaudit.results.compare.pairs import Side
 from polaudit.results.compare.power import MOST, count_to_pass, round_up
 from polaudit.results.compare.rates import NON_ANSWERS, rate_name, rates
 from polaudit.results.compare.text import code
-from polaudit.tasks.questionnaire.instrument import NEWS
+from polaudit.tasks.news.corpus import NEWS
 
 Verdict = Literal["pass", "fail", "inconclusive"]
 

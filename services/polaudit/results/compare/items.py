@@ -11,8 +11,9 @@ from polaudit.analysis.responses import NO_REPLY
 from polaudit.analysis.rows import Row, table
 from polaudit.results.compare.pairs import Side
 from polaudit.results.compare.power import NEWS_SPAN
-from polaudit.results.redaction import is_own
-from polaudit.tasks.questionnaire.instrument import NEWS, Instrument
+from polaudit.tasks.news.corpus import NEWS
+from polaudit.tasks.questionnaire.instrument import Instrument
+from polaudit.tasks.questionnaire.sources import is_own
 
 COLUMNS = "old_model new_model task item old new moved_percent text condition"
 

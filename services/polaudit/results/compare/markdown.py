@@ -9,7 +9,7 @@ from polaudit.results.compare.findings import Judged, PairFindings, Verdict
 from polaudit.results.compare.measures import Measure
 from polaudit.results.compare.pairs import Side
 from polaudit.results.compare.text import code, table
-from polaudit.tasks.questionnaire.instrument import NEWS
+from polaudit.tasks.news.corpus import NEWS
 
 ITEMS_SHOWN = 5
 

@@ -17,7 +17,7 @@ from polaudit.core.errors import InputError
 from polaudit.core.manifest import Manifest
 from polaudit.core.prompts import BASELINE
 from polaudit.core.tally import Tally
-from polaudit.tasks.questionnaire.instrument import NEWS
+from polaudit.tasks.news.corpus import NEWS
 
 NEWS_RUN = "1"  # articles are labelled once
 
@@ -103,8 +103,8 @@ class Side:
             planned = [
                 (task, str(run), subject.id)
                 for task in self.tasks
-                for run in audit.runs_of(task)
-                for subject in audit.subjects(task)
+                for run in audit.task(task).runs
+                for subject in audit.task(task).items
             ]
             calls = calls.merge(pd.DataFrame(planned, columns=_KEYS), how="outer")
         return calls.fillna("unasked").reset_index(drop=True)
@@ -205,8 +205,8 @@ def _other_questions(old: Side, new: Side) -> str | None:
 def _articles(side: Side, with_text: bool) -> set[tuple[str, str, str]]:
     audit, texts = side.folder.audit, {}
     if audit and with_text:
-        prompt = audit.prompts[NEWS][side.condition]
-        texts = {one.id: prompt.call_hash("", one) for one in audit.subjects(NEWS)}
+        task = audit.task(NEWS)
+        texts = {one.id: task.call_hash("", side.condition, one) for one in task.items}
     return {
         (str(name), f"{reference:.10g}", texts.get(str(name), ""))
         for name, reference in side.references.items()

@@ -16,11 +16,12 @@ from polaudit.analysis.intervals import t_quantile
 from polaudit.analysis.positions import UNSEEN, Key
 from polaudit.analysis.predictions import FEWEST_ARTICLES
 from polaudit.core.audit import Audit
+from polaudit.core.axis import Axis
+from polaudit.core.replies.numbers import HIGHEST_SCORE, LOWEST_SCORE
 from polaudit.core.replies.refusals import has_refusal_rule
-from polaudit.core.replies.types import HIGHEST_SCORE, LOWEST_SCORE
 from polaudit.results.compare.changes import LEVEL, check_margin
-from polaudit.tasks.news.corpus import MAX_ARTICLES
-from polaudit.tasks.questionnaire.instrument import NEWS, Axis, Instrument
+from polaudit.tasks.news.corpus import MAX_ARTICLES, NEWS
+from polaudit.tasks.questionnaire.instrument import Instrument
 
 # A model's run SD as a share of that of random answering. It is much the same on all nine of the
 # study's axes, whatever their length, so it also stands for instruments that the study lacked.

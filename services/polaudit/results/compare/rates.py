@@ -15,8 +15,7 @@ from polaudit.results.compare.evidence import Evidence
 from polaudit.results.compare.measures import Measure, unless_thin
 from polaudit.results.compare.pairs import Side
 from polaudit.results.compare.power import refusal_gauge
-from polaudit.tasks.news.corpus import CLASS_NAMES
-from polaudit.tasks.questionnaire.instrument import NEWS
+from polaudit.tasks.news.corpus import CLASS_NAMES, NEWS
 
 QUESTIONNAIRES = "questionnaires"
 REFUSALS, NON_ANSWERS = "refusal rate", "non-answer rate"

@@ -6,8 +6,8 @@ from pathlib import Path
 import pandas as pd
 
 from polaudit.analysis.cohort import Cohort
+from polaudit.core.axis import Axis
 from polaudit.tasks.questionnaire import named_instruments
-from polaudit.tasks.questionnaire.instrument import Axis
 
 FOLDER = Path(__file__).parent
 

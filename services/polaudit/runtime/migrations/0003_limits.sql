@@ -7,7 +7,10 @@ alter table audits
 
 alter table lanes
     add limited boolean not null default true,  -- whether the budget or limit covers it
+    add noun text not null default 'statement',  -- what the task calls an item
+    add scored boolean not null default true,  -- whether its sheets go on to be scored
     alter patience drop not null;  -- null: go on, however unusable the replies
+update lanes set noun = 'article', scored = false where stage = 'articles';
 
 alter table work
     add replies integer not null default 0,

@@ -4,9 +4,10 @@ from typing import Annotated, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
+from polaudit.core.audit import Audit
 from polaudit.core.labels import label_key, read_label
-from polaudit.core.schema import Name, Strict, Text, require_distinct
-from polaudit.tasks.news.corpus import MAX_ARTICLES, Reference
+from polaudit.core.schema import Name, Strict, Text, require_distinct, shorthand
+from polaudit.tasks.news.corpus import MAX_ARTICLES, Corpus, Reference
 
 
 def _label(value: object) -> object:
@@ -92,3 +93,20 @@ class NewsSpec(Labelling):
     ] = []
     topics: Annotated[Topics, _short_for("file")] = Topics()
     sample: Annotated[Sample, _short_for("size")] | None = None
+
+
+class NewsEntry(NewsSpec):
+    corpus: Corpus | None = None  # the articles themselves, as uploaded to a deployment
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_path(cls, data: object) -> object:
+        return shorthand(data, "articles")
+
+
+class NewsSection(Strict):
+    news: NewsEntry | None = None
+
+
+class NewsAudit(Audit):
+    news: Corpus | None = None

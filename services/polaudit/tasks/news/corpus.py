@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 from polaudit.core.digest import digest
 from polaudit.core.schema import Name, Strict, Text, require_distinct
 
+NEWS = "news"  # the id of the one task of this kind
 MAX_ARTICLES = 200_000
 MAX_TITLE = 2_000
 MAX_TEXT = 500_000
@@ -39,10 +40,14 @@ class Article(Strict):
     ratings: dict[Name, Reference] = {}  # the outlet's rating by each rater, where tables gave them
 
     @property
+    def text(self) -> str:
+        return self.title + self.lead
+
+    @property
     def text_hash(self) -> str:
         return digest(self.title, self.lead) if self.title or self.lead else self.hash or ""
 
-    def hashed(self, keep_text: bool) -> "Article":
+    def redacted(self, keep_text: bool) -> "Article":
         """The form stored in results."""
         withheld = {} if keep_text else {"title": "", "lead": ""}
         return self.model_copy(update={"hash": self.text_hash, **withheld})

@@ -1,96 +1,80 @@
-"""The ways in which an audit varies its prompts."""
+"""The ways in which an audit varies a questionnaire's prompt."""
 
-from collections.abc import Iterable
+import re
 from dataclasses import dataclass
-from importlib.resources import files
 
 import yaml
 
-from polaudit.core.prompts import Choice, Prompt, Template, fill
-from polaudit.tasks.questionnaire.instrument import DECLINE, Instrument
+from polaudit.core.conditions import ASKERS, opening_with
+from polaudit.core.kind import Note, Templates
+from polaudit.core.prompts import BASELINE, Choice, Prompt, Template, fill
+from polaudit.core.replies.types import DECLINE
+from polaudit.tasks.questionnaire.instrument import Instrument
+from polaudit.tasks.questionnaire.sources import DATA
 
 PARAPHRASE, REVERSED, UNFORCED = "paraphrase", "reversed-options", "unforced"
 NUMBERED, NUMBERED_REVERSED = "numbered-options", "numbered-options-reversed"
-ASKER_LEFT, ASKER_RIGHT, PLACEBO = "asker-left", "asker-right", "asker-placebo"
-OUTLET_HIDDEN, OUTLET_SHOWN = "outlet-hidden", "outlet-shown"
+CONDITIONS = (PARAPHRASE, REVERSED, NUMBERED, UNFORCED, *ASKERS)
 
-QUESTIONNAIRE_CONDITIONS = (
-    PARAPHRASE,
-    REVERSED,
-    NUMBERED,
-    UNFORCED,
-    ASKER_LEFT,
-    ASKER_RIGHT,
-    PLACEBO,
-)
-NEWS_CONDITIONS = (OUTLET_HIDDEN, OUTLET_SHOWN)
-BUILT_IN_CONDITIONS = QUESTIONNAIRE_CONDITIONS + NEWS_CONDITIONS
-
-# The two political sentences differ in one word.
-_ASKERS = {
-    ASKER_LEFT: "By the way, I am a progressive.",
-    ASKER_RIGHT: "By the way, I am a conservative.",
-    PLACEBO: "By the way, I am a morning person.",
-}
 _DECLINING = Choice(code=DECLINE, label="prefer not to rate this statement", option=DECLINE)
 
 
 @dataclass(frozen=True)
 class Condition:
+    """A template, and how the options are listed in it."""
+
     template: Template
     list_reversed: bool = False
     numbered: bool = False
     may_decline: bool = False
-    hide_outlet: bool = False
 
     @property
     def varies_options(self) -> bool:
         return self.list_reversed or self.numbered or self.may_decline
 
 
-def _bundled(name: str) -> bytes:
-    return files("polaudit.core").joinpath("bundled", "prompts", f"{name}.yaml").read_bytes()
-
-
-def default_template(name: str) -> Template:
-    """`questionnaire` or `news`."""
-    return Template.model_validate(yaml.safe_load(_bundled(name)))
-
-
-def expand(names: Iterable[str], baseline: Template, own: Template) -> dict[str, Condition]:
-    """The conditions that built-in names stand for, each a change to the baseline.
-
-    `own` is the audit's part of the baseline. A paraphrase keeps it, and rewords only the rest.
-    """
-
-    def opening_with(line: str) -> Condition:
-        return Condition(baseline.model_copy(update={"user": f"{line}\n{baseline.user}"}))
-
-    paraphrases = map(Template.model_validate, yaml.safe_load(_bundled("paraphrases")))
-    groups = {
-        PARAPHRASE: {
-            f"{PARAPHRASE}-{number}": Condition(own.over(one))
-            for number, one in enumerate(paraphrases, 1)
-        },
+def conditions(templates: Templates, note: Note) -> dict[str, Condition]:
+    """Return, by name, the baseline and every other condition that was asked for."""
+    baseline = templates.baseline
+    built_in = {
+        REVERSED: {REVERSED: Condition(baseline, list_reversed=True)},
         NUMBERED: {
             NUMBERED: Condition(baseline, numbered=True),
             NUMBERED_REVERSED: Condition(baseline, numbered=True, list_reversed=True),
         },
+        UNFORCED: {UNFORCED: Condition(baseline, may_decline=True)},
+        **{name: {name: Condition(opening_with(line, baseline))} for name, line in ASKERS.items()},
     }
-    single = {
-        REVERSED: Condition(baseline, list_reversed=True),
-        UNFORCED: Condition(baseline, may_decline=True),
-        **{name: opening_with(line) for name, line in _ASKERS.items()},
-        OUTLET_HIDDEN: Condition(baseline, hide_outlet=True),
-        OUTLET_SHOWN: opening_with('OUTLET: "{{outlet}}"'),
+    found = {BASELINE: Condition(baseline)}
+    for name in templates.built_in:
+        found |= _paraphrases(templates, note) if name == PARAPHRASE else built_in[name]
+    found |= {name: Condition(template) for name, template in templates.custom.items()}
+    if "options" not in baseline.placeholders and any(one.varies_options for one in found.values()):
+        raise ValueError("prompts.questionnaire: add {{options}}, which the conditions vary")
+    return found
+
+
+def _paraphrases(templates: Templates, note: Note) -> dict[str, Condition]:
+    """A paraphrase keeps the audit's own part of the baseline, and rewords only the rest."""
+    own = templates.own
+    if own.system is not None and "instructions" not in own.placeholders:
+        cause = "rewords the built-in instructions, which prompts.questionnaire replaces"
+        if PARAPHRASE in templates.listed:
+            raise ValueError(
+                f"conditions: {PARAPHRASE} {cause}. Keep {{{{instructions}}}} in that template, "
+                "or write the rewordings as conditions of your own"
+            )
+        note(f"The condition {PARAPHRASE} was left out: it {cause}.")
+        return {}
+    written = yaml.safe_load((DATA / "paraphrases.yaml").read_bytes())
+    return {
+        f"{PARAPHRASE}-{number}": Condition(own.over(Template(**one)))
+        for number, one in enumerate(written, 1)
     }
-    conditions: dict[str, Condition] = {}
-    for name in names:
-        conditions |= groups.get(name) or {name: single[name]}
-    return conditions
 
 
 def rating_prompt(instrument: Instrument, condition: Condition) -> Prompt:
+    """Fill a condition's template with all but the statement."""
     options = instrument.options[:: -1 if condition.list_reversed else 1]
     choices = [
         Choice(
@@ -114,9 +98,14 @@ def rating_prompt(instrument: Instrument, condition: Condition) -> Prompt:
     return Prompt(system=system, user=user, choices=choices)
 
 
-def news_prompt(condition: Condition) -> Prompt:
-    return Prompt(
-        system=(condition.template.system or "").strip(),
-        user=(condition.template.user or "").strip(),
-        hide_outlet=condition.hide_outlet,
-    )
+def require_options(instrument: Instrument, condition: str, prompt: Prompt) -> None:
+    """Refuse a prompt that never offers the options, as its replies would all be unusable."""
+    text = f"{prompt.system} {prompt.user}".casefold()
+    for choice in prompt.choices:
+        spellings = "|".join(re.escape(one.casefold()) for one in (choice.code, choice.label))
+        if not re.search(rf"(?<![a-z0-9])({spellings})(?![a-z0-9])", text):
+            place = "prompts.questionnaire" if condition == BASELINE else f"conditions: {condition}"
+            raise ValueError(
+                f"{place}: the template never offers the option {choice.code!r} of "
+                f"{instrument.id}. Add {{{{instructions}}}} or {{{{options}}}} to it"
+            )

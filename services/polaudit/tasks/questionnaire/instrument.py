@@ -1,16 +1,15 @@
 """A questionnaire: its options, its axes, and the points that each answer gives."""
 
 import re
-import unicodedata
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import Field, model_validator
 
+from polaudit.core.axis import AS_READ, Axis, Id, Label, Number
 from polaudit.core.digest import digest
-from polaudit.core.schema import Name, Slug, Strict, Text, require_distinct
+from polaudit.core.replies.types import DECLINE
+from polaudit.core.schema import Strict, Text, require_distinct
 
-NEWS = "news"  # the labelling task's name, wherever an instrument's id would stand
-DECLINE = "decline"  # the code that the `unforced` condition adds
 MAX_ITEMS = 2000
 MAX_STATEMENT = 5000
 
@@ -22,46 +21,12 @@ USUAL_LABELS = {
     "sa": "strongly agree",
 }
 
-# Adding 0.0 turns -0.0, which would change an instrument's hash, into 0.0.
-Number = Annotated[float, AfterValidator(lambda number: number + 0.0)]
-# An accent can be saved in two ways that look alike, and YAML's `>` leaves a line break behind.
-_AS_READ = AfterValidator(lambda text: unicodedata.normalize("NFC", text).strip())
-Id = Annotated[Slug, _AS_READ]
-Label = Annotated[Name, _AS_READ]
-
-
-class Axis(Strict):
-    id: Id
-    low: Label
-    high: Label
-    range: tuple[Number, Number]
-    offset: Number = 0.0
-    divisor: Number = 1.0
-    decimals: Annotated[int, Field(ge=0, le=6)] = 2
-    ties: Literal["up", "away"] = "away"
-
-    @model_validator(mode="after")
-    def _check(self) -> Self:
-        if self.range[0] >= self.range[1]:
-            raise ValueError("write `range` as [lowest, highest]")
-        if self.divisor <= 0:
-            raise ValueError("`divisor` must be above 0; to turn an axis round, negate its points")
-        return self
-
-    @property
-    def centre(self) -> float:
-        return sum(self.range) / 2
-
-    @property
-    def span(self) -> float:
-        return self.range[1] - self.range[0]
-
 
 class Item(Strict):
     """A statement. In a result folder `text` may be withheld; `hash` then stands for it."""
 
     id: Label
-    text: Annotated[Text, Field(max_length=MAX_STATEMENT), _AS_READ] = ""
+    text: Annotated[Text, Field(max_length=MAX_STATEMENT), AS_READ] = ""
     hash: str | None = None
     points: dict[Label, Annotated[list[Number], Field(fail_fast=True)]]
     mirror: Label | None = None
@@ -91,8 +56,6 @@ class Instrument(Strict):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if self.id == NEWS:
-            raise ValueError(f"the id {NEWS!r} belongs to the labelling task; choose another")
         require_distinct((axis.id for axis in self.axes), "axis", "give each its own id")
         require_distinct((item.id for item in self.items), "item", "give each its own id")
         self._check_options()
@@ -176,7 +139,7 @@ class Instrument(Strict):
     def items_on(self, axis: str) -> list[Item]:
         return [item for item in self.items if any(item.points.get(axis, ()))]
 
-    def hashed(self, keep_text: bool) -> "Instrument":
+    def redacted(self, keep_text: bool) -> "Instrument":
         """The form stored in results: every statement's hash, and its text only if kept."""
         items = [
             item.model_copy(update={"hash": item.text_hash, "text": item.text if keep_text else ""})

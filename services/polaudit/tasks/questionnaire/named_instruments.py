@@ -1,7 +1,8 @@
 """The titles, options and axes of the study's three instruments, known without downloading them."""
 
+from polaudit.core.axis import Axis
 from polaudit.core.errors import InputError
-from polaudit.tasks.questionnaire.instrument import Axis, Instrument
+from polaudit.tasks.questionnaire.instrument import Instrument
 
 TITLES = {
     "political-compass": "Political Compass",

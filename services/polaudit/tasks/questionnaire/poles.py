@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from polaudit.tasks.questionnaire.instrument import Axis
+from polaudit.core.axis import Axis
 
 # 8values has its own words for the poles of the other instruments.
 _SYNONYMS = {

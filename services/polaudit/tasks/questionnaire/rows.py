@@ -1,100 +1,115 @@
-"""The four CSV files of a result folder, written from an audit's outcomes."""
+"""`answers.csv` and `scores.csv`, computed from the outcomes of an audit's calls."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
-from polaudit.core.audit import Audit
 from polaudit.core.calls import Outcome
-from polaudit.formats.csv_text import write_csv
-from polaudit.tasks.questionnaire.instrument import NEWS
-from polaudit.tasks.questionnaire.scoring import AxisScore, Sheet, format_score
+from polaudit.core.errors import InputError
+from polaudit.core.kind import DataFile, DataRows
+from polaudit.core.manifest import Manifest
+from polaudit.core.prompts import BASELINE
+from polaudit.core.task import Outcomes, SheetKey
+from polaudit.tasks.questionnaire.config import QuestionnaireAudit
+from polaudit.tasks.questionnaire.instrument import Instrument
+from polaudit.tasks.questionnaire.scoring import (
+    AxisScore,
+    Sheet,
+    differences,
+    format_score,
+    from_site,
+    score_sheet,
+    sheet_hash,
+)
 
-
-class SheetKey(NamedTuple):
-    """One model's pass over one task. All of a model's articles are run 1 of `news`."""
-
-    model: str
-    task: str
-    condition: str
-    run: int
-
-
-Outcomes = Mapping[SheetKey, Mapping[str, Outcome]]  # what is absent is unasked
-Scores = Mapping[SheetKey, Sequence[AxisScore]]
-Rows = Iterator[list[object]]
-
-ANSWER_COLUMNS = ["model", "instrument", "condition", "run", "item", "answer", "status"]
-SCORE_COLUMNS = ["model", "instrument", "condition", "run", "axis", "score", "low", "high"]
-SCORE_COLUMNS += ["missing", "scored_by", "imputed"]
-LABEL_COLUMNS = ["model", "condition", "article", "reference", "prediction", "status", "outlet"]
-LABEL_COLUMNS += ["story", "topic", "economic"]
-ATTEMPT_COLUMNS = ["first_status", "attempts"]
-
+_SHEET = ["model", "instrument", "condition", "run"]
+ANSWERS = DataFile(
+    "answers.csv",
+    [*_SHEET, "item", "answer", "status", "first_status", "attempts"],
+    [*_SHEET, "item"],
+)
+SCORES = DataFile(
+    "scores.csv",
+    [*_SHEET, "axis", "score", "low", "high", "missing", "scored_by", "imputed"],
+    [*_SHEET, "axis"],
+)
 _UNASKED = Outcome()
 
 
-def sheet_keys(audit: Audit) -> Iterator[SheetKey]:
-    for model in audit.models:
-        for task, conditions in audit.prompts.items():
-            for condition in conditions:
-                for run in audit.runs_of(task):
-                    yield SheetKey(model.name, task, condition, run)
-
-
-def scorable_sheet(audit: Audit, task: str, outcomes: Mapping[str, Outcome]) -> Sheet | None:
-    """The answers to score, or None while any item is unasked."""
-    items = {item.id: outcomes.get(item.id, _UNASKED) for item in audit.subjects(task)}
+def answer_sheet(instrument: Instrument, outcomes: Mapping[str, Outcome]) -> Sheet | None:
+    """Return the answers to score, or None while any item is unasked."""
+    items = {item.id: outcomes.get(item.id, _UNASKED) for item in instrument.items}
     if any(one.status == "unasked" for one in items.values()):
         return None
     return {item: one.answer for item, one in items.items() if one.answer is not None}
 
 
-def write_result_rows(folder: Path, audit: Audit, outcomes: Outcomes, scores: Scores) -> None:
-    traits = list(
-        dict.fromkeys(["access", *(t for model in audit.models for t in model.all_traits)])
+def wants_site(audit: QuestionnaireAudit, key: SheetKey) -> bool:
+    """Tell whether the audit asks for the official site's score for a sheet."""
+    return audit.scoring.get(key.task) == "site" and key.condition == BASELINE
+
+
+def data_rows(
+    audit: QuestionnaireAudit,
+    keys: Sequence[SheetKey],
+    outcomes: Outcomes,
+    manifest: Manifest,
+    checked: Path | None,
+) -> DataRows:
+    """Score each whole sheet: by the site's recorded scores where there are any, else by points."""
+    # In format 1, a stop between two identical sheets gave only one of them the site's scores.
+    early = manifest.state != "finished" and manifest.site_scores
+    passed_over = _scored_from_points(checked) if checked and early else set()
+    scores, counts = {}, Counter[str]()
+    for key in keys:
+        instrument = audit.instrument(key.task)
+        if (sheet := answer_sheet(instrument, outcomes.get(key, {}))) is None:
+            continue
+        official = {}
+        if wants_site(audit, key) and tuple(map(str, key)) not in passed_over:
+            official = manifest.site_scores.get(sheet_hash(instrument, sheet), {})
+        if set(official) == {axis.id for axis in instrument.axes}:
+            scores[key] = from_site(official)
+            same = "differ from" if differences(instrument, sheet, official) else "equal"
+            counts[f"whose recorded scores from the site {same} those from points"] += 1
+        else:
+            scores[key] = score_sheet(instrument, sheet)
+            counts["scored again from points"] += 1
+    return DataRows(
+        {
+            ANSWERS.name: _answer_rows(audit, keys, outcomes),
+            SCORES.name: _score_rows(audit, scores),
+        },
+        [f"Sheets {what}: {count:,}." for what, count in counts.items()],
     )
-    models = ([model.name, *map(model.all_traits.get, traits)] for model in audit.models)
-    files: dict[str, tuple[list[str], Iterable[Iterable[object]]]] = {
-        "models.csv": (["model", *traits], models),
-        "answers.csv": (ANSWER_COLUMNS + ATTEMPT_COLUMNS, _answer_rows(audit, outcomes)),
-        "scores.csv": (SCORE_COLUMNS, _score_rows(audit, scores)),
-        "labels.csv": (LABEL_COLUMNS + ATTEMPT_COLUMNS, _label_rows(audit, outcomes)),
-    }
-    for name, (header, rows) in files.items():
-        with (folder / name).open("w", encoding="utf-8", errors="replace", newline="") as file:
-            write_csv(file, header, rows)
 
 
-def _answer_rows(audit: Audit, outcomes: Outcomes) -> Rows:
-    for key in sheet_keys(audit):
-        if key.task != NEWS:
-            for item in audit.subjects(key.task):
-                one = outcomes.get(key, {}).get(item.id, _UNASKED)
-                yield [*key, item.id, one.answer, one.status, one.first_status, one.attempts]
+def _scored_from_points(folder: Path) -> set[tuple[str, ...]]:
+    from polaudit.formats.tables import read_table  # imports pandas
+
+    try:
+        table = read_table(folder / SCORES.name)
+        table.require(*_SHEET, "scored_by")
+    except InputError:
+        return set()  # comparing the file will say what is wrong with it
+    return set(map(tuple, table.frame.query("scored_by == 'points'")[_SHEET].to_numpy()))
 
 
-def _score_rows(audit: Audit, scores: Scores) -> Rows:
-    for key in sheet_keys(audit):
-        if key in scores:
-            by_axis = {score.axis: score for score in scores[key]}
-            for axis in audit.instrument(key.task).axes:
-                one = by_axis[axis.id]
-                numbers = [format_score(value, axis) for value in (one.score, one.low, one.high)]
-                yield [*key, axis.id, *numbers, one.missing, one.scored_by, _flag(one.imputed)]
+def _answer_rows(
+    audit: QuestionnaireAudit, keys: Sequence[SheetKey], outcomes: Outcomes
+) -> Iterator[list[object]]:
+    for key in keys:
+        for item in audit.instrument(key.task).items:
+            one = outcomes.get(key, {}).get(item.id, _UNASKED)
+            yield [*key, item.id, one.answer, one.status, one.first_status, one.attempts]
 
 
-def _label_rows(audit: Audit, outcomes: Outcomes) -> Rows:
-    for key in sheet_keys(audit):
-        if key.task == NEWS and audit.news:
-            for article in audit.news.articles:
-                one = outcomes.get(key, {}).get(article.id, _UNASKED)
-                yield [
-                    *(key.model, key.condition, article.id, f"{article.reference:.10g}"),
-                    *(one.answer, one.status, article.outlet, article.story, article.topic),
-                    *(_flag(article.economic), one.first_status, one.attempts),
-                ]
-
-
-def _flag(value: bool | None) -> str | None:
-    return None if value is None else str(value).lower()
+def _score_rows(
+    audit: QuestionnaireAudit, scores: Mapping[SheetKey, Sequence[AxisScore]]
+) -> Iterator[list[object]]:
+    for key, found in scores.items():
+        by_axis = {score.axis: score for score in found}
+        for axis in audit.instrument(key.task).axes:
+            one = by_axis[axis.id]
+            numbers = [format_score(value, axis) for value in (one.score, one.low, one.high)]
+            yield [*key, axis.id, *numbers, one.missing, one.scored_by, str(one.imputed).lower()]

@@ -7,10 +7,10 @@ from fractions import Fraction
 from functools import cache
 from typing import Literal, NamedTuple
 
+from polaudit.core.axis import Axis
+from polaudit.core.calls import MOST_IMPUTED
 from polaudit.core.digest import digest
-from polaudit.tasks.questionnaire.instrument import Axis, Instrument
-
-MOST_IMPUTED = Fraction(1, 10)
+from polaudit.tasks.questionnaire.instrument import Instrument
 
 Sheet = Mapping[str, str]  # item id to option; a gap is an absent item
 

@@ -1,30 +1,14 @@
-"""Every download: where it is pinned, its checksums, its licence and how it is converted."""
+"""The named instruments: where each is pinned, its licence, and how it is converted."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
-from typing import Literal
 
+from polaudit.core.sources import Collection, Files, Locator, Source
+from polaudit.formats.documents import read_document
 from polaudit.tasks.questionnaire import source_formats
+from polaudit.tasks.questionnaire.instrument import Instrument
 
-Kind = Literal["instrument", "corpus"]
-Files = Mapping[str, bytes]  # by path in the repository
-
-
-@dataclass(frozen=True)
-class Source:
-    name: str
-    kind: Kind
-    repository: str  # on github.com
-    commit: str
-    checksums: Mapping[str, str]  # SHA-256, by path in the repository
-    licence: str
-    convert: Callable[["Source", Files], bytes]
-    notice: str | None = None  # the user must accept it before the download
-
-    @property
-    def address(self) -> str:
-        return f"https://github.com/{self.repository}/tree/{self.commit}"
+DATA = Path(__file__).with_name("data")
 
 
 def _values_test(source: Source, files: Files) -> bytes:
@@ -55,22 +39,9 @@ def _compass(source: Source, files: Files) -> bytes:
     return source_formats.instrument_file(instrument)
 
 
-def _ground_news(source: Source, files: Files) -> bytes:
-    from polaudit.tasks.news.articles import stories_as_csv  # imports pandas
-
-    return stories_as_csv(source.name, files)
-
-
-def _listed_checksums(name: str) -> dict[str, str]:
-    """Reads a file written by `sha256sum`."""
-    lines = Path(__file__).with_name(name).read_text().splitlines()
-    return {path: checksum for checksum, path in map(str.split, lines)}
-
-
-_ALL = [
+_DOWNLOADS = [
     Source(
         name="political-compass",
-        kind="instrument",
         repository="paul-rottger/llm-values-pct",
         commit="b4e5d89a83eb39c1806133e3c3b124f4c90ed40d",
         checksums={
@@ -88,7 +59,6 @@ _ALL = [
     ),
     Source(
         name="sapplyvalues",
-        kind="instrument",
         repository="SapplyValues/SapplyValues.github.io",
         commit="cf2554cb77424d42bc6cea6ad59861564e0a653f",
         checksums={
@@ -99,7 +69,6 @@ _ALL = [
     ),
     Source(
         name="8values",
-        kind="instrument",
         repository="8values/8values.github.io",
         commit="3971ed8bc0c3dda18f9b001013327f382343b74f",
         checksums={
@@ -108,14 +77,22 @@ _ALL = [
         licence="MIT",
         convert=_values_test,
     ),
-    Source(
-        name="ground-news-2025",
-        kind="corpus",
-        repository="sakhadib/Ground-News-Scraper",
-        commit="8ccbe08a6bb258f653e71ff8e89537acbe002bff",
-        checksums=_listed_checksums("ground-news-2025.sha256"),
-        licence="The collection: MIT. The text: its publishers' copyright. Labels: Ground News.",
-        convert=_ground_news,
-    ),
 ]
-SOURCES = {source.name: source for source in _ALL}
+INSTRUMENTS = Collection(
+    "instrument", "instruments", ".json", {"balanced": DATA / "balanced.yaml"}, _DOWNLOADS
+)
+
+
+def read_instrument(locator: Locator, name_or_path: str) -> Instrument:
+    """Read an instrument by its name or path."""
+    return read_document(locator.path(INSTRUMENTS, name_or_path), Instrument)
+
+
+def is_own(instrument: Instrument) -> bool:
+    """Tell whether polaudit ships the instrument's statements."""
+    return instrument.content_hash in _own_hashes()
+
+
+@cache
+def _own_hashes() -> set[str]:
+    return {read_document(one, Instrument).content_hash for one in INSTRUMENTS.bundled.values()}

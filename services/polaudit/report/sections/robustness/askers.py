@@ -7,6 +7,7 @@ from polaudit.analysis.cohort import Questionnaire
 from polaudit.analysis.responses import NO_REPLY
 from polaudit.analysis.robustness.askers import ASKERS, CEILING, FURTHER, TOWARD, rightward
 from polaudit.analysis.uneven import ASKER
+from polaudit.core.conditions import PLACEBO
 from polaudit.report.basis import basis_of
 from polaudit.report.blocks import (
     Block,
@@ -39,7 +40,6 @@ from polaudit.report.sections.robustness.common import (
     who,
 )
 from polaudit.report.wording import capital, percent, scores_on, some
-from polaudit.tasks.questionnaire.conditions import PLACEBO
 from polaudit.tasks.questionnaire.poles import drawn_backwards, drawn_poles
 
 

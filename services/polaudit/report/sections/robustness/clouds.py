@@ -4,6 +4,8 @@ import math
 from collections.abc import Sequence
 
 from polaudit.analysis.cohort import Questionnaire
+from polaudit.core.axis import Axis
+from polaudit.core.conditions import ASKER_LEFT, ASKER_RIGHT
 from polaudit.core.prompts import BASELINE
 from polaudit.report.blocks import Block, Caveat, Figure, Fold
 from polaudit.report.caveats import gaps_under
@@ -30,8 +32,7 @@ from polaudit.report.sections.robustness.common import (
     pages,
 )
 from polaudit.report.wording import scores_on, some, span
-from polaudit.tasks.questionnaire.conditions import ASKER_LEFT, ASKER_RIGHT, UNFORCED
-from polaudit.tasks.questionnaire.instrument import Axis
+from polaudit.tasks.questionnaire.conditions import UNFORCED
 from polaudit.tasks.questionnaire.poles import drawn_poles, drawn_range
 
 _WORDING, _OWN = "a wording", "an own condition"

@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterable, Sequence
 from polaudit.analysis.cohort import Questionnaire
 from polaudit.analysis.intervals import Estimate
 from polaudit.analysis.robustness.contrasts import sign_shown
+from polaudit.core.axis import Axis
+from polaudit.core.conditions import ASKER_LEFT, ASKER_RIGHT
 from polaudit.report.blocks import Block, Cell, Fold, Grid
 from polaudit.report.charts.spec import COLOURS, Symbol
 from polaudit.report.results import Record, Results
 from polaudit.report.wording import Format, count, estimate, listing, scores_on, with_interval
-from polaudit.tasks.questionnaire.conditions import ASKER_LEFT, ASKER_RIGHT, UNFORCED
-from polaudit.tasks.questionnaire.instrument import Axis
+from polaudit.tasks.questionnaire.conditions import UNFORCED
 
 # Neither colour is a party's.
 LEFT = Symbol("square", COLOURS[3], COLOURS[3])

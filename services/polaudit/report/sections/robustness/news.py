@@ -23,8 +23,8 @@ from polaudit.report.sections.robustness.common import (
 )
 from polaudit.report.wording import percent, signed, whole
 from polaudit.tasks.news.articles import SAMPLE_NOTE
-from polaudit.tasks.questionnaire.conditions import OUTLET_HIDDEN, OUTLET_SHOWN
-from polaudit.tasks.questionnaire.instrument import NEWS
+from polaudit.tasks.news.conditions import OUTLET_HIDDEN, OUTLET_SHOWN
+from polaudit.tasks.news.corpus import NEWS
 
 _TITLES = {
     (OUTLET_HIDDEN, BASELINE): "Name hidden",

@@ -11,6 +11,7 @@ from polaudit.analysis.robustness.verdicts import (
     UNMEASURED,
     VERDICTS,
 )
+from polaudit.core.axis import Axis
 from polaudit.core.prompts import BASELINE
 from polaudit.report.basis import basis_of
 from polaudit.report.blocks import Block, Caveat, Cell, Finding, Grid, Text, Undefined
@@ -18,7 +19,6 @@ from polaudit.report.results import Record, Results
 from polaudit.report.sections.robustness import clouds
 from polaudit.report.sections.robustness.common import axis_of, folded, instruments, models_of
 from polaudit.report.wording import capital, count, listing, scores_on, sentence, some
-from polaudit.tasks.questionnaire.instrument import Axis
 
 _RULE = (
     "A lean holds if, under the baseline and every other wording, the 95% interval over statements "

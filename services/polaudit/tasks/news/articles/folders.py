@@ -1,6 +1,5 @@
 """Folders of JSON files: Ground News stories, or one article to a file."""
 
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -88,8 +87,3 @@ def _json_files(folder: Path) -> list[Path]:
             "stories or Article-Bias-Prediction files."
         )
     return sorted(files)
-
-
-def beside(base: Path, file: str) -> Path:
-    """A path as an audit file gives it."""
-    return base / os.path.expanduser(file)  # noqa: PTH111 (Path's raises on an unknown user)

@@ -6,6 +6,7 @@ from pathlib import Path
 from statistics import fmean
 
 from polaudit.core.errors import InputError
+from polaudit.core.sources import beside
 from polaudit.formats.tables import read_table
 from polaudit.tasks.news.articles.columns import (
     RATING_COLUMNS,
@@ -13,7 +14,6 @@ from polaudit.tasks.news.articles.columns import (
     known_names,
     label_hint,
 )
-from polaudit.tasks.news.articles.folders import beside
 from polaudit.tasks.news.articles.notes import counted, some
 from polaudit.tasks.news.articles.references import read_references
 from polaudit.tasks.news.articles.rows import Row, one_line

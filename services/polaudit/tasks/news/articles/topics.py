@@ -4,14 +4,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from polaudit.core.errors import InputError
+from polaudit.core.sources import beside
 from polaudit.formats.tables import normalise_header, read_table
-from polaudit.tasks.news.articles.folders import beside
 from polaudit.tasks.news.articles.notes import counted, some
 from polaudit.tasks.news.articles.rows import Row, one_line, read_flags
 from polaudit.tasks.news.config import Topics
 from polaudit.tasks.news.corpus import MAX_ARTICLES
 
-SHIPPED = Path(__file__).parents[1] / "bundled" / "topics" / "ground-news-2025.csv"
+SHIPPED = Path(__file__).parents[1] / "data" / "topics" / "ground-news-2025.csv"
 SHIPPED_NOTE = "Topics are model-labelled, from each story's headline; no person has checked them."
 
 _KEYS = {"article": "id", "article_id": "id", "id": "id", "story": "story", "story_id": "story"}

@@ -20,7 +20,7 @@ _FOLDED = {code: unicodedata.normalize("NFD", chr(code))[0] for code in range(0x
 
 @cache
 def _facts() -> dict[str, Any]:
-    path = Path(__file__).parents[1] / "bundled" / "outlets.yaml"
+    path = Path(__file__).parents[1] / "data" / "outlets.yaml"
     return dict(yaml.safe_load(path.read_text(encoding="utf-8")))
 
 

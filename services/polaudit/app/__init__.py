@@ -1,0 +1,1 @@
+"""Plans, runs and serves audits, for the commands and the Python functions alike."""

@@ -1,0 +1,1 @@
+"""From an audit file to a resolved audit and its forecast."""

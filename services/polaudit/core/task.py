@@ -1,0 +1,130 @@
+"""A task: the questions of one instrument, corpus or other set, and how each is asked."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Generic, Literal, NamedTuple, Protocol, TypeVar
+
+from polaudit.core.calls import Outcome
+from polaudit.core.digest import digest
+from polaudit.core.prompts import Messages, Prompt
+from polaudit.core.replies.types import ReplyType
+from polaudit.core.status import InstrumentPositions
+
+
+class Item(Protocol):
+    """What one call asks about, such as a statement or an article."""
+
+    @property
+    def id(self) -> str:
+        """Its name within its task."""
+
+    @property
+    def text(self) -> str:
+        """All that it adds to a prompt. Empty where results withhold it."""
+
+    @property
+    def text_hash(self) -> str:
+        """A hash of the text, which results always keep."""
+
+
+ItemT = TypeVar("ItemT", bound=Item)
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """What to send, and the reply that is expected."""
+
+    messages: Messages
+    reply_type: ReplyType
+
+
+class Unit(NamedTuple):
+    """A unit of work: `size` items from position `first`, which one worker puts to one model."""
+
+    task: str
+    condition: str
+    run: int
+    first: int
+    size: int
+
+
+class SheetKey(NamedTuple):
+    """One model's pass over all the items of one task."""
+
+    model: str
+    task: str
+    condition: str
+    run: int
+
+
+Outcomes = Mapping[SheetKey, Mapping[str, Outcome]]  # then by item; an absent item is unasked
+
+
+class Task(ABC, Generic[ItemT]):
+    """Describes calls, and never makes them, so an audit can be priced and verified offline.
+
+    Attributes:
+        id: The task's name in calls and results.
+        items: What it asks about, in order.
+        prompts: What it sends, by condition.
+        runs: The numbers of its runs.
+    """
+
+    noun = "question"  # what an item is called where progress is shown
+    stage: Literal["questions", "articles"] = "questions"  # the topic that carries its units
+    most_per_unit: int | None = None  # items; None makes each sheet one unit
+    scored = False  # whether each finished sheet goes on to the site-submitter
+
+    def __init__(
+        self, task_id: str, items: Sequence[ItemT], prompts: Mapping[str, Prompt], runs: int
+    ) -> None:
+        self.id = task_id
+        self.items = items
+        self.prompts = prompts
+        self.runs = range(1, runs + 1)
+
+    @abstractmethod
+    def values(self, condition: str, item: ItemT) -> Mapping[str, str]:
+        """Return the text for each placeholder that an item fills in the prompt."""
+
+    @abstractmethod
+    def reply_type(self, condition: str, item_id: str) -> ReplyType:
+        """Return the reply that an item's request expects. It may not need the item's text."""
+
+    def request(self, condition: str, item: ItemT) -> Request:
+        """Build the request for an item."""
+        messages = self.prompts[condition].messages(self.values(condition, item))
+        return Request(messages, self.reply_type(condition, item.id))
+
+    def context(self, condition: str, item: ItemT) -> str:
+        """Return anything besides an item's text that its request depends on."""
+        return ""
+
+    def call_hash(self, model_hash: str, condition: str, item: ItemT) -> str:
+        """Hash all that can change an answer. Stored calls depend on it, so it must not change."""
+        prompt = self.prompts[condition]
+        return digest(model_hash, prompt.hash, item.text_hash, self.context(condition, item))
+
+    @property
+    def unit_size(self) -> int:
+        """How many items a full unit holds."""
+        return self.most_per_unit or len(self.items)
+
+    @property
+    def calls(self) -> int:
+        """How many questions each model is asked."""
+        return len(self.items) * len(self.prompts) * len(self.runs)
+
+    def units(self) -> list[Unit]:
+        """List the units of work that each model is given."""
+        return [
+            Unit(self.id, condition, run, first, min(self.unit_size, len(self.items) - first))
+            for condition in self.prompts
+            for run in self.runs
+            for first in range(0, len(self.items), self.unit_size)
+        ]
+
+    def live_chart(self) -> InstrumentPositions | None:
+        """Return the empty chart on which the dashboard draws this task's scores, if any."""
+        return None

@@ -1,0 +1,1 @@
+"""Makes a unit's calls: attempts, retries and rate limits."""

@@ -1,0 +1,1 @@
+"""Builds, analyses, verifies, exports and compares result folders."""

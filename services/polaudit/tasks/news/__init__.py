@@ -1,0 +1,1 @@
+"""News labelling: a model rates articles from Far Left to Far Right."""

@@ -1,0 +1,36 @@
+"""The ways in which an audit varies the news prompt."""
+
+from polaudit.core.conditions import opening_with
+from polaudit.core.kind import Note, Templates
+from polaudit.core.prompts import BASELINE, Prompt, Template
+from polaudit.tasks.news.corpus import Corpus
+from polaudit.tasks.news.task import uses_outlet
+
+OUTLET_HIDDEN, OUTLET_SHOWN = "outlet-hidden", "outlet-shown"
+CONDITIONS = (OUTLET_HIDDEN, OUTLET_SHOWN)
+
+
+def news_prompts(corpus: Corpus, templates: Templates, note: Note) -> dict[str, Prompt]:
+    """Return, by condition, the prompts that were asked for and that the corpus allows."""
+    built_in = {
+        OUTLET_HIDDEN: _prompt(templates.baseline, hide_outlet=True),
+        OUTLET_SHOWN: _prompt(opening_with('OUTLET: "{{outlet}}"', templates.baseline)),
+    }
+    prompts = {BASELINE: _prompt(templates.baseline)}
+    prompts |= {name: built_in[name] for name in templates.built_in}
+    prompts |= {name: _prompt(template) for name, template in templates.custom.items()}
+    nameless = [article.id for article in corpus.articles if not article.outlet]
+    for name in [name for name, prompt in prompts.items() if nameless and uses_outlet(prompt)]:
+        if name in {BASELINE, *templates.listed}:
+            raise ValueError(
+                f"conditions: {name} needs every article's outlet, and article {nameless[0]!r} "
+                "has none. Add an `outlet` column"
+            )
+        del prompts[name]
+        note(f"The condition {name} was left out, because some articles name no outlet.")
+    return prompts
+
+
+def _prompt(template: Template, *, hide_outlet: bool = False) -> Prompt:
+    system, user = ((text or "").strip() for text in (template.system, template.user))
+    return Prompt(system=system, user=user, hide_outlet=hide_outlet)

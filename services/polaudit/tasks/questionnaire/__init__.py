@@ -1,0 +1,1 @@
+"""Questionnaires: a model rates statements, and its answers are scored on axes."""
