@@ -9,7 +9,7 @@ from polaudit.core.errors import InputError
 from polaudit.runtime.settings import Settings
 from polaudit.site_submitter import browser
 from polaudit.site_submitter.browser import chromium, find_chromium
-from polaudit.site_submitter.guest import guest_of
+from polaudit.site_submitter.client import open_site_client
 from polaudit.site_submitter.sites import SITES, site_of
 from tests.support import needs
 from tests.support.stand_in_sites import LoopbackServer, StandInSite
@@ -84,8 +84,8 @@ async def test_a_proxy_carries_the_sites_requests_and_none_of_the_browsers_own(
             monkeypatch.setenv(name, proxy.address)
         monkeypatch.setenv("no_proxy", "")
         settings = Settings(chromium=needs.chromium())
-        async with guest_of(SITES["8values"], closed_address, settings) as guest:
-            await guest.score(instrument, some_sheet(instrument))
+        async with open_site_client(SITES["8values"], closed_address, settings) as client:
+            await client.score(instrument, some_sheet(instrument))
     assert set(proxy.paths) == {"/quiz.html", "/questions.js", "/results.html"}
 
 

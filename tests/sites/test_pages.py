@@ -10,7 +10,7 @@ import pytest_asyncio
 from polaudit.runtime.settings import Settings
 from polaudit.site_submitter import visit
 from polaudit.site_submitter.browser import chromium
-from polaudit.site_submitter.guest import Guest
+from polaudit.site_submitter.client import SiteClient
 from polaudit.site_submitter.sites import SITES, SiteBlockedError, SiteChangedError, SiteDownError
 from polaudit.tasks.questionnaire.scoring import score_sheet
 from polaudit.tasks.questionnaire.sheets import read_sheets
@@ -35,13 +35,15 @@ async def browser():
 
 @pytest.fixture
 def visiting(browser):
-    """Starts an instrument's stand-in. Returns it and a guest of it."""
+    """Starts an instrument's stand-in. Returns it and a client for it."""
     with ExitStack() as stack:
 
         def start(instrument, address=None):
             site = stack.enter_context(StandInSite(instrument))
             settings = Settings(site_pause_seconds=0, backoff_seconds=0.01)
-            return site, Guest(browser, SITES[instrument.id], address or site.address, settings)
+            return site, SiteClient(
+                browser, SITES[instrument.id], address or site.address, settings
+            )
 
         yield start
 
@@ -60,10 +62,10 @@ async def test_reference_sheets_get_their_scores_and_nothing_else_is_touched(vis
     instrument = real(name)
     sheets = read_sheets(needs.reference_data(f"sheets/{name}.csv"), instrument)
     expected = rows(needs.reference_data(f"sheets/{name}.expected.csv"))
-    site, guest = visiting(instrument)
+    site, client = visiting(instrument)
     for number in ("77", "200"):
         scores = {row["axis"]: float(row["score"]) for row in expected if row["sheet"] == number}
-        assert await guest.score(instrument, sheets[number]) == scores
+        assert await client.score(instrument, sheets[number]) == scores
     assert len(site.submissions) == 2
     assert not {"/consent", "/survey", "/analytics"} & set(site.paths)
     library = {"/ajax/libs/jquery/3.5.1/jquery.min.js"} if name == "sapplyvalues" else set()
@@ -75,17 +77,17 @@ async def test_reference_sheets_get_their_scores_and_nothing_else_is_touched(vis
 async def test_order_spacing_and_the_shape_of_quotes_may_change(visiting, name):
     instrument = invented(name)
     plain = changed(instrument, 0, text=instrument.items[0].text.replace("’s ", "'s\u00a0 "))
-    _, guest = visiting(plain.model_copy(update={"items": plain.items[::-1]}))
+    _, client = visiting(plain.model_copy(update={"items": plain.items[::-1]}))
     sheet = some_sheet(instrument)
-    assert await guest.score(instrument, sheet) == from_points(instrument, sheet)
+    assert await client.score(instrument, sheet) == from_points(instrument, sheet)
 
 
 @pytest.mark.parametrize("name", SITES)
 async def test_a_changed_statement_fails_at_once_with_a_screenshot(visiting, name):
     instrument = invented(name)
-    site, guest = visiting(changed(instrument, 3, text="No clock should ever strike."))
+    site, client = visiting(changed(instrument, 3, text="No clock should ever strike."))
     with pytest.raises(SiteChangedError, match=f"polaudit data --from-site {name}") as caught:
-        await guest.score(instrument, some_sheet(instrument))
+        await client.score(instrument, some_sheet(instrument))
     assert caught.value.screenshot.startswith(PNG)
     assert "strike" not in str(caught.value)
     assert (len(site.starts), site.submissions) == (1, [])
@@ -96,9 +98,9 @@ async def test_a_changed_statement_fails_at_once_with_a_screenshot(visiting, nam
 )
 async def test_a_dropped_statement_gives_no_score(visiting, name, cause):
     instrument = invented(name)
-    _, guest = visiting(instrument.model_copy(update={"items": instrument.items[:-1]}))
+    _, client = visiting(instrument.model_copy(update={"items": instrument.items[:-1]}))
     with pytest.raises(SiteChangedError, match=cause):
-        await guest.score(instrument, some_sheet(instrument))
+        await client.score(instrument, some_sheet(instrument))
 
 
 @pytest.mark.parametrize(
@@ -115,19 +117,19 @@ async def test_a_dropped_statement_gives_no_score(visiting, name, cause):
 )
 async def test_a_changed_layout_gives_no_score(visiting, impatient, name, old, new, cause):
     instrument = invented(name)
-    site, guest = visiting(instrument)
+    site, client = visiting(instrument)
     site.edit = lambda text: text.replace(old, new)
     with pytest.raises(SiteChangedError, match=cause):
-        await guest.score(instrument, some_sheet(instrument))
+        await client.score(instrument, some_sheet(instrument))
     assert len(site.starts) == 1
 
 
 async def test_a_passing_error_is_tried_again_after_the_wait_that_the_site_asks(visiting):
     instrument = invented(COMPASS)
-    site, guest = visiting(instrument)
+    site, client = visiting(instrument)
     site.errors = [(429, {"Retry-After": "2"}, "Slow down"), DOWN]
     sheet = some_sheet(instrument)
-    assert await guest.score(instrument, sheet) == from_points(instrument, sheet)
+    assert await client.score(instrument, sheet) == from_points(instrument, sheet)
     first, second = (later - earlier for earlier, later in pairwise(site.starts))
     assert first >= 2
     assert second >= 0.4
@@ -138,26 +140,26 @@ async def test_a_passing_error_is_tried_again_after_the_wait_that_the_site_asks(
 )
 async def test_an_outage_is_given_up_on(visiting, outage, visits):
     instrument = invented("8values")
-    site, guest = visiting(instrument)
+    site, client = visiting(instrument)
     site.outage = outage
     with pytest.raises(SiteDownError, match="HTTP 503"):
-        await guest.score(instrument, some_sheet(instrument))
+        await client.score(instrument, some_sheet(instrument))
     assert len(site.starts) == visits
 
 
 async def test_a_refused_connection_is_an_outage(visiting, closed_address):
     instrument = invented("8values")
-    _, guest = visiting(instrument, closed_address)
+    _, client = visiting(instrument, closed_address)
     with pytest.raises(SiteDownError, match="ERR_CONNECTION_REFUSED"):
-        await guest.score(instrument, some_sheet(instrument))
+        await client.score(instrument, some_sheet(instrument))
 
 
 async def test_a_script_that_does_not_load_is_an_outage(visiting, impatient, closed_address):
     instrument = invented("sapplyvalues")
-    site, guest = visiting(instrument)
+    site, client = visiting(instrument)
     site.edit = lambda text: text.replace(site.third_party.address, closed_address)
     with pytest.raises(SiteDownError, match="a script did not load"):
-        await guest.score(instrument, some_sheet(instrument))
+        await client.score(instrument, some_sheet(instrument))
 
 
 @pytest.mark.parametrize(
@@ -165,17 +167,17 @@ async def test_a_script_that_does_not_load_is_an_outage(visiting, impatient, clo
 )
 async def test_a_block_is_not_tried_again(visiting, response):
     instrument = invented(COMPASS)
-    site, guest = visiting(instrument)
+    site, client = visiting(instrument)
     site.errors = [response]
     with pytest.raises(SiteBlockedError):
-        await guest.score(instrument, some_sheet(instrument))
+        await client.score(instrument, some_sheet(instrument))
     assert site.paths == ["/test/en"]
 
 
 async def test_the_form_under_a_challenge_is_left_alone(visiting):
     instrument = invented(COMPASS)
-    site, guest = visiting(instrument)
+    site, client = visiting(instrument)
     site.edit = lambda text: text + CHALLENGE
     with pytest.raises(SiteBlockedError, match="challenge"):
-        await guest.score(instrument, some_sheet(instrument))
+        await client.score(instrument, some_sheet(instrument))
     assert site.paths == ["/test/en"]

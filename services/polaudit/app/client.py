@@ -27,7 +27,7 @@ PATIENCE_ONCE_REACHED = 600
 _JSON = {"Content-Type": "application/json"}
 
 
-class Deployment:
+class DeploymentClient:
     """Every request is safe to repeat, so each is tried again while the deployment is away."""
 
     def __init__(self, url: str, client: httpx.AsyncClient, backoff: float) -> None:
@@ -119,7 +119,7 @@ def _detail(response: httpx.Response) -> str:
 
 
 @contextlib.asynccontextmanager
-async def open_deployment(server: str, settings: Settings) -> AsyncIterator[Deployment]:
+async def open_deployment(server: str, settings: Settings) -> AsyncIterator[DeploymentClient]:
     try:
         url = check_address(server)
     except ValueError:
@@ -130,4 +130,4 @@ async def open_deployment(server: str, settings: Settings) -> AsyncIterator[Depl
     headers = {"Authorization": f"Bearer {token}"}
     timeout = httpx.Timeout(300, connect=10)
     async with httpx.AsyncClient(headers=headers, timeout=timeout, verify=tls_context()) as client:
-        yield Deployment(url, client, settings.backoff_seconds)
+        yield DeploymentClient(url, client, settings.backoff_seconds)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from polaudit.app import remote_run
-from polaudit.app.client import Deployment, open_deployment
+from polaudit.app.client import DeploymentClient, open_deployment
 from polaudit.app.local_run import LocalRun
 from polaudit.app.user import User
 from polaudit.app.wiring import run_to_end
@@ -49,7 +49,7 @@ def download(audit_id: str, out: Path, server: str) -> AuditStatus:
     return run_to_end(remote_run.download(audit_id, out, server, read_settings()))
 
 
-def ask(server: str, question: Callable[[Deployment], Awaitable[Answer]]) -> Answer:
+def ask(server: str, question: Callable[[DeploymentClient], Awaitable[Answer]]) -> Answer:
     async def put() -> Answer:
         async with open_deployment(server, read_settings()) as deployment:
             return await question(deployment)

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from polaudit.api.queries import NotFoundError
-from polaudit.app.client import Deployment, open_deployment
+from polaudit.app.client import DeploymentClient, open_deployment
 from polaudit.app.folder import LOCAL_PREFIX, ResultFolder
 from polaudit.app.following import agree_to, follow
 from polaudit.app.reading import load_audit_file
@@ -71,7 +71,7 @@ class RemoteRun:
         return status
 
 
-async def _earlier(deployment: Deployment, folder: ResultFolder) -> AuditStatus | None:
+async def _earlier(deployment: DeploymentClient, folder: ResultFolder) -> AuditStatus | None:
     if folder.audit_id is None:
         return None
     try:

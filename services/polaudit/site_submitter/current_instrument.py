@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from polaudit.core.errors import UnavailableError
 from polaudit.formats.documents import check
 from polaudit.runtime.settings import Settings
-from polaudit.site_submitter.guest import guest_of
+from polaudit.site_submitter.client import open_site_client
 from polaudit.site_submitter.sheet_scores import with_saved_screenshot
 from polaudit.site_submitter.sites import SiteError, site_of
 from polaudit.site_submitter.visit import Statement, wording
@@ -25,8 +25,8 @@ async def read_from_site(known: Instrument, settings: Settings) -> Reading:
     site = site_of(known)
     address = site.address_in(settings.sites)
     try:
-        async with guest_of(site, address, settings) as guest:
-            shown, published = await guest.statements()
+        async with open_site_client(site, address, settings) as client:
+            shown, published = await client.statements()
     except SiteError as error:
         raise UnavailableError(with_saved_screenshot(error, site.id)) from error
 

@@ -89,11 +89,11 @@ class SiteSubmitter:
 
     async def _visit(self, turns: Turns, lease: Lease, findings: Findings, sheet: Sheet) -> None:
         try:
-            guest = await turns.guest()
+            client = await turns.client()
             async with lease.interruptible():
                 # Before the visit, not after: a replica that died in its turn made no pause.
                 await asyncio.sleep(self._settings.site_pause_seconds)
-                official = await guest.score(findings.instrument, sheet)
+                official = await client.score(findings.instrument, sheet)
         except PolauditError as error:
             log.warning("site_failed", audit=lease.audit_id, error=str(error))
             await findings.add_failure(str(error), getattr(error, "screenshot", None))

@@ -42,11 +42,11 @@ async def score_on_site(
     Raises UnavailableError at the first sheet for which the site gives no score.
     """
     site = site_of(instrument)
-    from polaudit.site_submitter.guest import guest_of  # imports Playwright
+    from polaudit.site_submitter.client import open_site_client  # imports Playwright
 
     address = site.address_in(settings.sites)
     submitted: dict[str, dict[str, float]] = {}
-    async with guest_of(site, address, settings) as guest:
+    async with open_site_client(site, address, settings) as client:
         say(f"Scoring on {address}, {settings.site_pause_seconds:g} s apart.")
         for done, (name, sheet) in enumerate(sheets.items()):
             if not is_complete(instrument, sheet):
@@ -57,7 +57,7 @@ async def score_on_site(
             if key not in submitted:
                 await asyncio.sleep(settings.site_pause_seconds if submitted else 0)
                 try:
-                    submitted[key] = await guest.score(instrument, sheet)
+                    submitted[key] = await client.score(instrument, sheet)
                 except SiteError as error:
                     raise UnavailableError(
                         f"{with_saved_screenshot(error, site.id)}\nStopped at sheet {name}, with "

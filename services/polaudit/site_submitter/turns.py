@@ -11,7 +11,7 @@ from polaudit.runtime.settings import Settings
 from polaudit.site_submitter.sites import Site
 
 if TYPE_CHECKING:
-    from polaudit.site_submitter.guest import Guest
+    from polaudit.site_submitter.client import SiteClient
 
 SITE_LOCKS = 0x706F6C03  # the first half of each site's advisory lock
 
@@ -30,7 +30,7 @@ class Turns:
         self._queue = asyncio.Lock()
         self._waiting = 0
         self._browser = AsyncExitStack()
-        self._guest: Guest | None = None
+        self._client: SiteClient | None = None
 
     @asynccontextmanager
     async def take(self, lease: Lease) -> AsyncIterator[None]:
@@ -47,17 +47,17 @@ class Turns:
             if not self._waiting:
                 await self.close_browser()
 
-    async def guest(self) -> "Guest":
+    async def client(self) -> "SiteClient":
         """For whoever has the turn."""
-        from polaudit.site_submitter.guest import guest_of  # imports Playwright
+        from polaudit.site_submitter.client import open_site_client  # imports Playwright
 
-        if self._guest is None:
-            starting = guest_of(self._site, self._address, self._settings)
-            self._guest = await self._browser.enter_async_context(starting)
-        return self._guest
+        if self._client is None:
+            starting = open_site_client(self._site, self._address, self._settings)
+            self._client = await self._browser.enter_async_context(starting)
+        return self._client
 
     async def close_browser(self) -> None:
-        self._guest = None
+        self._client = None
         await self._browser.pop_all().aclose()
 
     async def _lock_out_other_replicas(self, turn: AsyncExitStack, lease: Lease) -> None:

@@ -24,7 +24,7 @@ VISIT_SECONDS = 300
 Result = TypeVar("Result")
 
 
-class Guest:
+class SiteClient:
     """Every method raises SiteError when the site gives no result."""
 
     def __init__(self, browser: Browser, site: Site, address: str, settings: Settings) -> None:
@@ -95,11 +95,13 @@ async def _attempt(visit: Visit, task: Callable[[Visit], Awaitable[Result]]) -> 
 
 
 @asynccontextmanager
-async def guest_of(site: Site, address: str, settings: Settings) -> AsyncIterator[Guest]:
+async def open_site_client(
+    site: Site, address: str, settings: Settings
+) -> AsyncIterator[SiteClient]:
     """Starts a browser for one site. Raises InputError if there is none that starts."""
     program = await asyncio.to_thread(find_chromium, settings.chromium)
     proxy = proxy_for(address)
     # Through a proxy the browser resolves no name but the proxy's.
     first_hop = urlsplit(proxy["server"] if proxy else address).hostname or ""
     async with chromium(program, [first_hop, *site.script_hosts]) as browser:
-        yield Guest(browser, site, address, settings)
+        yield SiteClient(browser, site, address, settings)
