@@ -13,7 +13,7 @@ import psutil
 import pytest
 
 from polaudit.core.errors import InputError, UnavailableError
-from polaudit.runtime.database import PASSING_ERRORS, migrate, open_database
+from polaudit.runtime.database import TRANSIENT_ERRORS, migrate, open_database
 from polaudit.runtime.embedded import embedded_postgres
 from tests.support.daemons import eventually
 from tests.support.needs import need
@@ -122,7 +122,7 @@ async def test_a_connection_of_its_own_gives_up_on_a_silent_server(tmp_path, mon
         open_database(dsn) as database,
         database.dedicated() as connection,
     ):
-        with pytest.raises(PASSING_ERRORS):
+        with pytest.raises(TRANSIENT_ERRORS):
             await connection.execute("select pg_sleep(60)")
 
 

@@ -5,7 +5,7 @@ import uuid
 
 import pytest
 
-from polaudit.execution import clients as callers
+from polaudit.execution import clients as clients
 from polaudit.runtime.database import migrate, open_database
 from polaudit.runtime.embedded import embedded_postgres
 from polaudit.runtime.leases import _WRITE
@@ -55,7 +55,7 @@ async def test_many_leases_are_renewed_without_comparing_all_pairs(tmp_path, pla
 
 
 def test_models_share_scarce_helpers_and_every_item_is_asked_once(tmp_path, monkeypatch):
-    monkeypatch.setattr(callers, "WAITING_HELPERS", 0)
+    monkeypatch.setattr(clients, "WAITING_HELPERS", 0)
     with StandIn(delay=0.01) as lab:
         audit = lab.audit_file(tmp_path, ["a", "b", "c"], runs=4, concurrency=16, max_in_flight=20)
         assert run(audit, tmp_path / "out").state == "finished"

@@ -4,7 +4,7 @@ import heapq
 
 import pytest
 
-from polaudit.execution.rate_limiter import Pace
+from polaudit.execution.rate_limiter import RateLimiter
 from polaudit.providers.completion import CallError
 
 THROTTLED = CallError("throttled", "slow down")
@@ -12,7 +12,7 @@ THROTTLED = CallError("throttled", "slow down")
 
 def simulate(respond, calls, *, concurrency=64, per_minute=None, latency=0.2):
     """Gives the start of every request and of every accepted one, and whether it gave up."""
-    pace, now, flying, starts, accepted = Pace(concurrency, per_minute, 0.5), 0.0, [], [], []
+    pace, now, flying, starts, accepted = RateLimiter(concurrency, per_minute, 0.5), 0.0, [], [], []
     while len(accepted) < calls:
         if len(flying) < pace.width and (not flying or pace.next_start < flying[0][0]):
             now = max(now, pace.next_start)

@@ -1,19 +1,19 @@
 import asyncio
 from itertools import pairwise
 
-from polaudit.execution.concurrency import BURST, Line, Turnstile
-from polaudit.execution.rate_limiter import Pace
+from polaudit.execution.concurrency import BURST, ConcurrencyLimiter, ModelQueue
+from polaudit.execution.rate_limiter import RateLimiter
 
 
 async def test_calls_are_let_go_a_few_at_a_time_and_evenly_until_the_places_are_full():
-    turnstile, pace = Turnstile(100), Pace(256, None, 0.5)
+    limiter, pace = ConcurrencyLimiter(100), RateLimiter(256, None, 0.5)
     for _ in range(100):
         pace.replied(0)
-    lines = [Line(pace, turnstile) for _ in range(4)]
+    lines = [ModelQueue(pace, limiter) for _ in range(4)]
     calls = [asyncio.create_task(line.enter()) for line in lines for _ in range(60)]
     free = []
     for _ in range(30):
-        free.append(turnstile.free)
+        free.append(limiter.free)
         await asyncio.sleep(0)
     assert max(before - after for before, after in pairwise(free)) == BURST
     assert [line.in_flight for line in lines] == [25] * 4

@@ -88,7 +88,7 @@ def make(folder, script=None, *, models=("tuned",), instruments=None, **fields):
             lines.write(encode_call(call) + "\n")
     outcomes = tally.outcomes()
     complete = all(
-        sum(one.settled for one in sheet.values()) == len(audit.task(key.task).items)
+        sum(one.is_final for one in sheet.values()) == len(audit.task(key.task).items)
         for key, sheet in outcomes.items()
     )
     manifest = Manifest(

@@ -32,7 +32,7 @@ from polaudit.runtime.worker import Runtime
 from polaudit.site_submitter.handler import require_browser
 
 LEASE_SECONDS = 3600  # no other worker could take over, and a laptop's sleep is no death
-DATABASE_PATIENCE_SECONDS = 15
+DATABASE_OUTAGE_SECONDS = 15
 DATABASE_SILENCE_SECONDS = 60
 LAST_LOOK_SECONDS = 3  # for an open dashboard to show how the audit ended
 
@@ -64,19 +64,19 @@ class LocalRun:
         async with self._database(folder) as database, contextlib.AsyncExitStack() as stack:
             prepared = prepared or await self._agreed(database)
             folder.claim(self._id)
-            desk = AuditQueries(database)
+            queries = AuditQueries(database)
             await submit(database, self._id, prepared, take_over=True)
             if dashboard_port is not None:
                 await stack.enter_async_context(self._dashboard(database, dashboard_port))
             with self._user.interrupting_gently():
                 try:
-                    status = await self._work(desk, database)
+                    status = await self._work(queries, database)
                 except BaseException:
                     # However the run ends, `.state` must be safe to delete afterwards.
                     with contextlib.suppress(Exception):
-                        await folder.save(desk, self._id, REPLIES)
+                        await folder.save(queries, self._id, REPLIES)
                     raise
-                await folder.save_all(desk, self._id)
+                await folder.save_all(queries, self._id)
             return status
 
     @contextlib.asynccontextmanager
@@ -84,7 +84,7 @@ class LocalRun:
         folder.require_replies()
         async with (
             embedded_postgres(folder.state) as dsn,
-            open_database(dsn, DATABASE_PATIENCE_SECONDS) as database,
+            open_database(dsn, DATABASE_OUTAGE_SECONDS) as database,
         ):
             await migrate(database)
             await restore(database, self._id, folder.path, folder.manifest)
@@ -106,17 +106,17 @@ class LocalRun:
             self._local.fetch(model)
         return prepared
 
-    async def _work(self, desk: AuditQueries, database: Database) -> AuditStatus:
+    async def _work(self, queries: AuditQueries, database: Database) -> AuditStatus:
         runtime = make_runtime(self._settings, database, InProcessBus(), alone=True)
         async with running(list(Service), runtime, self._local), asyncio.TaskGroup() as tasks:
             watch = tasks.create_task(self._watch(runtime))
-            status = await follow(desk, self._id, self._user, self._user.interrupted.is_set)
+            status = await follow(queries, self._id, self._user, self._user.interrupted.is_set)
             if not status.settled:
                 self._user.say(
                     "Stopping: storing the calls in flight. Ctrl-C again leaves at once."
                 )
-                await desk.cancel(self._id)
-                status = await follow(desk, self._id, self._user, lambda: False)
+                await queries.cancel(self._id)
+                status = await follow(queries, self._id, self._user, lambda: False)
             watch.cancel()
         return status
 
@@ -125,7 +125,7 @@ class LocalRun:
         silent = 0
         while silent < DATABASE_SILENCE_SECONDS:
             await asyncio.sleep(1)
-            silent = silent + 1 if time.monotonic() > runtime.keeper.stuck_at else 0
+            silent = silent + 1 if time.monotonic() > runtime.leases.stuck_at else 0
         assert self._folder is not None
         raise UnavailableError(
             f"The database stopped storing; {self._folder.state / 'postgres.log'} says why. If the "

@@ -8,16 +8,16 @@ from typing import Any, TypeVar
 
 import uvloop
 
-from polaudit.api.scheduler.loop import Feeder
+from polaudit.api.scheduler.loop import Scheduler
 from polaudit.app.service_names import Service
 from polaudit.contracts.stages import Stage
-from polaudit.execution.clients import open_callers
+from polaudit.execution.clients import open_client_pool
 from polaudit.news_labeler.handler import NewsLabeler
 from polaudit.prompt_dispatcher.handler import PromptDispatcher
 from polaudit.providers.local import LocalModels
 from polaudit.runtime.bus import Bus
 from polaudit.runtime.database import Database
-from polaudit.runtime.leases import LeaseKeeper
+from polaudit.runtime.leases import LeaseManager
 from polaudit.runtime.settings import Settings
 from polaudit.runtime.store import Specs
 from polaudit.runtime.worker import Handler, Runtime, Worker
@@ -41,7 +41,7 @@ def run_to_end(work: Coroutine[Any, Any, Result]) -> Result:
 
 
 def make_runtime(settings: Settings, database: Database, bus: Bus, *, alone: bool) -> Runtime:
-    keeper = LeaseKeeper(database, settings, alone=alone)
+    keeper = LeaseManager(database, settings, alone=alone)
     return Runtime(settings, database, bus, keeper, Specs(database))
 
 
@@ -54,25 +54,25 @@ async def running(
     _allow_open_files(settings.max_in_flight + SPARE_FILES)
     stop = asyncio.Event()
     async with (
-        open_callers(settings, local) as callers,
+        open_client_pool(settings, local) as clients,
         contextlib.aclosing(SiteSubmitter(database, settings)) as submitter,
         asyncio.TaskGroup() as loops,
     ):
         consumers: dict[Service, tuple[Stage, Handler]] = {
-            Service.PROMPT_DISPATCHER: ("questions", PromptDispatcher(database, callers).handle),
-            Service.NEWS_LABELER: ("articles", NewsLabeler(database, callers).handle),
+            Service.PROMPT_DISPATCHER: ("questions", PromptDispatcher(database, clients).handle),
+            Service.NEWS_LABELER: ("articles", NewsLabeler(database, clients).handle),
             Service.SITE_SUBMITTER: ("sheets", submitter.handle),
             Service.STATS: ("results", Stats(database).handle),
         }
-        keeper = loops.create_task(runtime.keeper.run())
-        feeder = loops.create_task(Feeder(runtime).run()) if Service.API in services else None
+        keeper = loops.create_task(runtime.leases.run())
+        scheduler = loops.create_task(Scheduler(runtime).run()) if Service.API in services else None
         async with asyncio.TaskGroup() as workers:
             for service in consumers.keys() & services:
                 workers.create_task(Worker(runtime, *consumers[service]).run(stop))
             yield
             stop.set()
-            if feeder:
-                feeder.cancel()
+            if scheduler:
+                scheduler.cancel()
         keeper.cancel()
 
 

@@ -88,7 +88,7 @@ def _size(text: str) -> int:
     return len(text.encode(errors="replace"))
 
 
-def dearest_possible(model: Model, prompt_bytes: int) -> float | None:
+def max_call_usd(model: Model, prompt_bytes: int) -> float | None:
     """What one call costs if it uses every token it may."""
     most_input = prompt_bytes / 2 + MESSAGE_OVERHEAD_TOKENS
     return model.price.of(most_input, model.max_tokens or 0) if model.price else None

@@ -97,7 +97,7 @@ class Outcome:
     attempts: int = 0
 
     @property
-    def settled(self) -> bool:
+    def is_final(self) -> bool:
         return self.status not in ("failed", "unasked")
 
 

@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
-from polaudit.audit.forecast import dearest_possible
+from polaudit.audit.forecast import max_call_usd
 from polaudit.core.audit import Audit
 from polaudit.core.calls import USABLE, Call
 from polaudit.core.errors import InputError
@@ -17,7 +17,7 @@ from polaudit.core.matching import Matcher
 from polaudit.core.replies.types import PARSER_VERSION
 from polaudit.core.status import UNENFORCEABLE
 from polaudit.core.task import Item, Request, SheetKey
-from polaudit.execution.clients import Caller, Callers
+from polaudit.execution.clients import ClientPool, ModelClient
 from polaudit.providers.completion import CallError, Completion
 from polaudit.runtime import metrics
 from polaudit.runtime.database import Database, storable
@@ -31,7 +31,7 @@ _ROUNDING = 1e-12  # keeps float error from refusing a call that was reserved fo
 
 
 async def ask_all(
-    callers: Callers,
+    clients: ClientPool,
     database: Database,
     audit: Audit,
     lease: Lease,
@@ -40,20 +40,20 @@ async def ask_all(
 ) -> None:
     """Returns once every item is settled or has failed. Otherwise raises HaltedError."""
     try:
-        caller = callers.get(audit, lease, key.model)
+        caller = clients.get(audit, lease, key.model)
     except InputError as error:
         await lease.stop("endpoint", str(error))
         raise HaltedError from error
     matcher = Matcher(audit, *key[:3], items)
     stored = await stored_calls(database, lease.audit_id, key, matcher)
-    await _Asking(caller, callers, audit, lease, key, matcher, stored).run(items)
+    await _Asking(caller, clients, audit, lease, key, matcher, stored).run(items)
 
 
 class _Asking:
     def __init__(
         self,
-        caller: Caller,
-        callers: Callers,
+        caller: ModelClient,
+        clients: ClientPool,
         audit: Audit,
         lease: Lease,
         key: SheetKey,
@@ -61,7 +61,7 @@ class _Asking:
         stored: dict[str, list[Stored]],
     ) -> None:
         self._caller = caller
-        self._callers = callers
+        self._clients = clients
         self._audit = audit
         self._lease = lease
         self._key = key
@@ -80,7 +80,7 @@ class _Asking:
 
     async def run(self, items: Sequence[Item]) -> None:
         attempts = self._audit.attempts
-        pending = deque(s for s in items if not outcome_of(self._stored[s.id], attempts).settled)
+        pending = deque(s for s in items if not outcome_of(self._stored[s.id], attempts).is_final)
         width = min(len(pending), self._lease.grant.width or self._caller.line.pace.concurrency)
         self._helpers_wanted = width - 1
         async with self._askers:
@@ -107,13 +107,13 @@ class _Asking:
                 return
 
     def _add_helpers(self, pending: deque[Item]) -> None:
-        for _ in range(min(self._helpers_wanted, self._callers.spare_helpers, len(pending))):
+        for _ in range(min(self._helpers_wanted, self._clients.spare_helpers, len(pending))):
             self._helpers_wanted -= 1
-            self._callers.spare_helpers -= 1
+            self._clients.spare_helpers -= 1
             self._askers.create_task(self._work_through(pending)).add_done_callback(self._let_go)
 
     def _let_go(self, _: object) -> None:
-        self._callers.spare_helpers += 1
+        self._clients.spare_helpers += 1
 
     async def _attempt(self, item: Item) -> bool:
         """Makes the item's next attempt, and says whether that ended it."""
@@ -170,7 +170,7 @@ class _Asking:
             reason = "throttled" if trouble.kind == "throttled" else "passing"
             metrics.RETRIES.labels(self._key.model, reason).inc()
             if trouble.kind != "throttled":
-                pause = self._callers.backoff * 2 ** (tries - 1)
+                pause = self._clients.backoff * 2 ** (tries - 1)
                 await asyncio.sleep(pause * random.uniform(0.5, 1.5))
 
     async def _learn(self, completion: Completion, started: float, fresh: bool) -> None:
@@ -238,7 +238,7 @@ class _Asking:
     def _most_billed(self, request: Request) -> float:
         """The most that a try may have cost: by the price, or by the calls seen so far."""
         sent = "".join(message["content"] for message in request.messages)
-        by_price = dearest_possible(self._model, len(sent.encode(errors="replace"))) or 0
+        by_price = max_call_usd(self._model, len(sent.encode(errors="replace"))) or 0
         progress = self._lease.progress
         if by_price >= (progress.dearest_usd or 0) and by_price:
             return by_price
@@ -248,7 +248,7 @@ class _Asking:
         lease, stored = self._lease, Stored.of(call)
         self._stored[call["item"]].append(stored)
         ending = outcome_of(self._stored[call["item"]], self._audit.attempts)
-        ended = ending.settled or (last_try and call["status"] == "failed")
+        ended = ending.is_final or (last_try and call["status"] == "failed")
         if ended:
             lease.progress.add_ending(ending)
         lease.progress.add_call(stored, self._max_tokens)

@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections import deque
 
-from polaudit.execution.rate_limiter import Pace
+from polaudit.execution.rate_limiter import RateLimiter
 
 # Calls let go in one pass of the event loop. Hundreds that start together end together, and the
 # processor then idles while all are out, and holds them all up when they return.
@@ -13,14 +13,14 @@ BURST = 16
 REPLY_BYTES_IN_FLIGHT = 16_000_000
 
 
-class Turnstile:
+class ConcurrencyLimiter:
     """The cap on calls in flight. A free place goes to the model that has the fewest."""
 
     def __init__(self, places: int) -> None:
         self.in_flight = 0
         self.reply_bytes = 1.0  # a moving average
         self._places = places
-        self.hungry: dict[Line, None] = {}  # in order of arrival, which settles ties
+        self.waiting: dict[ModelQueue, None] = {}  # in order of arrival, which settles ties
         self._handing_out = False
 
     @property
@@ -29,29 +29,29 @@ class Turnstile:
         return max(min(self._places, by_size) - self.in_flight, 0)
 
     def hand_out(self) -> None:
-        if self.free and self.hungry and not self._handing_out:
+        if self.free and self.waiting and not self._handing_out:
             self._handing_out = True
             asyncio.get_running_loop().call_soon(self._admit_a_few)
 
     def _admit_a_few(self) -> None:
         self._handing_out = False
         for _ in range(BURST):
-            if not (self.free and self.hungry):
+            if not (self.free and self.waiting):
                 return
-            line = min(self.hungry, key=lambda one: one.in_flight)
-            del self.hungry[line]
+            line = min(self.waiting, key=lambda one: one.in_flight)
+            del self.waiting[line]
             line.admit_one()
             line.ask_for_place()
         self.hand_out()
 
 
-class Line:
+class ModelQueue:
     """The calls that wait for one model."""
 
-    def __init__(self, pace: Pace, turnstile: Turnstile) -> None:
+    def __init__(self, pace: RateLimiter, limiter: ConcurrencyLimiter) -> None:
         self.pace = pace
         self.in_flight = 0
-        self._turnstile = turnstile
+        self._limiter = limiter
         self._waiting: deque[asyncio.Future[None]] = deque()
         self._timer: asyncio.TimerHandle | None = None
 
@@ -67,25 +67,25 @@ class Line:
             raise
 
     def note_reply(self, size: int) -> None:
-        self._turnstile.reply_bytes += (size + 1 - self._turnstile.reply_bytes) / 8
+        self._limiter.reply_bytes += (size + 1 - self._limiter.reply_bytes) / 8
 
     def leave(self) -> None:
         self.in_flight -= 1
-        self._turnstile.in_flight -= 1
+        self._limiter.in_flight -= 1
         self.advance()
 
     def advance(self) -> None:
         self.ask_for_place()
-        self._turnstile.hand_out()
+        self._limiter.hand_out()
 
     def ask_for_place(self) -> None:
         if self._may_start():
-            self._turnstile.hungry.setdefault(self)
+            self._limiter.waiting.setdefault(self)
 
     def admit_one(self) -> None:
         if self._may_start():
             self.in_flight += 1
-            self._turnstile.in_flight += 1
+            self._limiter.in_flight += 1
             self.pace.started(time.monotonic())
             self._waiting.popleft().set_result(None)
 

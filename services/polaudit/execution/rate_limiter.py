@@ -18,7 +18,7 @@ PATIENCE_FAILING = 240
 PATIENCE_THROTTLED = 1200
 
 
-class Pace:
+class RateLimiter:
     """The first call goes alone, so a bad key or setting costs one call, not hundreds."""
 
     def __init__(self, concurrency: int, requests_per_minute: float | None, backoff: float) -> None:

@@ -4,16 +4,16 @@ from polaudit.contracts.messages_pb2 import LabelArticles
 from polaudit.core.audit import Audit
 from polaudit.core.task import SheetKey
 from polaudit.execution.call_loop import ask_all
-from polaudit.execution.clients import Callers
+from polaudit.execution.clients import ClientPool
 from polaudit.runtime.database import Database
 from polaudit.runtime.leases import Lease
 from polaudit.runtime.store import with_items
 
 
 class NewsLabeler:
-    def __init__(self, database: Database, callers: Callers) -> None:
+    def __init__(self, database: Database, clients: ClientPool) -> None:
         self._database = database
-        self._callers = callers
+        self._clients = clients
 
     async def handle(self, message: LabelArticles, audit: Audit, lease: Lease) -> None:
         audit = await with_items(
@@ -21,4 +21,4 @@ class NewsLabeler:
         )
         [task] = (one for one in audit.tasks() if one.stage == "articles")
         key = SheetKey(message.model, task.id, message.condition, 1)
-        await ask_all(self._callers, self._database, audit, lease, key, task.items)
+        await ask_all(self._clients, self._database, audit, lease, key, task.items)

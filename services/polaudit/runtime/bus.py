@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol
 class Envelope(NamedTuple):
     topic: str
     audit_id: str
-    slot: int  # decides the partition
+    partition_key: int
     payload: bytes
 
 

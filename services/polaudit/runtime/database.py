@@ -20,14 +20,14 @@ else:
 
 Result = TypeVar("Result")
 
-MIGRATION_LOCK, FEEDER_LOCK = 0x706F6C01, 0x706F6C02
+MIGRATION_LOCK, SCHEDULER_LOCK = 0x706F6C01, 0x706F6C02
 MAX_NOTE = 600  # characters; at four bytes each, it still fits an index
 RETRY_SECONDS = 0.5
 CONNECT_SECONDS = 10
 STATEMENT_SECONDS = 300  # a server that vanished without closing its sockets never answers
 
 # Errors that say nothing against the statement, so that it is worth running again.
-PASSING_ERRORS = (
+TRANSIENT_ERRORS = (
     OSError,
     asyncpg.ConnectionDoesNotExistError,
     asyncpg.InterfaceError,
@@ -63,9 +63,9 @@ def work_matching(ids: str, given: str, condition: str) -> str:
 class Retries:
     """Paces the tries of something that needs Postgres, and ends them if no retry can help."""
 
-    def __init__(self, patience_seconds: float | None) -> None:
+    def __init__(self, max_outage_seconds: float | None) -> None:
         # Tries are counted, not timed, since a suspended process has waited for nothing.
-        self._limit = math.inf if patience_seconds is None else patience_seconds / RETRY_SECONDS
+        self._limit = math.inf if max_outage_seconds is None else max_outage_seconds / RETRY_SECONDS
         self._failures = 0
 
     def reset(self) -> None:
@@ -90,13 +90,15 @@ class Retries:
 class Database:
     """Every statement may be run twice, so each is written to be idempotent."""
 
-    def __init__(self, dsn: str, pool: "asyncpg.Pool[Any]", patience_seconds: float | None) -> None:
+    def __init__(
+        self, dsn: str, pool: "asyncpg.Pool[Any]", max_outage_seconds: float | None
+    ) -> None:
         self.dsn = dsn
-        self.patience_seconds = patience_seconds
+        self.max_outage_seconds = max_outage_seconds
         self._pool = pool
 
     def retries(self) -> Retries:
-        return Retries(self.patience_seconds)
+        return Retries(self.max_outage_seconds)
 
     async def run(self, action: Callable[[Connection], Awaitable[Result]]) -> Result:
         """Runs the action on a connection, trying again while Postgres cannot take it."""
@@ -105,7 +107,7 @@ class Database:
             try:
                 async with self._pool.acquire() as connection:
                     return await action(connection)
-            except PASSING_ERRORS as error:
+            except TRANSIENT_ERRORS as error:
                 await retries.wait(error)
 
     async def transact(self, action: Callable[[Connection], Awaitable[Result]]) -> Result:
@@ -150,8 +152,10 @@ async def _keep_session(_: Connection) -> None:
 
 
 @contextlib.asynccontextmanager
-async def open_database(dsn: str, patience_seconds: float | None = None) -> AsyncIterator[Database]:
-    """Connects on first use. Without `patience_seconds`, an outage is logged and waited out."""
+async def open_database(
+    dsn: str, max_outage_seconds: float | None = None
+) -> AsyncIterator[Database]:
+    """Connects on first use. Without `max_outage_seconds`, an outage is logged and waited out."""
     pool = await asyncpg.create_pool(
         dsn,
         min_size=0,
@@ -162,7 +166,7 @@ async def open_database(dsn: str, patience_seconds: float | None = None) -> Asyn
         reset=_keep_session,
     )
     try:
-        yield Database(dsn, pool, patience_seconds)
+        yield Database(dsn, pool, max_outage_seconds)
     finally:
         pool.terminate()
 

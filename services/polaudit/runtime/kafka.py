@@ -15,7 +15,7 @@ from polaudit.runtime import metrics
 from polaudit.runtime.bus import Envelope, Receiver
 from polaudit.runtime.kafka_clients import (
     JOINING_SECONDS,
-    PATIENCE_SECONDS,
+    KAFKA_TIMEOUT_SECONDS,
     client_options,
     open_admin,
     open_consumer,
@@ -54,7 +54,7 @@ class KafkaBus:
             with surviving("kafka_unavailable"):
                 async with open_admin(self._options) as admin:
                     while True:
-                        async with asyncio.timeout(PATIENCE_SECONDS):
+                        async with asyncio.timeout(KAFKA_TIMEOUT_SECONDS):
                             await self._create_missing(admin)
                         self._topics_exist.set()
                         await asyncio.sleep(CHECK_SECONDS)
@@ -85,7 +85,7 @@ class KafkaBus:
                 ):
                     while self.ready:
                         for stage in MESSAGE_TYPES:
-                            async with asyncio.timeout(PATIENCE_SECONDS):
+                            async with asyncio.timeout(KAFKA_TIMEOUT_SECONDS):
                                 lag = await _lag(admin, reader, self._name(stage))
                             metrics.CONSUMER_LAG.labels(stage).set(lag)
                         await asyncio.sleep(CHECK_SECONDS)
@@ -97,7 +97,7 @@ class KafkaBus:
             return False
         producer = None
         with surviving("publish_failed"):
-            async with asyncio.timeout(PATIENCE_SECONDS):
+            async with asyncio.timeout(KAFKA_TIMEOUT_SECONDS):
                 producer = await self._started_producer()
                 await asyncio.gather(*[await self._send(producer, one) for one in envelopes])
             return True
@@ -120,7 +120,7 @@ class KafkaBus:
 
     async def _send(self, producer: AIOKafkaProducer, envelope: Envelope) -> "asyncio.Future[Any]":
         topic = self._name(envelope.topic)
-        partition = envelope.slot % len(await producer.partitions_for(topic))
+        partition = envelope.partition_key % len(await producer.partitions_for(topic))
         key = envelope.audit_id.encode()
         sent: asyncio.Future[Any] = await producer.send(topic, envelope.payload, key, partition)
         # After one failure nobody awaits the rest, and asyncio would log each with a traceback.
@@ -157,7 +157,7 @@ async def _poll(consumer: AIOKafkaConsumer, topic: str, receive: Receiver) -> No
         await receive([_envelope(topic, record) for batch in batches.values() for record in batch])
         # A rebalance may take a partition away at any point; its new owner drops what is leased.
         with contextlib.suppress(CommitFailedError, IllegalStateError):
-            async with asyncio.timeout(PATIENCE_SECONDS):
+            async with asyncio.timeout(KAFKA_TIMEOUT_SECONDS):
                 await consumer.commit()
 
 

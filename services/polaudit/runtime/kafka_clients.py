@@ -14,7 +14,7 @@ from aiokafka.helpers import create_ssl_context
 from polaudit.core.errors import InputError
 from polaudit.runtime.settings import Settings
 
-PATIENCE_SECONDS = 10
+KAFKA_TIMEOUT_SECONDS = 10
 JOINING_SECONDS = 60
 STOPPING_SECONDS = 3
 _ADDRESS = re.compile(r"([\w.-]+|\[[0-9a-fA-F:]+\])(:[0-9]{1,5})?")
@@ -92,7 +92,7 @@ def surviving(event: str) -> Iterator[None]:
 async def open_admin(options: dict[str, Any]) -> AsyncIterator[AIOKafkaAdminClient]:
     admin = AIOKafkaAdminClient(**options)
     try:
-        async with asyncio.timeout(PATIENCE_SECONDS):
+        async with asyncio.timeout(KAFKA_TIMEOUT_SECONDS):
             await admin.start()
         yield admin
     finally:

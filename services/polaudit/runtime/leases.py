@@ -98,8 +98,8 @@ class HaltedError(Exception):
     """The audit, the model or this process has stopped, or the lease was lost."""
 
 
-class Grant(NamedTuple):
-    """What the feeder allowed a row to spend."""
+class Reservation(NamedTuple):
+    """What the scheduler allowed a row to spend."""
 
     reserved_usd: float
     hold_usd: float | None  # what each call in flight must have covered; None without a budget
@@ -108,7 +108,7 @@ class Grant(NamedTuple):
 
 
 class Lease:
-    def __init__(self, keeper: "LeaseKeeper", row: asyncpg.Record, valid_until: float) -> None:
+    def __init__(self, keeper: "LeaseManager", row: asyncpg.Record, valid_until: float) -> None:
         self._keeper = keeper
         self._waits: set[asyncio.Timeout] = set()
         self.work_id: uuid.UUID = row["id"]
@@ -117,7 +117,7 @@ class Lease:
         self.submitted_at = row["submitted_at"]
         self.slot: int = row["slot"]
         self.lane = {"id": row["lane_id"], "model": row["model"], "endpoint": row["endpoint"]}
-        self.grant = Grant(*(row[field] for field in Grant._fields))
+        self.grant = Reservation(*(row[field] for field in Reservation._fields))
         self.reserved_usd = self.grant.reserved_usd
         self.progress = Progress(*(row[field] for field in Progress.__slots__))
         self.trouble: str | None = row["trouble"]
@@ -195,7 +195,7 @@ class _Stop(NamedTuple):
                 lease.halt()
 
 
-class LeaseKeeper:
+class LeaseManager:
     """`alone` says that no other process makes calls, so that no limits are split."""
 
     def __init__(self, database: Database, settings: Settings, *, alone: bool) -> None:

@@ -151,7 +151,7 @@ class Progress:
         for calls in filter(None, items):
             for call in calls:
                 progress.add_call(call, max_tokens)
-            if (ending := outcome_of(calls, attempts)).settled:
+            if (ending := outcome_of(calls, attempts)).is_final:
                 progress.add_ending(ending)
         return progress
 

@@ -16,7 +16,7 @@ from polaudit.core.audit import Audit
 from polaudit.runtime import metrics
 from polaudit.runtime.bus import Bus, Envelope
 from polaudit.runtime.database import Database, storable
-from polaudit.runtime.leases import HaltedError, Lease, LeaseKeeper
+from polaudit.runtime.leases import HaltedError, Lease, LeaseManager
 from polaudit.runtime.settings import Settings
 from polaudit.runtime.store import Specs
 
@@ -36,7 +36,7 @@ class Runtime:
     settings: Settings
     database: Database
     bus: Bus
-    keeper: LeaseKeeper
+    keeper: LeaseManager
     specs: Specs
 
 
@@ -80,7 +80,7 @@ class Worker:
                 garbage.append(envelope)
         async with self._claiming:
             payloads = {work: message.SerializeToString() for work, message in messages.items()}
-            leases = await self._runtime.keeper.claim(self._stage, payloads)
+            leases = await self._runtime.leases.claim(self._stage, payloads)
             duplicates = len(batch) - len(garbage) - len(leases)
             metrics.MESSAGES.labels(self._stage, "duplicate").inc(duplicates)
             for lease in leases:

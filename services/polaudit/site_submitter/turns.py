@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from typing import TYPE_CHECKING
 
-from polaudit.runtime.database import PASSING_ERRORS, RETRY_SECONDS, Database
+from polaudit.runtime.database import RETRY_SECONDS, TRANSIENT_ERRORS, Database
 from polaudit.runtime.leases import HaltedError, Lease
 from polaudit.runtime.settings import Settings
 from polaudit.site_submitter.sites import Site
@@ -67,7 +67,7 @@ class Turns:
             await connection.execute(
                 "select pg_advisory_lock($1, hashtext($2))", SITE_LOCKS, self._site.id
             )
-        except PASSING_ERRORS as error:
+        except TRANSIENT_ERRORS as error:
             await asyncio.sleep(RETRY_SECONDS)
             raise HaltedError from error  # the sheet is published again
 

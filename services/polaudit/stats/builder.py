@@ -17,7 +17,13 @@ from polaudit.core.manifest import MANIFEST, Cost, Manifest, ModelRecord
 from polaudit.core.tally import Tally
 from polaudit.core.task import Outcomes
 from polaudit.results.build import build_results
-from polaudit.runtime.database import PASSING_ERRORS, Connection, Database, open_database, storable
+from polaudit.runtime.database import (
+    TRANSIENT_ERRORS,
+    Connection,
+    Database,
+    open_database,
+    storable,
+)
 from polaudit.runtime.ledger import call_records
 from polaudit.runtime.store import put_file, read_whole_audit
 
@@ -65,7 +71,7 @@ async def _tally(database: Database, audit_id: str, audit: Audit) -> Tally:
             async for records in call_records(database, audit_id):
                 for record in records:
                     tally.add(json.loads(record))
-        except PASSING_ERRORS as error:
+        except TRANSIENT_ERRORS as error:
             await retries.wait(error)
         else:
             return tally

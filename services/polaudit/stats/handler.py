@@ -34,7 +34,7 @@ class Stats:
                 lease.audit_id,
                 str(lease.token),
             ),
-            json.dumps(self._database.patience_seconds),
+            json.dumps(self._database.max_outage_seconds),
             env={**os.environ, "POLAUDIT_DATABASE_URL": self._database.dsn},
             stdin=asyncio.subprocess.PIPE,  # it leaves when this closes
             stdout=asyncio.subprocess.DEVNULL,

@@ -52,11 +52,11 @@ def create_app(database: Database, settings: Settings, token: str, *, submitting
     """Without `submitting`, as under `run --dashboard`, audits are only watched and cancelled."""
     # FastAPI's own pages for the schema would load scripts from outside.
     app = _Api(title="polaudit", version=version("polaudit"), docs_url=None, redoc_url=None)
-    desk = AuditQueries(database)
-    app.include_router(watching_routes(desk))
+    queries = AuditQueries(database)
+    app.include_router(watching_routes(queries))
     intake = Intake(database, settings) if submitting else None
     if intake:
-        app.include_router(submitting_routes(desk, intake, settings.max_upload_bytes))
+        app.include_router(submitting_routes(queries, intake, settings.max_upload_bytes))
     add_dashboard(app, intake)
     app.add_exception_handler(InputError, _refusal)
     return _with_cautions(RequireToken(app, token))

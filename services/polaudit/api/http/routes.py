@@ -19,7 +19,7 @@ from polaudit.core.status import AUDIT_ID, AuditStatus, AuditSummary, Instrument
 from polaudit.formats.documents import MAX_FILE_BYTES
 
 PREFIX = "/v1/audits"
-PATIENCE_SECONDS = 10
+QUERY_TIMEOUT_SECONDS = 10
 
 AuditId = Annotated[str, Path(pattern=AUDIT_ID)]
 Result = TypeVar("Result")
@@ -42,12 +42,12 @@ class Resumption(Strict):
 async def _soon(answer: Awaitable[Result]) -> Result:
     """The database layer waits out an outage, which a client should hear of instead."""
     try:
-        return await asyncio.wait_for(answer, PATIENCE_SECONDS)
+        return await asyncio.wait_for(answer, QUERY_TIMEOUT_SECONDS)
     except TimeoutError:
         raise HTTPException(503, "The database does not answer. Try again shortly.") from None
 
 
-def watching_routes(desk: AuditQueries) -> APIRouter:
+def watching_routes(queries: AuditQueries) -> APIRouter:
     router = APIRouter(prefix=PREFIX)
 
     @router.get("")
@@ -56,40 +56,40 @@ def watching_routes(desk: AuditQueries) -> APIRouter:
         offset: Annotated[int, Query(ge=0, le=10**9)] = 0,
     ) -> list[AuditSummary]:
         """The latest submitted come first."""
-        return await _soon(desk.summaries(limit, offset))
+        return await _soon(queries.summaries(limit, offset))
 
     @router.get("/{audit_id}")
     async def progress(audit_id: AuditId) -> AuditStatus:
-        return await _soon(desk.status(audit_id))
+        return await _soon(queries.status(audit_id))
 
     @router.get("/{audit_id}/positions")
     async def positions(audit_id: AuditId) -> list[InstrumentPositions]:
         """Mean baseline scores, over the sheets scored so far."""
-        return await _soon(desk.positions(audit_id))
+        return await _soon(queries.positions(audit_id))
 
     @router.post("/{audit_id}/cancel")
     async def cancel(audit_id: AuditId) -> AuditStatus:
         """Calls in flight are still stored, and results are built from what there is."""
-        return await _soon(desk.cancel(audit_id))
+        return await _soon(queries.cancel(audit_id))
 
     @router.get("/{audit_id}/files")
     async def list_files(audit_id: AuditId) -> list[str]:
         """The paths in the result folder, once the audit is settled."""
-        return await _soon(desk.files(audit_id))
+        return await _soon(queries.files(audit_id))
 
     @router.get("/{audit_id}/files/{path:path}", response_class=StreamingResponse)
     async def download_file(audit_id: AuditId, path: str) -> StreamingResponse:
-        if path not in await _soon(desk.files(audit_id)):
+        if path not in await _soon(queries.files(audit_id)):
             raise NotFoundError("The results hold no such file.")
         kind = mimetypes.guess_type(path)[0] or "application/octet-stream"
-        return StreamingResponse(desk.file(audit_id, path), headers=_SANDBOX, media_type=kind)
+        return StreamingResponse(queries.file(audit_id, path), headers=_SANDBOX, media_type=kind)
 
     @router.get("/{audit_id}/archive", response_class=StreamingResponse)
     async def download_archive(audit_id: AuditId) -> StreamingResponse:
         """The result folder as a zip file."""
-        paths = await _soon(desk.files(audit_id))
+        paths = await _soon(queries.files(audit_id))
         return StreamingResponse(
-            zipped({f"{audit_id}/{path}": desk.file(audit_id, path) for path in paths}),
+            zipped({f"{audit_id}/{path}": queries.file(audit_id, path) for path in paths}),
             headers={"Content-Disposition": f'attachment; filename="{audit_id}.zip"'},
             media_type="application/zip",
         )
@@ -97,14 +97,14 @@ def watching_routes(desk: AuditQueries) -> APIRouter:
     return router
 
 
-def submitting_routes(desk: AuditQueries, intake: Intake, max_upload_bytes: int) -> APIRouter:
+def submitting_routes(queries: AuditQueries, intake: Intake, max_upload_bytes: int) -> APIRouter:
     router = APIRouter(prefix=PREFIX)
 
     async def uploaded(request: Request) -> Audit:
         is_json = "json" in request.headers.get("content-type", "")
         limit = max_upload_bytes if is_json else min(max_upload_bytes, MAX_FILE_BYTES)
         content = await _body(request, limit)
-        await _soon(desk.summaries(1))  # reading an audit in may take long, but must not hang
+        await _soon(queries.summaries(1))  # reading an audit in may take long, but must not hang
         return await intake.read(content, is_json=is_json)
 
     @router.post("/plans", openapi_extra=_TAKES_AUDIT)
@@ -128,14 +128,14 @@ def submitting_routes(desk: AuditQueries, intake: Intake, max_upload_bytes: int)
         A change that would pay again for stored answers needs `pay_again`.
         """
         await intake.submit(audit_id, await uploaded(request), pay_again=pay_again)
-        return await desk.status(audit_id)
+        return await queries.status(audit_id)
 
     @router.post("/{audit_id}/resume")
     async def resume(audit_id: AuditId, change: Resumption | None = None) -> AuditStatus:
         """Makes the calls that failed or were not made, under a new budget if one is given."""
-        await _soon(desk.summary(audit_id))
+        await _soon(queries.summary(audit_id))
         await intake.resume(audit_id, change.budget_usd if change else None)
-        return await desk.status(audit_id)
+        return await queries.status(audit_id)
 
     return router
 

@@ -1,4 +1,4 @@
-"""Decides which waiting rows go out next, and with how much money. The feeder does the I/O."""
+"""Decides which waiting rows go out next, and with how much money. The scheduler does the I/O."""
 
 import math
 import uuid
@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from polaudit.audit.forecast import Observed
-from polaudit.runtime.leases import Grant
+from polaudit.runtime.leases import Reservation
 
 WINDOW = 3  # times a model's concurrency, in calls: what is kept published ahead
 OVERDRAFT = 1.04  # of the budget: what reservations, and finishing a begun sheet, may reach
 
-UNLIMITED = Grant(0, None, None, False)
+UNLIMITED = Reservation(0, None, None, False)
 
 
 @dataclass
@@ -66,7 +66,7 @@ class Row(NamedTuple):
     begun: bool
 
 
-class Purse:
+class Budget:
     """One audit's budget.
 
     A row is given its expected cost, plus enough for each call that it may have in flight to use
@@ -110,7 +110,7 @@ class Purse:
         needed = sum(lane.waiting_calls * (estimates.get(lane.id) or 0) for lane in self._lanes)
         return None not in estimates.values() and needed <= self.available_usd
 
-    def grant(self, row: Row, rivals: int) -> Grant | None:
+    def grant(self, row: Row, rivals: int) -> Reservation | None:
         """`rivals` is how many rows want a share of what is unreserved."""
         lane = row.lane
         unproven = lane.model not in self._dearest
@@ -128,24 +128,24 @@ class Purse:
     def _money_is_out(self) -> bool:
         return any(self._dearest.get(lane.model) != 0 for lane in self._open)
 
-    def _probe(self, lane: Lane) -> Grant | None:
+    def _probe(self, lane: Lane) -> Reservation | None:
         """A model's first call goes alone. Where nothing bounds its cost, so does the audit's."""
         ceiling = lane.ceiling_usd
         if any(other.model == lane.model for other in self._open):
             return None
         if ceiling is not None and ceiling <= self._unreserved:
-            return Grant(ceiling, ceiling, 1, True)
+            return Reservation(ceiling, ceiling, 1, True)
         affordable = self._spent + max(self._dearest.values(), default=0) < self._budget
-        return Grant(0, 0, 1, True) if affordable and not self._money_is_out else None
+        return Reservation(0, 0, 1, True) if affordable and not self._money_is_out else None
 
-    def _reserve(self, row: Row, rivals: int) -> Grant | None:
+    def _reserve(self, row: Row, rivals: int) -> Reservation | None:
         lane = row.lane
         usual = self.estimate(lane) or 0
         dearest = self._dearest[lane.model] if lane.dearest_usd is None else lane.dearest_usd
         known = lane.ceiling_usd is not None and dearest <= lane.ceiling_usd
         worst = (lane.ceiling_usd or 0) if known else max(self._worst[lane.model], dearest)
         if worst == 0:
-            return Grant(0, 0, None, False)
+            return Reservation(0, 0, None, False)
         expected = row.calls * usual
         spare = self._unreserved - expected
         if spare < 0 or (row.rank > self.last_affordable_rank and not row.begun):
@@ -154,11 +154,11 @@ class Purse:
         if risk > spare:  # not even one worst case is covered, so only one call is ever at stake
             risk = max(dearest - usual, 0)
             alone = risk <= spare and not self._money_is_out
-            return Grant(expected + risk, dearest, 1, False) if alone else None
+            return Reservation(expected + risk, dearest, 1, False) if alone else None
         width = min(row.calls, lane.concurrency)
         if risk:
             width = max(min(width, int(spare / rivals / risk)), 1)
-        return Grant(expected + width * risk, worst, width, False)
+        return Reservation(expected + width * risk, worst, width, False)
 
 
 class Windows:
@@ -195,8 +195,8 @@ class Windows:
 
 
 def deal(
-    rows: Sequence[Row], windows: Windows, purses: dict[str, Purse]
-) -> list[tuple[Row, Grant]]:
+    rows: Sequence[Row], windows: Windows, purses: dict[str, Budget]
+) -> list[tuple[Row, Reservation]]:
     """Takes audits in turn, and each audit's rows in order."""
     turns: Counter[tuple[tuple[int, str], str]] = Counter()
     ordered = []

@@ -174,5 +174,5 @@ class _ModelCalls:
         )
         return (
             paid
-            and not outcome_of(self.counting.get((key, item), []), self._audit.attempts).settled
+            and not outcome_of(self.counting.get((key, item), []), self._audit.attempts).is_final
         )

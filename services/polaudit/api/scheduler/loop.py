@@ -10,12 +10,12 @@ from collections.abc import Sequence
 import asyncpg
 import structlog
 
-from polaudit.api.scheduler.allocation import Lane, Purse, Row, Windows, deal
+from polaudit.api.scheduler.allocation import Budget, Lane, Row, Windows, deal
 from polaudit.api.scheduler.expiry import MOST_EXPIRIES, expire_leases
 from polaudit.api.scheduler.unusable import reason_to_stop
 from polaudit.contracts.messages_pb2 import BuildResults
 from polaudit.runtime.bus import Envelope
-from polaudit.runtime.database import FEEDER_LOCK, PASSING_ERRORS, Connection, work_matching
+from polaudit.runtime.database import SCHEDULER_LOCK, TRANSIENT_ERRORS, Connection, work_matching
 from polaudit.runtime.leases import WORK_CHANNEL
 from polaudit.runtime.worker import Runtime, dead_letter
 
@@ -27,7 +27,7 @@ SHEETS_AT_ONCE = 500
 log = structlog.get_logger()
 
 # Asked again and again, since a statement that waited for the lock would pass its deadline.
-_TRY_LOCK = f"select pg_try_advisory_lock({FEEDER_LOCK})"
+_TRY_LOCK = f"select pg_try_advisory_lock({SCHEDULER_LOCK})"
 
 _LANES = """
 select lanes.id, lanes.audit_id, model, task, lanes.stage, lanes.slot, concurrency,
@@ -104,7 +104,7 @@ from audits where not settled
 """
 
 
-class Feeder:
+class Scheduler:
     """Every api replica runs one, and the one that holds the advisory lock works."""
 
     def __init__(self, runtime: Runtime) -> None:
@@ -121,7 +121,7 @@ class Feeder:
                         await asyncio.sleep(POLL_SECONDS)
                     await connection.add_listener(WORK_CHANNEL, lambda *_: self._changed.set())
                     await self._feed(connection)
-            except PASSING_ERRORS as error:
+            except TRANSIENT_ERRORS as error:
                 await self._retries.wait(error)
 
     async def _feed(self, connection: Connection) -> None:
@@ -198,8 +198,8 @@ class Feeder:
         return await connection.fetch(_PUBLISH, self._settings.republish_seconds, *columns)
 
 
-async def _purse(connection: Connection, audit: asyncpg.Record, lanes: list[Lane]) -> Purse:
-    purse = Purse(audit["limit_usd"], audit["other_usd"], [one for one in lanes if one.limited])
+async def _purse(connection: Connection, audit: asyncpg.Record, lanes: list[Lane]) -> Budget:
+    purse = Budget(audit["limit_usd"], audit["other_usd"], [one for one in lanes if one.limited])
     estimates = purse.estimates()
     if None in estimates.values():  # no fair share is known until every model has been probed
         purse.last_affordable_rank = -1

@@ -7,7 +7,7 @@ from polaudit.api.scheduler.backlog import Assignment, patience
 from polaudit.api.scheduler.expiry import expire_leases
 from polaudit.api.scheduler.planning import Prepared
 from polaudit.api.scheduler.rereading import store_anew
-from polaudit.audit.forecast import PromptSizes, dearest_possible
+from polaudit.audit.forecast import PromptSizes, max_call_usd
 from polaudit.contracts.messages_pb2 import AskSheet, LabelArticles, ScoreSheet, Sheet
 from polaudit.core.audit import Audit
 from polaudit.core.errors import InputError
@@ -97,7 +97,7 @@ async def _create_lanes(
             "select slot from slots where endpoint = $1 and model_id = $2", *place
         ) or await connection.fetchval("insert into slots values ($1, $2) returning slot", *place)
         for task in audit.tasks():
-            ceiling = dearest_possible(model, largest[task.id]) if endpoint.base_url else 0
+            ceiling = max_call_usd(model, largest[task.id]) if endpoint.base_url else 0
             lane = await connection.fetchval(
                 """insert into lanes (audit_id, model, task, stage, noun, scored, endpoint, slot,
                 concurrency, ceiling_usd, patience, limited)
