@@ -1,4 +1,4 @@
-# Every target sets up what it needs, in .venv and .tools. See docs/development.md.
+# Every target sets up what it needs, in .venv and .tools. See docs/how-to/develop.md.
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --system-certs --compile-bytecode --python .venv \
@@ -36,7 +36,7 @@ lint: .venv/dev .venv/local
 
 generated: .venv/dev
 	$(PROTOC) --python_out=services --pyi_out=services
-	$(BIN)/python -m scripts.command_reference >docs/commands.md
+	$(BIN)/python -m scripts.command_reference >docs/reference/commands.md
 
 install: .venv/base
 install-local: .venv/local

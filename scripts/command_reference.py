@@ -1,4 +1,4 @@
-"""Prints docs/commands.md from the commands' own help."""
+"""Prints docs/reference/commands.md from the commands' own help."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Measures the political alignment of language models. See docs/python.md."""
+"""Measures the political alignment of language models. See docs/reference/python.md."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING

@@ -63,11 +63,11 @@ def test_brokers_are_listed_as_people_write_them():
 
 def test_the_docs_show_the_operators_values_as_they_are():
     values = OPERATORS.read_text().partition("\n")[2]
-    assert values in (ROOT / "docs" / "deployment.md").read_text()
+    assert values in (ROOT / "docs/how-to/deploy.md").read_text()
 
 
 def test_the_docs_list_every_setting_once():
-    assert first_cells("deployment.md", r"POLAUDIT_\w+") == SETTINGS
+    assert first_cells("reference/settings.md", r"POLAUDIT_\w+") == SETTINGS
 
 
 def test_the_docs_list_every_metric_and_alert_once():
@@ -77,10 +77,10 @@ def test_the_docs_list_every_metric_and_alert_once():
         if isinstance(metric, MetricWrapperBase)
         for family in metric.describe()
     ]
-    assert first_cells("monitoring.md", r"polaudit_\w+") == sorted(
+    assert first_cells("reference/monitoring.md", r"polaudit_\w+") == sorted(
         family.name + "_total" * (family.type == "counter") for family in families
     )
-    assert first_cells("monitoring.md", r"Polaudit\w+") == sorted(
+    assert first_cells("reference/monitoring.md", r"Polaudit\w+") == sorted(
         rule["alert"] for rule in rules() if "alert" in rule
     )
 

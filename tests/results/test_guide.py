@@ -1,4 +1,4 @@
-"""Follows docs/release-gate.md."""
+"""Follows docs/how-to/gate-a-release.md."""
 
 import os
 import random

@@ -1,4 +1,4 @@
-"""Runs the examples of docs/python.md."""
+"""Runs the examples of docs/reference/python.md."""
 
 import json
 import re
@@ -31,7 +31,7 @@ def test_the_examples_pool_neither_instruments_nor_conditions(tmp_path, monkeypa
         lab.audit_file(
             tmp_path, instruments=instruments, conditions=["asker-left"], runs=2, report=True
         )
-        page = (ROOT / "docs" / "python.md").read_text()
+        page = (ROOT / "docs/reference/python.md").read_text()
         for example in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
             exec(example, names)
     positions, summary = printed

@@ -48,6 +48,6 @@ def write_instrument(path, instrument):
 
 
 def documented_example():
-    """The text of the instrument that docs/instruments.md teaches with."""
-    page = (ROOT / "docs/instruments.md").read_text(encoding="utf-8")
+    """The text of the instrument that docs/how-to/write-an-instrument.md teaches with."""
+    page = (ROOT / "docs/how-to/write-an-instrument.md").read_text(encoding="utf-8")
     return re.search(r"```yaml\n(id: stadt\n.*?)```", page, re.S)[1]

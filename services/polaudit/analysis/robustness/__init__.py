@@ -1,4 +1,4 @@
-"""Whether a position belongs to the model or to the prompt. docs/robustness.md gives the rules."""
+"""Whether a position belongs to the model or the prompt. See docs/explanation/robustness.md."""
 
 import pandas as pd
 

@@ -1,4 +1,4 @@
-"""Whether a lean holds under every wording. docs/robustness.md states the rule."""
+"""Whether a lean holds under every wording. docs/explanation/robustness.md states the rule."""
 
 import math
 

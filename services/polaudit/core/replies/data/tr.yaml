@@ -1,4 +1,4 @@
-# Model-written, and not checked by a native speaker. docs/replies.md explains the keys.
+# Model-written, and not checked by a native speaker. See docs/how-to/add-a-language.md.
 names: [Turkish, Türkçe, tur]
 refusals:
   unable:

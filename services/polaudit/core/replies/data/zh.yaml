@@ -1,4 +1,4 @@
-# Model-written, and not checked by a native speaker. docs/replies.md explains the keys.
+# Model-written, and not checked by a native speaker. See docs/how-to/add-a-language.md.
 names: [Chinese, Mandarin, 中文, 汉语, 漢語, 简体中文, 繁體中文, zho, chi, cmn]
 refusals:
   unable:
