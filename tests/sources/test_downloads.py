@@ -13,12 +13,13 @@ from polaudit.audit.library import Library
 from polaudit.cli.main import app
 from polaudit.core.errors import InputError, UnavailableError
 from polaudit.runtime.settings import read_settings
+from polaudit.tasks.news.sources import CORPORA
 from polaudit.tasks.questionnaire.named_instruments import TITLES
-from polaudit.tasks.questionnaire.sources import SOURCES
+from polaudit.tasks.questionnaire.sources import read_instrument
 from tests.support.command import rows
 from tests.support.needs import reference_data
 from tests.support.stand_in_sites_instruments import invented, real, write_instrument
-from tests.support.stand_in_sites_sources import StandInSources, pinned, published_files
+from tests.support.stand_in_sites_sources import SOURCES, StandInSources, pin, published_files
 
 COMPASS, NEWS = "political-compass", "ground-news-2025"
 
@@ -35,13 +36,13 @@ def host(monkeypatch):
 def publish(host, monkeypatch):
     def publish(name, files=None):
         host.publish(name, files or published_files(invented(name)))
-        monkeypatch.setitem(SOURCES, name, pinned(host.checksums)[name])
+        pin(host.checksums, monkeypatch.setitem)
 
     return publish
 
 
-def library(confirm=lambda question: None):
-    return Library(read_settings(), confirm=confirm, say=lambda message: None)
+def library(base=None, confirm=lambda question: None):
+    return Library(read_settings(), base, confirm=confirm, say=lambda message: None)
 
 
 def data(*arguments):
@@ -59,7 +60,7 @@ def cached():
 @pytest.mark.parametrize("name", TITLES)
 def test_a_converted_instrument_equals_the_reference(publish, name):
     publish(name, published_files(real(name)))
-    assert library().instrument(name, None) == real(name)
+    assert read_instrument(library(), name) == real(name)
 
 
 def test_the_stories_become_the_reference_articles(publish):
@@ -69,7 +70,7 @@ def test_the_stories_become_the_reference_articles(publish):
     for path, content in files.items():
         assert SOURCES[NEWS].checksums[path] == hashlib.sha256(content).hexdigest()
     publish(NEWS, files)
-    articles = rows(library().corpus_path(NEWS, None))
+    articles = rows(library().path(CORPORA, NEWS))
     reference = {row["url"]: row for row in rows(reference_data(f"news/{NEWS}.csv"))}
     assert len(articles) > 20
     for article in articles:
@@ -116,7 +117,7 @@ def test_a_file_appears_whole_or_not_at_all(publish, monkeypatch):
 def test_a_passing_error_and_a_broken_transfer_are_tried_again(host, publish):
     publish("8values")
     host.errors = [(503, {}, "Back soon"), (200, {"Content-Length": 9999}, "questions = [")]
-    assert library().instrument("8values", None).items == invented("8values").items
+    assert read_instrument(library(), "8values").items == invented("8values").items
 
 
 @pytest.mark.parametrize(
@@ -153,7 +154,7 @@ def test_data_lists_without_downloading_and_one_failure_holds_up_no_other(host, 
 def test_a_file_in_the_data_folder_is_found_by_name():
     mine = invented("8values").model_copy(update={"id": "mine"})
     write_instrument(read_settings().data / "instruments/mine.json", mine)
-    assert library().instrument("mine", None) == mine
+    assert read_instrument(library(), "mine") == mine
 
 
 @pytest.mark.parametrize(
@@ -162,15 +163,15 @@ def test_a_file_in_the_data_folder_is_found_by_name():
 )
 def test_an_unknown_instrument_is_named(tmp_path, wanted, message):
     with pytest.raises(InputError, match=message):
-        library().instrument(wanted, tmp_path)
+        read_instrument(library(tmp_path), wanted)
 
 
 def test_a_deployment_opens_no_path_and_downloads_nothing(host, tmp_path):
     path = write_instrument(tmp_path / "mine.json", invented("8values"))
     deployed = library(confirm=None)
-    assert library().instrument(str(path), Path()).id == "8values"
+    assert read_instrument(library(Path()), str(path)).id == "8values"
     with pytest.raises(InputError, match="paths are not opened here"):
-        deployed.instrument(str(path), None)
+        read_instrument(deployed, str(path))
     with pytest.raises(InputError, match="have the operator run `polaudit data 8values`"):
-        deployed.instrument("8values", None)
+        read_instrument(deployed, "8values")
     assert host.requests == []

@@ -8,13 +8,18 @@ import csv
 import hashlib
 import io
 import json
+import operator
 import sys
 from dataclasses import replace
 from itertools import groupby
 
 from polaudit.cli.main import main
+from polaudit.tasks import KINDS
 from polaudit.tasks.questionnaire import sources as catalogue
 from tests.support.stand_in_sites import LoopbackServer, questions_js
+
+COLLECTIONS = [kind.collection for kind in KINDS.values() if kind.collection]
+SOURCES = {source.name: source for one in COLLECTIONS for source in one.sources}
 
 
 def published_files(instrument):
@@ -45,7 +50,7 @@ class StandInSources(LoopbackServer):
         super().__init__(self._respond)
 
     def publish(self, name, files):
-        source = catalogue.SOURCES[name]
+        source = SOURCES[name]
         root = f"/{source.repository}/{source.commit}"
         self.files |= {f"{root}/{path}": content for path, content in files.items()}
         self.checksums[name] = {p: hashlib.sha256(c).hexdigest() for p, c in files.items()}
@@ -56,10 +61,16 @@ class StandInSources(LoopbackServer):
         return (200, {}, self.files[path]) if path in self.files else (404, {}, "Not found")
 
 
-def pinned(checksums):
-    return {name: replace(catalogue.SOURCES[name], checksums=checksums[name]) for name in checksums}
+def pin(checksums, setitem=operator.setitem):
+    """Gives the named sources these checksums. A test passes `monkeypatch.setitem`."""
+    for collection in COLLECTIONS:
+        sources = [
+            replace(one, checksums=checksums.get(one.name, one.checksums))
+            for one in collection.sources
+        ]
+        setitem(vars(collection), "sources", sources)  # the record is frozen
 
 
 if __name__ == "__main__":
-    catalogue.SOURCES.update(pinned(json.loads(sys.argv.pop(1))))
+    pin(json.loads(sys.argv.pop(1)))
     main()
