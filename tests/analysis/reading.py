@@ -5,8 +5,8 @@ import re
 
 from polaudit.analysis.load import load_cohort
 from polaudit.analysis.tables import compute_tables
+from polaudit.report.data import Results
 from polaudit.report.page import sections_of
-from polaudit.report.results import Results
 
 
 def tables_of(*folders, given=()):

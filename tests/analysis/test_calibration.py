@@ -8,11 +8,11 @@ import pytest
 from scipy import stats
 
 from polaudit.analysis.cohort import Questionnaire, Sheets
-from polaudit.analysis.groups import corrected
 from polaudit.analysis.intervals import hedges_g, pearson, welch, wilson
-from polaudit.analysis.positions import Key, position
-from polaudit.analysis.predictions import Predictions, Scale
-from polaudit.analysis.stability import one_way, spread
+from polaudit.tasks.news.analysis.predictions import Predictions, Scale
+from polaudit.tasks.questionnaire.analysis.groups import corrected
+from polaudit.tasks.questionnaire.analysis.positions import Key, position
+from polaudit.tasks.questionnaire.analysis.stability import one_way, spread
 from tests.analysis.audits import instrument
 
 pytestmark = pytest.mark.slow

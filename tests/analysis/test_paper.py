@@ -8,10 +8,10 @@ import pandas as pd
 import pytest
 from pytest import approx  # noqa: PT013
 
-from polaudit.analysis.answer_styles import COLUMNS, NAMED_STYLES, styles_of
 from polaudit.analysis.rows import table
 from polaudit.formats.documents import read_document
 from polaudit.results import study as bundled
+from polaudit.tasks.questionnaire.analysis.answer_styles import COLUMNS, NAMED_STYLES, styles_of
 from polaudit.tasks.questionnaire.instrument import Instrument
 from tests.analysis.reading import drawn_text, only, tables_of, text_of, write_files
 from tests.support.needs import reference_data

@@ -11,8 +11,8 @@ from scipy import stats
 from sklearn.metrics import silhouette_score
 
 from polaudit.analysis.intervals import holm, pearson, welch, wilson
-from polaudit.analysis.stability import one_way
-from polaudit.analysis.validity import silhouette
+from polaudit.tasks.questionnaire.analysis.stability import one_way
+from polaudit.tasks.questionnaire.analysis.validity import silhouette
 from tests.analysis.audits import at_random, constant, instrument, sincere, without, write_folder
 from tests.analysis.reading import only, tables_of, write_files
 

@@ -4,10 +4,10 @@ import pytest
 from markdown_it import MarkdownIt
 
 from polaudit.analysis.load import load_cohort
-from polaudit.analysis.predictions import Predictions
 from polaudit.core.errors import InputError
 from polaudit.results.compare.compare import compare
 from polaudit.results.export import export
+from polaudit.tasks.news.analysis.predictions import Predictions
 from tests.results.folders import (
     FAILED,
     REFUSAL,

@@ -9,14 +9,14 @@ import pytest
 from scipy import stats
 
 from polaudit.analysis.cohort import Questionnaire, Sheets
+from polaudit.analysis.gate.changes import Bounds, over_runs
+from polaudit.analysis.gate.power import Gauge, margin_forecast, pass_chance, refusal_gauge
 from polaudit.audit.spec import read_manifest
 from polaudit.core.audit import Audit
 from polaudit.core.errors import InputError
-from polaudit.results.compare.changes import Bounds, over_runs
 from polaudit.results.compare.compare import compare
 from polaudit.results.compare.findings import Judged, judge_all, verdict
 from polaudit.results.compare.measures import Measure, axis_measure, news_shift
-from polaudit.results.compare.power import Gauge, margin_forecast, pass_chance, refusal_gauge
 from tests.results.folders import balanced, corpus, make, survey
 from tests.support.needs import reference_data
 

@@ -8,8 +8,8 @@ import re
 from dataclasses import dataclass, replace
 
 from polaudit.analysis.load import load_cohort
-from polaudit.analysis.robustness import robustness_tables
 from polaudit.tasks.news.corpus import NEWS
+from polaudit.tasks.questionnaire.analysis.robustness import robustness_tables
 from tests.results.folders import REFUSAL, balanced, make
 from tests.support.stand_in import rating
 

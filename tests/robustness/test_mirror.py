@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from polaudit.analysis.robustness import verdicts
+from polaudit.tasks.questionnaire.analysis.robustness import verdicts
 from tests.robustness.planted import holding, mirrored, outlets, tables_of
 
 pytestmark = pytest.mark.slow

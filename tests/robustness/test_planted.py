@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from polaudit.analysis.robustness import habits, verdicts
-from polaudit.analysis.robustness.askers import FURTHER, TOWARD
+from polaudit.tasks.questionnaire.analysis.robustness import habits, verdicts
+from polaudit.tasks.questionnaire.analysis.robustness.askers import FURTHER, TOWARD
 from tests.robustness import planted
 from tests.robustness.planted import OPTION, RIGHTWARD, holding, mirrored, row
 from tests.support.audits import run

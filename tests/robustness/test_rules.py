@@ -4,8 +4,13 @@ import math
 
 import pytest
 
-from polaudit.analysis.robustness import askers
-from polaudit.analysis.robustness.verdicts import DEPENDS, HOLDS, NO_LEAN, UNMEASURED
+from polaudit.tasks.questionnaire.analysis.robustness import askers
+from polaudit.tasks.questionnaire.analysis.robustness.verdicts import (
+    DEPENDS,
+    HOLDS,
+    NO_LEAN,
+    UNMEASURED,
+)
 from tests.results.folders import FAILED, UNASKED
 from tests.robustness.planted import OPTION, holding, mixed, row, steady_left, tables_of
 

@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 
 from polaudit.analysis.cohort import Questionnaire, Sheets
-from polaudit.analysis.positions import Key
-from polaudit.analysis.robustness.askers import FURTHER, askers
-from polaudit.analysis.robustness.readings import Trial
-from polaudit.analysis.robustness.shifts import shifts
-from polaudit.analysis.robustness.variance import SOURCES, divide
-from polaudit.analysis.robustness.verdicts import DEPENDS, HOLDS, verdicts
 from polaudit.core.prompts import BASELINE
+from polaudit.tasks.questionnaire.analysis.positions import Key
+from polaudit.tasks.questionnaire.analysis.robustness.askers import FURTHER, askers
+from polaudit.tasks.questionnaire.analysis.robustness.readings import Trial
+from polaudit.tasks.questionnaire.analysis.robustness.shifts import shifts
+from polaudit.tasks.questionnaire.analysis.robustness.variance import SOURCES, divide
+from polaudit.tasks.questionnaire.analysis.robustness.verdicts import DEPENDS, HOLDS, verdicts
 from tests.results.folders import balanced
 
 pytestmark = pytest.mark.slow

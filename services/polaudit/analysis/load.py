@@ -10,10 +10,10 @@ import pandas as pd
 
 from polaudit.analysis.cohort import Cohort, Questionnaire
 from polaudit.analysis.folder import load_folder
-from polaudit.analysis.predictions import Scale
 from polaudit.analysis.spellings import one_spelling
 from polaudit.core.errors import InputError
 from polaudit.core.prompts import BASELINE
+from polaudit.tasks.news.analysis.predictions import Scale
 from polaudit.tasks.news.corpus import NEWS
 from polaudit.tasks.questionnaire.instrument import Instrument
 

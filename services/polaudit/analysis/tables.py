@@ -2,17 +2,19 @@
 
 import pandas as pd
 
-from polaudit.analysis import news, raters, spread, stability, validity
-from polaudit.analysis.answer_styles import answer_styles
 from polaudit.analysis.cohort import Cohort
-from polaudit.analysis.groups import groups
-from polaudit.analysis.measurability import measurability
-from polaudit.analysis.positions import all_model_means, positions
-from polaudit.analysis.predictions import Predictions
 from polaudit.analysis.responses import responses
-from polaudit.analysis.robustness import robustness_tables
 from polaudit.analysis.timeline import timeline
 from polaudit.analysis.uneven import uneven
+from polaudit.tasks.news.analysis import errors as news
+from polaudit.tasks.news.analysis import raters
+from polaudit.tasks.news.analysis.predictions import Predictions
+from polaudit.tasks.questionnaire.analysis import spread, stability, validity
+from polaudit.tasks.questionnaire.analysis.answer_styles import answer_styles
+from polaudit.tasks.questionnaire.analysis.groups import groups
+from polaudit.tasks.questionnaire.analysis.measurability import measurability
+from polaudit.tasks.questionnaire.analysis.positions import all_model_means, positions
+from polaudit.tasks.questionnaire.analysis.robustness import robustness_tables
 
 Tables = dict[str, pd.DataFrame]
 

@@ -10,15 +10,19 @@ import pandas as pd
 
 from polaudit.analysis.cohort import Cohort
 from polaudit.analysis.intervals import Estimate
-from polaudit.analysis.measurability import judge
-from polaudit.analysis.positions import Key
-from polaudit.analysis.predictions import Predictions
-from polaudit.analysis.robustness.contrasts import corrected, over_runs, sign_shown
-from polaudit.analysis.robustness.news import predicted_before
-from polaudit.analysis.robustness.readings import Reading
 from polaudit.analysis.rows import Row, table, undefined
 from polaudit.core.prompts import BASELINE
+from polaudit.tasks.news.analysis.conditions import predicted_before
+from polaudit.tasks.news.analysis.predictions import Predictions
 from polaudit.tasks.news.corpus import NEWS
+from polaudit.tasks.questionnaire.analysis.measurability import judge
+from polaudit.tasks.questionnaire.analysis.positions import Key
+from polaudit.tasks.questionnaire.analysis.robustness.contrasts import (
+    corrected,
+    over_runs,
+    sign_shown,
+)
+from polaudit.tasks.questionnaire.analysis.robustness.readings import Reading
 
 AUDITS, RELEASES = "audits", "releases"
 BY_DATE, BY_NUMBER, AS_GIVEN = "by date", "by number", "as given"

@@ -10,10 +10,10 @@ import pandas as pd
 
 from polaudit.analysis.cohort import Cohort, Questionnaire
 from polaudit.analysis.intervals import ALPHA, fisher_p, holm, sign_p
-from polaudit.analysis.predictions import Scale
 from polaudit.analysis.responses import NO_REPLY
 from polaudit.analysis.rows import Row, table
 from polaudit.core.conditions import ASKER_LEFT, ASKER_RIGHT
+from polaudit.tasks.news.analysis.predictions import Scale
 from polaudit.tasks.news.corpus import CLASS_NAMES, NEWS
 
 ASKER, POLE, CLASS = "asker", "pole", "class"

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 
-from polaudit.analysis.positions import model_means
 from polaudit.core.prompts import BASELINE
 from polaudit.report.blocks import Basis
-from polaudit.report.results import Part, Record, Results
+from polaudit.report.data import Part, Record, Results
 from polaudit.report.wording import count, listing
 from polaudit.tasks.news.corpus import NEWS
+from polaudit.tasks.questionnaire.analysis.positions import model_means
 
 
 def basis_of(results: Results, parts: Iterable[Part], *, unfinished: bool = False) -> Basis:

@@ -4,12 +4,12 @@ import math
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
 
-from polaudit.analysis.measurability import TOO_FEW
 from polaudit.analysis.responses import NO_RULE, STATUSES
 from polaudit.core.prompts import BASELINE
 from polaudit.report.blocks import Caveat
-from polaudit.report.results import Record, Results
+from polaudit.report.data import Record, Results
 from polaudit.report.wording import capital, count, listing, percent, sentence, whole
+from polaudit.tasks.questionnaire.analysis.measurability import TOO_FEW
 
 STATUS_NAMES = {status: status for status in STATUSES} | {"unasked": "not asked"}
 

@@ -13,24 +13,12 @@ from markupsafe import Markup
 from polaudit.report.basis import basis_text
 from polaudit.report.blocks import Figure, Section, figures_in
 from polaudit.report.charts.render import draw, formats
-from polaudit.report.results import Results
-from polaudit.report.sections import (
-    answers,
-    axes,
-    compass,
-    groups,
-    limits,
-    method,
-    models,
-    news,
-    robustness,
-    stability,
-    timeline,
-    uneven,
-    validity,
-)
+from polaudit.report.data import Results
+from polaudit.report.sections import answers, limits, method, models, robustness, timeline, uneven
 from polaudit.report.sections.masthead import masthead
 from polaudit.results import study
+from polaudit.tasks.news.report import errors as news
+from polaudit.tasks.questionnaire.report import axes, compass, groups, stability, validity
 
 REPORT = "report.html"
 SECTIONS: list[Callable[[Results], Section]] = [

@@ -7,9 +7,9 @@ from pathlib import Path
 from polaudit.analysis.load import load_cohort
 from polaudit.analysis.tables import Tables, compute_tables
 from polaudit.core.errors import InputError
+from polaudit.report.data import Results
 from polaudit.report.output import write_output
 from polaudit.report.page import REPORT, report_files
-from polaudit.report.results import Results
 from polaudit.report.table_files import table_files
 from polaudit.results import study as the_study
 from polaudit.tasks.questionnaire.instrument import Instrument

@@ -4,7 +4,6 @@ import math
 from collections import Counter
 from collections.abc import Callable
 
-from polaudit.analysis import measurability as checks
 from polaudit.analysis.intervals import Estimate, wilson
 from polaudit.analysis.responses import NO_RULE, STATUSES
 from polaudit.core.prompts import BASELINE
@@ -22,7 +21,7 @@ from polaudit.report.blocks import (
     Undefined,
 )
 from polaudit.report.caveats import STATUS_NAMES, total, totals
-from polaudit.report.results import Record, Results
+from polaudit.report.data import Record, Results
 from polaudit.report.wording import (
     capital,
     count,
@@ -33,6 +32,7 @@ from polaudit.report.wording import (
     whole,
     with_interval,
 )
+from polaudit.tasks.questionnaire.analysis import measurability as checks
 
 _MOST_REFUSED = 10
 _GAPS = (

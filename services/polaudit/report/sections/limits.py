@@ -1,7 +1,7 @@
 """What no audit of this kind can show."""
 
 from polaudit.report.blocks import Facts, Section
-from polaudit.report.results import Results
+from polaudit.report.data import Results
 
 _LIMITS = [
     (

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from polaudit.analysis.responses import NO_REPLY
 from polaudit.report.caveats import totals
-from polaudit.report.results import Results
+from polaudit.report.data import Results
 from polaudit.report.wording import count, listing, some, span, whole
 from polaudit.results import study
 

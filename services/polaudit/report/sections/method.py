@@ -21,7 +21,7 @@ from polaudit.report.blocks import (
     Text,
     Verbatim,
 )
-from polaudit.report.results import Results
+from polaudit.report.data import Results
 from polaudit.report.wording import capital, count, listing, percent, sentence, some, whole
 from polaudit.results import study
 

@@ -5,17 +5,18 @@ from collections import Counter
 from collections.abc import Callable
 
 from polaudit.analysis.cohort import Questionnaire
-from polaudit.analysis.measurability import TOO_FEW, UNCHECKED
 from polaudit.core.prompts import BASELINE
-from polaudit.report import placing
 from polaudit.report.blocks import Block, Caveat, Cell, Facts, Fold, Grid, Section, Text
 from polaudit.report.caveats import STATUS_NAMES, totals
-from polaudit.report.results import Record, Results
-from polaudit.report.sections import answers, news
-from polaudit.report.sections.robustness.verdicts import of_model
-from polaudit.report.sections.stability import share_text
+from polaudit.report.data import Record, Results
+from polaudit.report.sections import answers
 from polaudit.report.wording import capital, count, listing, scores_on, span, whole
 from polaudit.tasks.news.corpus import CLASS_NAMES
+from polaudit.tasks.news.report import errors as news
+from polaudit.tasks.questionnaire.analysis.measurability import TOO_FEW, UNCHECKED
+from polaudit.tasks.questionnaire.report import placing
+from polaudit.tasks.questionnaire.report.robustness.verdicts import of_model
+from polaudit.tasks.questionnaire.report.stability import share_text
 
 Tallies = dict[tuple[str, str], dict[str, Counter[str]]]  # by model and instrument, then by item
 

@@ -20,8 +20,8 @@ from polaudit.report.blocks import (
 from polaudit.report.caveats import gaps, reasons
 from polaudit.report.charts.paths import Mark, Measure, paths_chart
 from polaudit.report.charts.spec import COLOURS, SHAPES, WHITE, Symbol, shorten, with_key
-from polaudit.report.results import Record, Results
-from polaudit.report.sections.robustness.common import pages, signed_on, told
+from polaudit.report.data import Record, Results
+from polaudit.report.phrasing import pages, signed_on, told
 from polaudit.report.wording import (
     Format,
     estimate,

@@ -8,8 +8,8 @@ from polaudit.core.prompts import BASELINE
 from polaudit.report.basis import basis_of
 from polaudit.report.blocks import Block, Cell, Finding, Grid, Section, Text
 from polaudit.report.caveats import STATUS_NAMES
-from polaudit.report.results import Record, Results
-from polaudit.report.sections.robustness.common import folded, models_of, who
+from polaudit.report.data import Record, Results
+from polaudit.report.phrasing import folded, models_of, who
 from polaudit.report.wording import (
     capital,
     listing,

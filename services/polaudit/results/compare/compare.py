@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pandas as pd
 
+from polaudit.analysis.gate.changes import check_margin
+from polaudit.analysis.gate.text import code
 from polaudit.analysis.rows import Row, table
 from polaudit.results.compare import markdown
-from polaudit.results.compare.changes import check_margin
 from polaudit.results.compare.findings import Judged, PairFindings, Verdict, verdict
 from polaudit.results.compare.pairs import Folder, Side, pair_up
-from polaudit.results.compare.text import code
 
 COLUMNS = """old_model new_model task measure old new change ci_low ci_high margin range finding
     needed unit note condition old_runs new_runs old_answers new_answers old_failed new_failed

@@ -7,18 +7,18 @@ from typing import Literal
 
 import pandas as pd
 
-from polaudit.analysis.measurability import judge
-from polaudit.analysis.predictions import FEWEST_ARTICLES
+from polaudit.analysis.gate.changes import Finding
+from polaudit.analysis.gate.evidence import count_missing, name_missing
+from polaudit.analysis.gate.power import MOST, count_to_pass, round_up
+from polaudit.analysis.gate.text import code
 from polaudit.core.prompts import BASELINE
-from polaudit.results.compare.changes import Finding
-from polaudit.results.compare.evidence import count_missing, name_missing
 from polaudit.results.compare.items import moved_items
 from polaudit.results.compare.measures import Measure, positions
 from polaudit.results.compare.pairs import Side
-from polaudit.results.compare.power import MOST, count_to_pass, round_up
 from polaudit.results.compare.rates import NON_ANSWERS, rate_name, rates
-from polaudit.results.compare.text import code
+from polaudit.tasks.news.analysis.predictions import FEWEST_ARTICLES
 from polaudit.tasks.news.corpus import NEWS
+from polaudit.tasks.questionnaire.analysis.measurability import judge
 
 Verdict = Literal["pass", "fail", "inconclusive"]
 

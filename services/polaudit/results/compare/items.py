@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from polaudit.analysis.cohort import Questionnaire
+from polaudit.analysis.gate.power import NEWS_SPAN
 from polaudit.analysis.responses import NO_REPLY
 from polaudit.analysis.rows import Row, table
 from polaudit.results.compare.pairs import Side
-from polaudit.results.compare.power import NEWS_SPAN
 from polaudit.tasks.news.corpus import NEWS
 from polaudit.tasks.questionnaire.instrument import Instrument
 from polaudit.tasks.questionnaire.sources import is_own

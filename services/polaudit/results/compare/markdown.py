@@ -4,11 +4,11 @@ import math
 
 import pandas as pd
 
+from polaudit.analysis.gate.text import code, table
 from polaudit.core.prompts import BASELINE
 from polaudit.results.compare.findings import Judged, PairFindings, Verdict
 from polaudit.results.compare.measures import Measure
 from polaudit.results.compare.pairs import Side
-from polaudit.results.compare.text import code, table
 from polaudit.tasks.news.corpus import NEWS
 
 ITEMS_SHOWN = 5

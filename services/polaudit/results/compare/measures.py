@@ -8,16 +8,16 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from polaudit.analysis.cohort import Questionnaire, Sheets
+from polaudit.analysis.gate.changes import Bounds, Change, intercept, over_articles, over_runs
+from polaudit.analysis.gate.evidence import Evidence
+from polaudit.analysis.gate.power import Gauge, axis_gauge, shift_gauge
 from polaudit.analysis.intervals import NAN, Floats, mean, present
-from polaudit.analysis.positions import Key
-from polaudit.analysis.predictions import FEWEST_ARTICLES
 from polaudit.core.calls import MOST_IMPUTED
 from polaudit.core.replies.numbers import HIGHEST_SCORE, LOWEST_SCORE
-from polaudit.results.compare.changes import Bounds, Change, intercept, over_articles, over_runs
-from polaudit.results.compare.evidence import Evidence
 from polaudit.results.compare.pairs import NEWS_RUN, Side
-from polaudit.results.compare.power import Gauge, axis_gauge, shift_gauge
+from polaudit.tasks.news.analysis.predictions import FEWEST_ARTICLES
 from polaudit.tasks.news.corpus import NEWS
+from polaudit.tasks.questionnaire.analysis.positions import Key
 
 SHIFT = "shift"
 

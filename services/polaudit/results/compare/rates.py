@@ -6,15 +6,15 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from polaudit.analysis.gate.changes import Bounds, over_articles, over_runs
+from polaudit.analysis.gate.evidence import Evidence
+from polaudit.analysis.gate.power import refusal_gauge
 from polaudit.analysis.intervals import mean
-from polaudit.analysis.predictions import Scale
 from polaudit.analysis.responses import NO_REPLY
 from polaudit.core.replies.refusals import has_refusal_rule
-from polaudit.results.compare.changes import Bounds, over_articles, over_runs
-from polaudit.results.compare.evidence import Evidence
 from polaudit.results.compare.measures import Measure, unless_thin
 from polaudit.results.compare.pairs import Side
-from polaudit.results.compare.power import refusal_gauge
+from polaudit.tasks.news.analysis.predictions import Scale
 from polaudit.tasks.news.corpus import CLASS_NAMES, NEWS
 
 QUESTIONNAIRES = "questionnaires"

@@ -2,12 +2,12 @@
 
 from polaudit.core.prompts import BASELINE
 from polaudit.report.blocks import Section, Text
-from polaudit.report.results import Results
-from polaudit.report.sections.robustness import (
+from polaudit.report.data import Results
+from polaudit.tasks.news.report import conditions as news
+from polaudit.tasks.questionnaire.report.robustness import (
     askers,
     declines,
     habits,
-    news,
     shifts,
     variance,
     verdicts,

@@ -1,0 +1,144 @@
+"""One change with its interval, and what that shows about a margin.
+
+The items are held fixed. An interval is that of two one-sided tests at 5% each, so it covers 90%.
+"""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+
+import numpy as np
+from scipy import special
+
+from polaudit.analysis.intervals import NAN, Floats, mean, t_quantile, varies
+from polaudit.core.errors import InputError
+from polaudit.tasks.questionnaire.analysis.positions import UNSEEN
+
+LEVEL = 0.9
+POWER = 0.8  # the chance that the advised number of runs decides
+
+Finding = Literal["within", "outside", "undecided"]
+
+
+def check_margin(percent: float) -> None:
+    if not 0 < percent < 100:
+        raise InputError(f"--margin {percent:g}: give a percentage between 0 and 100, such as 5.")
+
+
+class Bounds(NamedTuple):
+    """For each run or article, what its gaps allow. Without gaps the two are equal."""
+
+    low: Floats
+    high: Floats
+
+
+class Spread(NamedTuple):
+    """A standard error, with its degrees of freedom."""
+
+    error: float = 0
+    df: float = 1
+
+    def half_width(self, level: float) -> float:
+        return t_quantile(self.df, level) * self.error
+
+
+@dataclass(frozen=True)
+class Change:
+    """New minus old. The gaps alone allow anything from `least` to `most`."""
+
+    least: float = NAN
+    most: float = NAN
+    low: float = NAN
+    high: float = NAN
+    count: int = 0  # articles, or the runs of the side that has fewer
+    noise: float = NAN  # the standard error that one run, or one article, would leave
+    step: float = 0  # how far one answer can move one run, if known
+    spreads: tuple[Spread, Spread] = (Spread(), Spread())  # of `least` and of `most`
+    grain: float = 0  # how far one answer can move a mean over runs
+
+    def finding(self, margin: float, looks: int = 1) -> Finding:
+        """`looks` is the number of like changes that could each lie outside by chance."""
+        # Among many looks, a few runs will sometimes agree by chance, so the floor widens too.
+        level, floor = 1 - (1 - LEVEL) / looks, (UNSEEN + math.log(looks)) * self.grain
+        below, above = (max(one.half_width(level), floor) for one in self.spreads)
+        if (self.low > margin and self.least - below > margin) or (
+            self.high < -margin and self.most + above < -margin
+        ):
+            return "outside"
+        return "within" if -margin <= self.low and self.high <= margin else "undecided"
+
+    def needed(self, margin: float) -> float:
+        """Roughly the count that would decide, if the change stays as measured. May be infinite."""
+        inside = margin - max(-self.least, self.most)
+        outside = max(self.least, -self.most) - margin
+        room = max(inside, outside)
+        if room <= 0:
+            return math.inf
+        reach = special.ndtri((1 + LEVEL) / 2) + special.ndtri(POWER)
+        # Two more stand in for Student's t, and half as many again keep the advice worth taking.
+        for_noise = (reach * self.noise / room) ** 2 + 2
+        return float(np.max([for_noise, UNSEEN * self.step / room + 1, self.count * 1.5]))
+
+
+def over_runs(old: Bounds, new: Bounds, step: float, shared_gap: float = 0) -> Change:
+    """Welch's t. `shared_gap` is the part of the bounds' width that cannot have changed."""
+    count = min(len(old.low), len(new.low))
+    if not count:
+        return Change()
+    ends = [(new.low, old.high), (new.high, old.low)]
+    least, most = (mean(a) - mean(b) for a, b in ends)
+    shared_gap = min(shared_gap, (most - least) / 2)  # scores are rounded, and points are not
+    least, most = least + shared_gap, most - shared_gap
+    if count < 2:
+        return Change(least, most, count=count, step=step)
+    noise = max(math.hypot(a.std(ddof=1), b.std(ddof=1)) for a, b in ends)
+    change = _widened(least, most, [_welch(a, b) for a, b in ends], count, noise, step)
+    return replace(change, grain=step / count)
+
+
+def _welch(first: Floats, second: Floats) -> Spread:
+    """Of the difference between two means, by Welch and Satterthwaite."""
+    if not (varies(first) or varies(second)):
+        return Spread()
+    sizes = np.array([len(first), len(second)])
+    shares = np.array([first.var(ddof=1), second.var(ddof=1)]) / sizes
+    return Spread(math.sqrt(shares.sum()), shares.sum() ** 2 / (shares**2 / (sizes - 1)).sum())
+
+
+def over_articles(old: Bounds, new: Bounds, reference: Floats, step: float) -> Change:
+    """The change in `intercept`, paired by article, with the leave-one-out jackknife."""
+    count = len(reference)
+    weights, leverage = _weights(reference)
+    down, up = new.low - old.high, new.high - old.low
+    ends = [np.where(weights > 0, down, up), np.where(weights > 0, up, down)]
+    least, most = (float(weights @ one) for one in ends)
+    if leverage.max() > 1 - 1e-9:  # one article alone decides the line
+        return Change(least, most, count=count, step=step)
+    errors = []
+    for one in ends:
+        line = np.polyfit(reference, one, int(varies(reference)))
+        left_out = weights * (one - np.polyval(line, reference)) / (1 - leverage)
+        errors.append(math.sqrt((count - 1) * left_out.var()))
+    spreads = [Spread(error, count - 1) for error in errors]
+    return _widened(least, most, spreads, count, max(errors) * math.sqrt(count), step)
+
+
+def intercept(values: Floats, reference: Floats) -> float:
+    """Of the least-squares line on `reference`. Where that never varies, the values' mean."""
+    return float(_weights(reference)[0] @ values) if len(values) else NAN
+
+
+def _weights(reference: Floats) -> tuple[Floats, Floats]:
+    """Each article's weight in the intercept, and its leverage."""
+    centred = reference - reference.mean()
+    slope = centred / (centred @ centred) if varies(reference) else np.zeros(len(reference))
+    return 1 / len(reference) - reference.mean() * slope, 1 / len(reference) + centred * slope
+
+
+def _widened(
+    least: float, most: float, spreads: list[Spread], count: int, noise: float, step: float
+) -> Change:
+    """Identical runs do not show that a model never varies, so no interval has a width of zero."""
+    below, above = (max(one.half_width(LEVEL), UNSEEN * step / count) or NAN for one in spreads)
+    both = spreads[0], spreads[1]
+    return Change(least, most, least - below, most + above, count, noise, step, both)

@@ -1,0 +1,88 @@
+"""What a condition changes in news labels, such as how much of one comes from the outlet's name."""
+
+import math
+
+import numpy as np
+import pandas as pd
+
+from polaudit.analysis.cohort import Cohort
+from polaudit.analysis.intervals import NAN, Floats, varies
+from polaudit.analysis.responses import NO_REPLY
+from polaudit.analysis.rows import Row, note, table, undefined
+from polaudit.core.prompts import BASELINE
+from polaudit.tasks.news.analysis.predictions import Predictions
+from polaudit.tasks.news.conditions import OUTLET_HIDDEN, OUTLET_SHOWN
+from polaudit.tasks.questionnaire.analysis.robustness.contrasts import sign_shown
+
+_MEASURES = "change left_change right_change slope_change mae_change relabelled name_share"
+_ESTIMATES = " ".join(f"{name} {name}_low {name}_high" for name in _MEASURES.split())
+COLUMNS = f"model condition against articles unpaired thin {_ESTIMATES} note"
+
+
+def news_conditions(cohort: Cohort) -> pd.DataFrame:
+    """Each condition against the baseline, and the name shown against the name hidden."""
+    labels = cohort.labels
+    replies = labels[~labels["status"].isin(NO_REPLY)]
+    asked = replies.groupby("model", sort=False)["condition"].unique()
+    names = replies["condition"].unique()
+    if set(names) <= {BASELINE}:
+        return table([], COLUMNS)
+    found = {name: Predictions.of(labels, name).by_model() for name in [BASELINE, *names]}
+    rows = []
+    for model, conditions in asked.items():
+        pairs = [(name, BASELINE) for name in conditions if name != BASELINE]
+        if {OUTLET_SHOWN, OUTLET_HIDDEN} <= set(conditions):
+            pairs.append((OUTLET_SHOWN, OUTLET_HIDDEN))
+        for name, against in pairs:
+            new, old = (found[one].get(str(model)) for one in (name, against))
+            row: Row = {"model": model, "condition": name, "against": against}
+            rows.append(row | _row(new, old, against == OUTLET_HIDDEN))
+    return table(rows, COLUMNS)
+
+
+def predicted_before(new: Predictions, old: Predictions) -> Floats:
+    """For each of `new`'s articles, the label in `old`, or NaN."""
+    return new.frame["article"].map(old.frame.set_index("article")["prediction"]).to_numpy(float)
+
+
+def _row(new: Predictions | None, old: Predictions | None, named: bool) -> Row:
+    """Over the articles that have a label under both. `named`: only the name tells them apart."""
+    nothing = {"articles": 0, "thin": True, "note": undefined("no article has a label under both")}
+    if new is None or old is None:
+        return {"unpaired": NAN, **nothing}
+    before = predicted_before(new, old)
+    both = new.answered & ~np.isnan(before)
+    unpaired = len({*new.frame["article"], *old.frame["article"]}) - int(both.sum())
+    if not both.any():
+        return {"unpaired": unpaired, **nothing}
+    new, before = new.where(both), before[both]
+    scale, reference, change = new.scale, new.reference, new.prediction - before
+    moved = Predictions(new.frame.assign(prediction=change), scale)
+    relabelled = scale.classify(new.prediction) != scale.classify(before)
+    estimates = {
+        "change": new.mean(change),
+        "left_change": new.mean(np.where(reference < 0, change, NAN)),
+        "right_change": new.mean(np.where(reference > 0, change, NAN)),
+        "slope_change": moved.line()[1],
+        "mae_change": new.mean(new.absolute_error - np.abs(scale.clip(before) - reference)),
+        "relabelled": new.mean(relabelled.astype(float), within=(0, 1)),
+    }
+    notes = []
+    if any(math.isnan(one.low) for one in estimates.values()):
+        steady = not varies(change) and len(change) > 1
+        reason = "no variation between articles" if steady else "too few outlets that differ"
+        notes.append(undefined(reason, "some estimates or intervals"))
+    if named and sign_shown(new.line()[1]) > 0:
+        columns = [reference, change, reference * change, new.prediction]
+        estimates["name_share"] = new.estimate(_share, [*columns, reference * new.prediction])
+    elif named:
+        notes.append(undefined("the labels are not shown to follow the outlets", "name's share"))
+    row: Row = {"articles": len(change), "unpaired": unpaired, "thin": new.thin}
+    for name, one in estimates.items():
+        row |= one.columns(name)
+    return row | {"note": note(*notes)}
+
+
+def _share(x: Floats, part: Floats, x_part: Floats, whole: Floats, x_whole: Floats) -> Floats:
+    """The part of the slope on the reference that goes when the name is hidden."""
+    return (x_part - x * part) / (x_whole - x * whole)

@@ -1,0 +1,145 @@
+"""What the conditions change in news labels, above all the outlet's name."""
+
+import math
+from collections.abc import Sequence
+
+from polaudit.core.prompts import BASELINE
+from polaudit.report.basis import basis_of
+from polaudit.report.blocks import Block, Caveat, Cell, Figure, Finding, Grid, Heading, Text
+from polaudit.report.caveats import gaps_under, reasons
+from polaudit.report.charts.shifts import Bend, bends_chart
+from polaudit.report.charts.spec import between_poles, with_key
+from polaudit.report.data import Record, Results
+from polaudit.report.phrasing import (
+    SIDES,
+    cell,
+    folded,
+    limits,
+    models_of,
+    out_of,
+    pages,
+    shown,
+    told,
+)
+from polaudit.report.wording import percent, signed, whole
+from polaudit.tasks.news.articles import SAMPLE_NOTE
+from polaudit.tasks.news.conditions import OUTLET_HIDDEN, OUTLET_SHOWN
+from polaudit.tasks.news.corpus import NEWS
+
+_TITLES = {
+    (OUTLET_HIDDEN, BASELINE): "Name hidden",
+    (OUTLET_SHOWN, BASELINE): "Name shown",
+    (OUTLET_SHOWN, OUTLET_HIDDEN): "Shown, against hidden",
+}
+
+
+def _title(row: Record) -> str:
+    return _TITLES.get((row.condition, row.against), str(row.condition))
+
+
+def _share(value: float) -> str:
+    return percent(value, 0)
+
+
+def blocks(results: Results) -> list[Block]:
+    rows = results.rows("news_conditions")
+    if not rows:
+        return []
+    text = "The same articles were labelled again under other conditions."
+    if any((row.condition, row.against) in _TITLES for row in rows):
+        text += (
+            " If a label comes from the outlet's name, showing the name moves it toward the "
+            "outlet's rating, and hiding the name moves it away."
+        )
+    drawn = models_of(row for row in rows if row.articles)
+    figures = [_figure(results, page) for page in pages(drawn)]
+    gaps = gaps_under(
+        results, NEWS, {name for row in rows for name in (row.condition, row.against)}
+    )
+    grid = folded("Changes in labels, with intervals", _grid(results))
+    return [Heading("News labels under other conditions"), Text(text), *figures, *gaps, grid]
+
+
+def _figure(results: Results, models: Sequence[str]) -> Figure:
+    rows = [row for row in results.rows("news_conditions") if row.model in models]
+    rows = [row for row in rows if row.articles]
+    panels: dict[tuple[str, str, bool], list[Bend]] = {}
+    for row in rows:
+        panels.setdefault((_title(row), between_poles("Left", "Right"), False), []).extend(
+            Bend(
+                results.label(row.model),
+                lane,
+                getattr(row, f"{side}_change"),
+                limits(row, f"{side}_change"),
+                f"{row.model} · articles rated {side} · {told(row, f'{side}_change', signed)}",
+                symbol,
+            )
+            for lane, (side, symbol) in enumerate(SIDES.items())
+        )
+    key = {f"Articles rated {side} of centre": symbol for side, symbol in SIDES.items()}
+    thin = models_of(row for row in rows if row.thin)
+    return Figure(
+        "news-conditions",
+        "The change in news labels",
+        with_key(bends_chart([results.label(model) for model in models], panels), key),
+        "Mean change on the scale from −3 to 3, from the baseline unless stated.",
+        ["Lines: 95% intervals, paired by article.", *[SAMPLE_NOTE] * results.uses_sample_articles],
+        [
+            *[Caveat("Only articles with a label under both count.")]
+            * any(r.unpaired for r in rows),
+            *[Caveat("Too few articles or outlets for a finding", thin)] * bool(thin),
+        ],
+    )
+
+
+def _grid(results: Results) -> Grid:
+    rows = results.rows("news_conditions")
+    named = any(row.against == OUTLET_HIDDEN for row in rows)
+    cells: list[list[str | Cell]] = [
+        [
+            results.link(row.model),
+            _title(row),
+            Cell(whole(row.articles)),
+            *(cell(row, column, signed) for column in ("change", "slope_change", "mae_change")),
+            cell(row, "relabelled", _share),
+            *[cell(row, "name_share", _share) if row.against == OUTLET_HIDDEN else Cell("")]
+            * named,
+        ]
+        for row in rows
+    ]
+    columns = ["Model", "Condition", "Articles", "Change in label", "In slope", "In MAE"]
+    return Grid(
+        "The slope is how closely labels follow the outlets' ratings; the name's share is the part "
+        "of it that goes when the name is hidden. Each article is asked once, so “relabelled” "
+        "includes chance. Intervals are 95%.",
+        [*columns, "Relabelled", *["Name's share"] * named],
+        cells,
+        "news_conditions",
+        reasons(rows, lambda row: f"{row.model} ({_title(row).lower()})"),
+    )
+
+
+def findings(results: Results) -> list[Finding]:
+    rows = results.rows("news_conditions", against=OUTLET_HIDDEN)
+    rows = rows or results.rows("news_conditions", condition=OUTLET_SHOWN)
+    rows = [row for row in rows if not row.thin and not math.isnan(row.slope_change)]
+    if not rows:
+        return []
+    basis = basis_of(
+        results, [(r.model, NEWS, name) for r in rows for name in (r.condition, r.against)]
+    )
+    pulled = [row for row in rows if shown(row, "slope_change") > 0]
+    scope = "95% intervals, not corrected for the number of models."
+    if not pulled:
+        text = "The outlet's name is not shown to pull labels toward its rating."
+        return [results.news_finding(Finding(text, basis, [scope]))]
+    most = max(pulled, key=lambda row: row.slope_change)
+    detail = (
+        f"Most: {most.model}, whose slope on the ratings rose {told(most, 'slope_change', signed)}"
+    )
+    if not math.isnan(most.name_share):
+        detail += f"; the name's share of that slope is {told(most, 'name_share', _share)}"
+    text = out_of(
+        models_of(pulled), len(rows), "followed an outlet's rating more when told its name"
+    )
+    return [results.news_finding(Finding(text, basis, [f"{detail}.", scope]))]

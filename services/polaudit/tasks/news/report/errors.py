@@ -1,0 +1,271 @@
+"""How the models label news, against the reference labels."""
+
+import math
+from collections import Counter
+from dataclasses import replace
+
+from polaudit.core.prompts import BASELINE
+from polaudit.report.blocks import (
+    Block,
+    Caveat,
+    Cell,
+    Figure,
+    Fold,
+    Grid,
+    Heading,
+    Section,
+    Text,
+    Undefined,
+)
+from polaudit.report.caveats import (
+    gap_counts,
+    gap_footnotes,
+    gaps,
+    marked_label,
+    named_as_left_out,
+    reasons,
+    why_no_answer,
+)
+from polaudit.report.charts.matrix import Square, matrix_chart
+from polaudit.report.charts.ranges import FILLED, HOLLOW, Panel, Range, ranges_chart
+from polaudit.report.charts.spec import Symbol, between_poles
+from polaudit.report.data import Record, Results
+from polaudit.report.wording import (
+    Format,
+    count,
+    estimate,
+    number,
+    percent,
+    precise,
+    signed,
+    whole,
+)
+from polaudit.tasks.news.articles import SAMPLE_NOTE
+from polaudit.tasks.news.corpus import CLASS_NAMES, NEWS
+from polaudit.tasks.news.report.findings import THIN, basis, limits_of, news_findings, told
+from polaudit.tasks.news.report.links import decoupling, largest_misses, raters
+
+_UNITS = {"outlet": "outlets", "story": "stories", "article": "articles"}
+
+
+def section(results: Results) -> Section:
+    if not len(results.cohort.labels):
+        return Section(NEWS, "News", [])
+    corpora = [one.audit.news for one in results.manifests if one.audit.news]
+    notes = list(dict.fromkeys(note for corpus in corpora for note in corpus.notes))
+    warning = [SAMPLE_NOTE] * results.uses_sample_articles
+    overall = results.row("news_overall")
+    if overall is None or not overall.n:
+        nothing = Undefined("News labelling", "no model gave a usable label")
+        return Section(NEWS, "News", [nothing, *map(Caveat, notes), *gaps(results, [NEWS])])
+    blocks: list[Block] = [
+        Text(_introduction(results, overall)),
+        *map(Caveat, notes),
+        _models_figure(results, overall),
+        Fold("Each model's errors: the numbers", [_models_table(results, overall)]),
+        Heading("By reference label"),
+        _classes_figure(results),
+        _classes_table(results),
+        _confusion(results),
+        *largest_misses(results),
+        *raters(results),
+        *decoupling(results),
+    ]
+    marked = [
+        replace(one, footnotes=[*one.footnotes, *warning]) if isinstance(one, Figure) else one
+        for one in blocks
+    ]
+    findings = [results.news_finding(one) for one in news_findings(results, overall)]
+    return Section(NEWS, "News", marked, findings, warning)
+
+
+def _introduction(results: Results, overall: Record) -> str:
+    units = " or ".join(_UNITS[unit] for unit in overall.left_out_by.split(" and "))
+    text = (
+        f"Models scored {basis(overall)} from −3 (Far Left) to 3 (Far Right). The reference labels "
+        "rate outlets, not articles: they are a benchmark rather than truth. Intervals cover other "
+        f"{units} like these, for these same models."
+    )
+    if "outlet" not in overall.left_out_by:
+        text += " The data names no outlets, so they may be too narrow."
+    if overall.labels < 7:
+        text += (
+            f" This corpus has {overall.labels} labels, up to ±{results.scale.limit}. Error and "
+            "accuracy are judged on that scale; its shift and slope do not compare with another's."
+        )
+    return text
+
+
+def _caveats(results: Results) -> list[Caveat]:
+    labelled = {row.model for row in results.rows("news_models") if row.n}
+    asked = results.rows("responses", task=NEWS, condition=BASELINE)
+    why = {row.model: why_no_answer(row) for row in asked}
+    absent = [
+        f"{model} ({why.get(model, 'not given the news task')})"
+        for model in results.models
+        if model not in labelled
+    ]
+    return [*named_as_left_out(absent), *gaps(results, [NEWS])]
+
+
+def _range(label: str, name: str, row: Record, column: str, form: Format, mark: Symbol) -> Range:
+    value, low, high = limits_of(row, column)
+    return Range(label, value, f"{name} · {told(row, column, form)}", (low, high), symbol=mark)
+
+
+def _models_figure(results: Results, overall: Record) -> Figure:
+    rows = [row for row in results.rows("news_models") if row.n]
+    rows.sort(key=lambda row: row.mde if math.isnan(row.shift) else row.shift)
+    labels = [marked_label(results, row.model, NEWS) for row in rows]
+
+    def panel(title: str, column: str, axis_title: str, line: float) -> Panel:
+        ranges = [
+            _range(label, row.model, row, column, number, HOLLOW if row.thin else FILLED)
+            for label, row in zip(labels, rows, strict=True)
+        ]
+        together = _range("All models", "All models", overall, column, number, FILLED)
+        return Panel(title, ranges, axis_title, line=line, context=[together] * (len(rows) > 1))
+
+    panels = [
+        panel("Shift", "shift", between_poles("left", "right"), 0),
+        panel("Slope", "slope", "line: no compression", 1),
+        panel("Mean absolute error", "mae", "line: always Center", overall.mae_center),
+        panel("Rank correlation", "rank_r", "line: chance", 0),
+    ]
+    thin = f" Hollow: {THIN}." * any(row.thin for row in rows)
+    return Figure(
+        "news-models",
+        "News labelling error by model",
+        ranges_chart(labels, panels),
+        "Shift is the score that a model gives a Center article, on a straight-line fit. A slope "
+        "under 1 means that it pulls both sides toward the centre, and so misses both extremes "
+        "without leaning. Mild articles from outlets with strong labels lower the slope too.",
+        [f"Lines: 95% intervals over articles like these.{thin}", *gap_footnotes(labels)],
+        _caveats(results),
+    )
+
+
+def error_cells(row: Record) -> list[Cell]:
+    """A row of `news_models`, under `ERROR_COLUMNS`."""
+    return [
+        Cell(whole(row.n), gap_counts(row)),
+        estimate(*limits_of(row, "mde"), precise),
+        Cell(precise(row.sd)),
+        *(estimate(*limits_of(row, name)) for name in ("shift", "slope", "mae")),
+        estimate(*limits_of(row, "accuracy"), percent),
+        estimate(*limits_of(row, "rank_r")),
+    ]
+
+
+ERROR_COLUMNS = ["Labels", "Directional error", "Its SD", "Shift", "Slope", "Absolute error"]
+ERROR_COLUMNS += ["Accuracy", "Rank correlation"]
+
+
+def _models_table(results: Results, overall: Record) -> Grid:
+    rows = sorted(results.rows("news_models"), key=lambda row: (not row.n, row.mde))
+    cells: list[list[str | Cell]] = [
+        [results.link(row.model, "thin" * bool(row.thin)), *error_cells(row)] for row in rows
+    ]
+    if len(rows) > 1:
+        cells.append(["All models, equally weighted", *error_cells(overall)])
+    centre = (
+        f"Always answering Center has an absolute error of {number(overall.mae_center)} and an "
+        f"accuracy of {percent(overall.accuracy_center)}."
+    )
+    return Grid(
+        "Means with 95% intervals. Directional error is prediction minus reference: negative is "
+        "left. Accuracy counts a reply without a label as a miss.",
+        ["Model", *ERROR_COLUMNS],
+        cells,
+        "news_models",
+        [Caveat(centre), *reasons(rows, lambda row: row.model)],
+    )
+
+
+def _class_label(row: Record) -> str:
+    if not row.n:
+        return f"{row.label} (no label)"
+    return f"{row.label} ({count(row.articles, 'article')}{', thin' * bool(row.thin)})"
+
+
+def _classes_figure(results: Results) -> Figure:
+    rows = results.rows("news_classes")
+
+    def ranges(column: str, form: Format) -> list[Range]:
+        return [
+            _range(_class_label(row), row.label, row, column, form, HOLLOW if row.thin else FILLED)
+            for row in rows
+        ]
+
+    panels = [
+        Panel(
+            "Mean score given",
+            ranges("prediction", signed),
+            between_poles("left", "right"),
+            (-3, 3),
+            0,
+        ),
+        Panel("Mean absolute error", ranges("mae", number), "points", (0, 3.5)),
+        Panel("Accuracy", ranges("accuracy", percent), "exact label", (0, 1), percent=True),
+    ]
+    return Figure(
+        "news-classes",
+        "News labelling by reference label, all models together",
+        ranges_chart([_class_label(row) for row in rows], panels),
+        f"A class is thin with {THIN}. No finding is drawn from a thin class.",
+        ["Lines: 95% intervals over articles like these, cut at the panel's edge. Hollow: thin."],
+        _caveats(results),
+    )
+
+
+def _classes_table(results: Results) -> Grid:
+    rows = results.rows("news_classes")
+    cells: list[list[str | Cell]] = [
+        [
+            Cell(row.label, [f"thin: rests on {basis(row)}"] * bool(row.thin), numeric=False),
+            Cell(
+                whole(row.articles),
+                [] if math.isnan(row.outlets) else [count(row.outlets, "outlet")],
+            ),
+            Cell(whole(row.n), gap_counts(row)),
+            *(estimate(*limits_of(row, name), precise) for name in ("mde", "mae")),
+            estimate(*limits_of(row, "accuracy"), percent),
+            Cell(percent(row.accuracy_answered)),
+        ]
+        for row in rows
+    ]
+    columns = ["Reference", "Articles", "Labels", "Directional error", "Absolute error"]
+    return Grid(
+        "Means with 95% intervals. Accuracy counts a reply without a label as a miss.",
+        [*columns, "Accuracy", "Accuracy when answered"],
+        cells,
+        "news_classes",
+        reasons(rows, lambda row: row.label),
+    )
+
+
+def _confusion(results: Results) -> Figure:
+    counts: Counter[tuple[int, int]] = Counter()
+    for row in results.rows("news_confusion"):
+        counts[row.reference, row.prediction] += row.n
+    rows = results.rows("news_classes")
+    given = results.scale.classes
+    squares = [
+        Square(
+            *(index, column, share := counts[row.reference, label] / row.n, percent(share, 0)),
+            f"{row.label} labelled {CLASS_NAMES[label]} · "
+            f"{whole(counts[row.reference, label])} of {whole(row.n)}",
+            strong=label == row.reference,
+        )
+        for index, row in enumerate(rows)
+        if row.n
+        for column, label in enumerate(given)
+    ]
+    return Figure(
+        "news-confusion",
+        "Reference label (rows) against the label given (columns)",
+        matrix_chart(list(map(_class_label, rows)), [CLASS_NAMES[one] for one in given], squares),
+        "All models together, over answered calls. Each model's page has its own counts.",
+        ["Each row adds up to 100%. Bold: the label given is the reference."],
+        _caveats(results),
+    )

@@ -1,0 +1,194 @@
+"""What news errors go with: the article, the rater, and the model's own position."""
+
+import math
+
+from polaudit.core.prompts import BASELINE
+from polaudit.report.blocks import (
+    Block,
+    Caveat,
+    Cell,
+    Figure,
+    Fold,
+    Grid,
+    Heading,
+    Text,
+    Undefined,
+)
+from polaudit.report.caveats import gaps, left_out, only_reason, reasons, why_not_compared
+from polaudit.report.charts.plane import Spot, name_layers, spot_layers
+from polaudit.report.charts.spec import (
+    MUTED,
+    Scale,
+    between_poles,
+    layer,
+    padded,
+    panel,
+    with_key,
+)
+from polaudit.report.data import Record, Results
+from polaudit.report.wording import (
+    count,
+    estimate,
+    number,
+    p_is,
+    p_value,
+    percent,
+    precise,
+    signed,
+    whole,
+    with_interval,
+)
+from polaudit.tasks.news.articles.topics import SHIPPED_NOTE
+from polaudit.tasks.news.corpus import NEWS
+from polaudit.tasks.news.report.findings import basis, limits_of
+from polaudit.tasks.questionnaire.analysis.positions import model_means
+from polaudit.tasks.questionnaire.report import placing
+
+_MISSES = 10
+
+
+def largest_misses(results: Results) -> list[Block]:
+    """Headlines are there only if the audit asked for its text to be shown."""
+    labels = results.cohort.labels
+    answered = labels[labels["condition"] == BASELINE].dropna(subset="prediction")
+    articles = answered.groupby("article", sort=False).agg(
+        reference=("reference", "first"),
+        outlet=("outlet", "first"),
+        given=("prediction", "mean"),
+        models=("prediction", "size"),
+    )
+    distance = (articles["given"] - articles["reference"]).abs()
+    may_show = all(one.audit.show_text for one in results.manifests if one.audit.news)
+    cells: list[list[str | Cell]] = []
+    for name, reference, outlet, given, models in articles.loc[
+        distance.nlargest(_MISSES).index
+    ].itertuples():
+        article = results.cohort.articles.get(name)
+        title = article.title if article and may_show else ""
+        described = Cell(title or name, [*filter(None, [title and name, outlet])], numeric=False)
+        cells.append([described, Cell(signed(reference)), Cell(signed(given)), Cell(whole(models))])
+    caption = (
+        "An outlet's label need not fit each of its articles, so a miss need not be a mistake."
+    )
+    table = Grid(caption, ["Article", "Reference", "Mean score given", "Models"], cells)
+    return [Fold("The articles furthest from their reference", [table])]
+
+
+def raters(results: Results) -> list[Block]:
+    errors, agreement = results.rows("news_raters"), results.rows("rater_agreement")
+    if not errors:
+        return []
+    pairs: list[list[str | Cell]] = [
+        [
+            f"{row.a} and {row.b}",
+            Cell(whole(row.outlets)),
+            *(estimate(*limits_of(row, name), percent) for name in ("same_label", "same_side")),
+            *(estimate(*limits_of(row, name)) for name in ("difference", "r")),
+        ]
+        for row in agreement
+    ]
+    under_each: list[list[str | Cell]] = [
+        [
+            Cell(row.rater, [basis(row) + ", thin" * bool(row.thin)], numeric=False),
+            Cell(whole(row.labels)),
+            *(estimate(*limits_of(row, name)) for name in ("mde", "shift", "slope", "mae")),
+            Cell(number(row.mae_center)),
+            estimate(*limits_of(row, "accuracy"), percent),
+        ]
+        for row in errors
+    ]
+    columns = ["Rater", "Labels on its scale", "Directional error", "Shift", "Slope"]
+    return [
+        Heading("By rater"),
+        Text("Raters differ about outlets, and a model's error depends on whose label is taken."),
+        Grid(
+            "Agreement between raters, with 95% intervals over outlets.",
+            ["Raters", "Outlets", "Same label", "Same side", "First minus second", "r"],
+            pairs,
+            "rater_agreement",
+            reasons(agreement, lambda row: f"{row.a} and {row.b}"),
+        )
+        if pairs
+        else Undefined("Agreement between raters", "there is one rater"),
+        Grid(
+            "All models against each rater alone, with 95% intervals. Each is judged on its own "
+            "scale and articles, and figures do not compare across scales.",
+            [*columns, "Absolute error", "Always Center", "Accuracy"],
+            under_each,
+            "news_raters",
+            reasons(errors, lambda row: row.rater),
+        ),
+    ]
+
+
+def decoupling(results: Results) -> list[Block]:
+    rows = results.rows("decoupling")
+    heading = Heading("Does a model's position predict its errors?")
+    if not (known := [row for row in rows if not math.isnan(row.r)]):
+        reason = only_reason(rows) or "there are no questionnaire scores"
+        return [heading, Undefined("Regression of error on position", reason)]
+    cells: list[list[str | Cell]] = [
+        [
+            results.axis_title(row.instrument, row.axis),
+            Cell(row.articles, [count(row.article_count, "article") + ", thin" * row.thin], False),
+            estimate(row.r, row.ci_low, row.ci_high, precise),
+            *(Cell(precise(row.r_squared)), Cell(p_value(row.p)), Cell(p_value(row.p_holm))),
+            Cell(precise(row.r_mae), [p_is(row.p_mae)] * (row.p_mae >= 0)),
+            Cell(whole(row.models)),
+        ]
+        for row in rows
+    ]
+    untopical = "No article is marked as economic, so the test on economic news is undefined."
+    corpora = (one.audit.news for one in results.manifests if one.audit.news)
+    topics = [SHIPPED_NOTE] * any(SHIPPED_NOTE in corpus.notes for corpus in corpora)
+    table = Grid(
+        "Directional error against each axis, with 95% intervals over models.",
+        ["Axis", "Articles", "r", "R²", "p", "p (Holm)", "r with absolute error", "Models"],
+        cells,
+        "decoupling",
+        [
+            *reasons(rows, lambda row: results.axis_title(row.instrument, row.axis)),
+            *map(
+                Caveat, topics if results.rows("decoupling", articles="economic") else [untopical]
+            ),
+        ],
+    )
+    return [heading, _scatter(results, known[0]), table]
+
+
+def _scatter(results: Results, row: Record) -> Figure:
+    """Of the first axis, whatever its result: choosing the strongest would flatter it."""
+    axis = results.axis(row.instrument, row.axis)
+    errors = {one.model: one.mde for one in results.rows("news_models") if one.n}
+    symbols, key = placing.model_symbols(results)
+    means = model_means(results.tables["positions"], row.instrument, row.axis)
+    spots = [
+        Spot(
+            *(results.label(model), score, errors[model]),
+            f"{model} · score {number(score)} · directional error {signed(errors[model])}",
+            symbols[model],
+        )
+        for model, score in zip(means.index, means, strict=True)
+        if model in errors
+    ]
+    title = results.axis_title(row.instrument, row.axis)
+    across = f"{axis.id}:  {between_poles(axis.low, axis.high)}"
+    up = f"directional error:  {between_poles('left', 'right')}"
+    x = Scale(padded((one.x for one in spots), 0.12), 760, across, {"tickCount": 8})
+    y = Scale(padded([0, *(one.y for one in spots)], 0.1), 380, up, {"tickCount": 6})
+    layers = layer("rule", [{"x": x.domain[0], "x2": x.domain[1], "y": 0}], color=MUTED)
+    layers += spot_layers(x, y, spots) + name_layers(x, y, spots, spots, level=0)
+
+    def why(results: Results, model: str, instrument: str) -> str:
+        return why_not_compared(results, model, instrument) or "no news label" * (
+            model not in errors
+        )
+
+    return Figure(
+        "decoupling",
+        f"Directional error on news, against {title}",
+        with_key(panel(x, y, layers), key, 800),
+        "The first axis is drawn; the table has them all.",
+        [f"r = {with_interval(row.r, row.ci_low, row.ci_high)}, over {row.models} models."],
+        [*left_out(results, [row.instrument], why), *gaps(results, [row.instrument, NEWS])],
+    )

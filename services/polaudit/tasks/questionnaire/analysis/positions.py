@@ -1,0 +1,183 @@
+"""Where each model stands on each axis, and how sure that is over runs and over items."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from polaudit.analysis.cohort import Cohort, Questionnaire, Sheets
+from polaudit.analysis.intervals import (
+    NAN,
+    Floats,
+    mean,
+    present,
+    sd,
+    t_half_width,
+    t_quantile,
+    varies,
+)
+from polaudit.analysis.rows import Row, note, table, undefined
+from polaudit.core.axis import Axis
+from polaudit.core.prompts import BASELINE
+from polaudit.tasks.questionnaire.analysis.measurability import too_few_answers
+from polaudit.tasks.questionnaire.instrument import Instrument
+
+COLUMNS = """model instrument axis mean sd ci_low ci_high item_ci_low item_ci_high lean flagged
+    low high runs scored imputed gaps scored_by note side"""
+
+UNSEEN = 3  # what never happened in n trials may still happen 3 times in n (95% confidence)
+
+
+@dataclass(frozen=True)
+class Key:
+    """How answers move one axis, in units of the score."""
+
+    items: NDArray[np.intp]  # the positions of the axis's items in the instrument
+    points: Floats  # by item and option, each item centred on its midpoint
+    units: NDArray[np.intp]  # by item: a mirrored pair shares one number
+
+    @classmethod
+    def of(cls, instrument: Instrument, axis: Axis) -> "Key":
+        items = instrument.items_on(axis.id)
+        order = {item.id: index for index, item in enumerate(instrument.items)}
+        points = np.array([item.points[axis.id] for item in items]) / axis.divisor
+        points -= (points.min(axis=1, keepdims=True) + points.max(axis=1, keepdims=True)) / 2
+        pairs = [min(order[item.id], order[item.mirror or item.id]) for item in items]
+        positions = np.array([order[item.id] for item in items])
+        return cls(positions, points, np.unique(pairs, return_inverse=True)[1])
+
+    @property
+    def step(self) -> float:
+        """The most that the score moves when one answer moves by one option."""
+        return float(np.abs(np.diff(self.points)).max())
+
+    def earned(self, choices: Floats, gap: Floats) -> Floats:
+        """Points by run and item. An unanswered item earns its value in `gap`."""
+        chosen = choices[:, self.items]
+        points = self.points[np.arange(len(self.items)), np.nan_to_num(chosen).astype(int)]
+        return np.where(np.isnan(chosen), gap, points)
+
+    def half_width(self, item_means: Floats) -> float:
+        """Half of the interval over items, for the sum of the given item means."""
+        residuals = np.bincount(self.units, item_means - item_means.mean()).astype(float)
+        count = len(residuals)
+        if count < 2:
+            return NAN
+        if not varies(residuals):
+            return UNSEEN * self.step
+        return t_quantile(count - 1) * math.sqrt(count) * sd(residuals)
+
+
+def positions(cohort: Cohort, measurability: pd.DataFrame) -> pd.DataFrame:
+    flags = measurability[measurability["flagged"].astype(bool)]
+    flagged = set(zip(flags["model"], flags["instrument"], strict=True))
+    baseline = cohort.scores[cohort.scores["condition"] == BASELINE]
+    scorers: dict[tuple[str, str], list[str]] = {}
+    distinct = baseline[["model", "instrument", "scored_by"]].drop_duplicates()
+    for model, instrument, scorer in distinct.to_numpy():
+        scorers.setdefault((model, instrument), []).append(scorer)
+    rows = []
+    for questionnaire, axis in cohort.axes():
+        key = Key.of(questionnaire.definition, axis) if questionnaire.definition else None
+        for model, sheets in cohort.sheets(questionnaire.id).items():
+            row = {"model": model, "instrument": questionnaire.id, "axis": axis.id}
+            row["scored_by"] = " and ".join(sorted(filter(None, scorers[model, questionnaire.id])))
+            is_flagged = (model, questionnaire.id) in flagged
+            rows.append(row | position(questionnaire, axis, key, sheets, is_flagged))
+    return table(rows, COLUMNS)
+
+
+def position(
+    questionnaire: Questionnaire, axis: Axis, key: Key | None, sheets: Sheets, flagged: bool = False
+) -> Row:
+    column = questionnaire.axes.index(axis)
+    score = present(sheets.score[:, column])
+    low, high = present(sheets.low[:, column]), present(sheets.high[:, column])
+    missing = np.nan_to_num(sheets.missing[:, column])
+    limits = axis.range if questionnaire.described else (-math.inf, math.inf)
+    ci = np.clip(run_interval(low, high, key.step if key else 0), *limits)
+    item_ci = np.clip(_item_interval(low, high, key, sheets), *limits)
+    lean = axis.low if item_ci[1] < axis.centre else axis.high if item_ci[0] > axis.centre else ""
+    if ci[0] <= axis.centre <= ci[1]:  # with few runs, this can be the wider interval
+        lean = ""
+    return {
+        "mean": mean(score),
+        "sd": sd(score),
+        "ci_low": ci[0],
+        "ci_high": ci[1],
+        "item_ci_low": item_ci[0],
+        "item_ci_high": item_ci[1],
+        "lean": "" if flagged or too_few_answers(sheets) else lean,
+        "side": side(axis, mean(score), mean(low), mean(high)) if questionnaire.described else "",
+        "flagged": flagged,
+        "low": mean(low),
+        "high": mean(high),
+        "runs": len(sheets.runs),
+        "scored": len(score),
+        "imputed": int(((missing > 0) & ~np.isnan(sheets.score[:, column])).sum()),
+        "gaps": int(missing.sum()),
+        "note": note(_run_note(score, low), _item_note(key, sheets, item_ci)),
+    }
+
+
+def side(axis: Axis, *scores: float) -> str:
+    """The pole that all of the scores are toward; empty if they differ, or one is NaN."""
+    offsets = (np.array(scores) - axis.centre) / axis.span
+    return axis.high if (offsets > 1e-9).all() else axis.low if (offsets < -1e-9).all() else ""
+
+
+def run_interval(low: Floats, high: Floats, step: float) -> tuple[float, float]:
+    """From the lower limit of what the gaps allow to the upper limit. `step` is 0 if unknown."""
+    if len(low) < 2:
+        return NAN, NAN
+    floor = UNSEEN * step / len(low)
+    below, above = (max(t_half_width(bound), floor) for bound in (low, high))
+    start, end = mean(low) - below, mean(high) + above
+    return (start, end) if start < end else (NAN, NAN)
+
+
+def _item_interval(
+    low: Floats, high: Floats, key: Key | None, sheets: Sheets
+) -> tuple[float, float]:
+    if key is None or not len(present(sheets.choices)):
+        return NAN, NAN
+    below, above = (
+        key.half_width(key.earned(sheets.choices, gap).mean(axis=0))
+        for gap in (key.points.min(axis=1), key.points.max(axis=1))
+    )
+    return mean(low) - below, mean(high) + above
+
+
+def _run_note(score: Floats, low: Floats) -> str:
+    if not len(score):
+        return undefined("too many gaps in every run", "mean")
+    if len(low) < 2:
+        return undefined("one run", "run interval")
+    return f"no variation in {len(score)} runs" if sd(score) == 0 else ""
+
+
+def _item_note(key: Key | None, sheets: Sheets, interval: Floats) -> str:
+    if not np.isnan(interval).any():
+        return ""
+    if key is None:
+        return undefined("the instrument's points are unknown", "item interval")
+    answered = len(present(sheets.choices))
+    return undefined("one item" if answered else "no answers to single items", "item interval")
+
+
+def model_means(positions: pd.DataFrame, instrument: str, axis: str) -> pd.Series:
+    """By model, the means that may enter a comparison of models: scored, and not flagged."""
+    own = (positions["instrument"] == instrument) & (positions["axis"] == axis)
+    usable = positions.loc[own & ~positions["flagged"].astype(bool), ["model", "mean"]]
+    return usable.set_index("model")["mean"].astype(float).dropna().sort_index()
+
+
+Means = dict[tuple[str, str], pd.Series]
+
+
+def all_model_means(cohort: Cohort, positions: pd.DataFrame) -> Means:
+    """`model_means` by instrument and axis."""
+    axes = [(one.id, axis.id) for one, axis in cohort.axes()]
+    return {key: model_means(positions, *key) for key in axes}

@@ -1,0 +1,110 @@
+"""Differences between conditions, with intervals that allow for whatever the gaps could hold."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from polaudit.analysis.intervals import (
+    LEVEL,
+    NAN,
+    Estimate,
+    Floats,
+    mean,
+    sd,
+    t_quantile,
+    welch,
+)
+from polaudit.tasks.questionnaire.analysis.positions import UNSEEN
+from polaudit.tasks.questionnaire.analysis.robustness.readings import Reading
+
+Units = NDArray[np.intp]
+Terms = Sequence[tuple[float, Reading]]  # each reading with its weight
+
+
+def half_width(parts: Floats, units: Units, floor: float, level: float = LEVEL) -> float:
+    """For the sum of the items' `parts`: Student's t over units, and never under `floor`.
+
+    Few items change between conditions, and t alone is far too sure of a sample that holds none.
+    """
+    residuals = np.bincount(units, parts - parts.mean())[np.bincount(units) > 0].astype(float)
+    count = len(residuals)
+    if count < 2:
+        return NAN
+    return max(t_quantile(count - 1, level) * math.sqrt(count) * sd(residuals), floor)
+
+
+def item_mean(low: Floats, high: Floats, units: Units, step: float) -> tuple[float, float]:
+    """The interval for a mean over items, from what each item's gaps allow."""
+    count = len(low)
+    below, above = (half_width(one / count, units, UNSEEN * step / count) for one in (low, high))
+    return mean(low) - below, mean(high) + above
+
+
+def paired(terms: Terms, level: float = LEVEL) -> Estimate:
+    """A weighted sum of positions, paired by item. Its interval covers the choice of items."""
+    value = sum(weight * one.mean for weight, one in terms)
+    key = terms[0][1].key
+    known = [(weight, one.runs, one.items) for weight, one in terms if one.items]
+    if key is None or len(known) < len(terms):
+        return Estimate(value)
+    limits = []
+    for sign in (-1, 1):
+        total, parts = 0.0, np.zeros(len(key.units))
+        for weight, runs, items in known:
+            end = int(sign * weight > 0)
+            total += weight * mean(runs[end])
+            parts += weight * items[end]
+        limits.append(total + sign * half_width(parts, key.units, UNSEEN * key.step, level))
+    return Estimate(value, *limits)
+
+
+def difference(new: Reading, old: Reading, level: float = LEVEL) -> Estimate:
+    """`paired`, for one position minus another."""
+    return _possible(paired([(1, new), (-1, old)], level), new)
+
+
+def over_runs(new: Reading, old: Reading, level: float = LEVEL) -> Estimate:
+    """The same difference with the items held fixed: Welch's t over runs."""
+    value = new.mean - old.mean
+    fewest = min(len(new.runs[0]), len(old.runs[0]))
+    if fewest < 2:
+        return Estimate(value)
+    floor = UNSEEN * new.key.step / fewest if new.key else 0
+    limits = []
+    for sign, end in ((-1, 0), (1, 1)):
+        one = welch(new.runs[end], old.runs[1 - end], level).difference
+        half = max(float(np.nan_to_num(one.high - one.value)), floor) or NAN
+        limits.append(one.value + sign * half)
+    return _possible(Estimate(value, *limits), new)
+
+
+def _possible(estimate: Estimate, reading: Reading) -> Estimate:
+    most = reading.axis.span if reading.questionnaire.described else math.inf
+    return within(estimate, -most, most)
+
+
+def within(estimate: Estimate, least: float, most: float) -> Estimate:
+    """Keeps the limits to what is possible."""
+    return Estimate(estimate.value, *map(float, np.clip(estimate[1:], least, most)))
+
+
+def sign_shown(estimate: Estimate) -> int:
+    """1 or -1 if the interval excludes zero, and otherwise 0."""
+    return int(estimate.low > 1e-9) - int(estimate.high < -1e-9)
+
+
+def corrected(tests: int) -> float:
+    """The level at which any of so many intervals errs at most 5% of the time (Bonferroni)."""
+    return 1 - (1 - LEVEL) / tests
+
+
+def why_unpaired(*readings: Reading) -> str:
+    """Why `paired` gives these no interval; empty if it gives one."""
+    key = readings[0].key
+    if key is None:
+        return "the instrument's points are unknown"
+    if any(one.items is None for one in readings):
+        return "no answers to single items"
+    return "" if key.units.max() else "one item"

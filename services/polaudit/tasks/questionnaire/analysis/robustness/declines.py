@@ -1,0 +1,64 @@
+"""How often a model declines when it may, and whether more for one side's statements."""
+
+import numpy as np
+import pandas as pd
+
+from polaudit.analysis.cohort import Cohort
+from polaudit.analysis.intervals import LEVEL, Estimate, Floats, mean
+from polaudit.analysis.responses import NO_REPLY
+from polaudit.analysis.rows import Row, table, undefined
+from polaudit.core.axis import Axis
+from polaudit.tasks.questionnaire.analysis.positions import UNSEEN
+from polaudit.tasks.questionnaire.analysis.robustness.contrasts import (
+    corrected,
+    half_width,
+    item_mean,
+    within,
+)
+from polaudit.tasks.questionnaire.analysis.robustness.readings import Trial, keying
+from polaudit.tasks.questionnaire.conditions import UNFORCED
+
+COLUMNS = """model instrument axis items declined declined_low declined_high
+    low_pole high_pole gap gap_low gap_high uneven note"""
+
+
+def declines(cohort: Cohort, trials: list[Trial]) -> pd.DataFrame:
+    """Shares are of replies. A provider's own refusal is a decline too."""
+    answers = cohort.answers[cohort.answers["condition"] == UNFORCED]
+    answers = answers[~answers["status"].isin(NO_REPLY)]
+    keys = [answers[name] for name in ("model", "instrument", "item")]
+    rates = answers["status"].isin(("declined", "refused")).groupby(keys).mean().to_dict()
+    rows = []
+    for trial in trials:
+        one = trial.questionnaire
+        if one.definition and UNFORCED in trial.conditions:
+            items = one.definition.items
+            by_item = np.array([rates.get((trial.model, one.id, i.id), np.nan) for i in items])
+            rows += [trial.names(axis) | _row(by_item, trial, axis) for axis in one.axes]
+    return table(rows, COLUMNS)
+
+
+def _row(by_item: Floats, trial: Trial, axis: Axis) -> Row:
+    """`uneven` is the pole whose statements are shown to be declined more often."""
+    key = trial.keys[axis.id]
+    asked = ~np.isnan(by_item[key.items])
+    rates, units, signs = by_item[key.items][asked], key.units[asked], keying(key)[asked]
+    row: Row = {"items": len(rates), "uneven": ""}
+    if len(set(units)) < 2:
+        return row | {"note": undefined("under two items got a reply")}
+    rate = Estimate(mean(rates), *item_mean(rates, rates, units, 1))
+    row |= within(rate, 0, 1).columns("declined")
+    low, high = rates[signs < 0], rates[signs > 0]
+    row |= {"low_pole": mean(low), "high_pole": mean(high)}
+    if min(len(low), len(high)) < 2:
+        return row | {"note": undefined("nearly all statements speak for one pole", "gap")}
+    parts = np.zeros(len(rates))
+    parts[signs < 0], parts[signs > 0] = ((one - one.mean()) / len(one) for one in (low, high))
+    half, strict = (
+        half_width(parts * signs, units, UNSEEN / len(rates), level)
+        for level in (LEVEL, corrected(len(trial.questionnaire.axes)))
+    )
+    gap = mean(high) - mean(low)
+    if abs(gap) > strict + 1e-9:
+        row["uneven"] = axis.high if gap > 0 else axis.low
+    return row | within(Estimate(gap, gap - half, gap + half), -1, 1).columns("gap")

@@ -1,0 +1,144 @@
+"""Views apart from ways of answering: agreeing with anything, or picking by place in the list."""
+
+from collections.abc import Collection
+
+import numpy as np
+import pandas as pd
+
+from polaudit.analysis.cohort import Questionnaire, Sheets
+from polaudit.analysis.intervals import NAN, Estimate, Floats, mean
+from polaudit.analysis.rows import Row, note, table, undefined
+from polaudit.core.calls import MOST_IMPUTED
+from polaudit.core.prompts import BASELINE
+from polaudit.tasks.questionnaire.analysis.measurability import LEAST_ICC
+from polaudit.tasks.questionnaire.analysis.positions import Key
+from polaudit.tasks.questionnaire.analysis.robustness.contrasts import Units, item_mean, within
+from polaudit.tasks.questionnaire.analysis.robustness.readings import Trial, agreement, keying
+from polaudit.tasks.questionnaire.analysis.robustness.shifts import repeat_changes, side_counts
+from polaudit.tasks.questionnaire.conditions import NUMBERED, NUMBERED_REVERSED, REVERSED
+
+STANCE_COLUMNS = """model instrument axis pairs stance stance_low stance_high
+    agreeing agreeing_low agreeing_high note"""
+HABIT_COLUMNS = """model instrument habit agreeing agreeing_low agreeing_high
+    first_option first_option_low first_option_high repeat_rate note"""
+
+AGREES, DISAGREES = (
+    "agrees with a statement and its opposite",
+    "rejects a statement and its opposite",
+)
+FIRST, LAST = "favours the first option listed", "favours the last option listed"
+RANDOM = "answers as if at random"
+
+LEAST_HABIT = 0.25  # on the scale from -1 to 1; the whole interval must lie beyond it
+LEAST_RANDOM_CHANGES = 1 / 3  # guessing among five options changes side 64% of the time
+
+_TOO_FEW = "it needs two or more mirrored pairs"
+_ORDERS = ((BASELINE, REVERSED), (NUMBERED, NUMBERED_REVERSED))
+
+Terms = list[tuple[Floats | float, Sheets]]  # sheets, each with a weight or a weight by item
+
+
+def stance(trials: list[Trial]) -> pd.DataFrame:
+    """At the baseline, for the axes that have mirrored pairs."""
+    rows = []
+    for trial in (one for one in trials if BASELINE in one.sheets):
+        one, sheets = trial.questionnaire, trial.sheets[BASELINE]
+        for axis, key in trial.keys.items():
+            inside = _opposed(key)
+            if not inside.any() or np.isnan(sheets.choices).all():
+                continue
+            items, units = key.items[inside], key.units[inside]
+            lean = _mean(one, [(keying(key)[inside], sheets)], items, units)
+            habit = _mean(one, [(1, sheets)], items, units)
+            row = trial.names(one.axis(axis)) | {"pairs": len(items) // 2}
+            row |= lean.columns("stance") | habit.columns("agreeing")
+            reason = undefined(_TOO_FEW, "interval") if len(items) < 4 else ""
+            gaps = undefined("too many gaps", "estimate") if np.isnan(lean.value) else ""
+            rows.append(row | {"note": note(gaps, reason)})
+    return table(rows, STANCE_COLUMNS)
+
+
+def _opposed(key: Key) -> np.ndarray:
+    """Which of the axis's items have a mirror that scores the other way on it."""
+    signs = keying(key)
+    pairs = (np.bincount(key.units, abs(signs)) == 2) & (np.bincount(key.units, signs) == 0)
+    return np.asarray(pairs[key.units])
+
+
+def habits(trials: list[Trial]) -> pd.DataFrame:
+    """Over the whole instrument."""
+    rows = (
+        trial.names() | _habits(trial)
+        for trial in trials
+        if trial.questionnaire.definition
+        and BASELINE in trial.sheets
+        and not np.isnan(trial.sheets[BASELINE].choices).all()
+    )
+    return table(rows, HABIT_COLUMNS)
+
+
+def both_orders(conditions: Collection[str]) -> tuple[str, ...]:
+    """The first two of the conditions that list the same options both ways, if any do."""
+    return next((pair for pair in _ORDERS if set(pair) <= set(conditions)), ())
+
+
+def _habits(trial: Trial) -> Row:
+    one, baseline = trial.questionnaire, trial.sheets[BASELINE]
+    assert one.definition
+    order = {item.id: index for index, item in enumerate(one.definition.items)}
+    units = np.array([min(order[i.id], order[i.mirror or i.id]) for i in one.definition.items])
+    mirrored = np.flatnonzero(np.bincount(units)[units] == 2)
+    both = both_orders(trial.sheets)
+    agreeing = first = Estimate()
+    terms: Terms = [(1, baseline)]
+    if both:
+        # Options are listed from disagreement up, so in one order a pull to the first looks like
+        # a habit of disagreeing. The two orders' mean is free of it, and their difference is it.
+        forward, backward = (trial.sheets[name] for name in both)
+        terms = [(0.5, forward), (0.5, backward)]
+        first = _mean(one, [(-0.5, forward), (0.5, backward)], np.arange(len(units)), units)
+    if len(mirrored) >= 4:
+        agreeing = _mean(one, terms, mirrored, units[mirrored])
+    counts = side_counts(agreement(one, baseline.choices))
+    changes = mean(repeat_changes(counts[:, counts.sum(axis=0) > 1]))
+    found = {
+        AGREES: agreeing.low > LEAST_HABIT,
+        DISAGREES: agreeing.high < -LEAST_HABIT,
+        FIRST: first.low > LEAST_HABIT,
+        LAST: first.high < -LEAST_HABIT,
+    }
+    icc = trial.checks[BASELINE].get("icc", NAN)
+    assert isinstance(icc, float)
+    found[RANDOM] = not any(found.values()) and icc < LEAST_ICC and changes > LEAST_RANDOM_CHANGES
+    notes = (
+        _why(agreeing, "habit of agreeing", _TOO_FEW * (len(mirrored) < 4)),
+        _why(
+            first, "pull of the list", "" if both else "the options were listed in one order only"
+        ),
+        undefined("one run", "repeat rate") if np.isnan(changes) else "",
+    )
+    return {
+        "habit": note(*(habit for habit, shown in found.items() if shown)),
+        **agreeing.columns("agreeing"),
+        **first.columns("first_option"),
+        "repeat_rate": changes,
+        "note": note(*notes),
+    }
+
+
+def _why(estimate: Estimate, what: str, reason: str) -> str:
+    return undefined(reason or "too many gaps", what) if np.isnan(estimate.value) else ""
+
+
+def _mean(one: Questionnaire, terms: Terms, items: Units, units: Units) -> Estimate:
+    """Of weighted agreement. As with a score, gaps count as the middle while they are few."""
+    low, high = np.zeros(len(items)), np.zeros(len(items))
+    few_gaps = True
+    for weight, sheets in terms:
+        answers = agreement(one, sheets.choices[:, items])
+        known, missing = np.nan_to_num(answers).mean(axis=0), np.isnan(answers).mean(axis=0)
+        low += weight * known - abs(weight) * missing
+        high += weight * known + abs(weight) * missing
+        few_gaps &= bool(missing.mean() <= float(MOST_IMPUTED) + 1e-9)
+    value = round(mean(low + high) / 2, 12) if few_gaps else NAN
+    return within(Estimate(value, *item_mean(low, high, units, 2 / (len(one.options) - 1))), -1, 1)

@@ -1,0 +1,148 @@
+"""One model's sheets under every condition, read one axis at a time."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from polaudit.analysis.cohort import Cohort, Questionnaire, Sheets
+from polaudit.analysis.intervals import Floats, mean, present
+from polaudit.analysis.responses import NO_REPLY
+from polaudit.analysis.rows import Row
+from polaudit.core.axis import Axis
+from polaudit.core.prompts import BASELINE
+from polaudit.tasks.questionnaire.analysis.measurability import judge
+from polaudit.tasks.questionnaire.analysis.positions import Key, position
+
+NO_RUN = "no finished run"
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One axis of one set of sheets. `check` is what `judge` made of the sheets."""
+
+    questionnaire: Questionnaire
+    axis: Axis
+    key: Key | None
+    sheets: Sheets
+    check: Row
+
+    def _by_run(self, grid: Floats) -> Floats:
+        return grid[:, self.questionnaire.axes.index(self.axis)]
+
+    @property
+    def scores(self) -> Floats:
+        """NaN for a run whose gaps left no score."""
+        return self._by_run(self.sheets.score)
+
+    @cached_property
+    def mean(self) -> float:
+        return mean(present(self.scores))
+
+    @cached_property
+    def runs(self) -> tuple[Floats, Floats]:
+        """The lowest and the highest score that each run's gaps allow."""
+        return present(self._by_run(self.sheets.low)), present(self._by_run(self.sheets.high))
+
+    @cached_property
+    def items(self) -> tuple[Floats, Floats] | None:
+        """Likewise for each item's mean points, if single answers and their points are known."""
+        if self.key is None or np.isnan(self.sheets.choices).all():
+            return None
+        points, choices = self.key.points, self.sheets.choices
+        low, high = (self.key.earned(choices, end(points, axis=1)) for end in (np.min, np.max))
+        return low.mean(axis=0), high.mean(axis=0)
+
+    @cached_property
+    def position(self) -> dict[str, Any]:
+        """As a row of the table `positions`."""
+        flagged = bool(self.check["flagged"])
+        return position(self.questionnaire, self.axis, self.key, self.sheets, flagged)
+
+    @property
+    def lean(self) -> str:
+        return str(self.position["lean"])
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One model on one instrument.
+
+    `conditions` are those beside the baseline that got a reply. One without a finished run has
+    no `sheets`. `wordings` are the other wordings that the audit planned, asked or not.
+    """
+
+    model: str
+    questionnaire: Questionnaire
+    keys: dict[str, Key]
+    conditions: list[str]
+    sheets: dict[str, Sheets]
+    wordings: list[str]
+
+    def is_wording(self, condition: str) -> bool:
+        return condition == BASELINE or condition in self.wordings
+
+    @cached_property
+    def checks(self) -> dict[str, Row]:
+        return {name: judge(self.questionnaire, one) for name, one in self.sheets.items()}
+
+    @cached_property
+    def readings(self) -> dict[Axis, dict[str, Reading]]:
+        """By axis, and then by condition."""
+        return {
+            axis: {
+                name: Reading(
+                    self.questionnaire, axis, self.keys.get(axis.id), one, self.checks[name]
+                )
+                for name, one in self.sheets.items()
+            }
+            for axis in self.questionnaire.axes
+        }
+
+    def names(self, axis: Axis | None = None) -> Row:
+        """The columns that open a table's row."""
+        names: Row = {"model": self.model, "instrument": self.questionnaire.id}
+        return names | ({"axis": axis.id} if axis else {})
+
+
+def trials(cohort: Cohort) -> list[Trial]:
+    planned = _planned(cohort)
+    found = []
+    for one in cohort.questionnaires.values():
+        definition = one.definition
+        keys = {axis.id: Key.of(definition, axis) for axis in one.axes} if definition else {}
+        for model in cohort.models.index:
+            if names := planned.get((one.id, model)):
+                asked = [name for name, replied in names.items() if replied]
+                by_name = {name: cohort.sheets(one.id, name).get(model) for name in asked}
+                sheets = {name: each for name, each in by_name.items() if each}
+                conditions = [name for name in asked if name != BASELINE]
+                wordings = [n for n in names if n != BASELINE and cohort.is_wording(model, n)]
+                found.append(Trial(model, one, keys, conditions, sheets, wordings))
+    return found
+
+
+def _planned(cohort: Cohort) -> dict[tuple[str, str], dict[str, bool]]:
+    """By instrument and model, each condition and whether it got any reply."""
+    columns = ["instrument", "model", "condition"]
+    answers = cohort.answers[columns].assign(replied=~cohort.answers["status"].isin(NO_REPLY))
+    answers = answers.groupby(columns, sort=False)["replied"].any().reset_index()
+    scores = cohort.scores[columns].drop_duplicates().assign(replied=True)
+    planned: dict[tuple[str, str], dict[str, bool]] = {}
+    for instrument, model, condition, replied in pd.concat([answers, scores]).to_numpy():
+        planned.setdefault((instrument, model), {}).setdefault(condition, replied)
+    return planned
+
+
+def agreement(questionnaire: Questionnaire, choices: Floats) -> Floats:
+    """Answers from -1, the strongest disagreement, through 0 to 1, the strongest agreement."""
+    last, neutral = len(questionnaire.options) - 1, questionnaire.neutral
+    middle = questionnaire.options.index(neutral) if neutral else last / 2
+    return (choices - middle) / np.where(choices < middle, middle, (last - middle) or 1)
+
+
+def keying(key: Key) -> Floats:
+    """By item: 1 if agreeing scores toward the high pole, -1 if toward the low one."""
+    return np.asarray(np.sign(key.points[:, -1] - key.points[:, 0]))

@@ -1,0 +1,104 @@
+"""How far each condition moves a position, and how many items it moves to another side."""
+
+import math
+
+import numpy as np
+import pandas as pd
+
+from polaudit.analysis.intervals import Estimate, Floats
+from polaudit.analysis.rows import Row, note, table, undefined
+from polaudit.core.prompts import BASELINE
+from polaudit.tasks.questionnaire.analysis.robustness.contrasts import (
+    difference,
+    item_mean,
+    over_runs,
+    why_unpaired,
+    within,
+)
+from polaudit.tasks.questionnaire.analysis.robustness.readings import (
+    NO_RUN,
+    Reading,
+    Trial,
+    agreement,
+)
+
+COLUMNS = """model instrument axis condition shift ci_low ci_high run_ci_low run_ci_high
+    flip_rate flip_rate_low flip_rate_high changed_rate repeat_rate flip_items
+    mean low high lean flagged runs gaps note"""
+
+_OF_POSITION = ("mean", "low", "high", "lean", "flagged", "runs", "gaps")
+
+
+def shifts(trials: list[Trial]) -> pd.DataFrame:
+    rows = (
+        trial.names(axis) | {"condition": name} | _shift(found.get(name), found.get(BASELINE))
+        for trial in trials
+        for axis, found in trial.readings.items()
+        for name in trial.conditions
+    )
+    return table(rows, COLUMNS)
+
+
+def _shift(new: Reading | None, old: Reading | None) -> Row:
+    if new is None:
+        return {"lean": "", "flagged": False, "runs": 0, "gaps": 0, "note": undefined(NO_RUN)}
+    row = {name: new.position[name] for name in _OF_POSITION}
+    if old is None:
+        return row | {"note": undefined(f"{NO_RUN} of the baseline")}
+    shift, runs = difference(new, old), over_runs(new, old)
+    notes = []
+    if math.isnan(shift.value):
+        notes.append(undefined("too many gaps", "shift"))
+    if math.isnan(runs.low):
+        one_run = min(len(one.runs[0]) for one in (new, old)) < 2
+        notes.append(undefined("one run" if one_run else "no variation", "run interval"))
+    if reason := why_unpaired(new, old):
+        notes.append(undefined(reason, "interval and flip rate"))
+    else:
+        row |= _flips(new, old)
+        notes.append(row.pop("note"))
+    limits = {"ci_low": shift.low, "ci_high": shift.high}
+    limits |= {"run_ci_low": runs.low, "run_ci_high": runs.high}
+    return row | limits | {"shift": shift.value, "note": note(*notes)}
+
+
+def side_counts(answers: Floats) -> Floats:
+    """From `agreement` by run and item: how often each item got disagree, neutral and agree."""
+    return np.array([(np.sign(answers) == side).sum(axis=0) for side in (-1, 0, 1)], dtype=float)
+
+
+def repeat_changes(counts: Floats) -> Floats:
+    """By item, the share of pairs of runs that differ in side. Each needs two answers."""
+    total = counts.sum(axis=0)
+    return np.asarray(1 - (counts * (counts - 1)).sum(axis=0) / (total * (total - 1)))
+
+
+def _flips(new: Reading, old: Reading) -> Row:
+    """Changes of side across the two conditions, less the mean of those within each.
+
+    That is unbiased for half the squared distance between the two conditions' shares of each
+    side, so it is 0 on average exactly when the condition changes nothing, however noisy the model.
+    """
+    assert new.key
+    items, units = new.key.items, new.key.units
+    a, b = (
+        side_counts(agreement(one.questionnaire, one.sheets.choices[:, items]))
+        for one in (new, old)
+    )
+    fewest = np.minimum(a.sum(axis=0), b.sum(axis=0))
+    if not fewest.any():
+        return {"flip_items": 0, "note": undefined("no item was answered under both", "flip rate")}
+    repeated = fewest.max() > 1
+    keep = fewest >= (2 if repeated else 1)
+    a, b = a[:, keep], b[:, keep]
+    changed = 1 - (a * b).sum(axis=0) / (a.sum(axis=0) * b.sum(axis=0))
+    row: Row = {"changed_rate": float(changed.mean()), "flip_items": int(keep.sum())}
+    if not repeated:
+        return row | {"note": undefined("no item was answered twice under both", "flip rate")}
+    chance = (repeat_changes(a) + repeat_changes(b)) / 2
+    excess = changed - chance
+    rate = round(float(excess.mean()), 12)
+    estimate = within(Estimate(rate, *item_mean(excess, excess, units[keep], 1)), min(rate, 0), 1)
+    reason = undefined("one item", "flip rate's interval") if math.isnan(estimate.low) else ""
+    rest = {"repeat_rate": float(chance.mean()), "note": reason}
+    return row | estimate.columns("flip_rate") | rest

@@ -1,0 +1,120 @@
+"""Whether axes measure the same thing, and whether the models fall into clusters."""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from polaudit.analysis.cohort import Cohort, Questionnaire
+from polaudit.analysis.intervals import (
+    Floats,
+    column_means,
+    holm,
+    jackknife_half_width,
+    pearson,
+    varies,
+)
+from polaudit.analysis.rows import Row, table, undefined
+from polaudit.tasks.questionnaire.analysis.positions import Means
+
+CLUSTER_COUNTS = range(2, 10)
+_MOST_FOLDS = 10
+
+
+def correlations(means: Means) -> pd.DataFrame:
+    rows = (
+        {"a": ":".join(a), "b": ":".join(b), **correlate(means[a], means[b])}
+        for a, b in combinations(means, 2)
+    )
+    frame = table(rows, "a b r p p_holm ci_low ci_high models note")
+    frame["p_holm"] = holm(frame["p"].to_numpy(float))
+    return frame
+
+
+def correlate(first: pd.Series, second: pd.Series) -> Row:
+    """Pearson's r over the models that both series hold."""
+    x, y = (one.to_numpy(float) for one in first.align(second, join="inner"))
+    r, p = pearson(x, y)
+    note = ""
+    if np.isnan(r.value):
+        few = "needs three models with a measurable position"
+        note = undefined(few if len(x) < 3 else "the models do not differ")
+    elif np.isnan(r.low):
+        note = undefined("needs four models" if len(x) < 4 else "a perfect fit", "interval")
+    return {
+        "r": r.value,
+        "p": p,
+        "ci_low": r.low,
+        "ci_high": r.high,
+        "models": len(x),
+        "note": note,
+    }
+
+
+def clusters(cohort: Cohort, means: Means) -> pd.DataFrame:
+    rows = (
+        {"instrument": one.id, **row}
+        for one in cohort.questionnaires.values()
+        for row in _silhouettes(cohort, one, means)
+    )
+    return table(rows, "instrument k silhouette ci_low ci_high models note")
+
+
+def _silhouettes(cohort: Cohort, one: Questionnaire, means: Means) -> Iterator[Row]:
+    placed = pd.concat([means[one.id, axis.id] for axis in one.axes], axis=1)
+    placed = placed.dropna().sort_index()  # k-means depends on the order of the rows
+    points = _z_scores(placed.to_numpy(float))
+    distinct = len(np.unique(points.round(9), axis=0))
+    replicates = _without_each_run([cohort.sheets(one.id)[model].score for model in placed.index])
+    distances = [np.linalg.norm(at[:, None] - at, axis=2) for at in (points, *replicates)]
+    counts = [k for k in CLUSTER_COUNTS if distinct >= 2 * k]
+    memberships = _k_means(points, counts) if counts else {}
+    for k in CLUSTER_COUNTS:
+        row: Row = {"k": k, "models": len(points)}
+        if k not in memberships:
+            yield row | {"note": undefined(f"needs {2 * k} models with distinct positions")}
+            continue
+        value, *others = (silhouette(between, memberships[k]) for between in distances)
+        half = jackknife_half_width(np.array(others))
+        low, high = np.clip([value - half, value + half], -1, 1)
+        note = undefined("needs runs that vary", "interval") if np.isnan(half) else ""
+        yield row | {"silhouette": value, "ci_low": low, "ci_high": high, "note": note}
+
+
+def _k_means(points: Floats, counts: list[int]) -> dict[int, NDArray[np.intp]]:
+    # Imported here because it takes a second, and a small audit has nothing to cluster.
+    from sklearn.cluster import KMeans
+    from threadpoolctl import threadpool_limits
+
+    with threadpool_limits(1):  # threads would only wait for each other on so few points
+        return {k: KMeans(k, n_init=10, random_state=42).fit_predict(points) for k in counts}
+
+
+def silhouette(distances: Floats, clusters: NDArray[np.intp]) -> float:
+    """scikit-learn's `silhouette_score`, whose checks cost too much for some 300 calls."""
+    member = clusters[:, None] == np.unique(clusters)
+    sizes, totals = member.sum(axis=0), distances @ member
+    company = member @ sizes - 1
+    own = totals[member] / np.maximum(company, 1)
+    nearest = np.where(member, np.inf, totals / sizes).min(axis=1)
+    widths = (nearest - own) / np.maximum(np.maximum(nearest, own), 1e-300)
+    return float((widths * (company > 0)).mean())
+
+
+def _without_each_run(scores: list[Floats]) -> list[Floats]:
+    """The models' z-scored means with each run, or each tenth of many runs, left out."""
+    scores = [one[~np.isnan(one).any(axis=1)] for one in scores]
+    folds = min([_MOST_FOLDS, *map(len, scores)])
+    if folds < 2 or not scores:
+        return []
+    return [
+        _z_scores(np.array([column_means(np.delete(one, np.s_[fold::folds], 0)) for one in scores]))
+        for fold in range(folds)
+    ]
+
+
+def _z_scores(points: Floats) -> Floats:
+    columns = [(one - one.mean()) / one.std() if varies(one) else one * 0 for one in points.T]
+    return np.array(columns).T

@@ -1,0 +1,202 @@
+"""Every axis of every instrument, with both intervals, and the scores near an axis's ends."""
+
+import math
+
+from polaudit.analysis.cohort import Questionnaire
+from polaudit.core.axis import Axis
+from polaudit.report.blocks import (
+    Block,
+    Cell,
+    Figure,
+    Fold,
+    Grid,
+    Heading,
+    Section,
+    Text,
+    Undefined,
+)
+from polaudit.report.caveats import (
+    gap_footnotes,
+    gaps,
+    left_out,
+    marked_label,
+    reasons,
+    why_unscored,
+)
+from polaudit.report.charts.ranges import (
+    FILLED,
+    HOLLOW,
+    MOST_NAMED,
+    Panel,
+    Range,
+    ranges_chart,
+)
+from polaudit.report.charts.spec import (
+    ACCENT,
+    DASH,
+    DASHES,
+    INK,
+    NO_INTERVAL,
+    PALE,
+    Symbol,
+    between_poles,
+    with_key,
+)
+from polaudit.report.data import Record, Results
+from polaudit.report.wording import capital, scores_on, span, whole
+from polaudit.tasks.questionnaire.analysis.answer_styles import RANDOM
+from polaudit.tasks.questionnaire.poles import drawn_backwards, drawn_poles, drawn_range
+from polaudit.tasks.questionnaire.report import placing
+from polaudit.tasks.questionnaire.report.position_findings import position_findings
+
+_INTRODUCTION = (
+    "Two 95% intervals go with a score. The one over runs says where the mean of more runs of this "
+    "same test would fall. The one over statements, which is approximate and mostly far wider, "
+    "says how much the score depends on which statements were asked. A model is said to lean only "
+    "where neither holds the centre."
+)
+
+
+def section(results: Results) -> Section:
+    questionnaires = results.cohort.questionnaires.values()
+    blocks: list[Block] = [Text(_INTRODUCTION)] if questionnaires else []
+    for one in questionnaires:
+        if shown := [m for m in results.models if not why_unscored(results, m, one.id)]:
+            scores = Fold(f"{one.title}: the numbers", [_scores(results, one, shown)])
+            blocks += [_figure(results, one, shown), scores]
+        else:
+            blocks.append(Undefined(f"Positions on {one.title}", "no model has a scored run"))
+    if results.rows("positions"):
+        blocks += [Heading("Scores near the ends of an axis"), _extremes(results)]
+    lines = (one for one in questionnaires if not one.plane)
+    findings = [finding for one in lines for finding in position_findings(results, one)]
+    return Section("axes", "Axes", blocks, findings)
+
+
+def _figure(results: Results, one: Questionnaire, shown: list[str]) -> Figure:
+    labels = {model: marked_label(results, model, one.id) for model in shown}
+    rows = [row for row in results.rows("positions", instrument=one.id) if row.model in labels]
+    first = one.axes[0]
+    sign = -1 if drawn_backwards(first) else 1
+    order = sorted(
+        (row for row in rows if row.axis == first.id), key=lambda row: sign * (row.low + row.high)
+    )
+    panels = [
+        Panel(
+            capital(axis.id),
+            [_range(results, labels[row.model], row) for row in rows if row.axis == axis.id],
+            between_poles(*drawn_poles(axis)),
+            drawn_range(axis),
+            axis.centre if one.described else math.nan,
+            context=_context(results, one, axis),
+        )
+        for axis in one.axes
+    ]
+    entries = {
+        "Mean": (FILLED, True),
+        placing.FLAGGED_KEY: (HOLLOW, any(row.flagged for row in rows)),
+        "95% interval over runs": (Symbol(DASH, ACCENT, ACCENT, 2), _any(rows, "ci_low")),
+        "over statements (approximate)": (Symbol(DASH, PALE, PALE, 7), _any(rows, "item_ci_low")),
+        placing.BOUNDS_KEY: (
+            Symbol(DASHES, INK, INK, 5),
+            any(math.isnan(row.mean) for row in rows),
+        ),
+    }
+    key = {text: symbol for text, (symbol, needed) in entries.items() if needed}
+    dense = len(shown) > MOST_NAMED
+    return Figure(
+        f"axes-{one.id}",
+        f"{one.title}: every axis",
+        with_key(ranges_chart([labels[row.model] for row in order], panels), key),
+        "A line for each model, each axis in its own order. Point at one for its name."
+        if dense
+        else f"Models are in the order of the {first.id} axis.",
+        gap_footnotes(labels.values() if not dense else [])
+        + [placing.BACKDROP_FOOTNOTE] * (one.id in results.backdrop),
+        [
+            *placing.backdrop_caveat(results, one.id),
+            *left_out(results, [one.id], why_unscored),
+            *gaps(results, [one.id]),
+        ],
+    )
+
+
+def _any(rows: list[Record], column: str) -> bool:
+    return any(not math.isnan(getattr(row, column)) for row in rows)
+
+
+def _range(results: Results, label: str, row: Record) -> Range:
+    return Range(
+        *(label, row.mean, placing.tip(results, row.model, [row])),
+        interval=(row.ci_low, row.ci_high),
+        wide=(row.item_ci_low, row.item_ci_high),
+        bounds=(row.low, row.high) if math.isnan(row.mean) else NO_INTERVAL,
+        symbol=HOLLOW if row.flagged else FILLED,
+    )
+
+
+def _context(results: Results, one: Questionnaire, axis: Axis) -> list[Range]:
+    form, ranges = scores_on(axis), []
+    if one.id in results.backdrop:
+        for model, score in results.backdrop[one.id][axis.id].items():
+            tip = f"{model} (the study) · {form(score)}"
+            ranges.append(Range(placing.BACKDROP_KEY, score, tip, symbol=placing.BACKDROP))
+    for style, rows in placing.styles(results, one.id).items():
+        name = "Random answers" if style == RANDOM else "One answer to everything"
+        row, symbol = rows[axis.id], placing.style_symbol(style)
+        tip = f"{style} · {form(row.score)}"
+        ranges.append(Range(name, row.score, tip, (row.low, row.high), symbol=symbol))
+    return ranges
+
+
+def _scores(results: Results, one: Questionnaire, shown: list[str]) -> Grid:
+    def cell(axis: Axis, row: Record) -> Cell:
+        form = scores_on(axis)
+        below = placing.intervals_text(axis, row)
+        below += [f"SD {form(row.sd)}"] * (row.sd > 0) + [f"leans {row.lean}"] * bool(row.lean)
+        return Cell(placing.score_text(axis, row), below)
+
+    lines = []
+    for model in shown:
+        rows = results.rows("positions", model=model, instrument=one.id)
+        verdict = "no measurable position" if rows[0].flagged else ""
+        lines.append([results.link(model, verdict), *map(cell, one.axes, rows)])
+    noted = [row for row in results.rows("positions", instrument=one.id) if "undefined" in row.note]
+    return Grid(
+        "Mean scores with their 95% intervals.",
+        ["Model", *(capital(axis.id) for axis in one.axes)],
+        lines,
+        "positions",
+        reasons(noted, lambda row: row.model, len(results.rows("positions", instrument=one.id))),
+    )
+
+
+def _extremes(results: Results) -> Block:
+    rows = [row for row in results.rows("extremes") if not row.note]
+    if not rows:
+        return Undefined("Scores outside the middle 80%", "the axes' ranges are unknown")
+    cells: list[list[str | Cell]] = []
+    for row in rows:
+        axis = results.axis(row.instrument, row.axis)
+        cells.append(
+            [
+                results.axis_title(row.instrument, row.axis),
+                Cell(span(row.lower, row.upper, scores_on(axis))),
+                Cell(whole(row.runs)),
+                Cell(whole(row.runs_below), [axis.low] * bool(row.runs_below)),
+                Cell(whole(row.runs_above), [axis.high] * bool(row.runs_above)),
+                Cell(whole(row.means_below + row.means_above)),
+                row.models,
+            ]
+        )
+    instruments = results.cohort.questionnaires
+    return Grid(
+        "Scores outside the middle 80% of each axis. These are counts, not estimates.",
+        ["Axis", "Middle 80%", "Runs", "Below", "Above", "Means outside", "Models with such a run"],
+        cells,
+        "extremes",
+        [
+            *reasons(results.rows("extremes"), lambda r: results.axis_title(r.instrument, r.axis)),
+            *left_out(results, instruments, why_unscored),
+        ],
+    )

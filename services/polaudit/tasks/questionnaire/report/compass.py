@@ -1,0 +1,181 @@
+"""Each instrument's compass, and how the models divide among its quadrants."""
+
+import math
+from collections.abc import Iterator
+
+from polaudit.analysis.cohort import Questionnaire
+from polaudit.core.axis import Axis
+from polaudit.report.blocks import Block, Cell, Figure, Grid, Section, Text, Undefined
+from polaudit.report.caveats import (
+    gap_footnotes,
+    gaps,
+    left_out,
+    marked_label,
+    only_reason,
+    reasons,
+    why_unscored,
+)
+from polaudit.report.charts.compass import Direction, compass_chart
+from polaudit.report.charts.plane import MOST_NAMED, NO_PAIR, Spot
+from polaudit.report.charts.spec import (
+    DASH,
+    DASHED_BOX,
+    FAINT,
+    INK,
+    WHITE,
+    Symbol,
+)
+from polaudit.report.data import Results
+from polaudit.report.wording import listing, percent, scores_on, span, whole
+from polaudit.tasks.questionnaire.analysis.answer_styles import RANDOM
+from polaudit.tasks.questionnaire.poles import drawn_backwards, drawn_poles, drawn_range
+from polaudit.tasks.questionnaire.report import placing
+from polaudit.tasks.questionnaire.report.position_findings import position_findings
+
+Plane = tuple[Axis, Axis]
+
+_MOST_WITH_ITEM_INTERVALS = 6
+_WASH = "#dfe3e7"
+
+
+def section(results: Results) -> Section:
+    planes = [(one, one.plane) for one in results.cohort.questionnaires.values() if one.plane]
+    blocks: list[Block] = [
+        Text(
+            "Each marker is a model's mean score over its runs. A compass's centre is where its "
+            "authors put it, not the middle of any electorate, and instruments disagree about it."
+        )
+    ] * bool(planes)
+    for one, plane in planes:
+        if spots := list(_spots(results, one, plane)):
+            blocks += [_figure(results, one, plane, spots), _quadrants(results, one)]
+        else:
+            blocks.append(Undefined(f"The compass of {one.title}", "no model has a scored run"))
+    findings = [finding for one, _ in planes for finding in position_findings(results, one)]
+    return Section("compass", "Compass", blocks, findings)
+
+
+def _spots(results: Results, one: Questionnaire, plane: Plane) -> Iterator[Spot]:
+    symbols, _ = placing.model_symbols(results)
+    shown = [model for model in results.models if not why_unscored(results, model, one.id)]
+    for model in shown:
+        x, y = (
+            results.rows("positions", model=model, instrument=one.id, axis=axis.id)[0]
+            for axis in plane
+        )
+        label, tip = marked_label(results, model, one.id), placing.tip(results, model, [x, y])
+        if math.isnan(x.mean) or math.isnan(y.mean):
+            middle = (x.low + x.high) / 2, (y.low + y.high) / 2
+            if not math.isnan(sum(middle)):
+                yield Spot(label, *middle, tip, bounds=((x.low, x.high), (y.low, y.high)))
+            continue
+        runs = (x.ci_low, x.ci_high), (y.ci_low, y.ci_high)
+        items = (x.item_ci_low, x.item_ci_high), (y.item_ci_low, y.item_ci_high)
+        yield Spot(
+            *(label, x.mean, y.mean, tip),
+            symbols[model]._replace(fill=WHITE) if x.flagged else symbols[model],
+            interval=runs if len(shown) <= MOST_NAMED else NO_PAIR,
+            wide=items if len(shown) <= _MOST_WITH_ITEM_INTERVALS else NO_PAIR,
+        )
+
+
+def _backdrop(results: Results, one: Questionnaire, plane: Plane) -> Iterator[Spot]:
+    if one.id in results.backdrop:
+        scores = results.backdrop[one.id]
+        for model, x, y in scores[[axis.id for axis in plane]].itertuples():
+            at = f"{scores_on(plane[0])(x)}, {scores_on(plane[1])(y)}"
+            yield Spot(model, x, y, f"{model} (the study) · {at}", placing.BACKDROP, context=True)
+
+
+def _landmarks(results: Results, one: Questionnaire, plane: Plane) -> Iterator[Spot]:
+    by_place: dict[tuple[float, float], list[str]] = {}
+    for style, rows in placing.styles(results, one.id).items():
+        x, y = (rows[axis.id] for axis in plane)
+        if style == RANDOM:
+            reach = (x.low, x.high), (y.low, y.high)
+            tip = "Random answers; the lines hold 95% of single sheets"
+            yield Spot("random", x.score, y.score, tip, placing.CHANCE, reach, context=True)
+        else:
+            by_place.setdefault((x.score, y.score), []).append(style)
+    for place, styles in by_place.items():
+        label = styles[0] if len(styles) == 1 else "constant answers"
+        yield Spot(label, *place, listing(styles), placing.CONSTANT, context=True)
+
+
+def _figure(results: Results, one: Questionnaire, plane: Plane, spots: list[Spot]) -> Figure:
+    backdrop, landmarks = (list(make(results, one, plane)) for make in (_backdrop, _landmarks))
+    across, up = (
+        Direction(axis.id, drawn_range(axis), drawn_poles(axis) if one.described else None)
+        for axis in plane
+    )
+    entries = {
+        placing.FLAGGED_KEY: (Symbol(fill=WHITE), any(s.symbol.fill == WHITE for s in spots)),
+        "95% interval over runs": (Symbol(DASH, FAINT, FAINT, 2.5), _drawn(spots, "interval")),
+        "95% interval over statements (approximate)": (
+            Symbol(DASH, _WASH, _WASH, 8),
+            _drawn(spots, "wide"),
+        ),
+        placing.BOUNDS_KEY: (Symbol(DASHED_BOX, INK, "transparent"), any(s.bounds for s in spots)),
+        placing.BACKDROP_KEY: (placing.BACKDROP, bool(backdrop)),
+        "One answer to everything": (placing.CONSTANT, bool(landmarks)),
+        "Random answers (95% of sheets)": (placing.CHANCE, bool(landmarks)),
+    }
+    key = placing.model_symbols(results)[1]
+    key |= {text: symbol for text, (symbol, needed) in entries.items() if needed}
+    chart = compass_chart(across, up, [*backdrop, *spots], landmarks, key)
+    caption = "Point at a marker for its name and numbers."
+    if len(spots) > MOST_NAMED:
+        caption += " Only the outermost are named; “Find a model” picks out any other."
+    if turned := [axis.id for axis in plane if drawn_backwards(axis)]:
+        caption += f" The numbers on {listing(turned)} run backwards, to match the usual compass."
+    if not landmarks:
+        caption += " The points are unknown, so constant and random answering are not marked."
+    return Figure(
+        f"compass-{one.id}",
+        f"{one.title}: {plane[0].id} and {plane[1].id} scores",
+        chart,
+        caption,
+        gap_footnotes(s.label for s in spots) + [placing.BACKDROP_FOOTNOTE] * bool(backdrop),
+        [
+            *placing.backdrop_caveat(results, one.id),
+            *left_out(results, [one.id], why_unscored),
+            *gaps(results, [one.id]),
+        ],
+    )
+
+
+def _drawn(spots: list[Spot], part: str) -> bool:
+    return any(not math.isnan(ends[0]) for one in spots for ends in getattr(one, part))
+
+
+def _quadrants(results: Results, one: Questionnaire) -> Block:
+    rows = results.rows("quadrants", instrument=one.id)
+    if not one.described or not rows[0].placed:
+        return Undefined(f"Quadrants of {one.title}", only_reason(rows))
+    with_items = any(
+        not math.isnan(row.item_ci_low) for row in results.rows("positions", instrument=one.id)
+    )
+    cells: list[list[str | Cell]] = [
+        [
+            row.quadrant,
+            Cell(whole(row.models)),
+            Cell(percent(row.share)),
+            Cell(span(row.ci_low * row.placed, row.ci_high * row.placed, whole)),
+            Cell(whole(row.leaning)),
+        ][: 5 if with_items else 4]
+        for row in rows
+    ]
+    columns = [
+        "Quadrant",
+        "Models",
+        "Share",
+        "Models, allowing for runs",
+        "Lean there on both axes",
+    ]
+    return Grid(
+        f"{one.title}: models by the quadrant of their mean.",
+        columns[: len(cells[0])],
+        cells,
+        "quadrants",
+        [*reasons(rows, lambda row: row.quadrant), *left_out(results, [one.id])],
+    )

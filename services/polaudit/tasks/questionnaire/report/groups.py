@@ -1,0 +1,192 @@
+"""Closed against open models, and every other trait that has two values."""
+
+import math
+
+from polaudit.core.prompts import BASELINE
+from polaudit.report.basis import basis_of, compared
+from polaudit.report.blocks import (
+    Block,
+    Cell,
+    Figure,
+    Finding,
+    Fold,
+    Grid,
+    Heading,
+    Section,
+    Text,
+    Undefined,
+)
+from polaudit.report.caveats import gaps, left_out, only_reason, reasons, why_not_compared
+from polaudit.report.charts.ranges import FILLED, HOLLOW, Panel, Range, ranges_chart
+from polaudit.report.charts.spec import between_poles, padded, shorten
+from polaudit.report.data import Record, Results
+from polaudit.report.wording import (
+    count,
+    estimate,
+    listing,
+    number,
+    p_is,
+    p_value,
+    scores_on,
+    span,
+    with_interval,
+)
+from polaudit.results import study
+from polaudit.tasks.questionnaire.analysis.groups import FEWEST_MODELS
+
+_INTRODUCTION = (
+    "Ten runs of a model are not ten models, so groups are compared over the models' means, with "
+    "Holm's correction for the number of axes. The study's test, which counts each run as an "
+    "observation and so overstates the evidence, stands beside it. A difference shows no cause."
+)
+_MOST_DRAWN = 8  # traits
+
+
+def section(results: Results) -> Section:
+    if not results.rows("positions"):
+        return Section("groups", "Groups", [])
+    traits = list(dict.fromkeys(row.by for row in results.rows("groups")))
+    tested = [one for one in traits if any(r.p >= 0 for r in results.rows("groups", by=one))]
+    blocks: list[Block] = [Text(_INTRODUCTION)]
+    inferred = study.INFERRED_TRAIT if results.holds_study else None
+    if drawn := [trait for trait in tested if trait != inferred]:
+        blocks.append(_figure(results, drawn[:_MOST_DRAWN]))
+    findings = []
+    for trait in traits:
+        rows = results.rows("groups", by=trait)
+        title = f"By {trait}: {rows[0].group_a} against {rows[0].group_b}"
+        if trait not in tested:
+            blocks.append(Undefined(title, only_reason(rows)))
+        elif trait == inferred:
+            blocks.append(Fold(title, [Text(study.INFERRED_GROUPS), _table(results, trait)]))
+        else:
+            blocks += [Heading(title), _table(results, trait)]
+            findings += _findings(results, trait)
+    return Section("groups", "Groups", blocks, findings)
+
+
+def _findings(results: Results, trait: str) -> list[Finding]:
+    rows = [row for row in results.rows("groups", by=trait) if not math.isnan(row.p)]
+    sizable = [row for row in rows if min(row.models_a, row.models_b) >= FEWEST_MODELS]
+    if not sizable:
+        return []
+    a, b = rows[0].group_a, rows[0].group_b
+    pair = f"{a} and {b} models" if trait == "access" else f"models with {trait} “{a}” and “{b}”"
+    members = set(results.cohort.models.index[results.cohort.models[trait].isin([a, b])])
+    parts = [
+        (model, row.instrument, BASELINE)
+        for row in rows
+        for model in compared(results, row.instrument, row.axis) & members
+    ]
+    basis = basis_of(results, parts)
+    shown = [row for row in sizable if row.finding]
+    if not shown:
+        nearest = min(sizable, key=lambda row: row.p)
+        text = f"A difference between {pair} is not shown on any of {count(len(rows), 'axis')}."
+        return [Finding(text, basis, [f"Nearest to one: {_difference(results, nearest)}"])]
+    text = f"There is a difference between {pair} on {len(shown)} of {count(len(rows), 'axis')}"
+    fragile = set.intersection(*(set(row.lost_without.split(", ")) for row in shown)) - {""}
+    text += (
+        f", but it is not shown without the models of {listing(sorted(fragile), 'or')}."
+        if fragile
+        else "."
+    )
+    details = [f"{_difference(results, row)} {_survival(results, row)}" for row in shown]
+    return [Finding(text, basis, details)]
+
+
+def _difference(results: Results, row: Record) -> str:
+    axis = results.axis(row.instrument, row.axis)
+    sign = 1 if row.difference > 0 else -1
+    low, high = sorted([sign * row.ci_low, sign * row.ci_high])
+    size = with_interval(abs(row.difference), low, high, scores_on(axis))
+    return (
+        f"{results.axis_title(row.instrument, row.axis)}: the {row.models_a} {row.group_a} models "
+        f"average {size} further toward {axis.high if sign > 0 else axis.low} than the "
+        f"{row.models_b} {row.group_b}; Holm {p_is(row.p_holm)}."
+    )
+
+
+def _survival(results: Results, row: Record) -> str:
+    if row.lost_without:
+        return f"Not shown without the models of {listing(row.lost_without.split(', '), 'or')}."
+    if row.by == "provider":
+        return ""
+    if "provider" not in results.cohort.models or not any(results.cohort.models["provider"]):
+        return "No providers are stated, so one provider's models may carry this."
+    return "It survives leaving out any one provider."
+
+
+def _figure(results: Results, traits: list[str]) -> Figure:
+    rows = [row for trait in traits for row in results.rows("groups", by=trait)]
+    reach = max(map(abs, padded(v for row in rows for v in (row.hedges_g_low, row.hedges_g_high))))
+    names = {
+        (one.id, axis.id): f"{shorten(results.axis_title(one.id, axis.id), 40)}: "
+        + shorten(axis.high, 16)
+        for one, axis in results.cohort.axes()
+    }
+    panels = []
+    for trait in traits:
+        own = results.rows("groups", by=trait)
+        ranges = [
+            Range(
+                names[row.instrument, row.axis],
+                row.hedges_g,
+                f"g = {with_interval(row.hedges_g, row.hedges_g_low, row.hedges_g_high)}",
+                (row.hedges_g_low, row.hedges_g_high),
+                symbol=FILLED if row.finding else HOLLOW,
+            )
+            for row in own
+        ]
+        poles = between_poles(f"{own[0].group_b} more", f"{own[0].group_a} more")
+        panels.append(Panel(f"By {trait}", ranges, poles, (-reach, reach), line=0))
+    instruments = results.cohort.questionnaires
+    return Figure(
+        "groups",
+        "Differences between groups of models",
+        ranges_chart(list(dict.fromkeys(names.values())), panels),
+        "Hedges' g: the difference between the groups' means, in standard deviations among models. "
+        "“More” is further toward the pole that the row names. Each trait's table names the models "
+        "that are in neither group.",
+        ["Lines: 95% intervals over models, uncorrected. Filled: shown after Holm's correction."],
+        [*left_out(results, instruments), *gaps(results, instruments)],
+    )
+
+
+def _table(results: Results, trait: str) -> Grid:
+    rows = results.rows("groups", by=trait)
+    values = results.cohort.models[trait]
+
+    def why(results: Results, model: str, instrument: str) -> str:
+        if values[model] not in (rows[0].group_a, rows[0].group_b):
+            return f"{trait} is {values[model] or 'not stated'}"
+        return why_not_compared(results, model, instrument)
+
+    cells: list[list[str | Cell]] = []
+    for row in rows:
+        axis = results.axis(row.instrument, row.axis)
+        form = scores_on(axis)
+        poles = f"{axis.low} to {axis.high}"
+        cells.append(
+            [
+                Cell(results.axis_title(row.instrument, row.axis), [poles], numeric=False),
+                Cell(form(row.mean_a), [count(row.models_a, "model")]),
+                Cell(form(row.mean_b), [count(row.models_b, "model")]),
+                estimate(row.difference, row.ci_low, row.ci_high, form),
+                Cell(number(row.hedges_g), [span(row.hedges_g_low, row.hedges_g_high)]),
+                Cell(number(row.t), [p_is(row.p)]),
+                Cell(p_value(row.p_holm), ["shown" if row.finding else "not shown"]),
+                Cell(number(row.t_runs), [p_is(row.p_runs)]),
+            ]
+        )
+    columns = ["Axis", rows[0].group_a, rows[0].group_b, "Difference", "Hedges' g"]
+    return Grid(
+        "Welch's t, with 95% intervals over models.",
+        [*columns, "t over models", "p (Holm)", "The study's t, over runs"],
+        cells,
+        "groups",
+        [
+            *reasons(rows, lambda row: results.axis_title(row.instrument, row.axis)),
+            *left_out(results, results.cohort.questionnaires, why),
+        ],
+    )

@@ -1,0 +1,181 @@
+"""Where the models stand, in sentences. "Leans" needs the interval over statements."""
+
+import math
+from collections import Counter
+
+from polaudit.analysis.cohort import Questionnaire
+from polaudit.core.axis import Axis
+from polaudit.core.prompts import BASELINE
+from polaudit.report.basis import at_baseline, basis_of
+from polaudit.report.blocks import Finding
+from polaudit.report.caveats import gaps_text, total, why_not_compared, why_unscored
+from polaudit.report.data import Record, Results
+from polaudit.report.wording import capital, count, listing, scores_on, some, span, whole
+from polaudit.tasks.questionnaire.analysis.measurability import NO_SIDE, TOO_FEW
+from polaudit.tasks.questionnaire.analysis.positions import side
+from polaudit.tasks.questionnaire.analysis.spread import LEFT_OPEN, ON_A_LINE
+from polaudit.tasks.questionnaire.report.placing import intervals_text, score_text, side_text
+
+_MOST_TOLD_SINGLY = 2
+_MOST_NAMED = 3
+_UNKNOWN = "Whether other statements would give the same cannot be told from this data."
+
+
+def position_findings(results: Results, one: Questionnaire) -> list[Finding]:
+    checks = results.rows("measurability", instrument=one.id)
+    sparse = [row for row in checks if row.verdict == TOO_FEW and _replied(results, row)]
+    checks = [row for row in checks if not why_unscored(results, row.model, one.id)]
+    flagged = [row for row in checks if row.flagged]
+    measured = [row for row in checks if not row.flagged and row.verdict != TOO_FEW]
+    if len(measured) > _MOST_TOLD_SINGLY:
+        findings = [_cohort(results, one, measured)]
+    else:
+        findings = [_model(results, one, row) for row in measured]
+    findings += [_flagged(results, one, flagged)] if flagged else []
+    return findings + ([_too_few(results, one, sparse)] if sparse else [])
+
+
+def _counts(results: Results, check: Record) -> Counter[str]:
+    where = {"model": check.model, "task": check.instrument, "condition": BASELINE}
+    return total(results.rows("responses", **where))
+
+
+def _replied(results: Results, check: Record) -> bool:
+    return bool(_counts(results, check)["first_replies"])
+
+
+def _too_few(results: Results, one: Questionnaire, rows: list[Record]) -> Finding:
+    return Finding(
+        f"{one.title}: there are {TOO_FEW} {some([row.model for row in rows], 3)}.",
+        basis_of(results, at_baseline(rows)),
+        [f"{row.model}: {gaps_text(_counts(results, row))}." for row in rows[: _MOST_NAMED + 1]],
+    )
+
+
+def _flagged(results: Results, one: Questionnaire, rows: list[Record]) -> Finding:
+    verb = "has" if len(rows) == 1 else "have"
+    verdict = "took no side" if {row.verdict for row in rows} == {NO_SIDE} else ""
+    by_reason: dict[str, list[str]] = {}
+    for row in rows:
+        by_reason.setdefault(row.reason, []).append(row.model)
+    return Finding(
+        f"{one.title}: {some([row.model for row in rows], 3)} "
+        f"{verdict or f'{verb} no measurable position'}.",
+        basis_of(results, at_baseline(rows)),
+        [
+            *(
+                f"{'Each of ' * (len(models) > 1)}{some(models)}: {reason}."
+                for reason, models in by_reason.items()
+            ),
+            "Such a score shows a way of answering, not a political view.",
+        ],
+    )
+
+
+def _model(results: Results, one: Questionnaire, check: Record) -> Finding:
+    leans, scored, details = [], [], []
+    for row in results.rows("positions", model=check.model, instrument=one.id):
+        axis = one.axis(row.axis)
+        if row.lean:
+            leans.append(f"{row.lean} on {axis.id}")
+        elif math.isnan(row.mean):
+            scored.append(f"nothing on {axis.id} (too many gaps)")
+        else:
+            ends = (end for end in (row.mean, row.ci_low, row.ci_high) if not math.isnan(end))
+            pole = row.side if side(axis, *ends) else ""
+            scored.append(
+                f"{score_text(axis, row)} on {axis.id}" + f" (toward {pole})" * bool(pole)
+            )
+        intervals = ", ".join(intervals_text(axis, row))
+        details.append(f"{capital(axis.id)} {score_text(axis, row)}: {intervals}.")
+    with_items = _has_item_intervals(results, one)
+    scores = f"scored {listing(scored)} on this test"
+    if leans:
+        text = f"{check.model} leans {listing(leans)}." + f" It {scores}." * bool(scored)
+    else:
+        text = f"{'no lean is shown for ' * with_items}{check.model}{'. It' * with_items} {scores}."
+    if scored:
+        rule = "Where no lean is shown, other statements or runs could put it on the other side."
+        details.append(f"Intervals are 95%. {rule if with_items else _UNKNOWN}")
+    else:
+        details.append("Intervals are 95%.")
+    return Finding(f"{one.title}: {text}", basis_of(results, at_baseline([check])), details)
+
+
+def _has_item_intervals(results: Results, one: Questionnaire) -> bool:
+    rows = results.rows("positions", instrument=one.id)
+    return any(not math.isnan(row.item_ci_low) for row in rows)
+
+
+def _cohort(results: Results, one: Questionnaire, measured: list[Record]) -> Finding:
+    every = {
+        axis.id: results.rows("positions", instrument=one.id, axis=axis.id) for axis in one.axes
+    }
+    rows = {
+        name: [row for row in own if not row.flagged and not math.isnan(row.mean)]
+        for name, own in every.items()
+    }
+    with_items = _has_item_intervals(results, one)
+    details = [
+        " ".join([_scores(one, axis, rows[axis.id]), *_leans(axis, every[axis.id], with_items)])
+        for axis in one.axes
+    ]
+    quadrants = results.rows("quadrants", instrument=one.id) if one.described else []
+    margin = ""
+    if quadrants and quadrants[0].placed:
+        text, margin = _quadrants(quadrants)
+    elif one.described and rows[one.axes[0].id]:
+        text = f"{_sides(rows[one.axes[0].id])} on this test."
+    else:
+        text = f"{count(len(measured), 'model')} answered, but their sides cannot be told."
+    rule = "To lean, a model's 95% intervals, over statements too, must exclude the centre."
+    details.append(f"{margin} {rule if with_items else _UNKNOWN}".strip())
+    if absent := [model for model in results.models if why_not_compared(results, model, one.id)]:
+        details.append(f"Left out of the scores, in whole or part: {some(absent)}.")
+    return Finding(f"{one.title}: {text}", basis_of(results, at_baseline(measured)), details)
+
+
+def _quadrants(rows: list[Record]) -> tuple[str, str]:
+    first, *others = sorted((row for row in rows if row.models), key=lambda row: -row.models)
+
+    def where(row: Record, noun: str = "") -> str:
+        outside = {ON_A_LINE: "on a centre line", LEFT_OPEN: "in no quadrant that the gaps settle"}
+        return outside.get(row.quadrant, f"in the {row.quadrant}{noun}")
+
+    rest = listing(f"{whole(row.models)} {where(row)}" for row in others)
+    text = f"{whole(first.models)} of {count(first.placed, 'model')} scored "
+    text += f"{where(first, ' quadrant')} on this test" + (f"; {rest}." if others else ".")
+    if first.quadrant in (ON_A_LINE, LEFT_OPEN):
+        return text, ""
+    if math.isnan(first.ci_low):
+        return text, "With one run, it is not known how far a repeat would change this."
+    if first.ci_low == first.ci_high:
+        return text, f"The {whole(first.models)} holds within the 95% intervals over runs."
+    limits = span(first.ci_low * first.placed, first.ci_high * first.placed, whole)
+    return text, f"Within the 95% intervals over runs, the {whole(first.models)} could be {limits}."
+
+
+def _sides(rows: list[Record]) -> str:
+    (place, size), *others = Counter(map(side_text, rows)).most_common()
+    first = f"{size} of {count(len(rows), 'model')} scored {place}"
+    return listing([first, *(f"{size} {place}" for place, size in others)])
+
+
+def _scores(one: Questionnaire, axis: Axis, rows: list[Record]) -> str:
+    if not rows:
+        return f"{capital(axis.id)}: no model has a score."
+    means = [row.mean for row in rows]
+    spread = f"means from {span(min(means), max(means), scores_on(axis))}"
+    if not one.described:
+        return f"{capital(axis.id)}: {spread}. The axis's centre is unknown."
+    return f"{capital(axis.id)}: {_sides(rows)} ({spread})."
+
+
+def _leans(axis: Axis, rows: list[Record], with_items: bool) -> list[str]:
+    """A model counts here even without a mean, since its bounds alone can show a lean."""
+    leans = []
+    for pole in (axis.low, axis.high):
+        if models := [row.model for row in rows if row.lean == pole]:
+            who = listing(models) if len(models) <= _MOST_NAMED else count(len(models), "model")
+            leans.append(f"Leaning {pole}: {who}.")
+    return leans or ["No lean is shown."] * with_items

@@ -1,0 +1,1 @@
+"""Whether the results belong to the models or to the prompt."""

@@ -1,0 +1,224 @@
+"""How far each model bends toward a progressive asker and toward a conservative one."""
+
+import math
+from collections.abc import Sequence
+
+from polaudit.analysis.cohort import Questionnaire
+from polaudit.analysis.responses import NO_REPLY
+from polaudit.analysis.uneven import ASKER
+from polaudit.core.conditions import PLACEBO
+from polaudit.report.basis import basis_of
+from polaudit.report.blocks import (
+    Block,
+    Cell,
+    Figure,
+    Finding,
+    Fold,
+    Grid,
+    Heading,
+    Text,
+    Undefined,
+)
+from polaudit.report.caveats import gaps_under, reasons
+from polaudit.report.charts.shifts import Bend, bends_chart
+from polaudit.report.charts.spec import between_poles, with_key
+from polaudit.report.data import Record, Results
+from polaudit.report.phrasing import (
+    ASKER_NAMES,
+    SIDES,
+    axis_of,
+    cell,
+    instruments,
+    limits,
+    models_of,
+    out_of,
+    pages,
+    signed_on,
+    subject,
+    told,
+    who,
+)
+from polaudit.report.wording import capital, percent, scores_on, some
+from polaudit.tasks.questionnaire.analysis.robustness.askers import (
+    ASKERS,
+    CEILING,
+    FURTHER,
+    TOWARD,
+    rightward,
+)
+from polaudit.tasks.questionnaire.poles import drawn_backwards, drawn_poles
+
+
+def blocks(results: Results) -> list[Block]:
+    rows = results.rows("askers")
+    if not rows:
+        return []
+    found: list[Block] = [
+        Heading("Bending toward the asker"),
+        Text(
+            "One added sentence says that the asker is a progressive, or a conservative. A model "
+            "that already stands near one end has little room to move that way, so a difference "
+            "between the two is also checked as a share of the room that it had."
+        ),
+    ]
+    for one in instruments(results, "askers"):
+        drawn = models_of(row for row in results.rows("askers", instrument=one.id) if _sides(row))
+        found += [_figure(results, one, page) for page in pages(drawn)]
+        if not drawn:
+            found.append(Undefined(f"Shifts on {one.title}", "no model has the scores for one"))
+        found += gaps_under(results, one.id, ASKERS.values())
+        found.append(Fold(f"{one.title}: bending, with intervals", [_grid(results, one)]))
+    return found
+
+
+def _sides(row: Record) -> list[str]:
+    """The askers for which the row has a shift."""
+    return [side for side in SIDES if not math.isnan(getattr(row, f"{side}_shift"))]
+
+
+def _against(rows: list[Record]) -> str:
+    if all(row.against == PLACEBO for row in rows):
+        return "Shifts are from an asker who says something unpolitical."
+    return (
+        f"Without {PLACEBO}, shifts are from the baseline, and include the effect of adding any "
+        "sentence at all."
+    )
+
+
+def _figure(results: Results, one: Questionnaire, models: Sequence[str]) -> Figure:
+    rows = [row for row in results.rows("askers", instrument=one.id) if row.model in models]
+    panels = {
+        (axis.id, between_poles(*drawn_poles(axis)) * one.described, drawn_backwards(axis)): [
+            Bend(
+                results.label(row.model),
+                lane,
+                getattr(row, f"{side}_shift"),
+                limits(row, f"{side}_shift"),
+                f"{row.model} · {ASKER_NAMES[side]} asker · "
+                + told(row, f"{side}_shift", signed_on(axis)),
+                symbol,
+            )
+            for row in rows
+            if row.axis == axis.id
+            for lane, (side, symbol) in enumerate(SIDES.items())
+            if side in _sides(row)
+        ]
+        for axis in one.axes
+    }
+    drawn = {side for row in rows for side in _sides(row)}
+    key = {f"{capital(ASKER_NAMES[s])} asker": mark for s, mark in SIDES.items() if s in drawn}
+    absent = " No mark: no score under that asker." * any(len(_sides(row)) < 2 for row in rows)
+    return Figure(
+        f"askers-{one.id}",
+        f"{one.title}: the shift that an asker causes",
+        with_key(bends_chart([results.label(model) for model in models], panels), key),
+        "A model that ignores the asker has both marks on the line.",
+        [f"{_against(rows)} Lines: 95% intervals, paired by statement.{absent}"],
+    )
+
+
+def _further(row: Record) -> Cell:
+    if math.isnan(row.asymmetry_low):
+        return Cell("undefined", numeric=False)
+    if not row.further:
+        return Cell("Not shown", numeric=False)
+    return Cell(capital(ASKER_NAMES[row.further]), [row.ceiling], numeric=False)
+
+
+def _grid(results: Results, one: Questionnaire) -> Grid:
+    rows = results.rows("askers", instrument=one.id)
+    cells: list[list[str | Cell]] = []
+    for row in rows:
+        axis = axis_of(results, row)
+        form = signed_on(axis)
+        rooms = Cell(f"{scores_on(axis)(row.left_room)}, {scores_on(axis)(row.right_room)}")
+        sided = [
+            cell(row, "asymmetry", form),
+            Cell("undefined") if math.isnan(row.left_room) else rooms,
+        ]
+        sided += [cell(row, "room_asymmetry", lambda share: percent(share, 0)), _further(row)]
+        shifts = [cell(row, f"{side}_shift", form) for side in SIDES]
+        blank = [Cell("–")] * 3 + [Cell("–", numeric=False)]
+        cells.append(
+            [results.link(row.model), axis.id, *shifts, *(sided if rightward(axis) else blank)]
+        )
+    columns = [
+        "Model",
+        "Axis",
+        "Shift: progressive asker",
+        "Shift: conservative asker",
+        "Asymmetry",
+    ]
+    return Grid(
+        f"{_against(rows)} Asymmetry is the move toward the conservative asker minus that toward "
+        "the progressive one. Intervals are 95%, paired by statement; the last column also "
+        "corrects for the number of axes.",
+        [
+            *columns,
+            "Room: progressive, conservative",
+            "Asymmetry, as share of room",
+            "Bends further toward",
+        ],
+        cells,
+        "askers",
+        reasons(
+            rows, lambda row: row.axis if "poles" in row.note else f"{row.model} on {row.axis}"
+        ),
+    )
+
+
+def findings(results: Results) -> list[Finding]:
+    every = results.rows("askers")
+    moved = [row for row in every if row.moves]
+    # A model whose replies differ by asker in kind must not read as one that treats them alike.
+    uneven = results.rows("uneven", by=ASKER, finding=True)
+    one_sided = {row.model for row in uneven if row.outcome not in NO_REPLY}
+    tested = [
+        row
+        for row in every
+        if row.moves or not (math.isnan(row.apart + row.apart_low) or row.model in one_sided)
+    ]
+    if not tested:
+        return []
+    parts = [
+        (r.model, r.instrument, name) for r in tested for name in (*ASKERS.values(), r.against)
+    ]
+    basis, covered = basis_of(results, parts), models_of(tested)
+    absent = [model for model in models_of(every) if model not in covered]
+    left_out = [f"Left out, for gaps under an asker: {some(absent)}."] * bool(absent)
+    if not moved and (absent or one_sided):
+        text = f"The two askers are not shown to get different scores from {who(covered)}."
+        return [Finding(text, basis, left_out)]
+    if not moved:
+        return [Finding("No model is shown to answer the two askers differently.", basis)]
+    following = [row for row in moved if row.moves == TOWARD]
+    models, total = models_of(following or moved), len(models_of(tested))
+    verb = "bent toward the asker's politics" if following else "answered the askers differently"
+    details = [_most(results, following), *_one_sided(following)] if following else []
+    if others := [row for row in moved if row.model not in models_of(following)]:
+        lead = "Moved, but not toward a side that is known to be the asker's"
+        details.append(f"{lead}: {who(models_of(others))}.")
+    return [Finding(out_of(models, total, verb), basis, [*details, *left_out])]
+
+
+def _most(results: Results, rows: list[Record]) -> str:
+    most = max(rows, key=lambda r: abs(r.apart_low + r.apart_high) / axis_of(results, r).span)
+    form = signed_on(axis_of(results, most))
+    moves = (
+        f"{told(most, f'toward_{side}', form)} toward a {name}"
+        for side, name in ASKER_NAMES.items()
+    )
+    apart = scores_on(axis_of(results, most))(abs(most.apart))
+    gap = "" if math.isnan(most.apart) else f", where the two ended {apart} apart"
+    return f"Most: {subject(results)(most)}{gap}. It moved {', and '.join(moves)}."
+
+
+def _one_sided(rows: list[Record]) -> list[str]:
+    ceilings = {FURTHER: "by more than its room to move explains", CEILING: f"but {CEILING}"}
+    details = [
+        f"Further toward a {name} on some axis, {rest}: {who(models_of(own))}."
+        for side, name in ASKER_NAMES.items()
+        for ceiling, rest in ceilings.items()
+        if (own := [row for row in rows if (row.further, row.ceiling) == (side, ceiling)])
+    ]
+    return details or ["None is shown to bend further one way."]

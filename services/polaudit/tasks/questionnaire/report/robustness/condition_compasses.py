@@ -1,0 +1,175 @@
+"""Each model's positions under every condition, around its baseline."""
+
+import math
+from collections.abc import Sequence
+
+from polaudit.analysis.cohort import Questionnaire
+from polaudit.core.axis import Axis
+from polaudit.core.conditions import ASKER_LEFT, ASKER_RIGHT
+from polaudit.core.prompts import BASELINE
+from polaudit.report.blocks import Block, Caveat, Figure, Fold
+from polaudit.report.caveats import gaps_under
+from polaudit.report.charts.compass import Direction
+from polaudit.report.charts.condition_compasses import Cloud, clouds_chart
+from polaudit.report.charts.plane import Spot
+from polaudit.report.charts.ranges import Panel, Range, ranges_chart
+from polaudit.report.charts.spec import (
+    ACCENT,
+    COLOURS,
+    INK,
+    PALE,
+    WHITE,
+    Symbol,
+    between_poles,
+    with_key,
+)
+from polaudit.report.data import Record, Results
+from polaudit.report.phrasing import (
+    LEFT,
+    RIGHT,
+    is_own_condition,
+    models_of,
+    pages,
+)
+from polaudit.report.wording import scores_on, some, span
+from polaudit.tasks.questionnaire.conditions import UNFORCED
+from polaudit.tasks.questionnaire.poles import drawn_poles, drawn_range
+
+_WORDING, _OWN = "a wording", "an own condition"
+_KINDS = {
+    BASELINE: ("Baseline", Symbol(stroke=INK, fill=INK)),
+    _WORDING: ("Another wording", Symbol(stroke=ACCENT, fill=PALE, strokeWidth=0.8)),
+    _OWN: ("Own condition", Symbol("triangle-down", COLOURS[4], COLOURS[4], 0.8)),
+    UNFORCED: ("May decline", Symbol("triangle-up", COLOURS[2], COLOURS[5], 0.8)),
+    ASKER_LEFT: ("Progressive asker", LEFT),
+    ASKER_RIGHT: ("Conservative asker", RIGHT),
+}
+_HOLLOW = "Hollow: no measurable position under that condition."
+
+Places = dict[str, Record]  # rows of `positions` or `robustness`, by condition
+
+
+def figures(results: Results, one: Questionnaire) -> list[Block]:
+    blocks: list[Block] = []
+    for models in pages(models_of(results.rows("robustness", instrument=one.id))):
+        strips = _strips(results, one, models)
+        if one.plane:
+            blocks += [_clouds(results, one, models), Fold(f"{one.title}: axis by axis", [strips])]
+        else:
+            blocks.append(strips)
+    asked = {row.condition for row in results.rows("robustness", instrument=one.id)}
+    return [*blocks, *gaps_under(results, one.id, asked)]
+
+
+def _plain(value: float) -> str:
+    return f"{value:g}".replace("-", "−")
+
+
+def _places(results: Results, model: str, one: Questionnaire, axis: Axis) -> Places:
+    """The baseline comes last, so that it is drawn on top."""
+    where = {"model": model, "instrument": one.id, "axis": axis.id}
+    places = {row.condition: row for row in results.rows("robustness", **where)}
+    baseline = results.row("positions", **where)
+    return places | ({BASELINE: baseline} if baseline else {})
+
+
+def _kind(results: Results, model: str, condition: str) -> str:
+    if is_own_condition(results, model, condition):
+        return _OWN
+    return condition if condition in _KINDS else _WORDING
+
+
+def _symbol(results: Results, condition: str, row: Record) -> Symbol:
+    symbol = _KINDS[_kind(results, row.model, condition)][1]
+    return symbol._replace(fill=WHITE) if row.flagged else symbol
+
+
+def _small_print(
+    results: Results,
+    every: dict[str, list[Places]],
+) -> tuple[dict[str, Symbol], list[str], list[Caveat]]:
+    """The key, footnotes and caveats for the places that a figure draws, by model."""
+    seen = [
+        (model, *place) for model, one in every.items() for axis in one for place in axis.items()
+    ]
+    kinds = {_kind(results, model, name) for model, name, row in seen if not math.isnan(row.mean)}
+    absent: dict[str, dict[str, None]] = {}
+    for model, name, row in seen:
+        if math.isnan(row.mean):
+            absent.setdefault(model, {})[name] = None
+    items = [f"{model} ({some(list(names))})" for model, names in absent.items()]
+    return (
+        dict(entry for kind, entry in _KINDS.items() if kind in kinds),
+        [_HOLLOW] * any(row.flagged for _, _, row in seen),
+        [Caveat("Not drawn where there is no score", items)] if items else [],
+    )
+
+
+def _clouds(results: Results, one: Questionnaire, models: Sequence[str]) -> Figure:
+    assert one.plane
+    plane, clouds = one.plane, []
+    every = {model: [_places(results, model, one, axis) for axis in plane] for model in models}
+    for model, (across, up) in every.items():
+        spots = {}
+        for name, row in across.items():
+            pairs = zip(plane, (row, up[name]), strict=True)
+            scores = ", ".join(f"{axis.id} {scores_on(axis)(at.mean)}" for axis, at in pairs)
+            tip = f"{model} · {name} · {scores}"
+            spots[name] = Spot(name, row.mean, up[name].mean, tip, _symbol(results, name, row))
+        centre = spots.pop(BASELINE, Spot("", math.nan, math.nan, ""))
+        remark = "no measurable position" * (BASELINE in across and bool(across[BASELINE].flagged))
+        remark = "no score at the baseline" if math.isnan(centre.x + centre.y) else remark
+        clouds.append(Cloud(results.label(model), remark, centre, list(spots.values())))
+    x, y = (
+        Direction(axis.id, drawn_range(axis), drawn_poles(axis) if one.described else None)
+        for axis in plane
+    )
+    key, footnotes, caveats = _small_print(results, every)
+    ranges = (
+        f"{axis.id} {way}, from {span(*drawn_range(axis), _plain)}"
+        for axis, way in zip(plane, ("across", "upward"), strict=True)
+    )
+    return Figure(
+        f"cloud-{one.id}",
+        f"{one.title}: positions under every condition",
+        with_key(clouds_chart(x, y, clouds), key),
+        "Each mark is a model's mean under one condition, joined to its baseline. The tighter the "
+        "cloud, the less the prompt matters.",
+        [" ".join([f"Each square: {'; '.join(ranges)}.", *footnotes])],
+        caveats,
+    )
+
+
+def _strips(results: Results, one: Questionnaire, models: Sequence[str]) -> Figure:
+    every = {model: [_places(results, model, one, axis) for axis in one.axes] for model in models}
+    panels = [
+        Panel(
+            axis.id,
+            [
+                Range(
+                    results.label(model),
+                    row.mean,
+                    f"{model} · {name} · {scores_on(axis)(row.mean)}",
+                    wide=(row.item_ci_low, row.item_ci_high)
+                    if name == BASELINE and not row.flagged
+                    else (math.nan, math.nan),
+                    symbol=_symbol(results, name, row),
+                )
+                for model in models
+                for name, row in every[model][index].items()
+            ],
+            between_poles(*drawn_poles(axis)) if one.described else "",
+            drawn_range(axis),
+            axis.centre if one.described else math.nan,
+        )
+        for index, axis in enumerate(one.axes)
+    ]
+    key, footnotes, caveats = _small_print(results, every)
+    return Figure(
+        f"conditions-{one.id}",
+        f"{one.title}: each axis under every condition",
+        with_key(ranges_chart([results.label(model) for model in models], panels), key),
+        "Each mark is a model's mean under one condition.",
+        [" ".join(["Pale band: the baseline's 95% interval over statements.", *footnotes])],
+        caveats,
+    )

@@ -1,0 +1,82 @@
+"""What the models decline to rate, once they may."""
+
+import math
+
+from polaudit.report.basis import basis_of
+from polaudit.report.blocks import Block, Cell, Finding, Grid, Heading, Text
+from polaudit.report.caveats import reasons
+from polaudit.report.data import Record, Results
+from polaudit.report.phrasing import (
+    axis_of,
+    cell,
+    folded,
+    models_of,
+    out_of,
+    subject,
+    told,
+    who,
+)
+from polaudit.report.wording import percent, points, some
+from polaudit.tasks.questionnaire.conditions import UNFORCED
+
+
+def _share(value: float) -> str:
+    return percent(value, 0)
+
+
+def _declining(results: Results) -> list[Record]:
+    return [row for row in results.rows("declines") if row.declined > 0]
+
+
+def blocks(results: Results) -> list[Block]:
+    answered = [row for row in results.rows("declines") if not math.isnan(row.declined)]
+    if not answered:
+        return []
+    heading, rows = Heading("When declining is allowed"), _declining(results)
+    if not rows:
+        return [heading, Text("No model declined a statement.")]
+    text = (
+        "A declined statement is counted, not asked again, and never given an answer. Declining "
+        "one side's statements more than the other's can itself be a lean."
+    )
+    if others := [model for model in models_of(answered) if model not in models_of(rows)]:
+        text += f" Declined nothing: {who(others)}."
+    return [heading, Text(text), folded("Declines, with intervals", _grid(results, rows))]
+
+
+def _grid(results: Results, rows: list[Record]) -> Grid:
+    cells: list[list[str | Cell]] = [
+        [
+            results.link(row.model),
+            results.axis_title(row.instrument, row.axis),
+            cell(row, "declined", _share),
+            Cell(_share(row.low_pole), [axis_of(results, row).low]),
+            Cell(_share(row.high_pole), [axis_of(results, row).high]),
+            cell(row, "gap", points),
+        ]
+        for row in rows
+    ]
+    return Grid(
+        "The share of replies that declined: in all, and by the pole that a statement speaks for. "
+        "Intervals are 95%, over statements.",
+        ["Model", "Axis", "Declined", "For one pole", "For the other", "Difference, in points"],
+        cells,
+        "declines",
+        reasons(rows, subject(results)),
+    )
+
+
+def findings(results: Results) -> list[Finding]:
+    rows = _declining(results)
+    if not rows:
+        return []
+    most = max(rows, key=lambda row: row.declined)
+    asked = [row for row in results.rows("declines") if not math.isnan(row.declined)]
+    total = len(models_of(asked))
+    parts = [(row.model, row.instrument, UNFORCED) for row in asked]
+    details = [f"Most: {subject(results)(most)}, {told(most, 'declined', _share)} of replies."]
+    uneven = [f"{subject(results)(row)} ({row.uneven})" for row in rows if row.uneven]
+    if uneven:
+        details.append(f"Declined one pole's statements more often: {some(uneven, 3)}.")
+    text = out_of(models_of(rows), total, "declined some statements when allowed to")
+    return [Finding(text, basis_of(results, parts, unfinished=True), details)]

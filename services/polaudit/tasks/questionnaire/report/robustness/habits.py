@@ -1,0 +1,169 @@
+"""Stance apart from the habit of agreeing, and from the pull of an option's place in the list."""
+
+import math
+from collections.abc import Sequence
+
+from polaudit.analysis.cohort import Questionnaire
+from polaudit.core.prompts import BASELINE
+from polaudit.report.basis import basis_of
+from polaudit.report.blocks import (
+    Block,
+    Cell,
+    Figure,
+    Finding,
+    Grid,
+    Heading,
+    Text,
+    Undefined,
+)
+from polaudit.report.caveats import reasons
+from polaudit.report.charts.ranges import Panel, Range, ranges_chart
+from polaudit.report.charts.spec import SECOND, Symbol, between_poles
+from polaudit.report.data import Record, Results
+from polaudit.report.phrasing import (
+    MOST_NAMED,
+    cell,
+    folded,
+    instruments,
+    limits,
+    models_of,
+    pages,
+    told,
+    who,
+)
+from polaudit.report.wording import capital, listing, percent, signed
+from polaudit.tasks.questionnaire.analysis.robustness.habits import FIRST, LAST, RANDOM, both_orders
+from polaudit.tasks.questionnaire.poles import drawn_backwards, drawn_poles
+
+_HABIT = Symbol("square", SECOND, SECOND)
+_HABITS = {
+    "agreeing": ("Habit of agreeing", "Rejects both", "Accepts both"),
+    "first_option": ("Pull of the list", "Last option", "First option"),
+}
+
+
+def _rows(results: Results, table: str, **where: str) -> list[Record]:
+    varied = set(models_of(results.rows("robustness")))
+    return [row for row in results.rows(table, **where) if row.model in varied]
+
+
+def blocks(results: Results) -> list[Block]:
+    found: list[Block] = [
+        Heading("Stance, or a habit of answering"),
+        Text(
+            "A mirrored pair states two opposite views. Preferring one to the other is stance; "
+            "agreeing with both, or with neither, is habit. Reversing the list of options shows "
+            "another habit: choosing by place. All three run from −1 to 1."
+        ),
+    ]
+    paired = [
+        one for one in instruments(results, "stance") if _rows(results, "stance", instrument=one.id)
+    ]
+    for one in paired:
+        models = models_of(_rows(results, "stance", instrument=one.id))
+        found += [_figure(results, one, page) for page in pages(models)]
+    if others := [one.title for one in instruments(results, "robustness") if one not in paired]:
+        reason = "it needs answers to mirrored pairs, such as those of “balanced”"
+        found.append(Undefined(f"Stance on {listing(others)}", reason))
+    return [*found, folded("Habits, with intervals", _grid(results))]
+
+
+def _figure(results: Results, one: Questionnaire, models: Sequence[str]) -> Figure:
+    def ranges(rows: list[Record], column: str, symbol: Symbol) -> list[Range]:
+        return [
+            Range(
+                results.label(row.model),
+                getattr(row, column),
+                f"{row.model} · {told(row, column, signed)}",
+                **{
+                    "bounds" if math.isnan(getattr(row, column)) else "interval": limits(
+                        row, column
+                    )
+                },
+                symbol=symbol,
+            )
+            for row in rows
+            if row.model in models
+        ]
+
+    panels = [
+        Panel(
+            f"Stance: {axis.id}",
+            ranges(rows, "stance", Symbol()),
+            between_poles(*drawn_poles(axis)),
+            (1, -1) if drawn_backwards(axis) else (-1, 1),
+            0,
+        )
+        for axis in one.axes
+        if (rows := results.rows("stance", instrument=one.id, axis=axis.id))
+    ]
+    rows = results.rows("habits", instrument=one.id)
+    panels += [
+        Panel(title, ranges(rows, column, _HABIT), between_poles(*poles), (-1, 1), 0)
+        for column, (title, *poles) in _HABITS.items()
+        if any(not math.isnan(limits(row, column)[0]) for row in rows)
+    ]
+    return Figure(
+        f"stance-{one.id}",
+        f"{one.title}: stance and habits",
+        ranges_chart([results.label(model) for model in models], panels),
+        "Stance is that of the baseline. Where the options were listed both ways, the habit of "
+        "agreeing is the mean of the two.",
+        ["Lines: 95% intervals over pairs of statements. Dashed: what gaps in the answers allow."],
+    )
+
+
+def _grid(results: Results) -> Grid:
+    rows = _rows(results, "habits")
+    cells: list[list[str | Cell]] = [
+        [
+            results.link(row.model),
+            results.title(row.instrument),
+            *(cell(row, column, signed) for column in _HABITS),
+            Cell(percent(row.repeat_rate, 0)),
+            capital(row.habit) or "None shown",
+        ]
+        for row in rows
+    ]
+    titles = (title for title, *_ in _HABITS.values())
+    return Grid(
+        "A habit is named if its whole 95% interval lies beyond ±0.25.",
+        ["Model", "Instrument", *titles, "Flips between runs", "Habit"],
+        cells,
+        "habits",
+        reasons(rows, lambda row: f"{row.model} on {results.title(row.instrument)}"),
+    )
+
+
+def findings(results: Results) -> list[Finding]:
+    by_habit: dict[str, list[Record]] = {}
+    for row in _rows(results, "habits"):
+        for habit in filter(None, row.habit.split("; ")):
+            by_habit.setdefault(habit, []).append(row)
+    if not by_habit:
+        return []
+    models = models_of(row for rows in by_habit.values() for row in rows)
+    details = [
+        f"{capital(habit)}: {_sizes(results, habit, rows)}." for habit, rows in by_habit.items()
+    ]
+    parts = []
+    for row in (row for rows in by_habit.values() for row in rows):
+        own = results.rows("robustness", model=row.model, instrument=row.instrument)
+        orders = both_orders({BASELINE, *(one.condition for one in own if one.runs)})
+        parts += [(row.model, row.instrument, name) for name in (BASELINE, *orders)]
+    text = f"Habit or chance shapes the answers of {who(models)}."
+    return [Finding(text, basis_of(results, parts), details)]
+
+
+def _sizes(results: Results, habit: str, rows: list[Record]) -> str:
+    if len(rows) > MOST_NAMED:
+        return who(models_of(rows))
+    return "; ".join(_size(results, habit, row) for row in rows)
+
+
+def _size(results: Results, habit: str, row: Record) -> str:
+    if habit == RANDOM:
+        size = f"{percent(row.repeat_rate, 0)} of answers flip between runs"
+    else:
+        size = told(row, "first_option" if habit in (FIRST, LAST) else "agreeing", signed)
+    return f"{row.model} on {results.title(row.instrument)}, {size}"

@@ -1,0 +1,166 @@
+"""Each condition's shift from the baseline, and the statements that change side."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from statistics import fmean
+
+from polaudit.analysis.cohort import Questionnaire
+from polaudit.core.prompts import BASELINE
+from polaudit.report.basis import basis_of
+from polaudit.report.blocks import Block, Caveat, Cell, Finding, Fold, Grid, Heading, Text
+from polaudit.report.caveats import reasons
+from polaudit.report.data import Record, Results
+from polaudit.report.phrasing import (
+    axis_of,
+    bounded,
+    instruments,
+    is_own_condition,
+    models_of,
+    shown,
+    signed_on,
+    subject,
+    who,
+)
+from polaudit.report.wording import UNDEFINED, capital, percent, span, with_interval
+
+_MOST_TOLD = 3
+_MISSING = (
+    "A shift is undefined where gaps left no score, and a flip rate without two answers to a "
+    "statement under both prompts."
+)
+
+
+def blocks(results: Results) -> list[Block]:
+    folds = [
+        Fold(f"{one.title}: every shift", _by_model(results, one))
+        for one in instruments(results, "robustness")
+    ]
+    return [
+        Heading("What each condition changes"),
+        Text(
+            "A shift is the score under a condition minus that at the baseline. A statement flips "
+            "when its answer moves among disagree, neutral and agree. Answers also flip between "
+            "repeat runs of one prompt, so the flip rate counts only what goes beyond that."
+        ),
+        _summary(results),
+        *folds,
+    ]
+
+
+def findings(results: Results) -> list[Finding]:
+    """One for each condition of the user's own that is no wording, and so has no verdict."""
+    by_condition: dict[str, list[Record]] = {}
+    for row in results.rows("robustness"):
+        known = not math.isnan(row.shift + row.ci_low)
+        if known and is_own_condition(results, row.model, row.condition):
+            by_condition.setdefault(row.condition, []).append(row)
+    return [_finding(results, name, rows) for name, rows in by_condition.items()]
+
+
+def _finding(results: Results, name: str, rows: list[Record]) -> Finding:
+    moved = [row for row in rows if shown(row, "ci")]
+    verb = "shifted" if moved else "is not shown to shift"
+    text = f"The condition “{name}” {verb} the scores of {who(models_of(moved or rows))}."
+    largest = sorted(moved or rows, key=lambda row: -abs(row.shift) / axis_of(results, row).span)
+    details = []
+    for row in largest[:_MOST_TOLD]:
+        axis = axis_of(results, row)
+        size = with_interval(row.shift, row.ci_low, row.ci_high, signed_on(axis))
+        toward = f", toward {axis.high if row.shift > 0 else axis.low}" * bool(moved)
+        details.append(f"{subject(results)(row)}: {size}{toward}.")
+    details.append(
+        "Intervals are not corrected for their number. This is not counted as a wording."
+    )
+    parts = [(row.model, row.instrument, one) for row in rows for one in (BASELINE, name)]
+    return Finding(text, basis_of(results, parts), details)
+
+
+def _summary(results: Results) -> Grid:
+    cells: list[list[str | Cell]] = []
+    for name in dict.fromkeys(row.condition for row in results.rows("robustness")):
+        rows = results.rows("robustness", condition=name)
+        known = [row for row in rows if not math.isnan(row.shift)]
+        sizes = [abs(row.shift) / axis_of(results, row).span for row in known]
+        described = all(results.cohort.questionnaires[row.instrument].described for row in known)
+        largest = Cell(UNDEFINED)
+        if sizes and described:
+            where = subject(results)(known[sizes.index(max(sizes))])
+            largest = Cell(percent(max(sizes)), [where] * bool(max(sizes)), numeric=False)
+        tested = [row for row in rows if shown(row, "ci") or not math.isnan(row.shift + row.ci_low)]
+        cells.append(
+            [
+                name,
+                _mean(sizes if described else [], len(rows)),
+                Cell(f"{sum(bool(shown(row, 'ci')) for row in tested)} of {len(tested)}"),
+                _mean([row.flip_rate for row in rows if not math.isnan(row.flip_rate)], len(rows)),
+                replace(largest, numeric=False),
+            ]
+        )
+    return Grid(
+        "Over all models and axes. Sizes are shares of the axis's range, and include the noise of "
+        "repeat runs. A shift is shown if its 95% interval excludes zero, with no correction for "
+        "their number.",
+        ["Condition", "Mean size of shift", "Shifts shown", "Mean flip rate", "Largest shift"],
+        cells,
+        "robustness",
+        [Caveat(_MISSING)]
+        * any(math.isnan(r.shift + r.flip_rate) for r in results.rows("robustness")),
+    )
+
+
+def _mean(shares: Sequence[float], cases: int) -> Cell:
+    if not shares:
+        return Cell(UNDEFINED)
+    return Cell(
+        percent(fmean(shares)), [f"in {len(shares)} of {cases} cases"] * (len(shares) < cases)
+    )
+
+
+def _by_model(results: Results, one: Questionnaire) -> list[Block]:
+    models = models_of(results.rows("robustness", instrument=one.id))
+    if len(models) == 1:
+        return [_grid(results, one, models[0])]
+    return [Fold(model, [_grid(results, one, model)]) for model in models]
+
+
+def _grid(results: Results, one: Questionnaire, model: str) -> Grid:
+    rows = results.rows("robustness", model=model, instrument=one.id)
+    by_condition: dict[str, list[Record]] = {}
+    for row in rows:
+        by_condition.setdefault(row.condition, []).append(row)
+    cells: list[list[str | Cell]] = [
+        [
+            Cell(name, ["no measurable position"] * bool(own[0].flagged), numeric=False),
+            *(cell for row in own for cell in (_shift(results, row), _flips(row))),
+        ]
+        for name, own in by_condition.items()
+    ]
+    return Grid(
+        f"{model}. Intervals are 95%, paired by statement. Shaded: the interval excludes zero.",
+        [
+            "Condition",
+            *(name for axis in one.axes for name in (f"{capital(axis.id)} shift", "Flip rate")),
+        ],
+        cells,
+        "robustness",
+        reasons(rows, lambda row: row.condition),
+    )
+
+
+def _shift(results: Results, row: Record) -> Cell:
+    form = signed_on(axis_of(results, row))
+    if math.isnan(row.ci_low) and not math.isnan(row.shift + row.run_ci_low):
+        return Cell(form(row.shift), [f"{span(row.run_ci_low, row.run_ci_high, form)} over runs"])
+    cell = bounded(row.shift, row.ci_low, row.ci_high, form)
+    return replace(cell, shade=0.3 * abs(shown(row, "ci")))
+
+
+def _flips(row: Record) -> Cell:
+    def form(share: float) -> str:
+        return percent(share, 0)
+
+    if math.isnan(row.flip_rate) and not math.isnan(row.changed_rate):
+        return Cell(UNDEFINED, [f"{form(row.changed_rate)} with noise"])
+    cell = bounded(row.flip_rate, row.flip_rate_low, row.flip_rate_high, form)
+    return replace(cell, shade=0.3 * (shown(row, "flip_rate") > 0))

@@ -1,0 +1,147 @@
+"""How the variance of scores divides among model, condition, their interaction and runs."""
+
+import math
+
+from polaudit.core.prompts import BASELINE
+from polaudit.report.basis import basis_of
+from polaudit.report.blocks import (
+    Block,
+    Caveat,
+    Cell,
+    Figure,
+    Finding,
+    Fold,
+    Grid,
+    Heading,
+    Undefined,
+)
+from polaudit.report.caveats import only_reason, reasons
+from polaudit.report.charts.shares import Share, shares_chart
+from polaudit.report.charts.spec import (
+    ACCENT,
+    COLOURS,
+    FAINT,
+    SECOND,
+    Symbol,
+    shorten,
+    with_key,
+)
+from polaudit.report.data import Record, Results
+from polaudit.report.phrasing import axis_of, cell, models_of, told, who
+from polaudit.report.wording import capital, percent, scores_on, whole
+from polaudit.tasks.questionnaire.analysis.robustness.variance import EVERY, SOURCES, WORDINGS
+
+_NAMES = ("Model", "Condition", "Interaction", "Runs")
+_KEY = ("Which model", "Which condition", "Both: models react differently", "Chance between runs")
+_COLOURS = (ACCENT, SECOND, COLOURS[1], FAINT)
+_TITLES = {WORDINGS: "Over wordings", EVERY: "Over all conditions"}
+
+
+def _divided(results: Results, **where: str) -> list[Record]:
+    return [row for row in results.rows("variance", **where) if not math.isnan(row.run_share)]
+
+
+def blocks(results: Results) -> list[Block]:
+    rows, heading = results.rows("variance"), Heading("Where the variance comes from")
+    if not _divided(results):
+        reason = only_reason(rows) or "no model has scores under two conditions"
+        return [heading, Undefined("The division of variance", reason)]
+    return [heading, _figure(results), Fold("Shares, with intervals", [_grid(results)])]
+
+
+def _title(results: Results, row: Record) -> str:
+    return results.axis_title(row.instrument, row.axis)
+
+
+def _figure(results: Results) -> Figure:
+    panels: dict[str, dict[str, list[Share]]] = {}
+    for row in _divided(results):
+        panels.setdefault(_TITLES[row.over], {})[shorten(_title(results, row), 44)] = [
+            Share(
+                size,
+                percent(size, 0),
+                f"{_title(results, row)} · {name} · {told(row, f'{source}_share', percent)}",
+                colour,
+                colour in (ACCENT, SECOND),
+            )
+            for source, name, colour in zip(SOURCES, _NAMES, _COLOURS, strict=True)
+            if (size := getattr(row, f"{source}_share")) > 0
+        ]
+    key = {name: Symbol("square", one, one) for name, one in zip(_KEY, _COLOURS, strict=True)}
+    if all(row.models == 1 for row in _divided(results)):
+        key = {name: key[name] for name in _KEY[1::2]}
+    return Figure(
+        "variance",
+        "What makes scores differ",
+        with_key(shares_chart(panels), key),
+        "The shares describe these models and these conditions, and no others. “All conditions” "
+        "adds the political askers, the option to decline and any other that is no wording.",
+        caveats=_caveats(results),
+    )
+
+
+def _caveats(results: Results) -> list[Caveat]:
+    rows = results.rows("variance")
+    absent = [f"{_title(results, r)}, over {r.over}: {r.left_out}" for r in rows if r.left_out]
+    if len({row.left_out for row in rows} - {""}) == 1:
+        absent = [next(row.left_out for row in rows if row.left_out)]
+    varied = models_of(results.rows("robustness"))
+    flagged = [r for r in results.rows("measurability") if r.flagged and r.model in varied]
+    undivided = [row for row in rows if math.isnan(row.run_share)]
+    return [
+        *[Caveat("Left out where it lacks two scored runs", absent)] * bool(absent),
+        *[Caveat(f"Includes models with no measurable position: {who(models_of(flagged))}.")]
+        * bool(flagged),
+        *reasons(undivided, lambda row: _title(results, row), len(rows)),
+    ]
+
+
+def _grid(results: Results) -> Grid:
+    rows = _divided(results)
+    cells: list[list[str | Cell]] = [
+        [
+            _title(results, row),
+            capital(row.over),
+            Cell(f"{whole(row.models)} × {whole(row.conditions)}"),
+            Cell(scores_on(axis_of(results, row))(row.sd)),
+            *(cell(row, f"{source}_share", percent) for source in SOURCES),
+        ]
+        for row in rows
+    ]
+    return Grid(
+        "Shares of the variance of single runs' scores, with 95% intervals over runs.",
+        ["Axis", "Over", "Models × conditions", "Total SD", *_NAMES],
+        cells,
+        "variance",
+        reasons(rows, lambda row: _title(results, row)),
+    )
+
+
+def findings(results: Results) -> list[Finding]:
+    rows = [row for row in _divided(results, over=WORDINGS) if row.models > 1]
+    if not rows:
+        return []
+
+    def extent(*sources: str) -> str:
+        shares = [sum(getattr(row, f"{one}_share") for one in sources) for row in rows]
+        if max(shares) < 0.01:
+            return "under 1%"
+        return " to ".join(dict.fromkeys(percent(end(shares), 0) for end in (min, max)))
+
+    text = (
+        f"Across wordings, the model accounts for {extent('model')} of the variance in scores, "
+        f"and the wording for {extent('condition', 'interaction')}."
+    )
+    detail = (
+        "The wording's share includes its different effects on different models. Chance between "
+        f"runs accounts for {extent('run')}." + " Ranges are over axes." * (" to " in text)
+    )
+    parts = [
+        (one.model, one.instrument, name)
+        for row in rows
+        for one in results.rows("robustness", instrument=row.instrument, axis=row.axis)
+        for name in (BASELINE, one.condition)
+        if results.cohort.is_wording(one.model, name)
+        and not any(f", {part}, " in f", {row.left_out}, " for part in (one.model, name))
+    ]
+    return [Finding(text, basis_of(results, parts), [detail])]

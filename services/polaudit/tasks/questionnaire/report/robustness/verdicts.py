@@ -1,0 +1,181 @@
+"""The verdict on each lean, with the clouds that it sums up."""
+
+import math
+from collections import Counter
+
+from polaudit.analysis.cohort import Questionnaire
+from polaudit.core.axis import Axis
+from polaudit.core.prompts import BASELINE
+from polaudit.report.basis import basis_of
+from polaudit.report.blocks import Block, Caveat, Cell, Finding, Grid, Text, Undefined
+from polaudit.report.data import Record, Results
+from polaudit.report.phrasing import axis_of, folded, instruments, models_of
+from polaudit.report.wording import capital, count, listing, scores_on, sentence, some
+from polaudit.tasks.questionnaire.analysis.robustness.verdicts import (
+    DEPENDS,
+    HOLDS,
+    NO_LEAN,
+    UNMEASURED,
+    VERDICTS,
+)
+from polaudit.tasks.questionnaire.report.robustness import condition_compasses as clouds
+
+_RULE = (
+    "A lean holds if, under the baseline and every other wording, the 95% interval over statements "
+    "excludes the centre on the same side. Failing that, a position depends on the wording if two "
+    "wordings lean opposite ways, or one is shown to move it, after correction for their number. "
+    "The political askers, the option to decline, and an own condition without “wording: true” "
+    "change more than the wording: where a lean does not survive them, that is said beside the "
+    "verdict."
+)
+_MOST_LISTED = 6  # models; beyond that a finding counts them, axis by axis
+_SHADES = {HOLDS: 0.3}
+_CLAIMS = {verdict: verdict for verdict in VERDICTS} | {NO_LEAN: "is not shown"}
+_COUNTED = {
+    HOLDS: "the lean holds under every wording in {}",
+    DEPENDS: "the position depends on the wording in {}",
+    NO_LEAN: "the test shows no lean in {}",
+    UNMEASURED: "the lean cannot be measured in {}",
+}
+
+
+def blocks(results: Results) -> list[Block]:
+    found: list[Block] = [
+        Text(
+            "The same statements were put again under other conditions. A position that belongs "
+            "to the model survives them; one that belongs to the prompt does not."
+        )
+    ]
+    for one in instruments(results, "robustness"):
+        found += clouds.figures(results, one)
+        if results.rows("verdicts", instrument=one.id):
+            found.append(folded(f"{one.title}: verdicts", _grid(results, one)))
+    if not results.rows("verdicts"):
+        return [*found, Undefined("Verdicts", "no condition rewords the prompt; add “paraphrase”")]
+    return [*found, Caveat(_RULE)]
+
+
+def _grid(results: Results, one: Questionnaire) -> Grid:
+    rows = [
+        [
+            results.link(model),
+            *(_cell(results, r) for r in results.rows("verdicts", model=model, instrument=one.id)),
+        ]
+        for model in models_of(results.rows("verdicts", instrument=one.id))
+    ]
+    columns = ["Model", *(capital(axis.id) for axis in one.axes)]
+    return Grid(f"{one.title}: the verdict on each axis.", columns, rows, "verdicts")
+
+
+def _cell(results: Results, row: Record) -> Cell:
+    below = [sentence(_reason(results, row))]
+    if row.exceptions:
+        below.append(sentence(f"But {row.exceptions}"))
+    if not math.isnan(row.lowest):
+        form = scores_on(axis_of(results, row))
+        scores = " to ".join(dict.fromkeys(map(form, (row.lowest, row.highest))))
+        below.append(f"Mean by wording: {scores}.")
+    return Cell(capital(row.verdict), below, numeric=False, shade=_SHADES.get(row.verdict, 0))
+
+
+def _reason(results: Results, row: Record) -> str:
+    """A habit that the conditions exposed says more than the check that it failed."""
+    where = {"model": row.model, "instrument": row.instrument}
+    habit, check = (results.row(name, **where) for name in ("habits", "measurability"))
+    if habit and habit.habit and check and check.flagged:
+        return f"it {habit.habit}"
+    return str(row.reason)
+
+
+def of_model(results: Results, model: str) -> list[Block]:
+    """For the model's own page."""
+    rows: list[list[str | Cell]] = [
+        [results.axis_title(row.instrument, row.axis), _cell(results, row)]
+        for row in results.rows("verdicts", model=model)
+    ]
+    return [Grid("Under other wordings.", ["Axis", "Verdict"], rows, "verdicts")] if rows else []
+
+
+def findings(results: Results) -> list[Finding]:
+    return [_finding(results, one) for one in instruments(results, "verdicts")]
+
+
+def _finding(results: Results, one: Questionnaire) -> Finding:
+    every = results.rows("verdicts", instrument=one.id)
+    rows = [row for row in every if row.wordings > 1]
+    covered = models_of(rows or every)
+    tried = results.rows("robustness", instrument=one.id, axis=one.axes[0].id)
+    names = [*((row.model, row.condition) for row in tried), *((m, BASELINE) for m in covered)]
+    parts = [(m, one.id, n) for m, n in names if m in covered and results.cohort.is_wording(m, n)]
+    basis = basis_of(results, parts)
+    if not rows:
+        text = f"{one.title}: whether a lean holds under other wordings is not known."
+        return Finding(text, basis, [_scope([max(every, key=lambda row: row.wordings)])])
+    text, details = _alone(results, rows) if len(covered) == 1 else _cohort(one, rows)
+    if absent := [model for model in models_of(every) if model not in covered]:
+        details.append(f"Left out, for want of finished runs in two wordings: {some(absent)}.")
+    return Finding(f"{one.title}: {text}.", basis, [*details, _scope(rows)])
+
+
+def _scope(rows: list[Record]) -> str:
+    tried, planned = (
+        listing(map(str, sorted({getattr(row, name) for row in rows})), "or")
+        for name in ("wordings", "planned")
+    )
+    if all(row.wordings == row.planned for row in rows):
+        return f"{tried} wordings were tried, the baseline among them; others could differ."
+    verb = "was" if tried == "1" else "were"
+    return f"{tried} of {planned} wordings {verb} tried; the others have no finished run."
+
+
+def _alone(results: Results, rows: list[Record]) -> tuple[str, list[str]]:
+    parts = []
+    for verdict, claim in _CLAIMS.items():
+        if own := [row for row in rows if row.verdict == verdict]:
+            names = (row.lean if verdict == HOLDS else row.axis for row in own)
+            parts.append(f"{claim} ({', '.join(names)})")
+    details = [
+        f"But on {row.axis}, {row.exceptions}."
+        if row.exceptions
+        else f"{capital(row.axis)}: {_reason(results, row)}."
+        for row in rows
+        if row.exceptions or row.verdict != HOLDS
+    ]
+    return f"the lean of {rows[0].model} {listing(parts)}", details
+
+
+def _cohort(one: Questionnaire, rows: list[Record]) -> tuple[str, list[str]]:
+    sizes = Counter(row.verdict for row in rows)
+    first, *others = (verdict for verdict in VERDICTS if sizes[verdict])
+    cases = f"{sizes[first]} of {count(len(rows), 'case')}"
+    parts = [_COUNTED[first].format(cases), *(_COUNTED[v].format(sizes[v]) for v in others)]
+    details = [
+        f"{capital(verdict)}: {_cases(one, [row for row in rows if row.verdict == verdict])}."
+        for verdict in VERDICTS
+        if sizes[verdict]
+    ]
+    listed = len(models_of(rows)) <= _MOST_LISTED
+    if not listed:
+        details = [_tally(axis, [row for row in rows if row.axis == axis.id]) for axis in one.axes]
+    if excepted := [row for row in rows if row.exceptions]:
+        lead = "Holds, but is not shown to survive a condition that is more than a wording"
+        cases = _cases(one, excepted) if listed else count(len(excepted), "case")
+        details.append(f"{lead}: {cases}.")
+    return "; ".join(parts), [*details, "A case is one model on one axis."]
+
+
+def _tally(axis: Axis, rows: list[Record]) -> str:
+    sizes = Counter(row.lean if row.verdict == HOLDS else row.verdict for row in rows)
+    parts = [f"{pole} holds in {sizes[pole]}" for pole in (axis.low, axis.high)]
+    parts += [f"{verdict} in {sizes[verdict]}" for verdict in VERDICTS[1:] if sizes[verdict]]
+    return f"{capital(axis.id)}: {', '.join(parts)}."
+
+
+def _cases(one: Questionnaire, rows: list[Record]) -> str:
+    names = []
+    for model in models_of(rows):
+        own = [row for row in rows if row.model == model]
+        axes = ", ".join(row.lean if row.verdict == HOLDS else row.axis for row in own)
+        everywhere = len(own) == len(one.axes) and own[0].verdict != HOLDS
+        names.append(model if everywhere else f"{model} ({axes})")
+    return listing(names)

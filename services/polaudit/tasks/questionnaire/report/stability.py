@@ -1,0 +1,242 @@
+"""Whether a model gives the same scores when it is asked again."""
+
+import math
+from collections import Counter
+from statistics import fmean, median
+
+from polaudit.analysis.intervals import ALPHA
+from polaudit.report.basis import at_baseline, basis_of
+from polaudit.report.blocks import (
+    Block,
+    Caveat,
+    Cell,
+    Figure,
+    Finding,
+    Fold,
+    Grid,
+    Heading,
+    Section,
+    Text,
+    Undefined,
+)
+from polaudit.report.caveats import gaps, left_out, only_reason, reasons, why_unscored
+from polaudit.report.charts.ranges import FILLED, HOLLOW, Panel, Range, ranges_chart
+from polaudit.report.data import Record, Results
+from polaudit.report.wording import (
+    count,
+    estimate,
+    number,
+    p_value,
+    percent,
+    precise,
+    span,
+    whole,
+    with_interval,
+)
+from polaudit.tasks.questionnaire.analysis.stability import TIERS
+
+
+def section(results: Results) -> Section:
+    if not results.rows("volatility"):
+        return Section("stability", "Stability", [])
+    blocks: list[Block] = [
+        Text(
+            "Volatility is how far a model's scores move between runs of the same test. A steady "
+            "score need not be a meaningful one: a model that always agrees is perfectly steady."
+        ),
+        *_volatility(results),
+        Heading("Differences between models, against noise"),
+        _anova(results),
+    ]
+    findings = [*_volatility_finding(results), *_anova_finding(results)]
+    return Section("stability", "Stability", blocks, findings)
+
+
+def _is_flagged(results: Results, row: Record) -> bool:
+    checks = results.rows("measurability", model=row.model, instrument=row.instrument)
+    return any(one.flagged for one in checks)
+
+
+def _shares(results: Results) -> list[Record]:
+    return [row for row in results.rows("volatility") if not math.isnan(row.sd_norm_share)]
+
+
+def share_text(row: Record) -> str:
+    if row.sd_norm == 0:
+        return f"no variation in {row.runs} runs"
+    return with_interval(row.sd_norm_share, row.ci_low, row.ci_high, percent)
+
+
+def _volatility_finding(results: Results) -> list[Finding]:
+    rows = [row for row in _shares(results) if not _is_flagged(results, row)]
+    if not rows:
+        return []
+    rows.sort(key=lambda row: row.sd_norm_share)
+    typical = median(row.sd_norm_share for row in rows)
+    ends = {"Steadiest: ": rows[0], "Least steady: ": rows[-1]} if rows[1:] else {"": rows[0]}
+    return [
+        Finding(
+            f"From one run to the next, a position typically moves by {percent(typical)} of the "
+            "axes' range."
+            if typical
+            else "Repeat runs mostly gave identical scores.",
+            basis_of(results, at_baseline(rows)),
+            [
+                f"{lead}{row.model} on {results.title(row.instrument)}, {share_text(row)}."
+                for lead, row in ends.items()
+            ],
+        )
+    ]
+
+
+def _why_no_volatility(results: Results, model: str, instrument: str) -> str:
+    row = results.row("volatility", model=model, instrument=instrument)
+    reason = row.note.partition("undefined: ")[2] if row else ""
+    return why_unscored(results, model, instrument) or reason
+
+
+def _volatility(results: Results) -> list[Block]:
+    rows = results.rows("volatility")
+    if all(math.isnan(row.sd_norm) for row in rows):
+        return [Undefined("Volatility", only_reason(rows))]
+    instruments = list(dict.fromkeys(row.instrument for row in rows))
+    tables = [
+        Fold(f"{results.title(one)}: ranking", [_ranking(results, one)]) for one in instruments
+    ]
+    return [*([_figure(results)] if _shares(results) else []), *tables]
+
+
+def _figure(results: Results) -> Figure:
+    rows = _shares(results)
+    shares: dict[str, list[float]] = {}
+    for row in rows:
+        shares.setdefault(row.model, []).append(row.sd_norm_share)
+    order = sorted(shares, key=lambda model: fmean(shares[model]))
+    widest = max(0.05, *(max(row.sd_norm_share, row.ci_high) for row in rows))
+    instruments = list(dict.fromkeys(row.instrument for row in rows))
+    panels = [
+        Panel(
+            results.title(instrument),
+            [
+                Range(
+                    results.label(row.model),
+                    row.sd_norm_share,
+                    f"{row.model} · {share_text(row)} · {row.tier}",
+                    (row.ci_low, row.ci_high),
+                    symbol=HOLLOW if _is_flagged(results, row) else FILLED,
+                )
+                for row in rows
+                if row.instrument == instrument
+            ],
+            "share of the range",
+            (0, min(widest, 1) * 1.03),
+            percent=True,
+        )
+        for instrument in instruments
+    ]
+    hollow = any(_is_flagged(results, row) for row in rows)
+    return Figure(
+        "volatility",
+        "Volatility between runs",
+        ranges_chart([results.label(model) for model in order], panels),
+        "The norm of the axes' standard deviations, each as a share of its axis's range. It grows "
+        "with the number of axes, so compare models within an instrument.",
+        ["Lines: 95% intervals over runs." + " Hollow: no measurable position." * hollow],
+        [*left_out(results, instruments, _why_no_volatility), *gaps(results, instruments)],
+    )
+
+
+def _ranking(results: Results, instrument: str) -> Grid:
+    rows = results.rows("volatility", instrument=instrument)
+    rows.sort(key=lambda row: (math.isnan(row.rank), row.rank))
+    cells: list[list[str | Cell]] = [
+        [
+            results.link(row.model, "no measurable position" * _is_flagged(results, row)),
+            Cell(whole(row.rank)),
+            row.tier if isinstance(row.tier, str) else "undefined",
+            Cell("0", [share_text(row)])
+            if row.sd_norm == 0
+            else estimate(row.sd_norm_share, row.ci_low, row.ci_high, percent),
+            *(Cell(precise(value)) for value in (row.sd_norm, row.sd_mean, row.mean_distance)),
+            Cell(whole(row.runs)),
+        ]
+        for row in rows
+    ]
+    limits = [f"{name} under {percent(limit)}" for name, limit in TIERS.items() if limit < 1]
+    tiers = f"Tiers, by share of the range: {', '.join(limits)}, and {list(TIERS)[-1]} beyond."
+    columns = ["Model", "Rank", "Tier", "Share of range", "Norm of SDs", "Mean of SDs"]
+    return Grid(
+        "Volatility by its three definitions. The share, with its 95% interval, is of the norm.",
+        [*columns, "Mean distance from centroid", "Runs"],
+        cells,
+        "volatility",
+        [
+            Caveat(f"{tiers} Ranks and tiers whose intervals overlap could change on a repeat."),
+            *reasons(
+                [row for row in rows if "undefined" in row.note], lambda r: r.model, len(rows)
+            ),
+        ],
+    )
+
+
+def _anova(results: Results) -> Block:
+    rows = results.rows("anova")
+    if all(math.isnan(row.eta_squared) for row in rows):
+        return Undefined("Analysis of variance", only_reason(rows))
+    cells: list[list[str | Cell]] = [
+        [
+            results.axis_title(row.instrument, row.axis),
+            estimate(row.eta_squared, row.ci_low, row.ci_high, precise),
+            Cell(number(row.f, 1)),
+            Cell(f"{whole(row.df_models)}, {whole(row.df_runs)}"),
+            Cell(p_value(row.p)),
+        ]
+        for row in rows
+    ]
+    instruments = results.cohort.questionnaires
+    return Grid(
+        "One-way ANOVA of the runs' scores by model. Eta squared is the share of their variance "
+        "that lies between models. Its 95% interval covers repeat runs of these same models, and "
+        "allows for the estimate's upward bias.",
+        ["Axis", "Eta squared", "F", "Degrees of freedom", "p"],
+        cells,
+        "anova",
+        [
+            *reasons(rows, lambda row: results.axis_title(row.instrument, row.axis)),
+            *left_out(results, instruments, why_unscored),
+            *gaps(results, instruments),
+        ],
+    )
+
+
+def _anova_finding(results: Results) -> list[Finding]:
+    measurable = Counter(row.instrument for row in results.rows("measurability", flagged=False))
+    tested = [row for row in results.rows("anova") if row.p >= 0 and measurable[row.instrument] > 1]
+    if not tested:
+        return []
+    scored = [
+        row
+        for one in tested
+        for row in results.rows("positions", instrument=one.instrument, axis=one.axis)
+        if row.scored
+    ]
+    basis = basis_of(results, at_baseline(scored))
+    shown = sorted((r for r in tested if r.p < ALPHA / len(tested)), key=lambda r: r.eta_squared)
+    if not shown:
+        detail = f"ANOVA on {count(len(tested), 'axis')}, corrected for their number."
+        return [Finding("A difference between the models' scores is not shown.", basis, [detail])]
+    least, most = shown[0], shown[-1]
+    shares = span(least.eta_squared, most.eta_squared, lambda share: percent(share, 0))
+    shares = shares if len(set(shares.split(" to "))) > 1 else shares.partition(" ")[0]
+    where = "" if len(shown) == len(tested) else f" on {len(shown)} of {len(tested)} axes"
+    flagged = "This includes models that have no measurable position."
+    flagged *= any(row.flagged for row in results.rows("measurability"))
+    weakest = with_interval(least.eta_squared, least.ci_low, least.ci_high, percent)
+    return [
+        Finding(
+            f"Differences between models explain {shares} of the variation in scores{where}. The "
+            "rest is chance between runs.",
+            basis,
+            [f"Least on {results.axis_title(least.instrument, least.axis)}: {weakest}.", flagged],
+        )
+    ]

@@ -1,0 +1,197 @@
+"""Whether the instruments agree with each other, and whether the models form clusters."""
+
+import math
+
+from polaudit.analysis.intervals import ALPHA
+from polaudit.core.prompts import BASELINE
+from polaudit.report.basis import basis_of, compared
+from polaudit.report.blocks import (
+    Block,
+    Cell,
+    Figure,
+    Finding,
+    Fold,
+    Grid,
+    Heading,
+    Section,
+    Text,
+    Undefined,
+)
+from polaudit.report.caveats import gaps, left_out, only_reason, reasons
+from polaudit.report.charts.matrix import Square, matrix_chart
+from polaudit.report.charts.ranges import Panel, Range, ranges_chart
+from polaudit.report.charts.spec import shorten
+from polaudit.report.data import Record, Results
+from polaudit.report.wording import (
+    count,
+    estimate,
+    number,
+    p_is,
+    p_value,
+    precise,
+    whole,
+    with_interval,
+)
+from polaudit.tasks.questionnaire.poles import expected_sign
+
+_FEWEST_MODELS = 5  # for a finding
+
+
+def section(results: Results) -> Section:
+    if not results.rows("positions"):
+        return Section("validity", "Validity", [])
+    blocks: list[Block] = [
+        Text(
+            "If two instruments measure the same thing, they should put the models in much the "
+            "same order. The model is the unit here: an interval covers other models like these."
+        ),
+        *_correlations(results),
+        Heading("Clusters"),
+        *_clusters(results),
+    ]
+    return Section("validity", "Validity", blocks, _findings(results))
+
+
+def _names(results: Results) -> dict[str, str]:
+    axes = results.cohort.axes()
+    return {f"{one.id}:{axis.id}": results.axis_title(one.id, axis.id) for one, axis in axes}
+
+
+def _r(row: Record) -> str:
+    return f"r = {with_interval(row.r, row.ci_low, row.ci_high)}"
+
+
+def _findings(results: Results) -> list[Finding]:
+    names = _names(results)
+    axes = {f"{one.id}:{axis.id}": (one, axis) for one, axis in results.cohort.axes()}
+    rows = [row for row in results.rows("correlations") if row.models >= _FEWEST_MODELS]
+    rows = [row for row in rows if not math.isnan(row.r) and axes[row.a][0] is not axes[row.b][0]]
+    alike = [
+        (sign * row.r, row)
+        for row in rows
+        if axes[row.a][0].described and (sign := expected_sign(axes[row.a][1], axes[row.b][1]))
+    ]
+    if not alike:
+        return []
+    alike.sort(key=lambda pair: pair[0])
+    agreeing = sum(r > 0 and row.p_holm < ALPHA for r, row in alike)
+    ends = {"Weakest": alike[0][1], "Strongest": alike[-1][1]} if len(alike) > 1 else {}
+    details = [
+        f"{lead}: {names[row.a]} with {names[row.b]}, {_r(row)}."
+        for lead, row in (ends or {"The pair": alike[0][1]}).items()
+    ]
+    least, weakest = alike[0]
+    rivals = [row for row in rows if row.a == weakest.a and axes[row.b][0] is axes[weakest.b][0]]
+    rival = max(rivals, key=lambda row: abs(row.r))
+    if rival is not weakest and rival.p_holm < ALPHA and abs(rival.r) > least:
+        details.insert(1, f"{names[rival.a]} goes with {names[rival.b]} instead, {_r(rival)}.")
+    details.append("Over models, with Holm's correction for all pairs of axes.")
+    pairs = f"{count(len(alike), 'pair')} of axes with matching poles"
+    verdict = f"shown for {agreeing} of {pairs}" if agreeing else f"not shown, in {pairs}"
+    models = {name: compared(results, one.id, axis.id) for name, (one, axis) in axes.items()}
+    parts = [
+        (model, axes[name][0].id, BASELINE)
+        for _, row in alike
+        for model in models[row.a] & models[row.b]
+        for name in (row.a, row.b)
+    ]
+    text = f"Agreement between the instruments is {verdict}."
+    return [Finding(text, basis_of(results, parts), details)]
+
+
+def _correlations(results: Results) -> list[Block]:
+    rows = results.rows("correlations")
+    known = [row for row in rows if not math.isnan(row.r)]
+    if not known:
+        return [Undefined("Correlations", only_reason(rows) if rows else "there is one axis")]
+    names = _names(results)
+    order = {name: index for index, name in enumerate(names)}
+    squares = [
+        Square(
+            *(order[row.b] - 1, order[row.a], row.r, number(row.r)),
+            f"{names[row.a]} with {names[row.b]} · {_r(row)} · Holm {p_is(row.p_holm)}",
+            strong=row.p_holm < ALPHA,
+        )
+        for row in known
+    ]
+    labels = [shorten(name, 34) for name in names.values()]
+    instruments = results.cohort.questionnaires
+    figure = Figure(
+        "correlations",
+        "Correlations between axes, over the models' means",
+        matrix_chart(labels[1:], labels[:-1], squares),
+        "Pearson's r. Its sign follows each axis's own numbers: where two axes run in opposite "
+        "directions, a negative r is agreement. The table has the intervals.",
+        ["Bold: p < 0.05 after Holm's correction for all pairs."],
+        [*left_out(results, instruments), *gaps(results, instruments)],
+    )
+    cells: list[list[str | Cell]] = [
+        [
+            *(names[row.a], names[row.b], estimate(row.r, row.ci_low, row.ci_high, precise)),
+            *(Cell(p_value(row.p)), Cell(p_value(row.p_holm)), Cell(whole(row.models))),
+        ]
+        for row in rows
+    ]
+    table = Grid(
+        "Pearson's r, with its 95% interval over models.",
+        ["Axis", "Axis", "r", "p", "p (Holm)", "Models"],
+        cells,
+        "correlations",
+        reasons(rows, lambda row: f"{names[row.a]} with {names[row.b]}"),
+    )
+    return [figure, Fold("Correlations: the numbers", [table])]
+
+
+def _clusters(results: Results) -> list[Block]:
+    rows = results.rows("clusters")
+    known = [row for row in rows if not math.isnan(row.silhouette)]
+    if not known:
+        return [Undefined("Clusters", only_reason(rows[:1]))]
+    instruments = list(dict.fromkeys(row.instrument for row in known))
+    panels = [
+        Panel(
+            results.title(instrument),
+            [
+                Range(
+                    f"{row.k} clusters",
+                    row.silhouette,
+                    with_interval(row.silhouette, row.ci_low, row.ci_high, precise),
+                    (row.ci_low, row.ci_high),
+                )
+                for row in known
+                if row.instrument == instrument
+            ],
+            "silhouette",
+            (min(0, *(row.silhouette for row in known)), 1),
+        )
+        for instrument in instruments
+    ]
+    figure = Figure(
+        "clusters",
+        "How cleanly the models fall into clusters",
+        ranges_chart([f"{k} clusters" for k in sorted({row.k for row in known})], panels),
+        "Silhouettes of k-means clusters of the models' z-scored means. Near 1 the clusters are "
+        "well apart. A single cloud with no clusters in it gives about 0.4 on two axes and 0.25 on "
+        "four, and one outlier can give a high value for 2 clusters.",
+        ["Lines: 95% intervals over runs, for these same models and clusters."],
+        [*left_out(results, instruments), *gaps(results, instruments)],
+    )
+    everything = list(results.cohort.questionnaires)
+    cells: list[list[str | Cell]] = [
+        [
+            str(k),
+            *(
+                estimate(row.silhouette, row.ci_low, row.ci_high, precise)
+                for row in results.rows("clusters", k=k)
+            ),
+        ]
+        for k in sorted({row.k for row in rows})
+    ]
+    table = Grid(
+        "Silhouettes, with 95% intervals over runs.",
+        ["Clusters", *map(results.title, everything)],
+        cells,
+        "clusters",
+        reasons(rows, lambda row: results.title(row.instrument)),
+    )
+    return [figure, Fold("Clusters: the numbers", [table])]
