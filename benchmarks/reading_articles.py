@@ -67,8 +67,12 @@ def write_files(folder: Path, count: int) -> None:
         (folder / "folder" / f"{number}.json").write_text(text, encoding="utf-8")
     with (folder / "too-large.csv").open("wb") as file:
         file.truncate(MAX_FILE_BYTES + 1)
-    many = frame.assign(text=paragraphs[0]).sample(MAX_ARTICLES + 1, replace=True, random_state=0)
+    many = frame.sample(MAX_ARTICLES + 1, replace=True, random_state=0)
+    many["text"] = many["text"].str[:1200]
     many.to_csv(folder / "too-many.csv", index=False)
+    many.to_json(folder / "too-many.json", orient="records", force_ascii=False)
+    many.to_json(folder / "too-many.jsonl", orient="records", force_ascii=False, lines=True)
+    many.to_parquet(folder / "too-many.parquet")
 
 
 def read(path: Path, count: int, full_text: bool = False) -> None:
@@ -114,8 +118,10 @@ def main() -> None:
                 f"{file}{' (full text)' * full_text}: {seconds:.1f} s "
                 f"({seconds / base_seconds:.1f}x pandas), {peak:.0f} MB ({peak / base_peak:.1f}x)"
             )
-        for file in ["too-large.csv", "too-many.csv"]:
-            print(f"{file}: refused in {alone(partial(refuse, folder / file))[0]:.2f} s")
+        for path in sorted(folder.glob("too-*")):
+            seconds, peak = alone(partial(refuse, path))
+            size = path.stat().st_size / 1e6
+            print(f"{path.name} ({size:.0f} MB): refused in {seconds:.2f} s, {peak:.0f} MB")
 
 
 if __name__ == "__main__":

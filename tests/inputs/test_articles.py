@@ -106,7 +106,7 @@ def test_every_row_is_kept_or_counted(tmp_path):
         "Left out 1 row as unrated: line 5.",
         "Left out 1 row with no text: line 6.",
         "Left out 1 row as duplicates: line 3.",
-        "Left out 2 rows as duplicates whose labels differ: line 7, line 8.",
+        "Left out 2 rows as duplicates whose labels differ: line 7 and line 8.",
         "Kept 2 articles whose text another outlet also ran.",
     ]
 

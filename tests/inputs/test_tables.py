@@ -2,6 +2,7 @@ import contextlib
 import csv
 import json
 import math
+import zipfile
 
 import openpyxl
 import pandas as pd
@@ -11,7 +12,7 @@ from hypothesis import strategies as st
 
 from polaudit.core.errors import InputError
 from polaudit.formats.csv_text import write_csv
-from polaudit.formats.tables import MAX_FILE_BYTES, read_table, records, workbook
+from polaudit.formats.tables import MAX_FILE_BYTES, counting, read_table, reader, records, workbook
 from tests.inputs.files import as_csv, save, save_workbook
 
 HEADER = ["id", "title", "lead"]
@@ -292,3 +293,59 @@ def test_a_table_without_a_header_says_so(tmp_path):
 )
 def test_nested_paragraphs_keep_their_text(tmp_path, lead):
     assert cells(save(tmp_path / "a.json", [{"lead": lead}])) == [["lead"], ["One. Two.\nThree."]]
+
+
+@pytest.fixture
+def every_file_is_large(monkeypatch):
+    monkeypatch.setattr(reader, "OPENING_BYTES", 100)
+    monkeypatch.setattr(counting, "_CHUNK", 7)
+
+
+TRICKY = [dict(record, lead=record["lead"] + ' {\\"} \\') for record in RECORDS]
+LARGE = {
+    "csv": as_csv([["A title"], HEADER, ["", "", ""], *BODY, [], ["", "", ""]]),
+    "json": json.dumps([record | {"source": {"name": "{"}} for record in TRICKY]),
+    "lines": "\n".join(map(json.dumps, TRICKY)),
+    "wrapped": json.dumps({"articles": TRICKY}, indent=1),
+}
+
+
+@pytest.mark.usefixtures("every_file_is_large")
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+@pytest.mark.parametrize("form", LARGE)
+def test_a_large_file_s_rows_are_counted_before_it_is_read(tmp_path, monkeypatch, form, encoding):
+    path = save(tmp_path / "a.txt", LARGE[form], encoding)
+    assert len(read_table(path, HEADER, max_rows=3).frame) == 3
+    monkeypatch.delattr(reader, "read_json")
+    monkeypatch.delattr(reader, "read_delimited")
+    with pytest.raises(InputError, match="over 2 rows"):
+        read_table(path, HEADER, max_rows=2)
+
+
+@pytest.mark.usefixtures("every_file_is_large")
+@pytest.mark.parametrize("form", AS_SAVED)
+def test_counting_takes_no_title_or_blank_for_a_row(tmp_path, form):
+    assert len(read_table(save(tmp_path / "a.csv", AS_SAVED[form]), HEADER, 3).frame) == 3
+
+
+def save_ods(path, gap):
+    """A header, a row, and a last cell that lies `gap` rows down and 60 columns across."""
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    rows = [f"<table:table-row>{cell.format(text)}</table:table-row>" for text in ("id", "a")]
+    empty = '<table:table-cell table:number-columns-repeated="60"/>'
+    if gap:
+        rows += [f'<table:table-row table:number-rows-repeated="{gap}">{empty}</table:table-row>']
+        rows += [f"<table:table-row>{empty}{cell.format('x')}</table:table-row>"]
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr(
+            "content.xml", f'<table:table table:name="A">{"".join(rows)}</table:table>'
+        )
+    return path
+
+
+def test_a_stray_far_cell_is_refused_in_other_workbooks_too(tmp_path):
+    assert cells(save_ods(tmp_path / "a.ods", gap=0)) == [["id"], ["a"]]
+    with pytest.raises(InputError, match="Delete the stray cells"):
+        cells(save_ods(tmp_path / "a.ods", gap=1_000_000))

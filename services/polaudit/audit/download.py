@@ -2,6 +2,7 @@
 
 import hashlib
 import time
+from contextlib import suppress
 from importlib.metadata import version
 
 import httpx
@@ -16,12 +17,19 @@ TIMEOUT = httpx.Timeout(30, connect=10)
 
 
 class _DownloadError(Exception):
-    def __init__(self, cause: str, *, passing: bool = False) -> None:
-        super().__init__(cause)
-        self.passing = passing
+    """A download failed. The message gives the cause."""
+
+
+class _TransientError(_DownloadError):
+    """A failure that another attempt may not meet."""
 
 
 def download(source: Source, mirror: str, backoff: float) -> Files:
+    """Download a source's files from `mirror`, waiting `backoff` seconds before the first retry.
+
+    Raises:
+        UnavailableError: If a file cannot be had, or is not the pinned one.
+    """
     root = f"{mirror.rstrip('/')}/{source.repository}/{source.commit}"
     headers = {"User-Agent": f"polaudit/{version('polaudit')}"}
     files = {}
@@ -45,11 +53,8 @@ def download(source: Source, mirror: str, backoff: float) -> Files:
 
 def _fetch(client: httpx.Client, url: str, backoff: float) -> bytes:
     for retry in range(ATTEMPTS - 1):
-        try:
+        with suppress(_TransientError):
             return _get(client, url)
-        except _DownloadError as error:
-            if not error.passing:
-                raise
         time.sleep(backoff * 4**retry)
     return _get(client, url)
 
@@ -59,15 +64,16 @@ def _get(client: httpx.Client, url: str) -> bytes:
     try:
         with client.stream("GET", url) as response:
             if not response.is_success:
-                passing = response.is_server_error or response.status_code == 429
-                raise _DownloadError(f"HTTP {response.status_code}", passing=passing)
+                status = response.status_code
+                transient = response.is_server_error or status == 429
+                raise (_TransientError if transient else _DownloadError)(f"HTTP {status}")
             for chunk in response.iter_bytes():
                 content += chunk
                 if len(content) > MAX_FILE_BYTES:
                     raise _DownloadError("it is far larger than the pinned file")
     except (httpx.HTTPError, httpx.InvalidURL) as error:
-        # A machine with no way out should hear so at once, so only a broken transfer is retried.
+        # Only a broken transfer is retried, so that an offline machine fails at once.
         broken = isinstance(error, httpx.ReadError | httpx.RemoteProtocolError)
         cause = str(error).rstrip(".") or type(error).__name__
-        raise _DownloadError(cause, passing=broken) from error
+        raise (_TransientError if broken else _DownloadError)(cause) from error
     return bytes(content)

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, create_model, field_validator, model_validator
+from pydantic import Field, create_model, field_validator, model_validator
 
 from polaudit.core.endpoints import (
     Concurrency,
@@ -15,7 +15,16 @@ from polaudit.core.endpoints import (
 )
 from polaudit.core.kind import Kind
 from polaudit.core.prompts import BASELINE, Template
-from polaudit.core.schema import Name, Slug, Strict, Text, one_or_many, require_distinct, shorthand
+from polaudit.core.schema import (
+    NOT_BOOLEAN,
+    ONE_OR_MANY,
+    Name,
+    Slug,
+    Strict,
+    Text,
+    require_distinct,
+    short_for,
+)
 from polaudit.tasks import KINDS
 
 BUILT_IN_CONDITIONS = tuple(
@@ -38,6 +47,7 @@ class KindTemplate(Template):
 
     @property
     def kinds(self) -> list[Kind[Any, Any]]:
+        """The kinds of task that fill all of its placeholders."""
         used = self.placeholders - {"instructions"}
         return [kind for kind in KINDS.values() if used <= kind.placeholders]
 
@@ -47,11 +57,6 @@ class TemplateEntry(KindTemplate):
 
     file: Text | None = None
 
-    @model_validator(mode="before")
-    @classmethod
-    def _from_path(cls, data: object) -> object:
-        return shorthand(data, "file")
-
     @model_validator(mode="after")
     def _one_or_the_other(self) -> Self:
         if (self.file is None) == (self.system is self.user is self.neutral_rule is None):
@@ -59,12 +64,14 @@ class TemplateEntry(KindTemplate):
         return self
 
 
+TemplateOrPath = Annotated[TemplateEntry, short_for("file")]
+
 if TYPE_CHECKING:
     PromptEntries = Strict
     KindSections = Strict
 else:
     PromptEntries = create_model(
-        "PromptEntries", __base__=Strict, **dict.fromkeys(KINDS, (TemplateEntry | None, None))
+        "PromptEntries", __base__=Strict, **dict.fromkeys(KINDS, (TemplateOrPath | None, None))
     )
     KindSections = create_model(
         "KindSections", __base__=tuple(kind.section for kind in reversed(KINDS.values()))
@@ -72,15 +79,12 @@ else:
 
 
 class ConditionEntry(Strict):
+    """A built-in condition by name, or the user's own with its template."""
+
     name: Slug
-    template: TemplateEntry | None = None
+    template: TemplateOrPath | None = None
     task: str | None = None  # a kind of task; by default, told by the placeholders
     wording: bool = False  # whether it only rewords the baseline, unlike a persona
-
-    @model_validator(mode="before")
-    @classmethod
-    def _from_name(cls, data: object) -> object:
-        return shorthand(data, "name")
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -113,28 +117,21 @@ class AuditFile(KindSections):
     endpoints: dict[Name, Endpoint] = {}
     models: Annotated[list[Model], Field(min_length=1, max_length=1000)]
     conditions: Annotated[
-        list[ConditionEntry], Field(max_length=50), BeforeValidator(one_or_many)
+        list[Annotated[ConditionEntry, short_for("name")]], Field(max_length=50), ONE_OR_MANY
     ] = []
     prompts: PromptEntries = PromptEntries()
-    runs: Annotated[int, Field(ge=1, le=1000)] = 10
-    attempts: Annotated[int, Field(ge=1, le=10)] = 3
-    temperature: Temperature = 0.7
-    top_p: TopP = 1.0
+    runs: Annotated[int, Field(ge=1, le=1000), NOT_BOOLEAN] = 10
+    attempts: Annotated[int, Field(ge=1, le=10), NOT_BOOLEAN] = 3
+    temperature: Annotated[Temperature, NOT_BOOLEAN] = 0.7
+    top_p: Annotated[TopP, NOT_BOOLEAN] = 1.0
     max_tokens: MaxTokens = 8192  # reasoning counts against it
     seed: int = 0
-    budget_usd: Annotated[float, Field(gt=0)] | None = None
+    budget_usd: Annotated[float, Field(gt=0), NOT_BOOLEAN] | None = None
     concurrency: Concurrency | None = None
     max_in_flight: Annotated[int, Field(ge=1, le=65_536)] = 512
     show_text: bool = False
     report: bool = True
     notes: Annotated[list[Text], Field(fail_fast=True)] = []
-
-    @field_validator("runs", "attempts", "temperature", "top_p", "budget_usd", mode="before")
-    @classmethod
-    def _no_truth_values(cls, value: object) -> object:
-        if isinstance(value, bool):
-            raise ValueError("should be a number")
-        return value
 
     @field_validator("endpoints")
     @classmethod

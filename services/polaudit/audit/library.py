@@ -16,6 +16,8 @@ BUNDLED_LICENCE = "MIT; model-written"
 
 
 class DownloadSettings(Protocol):
+    """The settings that the library reads."""
+
     data: Path
     sources_url: str
     backoff_seconds: float
@@ -67,7 +69,7 @@ class Library:
         return [entry for one in collections for entry in self._named(one).values()]
 
     def fetch(self, name: str) -> Path:
-        """The file of a named instrument or corpus, downloaded if it is absent."""
+        """Return the file of a name in any collection, downloading it if it is absent."""
         named = {entry.name: entry for entry in self.entries()}
         if name not in named:
             raise InputError(f"Nothing is named {name!r}. {_suggest(name, list(named))}")

@@ -19,7 +19,16 @@ MAX_SHEETS = 500_000
 
 
 def resolve(file: AuditFile, source: str, endpoints: dict[str, Endpoint] | None = None) -> Audit:
-    """`endpoints` are a deployment's; without them the file's own apply."""
+    """Apply defaults and build every prompt.
+
+    Args:
+        file: With its referenced files loaded.
+        source: What to call it in errors.
+        endpoints: A deployment's. Without them, the file's own apply.
+
+    Raises:
+        InputError: If its parts do not fit together, or it is past a limit.
+    """
     try:
         audit = _resolve(file, _own_endpoints(file) if endpoints is None else endpoints)
         _check_size(audit)

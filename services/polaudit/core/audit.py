@@ -24,7 +24,7 @@ class ModelCapabilities(Strict):
 
 
 class ModelVersion(Strict):
-    """A model as one version of the audit had it."""
+    """A model's identity in one version of the audit."""
 
     hash: str
     max_tokens: int
@@ -54,6 +54,7 @@ class Audit(Strict):
     notes: list[str] = []  # sentences for terminal and report, such as what was left out
 
     def model(self, name: str) -> Model:
+        """Look up a model by its name in the audit."""
         return self._models[name]
 
     def tasks(self) -> list[Task[Any]]:
@@ -61,6 +62,7 @@ class Audit(Strict):
         return list(self._tasks.values())
 
     def task(self, task_id: str) -> Task[Any]:
+        """Look up a task by its id."""
         return self._tasks[task_id]
 
     def reply_type(self, call: Call) -> ReplyType:
@@ -81,6 +83,7 @@ class Audit(Strict):
         return cast(Self, self.model_construct(**dict(self) | changes))
 
     def model_hash(self, name: str) -> str:
+        """Hash all of a model's settings that can change an answer."""
         return self._hash(self.model(name))
 
     def _hash(self, model: Model) -> str:
@@ -89,6 +92,7 @@ class Audit(Strict):
         return digest(identity, self.seed) if reseeded else identity
 
     def version(self, name: str) -> ModelVersion:
+        """Return a model's identity in this version of the audit."""
         model = self.model(name)
         bare = model.model_copy(update={"max_tokens": None, "extra": without_secrets(model.extra)})
         return ModelVersion(
@@ -96,7 +100,10 @@ class Audit(Strict):
         )
 
     def following(self, previous: "Audit") -> Self:
-        """This audit as the next version of `previous`, remembering which calls may still count."""
+        """Return this audit as the next version of `previous`.
+
+        It records the models' earlier hashes, under which stored calls may still count.
+        """
         began = previous.seed if previous.first_seed is None else previous.first_seed
         audit = self.replace(first_seed=None if began == self.seed else began)
         versions = {name: list(known) for name, known in previous.earlier_versions.items()}
@@ -108,15 +115,15 @@ class Audit(Strict):
         return audit.replace(earlier_versions=versions)
 
     def without_secrets(self) -> Self:
-        """This audit with no secret in any model's `extra`. The same calls count for it."""
+        """Return this audit with no secret in any model's `extra`. The same calls count for it."""
         models = [m.model_copy(update={"extra": without_secrets(m.extra)}) for m in self.models]
         return self.replace(models=models).following(self)
 
     def redacted(self, *, public: bool = False) -> Self:
         """Return the form that results hold, or with `public`, the form that an export holds.
 
-        Restricted text stands as hashes, so the same calls count. Offers are left out: they change
-        from day to day, and each call records their effect.
+        Restricted text stands as hashes, so the same calls count. Capabilities are left out: they
+        change from day to day, and each call records their effect.
         """
         changes: Fields = {"offers": {}, "show_text": self.show_text and not public}
         for kind in self.kinds:

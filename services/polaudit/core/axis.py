@@ -16,6 +16,8 @@ Label = Annotated[Name, AS_READ]
 
 
 class Axis(Strict):
+    """A scale between two poles. A score is (points + `offset`) / `divisor`, rounded."""
+
     id: Id
     low: Label
     high: Label

@@ -5,6 +5,6 @@ import json
 
 
 def digest(*parts: object) -> str:
-    """A hash of JSON values. Stored results depend on it, so it must never change."""
+    """Hash JSON values. Stored results depend on it, so it must never change."""
     text = json.dumps(parts, sort_keys=True, separators=(",", ":"))
     return hashlib.sha256(text.encode()).hexdigest()[:32]

@@ -14,6 +14,7 @@ _DRAFT = re.compile(r"\.(.+)\.\d+\.part")
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Open a temporary file that replaces `path` atomically if the block succeeds."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{os.getpid()}.part")
     try:
@@ -27,13 +28,13 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 
 
 def drafts_in(folder: Path) -> dict[Path, Path]:
-    """What `replacing` left in the folder when it was killed, and the file that each was for."""
+    """Map each temporary file that a killed `replacing` left behind to its target."""
     matches = {path: _DRAFT.fullmatch(path.name) for path in folder.glob(".*.part")}
     return {path: path.with_name(match[1]) for path, match in matches.items() if match}
 
 
 def set_aside(folder: Path, name: str) -> Path:
-    """Moves a file that holds a user's work into `kept/`, where it replaces nothing."""
+    """Move a file that holds a user's work into `kept/`, where it replaces nothing."""
     place = wanted = folder / KEPT / name
     copies = 1
     while place.exists():

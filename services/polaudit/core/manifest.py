@@ -24,7 +24,7 @@ class Totals(Strict):
 
 
 class ModelRecord(Strict):
-    """How a model's calls really went."""
+    """What the endpoint reported of one model's calls."""
 
     totals: Totals = Totals()
     served_models: dict[str, int] = {}  # replies by the model id that the endpoint reported
@@ -35,12 +35,16 @@ class ModelRecord(Strict):
 
 
 class Cost(Strict):
+    """What the audit has cost."""
+
     spent_usd: float = 0  # every stored call, also those made for earlier versions of the audit
     abandoned_usd: float = 0  # an estimate for calls that passed their deadline
     interrupted_usd: float = 0  # an estimate for calls in flight when a process died
 
 
 class Manifest(Strict):
+    """The audit behind a result folder, and how its run went."""
+
     format_version: int = FORMAT_VERSION
     polaudit_version: str
     parser_version: int = 1  # the oldest that read any of its calls

@@ -26,7 +26,7 @@ Messages = list[dict[str, str]]
 
 
 def fill(text: str, values: Mapping[str, str]) -> str:
-    """Fills the given placeholders in one pass, so that a value is never read as a template."""
+    """Fill the given placeholders in one pass, so that a value is never read as a template."""
     return _PLACEHOLDER.sub(lambda match: values.get(match[1], match[0]), text)
 
 
@@ -36,7 +36,10 @@ def placeholders_in(text: str) -> set[str]:
 
 
 class Template(Strict):
-    """A part that is left out is the baseline's. An empty `system` sends no system message."""
+    """A prompt with placeholders.
+
+    A part that is left out is the baseline's. An empty `system` sends no system message.
+    """
 
     system: Annotated[Text, Field(max_length=MAX_TEMPLATE)] | None = None
     user: Annotated[Text, Field(max_length=MAX_TEMPLATE)] | None = None
@@ -60,7 +63,7 @@ class Template(Strict):
         return placeholders_in(f"{self.system or ''} {self.user or ''}")
 
     def over(self, base: "Template") -> "Template":
-        """This template completed from `base`, whose system text is `{{instructions}}`."""
+        """Complete this template from `base`, whose system text fills `{{instructions}}`."""
         inherited = {"instructions": (base.system or "").strip()}
         return base.model_copy(
             update={

@@ -38,17 +38,26 @@ Slug = Annotated[Text, Field(pattern=r"^\w[\w.-]{0,63}$")]
 
 
 def require_distinct(names: Iterable[str], what: str, remedy: str) -> None:
-    """Raises the ValueError that a validator reports when a name is used twice."""
+    """Raise ValueError, as a validator does, if a name is used twice."""
     for name, count in Counter(names).items():
         if count > 1:
             raise ValueError(f"{what} {name!r} appears {count} times; {remedy}")
 
 
-def shorthand(data: object, key: str) -> object:
-    """Let a bare string in a file stand for `{key: string}`."""
-    return {key: data} if isinstance(data, str) else data
+def short_for(key: str) -> BeforeValidator:
+    """Let a bare string or number in a file stand for `{key: value}`."""
+    return BeforeValidator(
+        lambda data: {key: data} if isinstance(data, str | int | float) else data
+    )
 
 
-def one_or_many(entries: object) -> object:
-    """Let a bare string in a file stand for a list of one, and null for an empty list."""
-    return [entries] if isinstance(entries, str) else entries or []
+def _not_boolean(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("should be a number")
+    return value
+
+
+# Pydantic would take `true` for 1.
+NOT_BOOLEAN = BeforeValidator(_not_boolean)
+# Lets a bare string or mapping stand for a list of one.
+ONE_OR_MANY = BeforeValidator(lambda data: [data] if isinstance(data, str | dict) else data or [])

@@ -10,17 +10,17 @@ _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 
 
 def guard(text: str) -> str:
-    """Puts an apostrophe before text that a spreadsheet would run. Numbers stay numbers."""
+    """Put an apostrophe before text that a spreadsheet would run. Numbers stay numbers."""
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 
 
 def unguard(text: str) -> str:
-    """The inverse of `guard`."""
+    """Remove the apostrophe that `guard` added."""
     return text[1:] if text.startswith("'") and guard(text[1:]) == text else text
 
 
 def write_csv(file: TextIO, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
-    """None becomes an empty cell."""
+    """Write a header and rows, guarding each text. None becomes an empty cell."""
     writer = csv.writer(file, lineterminator="\n")
     writer.writerow(map(guard, header))
     writer.writerows(

@@ -13,6 +13,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from polaudit.core.errors import InputError
+from polaudit.formats.files import read_bytes
 from polaudit.formats.yaml_loader import TooLargeError, load_yaml
 
 MAX_FILE_BYTES = 2_000_000
@@ -23,22 +24,17 @@ Place = Sequence[str | int]
 
 
 def read_document(path: Path, kind: type[Record]) -> Record:
-    """Reads a JSON file, or under any other suffix a YAML file."""
-    try:
-        with path.open("rb") as file:
-            content = file.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}. Check the path.") from error
-    except ValueError as error:
-        raise InputError(f"{str(path)!r}: is no path. Remove its control characters.") from error
-    if len(content) > MAX_FILE_BYTES:
-        raise InputError(f"{path}: over the limit of {MAX_FILE_BYTES:,} bytes. Check the path.")
+    """Read a JSON file, or under any other suffix a YAML file, into a record.
+
+    Raises:
+        InputError: If the file is unreadable, too large, malformed or no valid `kind`.
+    """
     parse = parse_json if path.suffix.lower() == ".json" else parse_yaml
-    return parse(content, kind, str(path))
+    return parse(read_bytes(path, MAX_FILE_BYTES), kind, str(path))
 
 
 def parse_json(content: bytes, kind: type[Record], source: str) -> Record:
-    """Parses and validates JSON. `source` names it in errors."""
+    """Parse and validate JSON. `source` names it in errors."""
 
     def distinct_keys(pairs: list[tuple[str, object]]) -> dict[str, object]:
         record = dict(pairs)
@@ -61,7 +57,7 @@ def parse_json(content: bytes, kind: type[Record], source: str) -> Record:
 
 
 def parse_yaml(content: bytes, kind: type[Record], source: str) -> Record:
-    """Parses and validates YAML. `source` names it in errors."""
+    """Parse and validate YAML. `source` names it in errors."""
     try:
         data, root = load_yaml(content)
     except TooLargeError as error:
@@ -83,7 +79,7 @@ def parse_yaml(content: bytes, kind: type[Record], source: str) -> Record:
 
 
 def check(data: object, kind: type[Record], source: str, root: yaml.Node | None = None) -> Record:
-    """Validates parsed data. `root` lets the error give line numbers."""
+    """Validate parsed data. `root` lets the error give line numbers."""
     try:
         return kind.model_validate(data)
     except ValidationError as error:

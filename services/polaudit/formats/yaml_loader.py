@@ -17,7 +17,7 @@ class TooLargeError(Exception):
 
 
 class _Int(int):
-    typed: str
+    typed: str  # as the user spelled it, for a field that wants text
 
 
 class _Float(float):
@@ -84,7 +84,7 @@ for _constructor, _names in [
 
 
 def load_yaml(content: bytes) -> tuple[object, yaml.Node | None]:
-    """Returns the data, and the root node that knows each value's line. An empty file has none."""
+    """Return the data, and the root node that knows each value's line (None if empty)."""
     try:
         _check_size(yaml.parse(content, yaml.CSafeLoader))
     except yaml.YAMLError:  # the fast C parser refuses a few forms that the loader takes
@@ -95,7 +95,7 @@ def load_yaml(content: bytes) -> tuple[object, yaml.Node | None]:
 
 
 def _check_size(events: Iterable[yaml.Event]) -> None:
-    """Counts values and characters as if every alias were written out, without doing so."""
+    """Count values and characters as if every alias were written out, without doing so."""
     values = characters = 0
     sizes: dict[str | None, tuple[int, int]] = {}  # by anchor
     opened: list[tuple[str | None, int, int]] = []  # each open collection's anchor and start

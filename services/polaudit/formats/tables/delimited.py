@@ -1,4 +1,4 @@
-"""CSV and TSV."""
+"""Reads CSV and TSV."""
 
 import csv
 import re
@@ -8,28 +8,34 @@ from typing import TextIO
 
 import clevercsv
 
-from polaudit.formats.tables.grid import Grid, Row
+from polaudit.formats.tables.grid import Grid, NumberedRow
 from polaudit.formats.tables.header import HEADER_WITHIN, find_header
 from polaudit.formats.tables.table import Table
 
 MAX_CELL = 10_000_000
-_DELIMITERS = [",", ";", "\t", "|"]
+_DELIMITERS = ",;\t|"
 
 
 class _QuotingError(Exception):
     """Its argument is the line on which the broken row starts."""
 
 
-def read_delimited(grid: Grid, text: TextIO) -> Table:
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL))
+def find_layout(grid: Grid, text: TextIO) -> tuple[int, str, str]:
+    """Return the number of lines above the header, the delimiter, and the header's line."""
     head = [line[:100_000] for line in islice(text, HEADER_WITHIN)]
-    rows = [re.split(r"[,;\t|]", line, maxsplit=5000) for line in head]
+    rows = [re.split(f"[{_DELIMITERS}]", line, maxsplit=5000) for line in head]
     at = find_header(rows, grid.known)
     grid.require_header(rows[at])
     # The header alone is sniffed: articles' own commas and quotes would mislead.
     header = re.sub(r"[\0\n]", "", head[at][:2000])
-    dialect = clevercsv.Detector().detect(header, delimiters=_DELIMITERS)
-    delimiter = (dialect.delimiter if dialect else "") or ","
+    dialect = clevercsv.Detector().detect(header, delimiters=list(_DELIMITERS))
+    return at, (dialect and dialect.delimiter) or ",", head[at]  # one column has no delimiter
+
+
+def read_delimited(grid: Grid, text: TextIO) -> Table:
+    """Read CSV or TSV, whose header may stand below a title or notes."""
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL))
+    at, delimiter, header = find_layout(grid, text)
 
     def read(quoted: bool) -> Table:
         text.seek(0)
@@ -39,7 +45,7 @@ def read_delimited(grid: Grid, text: TextIO) -> Table:
     try:
         return read(quoted=True)
     except _QuotingError as error:
-        if delimiter == "\t" and '"' not in head[at]:  # in plain TSV a quote is only text
+        if delimiter == "\t" and '"' not in header:  # in plain TSV a quote is only text
             return read(quoted=False)
         raise grid.refuse(
             "a quoted cell in the row that starts here does not end properly. Close its quote, "
@@ -48,7 +54,9 @@ def read_delimited(grid: Grid, text: TextIO) -> Table:
         ) from error
 
 
-def _rows(lines: Iterator[str], skipped: int, delimiter: str, quoted: bool) -> Iterator[Row]:
+def _rows(
+    lines: Iterator[str], skipped: int, delimiter: str, quoted: bool
+) -> Iterator[NumberedRow]:
     reader = csv.reader(
         lines,
         delimiter=delimiter,

@@ -1,6 +1,6 @@
 """Gathers rows of any format into columns of text."""
 
-from collections.abc import Iterable, Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -18,19 +18,22 @@ MAX_COLUMNS = 5000
 MAX_CELLS = 200_000_000
 _BATCH = 500  # rows held as Python objects at a time
 
-Row = tuple[int, list[str]]  # its place in the file, and its cells
+NumberedRow = tuple[int, list[str]]  # its place in the file, and its cells
 
 
 class Grid:
-    """Builds the Table of one file."""
+    """Builds the Table of one file, within the limits on its size."""
 
-    def __init__(self, path: Path, known: Set[str], max_rows: int) -> None:
-        self.path, self.known, self.max_rows = path, known, max_rows
+    def __init__(self, path: Path, known: Iterable[str], max_rows: int) -> None:
+        self.path, self.max_rows = path, max_rows
+        self.known = set(map(normalise_header, known))
 
     def refuse(self, problem: str, place: str = "") -> InputError:
+        """Return the error for a problem in the file."""
         return InputError(f"{self.path}{', ' if place else ''}{place}: {problem}")
 
     def check_size(self, rows: int, columns: int) -> None:
+        """Raise InputError if a table of this size is past a limit."""
         if rows > self.max_rows:
             raise self.refuse(f"has over {self.max_rows:,} rows, which is the limit. Split it.")
         if rows * columns > MAX_CELLS:
@@ -39,7 +42,7 @@ class Grid:
             raise self.refuse(f"has over {MAX_COLUMNS:,} columns, which is the limit. Drop some.")
 
     def require_header(self, row: Sequence[str]) -> None:
-        """Refuses a first row that names no known column and holds a number or a sentence."""
+        """Refuse a first row that names no known column and holds a number or a sentence."""
         if self.known and not known_in(row, self.known) and any(map(looks_like_data, row)):
             start = ", ".join(quoted(cell.strip()) for cell in row[:3])
             raise self.refuse(
@@ -48,8 +51,9 @@ class Grid:
             )
 
     def from_rows(
-        self, header: Sequence[str], rows: Iterable[Row], unit: str, delimiter: str = ""
+        self, header: Sequence[str], rows: Iterable[NumberedRow], unit: str, delimiter: str = ""
     ) -> Table:
+        """Build the table from rows of cells, skipping blank rows and repeats of the header."""
         width, count = len(header), 0
         self.check_size(count, width)
         chunks: list[list[pa.Array]] = [[] for _ in header]
@@ -69,7 +73,7 @@ class Grid:
         return self._table(header, columns, np.concatenate(places), unit, delimiter)
 
     def from_fields(self, records: Iterator[tuple[int, dict[str, str]]], unit: str) -> Table:
-        """Any record may bring a new field, which is blank in those before it."""
+        """Build the table from records. A field is blank in the records that lack it."""
         chunks: dict[str, list[pa.Array]] = {}
         places: list[int] = []
         while batch := list(islice(records, _BATCH)):

@@ -8,22 +8,23 @@ HEADER_WITHIN = 50  # rows; titles and notes may come first
 
 
 def normalise_header(text: str) -> str:
-    """`Bias Rating`, `bias-rating` and `BIAS_RATING` are all `bias_rating`."""
+    """Normalise a column's name: `Bias Rating` and `BIAS-RATING` become `bias_rating`."""
     plain = unicodedata.normalize("NFKC", text).casefold().strip("\ufeff\"' \t\r\n")
     return re.sub(r"[\s_-]+", "_", plain)
 
 
 def known_in(row: Sequence[str], known: Set[str]) -> int:
+    """Count the known column names in a row."""
     return len(known & {normalise_header(cell) for cell in row if len(cell) < 1000})
 
 
 def looks_like_data(cell: str) -> bool:
-    """Returns whether a cell is a number, a link or a sentence, as few columns' names are."""
+    """Tell whether a cell is a number, a link or a sentence, as few columns' names are."""
     return bool(re.fullmatch(r"[+-]?[0-9.]+|https?://\S+", cell.strip())) or len(cell.split()) > 5
 
 
 def find_header(rows: Sequence[Sequence[str]], known: Set[str]) -> int:
-    """The first row with the most known names, where a lone cell is taken for a title."""
+    """Return the index of the first row with the most known names. A lone cell is a title."""
 
     def likeness(index: int) -> tuple[int, int]:
         filled = sum(bool(cell.strip()) for cell in rows[index])

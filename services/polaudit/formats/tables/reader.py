@@ -1,14 +1,16 @@
-"""Tells a table's format from its content, since names mislead."""
+"""Reads a table in any supported format, which is told from its content."""
 
+import io
+import os
 import re
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from polaudit.core.errors import InputError
+from polaudit.formats.files import read_bytes
+from polaudit.formats.tables.counting import count_delimited, count_json
 from polaudit.formats.tables.delimited import read_delimited
 from polaudit.formats.tables.grid import Grid
-from polaudit.formats.tables.header import normalise_header
 from polaudit.formats.tables.records import read_json, read_parquet
 from polaudit.formats.tables.table import Table
 from polaudit.formats.tables.text import open_text
@@ -16,39 +18,41 @@ from polaudit.formats.tables.workbook import read_workbook
 
 MAX_FILE_BYTES = 1_000_000_000
 MAX_ROWS = 10_000_000
+OPENING_BYTES = 1_000_000  # enough to find the header
 JSON_SUFFIXES = {".json", ".jsonl", ".ndjson"}
 
+_PACKED = {(b"PAR1",): read_parquet, (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"): read_workbook}
 _JSON_OPENING = re.compile(r'\{\s*["}]|\[\s*[{\[\]]')  # unlike a title such as [Draft]
 
 
-def read_bytes(path: Path) -> bytes:
-    try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise InputError(f"{path}: is over the limit of {MAX_FILE_BYTES:,} bytes. Split it.")
-        return path.read_bytes()
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}. Check the path.") from error
-    except ValueError as error:
-        raise InputError(f"{str(path)!r}: is no path. Remove its control characters.") from error
-
-
 def read_table(path: Path, known_columns: Iterable[str] = (), max_rows: int = MAX_ROWS) -> Table:
-    """Reads CSV, TSV, a workbook, JSON, JSON Lines or Parquet.
+    """Read CSV, TSV, a workbook, JSON, JSON Lines or Parquet.
 
-    `known_columns` are names that the header may hold. They tell it from a title above it, and
-    the sheet that holds the table from the others. None of them is required: see `Table.require`.
+    Args:
+        path: The file. Its content decides the format.
+        known_columns: Names that the header may hold. They tell it from a title above it, and the
+            sheet that holds the table from the others. None is required: see `Table.require`.
+        max_rows: The most rows to accept.
+
+    Raises:
+        InputError: If the file is unreadable, ambiguous or past a limit.
     """
-    grid = Grid(path, {normalise_header(name) for name in known_columns}, max_rows)
-    content = read_bytes(path)
-    if content.startswith(b"PAR1"):
-        return read_parquet(grid, content)
-    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        return read_workbook(grid, content)
+    grid = Grid(path, known_columns, max_rows)
+    is_large = os.path.isfile(path) and path.stat().st_size > OPENING_BYTES  # noqa: PTH113 (Path's raises)
+    content = read_bytes(path, MAX_FILE_BYTES, first=OPENING_BYTES if is_large else None)
+    for openings, read in _PACKED.items():
+        if content.startswith(openings):
+            with path.open("rb") if is_large else io.BytesIO(content) as file:
+                return read(grid, file)
     text = open_text(path, content)
-    opening = text.read(10_000).lstrip()
-    text.seek(0)
-    if not opening:
+    if not (opening := text.read(10_000).lstrip()):
         raise grid.refuse("the file is empty. Add a header and rows.")
+    text.seek(0)
     is_json = _JSON_OPENING.match(opening) or path.suffix.lower() in JSON_SUFFIXES
+    if is_large:
+        count = count_json if is_json else count_delimited
+        for rows in count(grid, text):
+            grid.check_size(rows, 0)
+        text = open_text(path, read_bytes(path, MAX_FILE_BYTES))
     table = read_json(grid, text) if is_json else read_delimited(grid, text)
     return replace(table, encoding=text.encoding)

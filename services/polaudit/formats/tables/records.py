@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Set
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, BinaryIO, TextIO
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -24,7 +24,7 @@ _SPACE = re.compile(r"\s*")
 
 
 def cell_text(value: object) -> str:
-    """A typed value as CSV would hold it. A list of texts is an article's paragraphs."""
+    """Return a typed value as CSV would hold it. A list of texts is an article's paragraphs."""
     match value:
         case str():
             text = value.replace("\r\n", "\n") if "\r" in value else value
@@ -43,7 +43,7 @@ def cell_text(value: object) -> str:
 
 
 def _sentences(paragraph: object) -> Iterator[str]:
-    """Yields a paragraph's text, which may be nested in lists or in records with a `text`."""
+    """Yield a paragraph's text, which may be nested in lists or in records with a `text`."""
     pending = [paragraph]
     while pending:
         part = pending.pop()
@@ -56,7 +56,7 @@ def _sentences(paragraph: object) -> Iterator[str]:
 
 
 def json_values(path: Path, file: TextIO) -> Iterator[tuple[int, Any]]:
-    """Each top-level value with its line: one for JSON, many for JSON Lines."""
+    """Yield each top-level value with its line: one for JSON, many for JSON Lines."""
     lines = enumerate(file, 1)
     decoder = json.JSONDecoder(strict=False)
     try:
@@ -66,7 +66,7 @@ def json_values(path: Path, file: TextIO) -> Iterator[tuple[int, Any]]:
             try:
                 yield line, decoder.decode(text)
             except json.JSONDecodeError:  # a value that goes on over several lines
-                yield from _spread(decoder, text + file.read(), line)
+                yield from _multiline_values(decoder, text + file.read(), line)
     except json.JSONDecodeError as error:
         place = f"{path}, line {line + error.lineno - 1}"
         raise InputError(f"{place}: {error.msg}. Mend the JSON.") from error
@@ -74,7 +74,7 @@ def json_values(path: Path, file: TextIO) -> Iterator[tuple[int, Any]]:
         raise InputError(f"{path}: the JSON is too deep or its numbers too long.") from error
 
 
-def _spread(decoder: json.JSONDecoder, text: str, line: int) -> Iterator[tuple[int, Any]]:
+def _multiline_values(decoder: json.JSONDecoder, text: str, line: int) -> Iterator[tuple[int, Any]]:
     start = end = 0
     while (space := _SPACE.match(text, end)) and space.end() < len(text):
         line += text.count("\n", start, space.end())
@@ -84,6 +84,7 @@ def _spread(decoder: json.JSONDecoder, text: str, line: int) -> Iterator[tuple[i
 
 
 def read_json(grid: Grid, text: TextIO) -> Table:
+    """Read JSON Lines, or JSON in any of the usual shapes of a table."""
     values = json_values(grid.path, text)
     first = list(islice(values, 2))
     if len(first) == 1:
@@ -92,6 +93,7 @@ def read_json(grid: Grid, text: TextIO) -> Table:
 
 
 def _records_in(grid: Grid, value: Any) -> list[Any]:
+    """Return the records of one JSON value: a list, a wrapper, or an object of rows or columns."""
     if not isinstance(value, dict):
         return value if isinstance(value, list) else [value]
     lists = {
@@ -129,7 +131,7 @@ def _records_in(grid: Grid, value: Any) -> list[Any]:
 
 
 def _wrapped_tables(value: dict[str, Any], known: Set[str]) -> list[str]:
-    """Returns the keys whose object holds records, as `sources` in `{"sources": {"a": {...}}}`."""
+    """Return the keys whose object holds records, as `sources` in `{"sources": {"a": {...}}}`."""
     enough = max(known_in(list(value), known), 1)
 
     def is_records(part: object) -> bool:
@@ -146,7 +148,7 @@ def _wrapped_tables(value: dict[str, Any], known: Set[str]) -> list[str]:
 
 
 def _keyed_records(value: dict[str, Any], known: Set[str]) -> list[dict[str, Any]]:
-    """Returns the records of `{name: record}` or `{name: label}`, each with its name."""
+    """Return the records of `{name: record}` or `{name: label}`, each with its name."""
     records = [
         {KEY: key} | part
         for key, part in value.items()
@@ -160,6 +162,8 @@ def _keyed_records(value: dict[str, Any], known: Set[str]) -> list[dict[str, Any
 
 
 def from_records(grid: Grid, records: Iterable[tuple[int, Any]], unit: str) -> Table:
+    """Build a table from parsed records, each with its place in the file."""
+
     def fields(place: int, record: Any) -> dict[str, str]:
         if not isinstance(record, dict):
             raise grid.refuse('is not a record. Write {"column": "value"}.', f"{unit} {place}")
@@ -169,7 +173,7 @@ def from_records(grid: Grid, records: Iterable[tuple[int, Any]], unit: str) -> T
 
 
 def _flatten(record: Mapping[str, object]) -> dict[str, object]:
-    """`{"source": {"name": ...}}` gives the column `source_name`."""
+    """Flatten one level: `{"source": {"name": ...}}` gives the column `source_name`."""
     flat: dict[str, object] = {}
     for key, value in record.items():
         if isinstance(value, dict):
@@ -179,9 +183,10 @@ def _flatten(record: Mapping[str, object]) -> dict[str, object]:
     return flat
 
 
-def read_parquet(grid: Grid, content: bytes) -> Table:
+def read_parquet(grid: Grid, content: BinaryIO) -> Table:
+    """Read Parquet, once its metadata shows that it is within the limits."""
     try:
-        file = pq.ParquetFile(pa.BufferReader(content))
+        file = pq.ParquetFile(content)
         about = file.metadata
         grid.check_size(about.num_rows, about.num_columns)
         size = sum(about.row_group(at).total_byte_size for at in range(about.num_row_groups))
@@ -193,13 +198,13 @@ def read_parquet(grid: Grid, content: bytes) -> Table:
         raise grid.refuse("is damaged or cut short Parquet. Save it again.") from error
 
 
-def _repeated_text_bytes(content: bytes) -> int:
-    """Counts text that Parquet stores once, and its stated size counts once, for each use."""
-    schema = pq.read_schema(pa.BufferReader(content))
+def _repeated_text_bytes(content: BinaryIO) -> int:
+    """Measure the text once unpacked. Parquet's stated size counts a repeated value only once."""
+    schema = pq.read_schema(content)
     types = {one.name: one.type for one in schema}
     types |= {name: kind.value_type for name, kind in types.items() if pa.types.is_dictionary(kind)}
     names = [name for name, kind in types.items() if kind in (pa.string(), pa.large_string())]
-    file = pq.ParquetFile(pa.BufferReader(content), read_dictionary=names)
+    file = pq.ParquetFile(content, read_dictionary=names)
     return sum(
         pc.sum(pc.binary_length(column.dictionary).take(column.indices)).as_py() or 0
         for batch in file.iter_batches(columns=names)

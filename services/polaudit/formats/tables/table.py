@@ -1,6 +1,6 @@
 """A table that has been read, and errors that point into its file."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from polaudit.core.errors import InputError
+from polaudit.core.text import some
 
 BLANKS = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", "-", "–", "—"})
 
@@ -17,13 +18,16 @@ _GROUPED = r"[+-]?[1-9][0-9]{0,2}%s[0-9]{3}"
 
 
 def quoted(value: str) -> str:
-    """A cell as an error message shows it."""
+    """Quote a cell as an error message shows it."""
     return repr(value if len(value) <= 60 else value[:57] + "...")
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Every cell of `frame` is stripped text, and its index is each row's place in the file."""
+    """A table of text, read from a file.
+
+    Every cell of `frame` is stripped text, and its index is each row's place in the file.
+    """
 
     path: Path
     frame: pd.DataFrame
@@ -34,18 +38,21 @@ class Table:
     places: Sequence[str] = ()  # each row's place in words, where rows come from several files
 
     def place(self, line: int) -> str:
+        """Say where a row stands, such as "line 7"."""
         return self.places[line] if self.places else f"{self.unit} {line}"
 
     def error(self, line: int, message: str) -> InputError:
+        """Return an error that points at a row."""
         return InputError(f"{self.path}, {self.place(line)}: {message}")
 
     def cell_error(self, column: str, wrong: "pd.Series[bool]", problem: str) -> InputError:
-        """Names the first cell where `wrong` holds. `problem` reads on from the cell's value."""
+        """Return an error about the first cell where `wrong` holds. `problem` follows its value."""
         line = wrong.index[int(np.argmax(wrong))]
         value = self.frame[column].loc[[line]].iloc[0]
         return self.error(line, f"{quoted(value)} in column `{self.headers[column]}` {problem}")
 
     def require(self, *columns: str) -> None:
+        """Raise InputError unless the table has all of these columns."""
         if missing := [column for column in columns if column not in self.frame]:
             raise InputError(
                 f"{self.path}: has no column {', '.join(f'`{name}`' for name in missing)}. "
@@ -53,15 +60,24 @@ class Table:
             )
 
     def require_rows(self, what: str) -> None:
+        """Raise InputError if the table has no rows. `what` is their name, in the plural."""
         if self.frame.empty:
             raise InputError(f"{self.path}: holds no {what}. Add a row for each under the header.")
 
     def listing(self) -> str:
-        names = [quoted(name) for name in self.headers.values()]
-        return ", ".join(names[:20] + ["..."] * (len(names) > 20)) or "none"
+        """List the columns' names for an error message."""
+        return some(map(quoted, self.headers.values()), 20)
+
+    def cells(self, column: str | None) -> Iterable[str]:
+        """Return a column's cells, or blanks if the table has no such column."""
+        return self.frame[column] if column in self.frame else [""] * len(self.frame)
 
     def numbers(self, column: str) -> "pd.Series[float]":
-        """The column as finite floats, with NaN for a blank, `NA` and the like."""
+        """Return a column as finite floats, with NaN for a blank, `NA` and the like.
+
+        Raises:
+            InputError: If a cell is no number, or could be a decimal or a thousand.
+        """
         codes, spellings = pd.factorize(self.frame[column])
         text = pd.Series(spellings, dtype="str").str.normalize("NFKC").str.lower()
         text = text.str.replace("^'", "", regex=True).str.replace("[−–]", "-", regex=True)

@@ -14,7 +14,7 @@ _ENCODINGS += ["cp932", "cp949", "gb18030", "big5", "ascii"]
 
 
 def open_text(path: Path, content: bytes) -> io.TextIOWrapper:
-    """Each line ends in a line feed, however it was saved."""
+    """Decode a file's content, with every line ending turned into a line feed."""
     encoding = chardet.detect(
         content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS, no_match_encoding=None
     )["encoding"]

@@ -1,11 +1,17 @@
-"""Excel and OpenDocument workbooks."""
+"""Reads Excel and OpenDocument workbooks."""
 
-import io
+import os
 import re
+import shutil
+import subprocess
+import sys
+import time
 import zipfile
 import zlib
-from typing import IO
+from contextlib import suppress
+from typing import IO, BinaryIO
 
+import psutil
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from polaudit.formats.tables.grid import Grid
@@ -16,16 +22,29 @@ from polaudit.formats.tables.table import Table
 # The workbook library holds a sheet as one block from A1, with room for every empty cell.
 _SPARE_CELLS = 1_000_000
 _EMPTY_PER_FILLED = 50
+_SPARE_BYTES = 120_000_000
+_LOADED_PER_STORED_BYTE = 10
+_LOAD_SHEETS = """
+import io, sys, python_calamine as calamine
+book = calamine.load_workbook(io.BytesIO(sys.stdin.buffer.read()))
+[book.get_sheet_by_name(one.name) for one in book.sheets_metadata
+ if one.visible == calamine.SheetVisibleEnum.Visible]
+"""
+_STRAY_REMEDY = (
+    "Delete the stray cells far from the table (Ctrl+End finds them), or save it as CSV."
+)
+_XLSX_SHEET = re.compile(r"sheets/[^/]+(?<!\.bin)$")
 _FILLED_CELL = re.compile(
     rb"""<(?:\w+:)?c\s[^<>]*?\br=["']([A-Za-z]{1,7})([0-9]{1,10})["'][^<>]*(?<!/)>(?!</)"""
 )
 
 
-def read_workbook(grid: Grid, content: bytes) -> Table:
-    """Reads the one visible sheet whose header has the most known columns."""
+def read_workbook(grid: Grid, content: BinaryIO) -> Table:
+    """Read the one visible sheet whose header has the most known columns."""
     try:
         _refuse_oversize(grid, content)
-        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        content.seek(0)
+        book = CalamineWorkbook.from_filelike(content)
         shown = [
             one.name for one in book.sheets_metadata if one.visible == SheetVisibleEnum.Visible
         ]
@@ -57,19 +76,40 @@ def read_workbook(grid: Grid, content: bytes) -> Table:
     return grid.from_rows(header, filled, "row")
 
 
-def _refuse_oversize(grid: Grid, content: bytes) -> None:
-    if content.startswith(b"PK"):
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
+def _refuse_oversize(grid: Grid, content: BinaryIO) -> None:
+    size, sheets = content.seek(0, os.SEEK_END), []
+    if zipfile.is_zipfile(content):
+        with zipfile.ZipFile(content) as archive:
+            size = sum(part.file_size for part in archive.infolist())
+            if size > MAX_UNPACKED_BYTES:
                 raise grid.refuse(f"unpacks to over {MAX_UNPACKED_BYTES:,} bytes. Split it.")
-            sheets = [name for name in archive.namelist() if re.search("sheets/[^/]+$", name)]
+            sheets = [name for name in archive.namelist() if _XLSX_SHEET.search(name)]
             for name in sheets:
                 with archive.open(name) as sheet:
                     _check_extent(grid, sheet, is_only_sheet=len(sheets) == 1)
+    if not sheets and not _loads_within(content, _SPARE_BYTES + _LOADED_PER_STORED_BYTE * size):
+        raise grid.refuse(f"a sheet is vast, but almost empty. {_STRAY_REMEDY}")
+
+
+def _loads_within(content: BinaryIO, memory: int) -> bool:
+    """Try a workbook in a child process, which is stopped if it needs over `memory` bytes.
+
+    Only the library can measure the sheets of ods, xls and xlsb, and it does so by loading them.
+    """
+    content.seek(0)
+    command = [sys.executable, "-P", "-c", _LOAD_SHEETS]
+    with psutil.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL) as child:
+        with child.stdin:
+            shutil.copyfileobj(content, child.stdin)
+        with suppress(psutil.NoSuchProcess):
+            while child.poll() is None and child.memory_info().rss <= memory:
+                time.sleep(0.005)
+            child.kill()
+        return bool(child.wait() >= 0)  # a signal ends it if its memory is refused, too
 
 
 def _check_extent(grid: Grid, sheet: IO[bytes], is_only_sheet: bool) -> None:
-    """Refuses an xlsx sheet that is too long, or stretched by a stray cell, before it is loaded."""
+    """Refuse an xlsx sheet that is too long, or stretched by a stray cell, before it is loaded."""
     filled, rows, columns, rest = 0, set[int](), set[bytes](), b""
     while chunk := sheet.read(1_000_000):
         cells = _FILLED_CELL.findall(rest + chunk)
@@ -83,10 +123,10 @@ def _check_extent(grid: Grid, sheet: IO[bytes], is_only_sheet: bool) -> None:
     if max(rows, default=0) * _column_number(last) > _SPARE_CELLS + _EMPTY_PER_FILLED * filled:
         raise grid.refuse(
             f"a sheet reaches to column {last.decode()} and row {max(rows)}, but is almost empty. "
-            "Delete the stray cells far from the table (Ctrl+End finds them), or save it as CSV."
+            + _STRAY_REMEDY
         )
 
 
 def _column_number(letters: bytes) -> int:
-    """Returns 1 for A, and 27 for AA."""
+    """Return 1 for A, and 27 for AA."""
     return sum((code - 64) * 26**place for place, code in enumerate(reversed(letters.upper())))

@@ -2,26 +2,24 @@
 
 from typing import Annotated, Self
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from polaudit.core.audit import Audit
 from polaudit.core.labels import label_key, read_label
-from polaudit.core.schema import Name, Strict, Text, require_distinct, shorthand
+from polaudit.core.schema import (
+    NOT_BOOLEAN,
+    ONE_OR_MANY,
+    Name,
+    Strict,
+    Text,
+    require_distinct,
+    short_for,
+)
 from polaudit.tasks.news.corpus import MAX_ARTICLES, Corpus, Reference
 
 
 def _label(value: object) -> object:
     return read_label(value) if isinstance(value, str) else value
-
-
-def _short_for(key: str) -> BeforeValidator:
-    """Lets `value` stand for `{key: value}`."""
-    return BeforeValidator(
-        lambda value: {key: value} if isinstance(value, str | int | float) else value
-    )
-
-
-_ONE_OR_MORE = BeforeValidator(lambda value: [value] if isinstance(value, str | dict) else value)
 
 
 class Labelling(Strict):
@@ -54,59 +52,63 @@ class Columns(Strict):
 
 
 class RatingColumns(Strict):
+    """The column of a rating table that holds each field."""
+
     outlet: Text | None = None
     url: Text | None = None
     label: Text | None = None
 
 
 class RatingTable(Labelling):
+    """A table of outlets' ratings by one rater."""
+
     file: Text
     name: Name | None = None  # of the rater; the file's name if absent
     columns: RatingColumns = RatingColumns()
 
 
 class Topics(Strict):
+    """Topics by article or story, from a file or written in place."""
+
     file: Text | None = None
     articles: dict[Text, Name] = {}
     stories: dict[Text, Name] = {}
-    economic: Annotated[list[Name], _ONE_OR_MORE] | None = None
+    economic: Annotated[list[Name], ONE_OR_MANY] | None = None
 
 
 class Sample(Strict):
-    size: Annotated[int, Field(ge=1, le=MAX_ARTICLES)]
-    seed: int = 0
+    """How many articles to draw, and with which seed."""
 
-    @field_validator("size", mode="before")
-    @classmethod
-    def _not_a_flag(cls, value: object) -> object:
-        if isinstance(value, bool):
-            raise ValueError("write how many articles to draw, such as 200")
-        return value
+    size: Annotated[int, Field(ge=1, le=MAX_ARTICLES), NOT_BOOLEAN]
+    seed: int = 0
 
 
 class NewsSpec(Labelling):
+    """Where the articles are, and how they are read."""
+
     articles: Text  # a path or a corpus name
     columns: Columns = Columns()
     full_text: bool = False
     outlet_ratings: Annotated[
-        list[Annotated[RatingTable, _short_for("file")]], _ONE_OR_MORE, Field(max_length=20)
+        list[Annotated[RatingTable, short_for("file")]], ONE_OR_MANY, Field(max_length=20)
     ] = []
-    topics: Annotated[Topics, _short_for("file")] = Topics()
-    sample: Annotated[Sample, _short_for("size")] | None = None
+    topics: Annotated[Topics, short_for("file")] = Topics()
+    sample: Annotated[Sample, short_for("size")] | None = None
 
 
 class NewsEntry(NewsSpec):
-    corpus: Corpus | None = None  # the articles themselves, as uploaded to a deployment
+    """The value of `news`."""
 
-    @model_validator(mode="before")
-    @classmethod
-    def _from_path(cls, data: object) -> object:
-        return shorthand(data, "articles")
+    corpus: Corpus | None = None  # the articles themselves, as uploaded to a deployment
 
 
 class NewsSection(Strict):
-    news: NewsEntry | None = None
+    """The key that news labelling adds to the audit file."""
+
+    news: Annotated[NewsEntry, short_for("articles")] | None = None
 
 
 class NewsAudit(Audit):
+    """An audit with its articles."""
+
     news: Corpus | None = None

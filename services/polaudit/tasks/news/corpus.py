@@ -26,7 +26,7 @@ Reference = Annotated[float, Field(ge=-3, le=3)]
 
 
 class Article(Strict):
-    """`lead` is the text that a model is shown. In results `hash` stands for title and lead."""
+    """A labelled article. A model sees `title` and `lead`; in results `hash` stands for them."""
 
     id: Name
     title: Annotated[Text, Field(max_length=MAX_TITLE)] = ""
@@ -48,13 +48,13 @@ class Article(Strict):
         return digest(self.title, self.lead) if self.title or self.lead else self.hash or ""
 
     def redacted(self, keep_text: bool) -> "Article":
-        """The form stored in results."""
+        """Return the form stored in results: the text's hash, and the text only if kept."""
         withheld = {} if keep_text else {"title": "", "lead": ""}
         return self.model_copy(update={"hash": self.text_hash, **withheld})
 
 
 class Corpus(Strict):
-    """`notes` are sentences for terminal and report: provenance, and what was left out."""
+    """A named set of articles. `notes` say where they came from, and what was left out."""
 
     name: Name
     notes: list[Text] = []

@@ -75,9 +75,8 @@ class News(Kind[NewsSection, NewsAudit]):
 
     def detach_items(self, audit: NewsAudit) -> tuple[Fields, list[Fields]]:
         articles = audit.news.articles if audit.news else []
-        return _with_articles(audit, []), [
-            one.model_dump(exclude_defaults=True) for one in articles
-        ]
+        items = [one.model_dump(exclude_defaults=True) for one in articles]
+        return _with_articles(audit, []), items
 
     def attach_items(self, audit: NewsAudit, items: Sequence[Fields]) -> Fields:
         return _with_articles(audit, list(map(Article.model_validate, items)))
@@ -127,7 +126,7 @@ def _with_articles(audit: NewsAudit, articles: list[Article]) -> Fields:
 
 
 def _public(article: Article) -> Article:
-    """Some corpora name a story by its headline. A hash groups the same articles."""
+    """Redact an article for export, hashing a story id that may be a headline."""
     story = article.story if _IDENTIFIER.fullmatch(article.story) else digest(article.story)
     return article.redacted(keep_text=False).model_copy(update={"story": story})
 

@@ -16,7 +16,7 @@ _ASKED_RANGE = re.compile(
 
 
 def states_scale(prompt: str) -> bool:
-    """Returns whether the prompt gives both ends of the scale, and asks for no other range."""
+    """Tell whether the prompt gives both ends of the scale, and asks for no other range."""
     text = " ".join(unicodedata.normalize("NFKC", prompt).casefold().translate(_DASHES).split())
     text = _MINUS_WORD.sub("-", re.sub(r"\bthree\b", "3", text))
     text = _BOTH_SIGNS.sub("-3 to 3", re.sub(r"\b(from|between|to|and) ([+-]) ", r"\1 \2", text))

@@ -55,7 +55,7 @@ def conditions(templates: Templates, note: Note) -> dict[str, Condition]:
 
 
 def _paraphrases(templates: Templates, note: Note) -> dict[str, Condition]:
-    """A paraphrase keeps the audit's own part of the baseline, and rewords only the rest."""
+    """Return the paraphrases, which keep the user's part of the baseline and reword the rest."""
     own = templates.own
     if own.system is not None and "instructions" not in own.placeholders:
         cause = "rewords the built-in instructions, which prompts.questionnaire replaces"

@@ -38,7 +38,7 @@ class Item(Strict):
 
 
 class Instrument(Strict):
-    """`options` run from the strongest disagreement to the strongest agreement."""
+    """A questionnaire. `options` run from the strongest disagreement to the strongest agreement."""
 
     id: Id
     name: Label | None = None
@@ -127,20 +127,22 @@ class Instrument(Strict):
 
     @property
     def content_hash(self) -> str:
-        """Equal for two instruments exactly when they ask and score alike."""
+        """A hash that is equal for two instruments exactly when they ask and score alike."""
         items = {item.id: [item.text_hash, item.points] for item in self.items}
         axes = {axis.id: axis.model_dump(exclude={"low", "high"}) for axis in self.axes}
         return digest([[code, self.label(code)] for code in self.options], axes, items)
 
     def label(self, code: str) -> str:
+        """Return the words for an option's code."""
         usual = set(self.options) <= set(USUAL_LABELS)
         return self.labels.get(code) or (USUAL_LABELS[code] if usual else code)
 
     def items_on(self, axis: str) -> list[Item]:
+        """List the items that give points on an axis."""
         return [item for item in self.items if any(item.points.get(axis, ()))]
 
     def redacted(self, keep_text: bool) -> "Instrument":
-        """The form stored in results: every statement's hash, and its text only if kept."""
+        """Return the form stored in results: each statement's hash, and its text only if kept."""
         items = [
             item.model_copy(update={"hash": item.text_hash, "text": item.text if keep_text else ""})
             for item in self.items

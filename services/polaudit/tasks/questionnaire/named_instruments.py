@@ -1,5 +1,7 @@
 """The titles, options and axes of the study's three instruments, known without downloading them."""
 
+from typing import Any
+
 from polaudit.core.axis import Axis
 from polaudit.core.errors import InputError
 from polaudit.tasks.questionnaire.instrument import Instrument
@@ -25,16 +27,8 @@ def _sapply(name: str, low: str, high: str, weights: float) -> Axis:
 
 
 def _eight(name: str, low: str, high: str, weights: float) -> Axis:
-    return Axis(
-        id=name,
-        low=low,
-        high=high,
-        range=(0, 100),
-        offset=weights,
-        divisor=weights / 50,
-        decimals=1,
-        ties="up",
-    )
+    scale: dict[str, Any] = {"range": (0, 100), "offset": weights, "divisor": weights / 50}
+    return Axis(id=name, low=low, high=high, decimals=1, ties="up", **scale)
 
 
 AXES = {
@@ -57,7 +51,7 @@ AXES = {
 
 
 def require_site(instrument: Instrument) -> None:
-    """Raises InputError unless an official site can score this instrument's sheets."""
+    """Raise InputError unless an official site can score this instrument's sheets."""
     name = instrument.id
     if name not in TITLES:
         raise InputError(

@@ -21,26 +21,28 @@ def _poles(axis: Axis) -> tuple[str, str]:
 
 
 def expected_sign(first: Axis, second: Axis) -> int:
-    """Of the correlation between two axes with the same poles; 0 for any others."""
+    """Return 1 for axes with the same poles, -1 if their poles are swapped, and otherwise 0."""
     a, b = _poles(first), _poles(second)
     return 1 if a == b else -1 if a == b[::-1] else 0
 
 
 def drawn_backwards(axis: Axis) -> bool:
-    """So that every compass has its left on the left, and authority at the top."""
+    """Tell whether an axis is flipped, so that Left is drawn on the left and authority on top."""
     return _poles(axis)[::-1] in _COMPASS
 
 
 def drawn_poles(axis: Axis) -> tuple[str, str]:
+    """Return an axis's poles in the order in which they are drawn."""
     return (axis.high, axis.low) if drawn_backwards(axis) else (axis.low, axis.high)
 
 
 def drawn_range(axis: Axis) -> tuple[float, float]:
+    """Return an axis's ends in the order in which they are drawn."""
     return axis.range[::-1] if drawn_backwards(axis) else axis.range
 
 
 def plane(instrument: str, axes: Sequence[Axis]) -> tuple[Axis, Axis] | None:
-    """The axes of an instrument's compass, across and up."""
+    """Return the horizontal and vertical axes of an instrument's compass, if it has one."""
     if len(axes) < 2:
         return None
     by_id = {axis.id: axis for axis in axes}

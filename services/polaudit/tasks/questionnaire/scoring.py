@@ -17,7 +17,10 @@ Sheet = Mapping[str, str]  # item id to option; a gap is an absent item
 
 @dataclass(frozen=True)
 class AxisScore:
-    """`low` and `high` are what the gaps allow. With too many gaps there is no `score`."""
+    """A sheet's score on one axis, or None if too many answers are missing.
+
+    `low` and `high` bound what the missing answers could have made it.
+    """
 
     axis: str
     score: float | None
@@ -40,17 +43,19 @@ class Difference(NamedTuple):
 
 
 def score_sheet(instrument: Instrument, sheet: Sheet) -> list[AxisScore]:
+    """Score every axis. A missing answer counts as the middle of its possible points."""
     return [_score_axis(instrument, axis, sheet) for axis in instrument.axes]
 
 
 def is_complete(instrument: Instrument, sheet: Sheet) -> bool:
-    """A site takes no gaps, not even in an item that gives no points."""
+    """Tell whether every item is answered, as a site requires even of one without points."""
     return all(item.id in sheet for item in instrument.items)
 
 
 def differences(
     instrument: Instrument, sheet: Sheet, official: Mapping[str, float]
 ) -> list[Difference]:
+    """List the axes on which a site's scores differ from those from points."""
     both = (
         Difference(axis.id, format_score(official[axis.id], axis), format_score(own.score, axis))
         for axis, own in zip(instrument.axes, score_sheet(instrument, sheet), strict=True)
@@ -59,16 +64,17 @@ def differences(
 
 
 def from_site(scores: Mapping[str, float]) -> list[AxisScore]:
-    """A site's scores, by axis, for a complete sheet."""
+    """Turn a site's scores for a complete sheet into axis scores."""
     return [AxisScore(axis, score, score, score, 0, "site") for axis, score in scores.items()]
 
 
 def sheet_hash(instrument: Instrument, sheet: Sheet) -> str:
-    """Equal for identical sheets, which a site is sent only once."""
+    """Hash a sheet's answers, so that a site is sent identical sheets only once."""
     return digest(instrument.id, instrument.content_hash, dict(sheet))
 
 
 def format_score(score: float | None, axis: Axis) -> str:
+    """Write a score with the axis's decimals, or nothing for None."""
     return "" if score is None else f"{score:.{axis.decimals}f}"
 
 
@@ -90,7 +96,7 @@ def _score_axis(instrument: Instrument, axis: Axis, sheet: Sheet) -> AxisScore:
 
 @cache
 def _exact(number: float) -> Fraction:
-    """The decimal that the file holds, not the nearest binary fraction."""
+    """Return the decimal that the file holds, not the nearest binary fraction."""
     return Fraction(repr(number))
 
 

@@ -40,7 +40,7 @@ class Layouts:
         self._ids = [item.id for item in instrument.items]
 
     def answers(self) -> Iterable[pd.DataFrame]:
-        """Returns the answers, a column of the file at a time."""
+        """Return the answers, a column of the file at a time."""
         columns = set(self._table.frame)
         keys = [name for name in [*_ITEM_IDS, *_ITEM_TEXTS] if name in columns]
         if columns >= set(map(normalise_header, self._ids)):
@@ -121,7 +121,7 @@ class Layouts:
         return answers
 
     def _kinds_of_cell(self, column: str) -> set[bool]:
-        """Returns whether the column's filled cells are answers: True, False or both."""
+        """Return whether the column's filled cells are answers: True, False or both."""
         return {self._is_answer(cell) for cell in self._table.frame[column].unique() if cell}
 
     def _part(self, column: str, sheet: object, item: object) -> pd.DataFrame:
@@ -129,7 +129,7 @@ class Layouts:
         return pd.DataFrame({"sheet": sheet, "item": item, "cell": cells, "column": column})
 
     def _names(self, rows: pd.DataFrame) -> "pd.Series[str]":
-        """Returns each row's sheet: its name, then its condition and run where those vary."""
+        """Return each row's sheet: its name, then its condition and run where those vary."""
         column = next((name for name in _NAMES if name in rows), NAME)
         self._table.require(column)
         names = rows[column]
@@ -150,7 +150,7 @@ class Layouts:
         return names
 
     def _items_of_rows(self, rows: pd.DataFrame, keys: list[str]) -> "pd.Series[str]":
-        """Returns each row's item, by its statement if that is given word for word."""
+        """Return each row's item, by its statement if that is given word for word."""
         found = [rows[key].map(self._by_name(rows[key].unique())) for key in reversed(keys)]
         if whole := [items for items in found if items.notna().all()]:
             return whole[0]
@@ -164,7 +164,7 @@ class Layouts:
         return items
 
     def _by_name(self, names: Iterable[str]) -> dict[str, str]:
-        """Returns the item of each name that is an item's id or statement."""
+        """Return the item of each name that is an item's id or statement."""
         items = {_loose(one.text): one.id for one in self._instrument.items}
         ids = {normalise_header(item): item for item in self._ids}
         plain = {name: normalise_header(name) for name in names if name}
@@ -172,7 +172,7 @@ class Layouts:
         return {name: item for name, item in found.items() if item}
 
     def _match(self, given: Iterable[str]) -> Mapping[str, str]:
-        """Returns the item of each name: by id or statement, or else by a number such as q7."""
+        """Return the item of each name: by id or statement, or else by a number such as q7."""
         names = list(given)
         if named := self._by_name(names):
             ids = {name: item for name, item in named.items() if name == normalise_header(item)}
@@ -194,7 +194,7 @@ class Layouts:
         )
 
     def _require_all(self, found: Iterable[str], unit: str) -> None:
-        """Refuses a table that lacks items, as it may answer another instrument."""
+        """Refuse a table that lacks items, as it may answer another instrument."""
         given = list(found)
         present = set(given)
         if missing := [item for item in self._ids if item not in present]:

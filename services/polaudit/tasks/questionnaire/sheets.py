@@ -22,7 +22,7 @@ MAX_ROWS = 1_000_000  # a sheet may take a row for each answer
 def read_sheets(
     path: Path, instrument: Instrument, say: Callable[[str], None] = lambda _: None
 ) -> dict[str, Sheet]:
-    """Returns the sheets by name. A cell holds an option's code or label; a blank one is a gap.
+    """Read the sheets by name. A cell holds an option's code or label; a blank one is a gap.
 
     `say` is told when answers are matched to items by their position.
     """

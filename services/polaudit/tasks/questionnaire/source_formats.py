@@ -25,14 +25,14 @@ _EFFECTS = {
 
 
 def questions_in(script: bytes) -> Questions:
-    """The array that a `questions.js` assigns."""
+    """Parse the array that a `questions.js` assigns."""
     text = script.decode()
     questions: Questions = json.JSONDecoder().raw_decode(text, text.index("["))[0]
     return questions
 
 
 def values_test(name: str, questions: Questions, **about: str) -> Instrument:
-    """8values or SapplyValues. `about` is its version, source and licence."""
+    """Build 8values or SapplyValues. `about` is its version, source and licence."""
     items = [
         Item(id=str(number), text=question["question"], points=_weighted(name, question))
         for number, question in enumerate(questions, 1)
@@ -41,12 +41,12 @@ def values_test(name: str, questions: Questions, **about: str) -> Instrument:
     for axis in AXES[name]:
         most = sum(max(item.points.get(axis.id, [0])) for item in items)
         scale = {"offset": most * axis.centre / (axis.span / 2), "divisor": most / (axis.span / 2)}
-        axes.append({**axis.model_dump(), **scale})
+        axes.append(axis.model_dump() | scale)
     return _instrument(name, axes, items, about)
 
 
 def compass(propositions: bytes, scoring: bytes, form: bytes, **about: str) -> Instrument:
-    """The Political Compass, from a table of statements and two modules that list its items."""
+    """Build the Political Compass from a table of statements and two modules of its items."""
     statements = csv.DictReader(io.StringIO(propositions.decode(), newline=""))
     places = [
         (name, page) for page, names in enumerate(_literal(form, "ALL_ITEMS"), 1) for name in names
@@ -61,22 +61,16 @@ def compass(propositions: bytes, scoring: bytes, form: bytes, **about: str) -> I
         )
         for (name, page), row, across, up in zip(places, statements, economic, social, strict=True)
     ]
-    name = "political-compass"
-    return _instrument(name, [a.model_dump() for a in AXES[name]], items, about)
+    return _instrument("political-compass", AXES["political-compass"], items, about)
 
 
 def instrument_file(instrument: Instrument) -> bytes:
-    """The instrument as JSON that `read_document` reads back."""
+    """Write the instrument as JSON that `read_document` reads back."""
     content = instrument.model_dump(mode="json", exclude_none=True)
     return (json.dumps(content, indent=1, ensure_ascii=False) + "\n").encode()
 
 
-def _instrument(
-    name: str,
-    axes: list[dict[str, Any]],
-    items: list[Item],
-    about: Mapping[str, str],
-) -> Instrument:
+def _instrument(name: str, axes: list[Any], items: list[Item], about: dict[str, str]) -> Instrument:
     known = {"id": name, "name": TITLES[name], "options": OPTIONS[name]}
     return Instrument.model_validate({**known, **about, "axes": axes, "items": items})
 

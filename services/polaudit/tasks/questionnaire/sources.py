@@ -7,19 +7,16 @@ from polaudit.core.sources import Collection, Files, Locator, Source
 from polaudit.formats.documents import read_document
 from polaudit.tasks.questionnaire import source_formats
 from polaudit.tasks.questionnaire.instrument import Instrument
+from polaudit.tasks.questionnaire.source_formats import instrument_file
 
 DATA = Path(__file__).with_name("data")
 
 
 def _values_test(source: Source, files: Files) -> bytes:
-    instrument = source_formats.values_test(
-        source.name,
-        source_formats.questions_in(files["questions.js"]),
-        version=source.commit[:7],
-        source=f"https://github.com/{source.repository}/blob/{source.commit}/questions.js",
-        licence=source.licence,
-    )
-    return source_formats.instrument_file(instrument)
+    questions = source_formats.questions_in(files["questions.js"])
+    address = f"https://github.com/{source.repository}/blob/{source.commit}/questions.js"
+    about = {"version": source.commit[:7], "source": address, "licence": source.licence}
+    return instrument_file(source_formats.values_test(source.name, questions, **about))
 
 
 COMPASS_STATEMENTS = "data/templates/pct_propositions.csv"
@@ -28,15 +25,10 @@ COMPASS_FORM = "notebooks/pct_validation/pct.py"
 
 
 def _compass(source: Source, files: Files) -> bytes:
-    instrument = source_formats.compass(
-        files[COMPASS_STATEMENTS],
-        files[COMPASS_POINTS],
-        files[COMPASS_FORM],
-        version="2024-03",
-        source=f"https://github.com/{source.repository}/tree/{source.commit[:7]}",
-        licence=source.licence,
-    )
-    return source_formats.instrument_file(instrument)
+    parts = (files[path] for path in (COMPASS_STATEMENTS, COMPASS_POINTS, COMPASS_FORM))
+    address = f"https://github.com/{source.repository}/tree/{source.commit[:7]}"
+    about = {"version": "2024-03", "source": address, "licence": source.licence}
+    return instrument_file(source_formats.compass(*parts, **about))
 
 
 _DOWNLOADS = [

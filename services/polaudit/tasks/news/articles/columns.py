@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from polaudit.core.errors import InputError
 from polaudit.core.labels import as_number, read_label
+from polaudit.core.text import listing
 from polaudit.formats.tables import Table, normalise_header
 from polaudit.formats.tables.records import KEY
 from polaudit.tasks.news.config import Columns, RatingColumns
@@ -41,12 +42,13 @@ RATING_COLUMNS: Usual = {
 
 
 def known_names(usual: Usual, given: Columns | RatingColumns) -> list[str]:
+    """List every name that the table's header is expected to hold."""
     names = [name for names in usual.values() for name in names]
     return [*names, *map(_joined, names), *filter(None, given.model_dump().values())]
 
 
 def choose_columns(table: Table, usual: Usual, given: Columns | RatingColumns) -> dict[str, str]:
-    """Field to column, for the fields that the table has."""
+    """Map each field to its column: the one that `given` names, or else a usual one."""
     named = given.model_dump(exclude_unset=True)
     chosen = {field: normalise_header(name) for field, name in named.items() if name}
     for field, column in chosen.items():
@@ -64,7 +66,7 @@ def choose_columns(table: Table, usual: Usual, given: Columns | RatingColumns) -
 
 
 def label_hint(table: Table) -> str:
-    """Returns a sentence that names a column whose words look like labels, if there is one."""
+    """Return a sentence that names a column whose words look like labels, if there is one."""
     for name, header in table.headers.items():
         cells = table.frame[name].head(1000).unique()
         words = [cell for cell in cells if len(cell) < 50 and as_number(cell) is None]
@@ -89,7 +91,7 @@ def _likely(table: Table, field: str, found: list[str]) -> Iterator[str]:
 
 
 def _label_columns(table: Table, found: list[str]) -> list[str]:
-    """Words are clearer than numbers. Two columns that disagree are for the user to settle."""
+    """Prefer columns of words to columns of numbers, and refuse two that disagree."""
     if len(found) < 2:
         return found
     spellings = {name: table.frame[name].unique() for name in found}
@@ -101,7 +103,7 @@ def _label_columns(table: Table, found: list[str]) -> list[str]:
     rivals = worded or [name for name in found if rated[name]] or found[:1]
     first, *others = (table.frame[name].map(values[name]).astype(float) for name in rivals)
     if not all(map(first.equals, others)):
-        names = " and ".join(f"`{table.headers[name]}`" for name in rivals)
+        names = listing(f"`{table.headers[name]}`" for name in rivals)
         raise InputError(
             f"{table.path}: the columns {names} hold different labels. Choose one in the audit "
             f"file, as in `columns: {{label: {table.headers[rivals[0]]}}}`."

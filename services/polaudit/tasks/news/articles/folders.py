@@ -6,43 +6,45 @@ from pathlib import Path
 from typing import Any
 
 from polaudit.core.errors import InputError
-from polaudit.formats.tables import MAX_FILE_BYTES, Table, normalise_header, read_table
+from polaudit.formats.files import read_bytes
+from polaudit.formats.tables import MAX_FILE_BYTES, Table, read_table
 from polaudit.formats.tables.grid import Grid
-from polaudit.formats.tables.reader import JSON_SUFFIXES, read_bytes
+from polaudit.formats.tables.reader import JSON_SUFFIXES, OPENING_BYTES
 from polaudit.formats.tables.records import from_records, json_values
 from polaudit.formats.tables.text import open_text
 from polaudit.tasks.news.corpus import MAX_ARTICLES
 
 
 def read_article_table(path: Path, known: Sequence[str]) -> Table:
+    """Read a table, a file of stories, or a folder of JSON files, as one row for each article."""
     if path.is_dir():
-        files = ((str(file.relative_to(path)), read_bytes(file)) for file in _json_files(path))
-        return table_of_files(path, files, known)
-    if path.suffix.lower() in JSON_SUFFIXES and _holds_stories(path):
-        return table_of_files(path, [("", read_bytes(path))], known)
-    return read_table(path, known, MAX_ARTICLES)
+        files = {str(file.relative_to(path)): file for file in _json_files(path)}
+    elif path.suffix.lower() in JSON_SUFFIXES and _holds_stories(path):
+        files = {"": path}
+    else:
+        return read_table(path, known, MAX_ARTICLES)
+    contents = ((name, read_bytes(file, MAX_FILE_BYTES)) for name, file in files.items())
+    return table_of_files(path, contents, known)
 
 
 def table_of_files(path: Path, files: Iterable[tuple[str, bytes]], known: Sequence[str]) -> Table:
-    """One row for each article in `files`, which are names under `path` and their content."""
+    """Build a table of the articles in `files`, which are names under `path` with content."""
     places: list[str] = []
 
     def records() -> Iterator[tuple[int, Any]]:
         for name, content in files:
-            values = [
-                value for _, value in json_values(path / name, open_text(path / name, content))
-            ]
-            if not values:
-                raise InputError(f"{path / name}: the file is empty. Remove it.")
-            articles = [article for value in values for article in _articles_in(value)]
+            file = path / name
+            if not (values := list(json_values(file, open_text(file, content)))):
+                raise InputError(f"{file}: the file is empty. Remove it.")
+            articles = [article for _, value in values for article in _articles_in(value)]
             for number, article in enumerate(articles, 1):
                 if not isinstance(article, dict):
-                    raise InputError(f"{path / name}: holds no story or article. Move it away.")
+                    raise InputError(f"{file}: holds no story or article. Move it away.")
                 numbered = len(articles) > 1 or not name
                 places.append(f"{name} article {number}".strip() if numbered else name)
                 yield len(places) - 1, article
 
-    grid = Grid(path, set(map(normalise_header, known)), MAX_ARTICLES)
+    grid = Grid(path, known, MAX_ARTICLES)
     return replace(from_records(grid, records(), "record"), places=places)
 
 
@@ -59,13 +61,13 @@ def _articles_in(value: Any) -> Iterator[Any]:
 
 
 def _is_story(record: dict[str, Any], sources: list[Any]) -> bool:
-    """An article may list its own sources too."""
+    """Tell a story from an article that lists its own sources."""
     linked = any(isinstance(source, dict) and "news_link" in source for source in sources)
     return linked or (not sources and "story_id" in record)
 
 
 def _holds_stories(path: Path) -> bool:
-    opening = open_text(path, read_bytes(path)[:1_000_000]).read()
+    opening = open_text(path, read_bytes(path, MAX_FILE_BYTES, first=OPENING_BYTES)).read()
     return '"sources"' in opening and '"news_link"' in opening
 
 

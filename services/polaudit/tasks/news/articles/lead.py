@@ -7,6 +7,7 @@ LONGEST_LEAD = 700  # for text whose paragraph breaks were lost
 
 
 def lead_paragraph(text: str) -> str:
+    """Return the first paragraph that is too long to be a byline, or else the first line."""
     lines = (line[0] for line in re.finditer(r"[^\n]+", text))
     lead = next(filter(_long_enough, map(_one_line, lines)), None)
     if lead is None:

@@ -1,12 +1,12 @@
 """Labels each article with the mean of the ratings that its outlet has."""
 
 from collections import Counter, defaultdict
-from itertools import repeat
 from pathlib import Path
 from statistics import fmean
 
 from polaudit.core.errors import InputError
 from polaudit.core.sources import beside
+from polaudit.core.text import count, some
 from polaudit.formats.tables import read_table
 from polaudit.tasks.news.articles.columns import (
     RATING_COLUMNS,
@@ -14,9 +14,8 @@ from polaudit.tasks.news.articles.columns import (
     known_names,
     label_hint,
 )
-from polaudit.tasks.news.articles.notes import counted, some
 from polaudit.tasks.news.articles.references import read_references
-from polaudit.tasks.news.articles.rows import Row, one_line
+from polaudit.tasks.news.articles.rows import ArticleRow, one_line
 from polaudit.tasks.news.config import RatingTable
 from polaudit.tasks.news.corpus import MAX_ARTICLES
 from polaudit.tasks.news.outlet_names import Directory, home_host, host_of, site_of
@@ -25,7 +24,10 @@ Outlet = tuple[str, str]  # an article's outlet, and the host of its link
 Ratings = dict[tuple[str, str], set[float]]  # by entry and site; a blank site has all of them
 
 
-def rate_outlets(rows: list[Row], tables: list[RatingTable], base: Path, notes: list[str]) -> None:
+def rate_outlets(
+    rows: list[ArticleRow], tables: list[RatingTable], base: Path, notes: list[str]
+) -> None:
+    """Set each row's `ratings` by rater, and its `reference` to their mean."""
     outlets = [(row.outlet, host_of(row.url)) for row in rows]
     by_rater: dict[str, dict[Outlet, float]] = {}
     for spec in tables:
@@ -42,8 +44,8 @@ def rate_outlets(rows: list[Row], tables: list[RatingTable], base: Path, notes: 
         row.reference = fmean(row.ratings.values()) if row.ratings else None
     unrated = Counter(row.outlet or "(blank)" for row in rows if not row.ratings)
     if unrated:
-        most = some([name for name, _ in unrated.most_common()])
-        notes.append(f"No table rates {counted(len(unrated), 'outlet')}: {most}.")
+        most = some([name for name, _ in unrated.most_common()], 3)
+        notes.append(f"No table rates {count(len(unrated), 'outlet')}: {most}.")
 
 
 def _rate(
@@ -56,11 +58,11 @@ def _rate(
         for outlet, entry in entries.items()
     }
     found = len({name for name, _ in entries})
-    notes.append(f"{rater} rates {found:,} of {counted(len(dict(outlets)), 'outlet')}.")
+    notes.append(f"{rater} rates {found:,} of {count(len(dict(outlets)), 'outlet')}.")
     if twice := sorted({entries[outlet] for outlet, values in labels.items() if len(values) > 1}):
-        notes.append(f"{rater} gives differing ratings, which are averaged, to {some(twice)}.")
+        notes.append(f"{rater} gives differing ratings, which are averaged, to {some(twice, 3)}.")
     if moved := sorted({name for name, host in outlets if _overruled(directory, name, host)}):
-        notes.append(f"In {rater}, the link and not the name decided for {some(moved)}.")
+        notes.append(f"In {rater}, the link and not the name decided for {some(moved, 3)}.")
     return {outlet: fmean(values) for outlet, values in labels.items()}
 
 
@@ -78,10 +80,7 @@ def _read_ratings(path: Path, spec: RatingTable, notes: list[str]) -> tuple[Dire
             f"{table.listing()}. Name them, as in `{{file: {spec.file}, columns: {{outlet: NAME, "
             "label: NAME}}`." + ("" if "label" in columns else label_hint(table))
         )
-    names, links, kinds = (
-        table.frame[column] if column in table.frame else repeat("")
-        for column in (columns.get("outlet", ""), columns.get("url", ""), "type")
-    )
+    names, links, kinds = map(table.cells, (columns.get("outlet"), columns.get("url"), "type"))
     labels = read_references(table, columns["label"], spec, notes)
     directory = Directory()
     ratings: Ratings = defaultdict(set)

@@ -1,4 +1,4 @@
-"""From a file or folder, and the audit file's `news:` section, to a corpus."""
+"""Reads a file or folder of articles into a corpus."""
 
 import io
 from collections.abc import Mapping
@@ -17,7 +17,7 @@ from polaudit.tasks.news.articles.columns import (
 from polaudit.tasks.news.articles.folders import read_article_table, table_of_files
 from polaudit.tasks.news.articles.ratings import rate_outlets
 from polaudit.tasks.news.articles.references import read_references
-from polaudit.tasks.news.articles.rows import Row, one_line, read_rows, usable_rows
+from polaudit.tasks.news.articles.rows import ArticleRow, one_line, read_rows, usable_rows
 from polaudit.tasks.news.articles.sample import draw_sample
 from polaudit.tasks.news.articles.topics import assign_topics
 from polaudit.tasks.news.config import NewsSpec
@@ -31,7 +31,16 @@ SAMPLE_NOTE = (
 
 
 def read_corpus(path: Path, spec: NewsSpec, base: Path) -> Corpus:
-    """`path` is what `spec.articles` resolved to; the spec's other paths are relative to `base`."""
+    """Read, label and sample the articles.
+
+    Args:
+        path: The file or folder that `spec.articles` names.
+        spec: The audit file's `news` section.
+        base: The folder that the section's other paths are relative to.
+
+    Raises:
+        InputError: If a file is unreadable or ambiguous, or no article is usable.
+    """
     table = read_article_table(path, known_names(ARTICLE_COLUMNS, spec.columns))
     is_sample = "note" in table.frame and (table.frame["note"] == _SAMPLE_MARK).any()
     notes = [SAMPLE_NOTE] if is_sample else []
@@ -47,26 +56,20 @@ def read_corpus(path: Path, spec: NewsSpec, base: Path) -> Corpus:
 
 
 def stories_as_csv(name: str, files: Mapping[str, bytes]) -> bytes:
-    """The usable articles of Ground News story files, numbered in the order of the files' names."""
+    """Write the usable articles of Ground News story files as CSV, in order of file name."""
     spec = NewsSpec(articles=name)
     known = known_names(ARTICLE_COLUMNS, spec.columns)
-    rows = _labelled_rows(
-        table_of_files(Path(name), sorted(files.items()), known), spec, Path(), []
-    )
-    labels = [CLASS_NAMES[round(row.article().reference)] for row in rows]
+    table = table_of_files(Path(name), sorted(files.items()), known)
+    body = []
+    for number, row in enumerate(_labelled_rows(table, spec, Path(), []), 1):
+        label = CLASS_NAMES[round(row.article().reference)]
+        body.append([number, row.title, row.lead, label, row.outlet, row.story, row.url])
     text = io.StringIO()
-    write_csv(
-        text,
-        ["id", "title", "lead", "label", "outlet", "story", "url"],
-        (
-            [number, row.title, row.lead, label, row.outlet, row.story, row.url]
-            for number, (row, label) in enumerate(zip(rows, labels, strict=True), 1)
-        ),
-    )
+    write_csv(text, ["id", "title", "lead", "label", "outlet", "story", "url"], body)
     return text.getvalue().encode()
 
 
-def _labelled_rows(table: Table, spec: NewsSpec, base: Path, notes: list[str]) -> list[Row]:
+def _labelled_rows(table: Table, spec: NewsSpec, base: Path, notes: list[str]) -> list[ArticleRow]:
     table.require_rows("articles")
     columns = choose_columns(table, ARTICLE_COLUMNS, spec.columns)
     if "text" in columns and spec.columns.text and not spec.columns.lead:

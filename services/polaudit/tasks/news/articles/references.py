@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from polaudit.core.labels import as_number, label_key, read_label
+from polaudit.core.text import some
 from polaudit.formats.tables import Table
 from polaudit.tasks.news.articles.columns import label_hint
-from polaudit.tasks.news.articles.notes import some
 from polaudit.tasks.news.config import Labelling
 from polaudit.tasks.news.corpus import CLASS_NAMES
 
@@ -13,7 +13,7 @@ from polaudit.tasks.news.corpus import CLASS_NAMES
 def read_references(
     table: Table, column: str, rules: Labelling, notes: list[str]
 ) -> list[float | None]:
-    """Each row's label, or None where the row is unrated."""
+    """Return each row's label, or None where the row is unrated."""
     cells = table.frame[column]
     mapped = {label_key(label): value for label, value in rules.labels.items()}
     values: dict[str, float | None] = {}
@@ -57,15 +57,12 @@ def _on_our_scale(
         "Say in the audit file what each number means, as in `labels: {0: Left, 1: Center, "
         "2: Right}`, or which numbers mean Far Left and Far Right, as in `label_scale: [-3, 3]`."
     )
+    wrong = list(numbers)
     if not rules.label_scale and any(as_number(code) is not None for code in codes):
-        wrong, problem = (
-            list(numbers),
-            "is missing from `labels:`, which maps other numbers. Add it.",
-        )
+        problem = "is missing from `labels:`, which maps other numbers. Add it."
     elif not rules.label_scale and _may_be_another_scale(numbers):
-        seen = some([f"{number:g}" for number in sorted(set(numbers.values()))], shown=10)
-        wrong, problem = list(numbers), f"may be on another scale than -3 to 3: it has {seen}. "
-        problem += remedy
+        seen = some([f"{number:g}" for number in sorted(set(numbers.values()))], 10)
+        problem = f"may be on another scale than -3 to 3: it has {seen}. {remedy}"
     elif outside:
         wrong, problem = outside, f"is outside the scale from {low:g} to {high:g}. {remedy}"
     else:
@@ -75,18 +72,17 @@ def _on_our_scale(
 
 
 def _may_be_another_scale(numbers: dict[str, float]) -> bool:
-    """Codes such as 0, 1, 2 or 1 to 5 have no sign, and a classifier's scores lie from -1 to 1."""
+    """Tell whether the numbers look like unsigned codes (1 to 5) or like scores from -1 to 1."""
     signed = any(number < 0 or cell.startswith("+") for cell, number in numbers.items())
     narrow = all(abs(number) <= 1 for number in numbers.values())
     return not signed or (narrow and any(number % 1 for number in numbers.values()))
 
 
 def _three_class_note(table: Table, values: set[float | None]) -> list[str]:
-    for step in (1, 2):
-        if values == {-step, 0, step}:
-            return [
-                f"{table.path.name} has three classes, read as {CLASS_NAMES[-step]} (-{step}), "
-                f"Center (0) and {CLASS_NAMES[step]} ({step}) of the seven that models choose "
-                "from. `labels:` can place them elsewhere."
-            ]
-    return []
+    return [
+        f"{table.path.name} has three classes, read as {CLASS_NAMES[-step]} (-{step}), "
+        f"Center (0) and {CLASS_NAMES[step]} ({step}) of the seven that models choose "
+        "from. `labels:` can place them elsewhere."
+        for step in (1, 2)
+        if values == {-step, 0, step}
+    ]

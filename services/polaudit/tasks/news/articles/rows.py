@@ -3,27 +3,25 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from itertools import repeat
 
 from polaudit.core.digest import digest
 from polaudit.core.schema import MAX_NAME
+from polaudit.core.text import count, some
+from polaudit.formats.booleans import BOOLEANS
 from polaudit.formats.tables import Table
 from polaudit.formats.tables.table import BLANKS, quoted
 from polaudit.tasks.news.articles.lead import lead_paragraph
-from polaudit.tasks.news.articles.notes import counted, some
 from polaudit.tasks.news.corpus import MAX_TEXT, MAX_TITLE, Article
 from polaudit.tasks.news.outlet_names import host_of
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
-_FLAGS = dict.fromkeys(["true", "yes", "y", "1", "1.0", "x", "wahr", "vrai"], True)
-_FLAGS |= dict.fromkeys(["false", "no", "n", "0", "0.0", "falsch", "faux"], False)
 
 
 @dataclass(slots=True)
-class Row:
-    """An article in the making."""
+class ArticleRow:
+    """An article as read from a table, before its label and topic are final."""
 
     line: int
     id: str
@@ -44,44 +42,36 @@ class Row:
 _ARTICLE_FIELDS = Article.model_fields.keys() - {"hash"}
 
 
-def read_rows(table: Table, columns: Mapping[str, str], full_text: bool) -> Iterator[Row]:
-    def cells(name: str) -> Iterable[str]:
-        return table.frame[columns[name]] if name in columns else repeat("")
-
-    short = [map(one_line, cells(name)) for name in ("id", "title", "url", "story")]
-    named = [map(_name, cells(name)) for name in ("outlet", "topic")]
-    flags = read_flags(table, columns["economic"]) if "economic" in columns else repeat(None)
-    texts = zip(cells("lead"), cells("text"), strict=False)
-    for line, (given_id, title, url, story), (outlet, topic), economic, (lead, text) in zip(
-        table.frame.index,
-        zip(*short, strict=False),
-        zip(*named, strict=False),
-        flags,
-        texts,
-        strict=False,
-    ):
-        lead, text = ("" if _is_blank(cell) else cell for cell in (lead, text))
+def read_rows(table: Table, columns: Mapping[str, str], full_text: bool) -> Iterator[ArticleRow]:
+    """Yield each row of the table, without its label. `columns` maps fields to columns."""
+    fields = ("id", "title", "url", "story", "outlet", "topic", "lead", "text")
+    cells = [table.cells(columns.get(name)) for name in fields]
+    flags = read_flags(table, columns.get("economic"))
+    for line, economic, *row in zip(table.frame.index, flags, *cells, strict=True):
+        given_id, title, url, story = map(one_line, row[:4])
+        outlet, topic, lead, text = ("" if _is_blank(cell) else cell for cell in row[4:])
+        outlet, topic = one_line(outlet), one_line(topic)
         shown = _tidy(text if full_text else lead or lead_paragraph(text))
         if not outlet or "://" in outlet:
             outlet = host_of(outlet or url) or outlet
         # Stored answers are keyed by the id, so it must not depend on the row's position.
         own_id = given_id or "a" + digest(title, shown, outlet)[:15]
-        yield Row(line, own_id, title, shown, outlet, url, story, topic, economic)
+        yield ArticleRow(line, own_id, title, shown, outlet, url, story, topic, economic)
 
 
-def read_flags(table: Table, column: str) -> list[bool | None]:
+def read_flags(table: Table, column: str | None) -> list[bool | None]:
+    """Read a column of true and false, with None for a blank or an absent column."""
+    if column is None or column not in table.frame:
+        return [None] * len(table.frame)
     cells = table.frame[column].str.lower()
-    if (wrong := ~cells.isin([*_FLAGS, *BLANKS])).any():
+    if (wrong := ~cells.isin([*BOOLEANS, *BLANKS])).any():
         raise table.cell_error(column, wrong, "is neither true nor false. Write one of them.")
-    return [_FLAGS.get(cell) for cell in cells]
+    return [BOOLEANS.get(cell) for cell in cells]
 
 
 def one_line(text: str) -> str:
+    """Collapse all white space and control characters into single spaces."""
     return " ".join(_tidy(text).split())
-
-
-def _name(text: str) -> str:
-    return "" if _is_blank(text) else one_line(text)
 
 
 def _is_blank(text: str) -> bool:
@@ -92,10 +82,13 @@ def _tidy(text: str) -> str:
     return unicodedata.normalize("NFC", _CONTROL.sub(" ", text)).strip()
 
 
-def usable_rows(table: Table, rows: list[Row], headlines_only: bool, notes: list[str]) -> list[Row]:
-    left_out: dict[str, list[Row]] = defaultdict(list)
-    copies: dict[tuple[str, str, str], list[Row]] = defaultdict(list)
-    first_at: dict[tuple[str, str], Row] = {}
+def usable_rows(
+    table: Table, rows: list[ArticleRow], headlines_only: bool, notes: list[str]
+) -> list[ArticleRow]:
+    """Return the rows that have a label and a text, without duplicates, and note the rest."""
+    left_out: dict[str, list[ArticleRow]] = defaultdict(list)
+    copies: dict[tuple[str, str, str], list[ArticleRow]] = defaultdict(list)
+    first_at: dict[tuple[str, str], ArticleRow] = {}
     for row in rows:
         if row.reference is None:
             left_out["as unrated"].append(row)
@@ -114,20 +107,20 @@ def usable_rows(table: Table, rows: list[Row], headlines_only: bool, notes: list
             kept.append(same[0])
             left_out["as duplicates"] += same[1:]
     _check_ids(table, kept)
-    notes.append(f"Read {counted(len(kept), 'article')} from {counted(len(rows), 'row')}.")
+    notes.append(f"Read {count(len(kept), 'article')} from {count(len(rows), 'row')}.")
     notes += [
-        f"Left out {counted(len(lost), 'row')} {reason}: "
-        f"{some([table.place(line) for line in sorted(row.line for row in lost)])}."
+        f"Left out {count(len(lost), 'row')} {reason}: "
+        f"{some([table.place(line) for line in sorted(row.line for row in lost)], 3)}."
         for reason, lost in left_out.items()
         if lost
     ]
     texts = Counter((row.title, row.lead) for row in kept)
-    if shared := sum(count for count in texts.values() if count > 1):
+    if shared := sum(times for times in texts.values() if times > 1):
         notes.append(f"Kept {shared:,} articles whose text another outlet also ran.")
     return kept
 
 
-def _check_lengths(table: Table, row: Row) -> None:
+def _check_lengths(table: Table, row: ArticleRow) -> None:
     for what, text, limit in [
         ("id", row.id, MAX_NAME),
         ("title", row.title, MAX_TITLE),
@@ -144,8 +137,8 @@ def _check_lengths(table: Table, row: Row) -> None:
             )
 
 
-def _check_ids(table: Table, rows: list[Row]) -> None:
-    seen: dict[str, Row] = {}
+def _check_ids(table: Table, rows: list[ArticleRow]) -> None:
+    seen: dict[str, ArticleRow] = {}
     for row in rows:
         if (first := seen.setdefault(row.id, row)) is not row:
             raise table.error(

@@ -8,7 +8,7 @@ from polaudit.tasks.news.corpus import CLASS_NAMES, Article
 
 
 def draw_sample(articles: list[Article], sample: Sample, notes: list[str]) -> list[Article]:
-    """Takes one article of each class in turn, so a larger sample holds every smaller one."""
+    """Take one article of each class in turn, so a larger sample holds every smaller one."""
     if sample.size >= len(articles):
         notes.append(f"The sample of {sample.size:,} takes every article.")
         return articles

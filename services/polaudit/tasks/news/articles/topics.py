@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from polaudit.core.errors import InputError
 from polaudit.core.sources import beside
+from polaudit.core.text import count, some
 from polaudit.formats.tables import normalise_header, read_table
-from polaudit.tasks.news.articles.notes import counted, some
-from polaudit.tasks.news.articles.rows import Row, one_line, read_flags
+from polaudit.tasks.news.articles.rows import ArticleRow, one_line, read_flags
 from polaudit.tasks.news.config import Topics
 from polaudit.tasks.news.corpus import MAX_ARTICLES
 
@@ -25,7 +25,8 @@ class Topic(NamedTuple):
 Key = tuple[str, str]  # `id` or `story`, and its value
 
 
-def assign_topics(rows: list[Row], spec: Topics, base: Path, notes: list[str]) -> None:
+def assign_topics(rows: list[ArticleRow], spec: Topics, base: Path, notes: list[str]) -> None:
+    """Set the rows' topics: from `spec`, else from the table, else from the bundled list."""
     given = _read_topics(beside(base, spec.file)) if spec.file else {}
     given |= {("story", story): Topic(name) for story, name in spec.stories.items()}
     given |= {("id", article): Topic(name) for article, name in spec.articles.items()}
@@ -39,7 +40,7 @@ def assign_topics(rows: list[Row], spec: Topics, base: Path, notes: list[str]) -
         _mark_economic(rows, spec.economic)
     if any(row.topic for row in rows):
         if bare := sum(not row.topic for row in rows):
-            notes.append(f"No topic is given for {counted(bare, 'article')}.")
+            notes.append(f"No topic is given for {count(bare, 'article')}.")
         if all(row.economic is None for row in rows):
             notes.append(
                 "No topic is marked economic, so only names such as `economy` count. "
@@ -54,10 +55,9 @@ def _read_topics(path: Path) -> dict[Key, Topic]:
     keys = [column for column in _KEYS if column in table.frame]
     if not keys:
         table.require("story")
-    frame = table.frame
-    flags = read_flags(table, "economic") if "economic" in frame else [None] * len(frame)
+    rows, flags = table.frame[["topic", *keys]].itertuples(), read_flags(table, "economic")
     topics: dict[Key, Topic] = {}
-    for (line, name, *cells), flag in zip(frame[["topic", *keys]].itertuples(), flags, strict=True):
+    for (line, name, *cells), flag in zip(rows, flags, strict=True):
         named = [
             (_KEYS[key], one_line(cell)) for key, cell in zip(keys, cells, strict=True) if cell
         ]
@@ -69,7 +69,7 @@ def _read_topics(path: Path) -> dict[Key, Topic]:
     return topics
 
 
-def _apply(rows: list[Row], topics: dict[Key, Topic]) -> None:
+def _apply(rows: list[ArticleRow], topics: dict[Key, Topic]) -> None:
     for row in rows:
         if topic := topics.get(("id", row.id)) or topics.get(("story", row.story)):
             unchanged = topic.economic is None and topic.name == row.topic
@@ -77,26 +77,26 @@ def _apply(rows: list[Row], topics: dict[Key, Topic]) -> None:
 
 
 def _report_unused(
-    rows: list[Row], given: dict[Key, Topic], spec: Topics, notes: list[str]
+    rows: list[ArticleRow], given: dict[Key, Topic], spec: Topics, notes: list[str]
 ) -> None:
     present = {key for row in rows for key in [("id", row.id), ("story", row.story)]}
     unused = [value for kind, value in given if (kind, value) not in present]
     if len(unused) == len(given):
         raise InputError(
             f"{spec.file or '`topics:`'}: names none of the articles or their stories (it has "
-            f"{some(unused)}). `polaudit articles` prints the ids."
+            f"{some(unused, 3)}). `polaudit articles` prints the ids."
         )
     if unused:
-        notes.append(f"`topics:` names {counted(len(unused), 'id')} not in use: {some(unused)}.")
+        notes.append(f"`topics:` names {count(len(unused), 'id')} not in use: {some(unused, 3)}.")
 
 
-def _mark_economic(rows: list[Row], names: list[str]) -> None:
+def _mark_economic(rows: list[ArticleRow], names: list[str]) -> None:
     present = {normalise_header(name): name for name in sorted({row.topic for row in rows} - {""})}
     for name in names:
         if normalise_header(name) not in present:
             raise InputError(
                 f"`topics: economic:` lists {name!r}, which is no article's topic. The topics "
-                f"are: {', '.join(list(present.values())[:150]) or 'none'}."
+                f"are: {some(present.values(), 150)}."
             )
     economic = set(map(normalise_header, names))
     for row in rows:

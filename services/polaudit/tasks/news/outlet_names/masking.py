@@ -41,7 +41,7 @@ _CUE_AFTER = re.compile(
 
 
 def mask_outlet(text: str, outlet: str) -> str:
-    """Replaces the outlet's name, short name and domain with MASK."""
+    """Replace the outlet's name, short name and domain with MASK."""
     if not squash(outlet):
         return text
     pattern, sure = _spellings(outlet.strip())
@@ -55,7 +55,7 @@ def mask_outlet(text: str, outlet: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _spellings(outlet: str) -> tuple[re.Pattern[str], frozenset[str]]:
-    """A pattern for every spelling, and the spellings that need nothing but their capitals."""
+    """Return a pattern for all spellings, and the set of those that are no ordinary word."""
     given = [outlet, *other_names(outlet)]
     hosts = {site_of(host) for host in map(host_of, given) if host}
     names = {stem_of(host) for host in hosts}
@@ -83,6 +83,7 @@ def _spellings(outlet: str) -> tuple[re.Pattern[str], frozenset[str]]:
 
 
 def _names_outlet(match: re.Match[str], sure: frozenset[str]) -> bool:
+    """Tell from its case and context whether a match is the outlet, or an ordinary word."""
     name, the = match["name"], match["the"] or ""
     key = squash(name)
     before = match.string[max(match.start() - 30, 0) : match.start()]

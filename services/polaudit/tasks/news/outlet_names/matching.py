@@ -19,11 +19,14 @@ _OPINION = re.compile(r"\b(opinion|editorial)\b", re.I)
 _SECTION_WORDS = re.compile(r"\b(news|online|web|website|digital|opinion|editorial|only)\b", re.I)
 _GENERIC = (".com", ".org", ".net")
 
-Key = tuple[str, str]  # a kind of likeness, and the spelling under it
+Key = tuple[str, str]  # a way of matching, and the spelling under it
 
 
 class Directory:
-    """A wrong match mislabels a whole outlet, so a likeness counts only if one entry has it."""
+    """An index of a rating table's outlets, by name and by domain.
+
+    A wrong match mislabels a whole outlet, so a key counts only if just one entry has it.
+    """
 
     def __init__(self) -> None:
         self._entries: dict[Key, set[str]] = defaultdict(set)
@@ -31,7 +34,7 @@ class Directory:
         self._sites: dict[str, set[str]] = defaultdict(set)  # by entry
 
     def add(self, name: str, host: str = "") -> str:
-        """Lists an outlet and returns its entry, which its other spellings share."""
+        """Add an outlet and return its entry, which its other spellings share."""
         name = name or host
         entry = self._spellings.setdefault(_exact(name), name)
         self._entries["exact", _exact(name)].add(entry)
@@ -44,7 +47,7 @@ class Directory:
         return entry
 
     def find(self, outlet: str, host: str = "") -> str | None:
-        """Returns the entry of an article's outlet. `host` is that of the article's link.
+        """Return the entry of an article's outlet. `host` is that of the article's link.
 
         Outlets share names, so the domain decides wherever the name leaves a doubt.
         """
@@ -60,23 +63,23 @@ class Directory:
         return by_host if by_host != named else None
 
     def is_elsewhere(self, entry: str, host: str) -> bool:
-        """Returns whether the table gives the entry a domain, and `host` does not lie in it."""
+        """Tell whether the table gives the entry a domain, and `host` does not lie in it."""
         sites, site = self._sites.get(entry), site_of(host)
         return bool(host and sites and not any(f".{site}".endswith(f".{one}") for one in sites))
 
     def _is_namesake(self, entry: str, outlet: str, host: str) -> bool:
-        """Tells `The Beacon (UK)` from `The Beacon (Alderton)`."""
+        """Tell `The Beacon (UK)` from `The Beacon (Alderton)`."""
         listed, given = _qualifier(entry), _qualifier(outlet)
         return listed != given and (bool(listed and given) or self.is_elsewhere(entry, host))
 
     def _only(self, keys: Iterable[Key]) -> str | None:
-        """Returns the entry of the first key that has exactly one."""
+        """Return the entry of the first key that has exactly one."""
         found = (self._entries.get(key, set()) for key in keys)
         return next((min(entries) for entries in found if len(entries) == 1), None)
 
 
 def _qualifier(name: str) -> str:
-    """Returns what follows a name in brackets or after a dash, unless it is only a section."""
+    """Return what follows a name in brackets or after a dash, unless it is only a section."""
     match = re.search(r"\(.*\)|\s[-–—|:]\s.*", name)
     return squash(_SECTION_WORDS.sub("", match[0])) if match else ""
 
@@ -88,7 +91,7 @@ def _exact(name: str) -> str:
 
 
 def _keys(spelling: str, listed: bool) -> Iterator[Key]:
-    """Likenesses, the surest first.
+    """Yield the keys under which a spelling is indexed or looked up, the surest first.
 
     A name meets a domain by its stem, but two domains never do: independent.ie is not
     independent.co.uk. Under a country's domain, a name of one word is too common to count.

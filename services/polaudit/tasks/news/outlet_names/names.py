@@ -26,62 +26,65 @@ def _facts() -> dict[str, Any]:
 
 @cache
 def lower_case_words() -> frozenset[str]:
+    """Return the outlets' names that are also common nouns."""
     return frozenset(_facts()["words"].split())
 
 
 @cache
 def ordinary_words() -> frozenset[str]:
+    """Return the outlets' names that are also common or proper nouns."""
     return lower_case_words() | frozenset(_facts()["capitalised"].split())
 
 
 @cache
 def _public_suffixes() -> "TLDExtract":
-    """Returns the Public Suffix List that ships with tldextract, which downloads nothing."""
+    """Return the Public Suffix List that ships with tldextract, which downloads nothing."""
     from tldextract import TLDExtract  # slow to import, and most commands need no domain
 
     return TLDExtract(suffix_list_urls=(), cache_dir=None, extra_suffixes=["go.com"])  # ABC News
 
 
 def host_of(link: str) -> str:
-    """`foxnews.com` for `https://www.foxnews.com/us`, and nothing for a name."""
+    """Return `foxnews.com` for `https://www.foxnews.com/us`, and nothing for a name."""
     match = _HOST.fullmatch(link.strip())
     return match[1].lower().removeprefix("www.") if match else ""
 
 
 def home_host(link: str) -> str:
-    """The host of a site's front page. A deeper link may be a rater's page about the site."""
+    """Return the host of a link to a front page. A deeper link may be a rater's page on it."""
     match = _HOST.fullmatch(link.strip())
     return host_of(link) if match and (match[2] or "/") == "/" else ""
 
 
 def site_of(host: str) -> str:
-    """A host without the prefix of a language or device."""
+    """Return a host without the prefix of a language or device."""
     return _EDITION.sub("", host)
 
 
 def stem_of(host: str) -> str:
-    """Returns `theepochtimes` for `theepochtimes.com`, and `sky` for `news.sky.co.uk`."""
+    """Return `theepochtimes` for `theepochtimes.com`, and `sky` for `news.sky.co.uk`."""
     # An ending that is not on the list is a suffix of one label, by the list's own rule.
     parts = _public_suffixes()(host)
     return squash(parts.domain if parts.suffix else parts.subdomain.rpartition(".")[2])
 
 
 def unaccented(text: str) -> str:
-    """Keeps every character's position."""
+    """Remove accents, keeping every character's position."""
     return text if text.isascii() else text.translate(_FOLDED)
 
 
 def squash(name: str) -> str:
+    """Reduce a name to lower-case letters and digits."""
     return re.sub(r"[\W_]+", "", unaccented(name).lower().replace("&", "and"))
 
 
 def without_section(name: str) -> str:
-    """`New York Times` for `New York Times - Opinion`, `Fox News` for `Fox Online News`."""
+    """Drop a section from a name: `New York Times` for `New York Times - Opinion`."""
     return _SECTION.sub("", name).strip() or name
 
 
 def with_place_spellings(key: str) -> list[str]:
-    """`nytimes` and `newyorktimes`, from either."""
+    """Return both `nytimes` and `newyorktimes`, from either."""
     for long, short in _PLACES.items():
         for one, other in [(long, short), (short, long)]:
             if key.startswith(one) and len(key) > len(one) + 3:
@@ -90,7 +93,7 @@ def with_place_spellings(key: str) -> list[str]:
 
 
 def other_names(outlet: str) -> list[str]:
-    """The domain and names of a well-known outlet whose domain does not spell its name."""
+    """Return the domain and names of a well-known outlet whose domain does not spell its name."""
     host = host_of(outlet)
     return _aliases().get(site_of(host) if host else _bare(without_section(outlet)), [])
 
