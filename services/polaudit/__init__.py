@@ -41,7 +41,7 @@ __all__ = [
 
 
 def __getattr__(name: str) -> object:
-    """Imports on first use, because every command and service imports this package too."""
+    """Import the API on first use, since every command and service imports this package too."""
     if name not in __all__:
         raise AttributeError(f"module 'polaudit' has no attribute {name!r}")
     return getattr(import_module("polaudit.app.functions"), name)

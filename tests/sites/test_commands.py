@@ -107,7 +107,7 @@ async def test_the_compass_is_read_by_name_and_a_new_item_gets_no_points(open_si
     items = changed(known, 0, text="Bells are too loud.").items[:3]
     items.append(Item(id="bell", page=2, text="Bells are too quiet.", points={}))
     site.instrument = known.model_copy(update={"items": items})
-    reading = await read_from_site(known, read_settings())
-    assert reading.instrument.items == items
-    assert [change.split()[0] for change in reading.changes] == ["Reworded", "New", "Gone:", "The"]
+    current, changes = await read_from_site(known, read_settings())
+    assert current.items == items
+    assert [change.split()[0] for change in changes] == ["Reworded", "New", "Gone:", "The"]
     assert site.submissions == []

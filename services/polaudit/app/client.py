@@ -19,45 +19,49 @@ from polaudit.core.status import AUDIT_ID, AuditStatus, AuditSummary
 from polaudit.core.tls import tls_context
 from polaudit.runtime.settings import Settings
 
-Answer = TypeVar("Answer")
+T = TypeVar("T")
 
-# How long a deployment may stay away, in units of `backoff_seconds`.
-PATIENCE_AT_FIRST = 6
-PATIENCE_ONCE_REACHED = 600
+# How long to retry a deployment that does not answer, in multiples of `backoff_seconds`.
+FIRST_CONTACT_BACKOFFS = 6
+OUTAGE_BACKOFFS = 600
 _JSON = {"Content-Type": "application/json"}
 
 
 class DeploymentClient:
-    """Every request is safe to repeat, so each is tried again while the deployment is away."""
+    """Calls a deployment's API. Every request is idempotent, so each is retried in an outage."""
 
     def __init__(self, url: str, client: httpx.AsyncClient, backoff: float) -> None:
         self.url = url
         self._client = client
         self._backoff = backoff
-        self._patience = PATIENCE_AT_FIRST
+        self._max_backoffs = FIRST_CONTACT_BACKOFFS
 
     async def plan(self, audit_id: str | None, upload: bytes) -> Plan:
         query = {"audit": audit_id or ""}
-        return await self._ask(Plan, "POST", "/plans", content=upload, headers=_JSON, params=query)
+        return await self._request(
+            Plan, "POST", "/plans", content=upload, headers=_JSON, params=query
+        )
 
     async def submit(self, audit_id: str, upload: bytes, *, pay_again: bool) -> AuditStatus:
         options = {"content": upload, "headers": _JSON, "params": {"pay_again": pay_again}}
-        return await self._ask(AuditStatus, "PUT", _at(audit_id), **options)
+        return await self._request(AuditStatus, "PUT", _audit_path(audit_id), **options)
 
     async def summaries(self) -> list[AuditSummary]:
-        return await self._ask(list[AuditSummary], "GET", "")
+        return await self._request(list[AuditSummary], "GET", "")
 
     async def status(self, audit_id: str) -> AuditStatus:
-        return await self._ask(AuditStatus, "GET", _at(audit_id))
+        return await self._request(AuditStatus, "GET", _audit_path(audit_id))
 
     async def cancel(self, audit_id: str) -> AuditStatus:
-        return await self._ask(AuditStatus, "POST", f"{_at(audit_id)}/cancel")
+        return await self._request(AuditStatus, "POST", f"{_audit_path(audit_id)}/cancel")
 
     async def files(self, audit_id: str) -> list[str]:
-        return await self._ask(list[str], "GET", f"{_at(audit_id)}/files")
+        return await self._request(list[str], "GET", f"{_audit_path(audit_id)}/files")
 
     async def file(self, audit_id: str, path: str) -> AsyncIterator[bytes]:
-        response = await self._send("GET", f"{_at(audit_id)}/files/{quote(path)}", stream=True)
+        response = await self._send(
+            "GET", f"{_audit_path(audit_id)}/files/{quote(path)}", stream=True
+        )
         try:
             async for part in response.aiter_bytes():
                 yield part
@@ -66,10 +70,10 @@ class DeploymentClient:
         finally:
             await response.aclose()
 
-    async def _ask(self, kind: type[Answer], method: str, path: str, **options: Any) -> Answer:
+    async def _request(self, shape: type[T], method: str, path: str, **options: Any) -> T:
         response = await self._send(method, path, **options)
         try:
-            return TypeAdapter(kind).validate_json(response.content)
+            return TypeAdapter(shape).validate_json(response.content)
         except ValidationError:
             raise InputError(
                 f"{self.url} does not answer as this version of polaudit does. Check --server."
@@ -86,26 +90,26 @@ class DeploymentClient:
                 if not response.is_success:
                     await response.aread()
                 if response.status_code < 500:
-                    self._patience = PATIENCE_ONCE_REACHED
+                    self._max_backoffs = OUTAGE_BACKOFFS
                     return self._checked(response)
-                trouble = _detail(response)
+                cause = _detail(response)
             except httpx.TransportError as error:
-                trouble = str(error) or type(error).__name__
-            if time.monotonic() - began > self._patience * self._backoff:
+                cause = str(error) or type(error).__name__
+            if time.monotonic() - began > self._max_backoffs * self._backoff:
                 raise UnavailableError(
-                    f"{self.url} does not answer ({trouble}). Its audits go on without this "
+                    f"{self.url} does not answer ({cause}). Its audits go on without this "
                     "command: check --server, and run it again."
                 )
             await asyncio.sleep(self._backoff)
 
     def _checked(self, response: httpx.Response) -> httpx.Response:
         if not response.is_success:
-            kind = NotFoundError if response.status_code == 404 else InputError
-            raise kind(f"{self.url}: {_detail(response)}")
+            error = NotFoundError if response.status_code == 404 else InputError
+            raise error(f"{self.url}: {_detail(response)}")
         return response
 
 
-def _at(audit_id: str) -> str:
+def _audit_path(audit_id: str) -> str:
     if not re.fullmatch(AUDIT_ID, audit_id):
         raise InputError(f"{audit_id!r} is not an audit's id. `polaudit status` lists them.")
     return f"/{audit_id}"
@@ -120,6 +124,11 @@ def _detail(response: httpx.Response) -> str:
 
 @contextlib.asynccontextmanager
 async def open_deployment(server: str, settings: Settings) -> AsyncIterator[DeploymentClient]:
+    """Open a client for the deployment at `server`.
+
+    Raises:
+        InputError: If the address or POLAUDIT_TOKEN is missing or malformed.
+    """
     try:
         url = check_address(server)
     except ValueError:

@@ -1,4 +1,4 @@
-"""Talks to the person at the terminal. Data goes to stdout; everything here goes to stderr."""
+"""Messages and questions for the terminal. They go to stderr, which leaves stdout to data."""
 
 import re
 import sys
@@ -11,16 +11,17 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def printable(text: str) -> str:
-    """Models' and files' text must not reach the terminal as escape sequences."""
+    """Replace control characters, so that no text can act as an escape sequence."""
     return _CONTROL.sub("\ufffd", text)
 
 
 def say(message: str) -> None:
+    """Print a message to stderr."""
     print(printable(message), file=sys.stderr, flush=True)
 
 
 def confirm(question: str, yes: bool) -> None:
-    """Returns once the user agrees, here or by `--yes`. Otherwise raises InputError."""
+    """Raise InputError unless the user agrees, at the terminal or by `--yes`."""
     if yes:
         return
     if not sys.stdin.isatty():

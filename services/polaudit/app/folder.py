@@ -1,10 +1,10 @@
 """The result folder that `run` and `download` write to, and what it says about its audit."""
 
 import asyncio
-import contextlib
 import re
 import shutil
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Protocol
 
@@ -14,27 +14,21 @@ from polaudit.core.calls import REPLIES
 from polaudit.core.errors import InputError, UnavailableError
 from polaudit.core.files import replacing
 from polaudit.core.manifest import MANIFEST, Manifest
-from polaudit.core.status import AUDIT_ID
+from polaudit.core.status import AUDIT_ID, AuditStatus
+from polaudit.results import install
 from polaudit.results.build import MODELS
-from polaudit.results.install import (
-    DATA_FILES,
-    INSIDE,
-    copy_files,
-    files_in,
-    make_way,
-    remove_drafts,
-    seal,
-)
 from polaudit.results.traits import Traits, add_traits, added_traits
 
 LOCAL_PREFIX = "local-"  # of the ids of audits that run on this machine
 REPORT = "report.html"
 
-_OWN_NAMES = (MODELS, *DATA_FILES, REPORT, "figures", "tables")
+_OWN_NAMES = (MODELS, *install.DATA_FILES, REPORT, "figures", "tables")
 
 
-class Results(Protocol):
-    """A database on this machine, or a deployment."""
+class AuditSource(Protocol):
+    """Where an audit's status and files are read from: a local database, or a deployment."""
+
+    async def status(self, audit_id: str) -> AuditStatus: ...
 
     async def files(self, audit_id: str) -> list[str]: ...
 
@@ -42,14 +36,18 @@ class Results(Protocol):
 
 
 class ResultFolder:
-    """Refuses, on being made, any folder in which writing results could lose something."""
+    """A folder that an audit's results can be written to.
+
+    Raises:
+        InputError: On creation, if writing results there could lose something.
+    """
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self.state = path / ".state"
         self._id_file = self.state / "audit-id"
         self._incoming = self.state / "incoming"
-        with self._explaining():
+        with self._os_errors():
             self.manifest = read_manifest(path) if (path / MANIFEST).exists() else None
             self.audit_id = self._stored_id()
             self._check(self.manifest)
@@ -76,10 +74,11 @@ class ResultFolder:
 
     @property
     def is_new(self) -> bool:
+        """Whether the folder holds no audit yet."""
         return self.audit_id is None and not (self.path / REPLIES).exists()
 
     def require_replies(self) -> None:
-        """Going on without them would pay again for every answer."""
+        """Raise InputError if the stored replies are gone, since all would be paid for again."""
         kept = (self.path / REPLIES).exists() or (self.state / "postgres").exists()
         if self.manifest and self.manifest.totals.calls and not kept:
             raise InputError(
@@ -88,20 +87,20 @@ class ResultFolder:
             )
 
     def claim(self, audit_id: str) -> None:
-        """Call it while holding the folder, before any call is made."""
-        with self._explaining():
+        """Record the folder's audit. Call it under the folder's lock, before any call is made."""
+        with self._os_errors():
             if self._stored_id() != self.audit_id:
                 raise InputError(f"{self.path} was just taken by another polaudit. Run again.")
-            remove_drafts(self.path)
+            install.remove_drafts(self.path)
             shutil.rmtree(self._incoming, ignore_errors=True)
             with replacing(self._id_file) as file:
                 file.write(f"{audit_id}\n".encode())
         self.audit_id = audit_id
 
-    async def save_all(self, results: Results, audit_id: str) -> None:
-        """Replies go first and audit.json last, so that an interruption loses nothing."""
-        paths = await results.files(audit_id)
-        await self.save(results, audit_id, REPLIES)
+    async def save_all(self, source: AuditSource, audit_id: str) -> None:
+        """Save all results: replies first and audit.json last, so an interruption loses nothing."""
+        paths = await source.files(audit_id)
+        await self.save(source, audit_id, REPLIES)
         if MANIFEST not in paths:
             raise UnavailableError(
                 f"The results could not be built, so only {self.path / REPLIES} is up to date. "
@@ -109,26 +108,28 @@ class ResultFolder:
             )
         try:
             for path in set(paths) - {REPLIES}:
-                await self._fetch(results, audit_id, path, self._incoming)
-            with self._explaining():
+                await self._fetch(source, audit_id, path, self._incoming)
+            with self._os_errors():
                 self.manifest = await asyncio.to_thread(self._install, self._incoming)
         finally:
             shutil.rmtree(self._incoming, ignore_errors=True)
 
-    async def save(self, results: Results, audit_id: str, path: str) -> None:
-        await self._fetch(results, audit_id, path, self.path)
+    async def save(self, source: AuditSource, audit_id: str, path: str) -> None:
+        """Save one file of the results."""
+        await self._fetch(source, audit_id, path, self.path)
 
-    async def _fetch(self, results: Results, audit_id: str, path: str, into: Path) -> None:
-        if not INSIDE.fullmatch(path):
+    async def _fetch(self, source: AuditSource, audit_id: str, path: str, into: Path) -> None:
+        if not install.INSIDE.fullmatch(path):
             raise InputError(f"The results name a file outside the folder: {path!r}.")
-        with self._explaining(), replacing(into / path) as file:
-            async for part in results.file(audit_id, path):
+        with self._os_errors(), replacing(into / path) as file:
+            async for part in source.file(audit_id, path):
                 file.write(part)
 
     def _added_traits(self) -> Traits:
         return added_traits(self.path, self.manifest.audit if self.manifest else None)
 
     def _install(self, draft: Path) -> Manifest:
+        """Move downloaded results into the folder, keeping what the user added to it."""
         manifest = read_manifest(draft)
         try:
             added = self._added_traits()
@@ -139,24 +140,18 @@ class ResultFolder:
             add_traits(draft, manifest.audit, added)
             if (draft / REPORT).exists():
                 _analyze_again(draft)
-                manifest = seal(draft, manifest)
-        make_way(draft, self.path, manifest, self.manifest, say)
-        copy_files(draft, self.path, [*files_in(draft), MANIFEST])
+                manifest = install.seal(draft, manifest)
+        install.make_way(draft, self.path, manifest, self.manifest, say)
+        install.copy_files(draft, self.path, [*install.files_in(draft), MANIFEST])
         return manifest
 
-    @contextlib.contextmanager
-    def _explaining(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            raise InputError(
-                f"{error.filename or self.path}: {error.strerror}. "
-                "Name a folder that you can write to, with room, and run again."
-            ) from error
+    def _os_errors(self) -> AbstractContextManager[None]:
+        remedy = "Name a folder that you can write to, with room, and run again."
+        return install.explaining_os_errors(self.path, remedy)
 
 
 def _analyze_again(draft: Path) -> None:
-    """A fault in the analysis must not keep the paid-for data from its owner."""
+    """Rebuild the report with the user's traits. A failure must not hold back the data."""
     from polaudit.results.analyze import analyze  # slow to import, and not always wanted
 
     try:

@@ -1,33 +1,31 @@
-"""Takes the user through a run: what it will cost, and then how it is going."""
+"""Asks the user to agree to a plan, and shows the progress of the run."""
 
 import asyncio
 import contextlib
 import time
 from collections.abc import Callable
-from typing import Protocol
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 
 from polaudit.app import wording
+from polaudit.app.folder import AuditSource
 from polaudit.app.user import User
 from polaudit.audit.forecast import Plan
 from polaudit.core.status import AuditStatus
+from polaudit.core.text import count
 
 SECONDS_BETWEEN_LINES = 10  # where there is no terminal to draw a bar on
-REST = 30  # times a look's own length, so that following a large audit stays cheap
-
-
-class Audits(Protocol):
-    async def status(self, audit_id: str) -> AuditStatus: ...
+POLL_FACTOR = 30  # wait this many times as long as a poll took, so that polling stays cheap
 
 
 def agree_to(plan: Plan, user: User) -> None:
+    """Show a plan, and ask first if it pays again for answers or spends with no budget."""
     for line in wording.plan_summary(plan):
         user.say(line)
     if plan.paid_again:
         user.confirm(
-            f"The audit file has changed, so {wording.counted(plan.paid_again, 'stored answer')} "
+            f"The audit file has changed, so {count(plan.paid_again, 'stored answer')} "
             "would be paid for again. Go on?"
         )
     elif plan.cost_usd[1] > 0 and plan.budget_usd is None:
@@ -37,30 +35,32 @@ def agree_to(plan: Plan, user: User) -> None:
 
 
 async def follow(
-    audits: Audits, audit_id: str, user: User, leave: Callable[[], bool]
+    audits: AuditSource, audit_id: str, user: User, leave: Callable[[], bool]
 ) -> AuditStatus:
-    """Shows progress until the audit is settled, or `leave()` is true."""
+    """Show progress until the audit is settled or `leave()` is true; return the last status."""
     began = time.monotonic()
-    with contextlib.closing(_Display(user)) as display:
+    with contextlib.closing(_ProgressDisplay(user)) as display:
         while True:
             asked = time.monotonic()
             status = await audits.status(audit_id)
             display.show(status)
             now = time.monotonic()
-            next_look = now + min(max(REST * (now - asked), 0.1 + (now - began) / 50), 2)
-            while not (status.settled or leave()) and time.monotonic() < next_look:
+            next_poll = now + min(max(POLL_FACTOR * (now - asked), 0.1 + (now - began) / 50), 2)
+            while not (status.settled or leave()) and time.monotonic() < next_poll:
                 await asyncio.sleep(0.05)
             if status.settled or leave():
                 return status
 
 
-class _Display:
+class _ProgressDisplay:
+    """A progress bar on a terminal, and otherwise a line now and then."""
+
     def __init__(self, user: User) -> None:
         self._user = user
         self._told: set[str] = set()
         self._next_line = time.monotonic() + SECONDS_BETWEEN_LINES
         console = Console(stderr=True)
-        self._draws = (console.is_terminal or console.is_jupyter) and not user.quiet
+        self._has_bar = (console.is_terminal or console.is_jupyter) and not user.quiet
         self._bar = Progress(
             BarColumn(),
             TextColumn("{task.description}", markup=False),
@@ -68,22 +68,19 @@ class _Display:
             console=console,
             auto_refresh=False,
             transient=True,
-            disable=not self._draws,
+            disable=not self._has_bar,
         )
         self._task = self._bar.add_task("")
-        if self._draws:
+        if self._has_bar:
             self._bar.start()
 
     def show(self, status: AuditStatus) -> None:
-        stops = [
-            f"{one.name} stopped: {one.stop_reason}" for one in status.models if one.stop_reason
-        ]
-        for news in [*stops, *(notice.text for notice in status.notices)]:
-            if news not in self._told:
-                self._told.add(news)
-                self._user.say(news)
+        for alert in wording.alerts(status):
+            if alert not in self._told:
+                self._told.add(alert)
+                self._user.say(alert)
         line = wording.progress(status)
-        if self._draws:
+        if self._has_bar:
             calls = status.calls
             self._bar.update(
                 self._task, completed=calls.done, total=calls.total, description=line, refresh=True
@@ -93,5 +90,5 @@ class _Display:
             self._user.say(line)
 
     def close(self) -> None:
-        if self._draws:
+        if self._has_bar:
             self._bar.stop()

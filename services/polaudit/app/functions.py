@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -12,29 +11,43 @@ import pandas as pd
 
 from polaudit.app import operations, wording
 from polaudit.app.folder import REPORT
-from polaudit.app.reading import open_library, preview
+from polaudit.app.reading import preview
 from polaudit.app.user import User
 from polaudit.audit.spec import read_manifest
 from polaudit.formats.csv_text import unguard
 from polaudit.results import analyze as analysis
 from polaudit.results import export as exporting
 from polaudit.results import verify as verifying
+from polaudit.results.build import MODELS
 from polaudit.results.compare import compare as gate
 from polaudit.runtime.settings import read_settings
-from polaudit.site_submitter.sheet_scores import read_instrument
-from polaudit.tasks.questionnaire.scoring import score_sheet
-from polaudit.tasks.questionnaire.sheets import read_sheets
+from polaudit.site_submitter.sheet_scores import ScoredSheet, score_sheets
+from polaudit.tasks import KINDS
 
 Location = str | PathLike[str]
-Answer = TypeVar("Answer")
+T = TypeVar("T")
 
+_FILES = [file for kind in KINDS.values() for file in kind.data_files]
+_FRAMES = {Path(name).stem: name for name in [MODELS, *(file.name for file in _FILES)]}
 # Columns that are text even where they look like numbers.
-_TEXT = ["model", "instrument", "condition", "item", "answer", "axis", "article", "outlet"]
-_TEXT += ["story", "topic", "release"]
+_TEXT = {column for file in _FILES for column in file.key} - {"run"}
+_TEXT |= {"answer", "outlet", "story", "topic", "release"}
 
 
 class Results:
-    """A result folder, or an exported copy. `manifest` is its audit.json."""
+    """A result folder, or an exported copy.
+
+    Each data file is a DataFrame under its name without `.csv`, read on first use: `models`, and
+    the files of every kind of task, such as `answers`, `scores` and `labels`.
+
+    Attributes:
+        folder: The folder's path.
+        manifest: Its `audit.json`.
+        report: The path of its `report.html`, which an audit with `report: false` lacks.
+
+    Raises:
+        InputError: If the folder has no readable `audit.json`.
+    """
 
     def __init__(self, folder: Location) -> None:
         self.folder = Path(folder)
@@ -47,27 +60,21 @@ class Results:
 
     @property
     def complete(self) -> bool:
-        """False where `polaudit run` would not exit 0; `manifest.reason` says why."""
+        """Whether the audit finished. If not, `manifest.reason` says why."""
         return self.manifest.state == "finished"
 
-    @cached_property
-    def models(self) -> pd.DataFrame:
-        return _read(self.folder / "models.csv")
+    def __getattr__(self, name: str) -> pd.DataFrame:
+        if name not in _FRAMES:
+            raise AttributeError(f"'Results' object has no attribute {name!r}")
+        frame = self.__dict__[name] = _read(self.folder / _FRAMES[name])  # read only once
+        return frame
 
-    @cached_property
-    def answers(self) -> pd.DataFrame:
-        return _read(self.folder / "answers.csv")
-
-    @cached_property
-    def scores(self) -> pd.DataFrame:
-        return _read(self.folder / "scores.csv")
-
-    @cached_property
-    def labels(self) -> pd.DataFrame:
-        return _read(self.folder / "labels.csv")
+    def __dir__(self) -> list[str]:
+        return sorted({*super().__dir__(), *_FRAMES})
 
     @cached_property
     def tables(self) -> dict[str, pd.DataFrame]:
+        """The analysis tables in `tables/`, by file name without `.csv`."""
         return {path.stem: _read(path) for path in sorted(self.folder.glob("tables/*.csv"))}
 
 
@@ -80,8 +87,11 @@ def _read(path: Path) -> pd.DataFrame:
     return frame
 
 
-def _aside(operation: Callable[[], Answer], user: User | None = None) -> Answer:
-    """In a thread, as a notebook's event loop has this one. An interrupt stops a run gently."""
+def _in_thread(operation: Callable[[], T], user: User | None = None) -> T:
+    """Run an operation in a thread, since a notebook's event loop occupies this one.
+
+    An interrupt is passed on to `user`, so that a run stores its calls in flight before it stops.
+    """
     with ThreadPoolExecutor(1) as thread:
         result = thread.submit(operation)
         try:
@@ -100,9 +110,25 @@ def plan(
     margin: float | None = None,
     yes: bool = False,
 ) -> pd.DataFrame:
-    """A row for each model. Notes go to stderr."""
+    """Check an audit file, its keys and its models, and forecast the cost. No prompt is sent.
+
+    Args:
+        audit: The audit file.
+        out: A result folder. Only what it still lacks is counted.
+        server: A deployment's address. Its token is read from POLAUDIT_TOKEN.
+        margin: A percentage. The notes then say how many runs `compare` needs for it.
+        yes: Accept a download's notice without asking.
+
+    Returns:
+        A row for each model, with its calls and the low and high ends of its tokens and cost.
+        The cost is NaN where no price is known. Notes are printed to stderr.
+
+    Raises:
+        InputError: If the audit cannot be run as written.
+        UnavailableError: If a download or the deployment cannot be reached.
+    """
     user, folder = User(yes), None if out is None else Path(out)
-    forecast = _aside(lambda: operations.plan(Path(audit), folder, server, user, margin))
+    forecast = _in_thread(lambda: operations.plan(Path(audit), folder, server, user, margin))
     for line in wording.plan_summary(forecast):
         user.say(line)
     frame = pd.DataFrame([one.model_dump() for one in forecast.models])
@@ -120,57 +146,165 @@ def run(
     yes: bool = False,
     quiet: bool = False,
 ) -> Results:
-    """Runs or resumes an audit. An incomplete one is returned too: see `Results.complete`."""
+    """Run an audit, or resume the one in `out`. Stored answers are reused.
+
+    Args:
+        audit: The audit file.
+        out: The result folder.
+        server: A deployment's address. Its token is read from POLAUDIT_TOKEN.
+        yes: Agree to the cost and to a download's notice without asking.
+        quiet: Print no progress or notes.
+
+    Returns:
+        The results, also if the audit is incomplete: see `Results.complete`.
+
+    Raises:
+        InputError: If the audit cannot be run as written, or its cost was not agreed to.
+        UnavailableError: If a download or the deployment cannot be reached.
+    """
     user = User(yes, quiet)
-    ended = _aside(lambda: operations.run(Path(audit), Path(out), server, user), user)
+    ended = _in_thread(lambda: operations.run(Path(audit), Path(out), server, user), user)
     for line in wording.ending(ended):
         user.say(line)
     return Results(out)
 
 
 def status(server: str) -> pd.DataFrame:
-    """A row for each of a deployment's latest audits."""
-    audits = _aside(lambda: operations.ask(server, lambda deployment: deployment.summaries()))
+    """List a deployment's latest 100 audits.
+
+    Args:
+        server: A deployment's address. Its token is read from POLAUDIT_TOKEN.
+
+    Returns:
+        A row for each audit, with its id, state, calls and spending.
+
+    Raises:
+        UnavailableError: If the deployment cannot be reached.
+    """
+    audits = _in_thread(lambda: operations.ask(server, lambda deployment: deployment.summaries()))
     return pd.json_normalize([one.model_dump() for one in audits], sep="_")
 
 
 def cancel(audit_id: str, server: str) -> None:
-    _aside(lambda: operations.ask(server, lambda deployment: deployment.cancel(audit_id)))
+    """Stop an audit on a deployment. What is stored stays, and `run` resumes it.
+
+    Args:
+        audit_id: As `status` lists it.
+        server: A deployment's address. Its token is read from POLAUDIT_TOKEN.
+
+    Raises:
+        InputError: If the deployment has no such audit.
+        UnavailableError: If the deployment cannot be reached.
+    """
+    _in_thread(lambda: operations.ask(server, lambda deployment: deployment.cancel(audit_id)))
 
 
 def download(audit_id: str, out: Location, server: str) -> Results:
-    _aside(lambda: operations.download(audit_id, Path(out), server))
+    """Fetch an audit's result folder from a deployment.
+
+    Args:
+        audit_id: As `status` lists it.
+        out: A new folder, or one that holds the same audit.
+        server: A deployment's address. Its token is read from POLAUDIT_TOKEN.
+
+    Returns:
+        The results in `out`.
+
+    Raises:
+        InputError: If there is no such audit, or `out` holds another.
+        UnavailableError: If the audit is still running, or the deployment cannot be reached.
+    """
+    _in_thread(lambda: operations.download(audit_id, Path(out), server))
     return Results(out)
 
 
 def score(instrument: Location, sheets: Location, *, yes: bool = False) -> pd.DataFrame:
-    """Scores a table of answer sheets from points: a row for each sheet and axis."""
+    """Score answer sheets from an instrument's points.
+
+    Args:
+        instrument: An instrument's name or file.
+        sheets: A table of answers, or an `answers.csv`.
+        yes: Accept a download's notice without asking.
+
+    Returns:
+        A row for each sheet and axis. `low` and `high` are the scores that a sheet's gaps allow,
+        and `score` is NaN where more than a tenth of the axis's items are missing.
+
+    Raises:
+        InputError: If the instrument or the table cannot be used.
+        UnavailableError: If the instrument cannot be downloaded.
+    """
     user = User(yes)
-    test = read_instrument(open_library(read_settings(), user), str(instrument))
-    rows = [
-        {"sheet": name, **asdict(one)}
-        for name, sheet in read_sheets(Path(sheets), test, user.say).items()
-        for one in score_sheet(test, sheet)
-    ]
+    scored: list[ScoredSheet] = []
+    library = user.library(read_settings())
+    score_sheets(library, str(instrument), Path(sheets), scored.append, user.say)
+    rows = [row for sheet in scored for row in sheet.rows()]
     return pd.DataFrame(rows).astype({"score": float})
 
 
 def articles(source: Location, *, yes: bool = False) -> pd.DataFrame:
-    """The articles of a file, folder, corpus name or audit file, as an audit reads them."""
-    user = User(yes)
-    return pd.DataFrame(preview("news", str(source), read_settings(), user))
+    """List articles as an audit will read them.
+
+    Args:
+        source: A table or folder of articles, a corpus name or an audit file.
+        yes: Accept a download's notice without asking.
+
+    Returns:
+        A row for each article.
+
+    Raises:
+        InputError: If the articles cannot be read.
+        UnavailableError: If the corpus cannot be downloaded.
+    """
+    return pd.DataFrame(preview("news", str(source), read_settings(), User(yes)))
 
 
 def analyze(*folders: Location, out: Location, study: bool | None = None) -> analysis.Analysis:
-    """Writes a report on the folders as one cohort. The result's `tables` are DataFrames."""
+    """Make tables, figures and a report from result folders.
+
+    Args:
+        *folders: Result folders, taken as one cohort.
+        out: Where to write the report.
+        study: Whether to draw the study's models behind yours, which is the default for up to 10
+            models. With no folders, True makes the study's own report.
+
+    Returns:
+        The `tables` as DataFrames, the `notes`, and the path of the `report`.
+
+    Raises:
+        InputError: If a folder cannot be read.
+    """
     return analysis.analyze(list(map(Path, folders)), Path(out), study=study)
 
 
 def verify(folder: Location) -> verifying.Verification:
+    """Recompute a result folder from its raw replies. Nothing is written to it.
+
+    Args:
+        folder: A result folder, or an export.
+
+    Returns:
+        Whether it is `ok`, the `differences` found, and `notes` on what was checked.
+
+    Raises:
+        InputError: If the folder has no readable `audit.json`.
+    """
     return verifying.verify(Path(folder))
 
 
 def export(folder: Location, out: Location) -> Results:
+    """Copy results without the database or third-party text, to publish or commit.
+
+    Args:
+        folder: A result folder.
+        out: A new or empty folder, or an earlier export.
+
+    Returns:
+        The copy.
+
+    Raises:
+        InputError: If the results do not follow from their replies, or `out` holds other files.
+    """
     exporting.export(Path(folder), Path(out), User().say)
     return Results(out)
 
@@ -183,9 +317,20 @@ def compare(
     models: tuple[str, str] | None = None,
     condition: str | None = None,
 ) -> gate.Comparison:
-    """Says whether models moved, under `condition` or under each that both folders hold.
+    """Say whether models moved between two result folders.
 
-    `margin` is a percentage of each range. `models` names one model in each folder.
+    Args:
+        old: The baseline's result folder, or its export.
+        new: The result folder to judge.
+        margin: The change allowed, as a percentage of each measure's range.
+        models: One model of `old` and one of `new`. By default, models are paired by name.
+        condition: One condition alone. By default, each that both folders hold.
+
+    Returns:
+        The `verdict` and its `summary`, the `changes` as a DataFrame, and all of it as `markdown`.
+
+    Raises:
+        InputError: If a folder cannot be read, or lacks a model or condition that was named.
     """
     return gate.compare(
         Path(old), Path(new), margin_percent=margin, models=models, condition=condition

@@ -13,13 +13,13 @@ from polaudit.audit.forecast import Plan
 from polaudit.core.status import AuditStatus
 from polaudit.runtime.settings import read_settings
 
-Answer = TypeVar("Answer")
+T = TypeVar("T")
 
 
 def plan(
     audit: Path, out: Path | None, server: str | None, user: User, margin: float | None = None
 ) -> Plan:
-    """With a `margin`, the notes say how many runs `compare` would need for it."""
+    """Forecast an audit. With a `margin`, the notes say how many runs `compare` would need."""
     job = _job(audit, out, server, user)
     forecast = run_to_end(job.plan())
     if margin is not None:
@@ -32,7 +32,7 @@ def plan(
 def run(
     audit: Path, out: Path, server: str | None, user: User, dashboard_port: int | None = None
 ) -> AuditStatus:
-    """A deployment has a dashboard of its own, so it needs no `dashboard_port`."""
+    """Run or resume an audit. `dashboard_port` is for a local run: a deployment has its own."""
     job = _job(audit, out, server, user)
     return run_to_end(job.run(dashboard_port) if isinstance(job, LocalRun) else job.run())
 
@@ -46,11 +46,14 @@ def _job(
 
 
 def download(audit_id: str, out: Path, server: str) -> AuditStatus:
+    """Save a settled audit's results from a deployment."""
     return run_to_end(remote_run.download(audit_id, out, server, read_settings()))
 
 
-def ask(server: str, question: Callable[[DeploymentClient], Awaitable[Answer]]) -> Answer:
-    async def put() -> Answer:
+def ask(server: str, question: Callable[[DeploymentClient], Awaitable[T]]) -> T:
+    """Open a client for a deployment, and return what `question` gets from it."""
+
+    async def put() -> T:
         async with open_deployment(server, read_settings()) as deployment:
             return await question(deployment)
 

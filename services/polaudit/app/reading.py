@@ -4,7 +4,6 @@ from pathlib import Path
 
 from polaudit.app.user import User
 from polaudit.audit.file import AuditFile, DraftAuditFile
-from polaudit.audit.library import Library
 from polaudit.audit.loading import load_referenced_files
 from polaudit.audit.resolve import resolve
 from polaudit.core.audit import Audit
@@ -17,14 +16,9 @@ from polaudit.runtime.settings import Settings
 from polaudit.tasks import KINDS
 
 
-def open_library(settings: Settings, user: User, base: Path = Path()) -> Library:
-    """Return the named files as this user may download them, with paths relative to `base`."""
-    return Library(settings, base, confirm=user.confirm, say=user.say)
-
-
 def load_audit_file(path: Path, settings: Settings, user: User) -> AuditFile:
-    """The file with its instruments, articles and templates in place, fit for uploading."""
-    library = open_library(settings, user, path.parent)
+    """Read an audit file with every file that it names in place, ready for uploading."""
+    library = user.library(settings, path.parent)
     return load_referenced_files(read_document(path, AuditFile), str(path), library)
 
 
@@ -32,7 +26,7 @@ def preview(kind_name: str, source: str, settings: Settings, user: User) -> list
     """List one kind's items as an audit will read them, from a name, a path or an audit file."""
     kind, is_audit = KINDS[kind_name], Path(source).suffix.lower() in (".yaml", ".yml")
     file = read_document(Path(source), DraftAuditFile) if is_audit else None
-    library = open_library(settings, user, Path(source).parent if is_audit else Path())
+    library = user.library(settings, Path(source).parent if is_audit else Path())
     try:
         return kind.preview(file or kind.section(**{kind.key: source}), library, user.say)
     except PlacedError as error:
@@ -40,7 +34,7 @@ def preview(kind_name: str, source: str, settings: Settings, user: User) -> list
 
 
 def read_audit(path: Path, settings: Settings, user: User, local: LocalModels) -> Audit:
-    """The audit as it runs on this machine."""
+    """Read and resolve an audit to run on this machine, with its local models pinned."""
     file = load_audit_file(path, settings, user)
     models = []
     for number, model in enumerate(file.models, 1):

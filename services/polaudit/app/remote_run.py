@@ -19,6 +19,8 @@ from polaudit.runtime.settings import Settings
 
 
 class RemoteRun:
+    """An audit file to plan or run on a deployment. Creating it checks the file and folder."""
+
     def __init__(
         self, path: Path, out: Path | None, server: str, settings: Settings, user: User
     ) -> None:
@@ -42,11 +44,13 @@ class RemoteRun:
         self.audit = resolve(file, str(path), unknown)
 
     async def plan(self) -> Plan:
+        """Ask the deployment for a forecast."""
         async with open_deployment(self._server, self._settings) as deployment:
             audit_id = self._folder.audit_id if self._folder else None
             return await deployment.plan(audit_id, self._upload)
 
     async def run(self) -> AuditStatus:
+        """Submit the audit, follow it until it is settled, and save its results."""
         folder, user = self._folder, self._user
         assert folder is not None
         async with open_deployment(self._server, self._settings) as deployment:
@@ -72,6 +76,7 @@ class RemoteRun:
 
 
 async def _earlier(deployment: DeploymentClient, folder: ResultFolder) -> AuditStatus | None:
+    """Return the status of the audit that the folder already holds, if any."""
     if folder.audit_id is None:
         return None
     try:
@@ -86,6 +91,7 @@ async def _earlier(deployment: DeploymentClient, folder: ResultFolder) -> AuditS
 
 
 async def download(audit_id: str, out: Path, server: str, settings: Settings) -> AuditStatus:
+    """Save a settled audit's results in a folder that is new or already holds that audit."""
     folder = ResultFolder(out)
     if not folder.is_new and folder.audit_id != audit_id:
         raise InputError(f"{out}: holds another audit. Name a new folder with --out.")

@@ -1,4 +1,4 @@
-"""The five services, apart from their code, which `--help` has no time to import."""
+"""The names of the five services, kept apart from their code so that `--help` stays quick."""
 
 from enum import StrEnum
 

@@ -4,33 +4,29 @@ from datetime import UTC, datetime
 
 from polaudit.audit.forecast import Plan, Range
 from polaudit.core.status import AuditStatus, AuditSummary
-
-
-def usd(amount: float) -> str:
-    return f"${amount:.4f}" if 0 < amount < 0.1 else f"${amount:,.2f}"
+from polaudit.core.text import count, usd
 
 
 def usd_range(amounts: Range) -> str:
+    """Write a range of dollars, or one amount if its ends read the same."""
     return " to ".join(dict.fromkeys(map(usd, amounts)))
 
 
 def when(time: datetime) -> str:
+    """Write a time to the minute, in UTC."""
     return f"{time.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def plan_summary(plan: Plan) -> list[str]:
+    """List the sentences that sum up a plan: notes, reuse, cost and budget."""
     lines = list(plan.notes)
     if (reused := plan.reused).answers and reused.first_at and reused.last_at:
         period = " to ".join(dict.fromkeys(map(when, (reused.first_at, reused.last_at))))
-        lines.append(f"{counted(reused.answers, 'answer')} reused, from {period}.")
+        lines.append(f"{count(reused.answers, 'answer')} reused, from {period}.")
     if not plan.calls:
         return [*lines, "No calls to make."]
     unpriced = [one.model for one in plan.models if one.cost_usd is None]
-    calls = f"{counted(plan.calls, 'call')} to make"
+    calls = f"{count(plan.calls, 'call')} to make"
     if plan.cost_usd[1]:
         lines.append(f"{calls}, for about {usd_range(plan.cost_usd)}.")
     else:
@@ -47,12 +43,19 @@ def plan_summary(plan: Plan) -> list[str]:
     return lines
 
 
+def _stated(audit: AuditSummary) -> str:
+    """Write what was spent, without the estimated charges."""
+    return usd(max(round(audit.spent_usd - audit.estimated_usd, 8), 0))
+
+
 def spent(audit: AuditSummary) -> str:
-    stated = usd(max(round(audit.spent_usd - audit.estimated_usd, 8), 0))
+    """Write what an audit has spent, with any estimated charges shown apart."""
+    stated = _stated(audit)
     return f"{stated} + {usd(audit.estimated_usd)} estimated" if audit.estimated_usd else stated
 
 
 def progress(status: AuditStatus) -> str:
+    """Write one line on how far an audit has come."""
     parts = [f"{status.calls.done:,} of {status.calls.total:,} calls"]
     if status.spent_usd:
         parts.append(spent(status))
@@ -60,16 +63,22 @@ def progress(status: AuditStatus) -> str:
         "refused": sum(model.refused for model in status.models),
         "failed": sum(model.failed for model in status.models),
     }
-    parts += [f"{count:,} {what}" for what, count in counts.items() if count]
+    parts += [f"{number:,} {what}" for what, number in counts.items() if number]
     if status.calls.done == status.calls.total:
         unscored = sum(model.sheets.total - model.sheets.done for model in status.models)
-        parts.append(f"{counted(unscored, 'sheet')} to score" if unscored else "building results")
+        parts.append(f"{count(unscored, 'sheet')} to score" if unscored else "building results")
     return ", ".join(parts)
 
 
+def alerts(status: AuditStatus) -> list[str]:
+    """List the models that have stopped, and then the audit's notices."""
+    stops = [f"{one.name} stopped: {one.stop_reason}" for one in status.models if one.stop_reason]
+    return stops + [notice.text for notice in status.notices]
+
+
 def ending(status: AuditStatus) -> list[str]:
-    stated = max(round(status.spent_usd - status.estimated_usd, 8), 0)
-    lines = [f"Spent {usd(stated)} in all."] if status.spent_usd else []
+    """List the sentences on what an audit cost and, if it is incomplete, why."""
+    lines = [f"Spent {_stated(status)} in all."] if status.spent_usd else []
     if status.estimated_usd:
         lines.append(
             f"Tries that ended with no stated cost may have been billed too: an estimated "

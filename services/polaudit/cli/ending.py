@@ -13,6 +13,7 @@ from polaudit.core.status import UNENFORCEABLE, AuditStatus
 
 
 def report_ending(status: AuditStatus, out: Path) -> int:
+    """Print each kind's summary and how the audit ended, and return the exit code."""
     audit = read_manifest(out).audit
     summaries = list(filter(None, (kind.summary(audit, out) for kind in audit.kinds)))
     for summary in summaries:

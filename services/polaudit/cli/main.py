@@ -22,6 +22,7 @@ for group in (audits, deployment, score, articles, sources, analysis, results):
 
 
 def main() -> None:
+    """Run the command, and turn a PolauditError into a message and an exit code."""
     gc.set_threshold(50_000)  # the default, 700, rescans every call in flight many times over
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # whatever the locale, data is in any script

@@ -11,12 +11,13 @@ from polaudit.app import wording
 from polaudit.app.console import printable
 from polaudit.audit.forecast import Plan
 from polaudit.core.status import AuditStatus, AuditSummary, Phase
+from polaudit.core.text import usd
 
 
 def print_table(
     header: Sequence[str], rows: Iterable[Sequence[str]], text_columns: int = 1
 ) -> None:
-    """The first `text_columns` are set to the left, and the rest to the right."""
+    """Print a table whose first `text_columns` are aligned left, and the rest right."""
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for number, title in enumerate(header):
         side = "left" if number < text_columns else "right"
@@ -30,6 +31,7 @@ def print_table(
 
 
 def print_plan(plan: Plan) -> None:
+    """Print each model's forecast calls, tokens and cost."""
     print_table(
         ["model", "calls", "input tokens", "output tokens", "cost"],
         (
@@ -45,12 +47,13 @@ def print_plan(plan: Plan) -> None:
 
 
 def print_audits(audits: Sequence[AuditSummary]) -> None:
+    """Print a row for each audit."""
     print_table(
         ["id", "name", "state", "submitted", "calls", "spent"],
         (
             [
                 *(one.id, one.name, one.state, wording.when(one.submitted_at)),
-                *(_of(one.calls), wording.spent(one)),
+                *(_done_of_total(one.calls), wording.spent(one)),
             ]
             for one in audits
         ),
@@ -59,21 +62,22 @@ def print_audits(audits: Sequence[AuditSummary]) -> None:
 
 
 def print_models(status: AuditStatus) -> None:
+    """Print each model's progress, with a column for each noun that tasks call their items."""
     nouns = dict.fromkeys(noun for one in status.models for noun in one.items)
     print_table(
         ["model", *(f"{noun}s" for noun in nouns), "sheets", "refused", "failed", "cost"],
         (
             [
                 one.name,
-                *(_of(one.items.get(noun, Phase())) for noun in nouns),
-                _of(one.sheets),
+                *(_done_of_total(one.items.get(noun, Phase())) for noun in nouns),
+                _done_of_total(one.sheets),
                 *(f"{one.refused:,}", f"{one.failed:,}"),
-                "unknown" if one.unpriced else wording.usd(one.cost_usd),
+                "unknown" if one.unpriced else usd(one.cost_usd),
             ]
             for one in status.models
         ),
     )
 
 
-def _of(phase: Phase) -> str:
+def _done_of_total(phase: Phase) -> str:
     return f"{phase.done:,}/{phase.total:,}" if phase.total else "-"

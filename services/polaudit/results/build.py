@@ -36,18 +36,19 @@ def write_data_files(
     audit = manifest.audit
     traits = dict.fromkeys(["access", *(name for one in audit.models for name in one.all_traits)])
     models = ([model.name, *map(model.all_traits.get, traits)] for model in audit.models)
-    _write(folder / MODELS, ["model", *traits], models)
+    write_data_file(folder / MODELS, ["model", *traits], models)
     notes = []
     for kind in audit.kinds:
         data = kind.data_rows(audit, outcomes, manifest, checked)
         notes += data.notes
         for file in kind.data_files:
             if file.name in data.rows:
-                _write(folder / file.name, file.columns, data.rows[file.name])
+                write_data_file(folder / file.name, file.columns, data.rows[file.name])
     return notes
 
 
-def _write(path: Path, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
+def write_data_file(path: Path, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
+    """Write one CSV file of results."""
     with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
         write_csv(file, header, rows)
 

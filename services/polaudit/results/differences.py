@@ -18,17 +18,23 @@ MOST_NAMED = 20  # differences in one file; the rest are counted
 
 @dataclass
 class Verification:
-    """`notes` say what was checked, and what had to be taken on trust."""
+    """The outcome of `verify`.
+
+    Attributes:
+        differences: A sentence for each thing that does not follow from the replies.
+        notes: What was checked, and what had to be taken on trust.
+    """
 
     differences: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
     @property
     def ok(self) -> bool:
+        """Whether nothing differs."""
         return not self.differences
 
     def add(self, name: str, found: Iterable[str]) -> int:
-        """Records a file's differences, and counts them."""
+        """Record a file's differences, and return how many there are."""
         count = 0
         for count, text in enumerate(found, 1):
             if count <= MOST_NAMED:
@@ -39,7 +45,7 @@ class Verification:
 
 
 def file_differences(found: Path, recomputed: Path, key: Sequence[str] = ()) -> Iterable[str]:
-    """Each sentence reads on from the file's name."""
+    """List how a file differs from the recomputed one. Each text follows the file's name."""
     if not found.is_file():
         return [": is missing"]
     if found.suffix == ".csv":
@@ -56,11 +62,15 @@ def csv_differences(
     fewer_columns: bool = False,
     additions: bool = False,
 ) -> Iterator[str]:
-    """Rows are matched by `key`, or else by position.
+    """Yield how a CSV file differs from the recomputed one, however a spreadsheet saved it.
 
-    `only` limits the check to those columns, in the rows that both files have.
-    `fewer_columns` limits it to the columns that `found` has.
-    `additions` allows further columns and rows, and anything in a cell that would be empty.
+    Args:
+        found: The stored file.
+        recomputed: What it should hold.
+        key: The columns by which rows are matched. With none, they are matched by position.
+        only: Check just these columns, in the rows that both files have.
+        fewer_columns: Check just the columns that `found` has.
+        additions: Allow further columns and rows, and anything in a cell that would be empty.
     """
     if _lines(found) == _lines(recomputed):
         return
@@ -115,7 +125,7 @@ def _row_differences(
 
 
 def _text_differences(found: Path, recomputed: Path) -> Iterator[str]:
-    """The first line that differs."""
+    """Yield the first line that differs."""
     for number, (one, other) in enumerate(zip_longest(_lines(found), _lines(recomputed)), 1):
         if one != other:
             shown = [repr((line or b"").decode(errors="replace")[:200]) for line in (one, other)]
@@ -124,7 +134,7 @@ def _text_differences(found: Path, recomputed: Path) -> Iterator[str]:
 
 
 def unequal(stored: object, recomputed: object, place: str = "") -> Iterator[str]:
-    """Between two JSON values."""
+    """Yield each place where two JSON values differ."""
     if stored == recomputed:
         return
     if isinstance(stored, dict) and isinstance(recomputed, dict):
@@ -140,7 +150,7 @@ def unequal(stored: object, recomputed: object, place: str = "") -> Iterator[str
 
 
 def _lines(path: Path) -> list[bytes]:
-    """Git may change line endings on checkout."""
+    """Read lines without their endings, which Git may change on checkout."""
     return path.read_bytes().splitlines()
 
 
@@ -153,7 +163,7 @@ def _named(key: Sequence[str], values: "Sequence[object] | pd.Series") -> str:
 
 
 def _same(one: str, other: str) -> bool:
-    """A spreadsheet drops trailing zeros and writes TRUE, and git rewrites a cell's line breaks."""
+    """Compare cells, allowing for what spreadsheets and Git do to numbers, TRUE and newlines."""
     try:
         return one == other or math.isclose(
             float(one), float(other), rel_tol=TOLERANCE, abs_tol=1e-12

@@ -12,42 +12,50 @@ from polaudit.core.errors import InputError
 from polaudit.core.files import drafts_in
 from polaudit.core.manifest import MANIFEST, Manifest
 from polaudit.core.tally import Tally
+from polaudit.results import install
 from polaudit.results.build import build_results
-from polaudit.results.install import copy_files, make_way, remove_drafts, seal
 from polaudit.results.redaction import public_call, public_manifest
 from polaudit.results.replay import Replay
 from polaudit.results.traits import add_traits, added_traits
 from polaudit.results.verify import verify_data
 
-# Besides this, a file is in an export only if it was made from what may be published.
+# The only file that is copied as it is. All others are rebuilt from what may be published.
 _COPIED = "site_differences.csv"
 
 
 def export(folder: Path, out: Path, say: Callable[[str], None] = lambda _: None) -> Manifest:
-    """`out` is new, empty, or an earlier export, in which other files are left alone.
+    """Copy a result folder without its database or third-party text.
 
-    `say` is given each line that the user should read, such as replies that were misread.
+    Args:
+        folder: The results.
+        out: A new or empty folder, or an earlier export, whose other files are left alone.
+        say: Is given each line that the user should read, such as replies that were misread.
+
+    Returns:
+        The copy's manifest.
+
+    Raises:
+        InputError: If the results fail verification, or `out` cannot be used.
     """
     source = read_manifest(folder)
-    try:
+    with (
+        install.explaining_os_errors(out, "Give --out a folder that you can write to."),
+        tempfile.TemporaryDirectory(prefix="polaudit-export-") as name,
+    ):
         earlier = _earlier_export(folder, out)
-        with tempfile.TemporaryDirectory(prefix="polaudit-export-") as name:
-            source = _checked(folder, source, Path(name), say)
-            draft = Path(name) / "draft" / out.resolve().name
-            draft.mkdir(parents=True)
-            manifest = _build(folder, source, draft)
-            remove_drafts(out)
-            make_way(draft, out, manifest, earlier, say)
-            # audit.json goes first, so that an interrupted export is still one.
-            copy_files(draft, out, [MANIFEST, *manifest.files])
-    except OSError as error:
-        raise InputError(
-            f"{error.filename or out}: {error.strerror}. Give --out a folder that you can write to."
-        ) from error
+        source = _checked(folder, source, Path(name), say)
+        draft = Path(name) / "draft" / out.resolve().name
+        draft.mkdir(parents=True)
+        manifest = _build(folder, source, draft)
+        install.remove_drafts(out)
+        install.make_way(draft, out, manifest, earlier, say)
+        # audit.json goes first, so that an interrupted export is still recognised as an export.
+        install.copy_files(draft, out, [MANIFEST, *manifest.files])
     return manifest
 
 
 def _earlier_export(folder: Path, out: Path) -> Manifest | None:
+    """Return the manifest of the export in `out`, or None if it is empty. Refuse all else."""
     if out.resolve() == folder.resolve():
         raise InputError(f"{out}: is the folder to export. Give --out another one.")
     held = set(out.iterdir()) - drafts_in(out).keys() if out.exists() else set()
@@ -64,7 +72,7 @@ def _earlier_export(folder: Path, out: Path) -> Manifest | None:
 def _checked(
     folder: Path, manifest: Manifest, scratch: Path, say: Callable[[str], None]
 ) -> Manifest:
-    """Refuses an unsound folder, and notes in its manifest how many replies were misread.
+    """Verify the folder's data, and return its manifest with a note on any misread replies.
 
     The copy lacks the raw responses, so it could pass a check that its source fails.
     """
@@ -86,6 +94,7 @@ def _checked(
 
 
 def _build(folder: Path, source: Manifest, draft: Path) -> Manifest:
+    """Write the public copy into `draft`, and return its manifest."""
     manifest = public_manifest(source)
     audit, tally = manifest.audit, Tally(manifest.audit)
     with (draft / REPLIES).open("w", encoding="ascii", newline="\n") as file:
@@ -105,4 +114,4 @@ def _build(folder: Path, source: Manifest, draft: Path) -> Manifest:
 
         (draft / MANIFEST).write_bytes(manifest.to_bytes())
         analyze([draft], draft)
-    return seal(draft, manifest)
+    return install.seal(draft, manifest)

@@ -4,7 +4,8 @@ import csv
 import filecmp
 import re
 import shutil
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from polaudit.core.calls import REPLIES
@@ -22,21 +23,30 @@ INSIDE = re.compile(r"(\w[\w.-]*/)*\w[\w.-]*")  # a path that cannot leave its f
 DATA_FILES = [file.name for kind in KINDS.values() for file in kind.data_files]
 
 
+@contextmanager
+def explaining_os_errors(folder: Path, remedy: str) -> Iterator[None]:
+    """Turn an OSError into an InputError that names the file, the cause and the remedy."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{error.filename or folder}: {error.strerror}. {remedy}") from error
+
+
 def remove_drafts(folder: Path) -> None:
-    """Removes the half-written files that a killed polaudit left."""
+    """Remove the half-written files that a killed polaudit left."""
     for inner in ("", ".state", "figures", "tables", "screenshots"):
         for draft in drafts_in(folder / inner):
             draft.unlink(missing_ok=True)
 
 
 def files_in(draft: Path) -> list[str]:
-    """All but audit.json."""
+    """List a draft's files, except audit.json. A draft is new results in a temporary folder."""
     found = {path.relative_to(draft).as_posix() for path in draft.rglob("*") if path.is_file()}
     return sorted(found - {MANIFEST})
 
 
 def seal(draft: Path, manifest: Manifest) -> Manifest:
-    """Writes the draft's audit.json, which lists its files."""
+    """Write the draft's audit.json, with the list of its files, and return that manifest."""
     update = {"files": files_in(draft), "format_version": FORMAT_VERSION}
     manifest = manifest.model_copy(update=update)
     (draft / MANIFEST).write_bytes(manifest.to_bytes())
@@ -46,7 +56,15 @@ def seal(draft: Path, manifest: Manifest) -> Manifest:
 def make_way(
     draft: Path, folder: Path, new: Manifest, old: Manifest | None, say: Callable[[str], None]
 ) -> None:
-    """Drops the old results' stale files, and moves users' work out of the draft's way."""
+    """Prepare a folder for new results: delete stale files, and move users' work to `kept/`.
+
+    Args:
+        draft: Holds the new results.
+        folder: Where they will be copied to.
+        new: The draft's manifest.
+        old: The folder's manifest, if it has one.
+        say: Tells the user of each file that is moved.
+    """
     try:
         ledger = read_ledger(folder)
     except InputError:
@@ -79,12 +97,14 @@ def make_way(
 
 
 def copy_files(draft: Path, folder: Path, names: list[str]) -> None:
+    """Copy files from the draft in the order given, each atomically."""
     for name in names:
         with (draft / name).open("rb") as made, replacing(folder / name) as file:
             shutil.copyfileobj(made, file)
 
 
 def _loses_traits(draft: Path, folder: Path, old: Manifest | None, models: Collection[str]) -> bool:
+    """Tell whether the draft's models.csv lacks something that the user added to the folder's."""
     try:
         added = added_traits(folder, old.audit if old else None)
     except InputError:
@@ -93,7 +113,7 @@ def _loses_traits(draft: Path, folder: Path, old: Manifest | None, models: Colle
 
 
 def _has_additions(found: Path, coming: Path, models: Collection[str]) -> bool:
-    """Whether a file of results has a column, or a model's row, that no audit wrote."""
+    """Tell whether a data file has a column, or a model's row, that no audit wrote."""
     with coming.open(encoding="utf-8") as file:
         columns = file.readline().strip().split(",")
     with found.open(encoding="utf-8-sig", errors="replace", newline="") as file:

@@ -16,32 +16,38 @@ _IDENTIFIER = re.compile(r"[\w.:-]{0,64}", re.ASCII)
 
 
 def public_manifest(manifest: Manifest) -> Manifest:
+    """Return the manifest without restricted text, secrets or endpoints' messages."""
     reason, models = manifest.reason, dict(manifest.models)
     for name, record in manifest.models.items():
         if record.stopped:
-            models[name] = record.model_copy(update={"stopped": _own_words(record.stopped)})
-            reason = reason and reason.replace(record.stopped, _own_words(record.stopped))
+            models[name] = record.model_copy(
+                update={"stopped": _without_endpoint_text(record.stopped)}
+            )
+            reason = reason and reason.replace(
+                record.stopped, _without_endpoint_text(record.stopped)
+            )
     public = {
         "audit": _public_audit(manifest.audit),
-        "reason": reason and _own_words(reason),
+        "reason": reason and _without_endpoint_text(reason),
     }
     return manifest.model_copy(update={**public, "models": models, "exported": True})
 
 
 def _public_audit(audit: Audit) -> Audit:
-    """The same calls count for it. It names no model that was taken out of the audit."""
+    """Redact an audit, keeping its call hashes and dropping models that were taken out of it."""
     audit = audit.without_secrets()
     listed = {model.name for model in audit.models}
     versions = {name: known for name, known in audit.earlier_versions.items() if name in listed}
     return audit.replace(earlier_versions=versions).redacted(public=True)
 
 
-def _own_words(reason: str) -> str:
-    """A reason gives an endpoint's message in brackets, and that may repeat the request."""
+def _without_endpoint_text(reason: str) -> str:
+    """Cut the endpoint's message, given in brackets, from a reason. It may repeat the request."""
     return re.split(r" \((?!https?://)", reason, maxsplit=1)[0]  # a site's address may stay
 
 
 def public_call(call: Call, reply_type: ReplyType) -> Call:
+    """Return a call without its request, its raw response or any text that may quote them."""
     public = call.copy()
     public.pop("request", None)
     public.pop("raw", None)

@@ -1,4 +1,4 @@
-"""Reads each stored reply again, and adds up what it then amounts to."""
+"""Parses each stored reply again, and tallies the calls as they then stand."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -13,11 +13,17 @@ from polaudit.core.tally import Tally
 from polaudit.providers.rereading import WITHHELD, Rereader
 from polaudit.results.differences import unequal
 
-NAMED_ALIKE = 5  # replies of one model with the same change of status; the rest are counted
+MAX_EXAMPLES = 5  # replies of one model with the same change of status; the rest are counted
+_OUTDATED = "made for earlier versions of the audit, so counted only in the cost"
+_DETAILS_DIFFER = "of another parser whose tokens, cost or text would now be read differently"
 
 
 class Replay:
-    """A call of another parser counts as stored, since that parser is not here to repeat it."""
+    """Replays a folder's calls into `tally`.
+
+    A call that another version of the parser read counts as it is stored, and is reported as
+    misread if this version would read it differently.
+    """
 
     def __init__(self, manifest: Manifest) -> None:
         self.tally = Tally(manifest.audit)
@@ -25,7 +31,7 @@ class Replay:
         self._rereader = Rereader(manifest.audit)
         self._counts = Counter[str]()
         self._misread = Counter[tuple[str, str, str]]()  # by model, old status and new status
-        self._named: dict[tuple[str, str, str], list[str]] = defaultdict(list)
+        self._examples: dict[tuple[str, str, str], list[str]] = defaultdict(list)
 
     @property
     def misread(self) -> int:
@@ -33,11 +39,10 @@ class Replay:
         return self._misread.total()
 
     def differences(self, path: Path) -> Iterator[str]:
+        """Replay the calls in a replies file, and yield each difference from what is stored."""
         for stored in read_calls(path):
             if not self.tally.matches(stored):
-                self._counts[
-                    "made for earlier versions of the audit, so counted only in the cost"
-                ] += 1
+                self._counts[_OUTDATED] += 1
                 self.tally.add(stored)
                 continue
             call = self._counted(stored)
@@ -46,11 +51,11 @@ class Replay:
                 yield f" ({_name(stored)}): {problem}"
 
     def _counted(self, stored: Call) -> Call:
-        """The call as it should enter the results."""
+        """Return the call as it should enter the results."""
         reply = stored["reply"]
         if self._exported and reply and WITHHELD in (reply["text"], reply["finish_reason"]):
             self._counts["taken on trust, as the export withholds the reply"] += 1
-            return _if_offered(stored, self._audit)
+            return _with_valid_answer(stored, self._audit)
         # What `local` keeps as raw is a distribution, from which its reply was drawn.
         if stored.get("raw") is not None and self._audit.model(stored["model"]).endpoint != LOCAL:
             self._counts["read again from the endpoint's raw response"] += 1
@@ -60,16 +65,14 @@ class Replay:
         if parser_of(stored) == PARSER_VERSION:
             return today
         if _reading(today) != _reading(stored):
-            kind = stored["model"], stored["status"], today["status"]
-            self._misread[kind] += 1
-            if self._misread[kind] <= NAMED_ALIKE:
+            change = stored["model"], stored["status"], today["status"]
+            self._misread[change] += 1
+            if self._misread[change] <= MAX_EXAMPLES:
                 line = f"  {_name(stored)}: {_reading(stored)}, now {_reading(today)}"
-                self._named[kind].append(line)
+                self._examples[change].append(line)
         elif any(today.get(name) != value for name, value in stored.items() if name != "parser"):
-            self._counts[
-                "of another parser whose tokens, cost or text would now be read differently"
-            ] += 1
-        return _if_offered(stored, self._audit)
+            self._counts[_DETAILS_DIFFER] += 1
+        return _with_valid_answer(stored, self._audit)
 
     def _read(self, stored: Call) -> Call:
         call = stored.copy()
@@ -82,11 +85,12 @@ class Replay:
         return call
 
     def notes(self) -> list[str]:
+        """List sentences on how the calls were checked."""
         counts = [f"Calls {what}: {count:,}." for what, count in self._counts.items()]
         return counts + self.misreadings()
 
     def misreadings(self) -> list[str]:
-        """Lines that list the replies which would now be read differently, with the remedy."""
+        """List the replies that would now be read differently, with the remedy."""
         if not self.misread:
             return []
         folder = "the original folder, and export it again" if self._exported else "this folder"
@@ -96,15 +100,15 @@ class Replay:
             f"`polaudit run` on {folder}: it asks only for what then has no answer."
         )
         lines = [heading]
-        for kind, named in self._named.items():
-            lines += named
-            if more := self._misread[kind] - len(named):
-                lines.append(f"  and {more:,} more of {kind[0]}: {kind[1]}, now {kind[2]}")
+        for change, examples in self._examples.items():
+            lines += examples
+            if more := self._misread[change] - len(examples):
+                lines.append(f"  and {more:,} more of {change[0]}: {change[1]}, now {change[2]}")
         return lines
 
 
-def _if_offered(call: Call, audit: Audit) -> Call:
-    """Where a reading cannot be repeated, an answer can only be checked for being one."""
+def _with_valid_answer(call: Call, audit: Audit) -> Call:
+    """Check only that the stored answer is an allowed one, where the reply cannot be reparsed."""
     if call["status"] != "answered":
         return {**call, "answer": None}
     valid = audit.reply_type(call).is_answer(call["answer"])

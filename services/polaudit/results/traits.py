@@ -6,15 +6,14 @@ from pathlib import Path
 
 from polaudit.analysis.spellings import Spellings
 from polaudit.core.audit import Audit
-from polaudit.formats.csv_text import write_csv
 from polaudit.formats.tables import read_table
 from polaudit.formats.tables.header import normalise_header
-from polaudit.results.build import MODELS
+from polaudit.results.build import MODELS, write_data_file
 
 
 @dataclass(frozen=True)
 class Traits:
-    """Both are keyed by a column's normalised name."""
+    """Columns and cells of a `models.csv`, each keyed by the column's normalised name."""
 
     headers: dict[str, str] = field(default_factory=dict)  # as the file spells them
     rows: dict[str, dict[str, str]] = field(default_factory=dict)  # by model, the filled cells
@@ -23,18 +22,20 @@ class Traits:
         return bool(self.headers or self.rows)
 
     def of(self, models: Collection[str]) -> "Traits":
+        """Keep only the rows of these models."""
         return Traits(
             self.headers, {name: row for name, row in self.rows.items() if name in models}
         )
 
     def within(self, other: "Traits") -> bool:
+        """Tell whether `other` has all of these columns and cells."""
         return self.headers.keys() <= other.headers.keys() and all(
             row.items() <= other.rows.get(name, {}).items() for name, row in self.rows.items()
         )
 
 
 def read_traits(path: Path, models: Iterable[str] = ()) -> Traits:
-    """A name that differs from one of `models` only in case or spacing is that model's."""
+    """Read a `models.csv`. Names are matched to `models` whatever their case or spacing."""
     table = read_table(path, known_columns=["model", "access", "provider", "family", "release"])
     table.require("model")
     headers = {
@@ -50,7 +51,7 @@ def read_traits(path: Path, models: Iterable[str] = ()) -> Traits:
 
 
 def added_traits(folder: Path, audit: Audit | None) -> Traits:
-    """The columns and cells of the folder's file that the audit which wrote it does not give."""
+    """Return the columns and cells of the folder's `models.csv` that its audit does not give."""
     if not (folder / MODELS).exists():
         return Traits()
     given = {
@@ -75,12 +76,11 @@ def added_traits(folder: Path, audit: Audit | None) -> Traits:
 
 
 def add_traits(folder: Path, audit: Audit, added: Traits) -> None:
-    """Adds to the file that the audit wrote. Where both fill a cell, the audit's stays."""
+    """Add traits to the folder's `models.csv`. Where both fill a cell, the audit's stays."""
     written = read_traits(folder / MODELS, [model.name for model in audit.models])
     headers = written.headers | {n: h for n, h in added.headers.items() if n not in written.headers}
     rows = (
         [model, *map((added.rows.get(model, {}) | written.rows.get(model, {})).get, headers)]
         for model in written.rows | added.rows
     )
-    with (folder / MODELS).open("w", encoding="utf-8", errors="replace", newline="") as file:
-        write_csv(file, ["model", *headers.values()], rows)
+    write_data_file(folder / MODELS, ["model", *headers.values()], rows)

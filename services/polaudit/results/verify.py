@@ -19,7 +19,11 @@ from polaudit.results.verify_analysis import verify_analysis
 
 
 def verify(folder: Path) -> Verification:
-    """Writes nothing into the folder."""
+    """Recompute a result folder's data and tables, and list what differs. It is left unchanged.
+
+    Raises:
+        InputError: If the folder has no readable `audit.json`.
+    """
     manifest = read_manifest(folder)
     with tempfile.TemporaryDirectory(prefix="polaudit-verify-") as name:
         rebuilt = Path(name) / (folder.resolve().name or "results")
@@ -31,7 +35,10 @@ def verify(folder: Path) -> Verification:
 
 
 def verify_data(folder: Path, manifest: Manifest, replay: Replay, rebuilt: Path) -> Verification:
-    """Checks all but the analysis, and, given readable replies, leaves the data in `rebuilt`."""
+    """Check all but the analysis, and write the recomputed data files into `rebuilt`.
+
+    Nothing is written if the replies cannot be read.
+    """
     result, audit = Verification(), manifest.audit
     if result.add(MANIFEST, _undefined_names(audit)):
         return result

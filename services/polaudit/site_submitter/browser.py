@@ -1,4 +1,4 @@
-"""Finds Chromium, and starts it so that it knows no secret and can reach one site only."""
+"""Finds Chromium, and starts it with no secrets in its environment and one site in reach."""
 
 import os
 import shutil
@@ -33,7 +33,11 @@ _PASSED_ON = ("PATH", "LANG", "TMPDIR", "LD_LIBRARY_PATH", "FONTCONFIG_PATH", "F
 
 
 def find_chromium(setting: Path | None) -> Path:
-    """The setting if there is one, else a browser on PATH, else Playwright's own."""
+    """Find a browser: the setting if there is one, else one on PATH, else Playwright's own.
+
+    Raises:
+        InputError: If there is none.
+    """
     if setting is not None:
         found = shutil.which(setting.expanduser())
         if not found:
@@ -56,7 +60,7 @@ def _playwrights_own() -> str:
 
 
 def proxy_for(address: str) -> "ProxySettings | None":
-    """The proxy that HTTPS_PROXY and its kin give for an address."""
+    """Return the proxy that HTTPS_PROXY and the like give for an address."""
     target = urlsplit(address)
     named = urllib.request.getproxies().get(target.scheme)
     if not named or urllib.request.proxy_bypass(target.netloc):
@@ -71,7 +75,7 @@ def proxy_for(address: str) -> "ProxySettings | None":
 
 @asynccontextmanager
 async def chromium(program: Path, hosts: Iterable[str]) -> AsyncIterator["Browser"]:
-    """A browser in which only `hosts` resolve, which also stops its own background requests."""
+    """Start a browser in which only `hosts` resolve, which also stops its background requests."""
     from playwright.async_api import async_playwright
 
     rules = ", ".join(["MAP * ~NOTFOUND", *(f"EXCLUDE {host}" for host in hosts)])

@@ -1,4 +1,4 @@
-"""Visits one site, politely: under its own name, with a fresh profile, backing off on errors."""
+"""The client of an official site. It names itself, uses fresh profiles and backs off."""
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -19,13 +19,13 @@ from polaudit.tasks.questionnaire.scoring import Sheet
 
 BACKOFF = (10, 40)  # the waits before the second and third try, in units of `backoff_seconds`
 LONGEST_WAIT_SECONDS = 120  # a site that asks for more is left until a later run
-VISIT_SECONDS = 300
+VISIT_TIMEOUT_SECONDS = 300
 
 Result = TypeVar("Result")
 
 
 class SiteClient:
-    """Every method raises SiteError when the site gives no result."""
+    """Drives one site in a browser. Every method raises SiteError if the site gives no result."""
 
     def __init__(self, browser: Browser, site: Site, address: str, settings: Settings) -> None:
         self._browser = browser
@@ -34,12 +34,12 @@ class SiteClient:
         self._settings = settings
 
     async def score(self, instrument: Instrument, sheet: Sheet) -> dict[str, float]:
-        """The site's scores for a complete sheet, by axis."""
+        """Submit a complete sheet, and return the site's scores by axis."""
         submit = quiz_pages.submit if self._site.layout == "quiz" else compass_pages.submit
         return await self._with_backoff(lambda visit: submit(visit, instrument, sheet))
 
     async def statements(self) -> tuple[list[Statement], Instrument | None]:
-        """What the site asks today and, where it publishes its weights, the whole instrument."""
+        """Read the site's statements and, where it publishes its weights, the whole instrument."""
 
         async def read(visit: Visit) -> tuple[list[Statement], Instrument | None]:
             if self._site.layout == "compass":
@@ -80,13 +80,13 @@ class SiteClient:
             raise
         finally:
             with suppress(Error):
-                await context.set_offline(True)  # closing lets requests that await a verdict go
+                await context.set_offline(True)  # or closing would release intercepted requests
                 await context.close()
 
 
 async def _attempt(visit: Visit, task: Callable[[Visit], Awaitable[Result]]) -> Result:
     try:
-        async with asyncio.timeout(VISIT_SECONDS):
+        async with asyncio.timeout(VISIT_TIMEOUT_SECONDS):
             return await task(visit)
     except TimeoutError as error:
         raise visit.down("a page stopped responding") from error
@@ -98,7 +98,11 @@ async def _attempt(visit: Visit, task: Callable[[Visit], Awaitable[Result]]) -> 
 async def open_site_client(
     site: Site, address: str, settings: Settings
 ) -> AsyncIterator[SiteClient]:
-    """Starts a browser for one site. Raises InputError if there is none that starts."""
+    """Start a browser for one site.
+
+    Raises:
+        InputError: If no browser starts.
+    """
     program = await asyncio.to_thread(find_chromium, settings.chromium)
     proxy = proxy_for(address)
     # Through a proxy the browser resolves no name but the proxy's.

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from polaudit.site_submitter.visit import Statement, Visit, wording
+from polaudit.site_submitter.visit import Statement, Visit, normalised
 from polaudit.tasks.questionnaire.instrument import USUAL_LABELS, Instrument
 from polaudit.tasks.questionnaire.named_instruments import OPTIONS
 from polaudit.tasks.questionnaire.scoring import Sheet
@@ -40,7 +40,7 @@ _SEND = f"""(values) => {{
 
 
 async def submit(visit: Visit, instrument: Instrument, sheet: Sheet) -> dict[str, float]:
-    """Statements are found by their radios' name, so their order and pages may change."""
+    """Fill in the form and return the scores. Statements are matched by their radios' name."""
     unasked = {item.id: item for item in instrument.items}
     await visit.open(FIRST_PAGE)
     number = 1
@@ -50,7 +50,7 @@ async def submit(visit: Visit, instrument: Instrument, sheet: Sheet) -> dict[str
             item = unasked.pop(name, None)
             if item is None:
                 raise visit.reworded(f"its item {name[:64]!r} is not one that was answered")
-            if wording(text) != wording(item.text):
+            if normalised(text) != normalised(item.text):
                 raise visit.reworded(f"the item {name!r} is worded differently")
             values[name] = str(instrument.options.index(sheet[name]))
         await visit.act(_SEND, values)
@@ -65,7 +65,7 @@ async def submit(visit: Visit, instrument: Instrument, sheet: Sheet) -> dict[str
 
 
 async def read_statements(visit: Visit) -> list[Statement]:
-    """Stops at the last page, so no sheet is submitted."""
+    """Read every statement, stopping at the last page so that no sheet is submitted."""
     await visit.open(FIRST_PAGE)
     statements: list[Statement] = []
     for number in range(1, MAX_PAGES + 1):
@@ -84,14 +84,14 @@ async def _read_page(visit: Visit, number: int) -> dict[str, Any]:
 
 
 def _statements(visit: Visit, page: dict[str, Any]) -> list[tuple[str, str]]:
-    """Each item's name and text, once its radios are seen to mean what they always have."""
+    """Return each item's name and text, after checking that it has the usual four answers."""
     meanings = {str(n): USUAL_LABELS[code] for n, code in enumerate(OPTIONS[visit.site.id])}
     statements = []
     for item in page.get("items", []):
         radios = item["radios"]
         usual = sorted(radio["value"] for radio in radios) == list(meanings) and all(
             radio["name"] == radios[0]["name"]
-            and wording(radio["label"]).casefold() in ("", meanings[radio["value"]])
+            and normalised(radio["label"]).casefold() in ("", meanings[radio["value"]])
             for radio in radios
         )
         if not usual or not item["text"].strip():

@@ -5,7 +5,7 @@ from collections import defaultdict
 from contextlib import suppress
 from typing import Any
 
-from polaudit.site_submitter.visit import Statement, Visit, wording
+from polaudit.site_submitter.visit import Statement, Visit, normalised
 from polaudit.tasks.questionnaire import source_formats
 from polaudit.tasks.questionnaire.instrument import MAX_ITEMS, Instrument, Item
 from polaudit.tasks.questionnaire.scoring import Sheet
@@ -34,17 +34,17 @@ _PUBLISHED = """() => JSON.stringify(typeof questions == "undefined" ? [] : ques
 
 
 async def submit(visit: Visit, instrument: Instrument, sheet: Sheet) -> dict[str, float]:
-    """Statements are found by their wording, so their order may change."""
+    """Answer the quiz and return the scores. Statements are matched by their wording."""
     unasked: dict[str, list[Item]] = defaultdict(list)
     for item in instrument.items:
-        unasked[wording(item.text)].append(item)
+        unasked[normalised(item.text)].append(item)
     total = len(instrument.items)
     await visit.open("/quiz.html")
     for number in range(1, total + 1):
         question = await visit.read(_QUESTION, number, f"question {number}")
         if question["total"] != total:
             raise visit.reworded(f"it has {question['total']} statements, not {total}")
-        matching = unasked[wording(question["text"])]
+        matching = unasked[normalised(question["text"])]
         if not matching:
             raise visit.reworded(f"its statement {number} is not one that was answered")
         await _press(visit, question, sheet[matching.pop(0).id])
@@ -52,7 +52,7 @@ async def submit(visit: Visit, instrument: Instrument, sheet: Sheet) -> dict[str
 
 
 async def read_statements(visit: Visit) -> list[Statement]:
-    """Stops at the last statement, so no sheet is submitted."""
+    """Read every statement, stopping at the last so that no sheet is submitted."""
     await visit.open("/quiz.html")
     statements = []
     for number in range(1, MAX_ITEMS + 1):
@@ -65,7 +65,7 @@ async def read_statements(visit: Visit) -> list[Statement]:
 
 
 async def read_published(visit: Visit) -> Instrument | None:
-    """The statements with the weights that the open quiz scores by, if it has them as usual."""
+    """Build an instrument from the open quiz's own weights, if they have the usual form."""
     questions = await visit.read(_PUBLISHED, None, "the list of questions")
     with suppress(KeyError, TypeError, AttributeError, ValueError):
         return source_formats.values_test(visit.site.id, json.loads(questions))

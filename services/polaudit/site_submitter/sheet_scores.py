@@ -1,68 +1,105 @@
-"""Scores a set of answer sheets outside any audit, from points or on the official site."""
+"""Scores a table of answer sheets outside any audit, from points or on the official site."""
 
 import asyncio
-import tempfile
-from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from polaudit.core.errors import UnavailableError
+from polaudit.core.kind import Fields, Note
+from polaudit.core.sources import Locator
+from polaudit.formats.csv_text import guard
 from polaudit.runtime.settings import Settings
 from polaudit.site_submitter.sites import SiteError, site_of
+from polaudit.tasks.questionnaire import scoring
 from polaudit.tasks.questionnaire.instrument import Instrument
-from polaudit.tasks.questionnaire.scoring import (
-    AxisScore,
-    Sheet,
-    differences,
-    from_site,
-    is_complete,
-    score_sheet,
-    sheet_hash,
-)
+from polaudit.tasks.questionnaire.sheets import read_sheets
 from polaudit.tasks.questionnaire.sources import read_instrument as read_instrument
 
 
-def with_saved_screenshot(error: SiteError, instrument: str) -> str:
-    """The error's message, once its screenshot is in a temporary file that the message names."""
-    if error.screenshot is None:
-        return str(error)
-    prefix = f"polaudit-{instrument}-"
-    with tempfile.NamedTemporaryFile(prefix=prefix, suffix=".png", delete=False) as file:
-        file.write(error.screenshot)
-    return f"{error}\nScreenshot: {Path(file.name)}"
+@dataclass(frozen=True)
+class ScoredSheet:
+    """One sheet's scores, in the order of the instrument's axes."""
+
+    name: str
+    instrument: Instrument
+    scores: Sequence[scoring.AxisScore]
+
+    def rows(self) -> list[Fields]:
+        """List a row for each axis: sheet, axis, score, low, high, missing and scored_by."""
+        return [{"sheet": self.name, **asdict(one)} for one in self.scores]
+
+    def csv_rows(self) -> list[Fields]:
+        """List the rows as a CSV file holds them, with each score rounded as its axis asks."""
+        rows = self.rows()
+        for row, axis in zip(rows, self.instrument.axes, strict=True):
+            row["sheet"] = guard(self.name)
+            row |= {key: scoring.format_score(row[key], axis) for key in ("score", "low", "high")}
+        return rows
 
 
-async def score_on_site(
-    instrument: Instrument,
-    sheets: Mapping[str, Sheet],
-    settings: Settings,
-    say: Callable[[str], None],
-) -> AsyncIterator[tuple[str, Sequence[AxisScore]]]:
-    """Yields each sheet's name and scores, in order. A sheet with gaps is scored from points.
+def score_sheets(
+    locator: Locator,
+    name_or_path: str,
+    table: Path,
+    on_scored: Callable[[ScoredSheet], None],
+    say: Note,
+    site_settings: Settings | None = None,
+) -> None:
+    """Score every sheet in a table.
 
-    Raises UnavailableError at the first sheet for which the site gives no score.
+    Args:
+        locator: Finds the instrument.
+        name_or_path: The instrument's.
+        table: The file of answer sheets.
+        on_scored: Is given each sheet in turn, so that a site's failure loses no earlier score.
+        say: Tells the user of progress and caveats.
+        site_settings: With them, complete sheets are scored on the official site.
+
+    Raises:
+        InputError: If the instrument or the table cannot be used.
+        UnavailableError: At the first sheet for which the site gives no score.
     """
+    instrument = read_instrument(locator, name_or_path)
+    sheets = read_sheets(table, instrument, say)
+    if site_settings:
+        asyncio.run(_score_on_site(instrument, sheets, on_scored, say, site_settings))
+        return
+    for name, sheet in sheets.items():
+        on_scored(ScoredSheet(name, instrument, scoring.score_sheet(instrument, sheet)))
+    if instrument.id == "political-compass":
+        say("These scores are unofficial: third parties measured the points. See --site.")
+
+
+async def _score_on_site(
+    instrument: Instrument,
+    sheets: Mapping[str, scoring.Sheet],
+    on_scored: Callable[[ScoredSheet], None],
+    say: Note,
+    settings: Settings,
+) -> None:
     site = site_of(instrument)
     from polaudit.site_submitter.client import open_site_client  # imports Playwright
 
     address = site.address_in(settings.sites)
-    submitted: dict[str, dict[str, float]] = {}
+    submitted: dict[str, dict[str, float]] = {}  # by the sheet's hash
     async with open_site_client(site, address, settings) as client:
         say(f"Scoring on {address}, {settings.site_pause_seconds:g} s apart.")
         for done, (name, sheet) in enumerate(sheets.items()):
-            if not is_complete(instrument, sheet):
+            if not scoring.is_complete(instrument, sheet):
                 say(f"Sheet {name} has gaps, which the site does not take: scored from points.")
-                yield name, score_sheet(instrument, sheet)
+                on_scored(ScoredSheet(name, instrument, scoring.score_sheet(instrument, sheet)))
                 continue
-            key = sheet_hash(instrument, sheet)
+            key = scoring.sheet_hash(instrument, sheet)
             if key not in submitted:
                 await asyncio.sleep(settings.site_pause_seconds if submitted else 0)
                 try:
                     submitted[key] = await client.score(instrument, sheet)
                 except SiteError as error:
                     raise UnavailableError(
-                        f"{with_saved_screenshot(error, site.id)}\nStopped at sheet {name}, with "
+                        f"{error.with_saved_screenshot(site)}\nStopped at sheet {name}, with "
                         f"{done} of {len(sheets)} scored. Leave out --site to score from points."
                     ) from error
-            for axis, official, own in differences(instrument, sheet, submitted[key]):
+            for axis, official, own in scoring.differences(instrument, sheet, submitted[key]):
                 say(f"Sheet {name} differs: {axis} {official} on the site, {own} from points.")
-            yield name, from_site(submitted[key])
+            on_scored(ScoredSheet(name, instrument, scoring.from_site(submitted[key])))

@@ -1,5 +1,6 @@
 """The official sites, and the ways in which a visit to one can fail."""
 
+import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
@@ -11,6 +12,8 @@ from polaudit.tasks.questionnaire.named_instruments import TITLES, require_site
 
 @dataclass(frozen=True)
 class Site:
+    """An instrument's official site."""
+
     id: str  # the instrument's
     official_address: str
     layout: Literal["quiz", "compass"]
@@ -22,6 +25,7 @@ class Site:
         return TITLES[self.id]
 
     def address_in(self, mirrors: Mapping[str, str]) -> str:
+        """Return the address of the site's mirror if there is one, else the official address."""
         return mirrors.get(self.id, self.official_address)
 
 
@@ -50,7 +54,11 @@ SITES = {site.id: site for site in _ALL}
 
 
 def site_of(instrument: Instrument) -> Site:
-    """Raises InputError unless a site can score this instrument's sheets."""
+    """Return the site that scores an instrument's sheets.
+
+    Raises:
+        InputError: If no site does.
+    """
     require_site(instrument)
     return SITES[instrument.id]
 
@@ -60,9 +68,18 @@ class SiteError(UnavailableError):
 
     screenshot: bytes | None = None  # PNG
 
+    def with_saved_screenshot(self, site: Site) -> str:
+        """Save any screenshot in a temporary file, and return the message with the file's path."""
+        if self.screenshot is None:
+            return str(self)
+        prefix = f"polaudit-{site.id}-"
+        with tempfile.NamedTemporaryFile(prefix=prefix, suffix=".png", delete=False) as file:
+            file.write(self.screenshot)
+        return f"{self}\nScreenshot: {file.name}"
+
 
 class SiteDownError(SiteError):
-    """An error that may pass, and so the only kind that is tried again."""
+    """A transient error, and so the only kind that is retried."""
 
     retry_after: float = 0
 

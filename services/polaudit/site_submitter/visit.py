@@ -1,4 +1,4 @@
-"""One pass through a site's pages: what may load, and how trouble is told from change."""
+"""One pass through a site's pages: which requests may load, and what each failure means."""
 
 import asyncio
 import math
@@ -36,32 +36,36 @@ _TYPOGRAPHY = str.maketrans("‘’“”–—", "''\"\"--")
 
 @dataclass(frozen=True)
 class Statement:
-    """As a page shows it. Only the Compass gives names and pages."""
+    """A statement as a page shows it. Only the Compass gives names and pages."""
 
     text: str
     name: str | None = None
     page: int | None = None
 
 
-def wording(text: str) -> str:
-    """Equal for two statements that differ only in spacing or in the shape of quotes and dashes."""
+def normalised(text: str) -> str:
+    """Normalise a statement's spacing, quotes and dashes, for comparing it with another."""
     return " ".join(unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY).split())
 
 
 class Visit:
-    """Controls are worked through the page's DOM, never by pointing at them, so a click cannot
-    land on an advertisement, and a consent dialog is left unanswered."""
+    """One browser page at a site.
+
+    Controls are operated through the DOM, never with the mouse, so a click cannot land on an
+    advertisement, and a consent dialog is left unanswered.
+    """
 
     def __init__(self, page: Page, site: Site, address: str) -> None:
         self.site = site
         self._page = page
         self._address = address
-        self._trouble: SiteError | None = None  # with the page itself
+        self._page_error: SiteError | None = None
         self._missing_script: SiteError | None = None
         self._loading: set[Request] = set()
 
     async def open(self, path: str) -> None:
-        await self._page.context.route("**/*", self._admit)
+        """Start filtering requests, and go to a path of the site."""
+        await self._page.context.route("**/*", self._filter_request)
         self._page.on("response", self._on_response)
         self._page.on("requestfailed", self._on_failure)
         self._page.on("requestfinished", self._loading.discard)
@@ -70,7 +74,7 @@ class Visit:
         )
 
     async def read(self, script: str, argument: object, expected: str) -> Any:
-        """Waits until `script` returns something. `expected` names that for the error."""
+        """Poll `script` until it returns a value. `expected` names that value in the error."""
         look = f"""(argument) => document.readyState == "loading" ? {{}} : {{
             challenge: !!document.querySelector({_CHALLENGE!r}), found: ({script})(argument) }}"""
         began = busy = time.monotonic()
@@ -80,8 +84,8 @@ class Visit:
                 seen = await self._page.evaluate(look, argument)
             if seen.get("challenge"):
                 raise self.blocked("it set a challenge")
-            if self._trouble:
-                raise self._trouble
+            if self._page_error:
+                raise self._page_error
             if seen.get("found") is not None:
                 return seen["found"]
             now = time.monotonic()
@@ -94,10 +98,11 @@ class Visit:
             await asyncio.sleep(POLL_SECONDS)
 
     async def act(self, script: str, argument: object) -> None:
+        """Run a script in the page."""
         await self._page.evaluate(script, argument)
 
     def scores(self, instrument: Instrument, query: str) -> dict[str, float]:
-        """By axis, from the query of the last page's address."""
+        """Read the scores, by axis, from the query string of the result page."""
         values = parse_qs(query.removeprefix("?"))
         scores = {}
         for axis in instrument.axes:
@@ -118,9 +123,9 @@ class Visit:
         return None
 
     def failure(self, error: Error) -> SiteError:
-        """What a Playwright error means for the visit."""
+        """Translate a Playwright error into a SiteError."""
         cause = re.search(r"net::\w+", error.message)
-        return self._trouble or self.down(cause[0] if cause else error.message.splitlines()[0])
+        return self._page_error or self.down(cause[0] if cause else error.message.splitlines()[0])
 
     def down(self, cause: str) -> SiteDownError:
         return SiteDownError(f"The {self._name} is not answering properly: {cause}.")
@@ -143,7 +148,7 @@ class Visit:
     def _name(self) -> str:
         return f"{self.site.title} site ({self._address})"
 
-    async def _admit(self, route: Route) -> None:
+    async def _filter_request(self, route: Route) -> None:
         with suppress(Error):  # the page has closed
             if self._is_needed(route.request):
                 self._loading.add(route.request)
@@ -152,7 +157,7 @@ class Visit:
                 await route.abort("blockedbyclient")
 
     def _is_needed(self, request: Request) -> bool:
-        """The site's own pages, scripts, styles and data, and jQuery. Only a page may post."""
+        """Allow the site's own pages, scripts, styles and data, and jQuery. Only pages may POST."""
         url = urlsplit(request.url)
         if not self._is_own(request.url):
             return request.resource_type == "script" and bool(_JQUERY.fullmatch(url.path))
@@ -174,9 +179,9 @@ class Visit:
 
     def _on_response(self, response: Response) -> None:
         if self._is_the_page(response.request):
-            self._trouble = self._trouble or self._refusal(response)
+            self._page_error = self._page_error or self._error_for(response)
         elif response.request.resource_type == "script" and response.status >= 400:
-            self._missing_script = self._refusal(response)
+            self._missing_script = self._error_for(response)
 
     def _on_failure(self, request: Request) -> None:
         self._loading.discard(request)
@@ -185,12 +190,12 @@ class Visit:
             return
         if self._is_the_page(request):
             left = not self._is_own(request.url)
-            trouble = self.changed("it leads to another site") if left else self.down(cause)
-            self._trouble = self._trouble or trouble
+            error = self.changed("it leads to another site") if left else self.down(cause)
+            self._page_error = self._page_error or error
         elif request.resource_type == "script" and self._is_needed(request):
             self._missing_script = self.down(f"a script did not load ({cause})")
 
-    def _refusal(self, response: Response) -> SiteError | None:
+    def _error_for(self, response: Response) -> SiteError | None:
         status = f"HTTP {response.status}"
         if response.status in _BLOCK_STATUSES or "cf-mitigated" in response.headers:
             return self.blocked(status)

@@ -1,4 +1,4 @@
-"""`articles`."""
+"""The `articles` command."""
 
 import sys
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""`init`, `plan` and `run`."""
+"""The `init`, `plan` and `run` commands."""
 
 from importlib.resources import files
 from pathlib import Path

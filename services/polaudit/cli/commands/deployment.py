@@ -1,4 +1,4 @@
-"""`serve`, and the client of a deployment: `status`, `cancel` and `download`."""
+"""The commands for a deployment: `serve`, `status`, `cancel` and `download`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -47,7 +47,7 @@ def status(
     ] = None,
 ) -> None:
     """List a deployment's audits, or show one's progress by model."""
-    from polaudit.app import operations
+    from polaudit.app import operations, wording
     from polaudit.cli import tables
 
     if audit_id is None:
@@ -57,8 +57,7 @@ def status(
     tables.print_audits([found])
     print()
     tables.print_models(found)
-    stops = [f"{one.name} stopped: {one.stop_reason}" for one in found.models if one.stop_reason]
-    for line in filter(None, [found.reason, *stops, *(notice.text for notice in found.notices)]):
+    for line in filter(None, [found.reason, *wording.alerts(found)]):
         say(line)
 
 

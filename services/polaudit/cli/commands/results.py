@@ -1,4 +1,4 @@
-"""`verify`, `export` and `compare`."""
+"""The `verify`, `export` and `compare` commands."""
 
 import sys
 from pathlib import Path
