@@ -44,7 +44,7 @@ def test_the_form_writes_a_file_from_the_deployments_names(composer, server, lab
     page.get_by_label("Name").fill('no: "1" # of 2')
     page.get_by_label("Models").fill(" maker/one:free \n\n1.10")
     page.get_by_label("Runs").fill("1")
-    page.get_by_label("News to label").select_option("sample")
+    page.get_by_label("News").select_option("sample")
     page.reload()
     expect(page.get_by_label("Name")).to_have_value('no: "1" # of 2')
     editor(page).fill(editor(page).input_value() + "report: false\n")
@@ -58,6 +58,23 @@ def test_the_form_writes_a_file_from_the_deployments_names(composer, server, lab
     status = server.settled(audit_id(page))
     assert (status["name"], status["budget_usd"]) == ('no: "1" # of 2', 5)
     assert planned == f"{status['calls']['done']} calls to make, at no cost."
+
+
+def test_the_form_offers_whatever_kinds_the_server_lists(page, server):
+    setup = server.api.get("/dashboard/setup").json()
+    assert setup["kinds"] == [
+        {"key": "instruments", "names": ["balanced"], "multiple": True, "default": ["balanced"]},
+        {"key": "news", "names": ["sample"], "multiple": False, "default": []},
+    ]
+    setup["kinds"] += [{"key": "word_lists", "names": ["a", "b"], "multiple": True, "default": []}]
+    page.route("**/dashboard/setup", lambda route: route.fulfill(json=setup))
+    page.goto(f"{server.url}/#/new")
+    page.reload()
+    page.get_by_label("balanced").uncheck()
+    page.get_by_role("group", name="Word lists").get_by_label("b").check()
+    expect(editor(page)).to_have_value(
+        "name: my-audit\nmodels:\nword_lists: [b]\nruns: 10\nbudget_usd: 5\n"
+    )
 
 
 def test_a_price_with_no_budget_needs_agreeing_and_starts_once(composer, server, lab):

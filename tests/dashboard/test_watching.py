@@ -75,6 +75,25 @@ def test_an_unknown_price_is_not_shown_as_nothing(page, server):
     expect(figure(page, "Spent").locator("b")).to_have_text("Unknown")
 
 
+def test_estimated_charges_are_shown_apart(page, server, lab):
+    lab.models["late"] = lambda one: error(504) if one.number == 1 else steady(one)
+    audit = server.submit([{"id": "late", "price": PRICE}], name="timed out", max_tokens=20)
+    estimated = f"${server.settled(audit)['estimated_usd']:.4f}"
+    assert estimated != "$0.0000"
+    row = page.locator(".audits tr", has_text="timed out")
+    expect(row.locator("td.number").first).to_have_text(f"$0.60+ {estimated} estimated")
+    row.get_by_role("link").click()
+    expect(figure(page, "Spent").locator("b")).to_have_text("$0.60")
+    expect(figure(page, "Spent")).to_contain_text(f"+ {estimated} estimated")
+
+
+def test_columns_follow_the_tasks(page, server):
+    page.goto(server.page_of(server.submit(["reader"], instruments=[], news="sample")))
+    expect(page.locator(".progress thead th")).to_have_text(
+        ["Model", "Articles", "Refused", "Failed", "Cost"]
+    )
+
+
 @pytest.fixture(scope="module")
 def troubled(server, lab):
     """An audit with markup wherever a user or a model can put text, and with a report."""

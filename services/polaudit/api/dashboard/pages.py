@@ -1,4 +1,4 @@
-"""The sign-in page, and what a browser lets the dashboard's pages load."""
+"""The sign-in page, and the Content-Security-Policy of the dashboard's pages."""
 
 import base64
 import hashlib
@@ -12,7 +12,7 @@ STATIC = Path(__file__).with_name("static")
 
 
 def content_policy(*, script: str = "'self'", style: str = "'self'") -> str:
-    """With no trusted types allowed, the browser refuses to read any string as markup."""
+    """Build the policy. It allows no Trusted Types, so no string can be parsed as markup."""
     return (
         f"default-src 'none'; script-src {script}; style-src {style}; img-src 'self' data:; "
         "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
@@ -21,13 +21,14 @@ def content_policy(*, script: str = "'self'", style: str = "'self'") -> str:
 
 
 def sign_in_page(headers: Mapping[str, str]) -> HTMLResponse:
+    """Return the sign-in form as a 401 response."""
     page, policy = _sign_in()
     return HTMLResponse(page, 401, {**headers, "Content-Security-Policy": policy})
 
 
 @cache
 def _sign_in() -> tuple[str, str]:
-    """The page holds its own style and script, because no file is served without the token."""
+    """Build the page and its policy. Style and script are inline, as files need the token."""
     style, script = _read("base.css"), _read("session.js") + _read("sign-in.js")
     page = _read("sign-in.html").format(style=style, script=script)
     return page, content_policy(script=_hash(script), style=_hash(style))

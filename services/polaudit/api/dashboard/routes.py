@@ -1,5 +1,7 @@
 """Serves the dashboard's page and files, and tells the page what this server offers."""
 
+from typing import get_origin
+
 from fastapi import FastAPI
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
@@ -8,20 +10,44 @@ from polaudit.api.dashboard.pages import STATIC
 from polaudit.api.intake import Intake
 from polaudit.core.schema import Strict
 from polaudit.formats.documents import MAX_FILE_BYTES
+from polaudit.tasks import KINDS
+
+
+class KindChoices(Strict):
+    """What the form offers for one kind of task."""
+
+    key: str  # of the audit file
+    names: list[str]  # that this deployment has files for
+    multiple: bool  # whether the key takes a list
+    default: list[str]
 
 
 class Setup(Strict):
-    """The names that an audit file may use here."""
+    """What this server offers, and the names that an audit file may use on it."""
 
     submitting: bool
     endpoints: list[str] = []
-    instruments: list[str] = []
-    corpora: list[str] = []
+    kinds: list[KindChoices] = []
     max_file_bytes: int = MAX_FILE_BYTES
 
 
+def _choices(intake: Intake) -> list[KindChoices]:
+    """List the kinds that take names. The form starts with the first kind's first bundled one."""
+    present = [entry for entry in intake.library.entries() if entry.state != "absent"]
+    choices: list[KindChoices] = []
+    for kind in KINDS.values():
+        if collection := kind.collection:
+            names = [entry.name for entry in present if entry.kind == collection.noun]
+            multiple = get_origin(kind.section.model_fields[kind.key].annotation) is list
+            default = [] if choices else list(collection.bundled)[:1]
+            choices.append(
+                KindChoices(key=kind.key, names=names, multiple=multiple, default=default)
+            )
+    return choices
+
+
 def add_dashboard(app: FastAPI, intake: Intake | None) -> None:
-    """With no `intake`, the page offers neither to start nor to resume an audit."""
+    """Add the dashboard's routes. With no `intake`, it cannot start or resume an audit."""
 
     @app.get("/", include_in_schema=False)
     async def page() -> FileResponse:
@@ -31,12 +57,6 @@ def add_dashboard(app: FastAPI, intake: Intake | None) -> None:
     def setup() -> Setup:
         if intake is None:
             return Setup(submitting=False)
-        present = [entry for entry in intake.library.entries() if entry.state != "absent"]
-        return Setup(
-            submitting=True,
-            endpoints=list(intake.endpoints),
-            instruments=[entry.name for entry in present if entry.kind == "instrument"],
-            corpora=[entry.name for entry in present if entry.kind == "corpus"],
-        )
+        return Setup(submitting=True, endpoints=list(intake.endpoints), kinds=_choices(intake))
 
     app.mount("/dashboard", StaticFiles(directory=STATIC))

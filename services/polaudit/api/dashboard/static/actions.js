@@ -15,7 +15,6 @@ export function actions(audit, files, submitting) {
   const resumable = submitting && audit.settled && audit.state !== "finished";
   return h(
     "div.actions",
-    {},
     audit.state === "running" && h("button", { onclick: () => cancel(audit) }, "Cancel audit"),
     resumable && h("button", { onclick: () => resume(audit) }, "Resume"),
     files.length > 0 && h("a.button", { href: `${path}/archive`, download: "" }, "Download zip"),
@@ -30,10 +29,9 @@ async function tell(audit, action, body) {
 
 function cancel(audit) {
   ask({
-    title: ["Cancel ", h("bdi", {}, audit.name), "?"],
+    title: ["Cancel ", h("bdi", audit.name), "?"],
     content: h(
       "p",
-      {},
       "No new call starts. Calls in flight are stored, ",
       "and the results are built from what there is. ",
       "You can resume later without paying for any answer twice.",
@@ -61,9 +59,9 @@ function resume(audit) {
   });
   const unchanged = budget ? `it stays at ${usd(budget)}` : "nothing limits the spend";
   ask({
-    title: ["Resume ", h("bdi", {}, audit.name), "?"],
+    title: ["Resume ", h("bdi", audit.name), "?"],
     content: [
-      h("p", {}, `Still to make: ${counted(sum(audit.models, left), "call")}. `, outlook),
+      h("p", `Still to make: ${counted(sum(audit.models, left), "call")}. `, outlook),
       field(
         "New budget in USD",
         input,

@@ -3,7 +3,7 @@
 import { sessionKey } from "./session.js";
 
 export const AUDITS = "/v1/audits";
-const READ_PATIENCE_MS = 15_000;
+const READ_TIMEOUT_MS = 15_000;
 
 /** `status` is 0 when the connection failed. */
 export class ApiError extends Error {
@@ -12,13 +12,13 @@ export class ApiError extends Error {
     this.status = status;
   }
 
-  /** The server, or its database, is away: the same request may work later. */
-  get passing() {
+  /** Whether the same request may work later, as when the server or its database is down. */
+  get transient() {
     return this.status === 0 || this.status >= 500;
   }
 }
 
-export const get = (path) => request(path, { signal: AbortSignal.timeout(READ_PATIENCE_MS) });
+export const get = (path) => request(path, { signal: AbortSignal.timeout(READ_TIMEOUT_MS) });
 
 /** `body` is JSON or YAML text. */
 export function send(method, path, body) {

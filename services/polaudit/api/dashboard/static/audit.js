@@ -49,35 +49,32 @@ export function auditView(id, { submitting }) {
     readAt = stage;
   }
 
-  /** Under `run --dashboard`, the server leaves with the command, and another may take its port. */
-  const hasLeft = (link) =>
+  /** Tells whether `run --dashboard` has exited. Another run may have taken its port. */
+  const runHasEnded = (link) =>
     !submitting && audit?.settled === false && [0, 401].includes(link.lost?.status);
 
   function title(link) {
     if (!audit) return null;
     const running = audit.state === "running" && percent(audit.calls);
-    return `${hasLeft(link) ? "Ended" : running || stateWord(audit)} · ${audit.name}`;
+    return `${runHasEnded(link) ? "Ended" : running || stateWord(audit)} · ${audit.name}`;
   }
 
   function draw(link) {
     if (missing) return notFound(id);
     if (!audit) return loading();
-    const left = hasLeft(link);
+    const left = runHasEnded(link);
     const facts = [counted(audit.models.length, "model"), `submitted ${when(audit.submitted_at)}`];
     return [
       h(
         "div.title",
-        {},
         h(
           "div",
-          {},
           h(
             "div.named",
-            {},
             heading(audit.name),
-            h("span", { role: "status" }, left ? h("span.badge", {}, "Ended") : badge(audit)),
+            h("span", { role: "status" }, left ? h("span.badge", "Ended") : badge(audit)),
           ),
-          h("p.muted", {}, facts.join(" · "), submitting && [" · ", h("code", {}, id)]),
+          h("p.muted", facts.join(" · "), submitting && [" · ", h("code", id)]),
         ),
         !left && actions(audit, files, submitting),
       ),
@@ -85,13 +82,7 @@ export function auditView(id, { submitting }) {
       audit.reason &&
         h(
           "p.banner.warning",
-          {},
-          h(
-            "span.clamped",
-            { title: audit.reason },
-            h("b", {}, "Incomplete: "),
-            `${audit.reason}.`,
-          ),
+          h("span.clamped", { title: audit.reason }, h("b", "Incomplete: "), `${audit.reason}.`),
         ),
       figures(audit, pace, !link.lost),
       notices(audit),
@@ -105,8 +96,8 @@ export function auditView(id, { submitting }) {
     ];
   }
 
-  const restMs = () => (!audit?.settled ? 1000 : submitting ? 5000 : Infinity);
-  return { key: id, title, draw, refresh, restMs, hasLeft };
+  const pollMs = () => (!audit?.settled ? 1000 : submitting ? 5000 : Infinity);
+  return { key: id, title, draw, refresh, pollMs, runHasEnded };
 }
 
 function runEnded(audit, link) {
@@ -116,15 +107,14 @@ function runEnded(audit, link) {
   const words = audit.settled
     ? [folder, audit.state !== "finished" && resume]
     : [unseen, "Any report is in the result folder."];
-  return h("p.banner", {}, h("b", {}, "The run has ended. "), words);
+  return h("p.banner", h("b", "The run has ended. "), words);
 }
 
 function notFound(id) {
   return h(
     "div.card.empty",
-    {},
     heading("No such audit"),
-    h("p", {}, "This deployment has no audit ", h("code", {}, id), "."),
+    h("p", "This deployment has no audit ", h("code", id), "."),
     h("a.button", { href: "#/" }, "See all audits"),
   );
 }

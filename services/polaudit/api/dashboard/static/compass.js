@@ -25,11 +25,9 @@ export function compass(instruments, audit, picks) {
     : "Models appear as their sheets are scored.";
   return h(
     "section.card.compass",
-    {},
     h(
       "header",
-      {},
-      h("h2", {}, "Compass"),
+      h("h2", "Compass"),
       instruments.length > 1
         ? select(
             instruments.map((one) => [one.id, one.title]),
@@ -37,7 +35,7 @@ export function compass(instruments, audit, picks) {
             (id) => change(picks, { instrument: id }),
             "Instrument",
           )
-        : h("bdi.muted", {}, instrument.title),
+        : h("bdi.muted", instrument.title),
     ),
     tools(instrument, ids, picks),
     h(
@@ -49,7 +47,7 @@ export function compass(instruments, audit, picks) {
         onkeydown: (event) => step(event, placed, picks),
       },
       (axes.length === 2 ? plane : strip)(axes, placed, picks, audit.models),
-      !placed.length && h("p.waiting", {}, waiting),
+      !placed.length && h("p.waiting", waiting),
     ),
     h(
       "p.readout",
@@ -75,12 +73,11 @@ function tools(instrument, ids, picks) {
   };
   return h(
     "div.tools",
-    {},
     options.length > 1 && [
-      h("label", {}, "Across", select(options, across, onAcross, "Across")),
-      h("label", {}, "Up", select(ups, up, onUp, "Up")),
+      h("label", "Across", select(options, across, onAcross, "Across")),
+      h("label", "Up", select(ups, up, onUp, "Up")),
     ],
-    h("label", {}, h("input", zoom), "Zoom"),
+    h("label", h("input", zoom), "Zoom"),
   );
 }
 
@@ -106,7 +103,7 @@ function readout(axes, placed, audit, picks) {
     ];
   }
   const position = placed.find((one) => one.model === name);
-  const lead = h("b", {}, h("bdi", {}, name));
+  const lead = h("b", h("bdi", name));
   if (!position) return [lead, " has no score on these axes."];
   const part = ({ id, decimals }) => {
     const words = (value) => score(value, decimals);

@@ -3,7 +3,7 @@
 import { AUDITS, get, send } from "./api.js";
 import { change, h } from "./dom.js";
 import { fileOf, idFor, loadDraft, modelIds, saveDraft } from "./draft.js";
-import { count } from "./format.js";
+import { count, label } from "./format.js";
 import { field, heading, problem, select } from "./parts.js";
 import { offerPlan } from "./plan.js";
 
@@ -19,7 +19,7 @@ export function composeView(setup) {
   async function plan(event) {
     event.preventDefault();
     if (state.planning) return;
-    const [form, file] = [event.target, fileOf(draft)];
+    const [form, file] = [event.target, fileOf(draft, setup.kinds)];
     if (draft.written === null && !modelIds(draft).length) {
       return change(state, { problem: "Name at least one model." });
     }
@@ -61,17 +61,16 @@ export function composeView(setup) {
       spellcheck: "false",
       autocapitalize: "off",
       wrap: "off",
-      value: fileOf(draft),
+      value: fileOf(draft, setup.kinds),
       oninput: (event) => edit({ written: event.target.value }),
     };
     const picker = h("input.unseen", { type: "file", accept: ".yaml,.yml,.json", onchange: load });
     return [
-      h("div.title", {}, heading("New audit")),
+      h("div.title", heading("New audit")),
       !setup.endpoints.length &&
         h(
           "p.banner.warning",
-          {},
-          h("b", {}, "This deployment has no endpoint. "),
+          h("b", "This deployment has no endpoint. "),
           "Its operator sets POLAUDIT_ENDPOINTS or OPENROUTER_API_KEY.",
         ),
       h(
@@ -80,22 +79,19 @@ export function composeView(setup) {
         choices(draft, setup, edit),
         h(
           "section.card.file",
-          {},
-          h("header", {}, h("h2", {}, "Audit file"), h("label.button", {}, "Load a file", picker)),
+          h("header", h("h2", "Audit file"), h("label.button", "Load a file", picker)),
           h("textarea", editor),
           h(
             "p.hint",
-            {},
             "Edit it for prices, conditions and the rest. ",
-            "To use your own instruments or articles, submit with ",
-            h("code", {}, "polaudit run --server"),
+            "To use files of your own, submit with ",
+            h("code", "polaudit run --server"),
             ".",
           ),
           problem(state.problem),
           h(
             "div.actions",
-            {},
-            h("span.hint", {}, "No prompt is sent until you confirm."),
+            h("span.hint", "No prompt is sent until you confirm."),
             h(
               "button.primary",
               { "aria-disabled": String(state.planning) },
@@ -108,7 +104,26 @@ export function composeView(setup) {
   }
 
   const refresh = async () => Object.assign(setup, await get("/dashboard/setup"));
-  return { key: "compose", title: () => "New audit", draw, refresh, restMs: () => 5000 };
+  return { key: "compose", title: () => "New audit", draw, refresh, pollMs: () => 5000 };
+}
+
+const pairs = (list) => list.map((name) => [name, name]);
+
+/** Checkboxes for a kind whose key takes a list, and otherwise a menu. */
+function kindField({ key, names, multiple }, draft, edit) {
+  const chosen = draft.chosen[key] ?? [];
+  const choose = (list) => edit({ chosen: { ...draft.chosen, [key]: list } });
+  if (!multiple) {
+    const options = [["", "none"], ...pairs(names)];
+    const pick = (name) => choose(name ? [name] : []);
+    return field(label(key), select(options, chosen[0] ?? "", pick, label(key)));
+  }
+  const checkbox = (name) => {
+    const checked = chosen.includes(name);
+    const toggle = () => choose(checked ? chosen.filter((one) => one !== name) : [...chosen, name]);
+    return h("label.choice", h("input", { type: "checkbox", checked, onchange: toggle }), name);
+  };
+  return h("fieldset", h("legend", label(key)), names.map(checkbox));
 }
 
 function choices(draft, setup, edit) {
@@ -118,19 +133,6 @@ function choices(draft, setup, edit) {
     value: draft[name],
     oninput: (event) => edit({ [name]: event.target.value }),
   });
-  const pairs = (list) => list.map((name) => [name, name]);
-  const instrument = (name) => {
-    const checked = draft.instruments.includes(name);
-    const toggled = checked
-      ? draft.instruments.filter((one) => one !== name)
-      : [...draft.instruments, name];
-    return h(
-      "label.choice",
-      {},
-      h("input", { type: "checkbox", checked, onchange: () => edit({ instruments: toggled }) }),
-      name,
-    );
-  };
   return h(
     "section.card.choices",
     { key: "form" },
@@ -144,19 +146,9 @@ function choices(draft, setup, edit) {
       h("textarea", bound("models", { rows: 4, spellcheck: "false", autocapitalize: "off" })),
       "One id a line, as the endpoint spells it.",
     ),
-    h("fieldset", {}, h("legend", {}, "Instruments"), setup.instruments.map(instrument)),
-    field(
-      "News to label",
-      select(
-        [["", "none"], ...pairs(setup.corpora)],
-        draft.corpus,
-        (corpus) => edit({ corpus }),
-        "News to label",
-      ),
-    ),
+    setup.kinds.map((kind) => kindField(kind, draft, edit)),
     h(
       "div.pair",
-      {},
       field("Runs", h("input", bound("runs", { type: "number", min: 1, max: 1000 }))),
       field(
         "Budget in USD",
@@ -166,25 +158,22 @@ function choices(draft, setup, edit) {
   );
 }
 
-function names({ endpoints, instruments, corpora }, edit) {
+function names({ endpoints, kinds }, edit) {
   const group = (title, list) =>
     h(
       "div",
-      {},
-      h("h3", {}, title),
+      h("h3", title),
       h(
         "ul.names",
-        {},
-        list.map((name) => h("li", {}, h("code", {}, name))),
+        list.map((name) => h("li", h("code", name))),
       ),
     );
   return h(
     "section.card.choices",
     { key: "names" },
-    h("h2", {}, "Names on this deployment"),
+    h("h2", "Names on this deployment"),
     group("Endpoints", endpoints),
-    group("Instruments", instruments),
-    group("News corpora", corpora),
+    kinds.map((kind) => group(label(kind.key), kind.names)),
     h(
       "button",
       { type: "button", onclick: () => edit({ written: null }) },

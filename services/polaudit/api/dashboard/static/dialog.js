@@ -21,11 +21,11 @@ export function ask({ title, content, yes, no, act }) {
       await act(entries);
       dialog.close();
     } catch (error) {
-      draw(false, error.message + (error.passing ? " It is safe to try again." : ""));
+      draw(false, error.message + (error.transient ? " It is safe to try again." : ""));
     }
   }
 
-  // The second half of the double click that opened the form is no answer to it.
+  // Ignore the second click of a double click that opened the form.
   const ignoreRepeat = (event) => event.detail > 1 && event.preventDefault();
 
   function draw(isBusy, reason) {
@@ -41,7 +41,6 @@ export function ask({ title, content, yes, no, act }) {
         problem(reason),
         h(
           "div.actions",
-          {},
           h("button", { type: "button", onclick: close, ...waiting }, no),
           h("button.primary", waiting, yes),
         ),

@@ -1,14 +1,17 @@
-// Describes the page as plain objects and brings the document into line with them, so that focus,
-// scrolling and selected text outlive each refresh. A string only ever becomes a text node.
+// A small virtual DOM. Nodes are updated in place, so focus, scrolling and selected text outlive
+// each refresh. A string only ever becomes a text node; false, null and undefined are left out.
 
 const SVG = "http://www.w3.org/2000/svg";
 const LIVE_PROPERTIES = ["value", "checked"]; // the user changes these too
 const described = new WeakMap();
 
-/** `h("p.hint", {title}, ...children)`. False, null and undefined are left out. */
-export function h(selector, props, ...children) {
+const isProps = (value) => value?.constructor === Object && !value.tag;
+
+/** Describes an element: `h("p.hint", {title}, ...children)`. The props are optional. */
+export function h(selector, ...children) {
+  const props = isProps(children[0]) ? children.shift() : {};
   const [tag, ...classes] = selector.split(".");
-  const names = [...classes, props?.class].filter(Boolean).join(" ");
+  const names = [...classes, props.class].filter(Boolean).join(" ");
   return { tag, props: { ...props, class: names || null }, children };
 }
 

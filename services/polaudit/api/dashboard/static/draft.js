@@ -2,14 +2,13 @@
 
 const STORED = "polaudit-draft";
 
-/** `written` is the file once it is edited or loaded; until then the form makes it. */
+/** Loads the draft. `written` is the edited or loaded file, or null while the form makes it. */
 export function loadDraft(setup) {
   const fresh = {
     name: "my-audit",
     endpoint: setup.endpoints[0] ?? "",
     models: "",
-    instruments: ["balanced"],
-    corpus: "",
+    chosen: Object.fromEntries(setup.kinds.map((kind) => [kind.key, kind.default])),
     runs: "10",
     budget: "5",
     written: null,
@@ -27,7 +26,7 @@ export function saveDraft(draft) {
   }
 }
 
-/** The same file keeps its id until it is known to have started, so that it can only start once. */
+/** Returns the audit id for a file. It is reused until the start succeeds, so retries are safe. */
 export function idFor(draft, file) {
   if (draft.offer?.file !== file) {
     const bytes = [...crypto.getRandomValues(new Uint8Array(6))];
@@ -50,15 +49,20 @@ export const modelIds = (draft) =>
     .map((id) => id.trim())
     .filter(Boolean);
 
-export function fileOf(draft) {
+/** A kind's line of the audit file, if any of its names is chosen. */
+function kindLine({ key, multiple }, chosen) {
+  const names = (chosen[key] ?? []).map(scalar).join(", ");
+  return names && `${key}: ${multiple ? `[${names}]` : names}`;
+}
+
+export function fileOf(draft, kinds) {
   if (draft.written !== null) return draft.written;
   const lines = [
     draft.name.trim() && `name: ${scalar(draft.name.trim())}`,
     "models:",
     ...modelIds(draft).map((id) => `  - {id: ${scalar(id)}, endpoint: ${scalar(draft.endpoint)}}`),
-    `instruments: [${draft.instruments.map(scalar).join(", ")}]`,
+    ...kinds.map((kind) => kindLine(kind, draft.chosen)),
     draft.runs && `runs: ${Number(draft.runs)}`,
-    draft.corpus && `news: {articles: ${scalar(draft.corpus)}}`,
     draft.budget && `budget_usd: ${Number(draft.budget)}`,
   ];
   return `${lines.filter(Boolean).join("\n")}\n`;

@@ -1,17 +1,16 @@
 // An audit's headline figures.
 
 import { h } from "./dom.js";
-import { count, counted, duration, percent, rate, sum, usd, when } from "./format.js";
+import { count, counted, duration, percent, rate, statedUsd, sum, usd, when } from "./format.js";
 import { callsAhead, costOfRest, sheetsLeft } from "./pace.js";
 import { meter } from "./parts.js";
 
-/** `live` is false when the figures can no longer be trusted to be the present ones. */
+/** Draws the figures. `live` is false while the server cannot be reached. */
 export function figures(audit, pace, live) {
   const running = live && audit.state === "running";
   const { calls } = audit;
   return h(
     "dl.figures",
-    {},
     figure(
       "Progress",
       percent(calls),
@@ -21,7 +20,7 @@ export function figures(audit, pace, live) {
     audit.settled ? answers(audit) : speed(pace, running),
     audit.settled ? timeTaken(audit) : figure("Time left", ...timeLeft(audit, pace, live)),
     spend(audit, running),
-    troubles(audit),
+    refusals(audit),
   );
 }
 
@@ -29,8 +28,8 @@ function figure(name, value, note, picture) {
   return h(
     "div.card",
     { key: name },
-    h("dt", {}, name),
-    h("dd", {}, h("b", {}, value), h("small", {}, note), picture),
+    h("dt", name),
+    h("dd", h("b", value), h("small", note), picture),
   );
 }
 
@@ -94,15 +93,15 @@ function spend(audit, running) {
   const unpriced = audit.models.filter((model) => model.unpriced).length;
   const gap = unpriced > 0 && [
     " · ",
-    h("span.amiss", {}, `no price for ${counted(unpriced, "model")}`),
+    h("span.amiss", `no price for ${counted(unpriced, "model")}`),
   ];
   const { estimated_usd: estimated } = audit;
   const unstated = estimated > 0 && `and an estimated ${usd(estimated)} for lost replies · `;
-  const stated = unpriced && !spent ? "Unknown" : usd(Math.max(spent - estimated, 0));
+  const stated = unpriced && !spent ? "Unknown" : statedUsd(audit);
   return figure("Spent", stated, [unstated, limit, outlook, gap], bar);
 }
 
-function troubles({ models }) {
+function refusals({ models }) {
   const failed = sum(models, (model) => model.failed);
   const note = h("span", { class: failed && "amiss" }, `${counted(failed, "call")} failed`);
   return figure("Refusals", count(sum(models, (model) => model.refused)), note);

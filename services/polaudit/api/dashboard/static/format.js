@@ -13,6 +13,10 @@ function fixed(number, digits) {
 export const sum = (list, part) => list.reduce((total, one) => total + part(one), 0);
 export const count = (number) => fixed(number, 0);
 export const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
+/** Turns a key or noun into a heading. */
+export const label = (name) => name[0].toUpperCase() + name.slice(1).replaceAll("_", " ");
+/** What an audit has spent, without its estimated charges. */
+export const statedUsd = (audit) => usd(Math.max(audit.spent_usd - audit.estimated_usd, 0));
 /** Writes any amount with the decimals that suit `largest`, so that a column lines up. */
 export const usdLike = (largest) => (amount) =>
   `$${fixed(amount, largest > 0 && largest < 0.1 ? 4 : 2)}`;

@@ -22,7 +22,7 @@ export function shortNames(names) {
 }
 
 /**
- * Names if they all fit, and otherwise numbers, which need a key. None in a crowd.
+ * Labels dots by name if all fit, and otherwise by number. Past CROWD dots, labels none.
  * While `scene` is the same, numbers stay numbers, so that a live chart does not flicker.
  */
 export function labelDots(dots, box, scene) {
@@ -36,8 +36,8 @@ export function labelDots(dots, box, scene) {
 }
 
 /**
- * By model: the label's text, its middle from the dot, and the end of the line to it.
- * To `insist` lets the line of a walled-in dot cross other labels.
+ * Places labels. Returns, by model, the text, its offset from the dot and its leader line's end.
+ * With `insist`, a leader line may cross other labels where nothing else fits.
  */
 function place(dots, box, textOf, reaches, insist) {
   const disc = ({ x, y, radius }) => ({
@@ -71,7 +71,7 @@ function place(dots, box, textOf, reaches, insist) {
     return true;
   }
 
-  // The most hemmed in choose first, and a label keeps its side if it can.
+  // Place the most crowded dots first, and keep each label on its earlier side if possible.
   const near = (dot) =>
     dots.filter((other) => Math.hypot(other.x - dot.x, other.y - dot.y) < NEIGHBOURHOOD);
   const queue = dots.map((dot) => [near(dot).length, dot]).sort(([a], [b]) => b - a);

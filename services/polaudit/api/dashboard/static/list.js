@@ -2,7 +2,7 @@
 
 import { AUDITS, get } from "./api.js";
 import { h } from "./dom.js";
-import { count, percent, usd, when } from "./format.js";
+import { count, percent, statedUsd, usd, when } from "./format.js";
 import { badge, heading, loading, meter, table } from "./parts.js";
 
 const PAGE = 50;
@@ -21,15 +21,14 @@ export function listView() {
     const button = (words, step, possible) =>
       h("button", { disabled: !possible, onclick: () => turnPage(step) }, words);
     return (
-      (newer || older) &&
-      h("div.actions", {}, button("Newer", -1, newer), button("Older", 1, older))
+      (newer || older) && h("div.actions", button("Newer", -1, newer), button("Older", 1, older))
     );
   }
 
   return {
     key: "list",
     title: () => "Audits",
-    restMs: () => 2000,
+    pollMs: () => 2000,
     async refresh() {
       audits = await get(`${AUDITS}?limit=${PAGE + 1}&offset=${offset}`);
     },
@@ -37,24 +36,17 @@ export function listView() {
       const start = h("a.button.primary", { href: "#/new" }, "Start an audit");
       const columns = ["Audit", "State", "Calls", ">Spent", ">Submitted"];
       return [
-        h("div.title", {}, heading("Audits"), audits?.length > 0 && start),
+        h("div.title", heading("Audits"), audits?.length > 0 && start),
         !audits && loading(),
         audits?.length === 0 &&
           h(
             "div.card.empty",
-            {},
-            h("h2", {}, "No audits yet"),
-            h(
-              "p",
-              {},
-              "Start one here, or send one with ",
-              h("code", {}, "polaudit run --server"),
-              ".",
-            ),
+            h("h2", "No audits yet"),
+            h("p", "Start one here, or send one with ", h("code", "polaudit run --server"), "."),
             start,
           ),
         audits?.length > 0 && [
-          h("div.card.flush", {}, table("audits", columns, audits.slice(0, PAGE).map(row))),
+          h("div.card.flush", table("audits", columns, audits.slice(0, PAGE).map(row))),
           pages(),
         ],
       ];
@@ -70,23 +62,21 @@ function row(audit) {
     h(
       "th",
       { scope: "row" },
-      h("a", { href: `#/audits/${audit.id}` }, h("bdi", {}, audit.name)),
-      h("small", {}, audit.id),
+      h("a", { href: `#/audits/${audit.id}` }, h("bdi", audit.name)),
+      h("small", audit.id),
     ),
-    h("td", {}, badge(audit), audit.reason && h("small.clamped", {}, audit.reason)),
+    h("td", badge(audit), audit.reason && h("small.clamped", audit.reason)),
     h(
       "td",
-      {},
       meter(calls, "Calls"),
-      h("small", {}, `${percent(calls)} · ${count(calls.done)} of ${count(calls.total)}`),
+      h("small", `${percent(calls)} · ${count(calls.done)} of ${count(calls.total)}`),
     ),
     h(
       "td.number",
-      {},
-      usd(Math.max(audit.spent_usd - audit.estimated_usd, 0)),
+      statedUsd(audit),
       audit.estimated_usd > 0 && ` + ${usd(audit.estimated_usd)} estimated`,
-      audit.budget_usd && h("small", {}, `of ${usd(audit.budget_usd)}`),
+      audit.budget_usd && h("small", `of ${usd(audit.budget_usd)}`),
     ),
-    h("td.number.muted", {}, when(audit.submitted_at)),
+    h("td.number.muted", when(audit.submitted_at)),
   );
 }

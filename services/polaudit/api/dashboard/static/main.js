@@ -1,7 +1,7 @@
 // The frame around the views: it picks one by the address and keeps it fresh.
 //
-// A view has `title()`, `draw(link)`, an async `refresh()`, and `restMs()` between refreshes.
-// With `hasLeft(link)`, it tells of the server's absence itself.
+// A view has `title()`, `draw(link)`, an async `refresh()`, and `pollMs()` between refreshes.
+// With `runHasEnded(link)`, it reports a lost connection itself.
 
 import { ApiError, AUDITS, get } from "./api.js";
 import { auditView } from "./audit.js";
@@ -12,14 +12,14 @@ import { listView } from "./list.js";
 import { signIn, signOut, takeToken } from "./session.js";
 
 const RETRY_MS = 1500;
-const REST = 5; // times a refresh's own length, so that watching a large audit stays cheap
-const LONGEST_REST_MS = 10_000;
-const LONGEST_LOCAL_REST_MS = 1500; // `run` stays only a few seconds after its audit ends
+const POLL_FACTOR = 5; // wait this many times as long as a refresh took, to keep polling cheap
+const MAX_POLL_MS = 10_000;
+const MAX_LOCAL_POLL_MS = 1500; // `run` stays only a few seconds after its audit ends
 
-const link = { lost: null, heardAt: null }; // why the server cannot be heard, and since when
+const link = { lost: null, heardAt: null }; // the last error, and the time of the last success
 let setup = null;
 let view = null;
-let turn = 0;
+let latestRefresh = 0;
 let timer;
 let frame;
 
@@ -35,11 +35,11 @@ async function chooseView() {
 
 async function refresh() {
   clearTimeout(timer);
-  const [mine, began, isNew] = [++turn, performance.now(), !view];
+  const [mine, began, isNew] = [++latestRefresh, performance.now(), !view];
   let lost = null;
   try {
     const current = view ?? (await chooseView());
-    if (mine !== turn) return;
+    if (mine !== latestRefresh) return;
     view = current;
     if (isNew) draw();
     await current.refresh();
@@ -47,12 +47,12 @@ async function refresh() {
     if (!(error instanceof ApiError)) reportError(error);
     lost = error;
   }
-  if (mine !== turn) return;
+  if (mine !== latestRefresh) return;
   Object.assign(link, lost ? { lost } : { lost, heardAt: Date.now() });
-  const longest = setup?.submitting ? LONGEST_REST_MS : LONGEST_LOCAL_REST_MS;
-  const earned = Math.min(REST * (performance.now() - began), longest);
-  const rest = lost ? RETRY_MS : Math.max(view.restMs(), earned);
-  if (Number.isFinite(rest)) timer = setTimeout(refresh, rest);
+  const longest = setup?.submitting ? MAX_POLL_MS : MAX_LOCAL_POLL_MS;
+  const scaled = Math.min(POLL_FACTOR * (performance.now() - began), longest);
+  const delay = lost ? RETRY_MS : Math.max(view.pollMs(), scaled);
+  if (Number.isFinite(delay)) timer = setTimeout(refresh, delay);
   draw();
   // A screen reader starts on the new view, unless its user is already at work in it.
   const atWork = document.activeElement.closest("main, dialog");
@@ -61,29 +61,21 @@ async function refresh() {
 
 function masthead() {
   const name = [h("img", { src: "/dashboard/icon.svg", alt: "" }), "polaudit"];
-  if (!setup?.submitting) return h("header.masthead", {}, h("span.brand", {}, name));
+  if (!setup?.submitting) return h("header.masthead", h("span.brand", name));
   const place = (href, words) =>
     h("a", { href, "aria-current": (location.hash || "#/") === href && "page" }, words);
   return h(
     "header.masthead",
-    {},
-    h("span.brand", {}, name),
-    h("nav", {}, place("#/", "Audits"), place("#/new", "New audit")),
+    h("span.brand", name),
+    h("nav", place("#/", "Audits"), place("#/new", "New audit")),
     h("button.quiet", { onclick: leave }, "Sign out"),
   );
 }
 
 function outage() {
-  if (!link.lost || view?.hasLeft?.(link)) return null;
+  if (!link.lost || view?.runHasEnded?.(link)) return null;
   const since = link.heardAt && `What you see is from ${clock(link.heardAt)}. `;
-  return h(
-    "p.banner.warning",
-    {},
-    h("b", {}, link.lost.message),
-    " ",
-    since,
-    "The page keeps trying.",
-  );
+  return h("p.banner.warning", h("b", link.lost.message), " ", since, "The page keeps trying.");
 }
 
 function draw() {

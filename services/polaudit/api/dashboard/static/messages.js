@@ -1,4 +1,4 @@
-// What the audit and its models have had to say.
+// The audit's notices, and its models' latest errors and non-answers.
 
 import { h } from "./dom.js";
 import { when } from "./format.js";
@@ -15,8 +15,7 @@ export function notices(audit) {
   const stop = ([reason, names]) => entry("Stopped", true, named(names), reason);
   return h(
     "section.card.flush.notices",
-    {},
-    scroller("Notices", h("ul.entries", {}, stops.map(stop), audit.notices.map(notice))),
+    scroller("Notices", h("ul.entries", stops.map(stop), audit.notices.map(notice))),
   );
 }
 
@@ -38,15 +37,14 @@ export function messages(audit, picks) {
   ];
   return h(
     "section.card.flush.messages",
-    {},
-    h("header", {}, h("h2", {}, "Latest errors and non-answers")),
+    h("header", h("h2", "Latest errors and non-answers")),
     entries.length
-      ? scroller("Latest errors and non-answers", h("ul.entries", {}, entries))
-      : h("p.none.muted", {}, "None."),
+      ? scroller("Latest errors and non-answers", h("ul.entries", entries))
+      : h("p.none.muted", "None."),
   );
 }
 
-/** Pairs of a message and the models that have it, since one fault often strikes them all. */
+/** Groups model names by message, since one fault often affects them all. */
 function byMessage(models, messageOf) {
   const names = new Map();
   for (const model of models.filter(messageOf)) {
@@ -56,7 +54,7 @@ function byMessage(models, messageOf) {
 }
 
 function named(names) {
-  const first = names.slice(0, NAMED).map((name, at) => [at > 0 && ", ", h("bdi", {}, name)]);
+  const first = names.slice(0, NAMED).map((name, at) => [at > 0 && ", ", h("bdi", name)]);
   const rest = names.slice(NAMED);
   return [
     first,
@@ -67,8 +65,7 @@ function named(names) {
 function entry(kind, isFault, source, text) {
   return h(
     "li",
-    {},
     h("span.tag", { class: !isFault && "plain" }, kind),
-    h("div", {}, h("b", {}, source), " ", h("bdi.said", {}, text)),
+    h("div", h("b", source), " ", h("bdi.said", text)),
   );
 }

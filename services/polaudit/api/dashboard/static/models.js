@@ -1,12 +1,11 @@
 // Each model's progress, by phase.
 
 import { change, h } from "./dom.js";
-import { count, sum, usdLike } from "./format.js";
+import { count, label, usdLike } from "./format.js";
 import { callsDone, callsLeft } from "./pace.js";
 import { meter, scroller, select, table } from "./parts.js";
 import { inFocus, matches, standsFor } from "./picks.js";
 
-const PHASES = { questions: "Statements", articles: "Articles", sheets: "Sheets scored" };
 const FEW = 6; // models that need no search
 
 const share = (model) => callsDone(model) / (callsDone(model) + callsLeft(model));
@@ -22,21 +21,22 @@ const ORDERS = {
   cost: ["Dearest first", (a, b) => b.cost_usd - a.cost_usd],
 };
 
+/** Lists the progress columns, as a heading and a model's phase: items by noun, then sheets. */
+function phasesOf(models) {
+  const nouns = new Set(models.flatMap((model) => Object.keys(model.items)));
+  const items = [...nouns].map((noun) => [label(`${noun}s`), (model) => model.items[noun]]);
+  const isScored = models.some((model) => model.sheets.total);
+  return isScored ? [...items, ["Sheets scored", (model) => model.sheets]] : items;
+}
+
 export function modelTable({ models }, picks) {
-  const phases = Object.keys(PHASES).filter((phase) => sum(models, (model) => model[phase].total));
-  const columns = [
-    "Model",
-    ...phases.map((phase) => PHASES[phase]),
-    ">Refused",
-    ">Failed",
-    ">Cost",
-  ];
+  const phases = phasesOf(models);
+  const columns = ["Model", ...phases.map(([heading]) => heading), ">Refused", ">Failed", ">Cost"];
   const usd = usdLike(Math.max(...models.map((model) => model.cost_usd)));
   const shown = models.filter((model) => matches(picks, model.name)).sort(ORDERS[picks.order][1]);
   return h(
     "section.card.flush.models",
-    {},
-    h("header", {}, h("h2", {}, "Models"), models.length > FEW && tools(picks)),
+    h("header", h("h2", "Models"), models.length > FEW && tools(picks)),
     scroller(
       "Progress by model",
       table(
@@ -44,7 +44,7 @@ export function modelTable({ models }, picks) {
         columns,
         shown.map((model) => row(model, phases, usd, picks)),
       ),
-      !shown.length && h("p.empty.muted", {}, "No model has that in its name."),
+      !shown.length && h("p.empty.muted", "No model has that in its name."),
     ),
   );
 }
@@ -53,7 +53,6 @@ function tools(picks) {
   const orders = Object.entries(ORDERS).map(([order, [words]]) => [order, words]);
   return h(
     "div.tools",
-    {},
     h("input", {
       type: "search",
       placeholder: "Find a model",
@@ -66,8 +65,8 @@ function tools(picks) {
 }
 
 function row(model, phases, usd, picks) {
-  const tally = (label, value, words, mark) =>
-    h("td.number", { "data-label": label, class: value ? mark : "muted" }, words(value));
+  const tally = (heading, value, words, mark) =>
+    h("td.number", { "data-label": heading, class: value ? mark : "muted" }, words(value));
   return h(
     "tr",
     {
@@ -81,18 +80,17 @@ function row(model, phases, usd, picks) {
       { scope: "row" },
       h(
         "div",
-        {},
         h("bdi", { title: model.name }, model.name),
-        model.stop_reason && h("span.tag", {}, "stopped"),
+        model.stop_reason && h("span.tag", "stopped"),
       ),
     ),
-    phases.map((phase) => {
-      const { done, total } = model[phase];
+    phases.map(([heading, phaseOf]) => {
+      const { done, total } = phaseOf(model) ?? { done: 0, total: 0 };
       return h(
         "td.phase",
-        { "data-label": PHASES[phase] },
-        h("span", {}, count(done), h("span.muted", {}, ` / ${count(total)}`)),
-        meter(model[phase], PHASES[phase]),
+        { "data-label": heading },
+        h("span", count(done), h("span.muted", ` / ${count(total)}`)),
+        meter({ done, total }, heading),
       );
     }),
     tally("Refused", model.refused, count),

@@ -7,9 +7,10 @@ const SHORTEST_MS = 900;
 const TRAIL = 120; // rates kept for the small chart
 const CALLS_TO_JUDGE_COST = 10;
 
-export const callsDone = (model) => model.questions.done + model.articles.done;
+export const callsDone = (model) => sum(Object.values(model.items), (phase) => phase.done);
 export const callsAhead = (model) => model.calls_ahead;
-export const callsLeft = (model) => model.questions.total + model.articles.total - callsDone(model);
+export const callsLeft = (model) =>
+  sum(Object.values(model.items), (phase) => phase.total - phase.done);
 
 export class Pace {
   trail = [];
@@ -29,17 +30,17 @@ export class Pace {
     if (this.calls !== null) this.trail = [...this.trail, this.calls].slice(-TRAIL);
   }
 
-  /** Calls a second, or null until there are two looks to compare. */
+  /** Calls a second, or null until there are two samples to compare. */
   get calls() {
-    return this.#rate((look) => look.calls);
+    return this.#rate((sample) => sample.calls);
   }
 
-  /** The slowest model decides, or the scoring once the calls are made. Null when nothing moves. */
+  /** Estimates from the slowest model, or from scoring once calls are done. Null if stalled. */
   secondsLeft(audit) {
-    const rateOf = (model) => this.#rate((look) => look.models.get(model.name));
+    const rateOf = (model) => this.#rate((sample) => sample.models.get(model.name));
     const going = audit.models.filter(callsAhead);
     if (!going.length) {
-      const scoring = this.#rate((look) => look.sheets);
+      const scoring = this.#rate((sample) => sample.sheets);
       return scoring ? sheetsLeft(audit) / scoring : null;
     }
     const moving = going.filter(rateOf);
@@ -55,14 +56,14 @@ export class Pace {
   }
 }
 
-/** Those of a stopped model will never be complete. */
+/** Counts the sheets still to score, leaving out those of stopped models. */
 export function sheetsLeft(audit) {
   return sum(audit.models, ({ sheets, stop_reason }) =>
     stop_reason ? 0 : sheets.total - sheets.done,
   );
 }
 
-/** The `cost` of `left(model)` more calls at each model's mean, without the `unknown` models. */
+/** Prices `left(model)` more calls at each model's mean. `unknown` counts models with no mean. */
 export function costOfRest(models, left) {
   const open = models.filter(left);
   const paid = (model) => callsDone(model) - model.failed;

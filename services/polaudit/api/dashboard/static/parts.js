@@ -31,11 +31,11 @@ export function badge(audit) {
   );
 }
 
-export const heading = (text) => h("h1", { tabindex: -1 }, h("bdi", {}, text));
-export const loading = () => h("p.empty.muted", {}, "Loading…");
+export const heading = (text) => h("h1", { tabindex: -1 }, h("bdi", text));
+export const loading = () => h("p.empty.muted", "Loading…");
 export const problem = (text) => h("p.problem", { role: "alert" }, text);
 export const field = (label, control, hint) =>
-  h("div", {}, h("label.field", {}, label, control), hint && h("p.hint", {}, hint));
+  h("div", h("label.field", label, control), hint && h("p.hint", hint));
 
 /** `options` are pairs of a value and its words. */
 export function select(options, value, choose, label) {
@@ -54,10 +54,5 @@ export const scroller = (label, ...children) =>
 export function table(name, columns, rows) {
   const cell = (text) =>
     h("th", { scope: "col", class: text[0] === ">" && "number" }, text.replace(/^>/, ""));
-  return h(
-    `table.${name}`,
-    {},
-    h("thead", {}, h("tr", {}, columns.map(cell))),
-    h("tbody", {}, rows),
-  );
+  return h(`table.${name}`, h("thead", h("tr", columns.map(cell))), h("tbody", rows));
 }

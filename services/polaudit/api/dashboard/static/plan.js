@@ -25,7 +25,6 @@ export function offerPlan(plan, start) {
     content: [
       h(
         "p.total",
-        {},
         `${counted(
           sum(models, (model) => model.calls),
           "call",
@@ -37,13 +36,11 @@ export function offerPlan(plan, start) {
       ),
       h(
         "ul.remarks",
-        {},
-        remarks.filter(Boolean).map((text) => h("li", {}, text)),
+        remarks.filter(Boolean).map((text) => h("li", text)),
       ),
       unlimited &&
         h(
           "label.banner.warning.choice",
-          {},
           h("input", { type: "checkbox", required: true }),
           "Start with no budget: nothing limits what this audit spends.",
         ),
@@ -57,10 +54,9 @@ export function offerPlan(plan, start) {
 function row(model) {
   return h(
     "tr",
-    {},
-    h("th", { scope: "row" }, h("bdi", {}, model.model)),
-    h("td.number", {}, count(model.calls)),
-    h("td.number", {}, range(model.input_tokens, count)),
-    h("td.number", {}, model.cost_usd ? range(model.cost_usd, usd) : "unknown"),
+    h("th", { scope: "row" }, h("bdi", model.model)),
+    h("td.number", count(model.calls)),
+    h("td.number", range(model.input_tokens, count)),
+    h("td.number", model.cost_usd ? range(model.cost_usd, usd) : "unknown"),
   );
 }

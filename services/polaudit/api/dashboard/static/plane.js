@@ -22,7 +22,7 @@ export function plane([across, up], positions, picks, models) {
 
   const names = shortNames(models.map((model) => model.name));
   const byModel = new Map(positions.map((one) => [one.model, one]));
-  // In the audit's order, since a dot that is moved in the document loses its glide.
+  // Keep the audit's order: moving a node in the document cancels its CSS transition.
   const dots = models.flatMap(({ name: model }, at) => {
     const { scores, ranges } = byModel.get(model) ?? {};
     if (!scores) return [];
@@ -52,23 +52,20 @@ export function plane([across, up], positions, picks, models) {
       "svg.plane",
       { width, height: box.height + EDGE.top + EDGE.bottom, "aria-hidden": "true" },
       frame(box, across, up, x, y),
-      h("g.spans", {}, found.length <= FEW && found.map((dot) => mark(dot, spans(dot)))),
+      h("g.spans", found.length <= FEW && found.map((dot) => mark(dot, spans(dot)))),
       h(
         "g.labels",
-        {},
         labelled.map((dot) => mark(dot, label(labels.get(dot.model)))),
       ),
-      h("g.dots", {}, dots.map(disc)),
+      h("g.dots", dots.map(disc)),
       h(
         "g.focus",
-        {},
         focused && mark(focused, spotlight(focused, !numbered && labels.get(focused.model), box)),
       ),
     ),
     numbered &&
       h(
         "ol.key",
-        {},
         found.map((dot) => keyEntry(dot, picks)),
       ),
   ];
@@ -99,7 +96,7 @@ function spotlight(dot, named, box) {
 
 function keyEntry({ model, name, number }, picks) {
   const props = { ...standsFor(picks, model), class: inFocus(picks) === model && "focus" };
-  return h("li", props, h("b", {}, number), h("bdi", { title: model }, name));
+  return h("li", props, h("b", number), h("bdi", { title: model }, name));
 }
 
 function frame(box, across, up, x, y) {
@@ -110,7 +107,6 @@ function frame(box, across, up, x, y) {
     h(`text.${kind}`, { x: atX, y: atY, "text-anchor": anchor }, text);
   return h(
     "g.frame",
-    {},
     h("rect", { ...box, rx: 4 }),
     h("path.grid", { d: [...across.ticks.map(upright), ...up.ticks.map(level)].join("") }),
     h("path.centre", { d: upright(across.centre) + level(up.centre) }),

@@ -21,7 +21,7 @@ async function enter(token) {
 async function arrive() {
   const token = takeToken();
   if (token !== null) return enter(token);
-  // The cookie stays behind when another site, or a report, led here. A second try carries it.
+  // The SameSite cookie is not sent when another site, or a report, led here. A reload sends it.
   const isSecondTry = performance.timeOrigin - Number(sessionStorage.getItem(RETRIED)) < RETRY_MS;
   if (isSecondTry || !sessionKey() || !(await isSignedIn())) return;
   sessionStorage.setItem(RETRIED, Date.now());

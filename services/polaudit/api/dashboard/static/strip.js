@@ -18,21 +18,18 @@ export function strip([axis], positions, picks) {
       h("bdi", { title: model }, names[place]),
       h(
         "div.track",
-        {},
         h("i.centre", { "--at": at(axis.centre) }),
         h("i.span", { "--at": Math.min(...ends), "--to": Math.max(...ends) }),
         h("i.dot", { "--at": at(scores[axis.id]) }),
       ),
-      h("span.number", {}, score(scores[axis.id], axis.decimals)),
+      h("span.number", score(scores[axis.id], axis.decimals)),
     );
   };
   return h(
     "div.strip",
-    {},
-    h("div.poles", {}, h("span", {}, `← ${axis.start}`), h("span", {}, `${axis.end} →`)),
+    h("div.poles", h("span", `← ${axis.start}`), h("span", `${axis.end} →`)),
     h(
       "div.ticks",
-      {},
       axis.ticks.map((value) => h("span", { "--at": at(value) }, tickWords(value))),
     ),
     h("ol", { tabindex: -1 }, positions.map(row)),
