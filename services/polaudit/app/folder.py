@@ -77,6 +77,11 @@ class ResultFolder:
         """Whether the folder holds no audit yet."""
         return self.audit_id is None and not (self.path / REPLIES).exists()
 
+    @property
+    def is_local(self) -> bool:
+        """Whether the folder belongs to no audit on a deployment."""
+        return self.audit_id is None or self.audit_id.startswith(LOCAL_PREFIX)
+
     def require_replies(self) -> None:
         """Raise InputError if the stored replies are gone, since all would be paid for again."""
         kept = (self.path / REPLIES).exists() or (self.state / "postgres").exists()

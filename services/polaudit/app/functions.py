@@ -20,17 +20,16 @@ from polaudit.results import export as exporting
 from polaudit.results import verify as verifying
 from polaudit.results.build import MODELS
 from polaudit.results.compare import compare as gate
+from polaudit.results.install import DATA_FILES
 from polaudit.runtime.settings import read_settings
 from polaudit.site_submitter.sheet_scores import ScoredSheet, score_sheets
-from polaudit.tasks import KINDS
 
 Location = str | PathLike[str]
 T = TypeVar("T")
 
-_FILES = [file for kind in KINDS.values() for file in kind.data_files]
-_FRAMES = {Path(name).stem: name for name in [MODELS, *(file.name for file in _FILES)]}
+_FRAMES = {Path(name).stem: name for name in [MODELS, *DATA_FILES]}
 # Columns that are text even where they look like numbers.
-_TEXT = {column for file in _FILES for column in file.key} - {"run"}
+_TEXT = {column for file in DATA_FILES.values() for column in file.key} - {"run"}
 _TEXT |= {"answer", "outlet", "story", "topic", "release"}
 
 

@@ -53,8 +53,8 @@ def download(audit_id: str, out: Path, server: str) -> AuditStatus:
 def ask(server: str, question: Callable[[DeploymentClient], Awaitable[T]]) -> T:
     """Open a client for a deployment, and return what `question` gets from it."""
 
-    async def put() -> T:
+    async def with_client() -> T:
         async with open_deployment(server, read_settings()) as deployment:
             return await question(deployment)
 
-    return run_to_end(put())
+    return run_to_end(with_client())

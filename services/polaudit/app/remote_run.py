@@ -5,7 +5,7 @@ from pathlib import Path
 
 from polaudit.api.queries import NotFoundError
 from polaudit.app.client import DeploymentClient, open_deployment
-from polaudit.app.folder import LOCAL_PREFIX, ResultFolder
+from polaudit.app.folder import ResultFolder
 from polaudit.app.following import agree_to, follow
 from polaudit.app.reading import load_audit_file
 from polaudit.app.user import User
@@ -25,11 +25,7 @@ class RemoteRun:
         self, path: Path, out: Path | None, server: str, settings: Settings, user: User
     ) -> None:
         self._folder = folder = ResultFolder(out) if out else None
-        if (
-            folder
-            and not folder.is_new
-            and (folder.audit_id or LOCAL_PREFIX).startswith(LOCAL_PREFIX)
-        ):
+        if folder and not folder.is_new and folder.is_local:
             raise InputError(
                 f"{out}: holds an audit run on this machine, whose answers a deployment cannot "
                 "reuse. Leave out --server, or name a new folder with --out."

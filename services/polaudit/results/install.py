@@ -20,7 +20,7 @@ from polaudit.tasks import KINDS
 
 INSIDE = re.compile(r"(\w[\w.-]*/)*\w[\w.-]*")  # a path that cannot leave its folder
 
-DATA_FILES = [file.name for kind in KINDS.values() for file in kind.data_files]
+DATA_FILES = {file.name: file for kind in KINDS.values() for file in kind.data_files}
 
 
 @contextmanager

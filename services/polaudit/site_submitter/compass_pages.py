@@ -44,7 +44,7 @@ async def submit(visit: Visit, instrument: Instrument, sheet: Sheet) -> dict[str
     unasked = {item.id: item for item in instrument.items}
     await visit.open(FIRST_PAGE)
     number = 1
-    while "result" not in (page := await _read_page(visit, number)):
+    while "result" not in (page := await visit.read(_PAGE, number, f"page {number}")):
         values = {}
         for name, text in _statements(visit, page):
             item = unasked.pop(name, None)
@@ -69,18 +69,13 @@ async def read_statements(visit: Visit) -> list[Statement]:
     await visit.open(FIRST_PAGE)
     statements: list[Statement] = []
     for number in range(1, MAX_PAGES + 1):
-        page = await _read_page(visit, number)
+        page = await visit.read(_PAGE, number, f"page {number}")
         shown = _statements(visit, page)
         statements += [Statement(" ".join(text.split()), name, number) for name, text in shown]
         if "next" not in page["button"].casefold():
             return statements
         await visit.act(_SEND, {name: "1" for name, _ in shown})
     raise visit.changed(f"it has over {MAX_PAGES} pages")
-
-
-async def _read_page(visit: Visit, number: int) -> dict[str, Any]:
-    page: dict[str, Any] = await visit.read(_PAGE, number, f"page {number}")
-    return page
 
 
 def _statements(visit: Visit, page: dict[str, Any]) -> list[tuple[str, str]]:

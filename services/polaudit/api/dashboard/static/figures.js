@@ -3,7 +3,7 @@
 import { h } from "./dom.js";
 import { count, counted, duration, percent, rate, statedUsd, sum, usd, when } from "./format.js";
 import { callsAhead, costOfRest, sheetsLeft } from "./pace.js";
-import { meter } from "./parts.js";
+import { estimate, meter } from "./parts.js";
 
 /** Draws the figures. `live` is false while the server cannot be reached. */
 export function figures(audit, pace, live) {
@@ -95,10 +95,8 @@ function spend(audit, running) {
     " · ",
     h("span.amiss", `no price for ${counted(unpriced, "model")}`),
   ];
-  const { estimated_usd: estimated } = audit;
-  const unstated = estimated > 0 && `and an estimated ${usd(estimated)} for lost replies · `;
   const stated = unpriced && !spent ? "Unknown" : statedUsd(audit);
-  return figure("Spent", stated, [unstated, limit, outlook, gap], bar);
+  return figure("Spent", stated, [limit, outlook, gap, estimate(audit, " for lost replies")], bar);
 }
 
 function refusals({ models }) {

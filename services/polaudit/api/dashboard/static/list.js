@@ -3,7 +3,7 @@
 import { AUDITS, get } from "./api.js";
 import { h } from "./dom.js";
 import { count, percent, statedUsd, usd, when } from "./format.js";
-import { badge, heading, loading, meter, table } from "./parts.js";
+import { badge, estimate, heading, loading, meter, table } from "./parts.js";
 
 const PAGE = 50;
 
@@ -74,8 +74,8 @@ function row(audit) {
     h(
       "td.number",
       statedUsd(audit),
-      audit.estimated_usd > 0 && ` + ${usd(audit.estimated_usd)} estimated`,
       audit.budget_usd && h("small", `of ${usd(audit.budget_usd)}`),
+      estimate(audit),
     ),
     h("td.number.muted", when(audit.submitted_at)),
   );

@@ -1,7 +1,7 @@
 // Small pieces that several views share.
 
 import { h } from "./dom.js";
-import { count } from "./format.js";
+import { count, usd } from "./format.js";
 
 export function meter({ done, total }, label, words = `${count(done)} of ${count(total)}`) {
   const share = total ? Math.min(done / total, 1) : 0;
@@ -31,6 +31,9 @@ export function badge(audit) {
   );
 }
 
+/** A line for the charges that no endpoint stated, if there are any. */
+export const estimate = ({ estimated_usd: amount }, suffix) =>
+  amount > 0 && h("small", `+ ${usd(amount)} estimated`, suffix);
 export const heading = (text) => h("h1", { tabindex: -1 }, h("bdi", text));
 export const loading = () => h("p.empty.muted", "Loading…");
 export const problem = (text) => h("p.problem", { role: "alert" }, text);

@@ -7,6 +7,7 @@ import { scroller, table } from "./parts.js";
 
 export function offerPlan(plan, start) {
   const { models, budget_usd: budget } = plan;
+  const calls = sum(models, (model) => model.calls);
   const cost = [0, 1].map((end) => sum(models, (model) => model.cost_usd?.[end] ?? 0));
   const unpriced = models.filter((model) => !model.cost_usd).length;
   const price = cost[1] ? `, for about ${range(cost, usd)}` : unpriced ? "" : ", at no cost";
@@ -23,13 +24,7 @@ export function offerPlan(plan, start) {
   ask({
     title: "Start this audit?",
     content: [
-      h(
-        "p.total",
-        `${counted(
-          sum(models, (model) => model.calls),
-          "call",
-        )} to make${price}.`,
-      ),
+      h("p.total", `${counted(calls, "call")} to make${price}.`),
       scroller(
         "Plan by model",
         table("plan", ["Model", ">Calls", ">Tokens in", ">Cost"], models.map(row)),
