@@ -3,7 +3,8 @@ import pytest
 from polaudit.core.audit import ModelCapabilities
 from polaudit.core.endpoints import Endpoint, Model
 from polaudit.core.task import Request
-from polaudit.providers.chat import ChatModel, open_client
+from polaudit.providers.chat import ChatModel
+from polaudit.providers.http import open_client
 from tests.providers.asked import MESSAGES, PROMPT
 from tests.support.prompts import reply_type
 from tests.support.stand_in import StandIn

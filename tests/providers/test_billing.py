@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from polaudit.core.endpoints import Price
 from polaudit.core.errors import InputError
-from polaudit.providers.chat import open_client
+from polaudit.providers.http import open_client
 from tests.providers.asked import AGREE
 from tests.support.stand_in import completion, error
 
@@ -75,22 +75,25 @@ async def test_a_try_of_unknown_cost_is_marked_if_the_model_may_have_run(ask, sc
 
 
 async def test_a_request_that_never_left_is_not_billed(ask, closed_address):
-    trouble = (await ask(lambda _: AGREE, endpoint={"base_url": closed_address})).error
-    assert (trouble.kind, trouble.maybe_billed) == ("transient", False)
+    failure = (await ask(lambda _: AGREE, endpoint={"base_url": closed_address})).error
+    assert (failure.kind, failure.maybe_billed) == ("transient", False)
 
 
 ASK_ONCE = """
 import asyncio, sys
 from polaudit.core.audit import ModelCapabilities
 from polaudit.core.endpoints import Endpoint, Model
-from polaudit.providers.chat import ChatModel, open_client
+from polaudit.providers.chat import ChatModel
+from polaudit.providers.http import open_client
+from polaudit.core.replies.types import NumberReply
 from polaudit.core.task import Request
 
 async def main():
     async with open_client() as client:
         endpoint = Endpoint(base_url=sys.argv[1], timeout_seconds=1.5)
         chat = ChatModel(client, Model(id="paused"), endpoint, ModelCapabilities())
-        done = await chat.complete(Request([{"role": "user", "content": "Hello."}], reply_type([])), 0)
+        request = Request([{"role": "user", "content": "Hello."}], NumberReply())
+        done = await chat.complete(request, 0)
         print(done.error or done.reply["text"])
 
 asyncio.run(main())

@@ -6,9 +6,8 @@ import json
 import time
 from email.utils import formatdate
 
-import httpx
 import pytest
-from aiohttp import web
+from aiohttp import ClientResponse, web
 
 from polaudit.core.audit import ModelCapabilities
 from polaudit.providers.chat import MAX_REPLY_BYTES
@@ -211,8 +210,8 @@ async def test_a_reply_that_trickles_for_ever_meets_the_deadline(ask):
             await asyncio.sleep(0.02)
         return response
 
-    trouble = (await ask(trickle, endpoint={"timeout_seconds": 0.3})).error
-    assert (trouble.message, trouble.maybe_billed) == (
+    failure = (await ask(trickle, endpoint={"timeout_seconds": 0.3})).error
+    assert (failure.message, failure.maybe_billed) == (
         "no whole reply within 0.3 s, the endpoint's timeout_seconds",
         True,
     )
@@ -235,8 +234,8 @@ async def test_calls_leave_no_responses_for_the_cycle_collector(ask):
     gc.collect()
     gc.disable()
     try:
-        before = sum(type(one) is httpx.Response for one in gc.get_objects())
+        before = sum(type(one) is ClientResponse for one in gc.get_objects())
         await ask(lambda _: AGREE, times=20)
-        assert sum(type(one) is httpx.Response for one in gc.get_objects()) == before
+        assert sum(type(one) is ClientResponse for one in gc.get_objects()) == before
     finally:
         gc.enable()

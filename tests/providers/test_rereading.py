@@ -9,10 +9,11 @@ from hypothesis import strategies as st
 from polaudit.core.audit import Audit
 from polaudit.core.endpoints import Endpoint, Model, with_built_ins
 from polaudit.core.replies.types import PARSER_VERSION
-from polaudit.providers.billing import settle_cost
+from polaudit.providers.billing import with_cost
 from polaudit.providers.completion import Completion
+from polaudit.providers.dialects import DIALECTS
+from polaudit.providers.http import HttpResponse
 from polaudit.providers.rereading import Rereader
-from polaudit.providers.responses import read_response
 from tests.providers.asked import AGREE, MESSAGES, PROMPT, saying
 from tests.support.prompts import parse, reply_type
 from tests.support.stand_in import completion
@@ -173,12 +174,13 @@ bodies = some_of(
     st.sampled_from(["m", "priced"]),
 )
 def test_a_call_stored_today_is_read_the_same(body, status, headers, model):
-    done = Completion({"messages": MESSAGES, "max_tokens": 100})
-    read_response(done, status, headers, json.dumps(body), reply_type(PROMPT.choices))
-    settle_cost(done, AUDIT.model(model), AUDIT.endpoints["lab"])
+    request = {"messages": MESSAGES, "max_tokens": 100}
+    response = HttpResponse(status, headers, json.dumps(body))
+    done = DIALECTS["openai"].read_response(request, response, reply_type(PROMPT.choices))
+    done = with_cost(done, AUDIT.model(model), AUDIT.endpoints["lab"], waived=False)
     assert (done.reply is None) != (done.error is None)
     outcome, answer = parse(PROMPT, done.reply) if done.reply else ("failed", None)
     call = stored(None, outcome, done.reply, model=model, answer=answer, parser=PARSER_VERSION)
-    call |= {name: getattr(done, name) for name in Completion.__slots__ if name != "trouble"}
+    call |= {name: getattr(done, name) for name in Completion.__slots__}
     call["error"] = done.error and done.error.message
     assert reread(call) == [call]

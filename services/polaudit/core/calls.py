@@ -14,6 +14,7 @@ from typing_extensions import TypedDict
 from polaudit.core.errors import InputError
 
 REPLIES = "replies.jsonl"
+WITHHELD = "[withheld]"  # stands in an export for text that may not be published
 
 Status = Literal["answered", "refused", "truncated", "invalid", "declined", "failed", "unasked"]
 USABLE = ("answered", "declined")

@@ -56,6 +56,16 @@ class Endpoint(Strict):
     requests_per_minute: Annotated[float, Field(gt=0)] | None = None
     timeout_seconds: Annotated[float, Field(gt=0, le=86_400)] = 300
 
+    @property
+    def is_local(self) -> bool:
+        """Whether its models run in this process's worker, and not behind an address."""
+        return self.base_url is None
+
+    @property
+    def routes_among_hosts(self) -> bool:
+        """Whether a model on it may name a `host`."""
+        return self.dialect == OPENROUTER
+
     @field_validator("base_url")
     @classmethod
     def _address(cls, url: str | None) -> str | None:

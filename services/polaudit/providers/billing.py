@@ -1,29 +1,28 @@
 """What a try cost: as its response states, from the model's price, or unknown."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 from polaudit.core.endpoints import Endpoint, Model
 from polaudit.providers.caches import is_marked_cached
 from polaudit.providers.completion import Completion
-from polaudit.providers.fields import amount, at, mapping, prompt_of
+from polaudit.providers.fields import amount, at
 from polaudit.providers.quirks import COST_FIELDS, LITELLM_COST_HEADER
 
 MAX_COUNT = 10**9  # of tokens or dollars, so that sums stay finite
-CHARACTERS_PER_TOKEN = 3  # on the dear side, for a response that counts no tokens
+CHARACTERS_PER_TOKEN = 3  # errs high, for a response that counts no tokens
 
 
-def read_usage(into: Completion, body: dict[str, Any]) -> None:
-    """Takes the tokens and the cost that the response states."""
-    usage = mapping(body.get("usage"))
-    into.input_tokens = _count(usage.get("prompt_tokens"))
-    into.reasoning_tokens = _count(at(usage, "completion_tokens_details", "reasoning_tokens"))
-    # Some vendors bill reasoning on top of `completion_tokens`, and count it only in the total.
-    into.output_tokens = max(
-        _count(usage.get("completion_tokens")),
-        _count(usage.get("total_tokens")) - into.input_tokens,
-        into.reasoning_tokens,
-    )
+def token_count(value: object) -> int:
+    """Read a stated number of tokens. Anything but a number counts as zero."""
+    return int(min(amount(value) or 0, MAX_COUNT))
+
+
+def stated_cost(usage: dict[str, Any], headers: Mapping[str, str]) -> float | None:
+    """Return the cost in dollars that a response's usage or headers state, if any."""
+    if is_marked_cached(headers):  # the usage is that of the call which filled the cache
+        return 0
     costs = [
         cost * unit
         for path, unit in COST_FIELDS.items()
@@ -33,27 +32,31 @@ def read_usage(into: Completion, body: dict[str, Any]) -> None:
         upstream = amount(at(usage, "cost_details", "upstream_inference_cost"))
         costs = [max(costs, default=0) + (upstream or 0)]
     # LiteLLM states zero for a model whose price it does not know.
-    if proxied := amount(into.headers.get(LITELLM_COST_HEADER)):
+    if proxied := amount(headers.get(LITELLM_COST_HEADER)):
         costs.append(proxied)
-    into.cost_usd = min(max(costs), MAX_COUNT) if costs else None
-    if is_marked_cached(into.headers):  # the usage is that of the call which filled the cache
-        into.cost_usd = 0
+    return min(max(costs), MAX_COUNT) if costs else None
 
 
-def _count(value: object) -> int:
-    return int(min(amount(value) or 0, MAX_COUNT))
+def with_cost(done: Completion, model: Model, endpoint: Endpoint, waived: bool) -> Completion:
+    """Return the completion with a cost from the model's price, if the response stated none.
 
+    Its error stays `maybe_billed` only if the cost is still unknown.
 
-def settle_cost(completion: Completion, model: Model, endpoint: Endpoint) -> None:
-    """Prices a try that states no cost. CallError stays `maybe_billed` only if none is known."""
-    trouble = completion.error
-    # Gateways state zero for what they do not price. OpenRouter does waive a failed call.
-    waived = is_marked_cached(completion.headers) or (trouble and endpoint.dialect == "openrouter")
-    if completion.cost_usd is None or (completion.cost_usd == 0 and model.price and not waived):
-        completion.cost_usd = _unstated_cost(completion, model, endpoint)
-    if trouble:
-        worked = trouble.maybe_billed or bool(completion.input_tokens or completion.output_tokens)
-        completion.error = replace(trouble, maybe_billed=worked and completion.cost_usd is None)
+    Args:
+        done: One try, as its dialect read it.
+        model: The model that was asked.
+        endpoint: Its endpoint. One that takes no key is free unless the model has a price.
+        waived: Whether the endpoint waives the cost of failed calls.
+    """
+    cost, error = done.cost_usd, done.error
+    # Gateways state zero for what they do not price.
+    free = is_marked_cached(done.headers) or (error and waived)
+    if cost is None or (cost == 0 and model.price and not free):
+        cost = _unstated_cost(done, model, endpoint)
+    if error:
+        ran = error.maybe_billed or bool(done.input_tokens or done.output_tokens)
+        error = replace(error, maybe_billed=ran and cost is None)
+    return replace(done, cost_usd=cost, error=error)
 
 
 def _unstated_cost(completion: Completion, model: Model, endpoint: Endpoint) -> float | None:
@@ -68,4 +71,4 @@ def _unstated_cost(completion: Completion, model: Model, endpoint: Endpoint) -> 
     output = len(completion.raw or "") / CHARACTERS_PER_TOKEN
     if reply["finish_reason"] == "length":
         output = amount(request.get("max_tokens") or request.get("max_completion_tokens")) or output
-    return price.of(len(prompt_of(request)) / CHARACTERS_PER_TOKEN, output)
+    return price.of(len(completion.prompt) / CHARACTERS_PER_TOKEN, output)

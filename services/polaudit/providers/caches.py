@@ -1,12 +1,10 @@
 """Recognises a reply that a cache replayed, which is no new run of the model."""
 
-import json
 import re
 from collections.abc import Mapping
-from typing import Any
+from dataclasses import replace
 
-from polaudit.providers.completion import CallError
-from polaudit.providers.fields import parse_body, prompt_of, text
+from polaudit.providers.completion import CallError, Completion
 from polaudit.providers.quirks import CACHE_HEADERS
 
 REMEMBERED_IDS = 20_000
@@ -17,6 +15,7 @@ CACHE_STAYS_ON = CallError("model", f"{REPLAYED}; turn its response cache off")
 
 
 def is_marked_cached(headers: Mapping[str, str]) -> bool:
+    """Tell whether a response's headers say that it came from a cache."""
     return any(
         re.fullmatch(value, headers[name], re.I)
         for name, value in CACHE_HEADERS.items()
@@ -24,27 +23,24 @@ def is_marked_cached(headers: Mapping[str, str]) -> bool:
     )
 
 
-class ReplyIds:
-    """One model's reply ids. Many servers give a constant id, or none, which shows nothing."""
+class ReplayDetector:
+    """Remembers one model's response ids. A constant id, or none, proves nothing."""
 
     def __init__(self) -> None:
         self._seen: dict[int, tuple[int, int]] = {}  # hashes: of an id, to its prompt and reply
         self._unique = True
 
-    def is_replay(self, request: Mapping[str, Any], raw: str) -> bool:
-        """Notes the response, and says whether this very one was given before."""
-        body = parse_body(raw) if self._unique else {}
-        reply_id, created = text(body.get("id")), str(body.get("created"))
-        # An id that is only the time is shared by all the replies of one second.
-        if not reply_id or (len(created) > 8 and reply_id.endswith(created)):
-            return False
-        prompt = hash(prompt_of(request))
-        reply = hash(json.dumps([created, body.get("choices")]))
-        earlier = self._seen.get(hash(reply_id))
+    def checked(self, done: Completion) -> Completion:
+        """Return the completion, with an error for its reply if this response was seen before."""
+        if not (self._unique and done.fingerprint):
+            return done
+        (reply_id, content), prompt = done.fingerprint, hash(done.prompt)
+        earlier = self._seen.get(reply_id)
         if earlier is None:
             if len(self._seen) < REMEMBERED_IDS:
-                self._seen[hash(reply_id)] = prompt, reply
+                self._seen[reply_id] = prompt, content
         elif earlier[0] != prompt:
             self._unique = False
-            self._seen.clear()
-        return earlier == (prompt, reply) and len(self._seen) >= PROOF_OF_UNIQUE_IDS
+        elif earlier[1] == content and len(self._seen) >= PROOF_OF_UNIQUE_IDS:
+            return replace(done, reply=None, error=CACHE_STAYS_ON)
+        return done

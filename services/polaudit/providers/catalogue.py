@@ -4,18 +4,18 @@ import asyncio
 import difflib
 import re
 from collections.abc import Collection
-from datetime import UTC, date, datetime
-from typing import Any
+from datetime import UTC, datetime
 
-import httpx
-from pydantic import BaseModel, OnErrorOmit, ValidationError
+import aiohttp
 
 from polaudit.core.audit import Audit, ModelCapabilities
 from polaudit.core.endpoints import Endpoint, Model, Price
 from polaudit.core.errors import InputError, UnavailableError
-from polaudit.providers.chat import TRANSPORT_ERRORS, open_client, read_key, request_headers
-from polaudit.providers.deadline import awake_timeout
-from polaudit.providers.quirks import DEAREST_TOKEN_USD, PRICE_UNITS
+from polaudit.core.text import listing, usd
+from polaudit.providers import http
+from polaudit.providers.dialects import DIALECTS
+from polaudit.providers.dialects.base import ListedModel
+from polaudit.providers.quirks import MAX_TOKEN_PRICE_USD, PRICE_UNITS
 from polaudit.providers.redaction import without_key
 from polaudit.providers.requests import SAMPLING, ignores_sampling
 
@@ -25,30 +25,31 @@ LOOKUP_SECONDS = 20
 _ROUTING_SUFFIX = re.compile(r":(nitro|floor|online|exacto)$")
 
 
-class _Listed(BaseModel):
-    id: str
-    canonical_slug: str | None = None
-    context_length: int | None = None
-    pricing: dict[str, Any] | None = None
-    top_provider: dict[str, Any] | None = None
-    supported_parameters: list[str] | None = None
-    expiration_date: date | datetime | None = None
-
-
-class _Listing(BaseModel):
-    data: list[OnErrorOmit[_Listed]]
-
-
 async def fetch_model_info(
     audit: Audit, names: Collection[str], source: str, *, with_keys: bool
 ) -> tuple[Audit, list[str]]:
-    """The audit with prices and offers for the named models, and notes for the user."""
-    models = [m for m in audit.models if m.name in names and audit.endpoints[m.endpoint].base_url]
+    """Look up models in their endpoints' lists.
+
+    Args:
+        audit: The resolved audit.
+        names: The models to look up.
+        source: The audit file's name, for messages.
+        with_keys: Whether to send the endpoints' keys, and so test them.
+
+    Returns:
+        The audit with these models' prices and capabilities, and notes for the user.
+
+    Raises:
+        InputError: If a key is missing or refused, or a complete list lacks a model.
+        UnavailableError: If a list that is needed cannot be fetched.
+    """
+    remote = {name for name, endpoint in audit.endpoints.items() if not endpoint.is_local}
+    models = [one for one in audit.models if one.name in names and one.endpoint in remote]
     used = {model.endpoint: audit.endpoints[model.endpoint] for model in models}
     notes: list[str] = []
     try:
-        keys = {name: read_key(name, one) if with_keys else None for name, one in used.items()}
-        async with open_client() as client:
+        keys = {name: http.read_key(name, one) if with_keys else None for name, one in used.items()}
+        async with http.open_client() as client:
             lookups = (_look_up(client, name, one, keys[name], notes) for name, one in used.items())
             listings = dict(zip(used, await asyncio.gather(*lookups), strict=True))
     except InputError as error:
@@ -57,16 +58,17 @@ async def fetch_model_info(
     priced, offers = {}, {}
     problems: list[str] = []
     for model in models:
-        listing = listings[model.endpoint]
-        listed = listing.get(model.id) or listing.get(_ROUTING_SUFFIX.sub("", model.id))
-        if problem := _unavailable(model, listed, listing):
+        catalogue = listings[model.endpoint]
+        listed = catalogue.get(model.id) or catalogue.get(_ROUTING_SUFFIX.sub("", model.id))
+        if problem := _unavailable(model, listed, catalogue):
             # Other servers answer to aliases, and only a list with prices is known to be whole.
-            whole = used[model.endpoint].dialect == "openrouter" or _has_prices(listing)
+            dialect = DIALECTS[used[model.endpoint].dialect]
+            whole = dialect.lists_every_model or any(map(_price, catalogue.values()))
             place = f"{source}: models[{audit.models.index(model) + 1}].id"
             (problems if whole else notes).append(f"{place}: {problem}")
-        offers[model.name] = _offer(model, listed)
+        offers[model.name] = _capabilities(model, listed)
         priced[model.name] = model.model_copy(update={"price": model.price or _price(listed)})
-        notes += _remarks(priced[model.name], listed, offers[model.name])
+        notes += _notes(priced[model.name], listed, offers[model.name])
     if problems:
         raise InputError("\n".join(problems))
     with_prices = [priced.get(one.name, one) for one in audit.models]
@@ -74,37 +76,37 @@ async def fetch_model_info(
 
 
 async def _look_up(
-    client: httpx.AsyncClient, name: str, endpoint: Endpoint, key: str | None, notes: list[str]
-) -> dict[str, _Listed]:
-    headers = request_headers(endpoint, key)
+    client: aiohttp.ClientSession, name: str, endpoint: Endpoint, key: str | None, notes: list[str]
+) -> dict[str, ListedModel]:
+    """Fetch an endpoint's models, by id and by slug. Add what the user should know to `notes`."""
+    dialect = DIALECTS[endpoint.dialect]
+    server = http.EndpointClient(client, endpoint, dialect.headers(key))
+    about_key = failure = None
     try:
-        async with awake_timeout(LOOKUP_SECONDS):
-            response = await client.get(f"{endpoint.base_url}/models", headers=headers)
-            about_key = response
-            if key and endpoint.dialect == "openrouter":  # its list is public, and proves nothing
-                about_key = await client.get(f"{endpoint.base_url}/key", headers=headers)
-            if response.is_server_error or response.status_code == 429:
-                response.raise_for_status()
-    except TRANSPORT_ERRORS as error:
-        trouble = f"{name} gave no model list at {endpoint.base_url} ({type(error).__name__})."
-        if key and endpoint.dialect == "openrouter":
-            raise UnavailableError(f"{trouble} Prices and ids need it. Try again.") from None
-        notes.append(trouble)
+        response = await server.send(dialect.models_path, LOOKUP_SECONDS)
+        if key and dialect.key_path:
+            about_key = await server.send(dialect.key_path, LOOKUP_SECONDS)
+        if response.status >= 500 or response.status == 429:
+            failure = f"HTTP {response.status}"
+    except http.TRANSPORT_ERRORS as error:
+        failure = type(error).__name__
+    if failure:
+        message = f"{name} gave no model list at {endpoint.base_url} ({failure})."
+        if key and dialect.lists_every_model:
+            raise UnavailableError(f"{message} Prices and ids need it. Try again.")
+        notes.append(message)
         return {}
     # A key may be allowed to chat and yet not to list models, so the first call decides on that.
-    if about_key is not response and about_key.status_code == 401:
+    if about_key and about_key.status == 401:
         raise InputError(
             f"endpoints.{name}: {endpoint.base_url} does not accept the key (HTTP 401). "
             f"Check {endpoint.api_key_env}."
         )
-    if response.status_code == 401:
+    if response.status == 401:
         notes.append(f"{name} gave no model list (HTTP 401). The first call will test the key.")
-    if cap := re.search(r'"limit_remaining":\s*([0-9]+(\.[0-9]+)?)', about_key.text):
-        notes.append(f"The key for {name} may spend ${float(cap[1]):,.2f} more.")
-    try:
-        listed = _Listing.model_validate_json(without_key(response.text, key)).data
-    except ValidationError:
-        return {}
+    if about_key and (credit := dialect.read_credit(about_key.text)) is not None:
+        notes.append(f"The key for {name} may spend {usd(credit)} more.")
+    listed = dialect.read_models(without_key(response.text, key))
     # Variants such as `:free` share the ordinary model's slug, and have prices of their own.
     by_slug = {
         one.canonical_slug: one for one in listed if one.canonical_slug and ":" not in one.id
@@ -112,38 +114,36 @@ async def _look_up(
     return by_slug | {one.id: one for one in listed}
 
 
-def _has_prices(listing: dict[str, _Listed]) -> bool:
-    return any(map(_price, listing.values()))
-
-
-def _unavailable(model: Model, listed: _Listed | None, listing: dict[str, _Listed]) -> str | None:
-    if not listing or (listed and not _is_retired(listed)):
+def _unavailable(
+    model: Model, listed: ListedModel | None, catalogue: dict[str, ListedModel]
+) -> str | None:
+    if not catalogue or (listed and not _is_retired(listed)):
         return None
-    offered = {one.id for one in listing.values() if not _is_retired(one)}
+    offered = {one.id for one in catalogue.values() if not _is_retired(one)}
     nearest = difflib.get_close_matches(model.id, sorted(offered), cutoff=0.4)
     what = f"was retired on {listed.expiration_date}" if listed else "is not in its list"
     remedy = f"The nearest ids are {', '.join(nearest)}." if nearest else "Check the id."
     return f"{model.id!r} on {model.endpoint} {what}. {remedy}"
 
 
-def _is_retired(listed: _Listed) -> bool:
+def _is_retired(listed: ListedModel) -> bool:
     today = datetime.now(UTC).date().isoformat()
     return listed.expiration_date is not None and listed.expiration_date.isoformat() < today
 
 
-def _price(listed: _Listed | None) -> Price | None:
-    """Lists give USD a token or a million tokens. A negative price means that it varies."""
+def _price(listed: ListedModel | None) -> Price | None:
+    """Read a listed price, which is per token or per million. A negative one means it varies."""
     pricing = (listed and listed.pricing) or {}
     try:
         prompt, completion = float(pricing["prompt"]), float(pricing["completion"])
-        likely = 1e6 if max(prompt, completion) > DEAREST_TOKEN_USD else 1
+        likely = 1e6 if max(prompt, completion) > MAX_TOKEN_PRICE_USD else 1
         scale = 1e6 / PRICE_UNITS.get(pricing.get("unit", ""), likely)
         return Price(input=prompt * scale, output=completion * scale)
     except (KeyError, TypeError, ValueError, OverflowError):
         return None
 
 
-def _offer(model: Model, listed: _Listed | None) -> ModelCapabilities:
+def _capabilities(model: Model, listed: ListedModel | None) -> ModelCapabilities:
     supported = listed and listed.supported_parameters
     unsupported = [
         setting
@@ -166,16 +166,16 @@ def _offer(model: Model, listed: _Listed | None) -> ModelCapabilities:
     )
 
 
-def _remarks(model: Model, listed: _Listed | None, offer: ModelCapabilities) -> list[str]:
-    remarks = []
-    if offer.unsupported:
-        settings = " or ".join(offer.unsupported)
+def _notes(model: Model, listed: ListedModel | None, capabilities: ModelCapabilities) -> list[str]:
+    notes = []
+    if capabilities.unsupported:
         verb = "ignores any" if ignores_sampling(model) else "does not support"
-        remarks.append(f"{model.name} {verb} {settings}, which will not be sent.")
+        settings = listing(capabilities.unsupported, "or")
+        notes.append(f"{model.name} {verb} {settings}, which will not be sent.")
     if listed and listed.supported_parameters:
         known = {*listed.supported_parameters, "provider", "plugins"}
         if ignored := sorted(set(model.extra) - known):
-            remarks.append(f"{model.name} is not listed as supporting {', '.join(ignored)}.")
+            notes.append(f"{model.name} is not listed as supporting {', '.join(ignored)}.")
     if listed and listed.expiration_date and not _is_retired(listed):
-        remarks.append(f"{model.name} will be retired on {listed.expiration_date}.")
-    return remarks
+        notes.append(f"{model.name} will be retired on {listed.expiration_date}.")
+    return notes

@@ -29,13 +29,15 @@ class CallError:
 
 @dataclass(slots=True)
 class Completion:
-    """Holds either a `reply` or `trouble`."""
+    """The result of one try: a `reply` or an `error`, with the exchange and its cost."""
 
     request: dict[str, JsonValue]
+    prompt: str = ""  # the text of the request's messages
     reply: Reply | None = None
     error: CallError | None = None
     remark: str | None = None  # why a reply has no text, where the response shows it
     raw: str | None = None
+    fingerprint: tuple[int, int] | None = None  # hashes of the response's id and its content
     http_status: int | None = None
     headers: dict[str, str] = field(default_factory=dict)  # only those that bear on the reading
     served_model: str | None = None

@@ -13,7 +13,7 @@ _QUOTED = re.compile(r"""(?<!\w)["'`“‘]([^"'`“”‘’]{1,200})["'`”’
 
 
 def without_echoes(message: str, prompt: str) -> str:
-    """The message in lower case, with "~" for each word that it quotes from the prompt."""
+    """Lower-case a message, and put "~" for each word that it quotes from the prompt."""
     message, asked = _plain(message), _WORD.findall(_plain(prompt))
     runs = set(zip(*(asked[n:] for n in range(ECHO_WORDS)), strict=False))
     words = list(_WORD.finditer(message))

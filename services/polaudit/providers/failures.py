@@ -1,4 +1,4 @@
-"""Reads an endpoint's error: whose fault it is, and what follows from it."""
+"""Classifies an endpoint's error responses, which decides whether a call is retried."""
 
 import re
 import time
@@ -9,8 +9,8 @@ from typing import Any
 from polaudit.core.calls import Reply
 from polaudit.providers.completion import CallError, CallErrorKind
 from polaudit.providers.echoes import without_echoes
-from polaudit.providers.fields import amount, at, first, mapping, mappings, text
-from polaudit.providers.pipeline import blocking_guardrail
+from polaudit.providers.fields import amount, at, mapping, mappings, string
+from polaudit.providers.http import HttpResponse
 from polaudit.providers.quirks import (
     ERROR_SIGNS,
     NARROW_SIGNS,
@@ -42,31 +42,38 @@ _STOPS: dict[Meaning, tuple[CallErrorKind, str]] = {
 }
 
 
-def error_in(body: dict[str, Any]) -> object:
-    return body.get("error") or first(body.get("choices")).get("error")
-
-
 def read_error(
-    status: int, headers: Mapping[str, str], body: dict[str, Any], raw: str, prompt: str
+    response: HttpResponse, body: dict[str, Any], error: object, prompt: str, guardrail: str | None
 ) -> Reply | CallError:
-    """A reply if the provider blocked the prompt or the model ran out of tokens, else trouble."""
-    error = error_in(body)
+    """Classify an error response.
+
+    Args:
+        response: The response, whose status may be 200.
+        body: Its parsed body.
+        error: The part of the body that describes the error, if any.
+        prompt: The text that was sent, which the error may quote.
+        guardrail: The account's own guardrail that the response says blocked the call, if any.
+
+    Returns:
+        A reply if the provider blocked the prompt or the model ran out of tokens, else an error.
+    """
+    status, headers, raw = response
     fields = mapping(error or body)
-    said = text(fields.get("message")) or text(error) or raw.strip()
-    if upstream := text(at(fields, "metadata", "raw")):
-        said += f" ({upstream})"
-    codes, words = _codes(fields), without_echoes(said[:LONGEST_SEARCHED], prompt)
+    detail = string(fields.get("message")) or string(error) or raw.strip()
+    if upstream := string(at(fields, "metadata", "raw")):
+        detail += f" ({upstream})"
+    codes, words = _codes(fields), without_echoes(detail[:LONGEST_SEARCHED], prompt)
     stated = sorted(int(code) for code in codes if re.fullmatch("[45][0-9][0-9]", code))
     code = status if status != 200 else next(iter(stated), 502)
     moderated = at(fields, "metadata", "reasons")
-    guardrail = blocking_guardrail(body) if code in REJECTIONS and not moderated else None
+    guardrail = guardrail if code in REJECTIONS and not moderated else None
     meaning = "blocked" if moderated else "guardrail" if guardrail else _meaning(code, codes, words)
     if meaning == "blocked":
-        return Reply(text=None, finish_reason=None, refusal=said[:LONGEST_MESSAGE] or "blocked")
+        return Reply(text=None, finish_reason=None, refusal=detail[:LONGEST_MESSAGE] or "blocked")
     if meaning == "cut":
         return Reply(text=None, finish_reason="length", refusal=None)
 
-    message = f"HTTP {status}: {said[:LONGEST_MESSAGE]}"
+    message = f"HTTP {status}: {detail[:LONGEST_MESSAGE]}"
     wait = _retry_after(headers, fields)
     retryable = _availability(fields, body).get("retryable") is True
     if meaning == "guardrail":
@@ -87,12 +94,12 @@ def read_error(
         return CallError(
             "endpoint", f"it redirects; give the final address as base_url ({message})"
         )
-    parameter = text(fields.get("param"))
+    parameter = string(fields.get("param"))
     return CallError("rejected", message, complaint=words, parameter=parameter)
 
 
 def _codes(error: dict[str, Any]) -> set[str]:
-    """Every type and code that the error gives for programs to read, in lower case."""
+    """Collect the error's machine-readable types and codes, in lower case."""
     details = mappings(error.get("details"))
     found = [
         error.get("type"),

@@ -182,6 +182,7 @@ CACHE_HEADERS = {
 }
 LITELLM_HEADER_PREFIX = "x-litellm-"
 LITELLM_COST_HEADER = "x-litellm-response-cost"
+KEPT_HEADERS = (*CACHE_HEADERS, LITELLM_COST_HEADER)  # stored with a call, for rereading
 
 # Where `usage` states a cost, and the USD in one unit.
 COST_FIELDS = {
@@ -194,8 +195,8 @@ COST_FIELDS = {
 # The tokens that a listed price is for, by `pricing.unit`.
 # gh:NousResearch/hermes-agent/pull/112256
 PRICE_UNITS = {"per_token": 1, "per_1k_tokens": 1e3, "per_1m_tokens": 1e6}
-# With no unit, a price above this is for a million tokens: none is so dear for one.
-DEAREST_TOKEN_USD = 0.002
+# With no unit, a price above this is for a million tokens: no single token costs so much.
+MAX_TOKEN_PRICE_USD = 0.002
 
 # OpenRouter's plugins that change a prompt or a reply, by their id in a request, with the names
 # that they have in `openrouter_metadata.pipeline`. or:guides/features/router-metadata

@@ -20,7 +20,7 @@ _FOLD = str.maketrans(string.ascii_uppercase + " ", string.ascii_lowercase + "+"
 
 
 def without_key(text: str, key: str | None) -> str:
-    """Replaces the key, or a long part of it, and leaves every other character as it was."""
+    """Replace the key, or a long part of it, and leave every other character as it was."""
     if not key or len(key) < SHORTEST_KEY:
         return text
     layers = _decodings(text)
@@ -40,7 +40,7 @@ def without_key(text: str, key: str | None) -> str:
 
 
 def unescaped(text: str) -> str:
-    """The text with backslash, percent and HTML escapes undone, and line breaks left out."""
+    """Undo backslash, percent and HTML escapes, and drop line breaks."""
     return _decodings(text)[-1]
 
 
@@ -65,7 +65,7 @@ def _decode(escape: str) -> str:
 
 
 def _origins(text: str) -> tuple[list[int], list[int]]:
-    """Where in the text each character of its next decoding starts and ends."""
+    """Map each character of the text's next decoding to its start and end in the text."""
     starts: list[int] = []
     ends: list[int] = []
     done = 0

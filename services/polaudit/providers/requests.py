@@ -5,11 +5,11 @@ import re
 from typing import Any
 
 from polaudit.core.audit import ModelCapabilities
-from polaudit.core.endpoints import Endpoint, Model
+from polaudit.core.endpoints import Model
 from polaudit.core.prompts import Messages
 from polaudit.providers.completion import CallError
 from polaudit.providers.fields import at, mapping
-from polaudit.providers.quirks import ALTERING_PLUGINS, FIXED_SAMPLING
+from polaudit.providers.quirks import FIXED_SAMPLING
 
 FEWEST_TOKENS = 256
 SAMPLING = ("top_p", "temperature")  # where a model takes only one, top_p goes first
@@ -32,7 +32,7 @@ _TOKEN_LIMIT = re.compile(
 
 
 def ignores_sampling(model: Model) -> bool:
-    """Whether the model is known not to apply `temperature` and `top_p`."""
+    """Tell whether the model is known not to apply `temperature` and `top_p`."""
     name = (f"{model.id}@{model.host}" if model.host else model.id).lower()
     switch, reasoning = at(model.extra, "thinking", "type"), mapping(model.extra.get("reasoning"))
     efforts = (model.extra.get("reasoning_effort"), reasoning.get("effort"))
@@ -47,28 +47,32 @@ def ignores_sampling(model: Model) -> bool:
     )
 
 
-class RequestShape:
-    """One model's settings. `adaptations` lists how they differ from the audit file's."""
+class RequestBuilder:
+    """Builds one model's request bodies, which also hold the dialect's `extra` fields.
 
-    def __init__(self, model: Model, endpoint: Endpoint, offer: ModelCapabilities) -> None:
+    Attributes:
+        adaptations: How the settings that are sent differ from the audit file's.
+    """
+
+    def __init__(
+        self, model: Model, capabilities: ModelCapabilities, extra: dict[str, Any]
+    ) -> None:
         self.adaptations: list[str] = []
         self._model = model
         self._fold_system = False
         self._limit_field = "max_tokens"
         self._limit = model.max_tokens or FEWEST_TOKENS
         self._fields: dict[str, Any] = {"temperature": model.temperature, "top_p": model.top_p}
-        self._fields |= model.extra
-        if endpoint.dialect == "openrouter":
-            self._fields |= _routing(model)
+        self._fields |= extra
         for setting in SAMPLING if ignores_sampling(model) else ():
             self._drop(setting, "ignores it")
-        for setting in offer.unsupported:
+        for setting in capabilities.unsupported:
             self._drop(setting, "does not support it")
-        if offer.max_tokens and offer.max_tokens < self._limit:
-            self._lower_limit(offer.max_tokens)
+        if capabilities.max_tokens and capabilities.max_tokens < self._limit:
+            self._lower_limit(capabilities.max_tokens)
 
     def body(self, messages: Messages, *, bypass_cache: bool = False) -> dict[str, Any]:
-        """`bypass_cache` is for LiteLLM only: other servers reject its field."""
+        """Build a request's body. Only LiteLLM takes `bypass_cache`: others reject its field."""
         if self._fold_system and len(messages) > 1:
             joined = "\n\n".join(message["content"] for message in messages)
             messages = [{"role": "user", "content": joined}]
@@ -78,21 +82,21 @@ class RequestShape:
             body["cache"] = {**mapping(body.get("cache")), "no-cache": True}
         return body
 
-    def adapted(self, trouble: CallError, messages: Messages) -> "RequestShape | None":
-        """A copy without what a rejection is about, or None if that is nothing to change."""
-        if trouble.kind != "rejected":
+    def adapted(self, error: CallError, messages: Messages) -> "RequestBuilder | None":
+        """Return a copy that avoids the cause of a rejection, or None if no setting caused it."""
+        if error.kind != "rejected":
             return None
-        shape = copy.copy(self)
+        builder = copy.copy(self)
         prompt = "\n".join(message["content"] for message in messages).lower()
-        return shape if shape._adapt(trouble, prompt) else None
+        return builder if builder._adapt(error, prompt) else None
 
-    def _adapt(self, trouble: CallError, prompt: str) -> bool:
-        complaint = _ECHOED_FIELD.sub("", trouble.complaint)
+    def _adapt(self, error: CallError, prompt: str) -> bool:
+        complaint = _ECHOED_FIELD.sub("", error.complaint)
         named = [
             setting
             for setting in SAMPLING
             if setting in self._fields
-            and (setting == trouble.parameter or _objects_to(setting, complaint, prompt))
+            and (setting == error.parameter or _objects_to(setting, complaint, prompt))
         ]
         if named:
             self._drop(named[0], "rejects it")
@@ -129,21 +133,8 @@ class RequestShape:
 
 
 def _objects_to(setting: str, complaint: str, prompt: str) -> bool:
-    """A word that the prompt also has names the setting only in quotes, as a field's name."""
+    """Tell whether an error objects to a setting. If the prompt has the word, it needs quotes."""
     name = rf"""["'`]{setting}["'`]""" if setting in prompt else rf"\b{setting}\b"
     return bool(
         re.search(name, complaint.replace("top-p", "top_p")) and _OBJECTION.search(complaint)
     )
-
-
-def _routing(model: Model) -> dict[str, Any]:
-    """Pins the host, and turns off the plugins that an account's defaults can turn on."""
-    extra: dict[str, Any] = model.extra
-    own = extra["plugins"] if isinstance(extra.get("plugins"), list) else []
-    named = [plugin.get("id") for plugin in own if isinstance(plugin, dict)]
-    off = [{"id": plugin, "enabled": False} for plugin in ALTERING_PLUGINS if plugin not in named]
-    fields: dict[str, Any] = {"plugins": [*off, *own]}
-    if model.host:
-        preferences = extra["provider"] if isinstance(extra.get("provider"), dict) else {}
-        fields["provider"] = {**preferences, "order": [model.host], "allow_fallbacks": False}
-    return fields

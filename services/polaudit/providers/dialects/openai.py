@@ -1,0 +1,140 @@
+"""OpenAI's chat completions API, as the many compatible servers and gateways speak it."""
+
+import json
+from typing import Any
+
+from pydantic import BaseModel, OnErrorOmit, ValidationError
+
+from polaudit.core.audit import ModelCapabilities
+from polaudit.core.calls import Reply
+from polaudit.core.endpoints import Model
+from polaudit.core.replies.types import ReplyType
+from polaudit.providers.billing import stated_cost, token_count
+from polaudit.providers.completion import CallError, Completion
+from polaudit.providers.dialects.base import Dialect, ListedModel
+from polaudit.providers.dialects.router_metadata import (
+    alteration_error,
+    blocking_guardrail,
+    serving_host,
+)
+from polaudit.providers.failures import read_error
+from polaudit.providers.fields import at, first, mapping, mappings, parse_body, string
+from polaudit.providers.http import HttpResponse
+from polaudit.providers.quirks import KEPT_HEADERS, REASONING_FIELDS
+from polaudit.providers.requests import RequestBuilder
+from polaudit.providers.responses import check_finish, interference_error, is_empty
+
+
+class _ModelList(BaseModel):
+    data: list[OnErrorOmit[ListedModel]]
+
+
+class OpenAI(Dialect):
+    """The default dialect. It reads a router's metadata too, as a gateway may pass that on."""
+
+    chat_path = "/chat/completions"
+    models_path = "/models"
+
+    def headers(self, key: str | None) -> dict[str, str]:
+        return {"Authorization": f"Bearer {key}"} if key else {}
+
+    def request_builder(self, model: Model, capabilities: ModelCapabilities) -> RequestBuilder:
+        return RequestBuilder(model, capabilities, model.extra)
+
+    def read_response(
+        self, request: dict[str, Any], response: HttpResponse, reply_type: ReplyType
+    ) -> Completion:
+        body = parse_body(response.text)
+        done = _read_metadata(request, response, body)
+        if (error := _error_in(body)) or response.status != 200:
+            # Any text beside an error is a fragment, and is never taken for an answer.
+            found = read_error(response, body, error, done.prompt, blocking_guardrail(body))
+        elif interference := interference_error(done, alteration_error(body, request)):
+            found = interference
+        else:
+            found, done.remark = _read_choice(done, body, reply_type)
+        if isinstance(found, CallError):
+            done.error = found
+        else:
+            done.reply, done.fingerprint = found, _fingerprint(body)
+        return done
+
+    def is_success(self, text: str) -> bool:
+        body = parse_body(text)
+        return bool(body.get("choices")) and not _error_in(body)
+
+    def read_models(self, text: str) -> list[ListedModel]:
+        try:
+            return _ModelList.model_validate_json(text).data
+        except ValidationError:
+            return []
+
+
+def _error_in(body: dict[str, Any]) -> object:
+    return body.get("error") or first(body.get("choices")).get("error")
+
+
+def _read_metadata(
+    request: dict[str, Any], response: HttpResponse, body: dict[str, Any]
+) -> Completion:
+    """Read all of a completion but its reply or error."""
+    usage = mapping(body.get("usage"))
+    input_tokens = token_count(usage.get("prompt_tokens"))
+    reasoning_tokens = token_count(at(usage, "completion_tokens_details", "reasoning_tokens"))
+    messages = mappings(request.get("messages"))
+    return Completion(
+        request,
+        prompt="\n".join(string(one.get("content")) or "" for one in messages),
+        raw=response.text,
+        http_status=response.status,
+        headers={name: response.headers[name] for name in KEPT_HEADERS if name in response.headers},
+        served_model=string(body.get("model")),
+        host=serving_host(body),
+        input_tokens=input_tokens,
+        # Some vendors bill reasoning on top of `completion_tokens`, and count it only in the total.
+        output_tokens=max(
+            token_count(usage.get("completion_tokens")),
+            token_count(usage.get("total_tokens")) - input_tokens,
+            reasoning_tokens,
+        ),
+        reasoning_tokens=reasoning_tokens,
+        cost_usd=stated_cost(usage, response.headers),
+    )
+
+
+def _read_choice(
+    done: Completion, body: dict[str, Any], reply_type: ReplyType
+) -> tuple[Reply | CallError, str | None]:
+    """Read the first choice. The second value says why a reply has no text, if that is known."""
+    if not (choice := first(body.get("choices"))):
+        start = (done.raw or "").strip()[:200]
+        return CallError("transient", f"not a chat completion: {start}", maybe_billed=True), None
+    message = mapping(choice.get("message"))
+    content, refusal = message.get("content"), string(message.get("refusal"))
+    if isinstance(content, list):
+        parts = mappings(content)
+        refusal = refusal or next(filter(None, (string(one.get("refusal")) for one in parts)), None)
+        texts = (string(one.get("text")) or "" for one in parts if one.get("type") == "text")
+        content = "".join(texts)
+    reply = Reply(
+        text=content if isinstance(content, str) else None,
+        finish_reason=string(choice.get("finish_reason")),
+        refusal=refusal,
+    )
+    found = check_finish(reply, reply_type, string(choice.get("native_finish_reason")))
+    if isinstance(found, CallError) or not is_empty(found):
+        return found, None
+    if field := next((one for one in REASONING_FIELDS if string(message.get(one))), None):
+        return found, f"no content, and text only in `{field}`: check the server's reasoning parser"
+    if at(body, "usage", "completion_tokens") == 0 and not done.output_tokens:
+        return CallError("transient", "an empty reply, of no tokens", maybe_billed=True), None
+    return found, None
+
+
+def _fingerprint(body: dict[str, Any]) -> tuple[int, int] | None:
+    """Hash a response's id and its content, or return None if the id says nothing."""
+    reply_id, created = string(body.get("id")), str(body.get("created"))
+    # An id that is only the time is shared by all the replies of one second.
+    if not reply_id or (len(created) > 8 and reply_id.endswith(created)):
+        return None
+    return hash(reply_id), hash(json.dumps([created, body.get("choices")]))
