@@ -6,13 +6,14 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 from datetime import datetime
 
-import httpx
+import aiohttp
 
-from polaudit.core.audit import Audit, ModelCapabilities
+from polaudit.core.audit import Audit
 from polaudit.execution.concurrency import ConcurrencyLimiter, ModelQueue
 from polaudit.execution.rate_limiter import RateLimiter
-from polaudit.providers.chat import ChatModel, open_client
 from polaudit.providers.completion import Provider
+from polaudit.providers.factory import create_provider
+from polaudit.providers.http import open_client
 from polaudit.providers.local import LocalModels
 from polaudit.runtime import metrics
 from polaudit.runtime.leases import Lease
@@ -34,7 +35,9 @@ class ModelClient:
 
 
 class ClientPool:
-    def __init__(self, client: httpx.AsyncClient, local: LocalModels, settings: Settings) -> None:
+    def __init__(
+        self, client: aiohttp.ClientSession, local: LocalModels, settings: Settings
+    ) -> None:
         self.backoff = settings.backoff_seconds
         self.spare_helpers = settings.max_in_flight + WAITING_HELPERS
         self._client = client
@@ -56,12 +59,7 @@ class ClientPool:
     def _connect(self, audit: Audit, name: str) -> ModelClient:
         model = audit.model(name)
         endpoint = audit.endpoints[model.endpoint]
-        if endpoint.base_url is None:
-            provider = self._local.provider(model)
-        else:
-            provider = ChatModel(
-                self._client, model, endpoint, audit.offers.get(name, ModelCapabilities())
-            )
+        provider = create_provider(audit, name, self._client, self._local)
         # Names and audits share a line, because the endpoint's limits know only the model's id.
         pace = RateLimiter(endpoint.concurrency, endpoint.requests_per_minute, self.backoff)
         line = self._lines.setdefault(

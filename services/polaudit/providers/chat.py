@@ -18,7 +18,6 @@ from polaudit.providers.dialects import DIALECTS
 from polaudit.providers.quirks import KEPT_HEADERS, LITELLM_HEADER_PREFIX
 from polaudit.providers.redaction import without_key
 
-open_client = http.open_client
 MAX_REPLY_BYTES = 2_000_000
 # After any other error the request may have left, and so may be billed.
 _NEVER_SENT = (
