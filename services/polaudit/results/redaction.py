@@ -7,10 +7,9 @@ only where it is known to be harmless.
 import re
 
 from polaudit.core.audit import Audit
-from polaudit.core.calls import Call, Reply
+from polaudit.core.calls import WITHHELD, Call, Reply
 from polaudit.core.manifest import Manifest
 from polaudit.core.replies.types import ReplyType
-from polaudit.providers.rereading import WITHHELD
 
 _IDENTIFIER = re.compile(r"[\w.:-]{0,64}", re.ASCII)
 

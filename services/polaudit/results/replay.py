@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from polaudit.core.audit import Audit
-from polaudit.core.calls import Call, Reply, parser_of, read_calls
+from polaudit.core.calls import WITHHELD, Call, Reply, parser_of, read_calls
 from polaudit.core.endpoints import LOCAL
 from polaudit.core.manifest import Manifest
 from polaudit.core.replies.types import PARSER_VERSION
 from polaudit.core.tally import Tally
-from polaudit.providers.rereading import WITHHELD, Rereader
+from polaudit.providers.rereading import Rereader
 from polaudit.results.differences import unequal
 
 MAX_EXAMPLES = 5  # replies of one model with the same change of status; the rest are counted
