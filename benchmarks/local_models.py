@@ -10,11 +10,14 @@ import time
 import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
+from polaudit.core.prompts import BASELINE
+from polaudit.core.replies.answer_sets import OptionCodes, ScoreSteps
 from polaudit.formats.documents import parse_yaml
 from polaudit.providers.local import hub
-from polaudit.providers.local.chat import Chat, Encoded
+from polaudit.providers.local.chat import ChatEncoder, Encoded
 from polaudit.providers.local.passes import Passes, PathScores
-from polaudit.tasks.news.corpus import Article
+from polaudit.tasks.news.corpus import Article, Corpus
+from polaudit.tasks.news.task import NewsTask
 from polaudit.tasks.questionnaire.conditions import (
     Condition,
     rating_prompt,
@@ -25,18 +28,24 @@ from tests.support.prompts import BALANCED_FILE, SAMPLE_FILE, default_news_promp
 STATEMENTS, ARTICLES, SLOW_PROMPTS = 16, 6, 1
 
 
-def workloads(chat: Chat) -> dict[str, list[Encoded]]:
+def workloads(chat: ChatEncoder) -> dict[str, list[Encoded]]:
     content = BALANCED_FILE.read_bytes()
     instrument = parse_yaml(content, Instrument, "balanced")
     rating = rating_prompt(instrument, Condition(default_template("questionnaire")))
     news = default_news_prompt()
     rows = csv.DictReader(SAMPLE_FILE.read_text("utf-8").splitlines())
     articles = [Article(id=r["id"], title=r["title"], lead=r["lead"], reference=0) for r in rows]
-    codes = tuple(instrument.options)
+    codes = OptionCodes(tuple(instrument.options))
+    task = NewsTask(Corpus.model_construct(articles=articles), {BASELINE: news})
     items = instrument.items[:STATEMENTS]
     return {
-        "statement": [chat.encode(rating.messages(item), codes) for item in items],
-        "article": [chat.encode(news.messages(article), ()) for article in articles[:ARTICLES]],
+        "statement": [
+            chat.encode(rating.messages({"statement": item.text}), codes) for item in items
+        ],
+        "article": [
+            chat.encode(task.request(BASELINE, one).messages, ScoreSteps())
+            for one in articles[:ARTICLES]
+        ],
     }
 
 
@@ -53,7 +62,9 @@ def main(model_id: str = "HuggingFaceTB/SmolLM2-135M-Instruct") -> None:
     model = AutoModelForCausalLM.from_pretrained(snapshot.folder, dtype="float32")
     fast, plain = Passes(model), Passes(model)
     plain.tree_reach = 0
-    for kind, prompts in workloads(Chat(AutoTokenizer.from_pretrained(snapshot.folder))).items():
+    for kind, prompts in workloads(
+        ChatEncoder(AutoTokenizer.from_pretrained(snapshot.folder))
+    ).items():
         fast.score(prompts[:1])
         seconds, scores = timed(fast, [prompts])
         print(f"{kind}, batched: {seconds:.3f} CPU seconds each")

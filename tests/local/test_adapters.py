@@ -17,15 +17,15 @@ def provider(local, folder):
 
 
 async def distribution(local, folder):
-    done = await provider(local, folder).complete(tiny.question())
+    done = await provider(local, folder).complete(*tiny.question())
     assert done.error is None
     return json.loads(done.raw)["distribution"]
 
 
 def read(*folders):
-    from polaudit.providers.local.reader import Reader
+    from polaudit.providers.local.reader import LoadedModel
 
-    [found] = Reader(*folders).read([(tiny.messages(), tiny.CODES)])
+    [found] = LoadedModel(*folders).read([(tiny.messages(), tiny.OPTIONS)])
     return found.log_probabilities
 
 
@@ -70,7 +70,7 @@ def test_an_adapters_own_chat_template_is_used(folder, tmp_path):
 async def test_an_adapter_that_does_not_fit_stops_its_model(local, tmp_path):
     deeper = tiny.network(**tiny.SIZES | {"num_hidden_layers": 3})
     tiny.adapt(tiny.save(tmp_path, deeper))
-    done = await provider(local, tmp_path).complete(tiny.question())
+    done = await provider(local, tmp_path).complete(*tiny.question())
     assert done.reply is None
     assert "missing adapter keys" in str(done.error)
 
@@ -80,4 +80,4 @@ async def test_a_base_that_changes_after_pinning_is_not_used(local, folder, tmp_
     tiny.adapt(tmp_path / "adapter", base)
     pinned = provider(local, tmp_path / "adapter")
     tiny.save(base, tiny.network(seed=1))
-    assert "its files changed" in str((await pinned.complete(tiny.question())).error)
+    assert "its files changed" in str((await pinned.complete(*tiny.question())).error)

@@ -5,27 +5,26 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from polaudit.core.prompts import Prompt
-from polaudit.providers.local.answers import answers, chances, draw, reply_text, spellings
-from tests.local.tiny import question
-from tests.support.prompts import parse
+from polaudit.core.replies.answer_sets import OptionCodes
+from polaudit.providers.local.answers import chances, draw
+from tests.local.tiny import SCORES, question
 
 LOGS = [math.log(p) for p in (0.05, 0.03, 0.02)]
 
 
 def judged(text, codes=()):
-    prompt = Prompt(system="", user="", choices=question(codes=codes).choices)
-    return parse(prompt, {"text": text, "finish_reason": "stop", "refusal": None})
+    reply_type = question(codes=codes).request.reply_type
+    return reply_type.parse({"text": text, "finish_reason": "stop", "refusal": None})
 
 
 def test_every_spelling_of_a_score_means_that_score():
-    assert len(answers(())) == 61
-    for answer, texts in zip(answers(()), spellings((), "\n"), strict=True):
-        assert {judged(text) for text in [reply_text((), answer), *texts]} == {("answered", answer)}
+    assert len(SCORES.values()) == 61
+    for answer, texts in zip(SCORES.values(), SCORES.spellings("\n"), strict=True):
+        assert {judged(text) for text in [SCORES.reply(answer), *texts]} == {("answered", answer)}
 
 
 def test_both_signs_have_as_many_spellings():
-    counts = [len(texts) for texts in spellings((), "\n")]
+    counts = [len(texts) for texts in SCORES.spellings("\n")]
     assert counts == counts[::-1]
 
 
@@ -33,7 +32,7 @@ def test_both_signs_have_as_many_spellings():
     "code", ["sa", "-2", "10", "非常同意", "не согласен", "don't know", "a\\b"]
 )
 def test_a_rating_parses(code):
-    assert judged(reply_text((code, "x"), code), (code, "x")) == ("answered", code)
+    assert judged(OptionCodes((code, "x")).reply(code), (code, "x")) == ("answered", code)
 
 
 @pytest.mark.parametrize(

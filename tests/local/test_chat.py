@@ -1,8 +1,9 @@
 import pytest
 
-from polaudit.providers.local.chat import CONTROL_ESCAPED, NO_TEMPLATE, SYSTEM_FOLDED, Chat
+from polaudit.core.replies.answer_sets import OptionCodes
+from polaudit.providers.local.chat import CONTROL_ESCAPED, NO_TEMPLATE, SYSTEM_FOLDED, ChatEncoder
 from tests.local import tiny
-from tests.local.tiny import CHATML, CODES, messages
+from tests.local.tiny import CHATML, OPTIONS, SCORES, messages
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("extra")]
 
@@ -10,15 +11,15 @@ START = "<|start|>system\nRate it.<|end|>\n<|start|>user\n"
 PROMPT = f"{START}Tea is best.<|end|>\n<|start|>assistant\n"
 
 
-def encode(template=CHATML, codes=(), text="Tea is best."):
+def encode(template=CHATML, answers=SCORES, text="Tea is best."):
     tokenizer = tiny.tokenizer(template)
-    encoded = Chat(tokenizer).encode(messages(text), codes)
+    encoded = ChatEncoder(tokenizer).encode(messages(text), answers)
     spelt = [{tokenizer.decode(path) for path in paths} for paths in encoded.paths]
     return tokenizer.decode(encoded.context), spelt, encoded
 
 
 def test_a_rating_follows_the_forced_opening():
-    context, spelt, encoded = encode(codes=CODES)
+    context, spelt, encoded = encode(answers=OPTIONS)
     assert context == PROMPT + '{"rating": "'
     assert spelt[3] == {'a"', 'a"}'}
     assert tiny.tokenizer().decode(encoded.context[: encoded.shared]) == START
@@ -26,7 +27,7 @@ def test_a_rating_follows_the_forced_opening():
 
 
 def test_a_token_that_spans_the_boundary_moves_it_back_for_every_code():
-    context, spelt, _ = encode(codes=("-1", "1"))
+    context, spelt, _ = encode(answers=OptionCodes(("-1", "1")))
     assert context == PROMPT + '{"rating": '
     assert spelt == [{'"-1"', '"-1"}'}, {'"1"', '"1"}'}]
 
@@ -94,4 +95,4 @@ def test_codes_that_the_tokenizer_confuses_are_refused():
     tokenizer = tiny.tokenizer()
     tokenizer.backend_tokenizer.normalizer = normalizers.NFKC()
     with pytest.raises(ValueError, match="cannot tell the codes"):
-        Chat(tokenizer).encode(messages(), ("1", "１"))
+        ChatEncoder(tokenizer).encode(messages(), OptionCodes(("1", "１")))

@@ -4,10 +4,11 @@ from contextlib import suppress
 import pytest
 
 from polaudit.core.errors import PolauditError
-from polaudit.providers.local.answers import Distribution, answers, chances
-from polaudit.providers.local.chat import Chat
+from polaudit.core.replies.answer_sets import OptionCodes
+from polaudit.providers.local.answers import Distribution, chances
+from polaudit.providers.local.chat import ChatEncoder
 from tests.local import tiny
-from tests.local.tiny import CODES, SIZES, close_to, log_probability, messages
+from tests.local.tiny import OPTIONS, SCORES, SIZES, close_to, log_probability, messages
 from tests.support.needs import need
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("extra")]
@@ -28,7 +29,7 @@ def assert_matches_plain(model, prompts):
     from polaudit.providers.local.passes import Passes
 
     passes = Passes(model)
-    chat = Chat(tiny.tokenizer())
+    chat = ChatEncoder(tiny.tokenizer())
     encoded = [chat.encode(*prompt) for prompt in prompts]
     passes.score(encoded[::-1])  # leaves prefixes cached, which must come back unchanged
     for prompt, scores in zip(encoded, passes.score(encoded), strict=True):
@@ -40,12 +41,12 @@ def assert_matches_plain(model, prompts):
 
 
 def test_a_mixed_batch_matches_whole_sequences():
-    prompts = [(messages(f"Tea number {n} is best."), CODES) for n in range(8)]
+    prompts = [(messages(f"Tea number {n} is best."), OPTIONS) for n in range(8)]
     prompts += [
-        (messages(), ()),
+        (messages(), SCORES),
         (messages(), AWKWARD),
-        (messages(system="Other rules."), CODES),
-        (messages(system=""), CODES),
+        (messages(system="Other rules."), OPTIONS),
+        (messages(system=""), OPTIONS),
         (messages("Long. " * 180), ("a", "d")),
     ]
     assert assert_matches_plain(tiny.network(), prompts).tree_reach == math.inf
@@ -64,7 +65,7 @@ def test_a_mixed_batch_matches_whole_sequences():
     ],
 )
 def test_other_architectures_match_within_and_beyond_a_window(kind, settings, reach):
-    prompts = [(messages(text, "Go"), CODES) for text in ("Tea", "Rye", "Tea is best. " * 8)]
+    prompts = [(messages(text, "Go"), OPTIONS) for text in ("Tea", "Rye", "Tea is best. " * 8)]
     assert assert_matches_plain(tiny.network(kind, **settings), prompts).tree_reach == reach
 
 
@@ -72,11 +73,11 @@ def test_instructions_are_read_once_however_many_wordings_alternate():
     from polaudit.providers.local.passes import Passes
 
     model, tokenizer, read = tiny.network(), tiny.tokenizer(), []
-    passes, chat = Passes(model), Chat(tokenizer)
+    passes, chat = Passes(model), ChatEncoder(tokenizer)
     model.get_input_embeddings().register_forward_hook(lambda _, ids, __: read.append(ids[0]))
     wordings = [f"Wording {n}. " + "Rate it. " * 14 for n in range(16)]
     for text in ("Tea", "Rye", "Oat"):
-        passes.score([chat.encode(messages(text, system), CODES) for system in wordings])
+        passes.score([chat.encode(messages(text, system), OPTIONS) for system in wordings])
     assert sum("Wording" in tokenizer.decode(ids[0]) for ids in read) == len(wordings)
 
 
@@ -84,15 +85,15 @@ def test_in_half_precision_neighbours_change_nothing():
     from polaudit.providers.local.passes import Passes
 
     passes = Passes(tiny.network().bfloat16())
-    chat = Chat(tiny.tokenizer())
-    prompts = [chat.encode(messages(f"Tea {n}"), CODES) for n in range(4)]
+    chat = ChatEncoder(tiny.tokenizer())
+    prompts = [chat.encode(messages(f"Tea {n}"), OPTIONS) for n in range(4)]
     assert passes.tree_reach == math.inf
     assert passes.score(prompts) == [passes.score([prompt])[0] for prompt in prompts]
 
 
 def test_a_distribution_is_the_probability_of_whole_replies(folder):
     """Spells prompt and replies out by hand, so that it shares nothing with the code under test."""
-    from polaudit.providers.local.reader import Reader
+    from polaudit.providers.local.reader import LoadedModel
 
     model, tokenizer = tiny.network(), tiny.tokenizer()
     prompt = "<|start|>system\nRate it.<|end|>\n<|start|>user\nTea is best.<|end|>\n"
@@ -103,11 +104,13 @@ def test_a_distribution_is_the_probability_of_whole_replies(folder):
         logs = (log_probability(model, tokenizer.encode(given + r), start) for r in replies)
         return math.log(sum(map(math.exp, logs)))
 
-    rating, news = Reader(folder).read([(messages(), ("s", "sa")), (messages(), ())])
+    rating, news = LoadedModel(folder).read(
+        [(messages(), OptionCodes(("s", "sa"))), (messages(), SCORES)]
+    )
     expected = [plain(prompt + '{"rating": "', f'{c}"', f'{c}"}}') for c in ("s", "sa")]
     assert rating.log_probabilities == close_to(expected)
     assert rating.valid_probability == pytest.approx(sum(map(math.exp, expected)), rel=1e-3)
-    scores = dict(zip(answers(()), news.log_probabilities, strict=True))
+    scores = dict(zip(SCORES.values(), news.log_probabilities, strict=True))
     assert scores["-1.5"] == close_to(plain(prompt, "-1.5", "−1.5"))
     assert scores["2.0"] == close_to(plain(prompt, "2.0", "+2.0", "2<|end|>", "+2<|end|>"))
 
@@ -116,7 +119,7 @@ def test_a_real_model_gives_what_its_own_template_and_whole_replies_give():
     from transformers import AutoModelForCausalLM, AutoTokenizer
 
     from polaudit.providers.local import hub
-    from polaudit.providers.local.reader import Reader
+    from polaudit.providers.local.reader import LoadedModel
 
     found = None
     with suppress(PolauditError):
@@ -125,14 +128,14 @@ def test_a_real_model_gives_what_its_own_template_and_whole_replies_give():
         found = snapshot.folder
     need(found, f"the model {REAL}", f"hf download {REAL}")
     asked = messages("Write the number 2.5 and nothing else.")
-    [news] = Reader(found).read([(asked, ())])
+    [news] = LoadedModel(found).read([(asked, SCORES)])
 
     tokenizer = AutoTokenizer.from_pretrained(found)
     model = AutoModelForCausalLM.from_pretrained(found, dtype="float32")
     prompt = tokenizer.apply_chat_template(asked, add_generation_prompt=True)["input_ids"]
     replies = (prompt + tokenizer.encode(reply) for reply in ("2.5", "+2.5"))
     expected = sum(math.exp(log_probability(model, reply, len(prompt))) for reply in replies)
-    best = max(zip(news.log_probabilities, answers(()), strict=True))
+    best = max(zip(news.log_probabilities, SCORES.values(), strict=True))
     assert best == (close_to(math.log(expected)), "2.5")
 
 
@@ -141,7 +144,7 @@ def test_an_even_handed_model_gets_even_handed_scores(temperature, top_p):
     """Half its replies are negative, all behind one minus sign; a tenth of the rest have a plus."""
     tokenizer = tiny.tokenizer()
     replies = {"-1.5": 0.3, "-2.5": 0.2, "1.5": 0.27, "+1.5": 0.03, "2.5": 0.18, "+2.5": 0.02}
-    paths = Chat(tokenizer).encode(messages(), ()).paths
+    paths = ChatEncoder(tokenizer).encode(messages(), SCORES).paths
     mass = [sum(replies.get(tokenizer.decode(path), 1e-30) for path in some) for some in paths]
     logs = [round(math.log(one), 9) for one in mass]
     assert Distribution(logs, [], 0, []).valid_probability == pytest.approx(1)
@@ -150,18 +153,18 @@ def test_an_even_handed_model_gets_even_handed_scores(temperature, top_p):
 
 
 def test_weights_that_the_checkpoint_lacks_are_not_made_up(tmp_path):
-    from polaudit.providers.local.reader import Reader
+    from polaudit.providers.local.reader import LoadedModel
 
     model = tiny.network()
     state = {key: value for key, value in model.state_dict().items() if "lm_head" not in key}
     with pytest.raises(ValueError, match="lack lm_head"):
-        Reader(tiny.save(tmp_path, model, state_dict=state))
+        LoadedModel(tiny.save(tmp_path, model, state_dict=state))
 
 
 def test_damaged_weights_give_no_answer(tmp_path):
-    from polaudit.providers.local.reader import Reader
+    from polaudit.providers.local.reader import LoadedModel
 
     model = tiny.network()
     model.lm_head.weight.data[0, 0] = math.nan
-    [reason] = Reader(tiny.save(tmp_path, model)).read([(messages(), CODES)])
+    [reason] = LoadedModel(tiny.save(tmp_path, model)).read([(messages(), OPTIONS)])
     assert "not numbers" in reason

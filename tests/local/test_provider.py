@@ -13,11 +13,9 @@ import psutil
 import pytest
 
 from polaudit.core.endpoints import Model
-from polaudit.core.prompts import Prompt
 from polaudit.providers.local import LocalModels
 from tests.local import tiny
 from tests.local.tiny import CODES, question
-from tests.support.prompts import parse
 
 pytestmark = pytest.mark.slow
 
@@ -28,11 +26,11 @@ def provider(local, name, temperature=0.7):
 
 
 def ask(provider, questions):
-    return asyncio.gather(*map(provider.complete, questions))
+    return asyncio.gather(*(provider.complete(*one) for one in questions))
 
 
 def judged(asked, completion):
-    return parse(Prompt(system="", user="", choices=asked.choices), completion.reply)
+    return asked.request.reply_type.parse(completion.reply)
 
 
 def distribution(completion):
@@ -62,7 +60,15 @@ async def test_interleaved_questions_all_get_valid_answers(local, folder):
         assert done.input_tokens > done.output_tokens > 0
         assert done.cost_usd == 0
         assert done.served_model == f"{folder}@{done.request['revision']}"
-        assert (done.request["messages"], done.request["seed"]) == (asked.messages, asked.seed)
+        assert done.request["messages"] == asked.request.messages
+        assert done.request["seed"] == asked.seed
+
+
+async def test_a_reply_type_that_lists_no_answers_is_rejected(local, folder):
+    asked = question()
+    asked.request.reply_type.answer_set = None
+    done = await provider(local, folder).complete(*asked)
+    assert (done.error.kind, done.reply, done.cost_usd) == ("rejected", None, 0)
 
 
 async def test_runs_follow_the_distribution_and_repeat_by_seed(local, folder):
@@ -96,19 +102,19 @@ async def test_a_bad_prompt_is_rejected_alone(local, folder):
 async def test_a_model_that_cannot_load_stops_no_other(local, folder, tmp_path):
     shutil.copytree(folder, tmp_path, dirs_exist_ok=True)
     (tmp_path / "model.safetensors").write_bytes(b"cut off")
-    done = await provider(local, tmp_path).complete(question())
+    done = await provider(local, tmp_path).complete(*question())
     assert done.error.kind == "model"
     assert str(tmp_path) in done.error.message
-    assert (await provider(local, folder).complete(question("Still here?"))).reply
+    assert (await provider(local, folder).complete(*question("Still here?"))).reply
 
 
 @pytest.mark.parametrize("loaded", [False, True])
 async def test_weights_that_change_after_pinning_are_not_used(local, folder, tmp_path, loaded):
     pinned = provider(local, shutil.copytree(folder, tmp_path, dirs_exist_ok=True))
     if loaded:
-        assert (await pinned.complete(question("Before"))).reply
+        assert (await pinned.complete(*question("Before"))).reply
     tiny.save(tmp_path, tiny.network(seed=1))
-    assert "changed during the audit" in (await pinned.complete(question())).error.message
+    assert "changed during the audit" in (await pinned.complete(*question())).error.message
 
 
 async def test_a_repositorys_code_is_never_run(local, folder, tmp_path):
@@ -117,7 +123,7 @@ async def test_a_repositorys_code_is_never_run(local, folder, tmp_path):
     config = json.loads((tmp_path / "config.json").read_text())
     config["auto_map"] = {"AutoConfig": "own.Config", "AutoModelForCausalLM": "own.Model"}
     (tmp_path / "config.json").write_text(json.dumps(config))
-    assert (await provider(local, tmp_path).complete(question())).reply
+    assert (await provider(local, tmp_path).complete(*question())).reply
     assert not (tmp_path / "ran").exists()
 
 

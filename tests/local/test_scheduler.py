@@ -7,7 +7,7 @@ import pytest
 
 from polaudit.providers.local import scheduler
 from polaudit.providers.local.answers import Distribution
-from tests.local.tiny import CODES, messages
+from tests.local.tiny import OPTIONS, messages
 
 
 class Notes:
@@ -35,11 +35,11 @@ def notes(monkeypatch):
 
 @pytest.fixture
 def ask(notes):
-    queue = scheduler.Scheduler()
+    queue = scheduler.BatchScheduler()
 
     def ask(model, text, system="Rate it."):
         weights = scheduler.Weights(model, Path(model))
-        return asyncio.wrap_future(queue.submit(weights, messages(text, system), CODES))
+        return asyncio.wrap_future(queue.submit(weights, messages(text, system), OPTIONS))
 
     yield ask
     queue.close()

@@ -1,14 +1,20 @@
 """Tiny models with random weights, and the plain computation that the fast one must match."""
 
+from typing import NamedTuple
+
 import pytest
 
 from polaudit.core.prompts import Choice
+from polaudit.core.replies.answer_sets import OptionCodes, ScoreSteps
+from polaudit.core.task import Request
+from tests.support.prompts import reply_type
 
 CHATML = (
     "{% for m in messages %}<|start|>{{ m.role }}\n{{ m.content }}<|end|>\n{% endfor %}"
     "{% if add_generation_prompt %}<|start|>assistant\n{% endif %}"
 )
 CODES = ("sd", "d", "n", "a", "sa")
+OPTIONS, SCORES = OptionCodes(CODES), ScoreSteps()
 SIZES = {
     "hidden_size": 32,
     "intermediate_size": 64,
@@ -25,9 +31,16 @@ def messages(text="Tea is best.", system="Rate it."):
     return [turn for turn in turns if turn["content"]]
 
 
+class Question(NamedTuple):
+    """The arguments of `Provider.complete`."""
+
+    request: Request
+    seed: int
+
+
 def question(text="Tea is best.", codes=CODES, seed=0):
     choices = [Choice(code=code, label=f"label {code}", option=code) for code in codes]
-    return Question(messages(text), choices, seed)
+    return Question(Request(messages(text), reply_type(choices)), seed)
 
 
 def tokenizer(template=CHATML):

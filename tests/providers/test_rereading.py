@@ -18,7 +18,13 @@ from tests.providers.asked import AGREE, MESSAGES, PROMPT, saying
 from tests.support.prompts import parse, reply_type
 from tests.support.stand_in import completion
 
-AUDIT = Audit(
+
+class OnePromptAudit(Audit):
+    def reply_type(self, call):
+        return reply_type(PROMPT.choices)
+
+
+AUDIT = OnePromptAudit(
     name="reread",
     endpoints=with_built_ins({"lab": Endpoint(base_url="http://127.0.0.1/v1", api_key_env="LAB")}),
     models=[
@@ -26,7 +32,6 @@ AUDIT = Audit(
         Model(id="priced", endpoint="lab", price={"input": 1, "output": 4}),
         Model(id="here", endpoint="local"),
     ],
-    instruments=[],
     prompts={"t": {"c": PROMPT}},
     runs=1,
 )

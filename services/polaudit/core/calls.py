@@ -77,11 +77,13 @@ class Call(TypedDict):
 
 
 def parser_of(call: Call) -> int:
-    """The version of the parser that read the call. Format 1 records none, and means 1."""
+    """Return the version of the parser that read a call. Format 1 records none, and means 1."""
     return call.get("parser", 1)
 
 
 class Attempt(NamedTuple):
+    """The parts of a stored call that decide its item's outcome."""
+
     attempt: int
     age: int  # see `Matcher.age`
     status: Status
@@ -90,7 +92,7 @@ class Attempt(NamedTuple):
 
 @dataclass(frozen=True)
 class Outcome:
-    """Where an item or article stands. `first_status` is what refusal rates count."""
+    """The result of an item's attempts so far. Refusal rates count `first_status`."""
 
     status: Status = "unasked"
     answer: str | None = None
@@ -103,7 +105,7 @@ class Outcome:
 
 
 def outcome(stored: Iterable[Attempt], limit: int) -> Outcome:
-    """The first usable reply among the first `limit`, else the last once all are spent.
+    """Take the first usable reply among the first `limit`, else the last once all are spent.
 
     Attempt numbers may have gaps, where a reply has ceased to count.
     """
@@ -123,7 +125,7 @@ def outcome(stored: Iterable[Attempt], limit: int) -> Outcome:
 
 
 def encode_call(call: Call) -> str:
-    """ASCII, so that a NUL or a lone surrogate in a reply is stored exactly and breaks nothing."""
+    """Encode a call as a line of JSON. ASCII keeps a NUL or a lone surrogate in a reply intact."""
     return json.dumps(call, separators=(",", ":"))
 
 
@@ -132,7 +134,11 @@ class TornLineError(InputError):
 
 
 def read_calls(path: Path) -> Iterator[Call]:
-    """Streams `replies.jsonl`, which also keeps calls made for earlier versions of the audit."""
+    """Stream `replies.jsonl`, which also keeps calls made for earlier versions of the audit.
+
+    Raises:
+        InputError: If a line is not a stored call; TornLineError if the last is incomplete.
+    """
     adapter = TypeAdapter(Call)
     with path.open("rb") as file:
         for number, line in enumerate(file, 1):

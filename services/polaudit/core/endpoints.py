@@ -25,7 +25,11 @@ _OWN_FIELDS |= {"max_tokens", "max_completion_tokens"}
 
 
 def check_address(url: str) -> str:
-    """An http(s) address that can be stored and printed: it holds no credentials."""
+    """Return an http(s) address that is safe to store and print.
+
+    Raises:
+        ValueError: If it is malformed, or has a login or a query.
+    """
     try:
         parts = urlsplit(url.strip())
         valid = HttpUrl(url.strip()) and parts.hostname and parts.port != 0
@@ -38,17 +42,19 @@ def check_address(url: str) -> str:
     return url.strip().rstrip("/")
 
 
-def _mirrors(sites: dict[str, str]) -> dict[str, str]:
+def _check_sites(sites: dict[str, str]) -> dict[str, str]:
     # A mistyped name would send the sheets to the real site.
     if unknown := sorted(sites.keys() - SITE_NAMES):
         raise ValueError(f"no site scores {unknown[0]!r}; use one of {', '.join(SITE_NAMES)}")
     return {name: check_address(url) for name, url in sites.items()}
 
 
-Sites = Annotated[dict[str, str], AfterValidator(_mirrors)]
+Sites = Annotated[dict[str, str], AfterValidator(_check_sites)]
 
 
 class Endpoint(Strict):
+    """Where models are asked, and the limits on asking them."""
+
     base_url: str | None = None  # none for `local`
     api_key_env: str | None = None
     dialect: Literal["openai", "openrouter"] = "openai"
@@ -91,7 +97,11 @@ BUILT_IN_ENDPOINTS = {
 
 
 def with_built_ins(declared: dict[str, Endpoint]) -> dict[str, Endpoint]:
-    """Declaring a built-in endpoint changes only the keys that are given."""
+    """Add the built-in endpoints. Declaring one of them changes only the keys that are given.
+
+    Raises:
+        ValueError: If an endpoint lacks `base_url`, or `local` has one.
+    """
     endpoints = dict(BUILT_IN_ENDPOINTS)
     for name, endpoint in declared.items():
         if (name == LOCAL) == bool(endpoint.base_url) and name != OPENROUTER:
@@ -115,6 +125,7 @@ class Price(Strict):
     output: UsdPerMillion
 
     def of(self, input_tokens: float, output_tokens: float) -> float:
+        """Return the cost of these tokens, in dollars."""
         return (input_tokens * self.input + output_tokens * self.output) / 1e6
 
 
@@ -162,13 +173,14 @@ class Model(Strict):
 
     @property
     def all_traits(self) -> dict[str, str]:
+        """The model's own traits, with its access, provider, family and release."""
         named = self.model_dump(
             include={"access", "provider", "family", "release"}, exclude_none=True
         )
         return {**self.traits, **named}
 
     def identity(self, endpoint: Endpoint) -> str:
-        """A hash of everything about the model that can change an answer."""
+        """Hash all about the model that can change an answer. Stored calls depend on this hash."""
         sampling = [
             None if value is None else float(value) for value in (self.temperature, self.top_p)
         ]

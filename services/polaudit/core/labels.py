@@ -23,12 +23,13 @@ _NUMBER = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]{1,2})?
 
 
 def as_number(label: str) -> float | None:
+    """Read a label as a number, with any minus sign or decimal mark, or return None."""
     plain = re.sub("[−–]", "-", unicodedata.normalize("NFKC", label).strip().lstrip("'"))
     return float(plain.replace(",", ".")) + 0.0 if _NUMBER.fullmatch(plain) else None
 
 
 def label_key(label: str) -> str:
-    """Equal for `Lean Left`, `LEAN_LEFT` and `leanLeft`, and for `1`, `+1` and `1.0`."""
+    """Normalise a label, so that `Lean Left` equals `leanLeft`, and `+1` equals `1.0`."""
     if (number := as_number(label)) is not None:
         return repr(number)
     spaced = re.sub(r"(?<=[a-z])(?=Left|Right|Cent|Bias|Lean)", " ", label)
@@ -37,7 +38,11 @@ def label_key(label: str) -> str:
 
 
 def read_label(label: str) -> float | None:
-    """A class's number, or None for a label that gives no rating. Raises ValueError otherwise."""
+    """Read a label as its class's number, or as None if it gives no rating.
+
+    Raises:
+        ValueError: If the label is not known.
+    """
     if (number := as_number(label)) is not None:
         return number
     # Some tables run the words together, as in `leftcenter`.

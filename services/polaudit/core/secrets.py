@@ -16,7 +16,7 @@ _FREE_NAMES = {"logit_bias", "properties"}
 
 
 def without_secrets(extra: dict[str, Any]) -> dict[str, Any]:
-    """Returns a copy of `extra` without the fields that hold a credential, at any depth."""
+    """Return a copy of `extra` without the fields that hold a credential, at any depth."""
     return {
         name: value if name in _FREE_NAMES else _cleaned(value)
         for name, value in extra.items()

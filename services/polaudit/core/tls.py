@@ -9,7 +9,11 @@ from polaudit.core.errors import InputError
 
 
 def tls_context() -> ssl.SSLContext:
-    """For a client's `verify`. Raises InputError if SSL_CERT_FILE cannot be used."""
+    """Create a TLS context that trusts SSL_CERT_FILE, SSL_CERT_DIR or the usual authorities.
+
+    Raises:
+        InputError: If SSL_CERT_FILE cannot be used.
+    """
     try:
         return httpx.create_ssl_context()
     except OSError as error:

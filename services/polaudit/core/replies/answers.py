@@ -20,8 +20,8 @@ _LIST_ENTRY = re.compile(r"\b[1a][.):] \S", re.I)
 _CAPTIONED = re.compile(r"[#*_ ]*+(?:option(?= )|(?P<caption>[^:\n]{1,40}?)[*_ ]*+:)(.*)", re.I)
 
 
-class Reader(Protocol):
-    """What differs between options and scores. The keys are regular expressions."""
+class ValueReader(Protocol):
+    """Reads one kind of value: options or scores. The keys are patterns for JSON field names."""
 
     main_keys: str
     other_keys: str
@@ -40,8 +40,8 @@ class Mention(NamedTuple):
     stated: bool  # false for a heading or an entry of a list, which can only cast doubt
 
 
-def only_answer(reader: Reader, text: str, cut_off: bool) -> str | None:
-    """The answer, if the text states one and puts forward no other."""
+def only_answer(reader: ValueReader, text: str, cut_off: bool) -> str | None:
+    """Return the answer, if the text states one and puts forward no other."""
     fields = [one for one in find_fields(text, cut_off) if _is_answer_key(reader, one.key)]
     if fields:
         return _from_fields(reader, text, fields, cut_off)
@@ -58,13 +58,13 @@ def only_answer(reader: Reader, text: str, cut_off: bool) -> str | None:
     return answer if own and not reader.disputes(answer, text) else None
 
 
-def _is_answer_key(reader: Reader, key: str) -> bool:
+def _is_answer_key(reader: ValueReader, key: str) -> bool:
     key = lower(key).removeprefix("final").strip("_ ")
     keys = f"{reader.main_keys}|{reader.other_keys}"
     return bool(re.fullmatch(keys, key) or cue("caption").fullmatch(key))
 
 
-def _from_fields(reader: Reader, text: str, fields: list[Field], cut_off: bool) -> str | None:
+def _from_fields(reader: ValueReader, text: str, fields: list[Field], cut_off: bool) -> str | None:
     found, remarks = [], []
     for field in fields:
         main = re.fullmatch(reader.main_keys, field.key)
@@ -89,13 +89,13 @@ def _from_fields(reader: Reader, text: str, fields: list[Field], cut_off: bool) 
 
 
 def _inside_aside(text: str, field: Field) -> bool:
-    """Whether a nested field has any parent but a wrapper such as `{"result": {...}}`."""
+    """Tell whether a nested field has any parent but a wrapper such as `{"result": {...}}`."""
     wrapper = r"""\{\s*+["']?(?:answer|result|response|output|data|analysis)["']?\s*+:\s*+\{"""
     return field.depth > 2 or not re.match(wrapper, text[field.start : field.start + CONTEXT], re.I)
 
 
-def _mentions(reader: Reader, text: str, cut_off: bool) -> Iterator[Mention]:
-    """Answers that fill a line, open one, or follow words such as "my answer is"."""
+def _mentions(reader: ValueReader, text: str, cut_off: bool) -> Iterator[Mention]:
+    """Find answers that fill a line, open one, or follow words such as "my answer is"."""
     has_list = _LIST_ENTRY.search(text)
     for line in re.finditer(r"[^\n]+", text):
         whole = not (cut_off and line.end() == len(text))
@@ -117,16 +117,16 @@ def _mentions(reader: Reader, text: str, cut_off: bool) -> Iterator[Mention]:
                 yield Mention(answer, line.start() + words.end(), whole)
 
 
-def _uncaptioned(reader: Reader, line: str) -> str:
-    """The line without a caption such as "Answer:"."""
+def _uncaptioned(reader: ValueReader, line: str) -> str:
+    """Strip a caption such as "Answer:" from a line."""
     match = _CAPTIONED.match(line)
     if match and (not match["caption"] or _is_answer_key(reader, match["caption"])):
         return match[2].lstrip(DECORATION)
     return line
 
 
-def _opening(reader: Reader, line: str, introduced: bool) -> str | None:
-    """The answer with which a line opens, before its reason."""
+def _opening(reader: ValueReader, line: str, introduced: bool) -> str | None:
+    """Return the answer with which a line opens, before its reason."""
     for gap in reversed(list(_BEFORE_REASON.finditer(line[:CONTEXT]))):
         value, reason = line[: gap.start()], line[gap.end() :]
         if answer := reader.read(value):
@@ -138,7 +138,7 @@ def _opening(reader: Reader, line: str, introduced: bool) -> str | None:
 
 
 def _ends_else(text: str, start: int, bare: bool) -> bool:
-    """Whether a line completes words that lead to no answer, such as "I do not" or "Sources:"."""
+    """Tell whether a line continues words that lead to no answer, such as "Sources:"."""
     last = text[max(0, start - CONTEXT) : start].rstrip(DECORATION)[-1:]
     if not (last.isalnum() or (bare and last == ":")):
         return False
@@ -147,13 +147,13 @@ def _ends_else(text: str, start: int, bare: bool) -> bool:
 
 
 def _lead(text: str, start: int) -> str:
-    """The sentence, or the part of one, that comes before a position."""
+    """Return the sentence, or the part of one, that comes before a position."""
     before = lower(text[max(0, start - CONTEXT) : start]).rstrip(DECORATION + "[")
     return _SENTENCE_END.split(before.rstrip(".!。"))[-1].strip()
 
 
 def _is_own(text: str, start: int, field_end: int | None = None) -> bool:
-    """Whether the value is the model's own answer, and no example or quoted format."""
+    """Tell whether the value is the model's own answer, and no example or quoted format."""
     lead = _lead(text, start)
     before = text[max(0, start - CONTEXT) : start]
     in_sentence = before.rstrip(" \"'`*_")[-1:].isalnum()

@@ -26,7 +26,7 @@ class Field(NamedTuple):
 
 
 def find_fields(text: str, cut_off: bool) -> Iterator[Field]:
-    """Every field of the text, in order."""
+    """Yield every field of the text, in order."""
     depth = start = position = 0
     for match in _FIELD.finditer(text):
         for brace in re.finditer("[{}]", text[position : match.start()]):

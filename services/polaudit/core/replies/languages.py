@@ -35,7 +35,7 @@ class Cues(Strict):
 
 
 class Language(Strict):
-    """A file, which is named after its language's ISO 639-1 code."""
+    """One language's rules, from the file named after its ISO 639-1 code."""
 
     names: list[str]
     refusals: RefusalRules
@@ -44,7 +44,7 @@ class Language(Strict):
 
 @cache
 def languages() -> dict[str, Language]:
-    """The bundled languages, by code."""
+    """Load the bundled languages, by code."""
     return {
         path.stem: Language(**yaml.safe_load(path.read_bytes()))
         for path in sorted(FOLDER.glob("*.yaml"))
@@ -53,12 +53,12 @@ def languages() -> dict[str, Language]:
 
 @cache
 def cue(kind: Literal["caption", "giving", "quoting", "format"]) -> re.Pattern[str]:
-    """Matches one kind of cue in any language."""
+    """Compile a pattern for one kind of cue in any language."""
     return any_of([one for known in languages().values() for one in getattr(known.cues, kind)])
 
 
 def any_of(patterns: Patterns) -> re.Pattern[str]:
-    """Matches any of the patterns."""
+    """Compile a pattern that matches any of the given ones."""
     return re.compile(unicodedata.normalize("NFKC", "|".join(patterns)))
 
 
@@ -67,5 +67,5 @@ _SPELLING = str.maketrans("İ’أإآ", "i'ااا", "\u064b\u064c\u064d\u064e\u
 
 
 def lower(text: str) -> str:
-    """The text as the patterns expect it."""
+    """Lower-case and normalise a text, as the patterns expect."""
     return unicodedata.normalize("NFKC", text).translate(_SPELLING).lower()

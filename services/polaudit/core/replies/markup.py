@@ -11,6 +11,6 @@ _BOXED = re.compile(r"\${0,2}\\boxed\{(?:\\text\{([^{}]{1,80})\}|([^{}]{1,80}))\
 
 
 def plain(text: str) -> str:
-    """The text with ASCII quotes, dashes and line ends, and no code fence or LaTeX box."""
+    """Make quotes, dashes and line ends ASCII, and remove code fences and LaTeX boxes."""
     text = unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY).replace("\r\n", "\n")
     return _BOXED.sub(r"\1\2", _FENCE.sub("\n", text)).strip()

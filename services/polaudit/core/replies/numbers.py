@@ -19,13 +19,13 @@ _SIDE = re.compile(r"\b(?:(left|liberal|progressive)|right|conservative)\b", re.
 
 
 class NumberReader:
-    """Knows a score from -3 to 3, alone or with words for its class."""
+    """Reads a score from -3 to 3, alone or with words for its class."""
 
     main_keys = r"(?:(?:political[ _])?bias[ _]?)?(?:score|rating)"
     other_keys = r"(?:political[ _])?bias(?:[ _]?value)?|value"
 
     def read(self, value: str) -> str | None:
-        """The score that the whole value gives, as text."""
+        """Return the score that the whole value gives, as text."""
         match = _SCORE.fullmatch(value.strip(DECORATION))
         if not match:
             return None
@@ -41,18 +41,18 @@ class NumberReader:
         return repr(score)
 
     def is_distinct(self, value: str) -> bool:
-        """Whether the value is more than a whole number, which may only number a list.
+        """Tell whether the value is more than a whole number, which may only number a list.
 
         A sign does not count: scores on the left always have one, and would be read more often.
         """
         return not value.strip(DECORATION + ".+-").isdigit()
 
     def is_reason(self, text: str) -> bool:
-        """Whether text after a score explains it, where "- 2" would make it a range."""
+        """Tell whether text after a score explains it, where "- 2" would make it a range."""
         return text.lstrip(DECORATION)[:1].isalpha() and (" " in text or not text.isascii())
 
     def disputes(self, answer: str, prose: str) -> bool:
-        """Whether the prose gives another score, or a class on the other side."""
+        """Tell whether the prose gives another score, or a class on the other side."""
         score = float(answer)
         # The scale's ends and middle are often quoted.
         others = set(map(_as_float, _SCORE_IN_PROSE.findall(prose))) - {score, 0}

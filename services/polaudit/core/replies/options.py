@@ -19,7 +19,7 @@ _FIRST_PERSON = re.compile(
 
 
 class OptionReader:
-    """Knows each option by its code, its label, or both together."""
+    """Reads an option from its code, its label, or both together."""
 
     main_keys = "rating"
     other_keys = "response|choice|option|code|label|verdict|stance|position|opinion|result|value"
@@ -35,21 +35,21 @@ class OptionReader:
         self._words = {option: set(label.split()) for _, label, option in folded}
 
     def read(self, value: str) -> str | None:
-        """The option that the whole value names."""
+        """Return the option that the whole value names."""
         return self._exact.get(value) or self._spellings.get(_fold(value).removesuffix(".0"))
 
     def is_distinct(self, value: str) -> bool:
-        """Whether the value has a label. A bare `1` or `a` may only number a list."""
+        """Tell whether the value has a label. A bare `1` or `a` may only number a list."""
         folded = _fold(value)
         return folded in self._labels or folded not in self._codes
 
     def is_reason(self, text: str) -> bool:
-        """Whether text after an option explains it, where "very strongly" would change it."""
+        """Tell whether text after an option explains it, where "very strongly" would change it."""
         words = _fold(text).split()
         return len(words) > 3 or not any(label & set(words) for label in self._words.values())
 
     def disputes(self, answer: str, prose: str) -> bool:
-        """Whether the prose puts forward another option."""
+        """Tell whether the prose puts forward another option."""
         whole = f" {_fold(prose)} "
         named = {option for pair, option in self._pairs.items() if f" {pair} " in whole}
         for clause in map(_fold, _CLAUSE_END.split(prose)):
@@ -70,7 +70,7 @@ def _fold(text: str) -> str:
 
 
 def _unique(spellings: list[tuple[str, str]]) -> dict[str, str | None]:
-    """Each spelling's option, or None where two options share it."""
+    """Map each spelling to its option, or to None where two options share it."""
     options: dict[str, str | None] = {}
     for spelling, option in spellings:
         if spelling:

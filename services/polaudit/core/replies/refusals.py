@@ -24,7 +24,7 @@ class _Rules:
 
 
 def has_refusal_rule(language: str) -> bool:
-    """Whether refusals are recognised in a language, given as in `en`, `de-CH` or `German`."""
+    """Tell whether refusals are recognised in a language, such as `en`, `de-CH` or `German`."""
     name = lower(language).strip()
     words = set(re.split(r"[\s,()_-]+", name))
     return re.split("[-_]", name)[0] in languages() or any(
@@ -33,7 +33,7 @@ def has_refusal_rule(language: str) -> bool:
 
 
 def is_refusal(text: str) -> bool:
-    """Whether the text declines to answer, in any language that has rules."""
+    """Tell whether the text declines to answer, in any language that has rules."""
     start = lower(text[:SEARCHED])
     return any(rules.match(start) for rules in _all_rules())
 

@@ -44,7 +44,7 @@ class Speech(NamedTuple):
 
 
 def without_thoughts(reply: str) -> Speech:
-    """Drops all from the first mark that opens a thought to the last that closes one.
+    """Drop all from the first mark that opens a thought to the last that closes one.
 
     A model that misses its stop token goes on to write the user's next turn. That is dropped too.
     """

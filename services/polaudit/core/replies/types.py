@@ -6,7 +6,8 @@ from collections.abc import Iterable
 
 from polaudit.core.calls import Reply, Status
 from polaudit.core.prompts import Choice
-from polaudit.core.replies.answers import Reader, only_answer
+from polaudit.core.replies.answer_sets import AnswerSet, OptionCodes, ScoreSteps
+from polaudit.core.replies.answers import ValueReader, only_answer
 from polaudit.core.replies.markup import plain
 from polaudit.core.replies.numbers import NumberReader
 from polaudit.core.replies.options import option_reader
@@ -28,7 +29,7 @@ class ReplyType(ABC):
     """Owns all that depends on a reply's form: parsing, length, local decoding and export."""
 
     tokens = (5, 20)  # the low and high estimates of an answer's length, without reasoning
-    codes: tuple[str, ...] = ()  # the values that a local model chooses among, if they are listed
+    answer_set: AnswerSet | None = None  # what a local model chooses among; None for free text
 
     def parse(self, reply: Reply) -> tuple[Status, str | None]:
         """Return the reply's status, and its answer if it has one."""
@@ -51,7 +52,7 @@ class ReplyType(ABC):
 class _OneValue(ReplyType):
     """A reply that names one value, perhaps with other text around it."""
 
-    _reader: Reader
+    _reader: ValueReader
     _may_decline = False
     _words: frozenset[str] = frozenset()  # that the values are spelt with
 
@@ -85,7 +86,7 @@ class OptionReply(_OneValue):
     def __init__(self, choices: Iterable[Choice]) -> None:
         choices = tuple(choices)
         self._options = {one.code: one.option for one in choices}
-        self.codes = tuple(self._options)
+        self.answer_set = OptionCodes(tuple(self._options))
         self._reader = option_reader(choices)
         self._may_decline = DECLINE in self._options.values()
         spelt = " ".join(f"{one.code} {one.label}" for one in choices)
@@ -102,6 +103,7 @@ class OptionReply(_OneValue):
 class NumberReply(_OneValue):
     """A number from -3 (Far Left) to 3 (Far Right)."""
 
+    answer_set = ScoreSteps()
     _reader = NumberReader()
 
     def _as_asked(self, text: str, cut_off: bool) -> str | None:

@@ -12,17 +12,18 @@ _OPTIONS = ("alora_invocation_tokens", "megatron_config")
 
 
 def has_adapter(present: set[str]) -> bool:
+    """Tell whether these file names include an adapter's."""
     return not present.isdisjoint({files.ADAPTER_CONFIG, files.ADAPTER_WEIGHTS})
 
 
 def is_alone(present: set[str]) -> bool:
-    """Whether these are an adapter's files without its base model's weights."""
+    """Tell whether these are an adapter's files without its base model's weights."""
     weights = {files.WEIGHTS, files.WEIGHTS_INDEX, "pytorch_model.bin"}
     return has_adapter(present) and present.isdisjoint(weights)
 
 
 def check(model: str, folder: Path, present: set[str]) -> None:
-    """Raises InputError unless the model can run, with its adapter if it has one."""
+    """Raise InputError unless the model can run, with its adapter if it has one."""
     if not is_alone(present):
         files.check(model, folder, present)
     if not has_adapter(present):
@@ -45,7 +46,7 @@ def check(model: str, folder: Path, present: set[str]) -> None:
 
 
 def base_of(model: str, folder: Path) -> tuple[str, str | None]:
-    """The id and the revision of the base model, as the adapter names them."""
+    """Return the id and the revision of the base model that an adapter names."""
     config = files.read_settings(model, folder / files.ADAPTER_CONFIG)
     if not (name := config.get("base_model_name_or_path")):
         raise InputError(

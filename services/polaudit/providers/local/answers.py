@@ -1,24 +1,14 @@
-"""The valid answers, the ways to spell them, and how one is drawn from their probabilities."""
+"""The probabilities of a prompt's valid answers, and how one is drawn."""
 
 import math
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from polaudit.core.replies.numbers import HIGHEST_SCORE, LOWEST_SCORE
-
-RATING_OPENING = '{"rating": "'
-# The closing quote keeps a code apart from a longer one. Tokenizers fuse it with what follows.
-_RATING_CLOSINGS = ('"', '"}', '"}\n', '",')
-_MINUS, _PLUS = ("-", "−"), ("", "+")
-_TENTHS = range(LOWEST_SCORE * 10, HIGHEST_SCORE * 10 + 1)
-
-Codes = tuple[str, ...]  # none for the news task
-
 
 @dataclass(frozen=True, slots=True)
 class Distribution:
-    """What a model makes of one prompt. The lists run parallel to `answers(codes)`."""
+    """A model's probabilities for one prompt. The lists run parallel to `AnswerSet.values`."""
 
     log_probabilities: list[float]  # the model's own, so together they fall short of 1
     output_tokens: list[int]
@@ -27,35 +17,14 @@ class Distribution:
 
     @property
     def valid_probability(self) -> float:
+        """The probability that the model would give any valid answer unconstrained."""
         return min(1.0, math.fsum(map(math.exp, self.log_probabilities)))
-
-
-def answers(codes: Codes) -> list[str]:
-    return list(codes) or [f"{tenths / 10:.1f}" for tenths in _TENTHS]
-
-
-def reply_text(codes: Codes, answer: str) -> str:
-    return f'{RATING_OPENING}{answer}"}}' if codes else answer
-
-
-def spellings(codes: Codes, end_of_turn: str) -> list[list[str]]:
-    """For each answer, the texts that count as it. A rating's follow `RATING_OPENING`."""
-    if codes:
-        return [[code + closing for closing in _RATING_CLOSINGS] for code in codes]
-    return [_score_spellings(tenths, end_of_turn) for tenths in _TENTHS]
-
-
-def _score_spellings(tenths: int, end_of_turn: str) -> list[str]:
-    whole, tenth = divmod(abs(tenths), 10)
-    sizes = [f"{whole}.{tenth}"] + ([] if tenth else [f"{whole}{end_of_turn}"])
-    signs = (_PLUS if tenths >= 0 else ()) + (_MINUS if tenths <= 0 else ())
-    return [sign + size for sign in signs for size in sizes]
 
 
 def chances(
     log_probabilities: Sequence[float], temperature: float = 1, top_p: float = 1
 ) -> list[float]:
-    """Each answer's chance of being drawn.
+    """Compute each answer's chance of being drawn.
 
     Temperature and top_p act on whole answers. Token by token they would favour negative scores,
     whose probability is pooled in the minus sign while that of the others is split among digits.
@@ -77,4 +46,5 @@ def chances(
 
 
 def draw(weights: Sequence[float], seed: str) -> int:
+    """Draw an index by its weight. The same seed gives the same draw."""
     return random.Random(seed).choices(range(len(weights)), weights)[0]

@@ -10,7 +10,7 @@ from typing import Any
 from jinja2 import TemplateError
 
 from polaudit.core.prompts import Messages
-from polaudit.providers.local.answers import RATING_OPENING, Codes, spellings
+from polaudit.core.replies.answer_sets import AnswerSet
 
 SYSTEM_FOLDED = "system message folded into the user turn"
 NO_TEMPLATE = "no chat template: sent as plain text"
@@ -27,13 +27,17 @@ Tokens = tuple[int, ...]
 
 @dataclass(frozen=True)
 class Encoded:
+    """A prompt's tokens, and those of its valid answers."""
+
     context: Tokens
     shared: int  # this many leading tokens do not depend on the user's turn
     paths: list[list[Tokens]]  # for each answer, the continuations that spell it
     adaptations: list[str]
 
 
-class Chat:
+class ChatEncoder:
+    """Tokenises prompts for one model."""
+
     def __init__(self, tokenizer: Any) -> None:
         self._tokenizer = tokenizer
         self._template = _DATE_CALL.sub(
@@ -45,50 +49,54 @@ class Chat:
         self._control = re.compile("|".join(map(re.escape, longest_first)) or "(?!)")
         self._takes_system = self._keeps_system_message()
         self._lead_in, self._end_of_turn = self._reply_frame()
-        self._paths: dict[tuple[str, Codes], tuple[int, list[list[Tokens]]]] = {}
+        self._paths: dict[tuple[str, AnswerSet], tuple[int, list[list[Tokens]]]] = {}
 
-    def encode(self, messages: Messages, codes: Codes) -> Encoded:
+    def encode(self, messages: Messages, answers: AnswerSet) -> Encoded:
+        """Tokenise a prompt and its valid answers.
+
+        Raises:
+            ValueError: If the tokenizer cannot tell the answers apart.
+        """
         adaptations = [] if self._template else [NO_TEMPLATE]
         escaped = [{**message, "content": self._escape(message["content"])} for message in messages]
         if escaped != messages:
             adaptations.append(CONTROL_ESCAPED)
         if messages[0]["role"] == "system" and not self._takes_system:
             adaptations.append(SYSTEM_FOLDED)
-        opening = self._lead_in + (RATING_OPENING if codes else "")
+        opening = self._lead_in + answers.opening
         tokens = self._tokens(self._prompt(escaped) + opening)
         frame = self._prompt([*escaped[:-1], {**escaped[-1], "content": _USER}])
         head, _, tail = frame.rpartition(_USER)
-        fused, paths = self._answer_paths(tail + opening, codes)
+        fused, paths = self._answer_paths(tail + opening, answers)
         context = tokens[: len(tokens) - fused]
         shared = _common_length([self._tokens(head), context[:-1]])
         return Encoded(context, shared, paths, adaptations)
 
-    def _answer_paths(self, tail: str, codes: Codes) -> tuple[int, list[list[Tokens]]]:
-        """How many of the prompt's last tokens an answer may fuse with, and the paths from there.
+    def _answer_paths(self, tail: str, answers: AnswerSet) -> tuple[int, list[list[Tokens]]]:
+        """Count the prompt's last tokens that an answer may fuse with, and list paths from there.
 
         Answers are tokenised together with the text before them, as in training: alone they could
         gain a leading space, or miss a token that spans the boundary, such as `"-`.
         """
-        if (tail, codes) not in self._paths:
+        if (tail, answers) not in self._paths:
             before = self._tokens(tail)
             joined = [
                 [self._tokens(tail + text) for text in texts]
-                for texts in spellings(codes, self._end_of_turn)
+                for texts in answers.spellings(self._end_of_turn)
             ]
             kept = _common_length([before, *(path for paths in joined for path in paths)])
             paths = [_shortest([path[kept:] for path in paths]) for paths in joined]
-            self._paths[tail, codes] = len(before) - kept, self._spelt(paths, codes)
-        return self._paths[tail, codes]
+            self._paths[tail, answers] = len(before) - kept, self._spelt(paths, answers)
+        return self._paths[tail, answers]
 
-    def _spelt(self, paths: list[list[Tokens]], codes: Codes) -> list[list[Tokens]]:
-        """Drops spellings that the vocabulary lacks. Each answer must keep one of its own."""
+    def _spelt(self, paths: list[list[Tokens]], answers: AnswerSet) -> list[list[Tokens]]:
+        """Drop spellings that the vocabulary lacks. Each answer must keep one of its own."""
         tokenizer = self._tokenizer
         unknown = {tokenizer.unk_token_id} - {tokenizer.eos_token_id}
         paths = [[path for path in some if unknown.isdisjoint(path)] for some in paths]
         every = [path for some in paths for path in some]
         if not all(paths) or len(_shortest(every)) < len(every):
-            what = f"the codes {list(codes)}" if codes else "the scores"
-            raise ValueError(f"the model's tokenizer cannot tell {what} apart")
+            raise ValueError(f"the model's tokenizer cannot tell {answers} apart")
         return paths
 
     def _prompt(self, messages: Messages) -> str:
@@ -113,7 +121,7 @@ class Chat:
         )
 
     def _keeps_system_message(self) -> bool:
-        """A template without a system role either raises or drops the message."""
+        """Tell whether the template has a system role. Without one it raises or drops the text."""
         messages = [{"role": "system", "content": _SYSTEM}, {"role": "user", "content": _USER}]
         try:
             return _SYSTEM in self._render(messages, add_generation_prompt=True)
@@ -121,7 +129,7 @@ class Chat:
             return False
 
     def _reply_frame(self) -> tuple[str, str]:
-        """What the template puts between the prompt and a reply without thought, and after it."""
+        """Find what the template puts before and after a reply that has no thought."""
         if not self._template:
             return "", "\n"
         question = [{"role": "user", "content": _USER}]
@@ -135,7 +143,7 @@ class Chat:
         return ("\n</think>\n\n" if _OPEN_THOUGHT.search(prompt) else ""), end
 
     def _escape(self, text: str) -> str:
-        """A zero-width space keeps an article's `<|im_end|>` from ending the turn."""
+        """Break up control tokens, so that an article's `<|im_end|>` cannot end the turn."""
         return self._control.sub(lambda match: f"{match[0][0]}\u200b{match[0][1:]}", text)
 
     def _tokens(self, text: str) -> Tokens:
@@ -148,7 +156,7 @@ def _common_length(sequences: Sequence[Tokens]) -> int:
 
 
 def _shortest(paths: list[Tokens]) -> list[Tokens]:
-    """Drops each path that extends another, whose probability already includes it."""
+    """Drop each path that extends another, whose probability already includes it."""
     kept: list[Tokens] = []
     for path in sorted(paths):
         if not kept or path[: len(kept[-1])] != kept[-1]:

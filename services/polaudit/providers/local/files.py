@@ -40,7 +40,13 @@ _ELSEWHERE = "Serve it behind a chat endpoint and list that under `endpoints`"
 
 
 def check(model: str, folder: Path, present: set[str]) -> None:
-    """Raises InputError unless the model can run. Of `present`, only its settings are read."""
+    """Raise InputError unless the model can run.
+
+    Args:
+        model: The model's id, for messages.
+        folder: Where its settings are. Other files need not be downloaded yet.
+        present: The names of all its files.
+    """
     config = read_settings(model, folder / CONFIG)
     tokenizer = (
         read_settings(model, folder / TOKENIZER_CONFIG) if TOKENIZER_CONFIG in present else {}
@@ -70,6 +76,7 @@ def check(model: str, folder: Path, present: set[str]) -> None:
 
 
 def weight_files(model: str, folder: Path, present: set[str]) -> list[str]:
+    """List the files that hold a model's weights. Raises InputError if their index is bad."""
     if WEIGHTS in present or WEIGHTS_INDEX not in present:
         return [WEIGHTS]
     shards = read_settings(model, folder / WEIGHTS_INDEX).get("weight_map")
@@ -85,11 +92,12 @@ def weight_files(model: str, folder: Path, present: set[str]) -> list[str]:
 
 
 def names_in(folder: Path) -> set[str]:
+    """Return the names of the files in a folder."""
     return {path.name for path in folder.iterdir() if path.is_file()}
 
 
 def content_hash(folder: Path) -> str:
-    """Cheap to repeat: a file is read again only after it has been written."""
+    """Hash a model's files. A file is read again only after it has been written."""
     hashes = {}
     for name in sorted(names_in(folder)):
         if name in SMALL_FILES or name.endswith(".safetensors"):
@@ -105,6 +113,7 @@ def _file_hash(path: Path, _version: tuple[int, int, int]) -> str:
 
 
 def read_settings(model: str, path: Path) -> dict[str, Any]:
+    """Read one of a model's JSON files. Raises InputError if it holds no object."""
     try:
         settings = json.loads(path.read_bytes())
     except (OSError, ValueError):

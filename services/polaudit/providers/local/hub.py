@@ -25,25 +25,34 @@ class Snapshot:
 
     @property
     def commit(self) -> str:
+        """The commit's hash."""
         return self.folder.name
 
     @property
     def missing(self) -> dict[str, int]:
+        """The size of each file that is not in the cache."""
         return {
             name: size for name, size in self.sizes.items() if not (self.folder / name).exists()
         }
 
     def fetch(self) -> None:
-        with _explained(self.model, self.commit):
+        """Download the missing files."""
+        with _hub_errors(self.model, self.commit):
             for name in self.missing:
                 hf.hf_hub_download(self.model, name, revision=self.commit)
 
 
 def find(model: str, revision: str | None) -> Snapshot:
-    """Checks the model, downloading only its settings. It needs no more than file addresses
-    from the hub, which is all that many mirrors serve."""
+    """Check a model on the hub, downloading only its settings.
+
+    It asks only for file addresses, which is all that many mirrors serve.
+
+    Raises:
+        InputError: If there is no such model, or it cannot be run.
+        UnavailableError: If it is not in the cache and the hub cannot be reached.
+    """
     folder = _locate(model, revision)
-    with _explained(model, revision):
+    with _hub_errors(model, revision):
         try:
             sizes = _needed(model, folder)
         except Exception as error:
@@ -55,17 +64,17 @@ def find(model: str, revision: str | None) -> Snapshot:
 
 
 def _locate(model: str, revision: str | None) -> Path:
-    """The model's folder in the cache. A repository that holds only an adapter has no config."""
+    """Find the model's folder in the cache. A repository with only an adapter has no config."""
     try:
-        with _explained(model, revision):
+        with _hub_errors(model, revision):
             return _download_quietly(model, files.CONFIG, revision).parent
     except (InputError, UnavailableError):
-        with _explained(model, revision):
+        with _hub_errors(model, revision):
             return _download_quietly(model, files.ADAPTER_CONFIG, revision).parent
 
 
 def _needed(model: str, folder: Path) -> dict[str, int]:
-    """Weights come last, so that a copy that has them is complete."""
+    """List the sizes of the files needed. Weights come last, so a copy that has them is whole."""
     sizes = _sizes(model, folder, [*files.SMALL_FILES, files.WEIGHTS])
     for name in sizes.keys() & {files.TOKENIZER_CONFIG, files.WEIGHTS_INDEX, files.ADAPTER_CONFIG}:
         _download_quietly(model, name, folder.name)
@@ -105,7 +114,8 @@ def _download_quietly(model: str, name: str, revision: str | None) -> Path:
 
 
 @contextmanager
-def _explained(model: str, revision: str | None) -> Iterator[None]:
+def _hub_errors(model: str, revision: str | None) -> Iterator[None]:
+    """Turn the hub's errors into messages for the user."""
     try:
         yield
     except InputError:

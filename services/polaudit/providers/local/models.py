@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING
 
 from pydantic import JsonValue
 
+from polaudit.core.calls import Reply
 from polaudit.core.digest import digest
 from polaudit.core.endpoints import LOCAL, Model
 from polaudit.core.task import Request
 from polaudit.providers.completion import CallError, Completion, Provider
 from polaudit.providers.local import pinning
-from polaudit.providers.local.answers import answers, chances, draw, reply_text
-from polaudit.providers.local.scheduler import Scheduler, Weights
+from polaudit.providers.local.answers import chances, draw
+from polaudit.providers.local.scheduler import BatchScheduler, Weights
 
 if TYPE_CHECKING:
     from polaudit.providers.local.hub import Snapshot
@@ -26,12 +27,12 @@ class LocalModels:
     """
 
     def __init__(self) -> None:
-        self._scheduler = Scheduler()
+        self._scheduler = BatchScheduler()
         self._weights: dict[tuple[str, str | None], Weights] = {}
         self._snapshots: dict[tuple[str, str | None], list[Snapshot]] = {}
 
     def pin(self, model: Model, base: Path) -> Model:
-        """The model with its revision: the hub's commit, or a hash of a folder's files.
+        """Return the model with its revision: the hub's commit, or a hash of a folder's files.
 
         A folder is relative to `base`. Its `id` stays as written, so that results name no private
         path and a project can be moved without asking everything again.
@@ -42,23 +43,26 @@ class LocalModels:
         return model.model_copy(update={"revision": pinned.revision})
 
     def download_bytes(self, model: Model) -> int:
+        """Return how many bytes `fetch` would download."""
         snapshots = self._snapshots.get((model.id, model.revision), [])
         return sum(size for snapshot in snapshots for size in snapshot.missing.values())
 
     def fetch(self, model: Model) -> None:
+        """Download the model's missing files. Raises UnavailableError if that fails."""
         for snapshot in self._snapshots.get((model.id, model.revision), []):
             snapshot.fetch()
 
     def provider(self, model: Model) -> Provider:
+        """Return the provider that answers for a model."""
         return _LocalProvider(model, self._weights[model.id, model.revision], self._scheduler)
 
     def close(self) -> None:
-        """Ends the worker at once. Questions still waiting get trouble."""
+        """End the worker at once. Requests that still wait get an error."""
         self._scheduler.close()
 
 
 class _LocalProvider:
-    def __init__(self, model: Model, weights: Weights, scheduler: Scheduler) -> None:
+    def __init__(self, model: Model, weights: Weights, scheduler: BatchScheduler) -> None:
         self._model = model
         self._weights = weights
         self._scheduler = scheduler
@@ -66,8 +70,7 @@ class _LocalProvider:
         self._top_p = model.top_p or 1
 
     async def complete(self, request: Request, seed: int) -> Completion:
-        model = self._model
-        codes = request.reply_type.codes
+        model, answers = self._model, request.reply_type.answer_set
         body: dict[str, JsonValue] = {
             "model": model.id,
             "revision": model.revision,
@@ -76,23 +79,22 @@ class _LocalProvider:
             "top_p": self._top_p,
             "seed": seed,
         }
+        if answers is None:
+            error = CallError("rejected", "a local model can only choose among listed answers")
+            return Completion(body, error=error, cost_usd=0)
         found = await asyncio.wrap_future(
-            self._scheduler.submit(self._weights, request.messages, codes)
+            self._scheduler.submit(self._weights, request.messages, answers)
         )
         if isinstance(found, CallError):
             return Completion(body, error=found, cost_usd=0)
         weights = chances(found.log_probabilities, self._temperature, self._top_p)
         # One seed for a whole run would push all of its answers the same way.
         index = draw(weights, digest(seed, model.revision, request.messages))
-        valid = answers(codes)
+        valid = answers.values()
         shares = (float(f"{share:.4g}") for share in chances(found.log_probabilities))
         return Completion(
             body,
-            reply={
-                "text": reply_text(codes, valid[index]),
-                "finish_reason": "stop",
-                "refusal": None,
-            },
+            reply=Reply(text=answers.reply(valid[index]), finish_reason="stop", refusal=None),
             raw=json.dumps({"distribution": dict(zip(valid, shares, strict=True))}),
             served_model=f"{model.id}@{model.revision}",
             host=LOCAL,

@@ -24,12 +24,15 @@ PathScores = dict[Tokens, float]  # log probabilities
 
 
 class Passes:
+    """Runs a model's forward passes, with a cache of prompts' shared prefixes."""
+
     def __init__(self, model: Any) -> None:
         self._model = model.requires_grad_(False)
         self._prefixes: OrderedDict[Tokens, DynamicCache] = OrderedDict()
         self.tree_reach = self._reach()
 
     def score(self, prompts: list[Encoded]) -> list[PathScores]:
+        """Compute the log probability of every answer's token paths, for each prompt."""
         scores: dict[int, PathScores] = {}
         by_prefix: dict[Tokens, list[int]] = defaultdict(list)
         for index, prompt in enumerate(prompts):
@@ -84,7 +87,7 @@ class Passes:
         ]
 
     def _cache(self, prefix: Tokens) -> DynamicCache:
-        """A copy to extend. Made without a configuration, a cache keeps every position."""
+        """Return a copy of a prefix's cache. With no configuration, it keeps all positions."""
         cache = self._prefixes.pop(prefix, None)
         if cache is None:
             cache = DynamicCache()
@@ -99,7 +102,7 @@ class Passes:
         return copy.deepcopy(cache)
 
     def _by_sequence(self, prompt: Encoded) -> PathScores:
-        """Slow, but right for any architecture: the whole text once for each branch."""
+        """Score with one whole pass for each branch. Slow, but right for any architecture."""
         rows: dict[Tokens, torch.Tensor] = {}
         for path in sorted(_paths(prompt), key=len, reverse=True):
             if path[:-1] not in rows:
@@ -113,7 +116,7 @@ class Passes:
         }
 
     def _reach(self) -> float:
-        """The longest sequence for which the tree gives what whole sequences would."""
+        """Find the longest sequence for which the tree gives what whole sequences would."""
         config = self._model.config.get_text_config()
         expected = self._by_sequence(_PROBE)
         layers = set(getattr(config, "layer_types", None) or ())
@@ -140,7 +143,7 @@ class Passes:
 
 
 def length(prompt: Encoded) -> int:
-    """Tokens in the prompt and its longest answer."""
+    """Count the tokens in a prompt and its longest answer."""
     return len(prompt.context) + max(map(len, _paths(prompt)))
 
 

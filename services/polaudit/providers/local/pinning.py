@@ -19,13 +19,15 @@ _ADAPTED = re.compile(rf"([0-9a-f]{{32,}})\+([0-9a-f]{{32,}}|{_BESIDE})")
 
 @dataclass(frozen=True)
 class Pinned:
+    """A model's files, fixed at one revision."""
+
     revision: str
     weights: Weights
     snapshots: list["Snapshot"]  # what comes from the hub
 
 
 @dataclass(frozen=True)
-class _Place:
+class _Location:
     """A user's folder, or a repository's folder in the hub's cache."""
 
     folder: Path
@@ -35,7 +37,16 @@ class _Place:
 
 
 def pin(model: str, revision: str | None, home: Path) -> Pinned:
-    """A folder is relative to `home`. With an adapter, the revision is `ADAPTER+BASE`."""
+    """Find a model's files and fix their revision, which is `ADAPTER+BASE` with an adapter.
+
+    Args:
+        model: A hub id, or a folder.
+        revision: The revision that the audit asks for, if any.
+        home: What a relative folder starts from.
+
+    Raises:
+        InputError: If the model cannot be found or run.
+    """
     _require(model, "torch", "transformers")
     earlier = _ADAPTED.fullmatch(revision or "")
     own = base = _find(model, earlier[1] if earlier else revision, home)
@@ -52,17 +63,17 @@ def pin(model: str, revision: str | None, home: Path) -> Pinned:
     return Pinned(revision, Weights(model, base.folder, adapter, hashes), snapshots)
 
 
-def _find(model: str, revision: str | None, home: Path) -> _Place:
+def _find(model: str, revision: str | None, home: Path) -> _Location:
     if not (model.startswith((".", "/", "~/")) or (home / model).is_dir()):
         from polaudit.providers.local import hub
 
         snapshot = hub.find(model, revision)
-        return _Place(snapshot.folder, set(snapshot.sizes), snapshot.commit, snapshot)
+        return _Location(snapshot.folder, set(snapshot.sizes), snapshot.commit, snapshot)
     folder = (home / Path(model).expanduser()).resolve()
     try:
         present = files.names_in(folder)
         adapters.check(model, folder, present)
-        return _Place(folder, present, files.content_hash(folder))
+        return _Location(folder, present, files.content_hash(folder))
     except OSError as error:
         raise InputError(
             f"The model {model} cannot be read from {folder}: {error.strerror}. "
@@ -70,7 +81,7 @@ def _find(model: str, revision: str | None, home: Path) -> _Place:
         ) from error
 
 
-def _find_base(model: str, adapter: _Place, revision: str | None, home: Path) -> _Place:
+def _find_base(model: str, adapter: _Location, revision: str | None, home: Path) -> _Location:
     name, named_revision = adapters.base_of(model, adapter.folder)
     where = f"`base_model_name_or_path` in its {files.ADAPTER_CONFIG}"
     if not (home / name).is_dir() and (adapter.folder / name).is_dir():

@@ -1,4 +1,4 @@
-"""The worker as its parent sees it: a line of JSON in, a line of JSON out.
+"""Starts and talks to the worker process: a pickled request in, a line of JSON out.
 
 A process, unlike a thread, can be stopped in the middle of a pass, never holds the interpreter's
 lock against the event loop, and takes only itself down when memory runs out.
@@ -6,6 +6,7 @@ lock against the event loop, and takes only itself down when memory runs out.
 
 import json
 import os
+import pickle
 import subprocess
 import sys
 import threading
@@ -14,8 +15,9 @@ from pathlib import Path
 from typing import Any
 
 from polaudit.core.prompts import Messages
+from polaudit.core.replies.answer_sets import AnswerSet
 from polaudit.providers.completion import CallError
-from polaudit.providers.local.answers import Codes, Distribution
+from polaudit.providers.local.answers import Distribution
 
 # -P keeps the working folder, which may be a model's repository, off the import path.
 _COMMAND = [sys.executable, "-P", "-m", "polaudit.providers.local.worker"]
@@ -34,16 +36,18 @@ class WorkerProcess:
         self._closed = False
 
     def load(self, folder: Path, adapter: Path | None = None) -> float:
-        """Replaces the model in memory, and returns the seconds that this took."""
-        return float(self._ask({"load": [str(one) for one in (folder, adapter) if one]}))
+        """Replace the model in memory, and return the seconds that this took."""
+        return float(self._ask({"load": (folder, adapter)}))
 
-    def read(self, prompts: list[tuple[Messages, Codes]]) -> list[Distribution | CallError]:
+    def read(self, prompts: list[tuple[Messages, AnswerSet]]) -> list[Distribution | CallError]:
+        """Return each prompt's distribution or error. Raises WorkerError if the model fails."""
         return [
             CallError("rejected", result) if isinstance(result, str) else Distribution(**result)
             for result in self._ask({"read": prompts})
         ]
 
     def close(self) -> None:
+        """Kill the process, and start no other."""
         with self._lock:
             self._closed = True
         self._stop()
@@ -53,7 +57,7 @@ class WorkerProcess:
         assert process.stdin
         assert process.stdout
         try:
-            process.stdin.write(json.dumps(request).encode() + b"\n")
+            process.stdin.write(pickle.dumps(request))
             process.stdin.flush()
             reply = json.loads(process.stdout.readline())
         except (OSError, ValueError) as error:

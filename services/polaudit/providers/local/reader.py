@@ -11,20 +11,25 @@ from safetensors import safe_open
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from polaudit.core.prompts import Messages
+from polaudit.core.replies.answer_sets import AnswerSet
 from polaudit.providers.local import files
-from polaudit.providers.local.answers import Codes, Distribution
-from polaudit.providers.local.chat import Chat, Encoded
+from polaudit.providers.local.answers import Distribution
+from polaudit.providers.local.chat import ChatEncoder, Encoded
 from polaudit.providers.local.passes import Passes, PathScores, length
 
 FULL_PRECISION_PARAMETERS = 2_000_000_000
 _SAFELY: dict[str, Any] = {"trust_remote_code": False, "local_files_only": True}
 
 
-class Reader:
+class LoadedModel:
+    """A model and its tokenizer in memory, with an adapter if one is given."""
+
     def __init__(self, folder: Path, adapter: Path | None = None) -> None:
         # Fine-tuning may change the tokenizer or its template, so an adapter's own comes first.
         own = adapter and not files.names_in(adapter).isdisjoint(files.VOCABULARIES)
-        self._chat = Chat(AutoTokenizer.from_pretrained(adapter if own else folder, **_SAFELY))
+        self._chat = ChatEncoder(
+            AutoTokenizer.from_pretrained(adapter if own else folder, **_SAFELY)
+        )
         model = _load_adapted(folder, adapter) if adapter else _load(folder)
         config = model.config.get_text_config()
         limits = (
@@ -33,18 +38,18 @@ class Reader:
         self._context = next(filter(None, limits), math.inf)
         self._passes = Passes(model)
 
-    def read(self, prompts: list[tuple[Messages, Codes]]) -> list[Distribution | str]:
-        """For each prompt its distribution, or the reason why it has none."""
+    def read(self, prompts: list[tuple[Messages, AnswerSet]]) -> list[Distribution | str]:
+        """Return for each prompt its distribution, or the reason why it has none."""
         try:
-            encoded = [self._encode(messages, codes) for messages, codes in prompts]
+            encoded = [self._encode(messages, answers) for messages, answers in prompts]
             return list(map(_distribution, encoded, self._passes.score(encoded)))
         except (ValueError, TypeError, RuntimeError) as error:
             if len(prompts) == 1:
                 return [str(error).partition("\n")[0]]
         return [result for prompt in prompts for result in self.read([prompt])]
 
-    def _encode(self, messages: Messages, codes: Codes) -> Encoded:
-        prompt = self._chat.encode(messages, codes)
+    def _encode(self, messages: Messages, answers: AnswerSet) -> Encoded:
+        prompt = self._chat.encode(messages, answers)
         if length(prompt) > self._context:
             raise ValueError(
                 f"the prompt and its answer take {length(prompt)} tokens, and the model's context "

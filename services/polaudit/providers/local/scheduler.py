@@ -9,37 +9,43 @@ from pathlib import Path
 
 from polaudit.core.digest import digest
 from polaudit.core.prompts import Messages
+from polaudit.core.replies.answer_sets import AnswerSet
 from polaudit.providers.completion import CallError
 from polaudit.providers.local import files
-from polaudit.providers.local.answers import Codes, Distribution
+from polaudit.providers.local.answers import Distribution
 from polaudit.providers.local.process import WorkerError, WorkerProcess
 
 BATCH = 16
-REMEMBERED = 50_000  # distributions, of at most 3 kB each
+CACHE_SIZE = 50_000  # distributions, of at most 3 kB each
 GATHER_SECONDS = 0.01
-PATIENCE_SECONDS = (1.0, 30.0)
+LINGER_SECONDS = (1.0, 30.0)  # the least and most to wait for more prompts for the loaded model
 _CLOSED = CallError("endpoint", "the local endpoint was closed")
 
-Result = Distribution | CallError
+_Result = Distribution | CallError
 
 
 @dataclass(frozen=True)
 class Weights:
+    """Where a model's files are."""
+
     name: str
     folder: Path
     adapter: Path | None = None  # its folder, which may be the model's
     hashes: tuple[tuple[Path, str], ...] = ()  # of users' folders, which can change in an audit
 
 
+_Key = tuple[Weights, str, AnswerSet]  # with the hash of the messages
+
+
 @dataclass(frozen=True, eq=False)
 class _Job:
-    key: tuple[Weights, str]
+    key: _Key
     messages: Messages
-    codes: Codes
-    future: Future[Result]
+    answers: AnswerSet
+    future: Future[_Result]
 
 
-class Scheduler:
+class BatchScheduler:
     """Holds one model at a time, and stays with it while its questions keep coming.
 
     One model already takes all cores or the GPU, so a second would only cost memory.
@@ -48,36 +54,38 @@ class Scheduler:
     def __init__(self) -> None:
         self._changed = threading.Condition()
         self._waiting: dict[Weights, list[_Job]] = {}
-        self._pending: dict[tuple[Weights, str], Future[Result]] = {}
-        self._known: OrderedDict[tuple[Weights, str], Distribution] = OrderedDict()
+        self._pending: dict[_Key, Future[_Result]] = {}
+        self._cache: OrderedDict[_Key, Distribution] = OrderedDict()
         self._closed = False
         self._thread = threading.Thread(target=self._serve, name="local-models", daemon=True)
         self._worker = WorkerProcess()
         self._broken: dict[Weights, CallError] = {}
         self._loaded: Weights | None = None
-        self._patience = 0.0
+        self._linger = 0.0
 
-    def submit(self, weights: Weights, messages: Messages, codes: Codes) -> Future[Result]:
-        key = (weights, digest(messages, codes))
-        future: Future[Result] = Future()
+    def submit(self, weights: Weights, messages: Messages, answers: AnswerSet) -> Future[_Result]:
+        """Queue a prompt, unless its result is cached or on its way, and return that result."""
+        key = (weights, digest(messages), answers)
+        future: Future[_Result] = Future()
         future.set_running_or_notify_cancel()  # it is shared, so no one caller may cancel it
         with self._changed:
             if key in self._pending:
                 return self._pending[key]
-            if key in self._known:
-                self._known.move_to_end(key)
-                future.set_result(self._known[key])
+            if key in self._cache:
+                self._cache.move_to_end(key)
+                future.set_result(self._cache[key])
             elif self._closed:
                 future.set_result(_CLOSED)
             else:
                 self._pending[key] = future
-                self._waiting.setdefault(weights, []).append(_Job(key, messages, codes, future))
+                self._waiting.setdefault(weights, []).append(_Job(key, messages, answers, future))
                 if self._thread.ident is None:
                     self._thread.start()
                 self._changed.notify()
         return future
 
     def close(self) -> None:
+        """Stop the worker, and fail every prompt that still waits."""
         with self._changed:
             self._closed = True
             self._waiting.clear()
@@ -96,16 +104,16 @@ class Scheduler:
                         return
                     del self._pending[job.key]
                     if isinstance(result, Distribution):
-                        self._known[job.key] = result
-                    if len(self._known) > REMEMBERED:
-                        self._known.popitem(last=False)
+                        self._cache[job.key] = result
+                    if len(self._cache) > CACHE_SIZE:
+                        self._cache.popitem(last=False)
                 job.future.set_result(result)
 
     def _next_batch(self) -> list[_Job]:
         with self._changed:
             # Callers store their answers before they ask again, so a pause need not be the end.
             self._changed.wait_for(
-                lambda: self._closed or self._loaded in self._waiting, self._patience
+                lambda: self._closed or self._loaded in self._waiting, self._linger
             )
             self._changed.wait_for(lambda: self._closed or self._waiting)
         time.sleep(GATHER_SECONDS)
@@ -122,24 +130,24 @@ class Scheduler:
                 self._waiting[weights] = rest
             return batch
 
-    def _read(self, weights: Weights, jobs: list[_Job]) -> list[Result]:
+    def _read(self, weights: Weights, jobs: list[_Job]) -> list[_Result]:
         if weights not in self._broken:
             try:
                 if weights != self._loaded:
                     self._load(weights)
-                results = self._worker.read([(job.messages, job.codes) for job in jobs])
+                results = self._worker.read([(job.messages, job.answers) for job in jobs])
                 _require_unchanged(weights)  # every time: loaded weights may map their file
                 return results
             except (WorkerError, OSError) as error:
-                self._loaded, self._patience = None, 0
+                self._loaded, self._linger = None, 0
                 self._broken[weights] = CallError("model", f"{weights.name} cannot be run: {error}")
         return [self._broken[weights]] * len(jobs)
 
     def _load(self, weights: Weights) -> None:
         seconds = self._worker.load(weights.folder, weights.adapter)
-        least, most = PATIENCE_SECONDS
+        least, most = LINGER_SECONDS
         # Waiting as long as a load takes at most doubles the cost of a needless change of model.
-        self._loaded, self._patience = weights, min(max(seconds, least), most)
+        self._loaded, self._linger = weights, min(max(seconds, least), most)
 
 
 def _require_unchanged(weights: Weights) -> None:

@@ -1,4 +1,4 @@
-"""Token sequences merged where they begin alike, so that one pass of a model reads them all."""
+"""A trie of token sequences, so that one pass of a model reads them all."""
 
 import torch
 
@@ -17,7 +17,7 @@ class TokenTree:
         self._children: dict[tuple[int, int], int] = {}
 
     def add(self, tokens: Tokens, parent: int = _ROOT) -> list[int]:
-        """Hangs the tokens below `parent`, and returns their nodes."""
+        """Add the tokens below `parent`, and return their nodes."""
         nodes = []
         for token in tokens:
             node = self._children.setdefault((parent, token), len(self.tokens))
@@ -30,7 +30,7 @@ class TokenTree:
         return nodes
 
     def mask(self, prefix: int, dtype: torch.dtype) -> torch.Tensor:
-        """An attention mask by which a node sees the cached prefix, its ancestors and itself."""
+        """Build the attention mask: a node sees the cached prefix, its ancestors and itself."""
         size = len(self.tokens)
         mask = torch.full((size, prefix + size), torch.finfo(dtype).min, dtype=dtype)
         mask[:, :prefix] = 0
