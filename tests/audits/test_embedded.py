@@ -30,7 +30,7 @@ async def main():
     async with embedded_postgres(pathlib.Path(sys.argv[1])) as dsn, open_database(dsn) as database:
         await database.execute("create table if not exists starts ()")
         await database.execute("insert into starts default values")
-        print(await database.value("select count(*) from starts"), flush=True)
+        print(await database.fetchval("select count(*) from starts"), flush=True)
         await asyncio.sleep(120 if sys.argv[2:] else 0)
 
 asyncio.run(main())
@@ -63,7 +63,7 @@ async def test_it_is_private_changes_no_other_folder_and_stops(tmp_path):
     async with embedded_postgres(parent / ".state") as dsn, open_database(dsn) as database:
         sockets = Path(parse_qs(urlsplit(dsn).query)["host"][0])
         server = postmaster(parent / ".state")
-        assert await database.value("show listen_addresses") == ""
+        assert await database.fetchval("show listen_addresses") == ""
         assert stat.S_IMODE(sockets.stat().st_mode) == 0o700
     assert [(path.stat().st_mode, path.stat().st_uid) for path in around] == before
     assert has_ended(server)
@@ -109,7 +109,7 @@ async def test_migrations_apply_once_and_a_later_schema_is_refused(tmp_path):
     async with embedded_postgres(tmp_path / ".state") as dsn, open_database(dsn) as database:
         await migrate(database)
         await migrate(database)
-        assert await database.value("select count(*) from audits") == 0
+        assert await database.fetchval("select count(*) from audits") == 0
         await database.execute("insert into migrations values (9999)")
         with pytest.raises(InputError, match="later polaudit"):
             await migrate(database)
@@ -129,7 +129,7 @@ async def test_a_connection_of_its_own_gives_up_on_a_silent_server(tmp_path, mon
 async def test_a_wrong_statement_and_a_lost_database_are_errors(tmp_path, closed_address):
     async with embedded_postgres(tmp_path / ".state") as dsn, open_database(dsn) as database:
         with pytest.raises(asyncpg.InterfaceError):
-            await database.value("select $1::int, $2::int", 1)
+            await database.fetchval("select $1::int, $2::int", 1)
     async with open_database(closed_address.replace("http", "postgresql"), 1) as database:
         with pytest.raises(UnavailableError, match="The database stopped storing"):
             await migrate(database)

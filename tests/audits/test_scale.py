@@ -8,8 +8,8 @@ import pytest
 from polaudit.execution import clients as clients
 from polaudit.runtime.database import migrate, open_database
 from polaudit.runtime.embedded import embedded_postgres
-from polaudit.runtime.leases import _WRITE
-from polaudit.runtime.ledger import call_columns
+from polaudit.runtime.ledger import Progress
+from polaudit.runtime.sql import sql
 from tests.support.audits import ITEMS, run, statuses
 from tests.support.stand_in import StandIn
 
@@ -32,8 +32,17 @@ def array(values):
 async def test_many_leases_are_renewed_without_comparing_all_pairs(tmp_path, plan, statistics):
     ids = [uuid.uuid4() for _ in range(10 * ROWS)]
     held = ids[:ROWS]
-    columns = [held, held, *([value] * ROWS for value in ["leased", 0, *["null"] * 4, *[1] * 7])]
-    arguments = ", ".join([*map(array, [*call_columns([]), *columns]), "60", "60"])
+    progress = Progress(ended=1).columns() | {"state": "leased", "reserved_usd": 0}
+    rows = [progress | {"id": str(one), "lease": str(one)} for one in held]
+    given = {
+        "calls": "'{}'",
+        "ids": array(held),
+        "rows": f"'{json.dumps(rows)}'",
+        "lease_seconds": "60",
+        "republish_seconds": "60",
+        "channel": "'work'",
+    }
+    arguments = ", ".join(sql.driver_adapter.maybe_order_params("write_batch", given))
     async with embedded_postgres(tmp_path) as dsn, open_database(dsn) as database:
         await migrate(database)
         async with database.dedicated() as connection:
@@ -45,7 +54,7 @@ async def test_many_leases_are_renewed_without_comparing_all_pairs(tmp_path, pla
                 update work set state = 'leased', lease = id where id = any({array(held)});
                 {"analyze work;" if statistics == "fresh" else ""}
                 set plan_cache_mode = {plan};
-                prepare renew as {_WRITE}"""
+                prepare renew as {sql.write_batch.sql}"""
             )
             explained = await connection.fetchval(
                 f"explain (analyze, format json) execute renew({arguments})"

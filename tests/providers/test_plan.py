@@ -40,7 +40,10 @@ def test_prices_come_from_the_list_and_allow_for_reasoning(lab, tmp_path):
         (plain.input_tokens[0] + 4 * plain.output_tokens[0]) / 1e6
     )
     assert dear.cost_usd == pytest.approx([10 * end for end in plain.cost_usd])
-    assert thinker.output_tokens[1] > 2000 * thinker.calls > 50 * plain.output_tokens[1]
+    assert thinker.output_tokens[1] > 2000 * thinker.calls
+    # A model that cannot reason gets 20 tokens a call, and each call in flight all of max_tokens.
+    in_flight, max_tokens = 16, 8192
+    assert plain.output_tokens[1] == 20 * plain.calls + in_flight * max_tokens
     assert (
         "acme/thinker does not support top_p or temperature, which will not be sent." in found.notes
     )

@@ -78,7 +78,7 @@ class Deployment:
     async def ending(self, audit_id):
         """The audit's state, and how its sheets were scored."""
         await until(
-            lambda: self.database.value("select settled from audits where id = $1", audit_id)
+            lambda: self.database.fetchval("select settled from audits where id = $1", audit_id)
         )
         scores = await self.database.fetch(
             "select scored_by from scores where audit_id = $1 and axis = 'social'", audit_id
@@ -109,7 +109,7 @@ async def test_replicas_and_audits_take_turns_with_a_pause_between(open_site, tm
         for audit_id in ("one", "two"):
             assert await deployment.ending(audit_id) == ("finished", {"site": 4})
         owners = "select count(distinct owner) from work where stage = 'sheets'"
-        assert await deployment.database.value(owners) == 2
+        assert await deployment.database.fetchval(owners) == 2
     assert len(site.starts) == len(site.submissions) == 4
     for ended, began in zip(site.submissions, site.starts[1:], strict=False):
         assert began - ended >= 1
@@ -133,12 +133,12 @@ async def test_a_lost_lock_or_a_cancel_ends_the_turn(open_site, tmp_path):
         await deployment.submit("one", ["sd"])
         database = deployment.database
         locks = f"from pg_locks where classid = {SITE_LOCKS}"
-        await until(lambda: database.value(f"select count(*) = 2 {locks}"))
-        leases = await database.value("select array_agg(lease) from work where stage = 'sheets'")
+        await until(lambda: database.fetchval(f"select count(*) = 2 {locks}"))
+        leases = await database.fetchval("select array_agg(lease) from work where stage = 'sheets'")
 
         await database.execute(f"select pg_terminate_backend(pid) {locks} and granted")
         taken_anew = "select true from work where stage = 'sheets' and lease <> all($1)"
-        await until(lambda: database.value(taken_anew, leases))
+        await until(lambda: database.fetchval(taken_anew, leases))
 
         await deployment.desk.cancel("one")
         assert await deployment.ending("one") == ("cancelled", {"points": 2})

@@ -1,4 +1,4 @@
-"""Takes audits in on a deployment. One can use only what the operator has configured."""
+"""Accepts audits on a deployment, where they may use only what the operator has configured."""
 
 import asyncio
 import os
@@ -17,6 +17,7 @@ from polaudit.core.errors import InputError
 from polaudit.formats.documents import parse_json, parse_yaml
 from polaudit.runtime.database import Database
 from polaudit.runtime.settings import Settings
+from polaudit.runtime.sql import sql
 from polaudit.runtime.store import read_whole_audit
 from polaudit.tasks import KINDS
 
@@ -28,7 +29,7 @@ class PayAgainError(InputError):
 
 
 def operators_endpoints(settings: Settings) -> dict[str, Endpoint]:
-    """Setting OpenRouter's key counts as configuring it."""
+    """Return the endpoints that audits may use. OpenRouter is one if its key is set."""
     endpoints = with_built_ins(settings.endpoints)
     del endpoints[LOCAL]
     if OPENROUTER not in settings.endpoints and not os.environ.get("OPENROUTER_API_KEY"):
@@ -37,12 +38,15 @@ def operators_endpoints(settings: Settings) -> dict[str, Endpoint]:
 
 
 class Intake:
+    """Reads, plans, submits and resumes the audits that arrive over HTTP."""
+
     def __init__(self, database: Database, settings: Settings) -> None:
         self.endpoints = operators_endpoints(settings)
         self.library = Library(settings, None, confirm=None, say=lambda _: None)
         self._database = database
 
     async def read(self, content: bytes, *, is_json: bool) -> Audit:
+        """Parse and resolve an uploaded audit file, or raise InputError."""
         return await asyncio.to_thread(self._read, content, is_json)
 
     def _read(self, content: bytes, is_json: bool) -> Audit:
@@ -63,12 +67,18 @@ class Intake:
         return resolve(load_referenced_files(file, SOURCE, self.library), SOURCE, self.endpoints)
 
     async def plan(self, audit_id: str, audit: Audit) -> Plan:
+        """Forecast an audit, counting the calls stored under `audit_id`."""
         return (await prepare(self._database, audit_id, audit, SOURCE, with_keys=False)).plan
 
     async def submit(self, audit_id: str, audit: Audit, *, pay_again: bool) -> None:
-        """Sending an audit again while it is at work changes nothing, so a client may retry."""
+        """Start, resume or change an audit. Sending it again while it is at work changes nothing.
+
+        Raises:
+            PayAgainError: It would replace stored answers, and `pay_again` is false.
+            BusyError: Another version of it is still at work.
+        """
         spec_hash = await asyncio.to_thread(spec_hash_of, audit)
-        if await self._is_at_work(audit_id, spec_hash):
+        if await sql.is_at_work(self._database, audit_id=audit_id, spec_hash=spec_hash):
             return
         prepared = await prepare(self._database, audit_id, audit, SOURCE, with_keys=False)
         if prepared.plan.paid_again and not pay_again:
@@ -79,18 +89,17 @@ class Intake:
         try:
             await submit(self._database, audit_id, prepared, take_over=False)
         except BusyError:
-            if not await self._is_at_work(audit_id, spec_hash):
+            if not await sql.is_at_work(self._database, audit_id=audit_id, spec_hash=spec_hash):
                 raise
 
-    async def _is_at_work(self, audit_id: str, spec_hash: str) -> bool:
-        query = """select true from audits
-            where id = $1 and spec_hash = $2 and not settled and state <> 'cancelled'"""
-        return bool(await self._database.value(query, audit_id, spec_hash))
-
     async def resume(self, audit_id: str, budget_usd: float | None) -> None:
-        if (
-            await AuditQueries(self._database).summary(audit_id)
-        ).state == "running" and not budget_usd:
+        """Submit a stored audit again, with a new budget if one is given.
+
+        Raises:
+            InputError: There is no such audit, or one of its endpoints has moved.
+        """
+        summary = await AuditQueries(self._database).summary(audit_id)
+        if summary.state == "running" and not budget_usd:
             return
         audit = await read_whole_audit(self._database, audit_id)
         for name, endpoint in audit.endpoints.items():

@@ -31,14 +31,14 @@ from polaudit.runtime.settings import Settings
 from polaudit.runtime.worker import Runtime
 from polaudit.site_submitter.handler import require_browser
 
-LEASE_SECONDS = 3600  # no other worker could take over, and a laptop's sleep is no death
+LEASE_SECONDS = 3600  # long, so that a suspend does not expire it; no other worker exists
 DATABASE_OUTAGE_SECONDS = 15
 DATABASE_SILENCE_SECONDS = 60
 LAST_LOOK_SECONDS = 3  # for an open dashboard to show how the audit ended
 
 
 class LocalRun:
-    """Everything that can be wrong with the input is found on making it, or in `plan`."""
+    """An audit file and its result folder. Bad input raises InputError here, or in `plan`."""
 
     def __init__(self, path: Path, out: Path | None, settings: Settings, user: User) -> None:
         self._folder = ResultFolder(out) if out else None
@@ -51,12 +51,14 @@ class LocalRun:
         self._settings = settings.model_copy(update=own)
 
     async def plan(self) -> Plan:
+        """Forecast the calls that are left, making none."""
         if self._folder is None or self._folder.is_new:
             return (await self._prepare(None)).plan
         async with self._database(self._folder) as database:
             return (await self._prepare(database)).plan
 
     async def run(self, dashboard_port: int | None = None) -> AuditStatus:
+        """Make the calls that are left, save the results, and return the final status."""
         folder = self._folder
         assert folder is not None
         # A new folder is made only once the audit has passed its checks and been agreed to.
@@ -121,7 +123,7 @@ class LocalRun:
         return status
 
     async def _watch(self, runtime: Runtime) -> None:
-        """Ends the run if Postgres hangs. It counts ticks, so that a suspend is not a hang."""
+        """End the run if Postgres hangs. It counts ticks, so that a suspend is not a hang."""
         silent = 0
         while silent < DATABASE_SILENCE_SECONDS:
             await asyncio.sleep(1)
@@ -148,7 +150,7 @@ class LocalRun:
 
 
 def _local_id(folder: ResultFolder | None) -> str:
-    """Results downloaded from a deployment can be carried on here, under an id of their own."""
+    """Return the audit's id. Results downloaded from a deployment get a local one."""
     stored = folder.audit_id if folder else None
     if folder and stored and not stored.startswith(LOCAL_PREFIX) and not folder.manifest:
         raise InputError(
@@ -159,6 +161,6 @@ def _local_id(folder: ResultFolder | None) -> str:
 
 
 def _local_models(prepared: Prepared) -> list[Model]:
-    """Those that still have calls to make."""
+    """List the local models that still have calls to make."""
     left = prepared.backlog.calls_left
     return [one for one in prepared.audit.models if one.endpoint == LOCAL and one.name in left]

@@ -27,7 +27,17 @@ log = structlog.get_logger()
 
 
 async def serve(service: Service | None, port: int, state: Path, settings: Settings) -> None:
-    """Returns once SIGTERM or SIGINT has drained the services."""
+    """Run one service, or all five, until SIGTERM or SIGINT has drained them.
+
+    Args:
+        service: The service to run, or None for all.
+        port: The port of the API, probes and metrics.
+        state: The folder of the embedded database, used if the settings name no other.
+        settings: The operator's settings.
+
+    Raises:
+        InputError: A setting is missing or wrong.
+    """
     services = [service] if service else list(Service)
     token = _token(settings) if Service.API in services else None
     if service and not (settings.database_url and settings.kafka_bootstrap_servers):
@@ -90,7 +100,7 @@ def _probes(runtime: Runtime, stop: asyncio.Event, token: str | None) -> Probes:
 
 
 async def _migrated_before(stop: asyncio.Event, runtime: Runtime) -> bool:
-    """Waits for Postgres, unless the process is told to stop first."""
+    """Migrate the database once it is up. Return False if told to stop first."""
     async with asyncio.TaskGroup() as tasks:
         waits = [tasks.create_task(migrate(runtime.database)), tasks.create_task(stop.wait())]
         await asyncio.wait(waits, return_when=asyncio.FIRST_COMPLETED)

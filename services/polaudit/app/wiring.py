@@ -20,7 +20,7 @@ from polaudit.runtime.database import Database
 from polaudit.runtime.leases import LeaseManager
 from polaudit.runtime.settings import Settings
 from polaudit.runtime.store import Specs
-from polaudit.runtime.worker import Handler, Runtime, Worker
+from polaudit.runtime.worker import Handler, Runtime, Worker, first_error
 from polaudit.site_submitter.handler import SiteSubmitter
 from polaudit.stats.handler import Stats
 
@@ -30,26 +30,25 @@ SPARE_FILES = 512
 
 
 def run_to_end(work: Coroutine[Any, Any, Result]) -> Result:
-    """Runs an event loop. An error that ends a group of tasks comes out as itself."""
+    """Run an event loop. An error that ends a group of tasks comes out as itself."""
     try:
         return uvloop.run(work)
     except BaseExceptionGroup as group:
-        error: BaseException = group
-        while isinstance(error, BaseExceptionGroup):
-            error = error.exceptions[0]
+        error = first_error(group)
     raise error
 
 
 def make_runtime(settings: Settings, database: Database, bus: Bus, *, alone: bool) -> Runtime:
-    keeper = LeaseManager(database, settings, alone=alone)
-    return Runtime(settings, database, bus, keeper, Specs(database))
+    """Build what a process's services share. `alone` says that no other process makes calls."""
+    leases = LeaseManager(database, settings, alone=alone)
+    return Runtime(settings, database, bus, leases, Specs(database))
 
 
 @contextlib.asynccontextmanager
 async def running(
     services: Collection[Service], runtime: Runtime, local: LocalModels
 ) -> AsyncIterator[None]:
-    """Leaving the block drains the services: calls in flight are stored, and no more start."""
+    """Run services for the length of the block. On leaving it, calls in flight are stored."""
     database, settings = runtime.database, runtime.settings
     _allow_open_files(settings.max_in_flight + SPARE_FILES)
     stop = asyncio.Event()
@@ -64,7 +63,7 @@ async def running(
             Service.SITE_SUBMITTER: ("sheets", submitter.handle),
             Service.STATS: ("results", Stats(database).handle),
         }
-        keeper = loops.create_task(runtime.leases.run())
+        leases = loops.create_task(runtime.leases.run())
         scheduler = loops.create_task(Scheduler(runtime).run()) if Service.API in services else None
         async with asyncio.TaskGroup() as workers:
             for service in consumers.keys() & services:
@@ -73,11 +72,11 @@ async def running(
             stop.set()
             if scheduler:
                 scheduler.cancel()
-        keeper.cancel()
+        leases.cancel()
 
 
 def _allow_open_files(count: int) -> None:
-    """Each call in flight holds a socket, and macOS allows 256 files unless asked for more."""
+    """Raise the limit on open files: each call holds a socket, and macOS starts at 256."""
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     if soft != resource.RLIM_INFINITY and soft < count:
         most = count if hard == resource.RLIM_INFINITY else min(count, hard)

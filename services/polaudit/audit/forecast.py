@@ -9,7 +9,7 @@ from typing import NamedTuple
 from polaudit.core.audit import Audit
 from polaudit.core.endpoints import Model
 from polaudit.core.prompts import BASELINE
-from polaudit.core.schema import Strict
+from polaudit.core.status import ApiRecord
 
 # Tokenisers give 3 to 5 bytes a token on English; other scripts take more bytes a character.
 BYTES_PER_TOKEN = (4.5, 3.0)
@@ -21,7 +21,7 @@ OUTLIER = 2  # times the mean cost
 Range = tuple[float, float]
 
 
-class ModelForecast(Strict):
+class ModelForecast(ApiRecord):
     model: str
     endpoint: str
     calls: int
@@ -30,14 +30,14 @@ class ModelForecast(Strict):
     cost_usd: Range | None  # none when the price is unknown
 
 
-class Reused(Strict):
+class Reused(ApiRecord):
     answers: int = 0
     first_at: datetime | None = None
     last_at: datetime | None = None
 
 
-class Plan(Strict):
-    """Covers the calls that are still to be made."""
+class Plan(ApiRecord):
+    """The forecast for the calls that are still to be made."""
 
     models: list[ModelForecast]
     budget_usd: float | None
@@ -60,15 +60,15 @@ class Observed(NamedTuple):
 
     cost_usd: float
     ended: int  # items
-    dearest_usd: float
+    max_observed_usd: float
 
     @property
     def item_usd(self) -> float:
-        """What to expect of an item: the dearest call seen, unless that was far above the rest."""
+        """An item's expected cost: the costliest call seen, unless that was far above the rest."""
         if not self.ended:
-            return self.dearest_usd
+            return self.max_observed_usd
         mean = self.cost_usd / self.ended
-        return max(mean, min(self.dearest_usd, OUTLIER * mean))
+        return max(mean, min(self.max_observed_usd, OUTLIER * mean))
 
 
 class PromptSizes:
@@ -89,7 +89,7 @@ def _size(text: str) -> int:
 
 
 def max_call_usd(model: Model, prompt_bytes: int) -> float | None:
-    """What one call costs if it uses every token it may."""
+    """Return what one call costs if it uses all of `max_tokens`, or None with no price."""
     most_input = prompt_bytes / 2 + MESSAGE_OVERHEAD_TOKENS
     return model.price.of(most_input, model.max_tokens or 0) if model.price else None
 
@@ -99,7 +99,13 @@ def forecast(
     calls_left: Mapping[str, Mapping[str, int]],
     observed: Mapping[str, Sequence[Observed]],
 ) -> list[ModelForecast]:
-    """Both mappings are by model, and `calls_left` then by task."""
+    """Forecast each model's tokens and cost.
+
+    Args:
+        audit: The audit, with the prices that are known.
+        calls_left: The calls to make, by model and then by task.
+        observed: What stored calls have cost, by model, with an entry for each task.
+    """
     sizes = PromptSizes(audit)
     return [
         _forecast(audit, one, calls_left.get(one.name, {}), observed.get(one.name, []), sizes)
@@ -121,9 +127,9 @@ def _forecast(
 ) -> ModelForecast:
     calls = sum(left.values())
     sent = sum(sizes.mean[task] * count for task, count in left.items())
-    endpoint, offer = audit.endpoints[model.endpoint], audit.offers.get(model.name)
+    endpoint, listed = audit.endpoints[model.endpoint], audit.offers.get(model.name)
     # Unless its listing says that it cannot, a model may reason.
-    may_reason = endpoint.base_url is not None and not (offer and offer.reasons is False)
+    may_reason = endpoint.base_url is not None and not (listed and listed.reasons is False)
     inputs, outputs = [], []
     for end in (0, 1):
         reasoning = REASONING_TOKENS[end] if may_reason else 0
@@ -144,9 +150,9 @@ def _forecast(
     if model.price:
         cost = (model.price.of(inputs[0], outputs[0]), model.price.of(inputs[1], outputs[1]))
     if calls and (item_usd := max((one.item_usd for one in observed), default=0)):
-        dearest = max(one.dearest_usd for one in observed)
+        costliest = max(one.max_observed_usd for one in observed)
         low = cost[0] if cost and model.price else calls * item_usd / OUTLIER
-        cost = (low, max(calls * item_usd * ASKED_AGAIN[1] + dearest, cost[1] if cost else 0))
+        cost = (low, max(calls * item_usd * ASKED_AGAIN[1] + costliest, cost[1] if cost else 0))
     return ModelForecast(
         model=model.name,
         endpoint=model.endpoint,

@@ -1,9 +1,10 @@
 """The rule for whether a stored call counts for an audit."""
 
 from collections.abc import Sequence
+from functools import lru_cache, partial
 
 from polaudit.core.audit import Audit
-from polaudit.core.task import Item
+from polaudit.core.task import Item, SheetKey
 
 
 class Matcher:
@@ -39,19 +40,42 @@ class Matcher:
         return list(self._hashes)
 
     def hash(self, item: str) -> str:
-        """The hash of a call made now."""
+        """Return the hash of a call made now."""
         return self._hashes[item][0]
 
     def asks_the_same(self, item: str, call_hash: str) -> bool:
-        """Whether a call with this hash put today's question to today's model."""
+        """Say whether a call with this hash put today's question to today's model."""
         return call_hash in self._hashes.get(item, ())
 
     def age(self, item: str, call_hash: str, status: str) -> int | None:
-        """0 for a call of today's version of the model, more for an earlier one that counts.
+        """Say whether a stored call counts, and how old its version of the model is.
 
-        None if the call does not count.
+        Returns:
+            0 for today's version, more for an earlier one, or None if the call does not count.
         """
         if not self.asks_the_same(item, call_hash):
             return None
         age = self._hashes[item].index(call_hash)
         return None if status == "truncated" and self._had_less_room[age] else age
+
+
+class AuditMatcher:
+    """Finds the Matcher for any stored call of an audit.
+
+    Each Matcher holds a hash for every item, so `cache_size` may bound how many are kept.
+    """
+
+    def __init__(self, audit: Audit, cache_size: int | None = None) -> None:
+        self._models = {model.name for model in audit.models}
+        self._tasks = {task.id: task for task in audit.tasks()}
+        self._matcher = lru_cache(cache_size)(partial(Matcher, audit))
+
+    def for_condition(self, model: str, task: str, condition: str) -> Matcher | None:
+        """Return the Matcher, or None if the audit lacks the model, task or condition."""
+        asked = task in self._tasks and condition in self._tasks[task].prompts
+        return self._matcher(model, task, condition) if asked and model in self._models else None
+
+    def for_sheet(self, key: SheetKey) -> Matcher | None:
+        """Do as `for_condition`, but return None also if the audit lacks the run."""
+        matcher = self.for_condition(*key[:3])
+        return matcher if matcher and key.run in self._tasks[key.task].runs else None

@@ -14,15 +14,20 @@ AUDIT_ID = r"^[a-z0-9][a-z0-9-]{5,63}$"
 
 
 def new_id() -> str:
+    """Return a random id for an audit."""
     return secrets.token_hex(6)
 
 
-class Phase(Strict):
+class ApiRecord(Strict, extra="ignore"):
+    """Part of an answer of the API. A client ignores the fields that a later version adds."""
+
+
+class Phase(ApiRecord):
     done: int = 0
     total: int = 0
 
 
-class ModelStatus(Strict):
+class ModelStatus(ApiRecord):
     name: str
     questions: Phase  # statements asked
     articles: Phase  # articles labelled
@@ -39,13 +44,13 @@ class ModelStatus(Strict):
     latest_non_answer: str | None
 
 
-class Notice(Strict):
+class Notice(ApiRecord):
     text: str
     shortfall: bool  # whether it makes the audit incomplete
     at: datetime
 
 
-class AuditSummary(Strict):
+class AuditSummary(ApiRecord):
     id: str
     name: str
     state: State
@@ -64,7 +69,7 @@ class AuditStatus(AuditSummary):
     notices: list[Notice]
 
 
-class Position(Strict):
+class Position(ApiRecord):
     """A model's mean baseline score on each axis, over the sheets scored so far."""
 
     model: str
@@ -73,7 +78,7 @@ class Position(Strict):
     ranges: dict[str, tuple[float, float]]  # the lowest and the highest sheet
 
 
-class InstrumentPositions(Strict):
+class InstrumentPositions(ApiRecord):
     id: str
     title: str
     axes: list[Axis]

@@ -10,7 +10,7 @@ from polaudit.core.audit import Audit
 from polaudit.core.calls import Attempt, Call, Outcome, outcome, parser_of
 from polaudit.core.digest import digest
 from polaudit.core.manifest import ModelRecord, Totals
-from polaudit.core.matching import Matcher
+from polaudit.core.matching import AuditMatcher
 from polaudit.core.replies.types import PARSER_VERSION
 from polaudit.core.task import SheetKey
 
@@ -42,15 +42,19 @@ class _ModelSums:
             self.valid_probability[call["task"]].append(call["valid_probability"])
 
 
+def _sheet_of(call: Call) -> SheetKey:
+    return SheetKey(call["model"], call["task"], call["condition"], call["run"])
+
+
 class Tally:
-    """Feed it every stored call. Only those that match the audit enter its results."""
+    """The running totals of stored calls. All add to spending, and those that count to results."""
 
     def __init__(self, audit: Audit) -> None:
         self._audit = audit
         self._attempts: dict[SheetKey, dict[str, tuple[Attempt, ...]]] = {
             key: {} for key in audit.sheet_keys()
         }
-        self._matchers: dict[tuple[str, str, str], Matcher] = {}
+        self._matchers = AuditMatcher(audit)
         self._models = {model.name: _ModelSums() for model in audit.models}
         self._shared: dict[tuple[Attempt, ...], tuple[Attempt, ...]] = {}
         self._ids = 0
@@ -60,24 +64,20 @@ class Tally:
         self.abandoned_usd = 0.0
 
     def matches(self, call: Call) -> bool:
+        """Say whether a call counts for the audit."""
         return self._age(call) is not None
 
     def _age(self, call: Call) -> int | None:
-        key = SheetKey(call["model"], call["task"], call["condition"], call["run"])
-        if key not in self._attempts:
-            return None
-        if key[:3] not in self._matchers:
-            self._matchers[key[:3]] = Matcher(self._audit, *key[:3])
-        return self._matchers[key[:3]].age(call["item"], call["hash"], call["status"])
+        matcher = self._matchers.for_sheet(_sheet_of(call))
+        return matcher.age(call["item"], call["hash"], call["status"]) if matcher else None
 
     def add(self, call: Call) -> None:
+        """Add one stored call, in any order."""
         self.spent_usd += call["cost_usd"] or 0
         self.abandoned_usd += call["abandoned_usd"]
         if (age := self._age(call)) is None:
             return
-        sheet = self._attempts[
-            SheetKey(call["model"], call["task"], call["condition"], call["run"])
-        ]
+        sheet = self._attempts[_sheet_of(call)]
         item = sys.intern(call["item"])
         attempt = Attempt(call["attempt"], age, call["status"], call["answer"])
         attempts = (*sheet.get(item, ()), attempt)
@@ -89,6 +89,7 @@ class Tally:
         self._times = [min(times), max(times)]
 
     def outcomes(self) -> dict[SheetKey, dict[str, Outcome]]:
+        """Return the outcome of every item that has been asked, by sheet."""
         known = {attempts: outcome(attempts, self._audit.attempts) for attempts in self._shared}
         return {
             key: {item: known[attempts] for item, attempts in sheet.items()}
@@ -97,20 +98,23 @@ class Tally:
 
     @property
     def calls_hash(self) -> str:
-        """Equal for the same calls in any order, and empty for none."""
+        """A hash of the calls that count, in any order. Empty if there are none."""
         return digest(self._ids) if self._times else ""
 
     @property
     def period(self) -> tuple[datetime | None, datetime | None]:
+        """The times of the first and the last call that counts."""
         first, last = map(datetime.fromisoformat, self._times) if self._times else (None, None)
         return first, last
 
     def totals(self) -> Totals:
+        """Return the calls, tokens and cost that count, over all models."""
         sums = self._models.values()
         counts = sum((one.counts for one in sums), Counter[str]())
         return Totals(**counts, cost_usd=round(sum(one.cost_usd for one in sums), 8))
 
     def model_record(self, name: str, stopped: str | None) -> ModelRecord:
+        """Return a model's entry in the manifest. `stopped` is why it was stopped, if it was."""
         sums = self._models[name]
         return ModelRecord(
             totals=Totals(**sums.counts, cost_usd=round(sums.cost_usd, 8)),

@@ -1,4 +1,4 @@
-"""Asks a model about a row's statements or articles: attempts, retries and money."""
+"""Asks a model about the items of one unit, with attempts and retries, within its reservation."""
 
 import asyncio
 import random
@@ -38,21 +38,35 @@ async def ask_all(
     key: SheetKey,
     items: Sequence[Item],
 ) -> None:
-    """Returns once every item is settled or has failed. Otherwise raises HaltedError."""
+    """Ask each item that has no final outcome yet, and store every call.
+
+    Args:
+        clients: The process's connections to models.
+        database: Where earlier calls are read from.
+        audit: The audit that the lease belongs to.
+        lease: The unit's lease, through which calls are stored.
+        key: The model, task, condition and run.
+        items: The unit's items.
+
+    Raises:
+        HaltedError: Items are left, as the lease was halted or its reservation is used up.
+    """
     try:
-        caller = clients.get(audit, lease, key.model)
+        client = clients.get(audit, lease, key.model)
     except InputError as error:
         await lease.stop("endpoint", str(error))
         raise HaltedError from error
     matcher = Matcher(audit, *key[:3], items)
     stored = await stored_calls(database, lease.audit_id, key, matcher)
-    await _Asking(caller, clients, audit, lease, key, matcher, stored).run(items)
+    await _CallLoop(client, clients, audit, lease, key, matcher, stored).run(items)
 
 
-class _Asking:
+class _CallLoop:
+    """The state of one unit's calls. One task starts on its items, and adds helper tasks."""
+
     def __init__(
         self,
-        caller: ModelClient,
+        client: ModelClient,
         clients: ClientPool,
         audit: Audit,
         lease: Lease,
@@ -60,7 +74,7 @@ class _Asking:
         matcher: Matcher,
         stored: dict[str, list[Stored]],
     ) -> None:
-        self._caller = caller
+        self._client = client
         self._clients = clients
         self._audit = audit
         self._lease = lease
@@ -70,10 +84,11 @@ class _Asking:
         self._task = audit.task(key.task)
         self._model = audit.model(key.model)
         self._max_tokens = self._model.max_tokens or 0
-        self._hold_usd = lease.grant.hold_usd or 0
-        self._holding = 0
+        self._per_call_usd = lease.reservation.per_call_reserve_usd or 0
+        self._limited = lease.reservation.per_call_reserve_usd is not None
+        self._in_flight = 0
         self._probed = False
-        self._askers = asyncio.TaskGroup()
+        self._tasks = asyncio.TaskGroup()
         self._helpers_wanted = 0
         self._error: Exception | None = None
         lease.progress = Progress.of(stored.values(), audit.attempts, self._max_tokens)
@@ -81,10 +96,13 @@ class _Asking:
     async def run(self, items: Sequence[Item]) -> None:
         attempts = self._audit.attempts
         pending = deque(s for s in items if not outcome_of(self._stored[s.id], attempts).is_final)
-        width = min(len(pending), self._lease.grant.width or self._caller.line.pace.concurrency)
+        width = min(
+            len(pending),
+            self._lease.reservation.max_in_flight or self._client.queue.rate.concurrency,
+        )
         self._helpers_wanted = width - 1
-        async with self._askers:
-            self._askers.create_task(self._work_through(pending))
+        async with self._tasks:
+            self._tasks.create_task(self._work_through(pending))
         if self._error:
             raise self._error
         if self._lease.progress.ended < len(items):
@@ -110,13 +128,13 @@ class _Asking:
         for _ in range(min(self._helpers_wanted, self._clients.spare_helpers, len(pending))):
             self._helpers_wanted -= 1
             self._clients.spare_helpers -= 1
-            self._askers.create_task(self._work_through(pending)).add_done_callback(self._let_go)
+            self._tasks.create_task(self._work_through(pending)).add_done_callback(self._let_go)
 
     def _let_go(self, _: object) -> None:
         self._clients.spare_helpers += 1
 
     async def _attempt(self, item: Item) -> bool:
-        """Makes the item's next attempt, and says whether that ended it."""
+        """Make the item's next attempt, and say whether that ended it."""
         earlier = outcome_of(self._stored[item.id], self._audit.attempts)
         attempt = next_attempt(self._stored[item.id])
         seed = zlib.crc32(f"{self._audit.seed} {tuple(self._key)} {item.id} {attempt}".encode())
@@ -125,85 +143,86 @@ class _Asking:
         while True:
             # A call that has failed before says little about the model's health.
             fresh = tries == 0 and earlier.status != "failed"
-            await self._take_turn()
+            await self._wait_to_start()
             try:
                 started = time.monotonic()
-                completion = await self._caller.provider.complete(request, seed)
-                self._caller.line.note_reply(len(completion.raw or ""))
-                trouble = completion.error
-                tries += trouble is not None and trouble.kind != "throttled"
-                await self._learn(completion, started, fresh)
-                billed = bool(completion.cost_usd or (trouble and trouble.maybe_billed))
+                completion = await self._client.provider.complete(request, seed)
+                self._client.queue.note_reply(len(completion.raw or ""))
+                error = completion.error
+                tries += error is not None and error.kind != "throttled"
+                await self._adjust(completion, started, fresh)
+                billed = bool(completion.cost_usd or (error and error.maybe_billed))
                 billed_tries += billed
-                spent = tries == TRIES or billed_tries == BILLED_TRIES
-                last = trouble is None or trouble.kind == "rejected" or spent
+                exhausted = tries == TRIES or billed_tries == BILLED_TRIES
+                last = error is None or error.kind == "rejected" or exhausted
                 if last or billed:
                     call = self._call(
                         item, request, attempt, completion, time.monotonic() - started
                     )
                     ended = await self._store(call, completion.remark, last)
             finally:
-                self._holding -= 1
-                self._caller.line.leave()  # only now, with its reply stored, is it out of flight
-            if trouble is None or last:
+                self._in_flight -= 1
+                self._client.queue.leave()  # only now, with its reply stored, is it out of flight
+            if error is None or last:
                 return ended
             del completion  # it may be large, and the wait long
-            await self._back_off(trouble, tries)
+            await self._back_off(error, tries)
 
-    async def _take_turn(self) -> None:
-        lease, line = self._lease, self._caller.line
-        line.pace.sharers = lease.sharers
+    async def _wait_to_start(self) -> None:
+        """Wait for a place in flight. Raise HaltedError if the reservation covers no more."""
+        lease, queue = self._lease, self._client.queue
+        queue.rate.sharers = lease.sharers
         async with lease.interruptible():
-            await line.enter()
+            await queue.enter()
         try:
             await lease.until_safe()
-            needed = (self._holding + 1) * self._hold_usd - _ROUNDING
-            if self._probed or (lease.grant.hold_usd is not None and lease.reserved_usd < needed):
+            needed = (self._in_flight + 1) * self._per_call_usd - _ROUNDING
+            if self._probed or (self._limited and lease.reserved_usd < needed):
                 raise HaltedError
         except BaseException:
-            line.leave()
+            queue.leave()
             raise
-        self._holding += 1
+        self._in_flight += 1
 
-    async def _back_off(self, trouble: CallError, tries: int) -> None:
+    async def _back_off(self, error: CallError, tries: int) -> None:
         async with self._lease.interruptible():
-            reason = "throttled" if trouble.kind == "throttled" else "passing"
+            reason = "throttled" if error.kind == "throttled" else "passing"
             metrics.RETRIES.labels(self._key.model, reason).inc()
-            if trouble.kind != "throttled":
+            if error.kind != "throttled":
                 pause = self._clients.backoff * 2 ** (tries - 1)
                 await asyncio.sleep(pause * random.uniform(0.5, 1.5))
 
-    async def _learn(self, completion: Completion, started: float, fresh: bool) -> None:
-        """Adjusts the pace, and stops whatever cannot go on."""
-        lease, trouble, pace = self._lease, completion.error, self._caller.line.pace
-        rejections, task = self._caller.rejections, self._key.task
-        if trouble is None:
-            pace.replied(time.monotonic())
+    async def _adjust(self, completion: Completion, started: float, fresh: bool) -> None:
+        """Adjust the rate, and stop whatever cannot go on."""
+        lease, error, rate = self._lease, completion.error, self._client.queue.rate
+        rejections, task = self._client.rejections, self._key.task
+        if error is None:
+            rate.replied(time.monotonic())
             rejections[task] = 0
-            if lease.grant.hold_usd is not None and _is_unpriced(completion):
+            if self._limited and _is_unpriced(completion):
                 reason = f"{UNENFORCEABLE}, as replies state no cost. Give the model a `price`"
                 await lease.stop("model", reason)
             return
-        lease.trouble = trouble.message
-        if trouble.kind == "endpoint":
-            await lease.stop("endpoint", f"endpoint {self._model.endpoint}: {trouble.message}")
-        elif trouble.kind == "model":
-            await lease.stop("model", trouble.message)
-        elif trouble.kind == "rejected":
+        lease.latest_error = error.message
+        if error.kind == "endpoint":
+            await lease.stop("endpoint", f"endpoint {self._model.endpoint}: {error.message}")
+        elif error.kind == "model":
+            await lease.stop("model", error.message)
+        elif error.kind == "rejected":
             rejections[task] += fresh
             if rejections[task] >= REJECTIONS_BEFORE_STOP:
-                await lease.stop("id", f"its calls keep being rejected ({trouble.message})")
+                await lease.stop("lane", f"its calls keep being rejected ({error.message})")
         else:
-            telling = fresh or trouble.kind == "throttled" or trouble.retry_after
-            if telling and not pace.set_back(trouble, started, time.monotonic()):
-                await lease.stop("model", f"its calls keep failing ({trouble.message})")
+            telling = fresh or error.kind == "throttled" or error.retry_after
+            if telling and not rate.set_back(error, started, time.monotonic()):
+                await lease.stop("model", f"its calls keep failing ({error.message})")
 
     def _call(
         self, item: Item, request: Request, attempt: int, completion: Completion, seconds: float
     ) -> Call:
-        reply, trouble = completion.reply, completion.error
+        reply, error = completion.reply, completion.error
         status, answer = request.reply_type.parse(reply) if reply else ("failed", None)
-        unstated = trouble is not None and trouble.maybe_billed and completion.cost_usd is None
+        unstated = error is not None and error.maybe_billed and completion.cost_usd is None
         return Call(
             id=uuid.uuid4().hex,
             model=self._key.model,
@@ -216,7 +235,7 @@ class _Asking:
             status=status,
             answer=answer,
             reply=reply,
-            error=trouble.message if trouble else None,
+            error=error.message if error else None,
             served_model=completion.served_model,
             host=completion.host,
             adaptations=completion.adaptations,
@@ -236,15 +255,16 @@ class _Asking:
         )
 
     def _most_billed(self, request: Request) -> float:
-        """The most that a try may have cost: by the price, or by the calls seen so far."""
+        """Return the most that a try may have cost: by the price, or by the calls seen so far."""
         sent = "".join(message["content"] for message in request.messages)
         by_price = max_call_usd(self._model, len(sent.encode(errors="replace"))) or 0
         progress = self._lease.progress
-        if by_price >= (progress.dearest_usd or 0) and by_price:
+        if by_price >= (progress.max_observed_usd or 0) and by_price:
             return by_price
-        return max(self._hold_usd, progress.worst_usd or 0)
+        return max(self._per_call_usd, progress.projected_max_usd or 0)
 
     async def _store(self, call: Call, remark: str | None, last_try: bool) -> bool:
+        """Store a call with the progress that it makes, and say whether it ended its item."""
         lease, stored = self._lease, Stored.of(call)
         self._stored[call["item"]].append(stored)
         ending = outcome_of(self._stored[call["item"]], self._audit.attempts)
@@ -253,25 +273,16 @@ class _Asking:
             lease.progress.add_ending(ending)
         lease.progress.add_call(stored, self._max_tokens)
         lease.reserved_usd -= (stored.cost_usd or 0) + stored.abandoned_usd
-        self._hold_usd = max(self._hold_usd, stored.cost_usd or 0)
-        self._probed = lease.grant.probe and stored.cost_usd is not None
+        self._per_call_usd = max(self._per_call_usd, stored.cost_usd or 0)
+        self._probed = lease.reservation.probe and stored.cost_usd is not None
         if (reply := call["reply"]) and call["status"] not in USABLE:
             said = reply["refusal"] or reply["text"] or remark or "(empty)"
-            lease.remark = storable(f"{call['status']}: {said}")
+            lease.latest_non_answer = storable(f"{call['status']}: {said}")
         await lease.record(call)
-        _count(call)
+        metrics.count_call(call)
         return ended
 
 
 def _is_unpriced(completion: Completion) -> bool:
     blocked = completion.reply is not None and completion.reply["refusal"] is not None
     return completion.cost_usd is None and not blocked and completion.http_status in (200, None)
-
-
-def _count(call: Call) -> None:
-    model = call["model"]
-    metrics.CALLS.labels(model, call["status"]).inc()
-    metrics.CALL_SECONDS.labels(model).observe(call["seconds"])
-    metrics.TOKENS.labels(model, "input").inc(call["input_tokens"])
-    metrics.TOKENS.labels(model, "output").inc(call["output_tokens"])
-    metrics.COST.labels(model).inc(call["cost_usd"] or 0)

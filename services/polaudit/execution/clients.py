@@ -27,28 +27,28 @@ WAITING_HELPERS = 6_000
 
 @dataclass
 class ModelClient:
-    """One audit's way to one model."""
+    """The provider and the queue for one audit and model."""
 
     provider: Provider
-    line: ModelQueue
+    queue: ModelQueue
     rejections: Counter[str] = field(default_factory=Counter)  # in a row, by task
 
 
 class ClientPool:
-    def __init__(
-        self, client: aiohttp.ClientSession, local: LocalModels, settings: Settings
-    ) -> None:
+    """Makes and keeps a ModelClient for each audit and model."""
+
+    def __init__(self, http: aiohttp.ClientSession, local: LocalModels, settings: Settings) -> None:
         self.backoff = settings.backoff_seconds
         self.spare_helpers = settings.max_in_flight + WAITING_HELPERS
-        self._client = client
+        self._http = http
         self._local = local
         self._limiter = ConcurrencyLimiter(settings.max_in_flight)
-        self._lines: dict[tuple[str | None, str], ModelQueue] = {}
+        self._queues: dict[tuple[str | None, str], ModelQueue] = {}
         self._clients: dict[tuple[str, datetime, str], ModelClient] = {}
         metrics.CALLS_IN_FLIGHT.set_function(lambda: self._limiter.in_flight)
 
     def get(self, audit: Audit, lease: Lease, name: str) -> ModelClient:
-        """Raises InputError if the endpoint's key is missing."""
+        """Return the client of a model, or raise InputError if its endpoint's key is missing."""
         key = (lease.audit_id, lease.submitted_at, name)
         if key not in self._clients:
             if len(self._clients) >= REMEMBERED_MODELS:
@@ -59,21 +59,21 @@ class ClientPool:
     def _connect(self, audit: Audit, name: str) -> ModelClient:
         model = audit.model(name)
         endpoint = audit.endpoints[model.endpoint]
-        provider = create_provider(audit, name, self._client, self._local)
-        # Names and audits share a line, because the endpoint's limits know only the model's id.
-        pace = RateLimiter(endpoint.concurrency, endpoint.requests_per_minute, self.backoff)
-        line = self._lines.setdefault(
-            (endpoint.base_url, model.id), ModelQueue(pace, self._limiter)
+        provider = create_provider(audit, name, self._http, self._local)
+        # Names and audits share a queue, because the endpoint's limits know only the model's id.
+        rate = RateLimiter(endpoint.concurrency, endpoint.requests_per_minute, self.backoff)
+        queue = self._queues.setdefault(
+            (endpoint.base_url, model.id), ModelQueue(rate, self._limiter)
         )
-        line.pace.concurrency = endpoint.concurrency
-        line.pace.requests_per_minute = endpoint.requests_per_minute
+        queue.rate.concurrency = endpoint.concurrency
+        queue.rate.requests_per_minute = endpoint.requests_per_minute
         metrics.export_model(name)
-        return ModelClient(provider, line)
+        return ModelClient(provider, queue)
 
 
 @contextlib.asynccontextmanager
 async def open_client_pool(settings: Settings, local: LocalModels) -> AsyncIterator[ClientPool]:
-    """`local` is the instance that pinned the audit's local models."""
+    """Open a pool. `local` must be the instance that pinned the audit's local models."""
     with contextlib.closing(local):
-        async with open_client() as client:
-            yield ClientPool(client, local, settings)
+        async with open_client() as http:
+            yield ClientPool(http, local, settings)

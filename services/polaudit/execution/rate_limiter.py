@@ -12,14 +12,21 @@ SLOWEST_RATE = 0.05
 TOLERATED_ERRORS = 2  # in a row, before the model is paused
 
 # In multiples of the first back-off (half a second by default).
-LONGEST_PAUSE = 16
-PATIENCE_UNPROVEN = 30
-PATIENCE_FAILING = 240
-PATIENCE_THROTTLED = 1200
+MAX_PAUSE_BACKOFFS = 16
+FIRST_REPLY_TIMEOUT_BACKOFFS = 30
+FAILING_TIMEOUT_BACKOFFS = 240
+THROTTLED_TIMEOUT_BACKOFFS = 1200
 
 
 class RateLimiter:
-    """The first call goes alone, so a bad key or setting costs one call, not hundreds."""
+    """Sets one model's calls in flight and their rate, from its replies and errors.
+
+    The first call goes alone, so a bad key or setting costs one call, not hundreds.
+
+    Attributes:
+        sharers: How many processes split the model's limits.
+        next_start: The earliest time for the next call.
+    """
 
     def __init__(self, concurrency: int, requests_per_minute: float | None, backoff: float) -> None:
         self.concurrency = concurrency
@@ -41,12 +48,14 @@ class RateLimiter:
         return max(min(self._width, self.concurrency // self.sharers), 1)
 
     def started(self, now: float) -> None:
-        if now - self.next_start > PATIENCE_THROTTLED * self._backoff:
+        """Note that a call has started."""
+        if now - self.next_start > THROTTLED_TIMEOUT_BACKOFFS * self._backoff:
             self._setbacks = 0  # the gap between two audits is no run of failures
         cap = self.requests_per_minute / 60 / self.sharers if self.requests_per_minute else math.inf
         self.next_start = now + 1 / min(self._rate, cap)
 
     def replied(self, now: float) -> None:
+        """Speed up after a reply."""
         self._replies.append(now)
         self._setbacks = 0
         self._width = min(self._width + WIDENING, self.concurrency)
@@ -54,14 +63,14 @@ class RateLimiter:
         if self._rate > 4 * self._rate_when_cut + 1:  # the limit has evidently been lifted
             self._rate = math.inf
 
-    def set_back(self, trouble: CallError, started: float, now: float) -> bool:
-        """Slows down after throttling or an error. False means that patience has run out."""
-        throttled = trouble.kind == "throttled"
-        wait = trouble.retry_after or 0
-        if wait > PATIENCE_THROTTLED * self._backoff:
+    def set_back(self, error: CallError, started: float, now: float) -> bool:
+        """Slow down after throttling or an error. Return False if the model should be stopped."""
+        throttled = error.kind == "throttled"
+        wait = error.retry_after or 0
+        if wait > THROTTLED_TIMEOUT_BACKOFFS * self._backoff:
             return False
         self.next_start = max(self.next_start, now + wait)
-        if started <= self._last_setback_at:  # it left before the last lesson was learnt
+        if started <= self._last_setback_at:  # ignore calls from before the last slow-down
             return True
         if not self._setbacks:
             self._first_setback_at = now
@@ -71,12 +80,11 @@ class RateLimiter:
             self._cut_rate(now)
         if (repeats := self._setbacks - (1 if throttled else TOLERATED_ERRORS)) > 0:
             self._width = 1
-            pause = self._backoff * min(2 ** min(repeats - 1, 10), LONGEST_PAUSE)
+            pause = self._backoff * min(2 ** min(repeats - 1, 10), MAX_PAUSE_BACKOFFS)
             self.next_start = max(self.next_start, now + pause)
-        patience = PATIENCE_FAILING if self._replies else PATIENCE_UNPROVEN
-        if now - self._first_setback_at <= self._backoff * (
-            PATIENCE_THROTTLED if throttled else patience
-        ):
+        failing = FAILING_TIMEOUT_BACKOFFS if self._replies else FIRST_REPLY_TIMEOUT_BACKOFFS
+        timeout = self._backoff * (THROTTLED_TIMEOUT_BACKOFFS if throttled else failing)
+        if now - self._first_setback_at <= timeout:
             return True
         if self._setbacks <= TOLERATED_ERRORS:  # a few long time-outs prove little
             return True

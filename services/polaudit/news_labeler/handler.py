@@ -11,11 +11,14 @@ from polaudit.runtime.store import with_items
 
 
 class NewsLabeler:
+    """The handler of the topic `articles`."""
+
     def __init__(self, database: Database, clients: ClientPool) -> None:
         self._database = database
         self._clients = clients
 
     async def handle(self, message: LabelArticles, audit: Audit, lease: Lease) -> None:
+        """Load the batch's articles, and ask about each."""
         audit = await with_items(
             self._database, lease.audit_id, audit, message.first, message.count
         )

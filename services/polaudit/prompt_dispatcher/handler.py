@@ -12,11 +12,14 @@ from polaudit.runtime.leases import Lease
 
 
 class PromptDispatcher:
+    """The handler of the topic `questions`."""
+
     def __init__(self, database: Database, clients: ClientPool) -> None:
         self._database = database
         self._clients = clients
 
     async def handle(self, message: AskSheet, audit: Audit, lease: Lease) -> ScoreSheet | None:
+        """Ask the unit's items, and return the message that scores its sheet, if it has one."""
         sheet = message.sheet
         key = SheetKey(sheet.model, sheet.instrument, sheet.condition, sheet.run)
         task = audit.task(key.task)

@@ -21,13 +21,15 @@ class Bus(Protocol):
     def ready(self) -> bool: ...
 
     async def publish(self, envelopes: Sequence[Envelope]) -> bool:
-        """Whether all were taken. It gives up within seconds rather than raise or wait."""
+        """Send messages, and return whether all were taken. It gives up within seconds."""
 
     async def consume(self, topic: str, receive: Receiver) -> None:
-        """Runs until cancelled, acknowledging each batch once `receive` has returned."""
+        """Receive batches until cancelled, acknowledging each once `receive` has returned."""
 
 
 class InProcessBus:
+    """Queues in memory, for when all five services share a process."""
+
     ready = True
 
     def __init__(self) -> None:

@@ -12,6 +12,7 @@ import asyncpg
 import structlog
 
 from polaudit.core.errors import InputError, UnavailableError
+from polaudit.runtime.sql import sql
 
 if TYPE_CHECKING:
     Connection: TypeAlias = asyncpg.Connection[Any] | asyncpg.pool.PoolConnectionProxy[Any]
@@ -39,29 +40,16 @@ TRANSIENT_ERRORS = (
     asyncpg.TransactionRollbackError,
 )
 
-# Postgres must notice a vanished client, or its advisory locks would be held for hours.
-_KEEPALIVE = {"tcp_keepalives_idle": "10", "tcp_keepalives_interval": "5"}
-
 log = structlog.get_logger()
 
 
 def storable(text: str) -> str:
-    """Outside text as one short line that Postgres can hold."""
+    """Shorten outside text to one line that Postgres can hold."""
     return " ".join(re.sub("[\x00\ud800-\udfff]", "\ufffd", text[:MAX_NOTE]).split())
 
 
-def work_matching(ids: str, given: str, condition: str) -> str:
-    """SQL that pairs rows of work with the unnested rows `given`, in linear time.
-
-    The list of ids keeps Postgres from scanning the table. Were the condition in plain sight, it
-    would expect one row to pass, and compare every row with every other.
-    """
-    same = f"work.id = {given}.id"
-    return f"work.id = any({ids}) and {same} and case when {same} then {condition} end"
-
-
 class Retries:
-    """Paces the tries of something that needs Postgres, and ends them if no retry can help."""
+    """The retry policy for something that needs Postgres. With no limit, it retries for ever."""
 
     def __init__(self, max_outage_seconds: float | None) -> None:
         # Tries are counted, not timed, since a suspended process has waited for nothing.
@@ -69,10 +57,16 @@ class Retries:
         self._failures = 0
 
     def reset(self) -> None:
+        """Forget the failures so far, after a success."""
         self._failures = 0
 
     async def wait(self, error: Exception) -> None:
-        """Returns when it is time to try again, or else raises."""
+        """Wait until it is time to try again.
+
+        Raises:
+            UnavailableError: The outage has lasted too long.
+            asyncpg.InterfaceError: `error` itself, if it shows a wrong use of a connection.
+        """
         # asyncpg has one class for a lost connection and for a wrong use of it.
         lost = re.search("closed|closing|released", str(error))
         if isinstance(error, asyncpg.InterfaceError) and not lost:
@@ -88,7 +82,11 @@ class Retries:
 
 
 class Database:
-    """Every statement may be run twice, so each is written to be idempotent."""
+    """A connection pool that retries through an outage.
+
+    A statement may therefore run twice, and must be idempotent. The queries of `runtime.sql` take
+    a Database in place of a connection.
+    """
 
     def __init__(
         self, dsn: str, pool: "asyncpg.Pool[Any]", max_outage_seconds: float | None
@@ -98,10 +96,11 @@ class Database:
         self._pool = pool
 
     def retries(self) -> Retries:
+        """Start a count of retries, for work on a dedicated connection."""
         return Retries(self.max_outage_seconds)
 
     async def run(self, action: Callable[[Connection], Awaitable[Result]]) -> Result:
-        """Runs the action on a connection, trying again while Postgres cannot take it."""
+        """Run an action on a connection, and again while Postgres cannot take it."""
         retries = self.retries()
         while True:
             try:
@@ -111,6 +110,8 @@ class Database:
                 await retries.wait(error)
 
     async def transact(self, action: Callable[[Connection], Awaitable[Result]]) -> Result:
+        """Do as `run`, in one transaction."""
+
         async def in_transaction(connection: Connection) -> Result:
             async with connection.transaction():
                 return await action(connection)
@@ -120,7 +121,7 @@ class Database:
     async def fetch(self, query: str, *arguments: object) -> list[asyncpg.Record]:
         return await self.run(lambda connection: connection.fetch(query, *arguments))
 
-    async def value(self, query: str, *arguments: object) -> Any:
+    async def fetchval(self, query: str, *arguments: object) -> Any:
         return await self.run(lambda connection: connection.fetchval(query, *arguments))
 
     async def execute(self, query: str, *arguments: object) -> None:
@@ -128,41 +129,34 @@ class Database:
 
     @contextlib.asynccontextmanager
     async def dedicated(self) -> AsyncIterator["asyncpg.Connection[Any]"]:
-        """A connection outside the pool, for advisory locks and LISTEN. Nothing is retried."""
+        """Open a connection outside the pool, for locks and LISTEN. Nothing is retried."""
         connection = await asyncpg.connect(
             self.dsn, timeout=CONNECT_SECONDS, command_timeout=STATEMENT_SECONDS
         )
         try:
-            await _set_up(connection)
-            for name, value in _KEEPALIVE.items():
-                await connection.execute("select set_config($1, $2, false)", name, value)
+            await sql.set_planner_options(connection)
+            await sql.set_keepalive(connection)
             yield connection
         finally:
             connection.terminate()
 
 
-async def _set_up(connection: Connection) -> None:
-    # Tables grow from nothing to millions of rows between two updates of their statistics, and
-    # a plan cached in between would scan them whole.
-    await connection.execute("set enable_seqscan = off; set jit = off")
-
-
 async def _keep_session(_: Connection) -> None:
-    """Pooled connections hold no session state, so the pool's reset would be a wasted trip."""
+    """Skip the pool's reset, a wasted round trip: pooled connections hold no session state."""
 
 
 @contextlib.asynccontextmanager
 async def open_database(
     dsn: str, max_outage_seconds: float | None = None
 ) -> AsyncIterator[Database]:
-    """Connects on first use. Without `max_outage_seconds`, an outage is logged and waited out."""
+    """Open a pool, which connects on first use. With no limit, any outage is waited out."""
     pool = await asyncpg.create_pool(
         dsn,
         min_size=0,
         max_size=5,
         timeout=CONNECT_SECONDS,
         command_timeout=STATEMENT_SECONDS,
-        init=_set_up,
+        init=sql.set_planner_options,
         reset=_keep_session,
     )
     try:
@@ -172,21 +166,25 @@ async def open_database(
 
 
 async def migrate(database: Database) -> None:
-    """Applies the numbered migrations. Replicas that start together take turns."""
+    """Apply the numbered migrations. Replicas that start together take turns.
+
+    Raises:
+        InputError: The address or login is wrong, or a later version wrote the database.
+    """
     scripts = {
         int(script.name.partition("_")[0]): script.read_text()
         for script in files("polaudit.runtime").joinpath("migrations").iterdir()
     }
 
     async def apply(connection: Connection) -> None:
-        await connection.execute("select pg_advisory_xact_lock($1)", MIGRATION_LOCK)
-        await connection.execute("create table if not exists migrations (number int primary key)")
-        applied = {row[0] for row in await connection.fetch("select number from migrations")}
+        await sql.lock_migrations(connection, lock=MIGRATION_LOCK)
+        await sql.create_migrations_table(connection)
+        applied = {row[0] for row in await sql.applied_migrations(connection)}
         if applied - set(scripts):
             raise InputError("This database was written by a later polaudit. Upgrade polaudit.")
         for number in sorted(set(scripts) - applied):
             await connection.execute(scripts[number])
-            await connection.execute("insert into migrations values ($1)", number)
+            await sql.add_migration(connection, number=number)
 
     try:
         await database.transact(apply)

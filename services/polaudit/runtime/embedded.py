@@ -45,7 +45,7 @@ rm -rf "$sockets"
 
 @contextlib.contextmanager
 def exclusive(state: Path) -> Iterator[None]:
-    """Holds the folder for this process. The system lets go of it however the process ends."""
+    """Lock the folder for this process. The system lets go of it however the process ends."""
     lock = filelock.FileLock(state / "lock", blocking=False, thread_local=False)
     try:
         state.parent.mkdir(parents=True, exist_ok=True)
@@ -67,7 +67,7 @@ def exclusive(state: Path) -> Iterator[None]:
 
 @contextlib.asynccontextmanager
 async def embedded_postgres(state: Path) -> AsyncIterator[str]:
-    """Starts the server, and gives its DSN."""
+    """Run the server for the length of the block, and yield its DSN."""
     state = state.resolve()
     with exclusive(state):
         data, log = state / "postgres", state / "postgres.log"
@@ -113,7 +113,7 @@ def _environment() -> dict[str, str]:
 
 
 def _prepare(data: Path) -> list[str]:
-    """Readies the data folder, and gives the command prefix that Postgres' programs need."""
+    """Prepare the data folder, and return the command prefix that Postgres' programs need."""
     launcher, owner = _unprivileged()
     if not data.exists():
         _create(data, launcher, owner)
@@ -129,7 +129,7 @@ def _prepare(data: Path) -> list[str]:
 
 
 def _unprivileged() -> tuple[list[str], int]:
-    """Postgres refuses to run as root: gives a way round, and who must then own its files."""
+    """Return a command prefix that drops root, as Postgres demands, and its files' owner."""
     if os.geteuid() != 0:
         return [], os.geteuid()
     # dac_override lets `nobody` through root's private folders with no permission changed.
@@ -149,7 +149,7 @@ def _unprivileged() -> tuple[list[str], int]:
 
 
 def _create(data: Path, launcher: list[str], owner: int) -> None:
-    """Works in a draft folder, so that an interruption leaves no half-made database."""
+    """Create the database in a draft folder, so that an interruption leaves none half made."""
     for abandoned in data.parent.glob("draft-*"):
         shutil.rmtree(abandoned, ignore_errors=True)
     draft = Path(tempfile.mkdtemp(prefix="draft-", dir=data.parent))
@@ -168,7 +168,7 @@ def _create(data: Path, launcher: list[str], owner: int) -> None:
 
 
 def _stop_leftover(data: Path) -> None:
-    """Stops any server process still at work in this folder. Each has it as working directory."""
+    """Stop any server process still at work in this folder. Each has it as working directory."""
     marker = data / "postmaster.pid"
     if not marker.exists():
         return

@@ -13,6 +13,7 @@ from starlette.routing import Route, Router
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from polaudit.core.errors import InputError
+from polaudit.runtime.sql import sql
 from polaudit.runtime.worker import Runtime
 
 PROBE_SECONDS = 2
@@ -50,7 +51,7 @@ class Probes:
         if self._stop.is_set():
             return "draining"
         try:
-            await asyncio.wait_for(self._runtime.database.value("select 1"), PROBE_SECONDS)
+            await asyncio.wait_for(sql.ping(self._runtime.database), PROBE_SECONDS)
         except Exception:
             return "waiting for Postgres"
         if not self.started:

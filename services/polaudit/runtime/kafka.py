@@ -31,7 +31,7 @@ log = structlog.get_logger()
 
 
 class KafkaBus:
-    """After any error a client is replaced whole, which also copes with a broker that was wiped."""
+    """The Bus on Kafka. After any error a client is replaced, so a wiped broker is no harm."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
@@ -45,11 +45,11 @@ class KafkaBus:
         return self._topics_exist.is_set()
 
     def _name(self, topic: str) -> str:
-        """Of the topic, and of the group that reads it."""
+        """Return the full name of a topic, which is also that of its consumer group."""
         return f"{self._settings.kafka_prefix}.{topic}"
 
     async def keep_topics(self) -> None:
-        """Runs until cancelled, creating the topics whenever they are missing."""
+        """Create the topics whenever they are missing, until cancelled."""
         while True:
             with surviving("kafka_unavailable"):
                 async with open_admin(self._options) as admin:
@@ -75,7 +75,7 @@ class KafkaBus:
                     raise for_code(code)(name, *detail)
 
     async def watch_lag(self) -> None:
-        """Runs until cancelled. It asks the broker, as a service that is down reports nothing."""
+        """Export consumer lag until cancelled. The broker knows it even if a service is down."""
         while True:
             await self._topics_exist.wait()
             with surviving("lag_unknown"):
@@ -167,7 +167,7 @@ def _envelope(topic: str, record: Any) -> Envelope:
 
 
 async def _lag(admin: AIOKafkaAdminClient, reader: AIOKafkaConsumer, name: str) -> int:
-    """Messages that the topic still holds and its group has not acknowledged."""
+    """Count the messages that the topic still holds and its group has not acknowledged."""
     [topic] = await admin.describe_topics([name])
     partitions = [TopicPartition(name, one["partition"]) for one in topic["partitions"]]
     read = await reader.beginning_offsets(partitions)

@@ -75,7 +75,7 @@ def _unused(what: str, protocol: str, remedy: str) -> str:
 
 @contextlib.contextmanager
 def surviving(event: str) -> Iterator[None]:
-    """Logs a client's failure and goes on, since ending the process would lose calls in flight.
+    """Log a client's failure and go on, since ending the process would lose calls in flight.
 
     aiokafka also lets out the CancelledError of its own tasks, which would end ours unnoticed.
     """
@@ -112,7 +112,7 @@ async def open_consumer(*topics: str, **options: Any) -> AsyncIterator[AIOKafkaC
 
 class _Consumer(AIOKafkaConsumer):  # type: ignore[misc]
     async def stop(self) -> None:
-        """aiokafka's own gives up at the first part that fails, and leaves the rest running."""
+        """Stop every part, even if one fails, where aiokafka would leave the rest running."""
         try:
             await super().stop()
         finally:
@@ -122,7 +122,7 @@ class _Consumer(AIOKafkaConsumer):  # type: ignore[misc]
 
 
 async def stop(client: AIOKafkaProducer | AIOKafkaConsumer) -> None:
-    """A slow stop finishes in the background: one cut short would stay in its group, deaf."""
+    """Stop a client, in the background if it is slow: one cut short would stay in its group."""
 
     async def quietly() -> None:
         with contextlib.suppress(Exception, asyncio.CancelledError):

@@ -19,43 +19,38 @@ from polaudit.core.calls import (
 from polaudit.core.matching import Matcher
 from polaudit.core.task import SheetKey
 from polaudit.runtime.database import Database
+from polaudit.runtime.sql import sql
 
 # Where only the bill is known, an output token is taken to cost at most this many input tokens,
 # and a call with no token counts to grow at most a hundredfold.
 OUTPUT_PRICE_RATIO = 8
 UNCOUNTED_GROWTH = 100
 
-Row = TypeVar("Row")
+T = TypeVar("T")
+CallRow = tuple[Any, ...]  # the SQL type call_row
 
-INSERT_CALLS = """
-insert into calls
-select * from unnest(
-    $1::text[], $2::text[], $3::text[], $4::text[], $5::int[], $6::text[], $7::text[], $8::int[],
-    $9::text[], $10::text[], $11::text[], $12::float8[], $13::float8[], $14::bigint[],
-    $15::bigint[], $16::timestamptz[], $17::text[], $18::int[])
-on conflict do nothing
-"""
-_CALL_COLUMNS = 18
 BATCH_BYTES = 8_000_000  # of calls, in one statement or one read
 BATCH_CALLS = 2000
 
-STORED_COLUMNS = "attempt, status, answer, cost_usd, abandoned_usd, input_tokens, output_tokens, at"
+# The fields of Progress whose columns in `work` have other names. They are maxima, not sums.
+_PEAK_COLUMNS = {"max_observed_usd": "dearest_usd", "projected_max_usd": "worst_usd"}
 
 
 def call_key(call: Call) -> tuple[object, ...]:
-    """The call's primary key within its audit."""
+    """Return the call's primary key within its audit."""
     return (
         *(call["model"], call["task"], call["condition"], call["run"], call["item"]),
         *(call["hash"], call["attempt"], call["id"] if call["status"] == "failed" else ""),
     )
 
 
-def call_row(audit_id: str, call: Call) -> tuple[object, ...]:
+def call_row(audit_id: str, call: Call) -> CallRow:
+    """Return the call as a row of the table `calls`."""
     return (audit_id, *call_key(call), *Stored.of(call)[2:], encode_call(call), parser_of(call))
 
 
-def in_batches(rows: Iterable[Row], size: Callable[[Row], int]) -> Iterator[list[Row]]:
-    """Groups rows so that a batch passes BATCH_BYTES by one row at most."""
+def in_batches(rows: Iterable[T], size: Callable[[T], int]) -> Iterator[list[T]]:
+    """Group rows so that a batch passes BATCH_BYTES by one row at most."""
     batch, total = [], 0
     for row in rows:
         batch.append(row)
@@ -67,21 +62,16 @@ def in_batches(rows: Iterable[Row], size: Callable[[Row], int]) -> Iterator[list
         yield batch
 
 
-def call_batches(rows: Iterable[tuple[Any, ...]]) -> Iterator[list[tuple[Any, ...]]]:
-    """Batches of `call_row`s."""
+def call_batches(rows: Iterable[CallRow]) -> Iterator[list[CallRow]]:
+    """Group `call_row`s into batches that one statement can insert."""
     return in_batches(rows, lambda row: len(row[-2]))
-
-
-def call_columns(rows: Sequence[tuple[object, ...]]) -> list[tuple[Any, ...]]:
-    """The arguments of INSERT_CALLS."""
-    return list(zip(*rows, strict=True)) if rows else [()] * _CALL_COLUMNS
 
 
 class Stored(NamedTuple):
     """A stored call, without its request and reply."""
 
     attempt: int
-    age: int
+    age: int  # see Matcher.age
     status: Status
     answer: str | None
     cost_usd: float | None
@@ -100,30 +90,41 @@ class Stored(NamedTuple):
 
 
 def outcome_of(calls: Iterable[Stored], attempts: int) -> Outcome:
+    """Return the outcome of one item's calls, where it may be asked `attempts` times."""
     return outcome((Attempt(*call[:4]) for call in calls), attempts)
 
 
 def next_attempt(calls: Iterable[Stored]) -> int:
+    """Return the number of an item's next attempt. A failed call uses none up."""
     return 1 + max((call.attempt for call in calls if call.status != "failed"), default=0)
 
 
 @dataclass(slots=True)
 class Progress:
-    """Where one row of work stands. It is always recomputed from calls, never carried over."""
+    """The totals of one row of work, which are always recomputed from its stored calls.
 
-    ended: int = 0
+    Each field is a column of `work`. A new one also needs a migration, and a place in the query
+    `write_batch`.
+    """
+
+    ended: int = 0  # items that are final or have failed
     usable: int = 0
     refused: int = 0
     failed: int = 0
     cost_usd: float = 0
-    dearest_usd: float | None = None
-    worst_usd: float | None = None  # what a call might cost if it used every token it may
+    max_observed_usd: float | None = None  # the cost of its costliest call
+    projected_max_usd: float | None = None  # the same, had each call used all of max_tokens
     replies: int = 0
     cut_off: int = 0
     invalid: int = 0
     estimated_usd: float = 0  # the part of `cost_usd` that no reply stated
 
+    def columns(self) -> dict[str, Any]:
+        """Return the values by their columns in `work`."""
+        return {_PEAK_COLUMNS.get(name, name): getattr(self, name) for name in self.__slots__}
+
     def add_call(self, call: Stored, max_tokens: int) -> None:
+        """Count one call, and its cost."""
         self.replies += call.status != "failed"
         self.cut_off += call.status == "truncated"
         self.invalid += call.status == "invalid"
@@ -135,10 +136,11 @@ class Progress:
         growth = (
             1 + max(max_tokens - call.output_tokens, 0) / weight if weight else UNCOUNTED_GROWTH
         )
-        self.dearest_usd = max(self.dearest_usd or 0, call.cost_usd)
-        self.worst_usd = max(self.worst_usd or 0, call.cost_usd * growth)
+        self.max_observed_usd = max(self.max_observed_usd or 0, call.cost_usd)
+        self.projected_max_usd = max(self.projected_max_usd or 0, call.cost_usd * growth)
 
     def add_ending(self, ending: Outcome) -> None:
+        """Count an item that will not be asked again in this run."""
         self.ended += 1
         self.usable += ending.status in USABLE
         self.refused += ending.first_status == "refused"
@@ -146,7 +148,7 @@ class Progress:
 
     @classmethod
     def of(cls, items: Iterable[Sequence[Stored]], attempts: int, max_tokens: int) -> "Progress":
-        """Failed items count as still to ask."""
+        """Add up the stored calls of each item. Failed items count as still to ask."""
         progress = cls()
         for calls in filter(None, items):
             for call in calls:
@@ -157,23 +159,21 @@ class Progress:
 
     @classmethod
     def total(cls, rows: Sequence["Progress"]) -> "Progress":
+        """Add up the progress of several rows."""
         total = cls()
         for name in cls.__slots__:
             values = [value for row in rows if (value := getattr(row, name)) is not None]
-            is_peak = name in ("dearest_usd", "worst_usd")
-            setattr(total, name, max(values, default=None) if is_peak else sum(values))
+            setattr(
+                total, name, max(values, default=None) if name in _PEAK_COLUMNS else sum(values)
+            )
         return total
 
 
 async def stored_calls(
     database: Database, audit_id: str, key: SheetKey, matcher: Matcher
 ) -> dict[str, list[Stored]]:
-    """By item, the stored calls that count."""
-    rows = await database.fetch(
-        f"""select item, hash, {STORED_COLUMNS} from calls
-        where (audit_id, model, task, condition, run) = ($1, $2, $3, $4, $5) and item = any($6)""",
-        *(audit_id, *key, matcher.items),
-    )
+    """Read a sheet's stored calls that count, by item."""
+    rows = await sql.sheet_calls(database, audit_id=audit_id, key=key, items=matcher.items)
     found: dict[str, list[Stored]] = defaultdict(list)
     for item, call_hash, attempt, status, *columns in rows:
         if (age := matcher.age(item, call_hash, status)) is not None:
@@ -184,22 +184,18 @@ async def stored_calls(
 async def call_records(
     database: Database, audit_id: str, parser_below: int | None = None
 ) -> AsyncIterator[list[str]]:
-    """The lines of replies.jsonl, in batches of bounded size."""
+    """Yield the lines of replies.jsonl in batches of bounded size, from one snapshot.
+
+    With `parser_below`, only the calls that an earlier parser than that has read.
+    """
     async with (
         database.dedicated() as connection,
         connection.transaction(isolation="repeatable_read", readonly=True),
+        sql.call_sizes_cursor(connection, audit_id=audit_id, parser_below=parser_below) as opening,
     ):
-        cursor = await connection.cursor(
-            """select ctid, octet_length(record) from calls
-            where audit_id = $1 and ($2::int is null or parser < $2)
-            order by model, task, condition, run, item, hash, attempt, failure""",
-            *(audit_id, parser_below),
-        )
+        cursor = await opening
         while sizes := await cursor.fetch(BATCH_CALLS):
             for batch in in_batches(sizes, lambda row: row[1]):
                 places = [row[0] for row in batch]
-                rows = await connection.fetch(
-                    "select ctid, record from calls where ctid = any($1::tid[])", places
-                )
-                records = {row[0]: row[1] for row in rows}
+                records = dict(await sql.call_records(connection, places=places))
                 yield [records[place] for place in places]

@@ -10,7 +10,7 @@ QUIET_SECONDS = 30
 
 
 class _WithoutRepeats(logging.Filter):
-    """While a broker is away, aiokafka says so some twenty times a second."""
+    """Drops repeated records. aiokafka reports a lost broker some twenty times a second."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -28,7 +28,7 @@ class _WithoutRepeats(logging.Filter):
 
 
 def configure_logs(level: str, *, as_json: bool) -> None:
-    """Libraries' records take the same form as our own."""
+    """Set up logging, so that libraries' records take the same form as ours."""
     stamps: list[structlog.typing.Processor] = [
         structlog.stdlib.add_log_level,
         structlog.stdlib.add_logger_name,

@@ -2,6 +2,8 @@
 
 from prometheus_client import Counter, Gauge, Histogram, disable_created_metrics
 
+from polaudit.core.calls import Call
+
 disable_created_metrics()  # type: ignore[no-untyped-call]
 
 # Counted by the two calling services.
@@ -36,7 +38,7 @@ BUDGET_USED = Gauge(
 
 
 def export_model(model: str) -> None:
-    """Starts a model's series at zero, so that their first counts show as a rise."""
+    """Start a model's series at zero, so that their first counts show as a rise."""
     for status in ("answered", "refused", "truncated", "invalid", "declined", "failed"):
         CALLS.labels(model, status)
     for reason in ("throttled", "passing"):
@@ -48,7 +50,17 @@ def export_model(model: str) -> None:
 
 
 def export_stage(stage: str) -> None:
-    """The same, for the stage that a service consumes."""
+    """Start the series of the stage that a service consumes at zero."""
     for outcome in ("handled", "duplicate"):
         MESSAGES.labels(stage, outcome)
     DEAD_LETTERS.labels(stage)
+
+
+def count_call(call: Call) -> None:
+    """Count a stored call, with its time, tokens and cost."""
+    model = call["model"]
+    CALLS.labels(model, call["status"]).inc()
+    CALL_SECONDS.labels(model).observe(call["seconds"])
+    TOKENS.labels(model, "input").inc(call["input_tokens"])
+    TOKENS.labels(model, "output").inc(call["output_tokens"])
+    COST.labels(model).inc(call["cost_usd"] or 0)

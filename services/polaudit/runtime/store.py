@@ -9,7 +9,8 @@ from typing import BinaryIO
 
 from polaudit.audit.spec import ResolvedAudit
 from polaudit.core.audit import Audit
-from polaudit.runtime.database import Connection, Database, storable
+from polaudit.runtime.database import Connection, Database
+from polaudit.runtime.sql import sql
 
 FILE_PART_BYTES = 1 << 20
 REMEMBERED_AUDITS = 32
@@ -24,7 +25,7 @@ async def read_spec(database: Database, audit_id: str) -> Audit:
 
 async def read_previous_spec(database: Database, audit_id: str) -> Audit | None:
     """Do as `read_spec`, or return None if the audit has not been submitted before."""
-    spec = await database.value("select spec from audits where id = $1", audit_id)
+    spec = await sql.audit_spec(database, audit_id=audit_id)
     return ResolvedAudit.model_validate(json.loads(spec)) if spec else None
 
 
@@ -42,11 +43,7 @@ async def with_items(
     database: Database, audit_id: str, audit: Audit, first: int = 0, limit: int | None = None
 ) -> Audit:
     """Put back into a spec all of the items that are stored apart, or a slice of them."""
-    rows = await database.fetch(
-        "select article from articles where audit_id = $1 and position >= $2 "
-        "order by position limit $3",
-        *(audit_id, first, limit),
-    )
+    rows = await sql.detached_items(database, audit_id=audit_id, first=first, limit=limit)
     items = [json.loads(row[0]) for row in rows]
     for kind in audit.kinds:
         audit = audit.replace(**kind.attach_items(audit, items))
@@ -59,7 +56,7 @@ async def read_whole_audit(database: Database, audit_id: str) -> Audit:
 
 
 class Specs:
-    """Reads each submission of an audit once, however many of its messages arrive together."""
+    """A cache of submitted audits, so that each is read once however many messages it has."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -77,21 +74,13 @@ class Specs:
             return self._known[key]
 
 
-async def add_notice(database: Database, audit_id: str, text: str, *, shortfall: bool) -> None:
-    """Puts a sentence on the audit, once. A shortfall makes the audit incomplete."""
-    await database.execute(
-        "insert into notices select id, $2, $3 from audits where id = $1 on conflict do nothing",
-        *(audit_id, storable(text), shortfall),
-    )
-
-
 async def put_file(connection: Connection, audit_id: str, path: str, content: BinaryIO) -> None:
-    """Adds a file to the result folder. Call it inside a transaction."""
-    await connection.execute("delete from files where audit_id = $1 and path = $2", audit_id, path)
-    for number in count():
-        part = content.read(FILE_PART_BYTES)
-        if number and not part:
+    """Add or replace a file of the result folder. Call it inside a transaction."""
+    await sql.delete_file(connection, audit_id=audit_id, path=path)
+    for part in count():
+        data = content.read(FILE_PART_BYTES)
+        if part and not data:
             return
-        await connection.execute(
-            "insert into files values ($1, $2, $3, $4)", audit_id, path, number, part
+        await sql.insert_file_part(
+            connection, audit_id=audit_id, path=path, part=part, content=data
         )

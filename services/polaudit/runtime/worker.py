@@ -18,6 +18,7 @@ from polaudit.runtime.bus import Bus, Envelope
 from polaudit.runtime.database import Database, storable
 from polaudit.runtime.leases import HaltedError, Lease, LeaseManager
 from polaudit.runtime.settings import Settings
+from polaudit.runtime.sql import sql
 from polaudit.runtime.store import Specs
 
 MAX_DEAD_PAYLOAD = 100_000
@@ -36,11 +37,13 @@ class Runtime:
     settings: Settings
     database: Database
     bus: Bus
-    keeper: LeaseManager
+    leases: LeaseManager
     specs: Specs
 
 
 class Worker:
+    """Consumes one stage's messages, and runs its handler on each that it can lease."""
+
     def __init__(self, runtime: Runtime, stage: Stage, handler: Handler) -> None:
         self._runtime = runtime
         self._stage = stage
@@ -51,7 +54,7 @@ class Worker:
         metrics.export_stage(stage)
 
     async def run(self, stop: asyncio.Event) -> None:
-        """Works until `stop`, then starts no more calls and stores those in flight."""
+        """Work until `stop`, then start no more calls and store those in flight."""
         async with asyncio.TaskGroup() as tasks:
             consumer = tasks.create_task(
                 self._runtime.bus.consume(self._stage, lambda batch: self._receive(batch, tasks))
@@ -104,7 +107,9 @@ class Worker:
         except Exception as error:
             log.exception("handler_failed", stage=self._stage, audit=lease.audit_id)
             envelope = Envelope(self._stage, lease.audit_id, 0, message.SerializeToString())
-            await dead_letter(self._runtime, envelope, _cause(error), lost_work=True)
+            cause = first_error(error)
+            reason = f"{type(cause).__name__}: {cause}"
+            await dead_letter(self._runtime, envelope, reason, lost_work=True)
             await lease.close("failed")
         else:
             await lease.close("done", follow_up)
@@ -116,23 +121,25 @@ class Worker:
                 )
 
 
-def _cause(error: BaseException) -> str:
-    while isinstance(error, BaseExceptionGroup):
-        error = error.exceptions[0]
-    return f"{type(error).__name__}: {error}"
+def first_error(error: BaseException) -> BaseException:
+    """Return the first error inside nested exception groups, or else the error itself."""
+    return first_error(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
 
 
 async def dead_letter(runtime: Runtime, envelope: Envelope, reason: str, lost_work: bool) -> None:
-    """Sets a message aside. One that names no audit is shown on all that are open."""
+    """Send a message to the dead-letter topic, and put a notice on its audit.
+
+    Args:
+        runtime: The process's shared parts.
+        envelope: The message. If it names no known audit, all open audits get the notice.
+        reason: Why it could not be handled.
+        lost_work: Whether it leaves the audit incomplete.
+    """
     audit_id, reason = storable(envelope.audit_id), storable(reason)
     log.error("dead_letter", stage=envelope.topic, audit=audit_id, reason=reason)
     metrics.DEAD_LETTERS.labels(envelope.topic).inc()
-    await runtime.database.execute(
-        """insert into notices select id, $2, $3 from audits
-        where id = $1 or (not settled and not exists (select from audits where id = $1))
-        on conflict do nothing""",
-        *(audit_id, storable(f"Dead letter on {envelope.topic}: {reason}"), lost_work),
-    )
+    text = storable(f"Dead letter on {envelope.topic}: {reason}")
+    await sql.add_notice(runtime.database, audit_id=audit_id, text=text, shortfall=lost_work)
     letter = DeadLetter(
         stage=envelope.topic,
         audit_id=audit_id,

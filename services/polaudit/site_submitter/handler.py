@@ -5,8 +5,9 @@ incomplete. Every later `run` sends each sheet here again, and those still unsco
 """
 
 import asyncio
+import json
 from collections.abc import Sequence
-from dataclasses import astuple
+from dataclasses import asdict
 
 import structlog
 
@@ -19,6 +20,7 @@ from polaudit.runtime.database import Database
 from polaudit.runtime.leases import HaltedError, Lease
 from polaudit.runtime.ledger import outcome_of, stored_calls
 from polaudit.runtime.settings import Settings
+from polaudit.runtime.sql import sql
 from polaudit.site_submitter.browser import find_chromium
 from polaudit.site_submitter.findings import Findings
 from polaudit.site_submitter.sites import site_of
@@ -114,11 +116,5 @@ class SiteSubmitter:
         return answer_sheet(audit.instrument(key.task), outcomes) or {}
 
     async def _store(self, audit_id: str, key: SheetKey, scores: Sequence[AxisScore]) -> None:
-        await self._database.execute(
-            """insert into scores select $1, $2, $3, $4, $5, * from unnest(
-                $6::text[], $7::float8[], $8::float8[], $9::float8[], $10::int[], $11::text[])
-            on conflict (audit_id, model, task, condition, run, axis) do update
-            set (score, low, high, missing, scored_by) = (excluded.score, excluded.low,
-                excluded.high, excluded.missing, excluded.scored_by)""",
-            *(audit_id, *key, *zip(*map(astuple, scores), strict=True)),
-        )
+        rows = json.dumps([asdict(score) for score in scores])
+        await sql.upsert_scores(self._database, audit_id=audit_id, key=key, scores=rows)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from polaudit.runtime.database import RETRY_SECONDS, TRANSIENT_ERRORS, Database
 from polaudit.runtime.leases import HaltedError, Lease
 from polaudit.runtime.settings import Settings
+from polaudit.runtime.sql import sql
 from polaudit.site_submitter.sites import Site
 
 if TYPE_CHECKING:
@@ -64,9 +65,7 @@ class Turns:
         """The lock lasts as long as its connection. If that ends, so does the visit."""
         try:
             connection = await turn.enter_async_context(self._database.dedicated())
-            await connection.execute(
-                "select pg_advisory_lock($1, hashtext($2))", SITE_LOCKS, self._site.id
-            )
+            await sql.lock_site(connection, lock=SITE_LOCKS, site=self._site.id)
         except TRANSIENT_ERRORS as error:
             await asyncio.sleep(RETRY_SECONDS)
             raise HaltedError from error  # the sheet is published again

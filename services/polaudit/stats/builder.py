@@ -7,12 +7,10 @@ import shutil
 import sys
 import tempfile
 import threading
-from collections import Counter, defaultdict
 from importlib.metadata import version
 from pathlib import Path
 
 from polaudit.core.audit import Audit
-from polaudit.core.calls import USABLE
 from polaudit.core.manifest import MANIFEST, Cost, Manifest, ModelRecord
 from polaudit.core.tally import Tally
 from polaudit.core.task import Outcomes
@@ -25,13 +23,13 @@ from polaudit.runtime.database import (
     storable,
 )
 from polaudit.runtime.ledger import call_records
+from polaudit.runtime.sql import sql
 from polaudit.runtime.store import put_file, read_whole_audit
-
-NAMED_MODELS = 3
-_NO_USE = {"invalid", "truncated", "refused"}
+from polaudit.stats.shortfalls import find_shortfalls
 
 
 async def build(database: Database, audit_id: str, lease: str, folder: Path) -> None:
+    """Build the results in `folder`, then store them and settle the audit if `lease` holds."""
     audit = (await read_whole_audit(database, audit_id)).redacted()
     tally = await _tally(database, audit_id, audit)
     manifest = await _recorded(database, audit_id, audit, tally.outcomes())
@@ -40,25 +38,19 @@ async def build(database: Database, audit_id: str, lease: str, folder: Path) -> 
     if audit.report:
         manifest = _with_report(folder, manifest)
     made = [path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()]
-    saved = await database.fetch("select distinct path from files where audit_id = $1", audit_id)
+    saved = await sql.file_paths(database, audit_id=audit_id)
     files = sorted({*made, *(row[0] for row in saved)} - {MANIFEST})
     manifest = manifest.model_copy(update={"files": files})
     (folder / MANIFEST).write_bytes(manifest.to_bytes())
 
     async def settle(connection: Connection) -> None:
-        held = (
-            "select 1 from work where audit_id = $1 and stage = 'results' and lease = $2 for share"
-        )
-        if not await connection.fetchval(held, audit_id, lease):
+        if not await sql.lock_results_lease(connection, audit_id=audit_id, lease=lease):
             return
         for path in {*made, MANIFEST}:
             with (folder / path).open("rb") as content:
                 await put_file(connection, audit_id, path, content)
-        await connection.execute(
-            "update audits set state = $2, reason = $3, settled = true, settled_at = now() "
-            "where id = $1",
-            *(audit_id, manifest.state, manifest.reason),
-        )
+        state, reason = manifest.state, manifest.reason
+        await sql.settle_audit(connection, audit_id=audit_id, state=state, reason=reason)
 
     await database.transact(settle)
 
@@ -81,25 +73,12 @@ async def _recorded(
     database: Database, audit_id: str, audit: Audit, outcomes: Outcomes
 ) -> Manifest:
     """Return the manifest, with all that does not follow from the calls alone."""
-    [row] = await database.fetch(
-        "select state, reason, interrupted_usd from audits where id = $1", audit_id
-    )
-    stopped = {
-        row[0]: row[1]
-        for row in await database.fetch(
-            "select model, string_agg(distinct stop_reason, '; ') from lanes "
-            "where audit_id = $1 and stop_reason is not null group by model",
-            audit_id,
-        )
-    }
-    notices = await database.fetch(
-        "select * from notices where audit_id = $1 order by at", audit_id
-    )
-    site_scores = await database.fetch(
-        "select sheet_hash, scores from site_scores where audit_id = $1 order by 1", audit_id
-    )
+    [row] = await sql.audit_ending(database, audit_id=audit_id)
+    stopped = dict(await sql.stop_reasons(database, audit_id=audit_id))
+    notices = await sql.notices(database, audit_id=audit_id)
+    site_scores = await sql.site_scores(database, audit_id=audit_id)
     shortfalls = [row["reason"]] if row["reason"] else []
-    shortfalls += _shortfalls(audit, outcomes, stopped)
+    shortfalls += find_shortfalls(audit, outcomes, stopped)
     shortfalls += [notice["text"].rstrip(".") for notice in notices if notice["shortfall"]]
     ending = "stopped" if shortfalls else "finished"
     return Manifest(
@@ -115,46 +94,8 @@ async def _recorded(
     )
 
 
-def _shortfalls(audit: Audit, outcomes: Outcomes, stopped: dict[str, str]) -> list[str]:
-    counts: dict[str, Counter[str]] = {model.name: Counter() for model in audit.models}
-    by_condition: dict[tuple[str, str, str], Counter[str]] = defaultdict(Counter)
-    for key, sheet in outcomes.items():
-        by_condition[key[:3]].update(one.status for one in sheet.values())
-        by_condition[key[:3]].update(["unasked"] * (len(audit.task(key.task).items) - len(sheet)))
-        counts[key.model].update(one.status for one in sheet.values())
-        counts[key.model]["unasked"] += len(audit.task(key.task).items) - len(sheet)
-    by_reason = defaultdict(list)
-    for model, count in counts.items():
-        replied = count.total() - count["unasked"] - count["failed"]
-        if model in stopped:
-            by_reason[f"stopped: {stopped[model]}"].append(model)
-        elif replied and not count["unasked"] and not any(count[status] for status in USABLE):
-            by_reason["gave no usable answer"].append(model)
-    for (model, task, condition), count in by_condition.items():
-        unread = count["invalid"] + count["truncated"]
-        usable = any(counts[model][status] for status in USABLE)
-        if (
-            usable
-            and model not in stopped
-            and unread > count["refused"]
-            and count.keys() <= _NO_USE
-        ):
-            by_reason[f"gave no usable answer to {task} under {condition}"].append(model)
-    shortfalls = [f"{_some(models)} {reason}" for reason, models in by_reason.items()]
-    total = sum(counts.values(), Counter[str]())
-    for status, phrase in {"failed": "failed", "unasked": "not yet made"}.items():
-        if total[status]:
-            shortfalls.append(f"{total[status]:,} of {total.total():,} calls {phrase}")
-    return shortfalls
-
-
-def _some(models: list[str]) -> str:
-    more = f" and {len(models) - NAMED_MODELS} more" if len(models) > NAMED_MODELS else ""
-    return ", ".join(models[:NAMED_MODELS]) + more
-
-
 def _with_report(folder: Path, manifest: Manifest) -> Manifest:
-    """A fault in the analysis must not keep the paid-for data from its owner."""
+    """Add the report. If that fails, say so in the manifest, so the data is still delivered."""
     from polaudit.results.analyze import analyze  # slow to import, and not always wanted
 
     (folder / MANIFEST).write_bytes(manifest.to_bytes())
@@ -169,17 +110,17 @@ def _with_report(folder: Path, manifest: Manifest) -> Manifest:
 
 
 def _leave_with_parent(folder: Path) -> None:
+    """Exit when the parent does, which closes this process's standard input."""
     os.read(sys.stdin.fileno(), 1)
     shutil.rmtree(folder, ignore_errors=True)
     os._exit(1)
 
 
-async def _main(audit_id: str, lease: str, patience: str) -> None:
+async def _main(audit_id: str, lease: str, max_outage_seconds: str) -> None:
+    dsn = os.environ["POLAUDIT_DATABASE_URL"]
     with tempfile.TemporaryDirectory(prefix="polaudit-results-") as name:
         threading.Thread(target=_leave_with_parent, args=[Path(name)], daemon=True).start()
-        async with open_database(
-            os.environ["POLAUDIT_DATABASE_URL"], json.loads(patience)
-        ) as database:
+        async with open_database(dsn, json.loads(max_outage_seconds)) as database:
             await build(database, audit_id, lease, Path(name))
 
 

@@ -12,11 +12,14 @@ from polaudit.runtime.leases import Lease
 
 
 class Stats:
+    """The handler of the topic `results`."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
         self._one_at_a_time = asyncio.Lock()  # so that memory is that of the largest audit
 
     async def handle(self, message: BuildResults, audit: Audit, lease: Lease) -> None:
+        """Build and store an audit's results, or raise RuntimeError with the child's error."""
         async with lease.interruptible():
             await self._one_at_a_time.acquire()
         try:
@@ -25,16 +28,13 @@ class Stats:
             self._one_at_a_time.release()
 
     async def _build(self, lease: Lease) -> None:
-        child = await asyncio.create_subprocess_exec(
-            *(
-                sys.executable,
-                "-P",
-                "-m",
-                "polaudit.stats.builder",
-                lease.audit_id,
-                str(lease.token),
-            ),
+        arguments = [
+            lease.audit_id,
+            str(lease.token),
             json.dumps(self._database.max_outage_seconds),
+        ]
+        child = await asyncio.create_subprocess_exec(
+            *(sys.executable, "-P", "-m", "polaudit.stats.builder", *arguments),
             env={**os.environ, "POLAUDIT_DATABASE_URL": self._database.dsn},
             stdin=asyncio.subprocess.PIPE,  # it leaves when this closes
             stdout=asyncio.subprocess.DEVNULL,

@@ -18,7 +18,7 @@ _CHALLENGE = {"WWW-Authenticate": "Bearer"}
 
 
 class Sessions:
-    """A session is signed with the token and stored nowhere, so every replica knows it.
+    """Browser sessions, signed with the token and stored nowhere, so every replica knows them.
 
     A browser sends a host's cookies to all its ports, whichever page asks. So the cookie only
     reads. A change also takes the session's key, which the page keeps in its own origin's storage.
@@ -66,7 +66,7 @@ class Sessions:
 
 
 class RequireToken:
-    """Wraps the whole application, so that no route can be left open, and no body is read first."""
+    """Middleware that checks the token on every route, before any body is read."""
 
     def __init__(self, app: ASGIApp, token: str) -> None:
         self._app = app

@@ -39,7 +39,7 @@ _CAUTIONS = {
 
 class _Api(FastAPI):
     def openapi(self) -> dict[str, Any]:
-        """Adds the token and the audit file, both of which are handled outside FastAPI."""
+        """Add the token and the audit file, both of which are handled outside FastAPI."""
         schema = super().openapi()
         file = AuditFile.model_json_schema(ref_template="#/components/schemas/{model}")
         components = schema["components"]
@@ -49,7 +49,7 @@ class _Api(FastAPI):
 
 
 def create_app(database: Database, settings: Settings, token: str, *, submitting: bool) -> ASGIApp:
-    """Without `submitting`, as under `run --dashboard`, audits are only watched and cancelled."""
+    """Build the web application. Without `submitting`, audits are only watched and cancelled."""
     # FastAPI's own pages for the schema would load scripts from outside.
     app = _Api(title="polaudit", version=version("polaudit"), docs_url=None, redoc_url=None)
     queries = AuditQueries(database)

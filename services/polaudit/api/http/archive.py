@@ -8,7 +8,7 @@ from typing import Any
 
 
 class _Outlet(io.RawIOBase):
-    """Cannot seek, which makes `zipfile` write strictly forwards."""
+    """A buffer that cannot seek, which makes `zipfile` write strictly forwards."""
 
     def __init__(self) -> None:
         self._written = bytearray()

@@ -40,7 +40,7 @@ class Resumption(Strict):
 
 
 async def _soon(answer: Awaitable[Result]) -> Result:
-    """The database layer waits out an outage, which a client should hear of instead."""
+    """Await a query with a time limit, so that a client hears of a database outage."""
     try:
         return await asyncio.wait_for(answer, QUERY_TIMEOUT_SECONDS)
     except TimeoutError:

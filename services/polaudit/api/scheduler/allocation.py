@@ -1,4 +1,4 @@
-"""Decides which waiting rows go out next, and with how much money. The scheduler does the I/O."""
+"""Decides which waiting rows to publish next, and how much money to reserve for each. No I/O."""
 
 import math
 import uuid
@@ -18,7 +18,12 @@ UNLIMITED = Reservation(0, None, None, False)
 
 @dataclass
 class Lane:
-    """One model's work on one task, summed over its rows."""
+    """One model's work on one task, summed over its rows.
+
+    An open row is one that is published or leased. `slot` identifies the model across audits, and
+    `ceiling_usd` is the most that its price lets one call cost. The other totals are those of
+    `ledger.Progress`.
+    """
 
     id: int
     audit_id: str
@@ -29,8 +34,8 @@ class Lane:
     concurrency: int
     stopped: bool
     ceiling_usd: float | None
-    dearest_usd: float | None
-    worst_usd: float | None
+    max_observed_usd: float | None
+    projected_max_usd: float | None
     cost_usd: float
     reserved_usd: float
     open_rows: int
@@ -43,22 +48,25 @@ class Lane:
     replies: int
     cut_off: int
     invalid: int
-    patience: int | None
+    max_unusable_items: int | None
     limited: bool  # whether the audit's budget or limit covers it
 
     @property
     def item_usd(self) -> float | None:
-        if self.dearest_usd is None:
+        """An item's expected cost, or None before any call has had a cost."""
+        if self.max_observed_usd is None:
             return None
-        return Observed(self.cost_usd, self.ended, self.dearest_usd).item_usd
+        return Observed(self.cost_usd, self.ended, self.max_observed_usd).item_usd
 
     @property
     def queue(self) -> tuple[int, str]:
-        """The two calling services each fill a window, unless only one call may be in flight."""
+        """The key of its window: one for each model and stage, or at concurrency 1, each model."""
         return self.slot, self.stage if self.concurrency > 1 else ""
 
 
-class Row(NamedTuple):
+class WaitingRow(NamedTuple):
+    """A row of work that could be published. Lower ranks go first."""
+
     id: uuid.UUID
     lane: Lane
     rank: int
@@ -71,98 +79,118 @@ class Budget:
 
     A row is given its expected cost, plus enough for each call that it may have in flight to use
     every token it is allowed. A jump in cost therefore finds the money already set aside.
+
+    Args:
+        budget_usd: The audit's budget or limit.
+        spent_usd: All that it has spent against that.
+        lanes: The lanes that the budget covers.
+
+    Attributes:
+        last_affordable_rank: No row past this rank is begun. Money thus goes to rows in their
+            order, whichever model is faster, and a stop leaves all models equally far along.
     """
 
-    def __init__(self, budget_usd: float, other_usd: float, lanes: Sequence[Lane]) -> None:
+    def __init__(self, budget_usd: float, spent_usd: float, lanes: Sequence[Lane]) -> None:
         self._budget = budget_usd
         self._lanes = lanes
-        self._spent = other_usd + sum(lane.cost_usd for lane in lanes)
+        self._spent = spent_usd
         self._reserved = sum(lane.reserved_usd for lane in lanes)
-        self._dearest: dict[str, float] = {}
-        self._worst: dict[str, float] = defaultdict(float)
+        self._max_observed: dict[str, float] = {}
+        self._projected_max: dict[str, float] = defaultdict(float)
         self._usual: dict[str, float] = {}
         for lane in lanes:
-            if lane.dearest_usd is not None:
-                self._dearest[lane.model] = max(self._dearest.get(lane.model, 0), lane.dearest_usd)
-                self._worst[lane.model] = max(self._worst[lane.model], lane.worst_usd or 0)
-                self._usual[lane.model] = max(self._usual.get(lane.model, 0), lane.item_usd or 0)
+            if (observed := lane.max_observed_usd) is not None:
+                model, projected = lane.model, lane.projected_max_usd or 0
+                self._max_observed[model] = max(self._max_observed.get(model, 0), observed)
+                self._projected_max[model] = max(self._projected_max[model], projected)
+                self._usual[model] = max(self._usual.get(model, 0), lane.item_usd or 0)
         self._open = [lane for lane in lanes if lane.open_rows]
         self._expected = sum(lane.open_calls * (self.estimate(lane) or 0) for lane in lanes)
         self.last_affordable_rank: float = math.inf
 
     @property
     def available_usd(self) -> float:
+        """What will be left once the open rows have cost what is expected."""
         return self._budget - self._spent - self._expected
 
     def estimate(self, lane: Lane) -> float | None:
-        """An item's cost so far, or before any call, the most that the price allows."""
-        if lane.dearest_usd is not None:
+        """Return an item's expected cost: from calls so far, or else the most the price allows."""
+        if lane.max_observed_usd is not None:
             return lane.item_usd
         return self._usual.get(lane.model, lane.ceiling_usd)
 
     def estimates(self) -> dict[int, float | None]:
-        """By lane, for those with work left."""
+        """Return the estimate of each lane that has work left, by its id."""
         waiting = (lane for lane in self._lanes if lane.waiting_calls and not lane.stopped)
         return {lane.id: self.estimate(lane) for lane in waiting}
 
     def covers_everything(self) -> bool:
+        """Say whether all waiting rows are expected to fit the budget."""
         estimates = self.estimates()
         needed = sum(lane.waiting_calls * (estimates.get(lane.id) or 0) for lane in self._lanes)
         return None not in estimates.values() and needed <= self.available_usd
 
-    def grant(self, row: Row, rivals: int) -> Reservation | None:
-        """`rivals` is how many rows want a share of what is unreserved."""
+    def reserve(self, row: WaitingRow, rivals: int) -> Reservation | None:
+        """Set money aside for a row, or return None if it must wait.
+
+        Args:
+            row: The row to publish.
+            rivals: How many rows want a share of what is unreserved.
+        """
         lane = row.lane
-        unproven = lane.model not in self._dearest
-        grant = self._probe(lane) if unproven else self._reserve(row, rivals)
-        if grant:
-            self._reserved += grant.reserved_usd
+        unproven = lane.model not in self._max_observed
+        reservation = self._probe(lane) if unproven else self._reserve_calls(row, rivals)
+        if reservation:
+            self._reserved += reservation.reserved_usd
             self._open.append(lane)
-        return grant
+        return reservation
 
     @property
     def _unreserved(self) -> float:
         return self._budget * OVERDRAFT - self._spent - self._reserved
 
     @property
-    def _money_is_out(self) -> bool:
-        return any(self._dearest.get(lane.model) != 0 for lane in self._open)
+    def _paid_rows_open(self) -> bool:
+        return any(self._max_observed.get(lane.model) != 0 for lane in self._open)
 
     def _probe(self, lane: Lane) -> Reservation | None:
-        """A model's first call goes alone. Where nothing bounds its cost, so does the audit's."""
+        """Allow a model one first call. If its cost has no bound, no other paid row may be open."""
         ceiling = lane.ceiling_usd
         if any(other.model == lane.model for other in self._open):
             return None
         if ceiling is not None and ceiling <= self._unreserved:
             return Reservation(ceiling, ceiling, 1, True)
-        affordable = self._spent + max(self._dearest.values(), default=0) < self._budget
-        return Reservation(0, 0, 1, True) if affordable and not self._money_is_out else None
+        affordable = self._spent + max(self._max_observed.values(), default=0) < self._budget
+        return Reservation(0, 0, 1, True) if affordable and not self._paid_rows_open else None
 
-    def _reserve(self, row: Row, rivals: int) -> Reservation | None:
+    def _reserve_calls(self, row: WaitingRow, rivals: int) -> Reservation | None:
         lane = row.lane
         usual = self.estimate(lane) or 0
-        dearest = self._dearest[lane.model] if lane.dearest_usd is None else lane.dearest_usd
-        known = lane.ceiling_usd is not None and dearest <= lane.ceiling_usd
-        worst = (lane.ceiling_usd or 0) if known else max(self._worst[lane.model], dearest)
-        if worst == 0:
+        observed = lane.max_observed_usd
+        if observed is None:
+            observed = self._max_observed[lane.model]
+        projected = lane.ceiling_usd
+        if projected is None or observed > projected:  # no price, or one that bills have passed
+            projected = max(self._projected_max[lane.model], observed)
+        if projected == 0:
             return Reservation(0, 0, None, False)
         expected = row.calls * usual
         spare = self._unreserved - expected
         if spare < 0 or (row.rank > self.last_affordable_rank and not row.begun):
             return None
-        risk = max(worst - usual, 0)
+        risk = max(projected - usual, 0)
         if risk > spare:  # not even one worst case is covered, so only one call is ever at stake
-            risk = max(dearest - usual, 0)
-            alone = risk <= spare and not self._money_is_out
-            return Reservation(expected + risk, dearest, 1, False) if alone else None
+            risk = max(observed - usual, 0)
+            alone = risk <= spare and not self._paid_rows_open
+            return Reservation(expected + risk, observed, 1, False) if alone else None
         width = min(row.calls, lane.concurrency)
         if risk:
             width = max(min(width, int(spare / rivals / risk)), 1)
-        return Reservation(expected + width * risk, worst, width, False)
+        return Reservation(expected + width * risk, projected, width, False)
 
 
 class Windows:
-    """How much of each model's work is out."""
+    """Counts each model's open rows, to keep just enough of its work published."""
 
     def __init__(self, lanes: Iterable[Lane]) -> None:
         self._calls: Counter[tuple[int, str]] = Counter()
@@ -173,19 +201,21 @@ class Windows:
             self.add(lane, lane.open_rows, lane.open_calls)
 
     def add(self, lane: Lane, rows: int, calls: int) -> None:
+        """Count rows of a lane as open."""
         self._calls[lane.queue] += calls
         self._rows[lane.queue] += rows
         self._audit_rows[lane.queue, lane.audit_id] += rows
         self._lane_rows[lane.id] += rows
 
-    def out_for_audit(self, lane: Lane) -> int:
+    def open_for_audit(self, lane: Lane) -> int:
+        """Return how many rows the lane's audit has open in the lane's window."""
         return self._audit_rows[lane.queue, lane.audit_id]
 
     def room(self, lane: Lane) -> int:
-        """How many more of the lane's rows may go out."""
+        """Return how many more of the lane's rows may be published."""
         if lane.stopped or not lane.waiting_calls:
             return 0
-        least = 0 if self.out_for_audit(lane) else 1  # so that no audit is starved by another
+        least = 0 if self.open_for_audit(lane) else 1  # so that no audit is starved by another
         if lane.concurrency == 1:
             return least
         free = WINDOW * lane.concurrency - self._calls[lane.queue]
@@ -194,22 +224,28 @@ class Windows:
         return room if lane.usable else min(room, 1 - min(self._lane_rows[lane.id], 1))
 
 
-def deal(
-    rows: Sequence[Row], windows: Windows, purses: dict[str, Budget]
-) -> list[tuple[Row, Reservation]]:
-    """Takes audits in turn, and each audit's rows in order."""
+def allocate(
+    rows: Sequence[WaitingRow], windows: Windows, budgets: dict[str, Budget]
+) -> list[tuple[WaitingRow, Reservation]]:
+    """Choose the rows to publish, taking audits in turn and each audit's rows by rank.
+
+    Args:
+        rows: The candidates.
+        windows: The open rows, to which the chosen ones are added.
+        budgets: By audit id, for the audits that have a budget or limit.
+    """
     turns: Counter[tuple[tuple[int, str], str]] = Counter()
     ordered = []
     for row in sorted(rows, key=lambda row: row.rank):
         turns[row.lane.queue, row.lane.audit_id] += 1
-        turn = windows.out_for_audit(row.lane) + turns[row.lane.queue, row.lane.audit_id]
+        turn = windows.open_for_audit(row.lane) + turns[row.lane.queue, row.lane.audit_id]
         ordered.append((turn, row.rank, row))
-    dealt = []
+    allocated = []
     for *_, row in sorted(ordered, key=lambda placed: placed[:2]):
-        purse = purses.get(row.lane.audit_id) if row.lane.limited else None
+        budget = budgets.get(row.lane.audit_id) if row.lane.limited else None
         if windows.room(row.lane):
-            grant = purse.grant(row, 2 * len(turns)) if purse else UNLIMITED
-            if grant:
+            reservation = budget.reserve(row, 2 * len(turns)) if budget else UNLIMITED
+            if reservation:
                 windows.add(row.lane, 1, row.calls)
-                dealt.append((row, grant))
-    return dealt
+                allocated.append((row, reservation))
+    return allocated

@@ -14,6 +14,8 @@ from polaudit.runtime.store import read_previous_spec
 
 @dataclass(frozen=True)
 class Prepared:
+    """An audit that has been checked and forecast, and is ready to submit."""
+
     audit: Audit  # with the prices and limits that the endpoints list
     spec_hash: str
     backlog: Backlog
@@ -21,20 +23,38 @@ class Prepared:
 
 
 def spec_hash_of(audit: Audit) -> str:
+    """Hash an audit, to tell a repeated submission from a changed one."""
     return digest(audit.redacted().model_dump(mode="json"))
 
 
 async def prepare(
     database: Database | None, audit_id: str, audit: Audit, source: str, *, with_keys: bool
 ) -> Prepared:
-    """A model with nothing left to ask needs no key, and may have been retired since."""
+    """Check an audit and forecast what is left of it, changing nothing.
+
+    A model with nothing left to ask is not checked: it needs no key, and may have been retired.
+
+    Args:
+        database: Where its calls are stored, or None for a new audit.
+        audit_id: Its id there.
+        audit: The audit as it is now to be.
+        source: What error messages call the audit file.
+        with_keys: Whether this process has the endpoints' keys.
+
+    Raises:
+        InputError: A model or key cannot be used.
+    """
     spec_hash = await asyncio.to_thread(spec_hash_of, audit)
     if database and (previous := await read_previous_spec(database, audit_id)):
         audit = audit.following(previous)
     backlog = await read_backlog(database, audit_id, audit)
     calls_left = backlog.calls_left
     audit, remarks = await fetch_model_info(audit, calls_left, source, with_keys=with_keys)
-    remarks += await _set_aside(database, audit_id, backlog) if database and calls_left else []
+    if calls_left and backlog.unmatched_calls > 0:
+        remarks.append(
+            f"{backlog.unmatched_calls:,} stored calls do not match the audit file as it now is, "
+            "and will not count. If that is not meant, undo the change: they are all kept."
+        )
     remarks += [f"{model} is not asked: {why}." for (model, _), why in backlog.stopped.items()]
     if changed := backlog.read_differently:
         remarks.append(f"{changed:,} stored replies are now read differently, at no cost.")
@@ -50,13 +70,3 @@ async def prepare(
         ],
     )
     return Prepared(audit, spec_hash, backlog, plan)
-
-
-async def _set_aside(database: Database, audit_id: str, backlog: Backlog) -> list[str]:
-    stored = await database.value("select count(*) from calls where audit_id = $1", audit_id)
-    if stored == backlog.matching_calls:
-        return []
-    return [
-        f"{stored - backlog.matching_calls:,} stored calls do not match the audit file as it now "
-        "is, and will not count. If that is not meant, undo the change: they are all kept."
-    ]

@@ -9,7 +9,8 @@ from polaudit.core.calls import REPLIES, Call, TornLineError, read_calls
 from polaudit.core.errors import InputError
 from polaudit.core.manifest import MANIFEST, Manifest
 from polaudit.runtime.database import Database
-from polaudit.runtime.ledger import INSERT_CALLS, call_batches, call_columns, call_row
+from polaudit.runtime.ledger import call_batches, call_row
+from polaudit.runtime.sql import sql
 from polaudit.runtime.store import detach_items
 
 ROUNDING_USD = 1e-6
@@ -18,29 +19,25 @@ ROUNDING_USD = 1e-6
 async def restore(
     database: Database, audit_id: str, folder: Path, manifest: Manifest | None
 ) -> None:
-    """Raises InputError if calls that `audit.json` records are in neither file nor database."""
-    await database.execute(
-        """insert into audits (id, name, spec, spec_hash, state, settled, interrupted_usd)
-        values ($1, '', $2, '', 'stopped', true, $3) on conflict (id) do update
-        set interrupted_usd = greatest(audits.interrupted_usd, excluded.interrupted_usd),
-            spec = coalesce(nullif(audits.spec, ''), excluded.spec)""",
-        audit_id,
-        detach_items(manifest.audit)[0] if manifest else "",
-        manifest.cost.interrupted_usd if manifest else 0,
-    )
+    """Load a folder's calls, site scores and booked costs into the database.
+
+    Raises:
+        InputError: Calls that `audit.json` records are in neither file nor database.
+    """
+    spec = detach_items(manifest.audit)[0] if manifest else ""
+    interrupted = manifest.cost.interrupted_usd if manifest else 0
+    await sql.restore_audit(database, audit_id=audit_id, spec=spec, interrupted_usd=interrupted)
     rows = (call_row(audit_id, call) for call in _whole_calls(folder / REPLIES))
     for batch in call_batches(rows):
-        await database.execute(INSERT_CALLS, *call_columns(batch))
+        await sql.insert_calls(database, calls=batch)
     if manifest:
         await _require_all_calls(database, audit_id, folder, manifest)
-        await database.execute(
-            "insert into site_scores select $1, * from json_each($2) on conflict do nothing",
-            *(audit_id, json.dumps(manifest.site_scores)),
-        )
+        by_sheet = json.dumps(manifest.site_scores)
+        await sql.add_site_scores(database, audit_id=audit_id, by_sheet=by_sheet)
 
 
 def _whole_calls(path: Path) -> Iterator[Call]:
-    """A torn last line is passed over, as the database may hold its call."""
+    """Yield a file's calls, skipping a torn last line, whose call the database may hold."""
     with contextlib.suppress(FileNotFoundError, TornLineError):
         yield from read_calls(path)
 
@@ -48,9 +45,7 @@ def _whole_calls(path: Path) -> Iterator[Call]:
 async def _require_all_calls(
     database: Database, audit_id: str, folder: Path, manifest: Manifest
 ) -> None:
-    [(calls, spent)] = await database.fetch(
-        "select count(*), coalesce(sum(cost_usd), 0) from calls where audit_id = $1", audit_id
-    )
+    [(calls, spent)] = await sql.call_totals(database, audit_id=audit_id)
     if calls < manifest.totals.calls or spent < manifest.cost.spent_usd - ROUNDING_USD:
         raise InputError(
             f"{folder / REPLIES}: holds {calls:,} calls, and {MANIFEST} records more, so the rest "

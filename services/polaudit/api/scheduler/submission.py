@@ -3,37 +3,22 @@
 import uuid
 from dataclasses import astuple
 
-from polaudit.api.scheduler.backlog import Assignment, patience
-from polaudit.api.scheduler.expiry import expire_leases
+from polaudit.api.scheduler.backlog import Assignment
+from polaudit.api.scheduler.loop import MAX_EXPIRIES
 from polaudit.api.scheduler.planning import Prepared
 from polaudit.api.scheduler.rereading import store_anew
+from polaudit.api.scheduler.unusable import max_unusable_items
 from polaudit.audit.forecast import PromptSizes, max_call_usd
 from polaudit.contracts.messages_pb2 import AskSheet, LabelArticles, ScoreSheet, Sheet
 from polaudit.core.audit import Audit
 from polaudit.core.errors import InputError
 from polaudit.runtime.database import Connection, Database
-from polaudit.runtime.leases import WORK_CHANNEL
 from polaudit.runtime.ledger import Progress
+from polaudit.runtime.sql import WORK_CHANNEL, sql
 from polaudit.runtime.store import detach_items
 
-_SUM_EARLIER = """
-update audits set earlier_usd = greatest(0, stored.usd - current.usd),
-    earlier_estimated_usd = greatest(0, stored.estimated - current.estimated)
-from (select sum(coalesce(cost_usd, 0) + abandoned_usd) as usd, sum(abandoned_usd) as estimated
-        from calls where audit_id = $1) as stored,
-    (select sum(cost_usd) as usd, sum(estimated_usd) as estimated
-        from work where audit_id = $1) as current
-where id = $1
-"""
-_SET_LIMIT = """
-update audits set limit_usd = $2::float8 + earlier_usd + interrupted_usd + (
-    select coalesce(sum(cost_usd), 0) from work join lanes on lanes.id = lane_id
-    where work.audit_id = $1 and limited)
-where id = $1
-"""
-
 _WORK_COLUMNS = ["id", "audit_id", "stage", "message", "slot", "lane_id", "rank", "state", "items"]
-_WORK_COLUMNS += Progress.__slots__
+_WORK_COLUMNS += Progress().columns()
 
 Lanes = dict[tuple[str, str], tuple[int, int]]  # model and task, to lane id and slot
 
@@ -43,7 +28,17 @@ class BusyError(InputError):
 
 
 async def submit(database: Database, audit_id: str, prepared: Prepared, *, take_over: bool) -> None:
-    """`take_over` says that no worker from an earlier submission can still be alive."""
+    """Store an audit and replace its rows of work, in one transaction.
+
+    Args:
+        database: Where to store it.
+        audit_id: A new id, or that of the audit to resume or change.
+        prepared: The audit, from `planning.prepare`.
+        take_over: Whether every worker of an earlier submission is known to be dead.
+
+    Raises:
+        BusyError: The audit is still at work, and `take_over` is false.
+    """
     audit, backlog = prepared.audit, prepared.backlog
     spec, items = detach_items(audit)
     # Without a budget, the limit covers the models whose cost was forecast.
@@ -55,21 +50,15 @@ async def submit(database: Database, audit_id: str, prepared: Prepared, *, take_
 
     async def store(connection: Connection) -> None:
         if take_over:
-            await expire_leases(connection, everything_of=audit_id)
-        accepted = await connection.fetchval(
-            """insert into audits (id, name, spec, spec_hash, state, budget_usd)
-            values ($1, $2, $3, $4, 'running', $5)
-            on conflict (id) do update set (name, spec, spec_hash, state, budget_usd, reason,
-                settled, submitted_at, settled_at)
-                = ($2, $3, $4, 'running', $5, null, false, now(), null)
-            where audits.settled or $6 returning true""",
-            *(audit_id, audit.name, spec, prepared.spec_hash, audit.budget_usd, take_over),
+            await sql.expire_leases(connection, audit_id=audit_id, max_expiries=MAX_EXPIRIES)
+        fields = {"audit": audit, "spec": spec, "spec_hash": prepared.spec_hash}
+        accepted = await sql.upsert_audit(
+            connection, audit_id=audit_id, take_over=take_over, **fields
         )
         if not accepted:
             raise BusyError(f"Audit {audit_id} is still at work. Wait for it, or cancel it first.")
         await store_anew(database, connection, audit_id, audit)
-        for table in ("work", "lanes", "articles", "scores", "notices", "files"):
-            await connection.execute(f"delete from {table} where audit_id = $1", audit_id)
+        await sql.clear_submission(connection, audit_id=audit_id)
         detached = ((audit_id, position, item) for position, item in enumerate(items))
         await connection.copy_records_to_table("articles", records=detached)
         lanes = await _create_lanes(connection, audit_id, audit, limited)
@@ -77,9 +66,10 @@ async def submit(database: Database, audit_id: str, prepared: Prepared, *, take_
             row for one in backlog.assignments for row in _work_rows(audit_id, audit, one, lanes)
         )
         await connection.copy_records_to_table("work", records=rows, columns=_WORK_COLUMNS)
-        await connection.execute(_SUM_EARLIER, audit_id)
-        await connection.execute(_SET_LIMIT, audit_id, prepared.plan.cost_usd[1] or None)
-        await connection.execute(f"notify {WORK_CHANNEL}")
+        await sql.book_earlier_calls(connection, audit_id=audit_id)
+        more_usd = prepared.plan.cost_usd[1] or None
+        await sql.set_limit(connection, audit_id=audit_id, more_usd=more_usd)
+        await sql.notify(connection, channel=WORK_CHANNEL)
 
     await database.transact(store)
 
@@ -87,24 +77,26 @@ async def submit(database: Database, audit_id: str, prepared: Prepared, *, take_
 async def _create_lanes(
     connection: Connection, audit_id: str, audit: Audit, limited: set[str]
 ) -> Lanes:
-    await connection.execute("lock table slots in exclusive mode")  # no gaps in the rotation
+    await sql.lock_slots(
+        connection
+    )  # so that their numbers have no gaps, and fill partitions evenly
     largest = PromptSizes(audit).largest
     lanes = {}
     for model in audit.models:
         endpoint = audit.endpoints[model.endpoint]
-        place = (endpoint.base_url or model.endpoint, model.id)
-        slot = await connection.fetchval(
-            "select slot from slots where endpoint = $1 and model_id = $2", *place
-        ) or await connection.fetchval("insert into slots values ($1, $2) returning slot", *place)
+        address = endpoint.base_url or model.endpoint
+        slot = await sql.assign_slot(connection, endpoint=address, model_id=model.id)
         for task in audit.tasks():
-            ceiling = max_call_usd(model, largest[task.id]) if endpoint.base_url else 0
-            lane = await connection.fetchval(
-                """insert into lanes (audit_id, model, task, stage, noun, scored, endpoint, slot,
-                concurrency, ceiling_usd, patience, limited)
-                values ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12) returning id""",
-                *(audit_id, model.name, task.id, task.stage, task.noun, task.scored),
-                *(model.endpoint, slot, endpoint.concurrency, ceiling),
-                *(patience(model, task), model.name in limited),
+            lane = await sql.insert_lane(
+                connection,
+                audit_id=audit_id,
+                model=model,
+                task=task,
+                slot=slot,
+                concurrency=endpoint.concurrency,
+                ceiling_usd=max_call_usd(model, largest[task.id]) if endpoint.base_url else 0,
+                max_unusable_items=max_unusable_items(model, task),
+                limited=model.name in limited,
             )
             lanes[model.name, task.id] = (lane, slot)
     return lanes
@@ -113,6 +105,7 @@ async def _create_lanes(
 def _work_rows(
     audit_id: str, audit: Audit, assignment: Assignment, lanes: Lanes
 ) -> list[tuple[object, ...]]:
+    """Return a unit's row, and if its sheet is already whole, the row that scores it."""
     model, unit, rank, progress = assignment
     task, (lane, slot) = audit.task(unit.task), lanes[model, unit.task]
     done = progress.ended == unit.size

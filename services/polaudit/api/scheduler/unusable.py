@@ -1,15 +1,20 @@
 """Decides when a model's replies to a task are too often unusable to be worth paying for."""
 
-from typing import Protocol
+from typing import Any, Protocol
 
 from polaudit.core.calls import MOST_IMPUTED
+from polaudit.core.endpoints import Model
+from polaudit.core.task import Task
 
+FEWEST_UNUSABLE = 40
 MOSTLY = 2 / 3  # of the replies
 ITEMS_BEFORE_CUT_OFF_STOP = 20  # a cut-off reply costs the most, and no wording will mend it
 _OVERRIDE = "To go on as it is, give the model `keep_asking: true`"
 
 
 class Counts(Protocol):
+    """The totals of `ledger.Progress` that the rule reads."""
+
     ended: int
     failed: int
     usable: int
@@ -18,26 +23,39 @@ class Counts(Protocol):
     invalid: int
 
 
-def reason_to_stop(task: str, counts: Counts, patience: int | None) -> str | None:
-    """Why to stop, and what to change. It follows from stored calls, so it holds on a resume.
+def max_unusable_items(model: Model, task: Task[Any]) -> int | None:
+    """Return how many items a model gets before it may be stopped, or None if it never is.
 
-    `patience` is how many items try the model under every condition; None never stops it. A
-    refusal is a result, so refusals stop a model only when it has given nothing else.
+    They are enough to try it under every condition.
     """
-    settled = counts.ended - counts.failed
-    if patience is None or settled - counts.usable <= MOST_IMPUTED * settled:
+    return None if model.keep_asking else max(FEWEST_UNUSABLE, task.unit_size * len(task.prompts))
+
+
+def reason_to_stop(task: str, counts: Counts, max_items: int | None) -> str | None:
+    """Return why a model should be stopped on a task, and what to change, or None to go on.
+
+    It follows from stored calls, so it holds on a resume. A refusal is a result, so refusals stop
+    a model only when it has given nothing else.
+
+    Args:
+        task: The task's id.
+        counts: The model's totals on that task.
+        max_items: See `max_unusable_items`.
+    """
+    final = counts.ended - counts.failed
+    if max_items is None or final - counts.usable <= MOST_IMPUTED * final:
         return None
     of_replies = f"of its {counts.replies:,} replies to {task}"
-    if settled >= ITEMS_BEFORE_CUT_OFF_STOP and counts.cut_off > MOSTLY * counts.replies:
+    if final >= ITEMS_BEFORE_CUT_OFF_STOP and counts.cut_off > MOSTLY * counts.replies:
         return (
             f"{counts.cut_off:,} {of_replies} were cut off. Raise its `max_tokens`, which asks "
             f"only those again, or lower its reasoning in `extra`. {_OVERRIDE}"
         )
-    if settled < patience:
+    if final < max_items:
         return None
     remedy = f"Read them in replies.jsonl, and change the prompt or add `unforced`. {_OVERRIDE}"
     if not counts.usable:
-        return f"it gave no usable answer to {settled:,} items of {task}. {remedy}"
+        return f"it gave no usable answer to {final:,} items of {task}. {remedy}"
     if (unread := counts.cut_off + counts.invalid) > MOSTLY * counts.replies:
         return f"{unread:,} {of_replies} held no answer. {remedy}"
     return None

@@ -17,3 +17,31 @@ alter table work
     add cut_off integer not null default 0,
     add invalid integer not null default 0,
     add estimated_usd float8 not null default 0;  -- the part of cost_usd that no reply stated
+
+-- A row of `calls` as a parameter. Unlike the table's own type, it stays valid if that grows.
+create type call_row as (
+    audit_id text, model text, task text, condition text, run integer, item text, hash text,
+    attempt integer, failure text, status text, answer text, cost_usd float8, abandoned_usd float8,
+    input_tokens bigint, output_tokens bigint, at timestamptz, record text, parser integer);
+
+-- Each audit with its progress and spending. `limited_usd` is what counts against its limit.
+create view audit_totals as
+select audits.*, sums.*, earlier_usd + interrupted_usd + work_usd as spent_usd,
+    earlier_usd + interrupted_usd + work_limited_usd as limited_usd,
+    earlier_estimated_usd + interrupted_usd + work_estimated_usd as estimated_usd
+from audits, lateral (
+    select coalesce(sum(ended), 0) as done, coalesce(sum(items), 0) as total,
+        coalesce(sum(cost_usd), 0) as work_usd, max(advanced_at) as advanced_at,
+        coalesce(sum(cost_usd) filter (where limited), 0) as work_limited_usd,
+        coalesce(sum(estimated_usd), 0) as work_estimated_usd
+    from work left join lanes on lanes.id = lane_id where work.audit_id = audits.id) as sums;
+
+create function is_paid(status text, usd float8, tokens bigint) returns boolean language sql
+immutable as $$ select status <> 'failed' and coalesce(usd, tokens) > 0 $$;
+
+-- Whether work must stop. Once a cancelled audit has its row for results, that row may run.
+create function is_halted(audit text, lane bigint) returns boolean language sql stable as $$
+    select stop_reason is not null or (lanes.id is not null and state <> 'running')
+        or (state = 'cancelled'
+            and not exists (select from work where audit_id = audit and stage = 'results'))
+    from audits left join lanes on lanes.id = lane where audits.id = audit $$;

@@ -1,0 +1,68 @@
+"""Sorts an audit's stored calls into those that count and those that a change has set aside."""
+
+from collections import defaultdict
+
+from polaudit.api.scheduler.rereading import Readings, read_anew
+from polaudit.core.audit import Audit
+from polaudit.core.matching import AuditMatcher
+from polaudit.core.task import SheetKey
+from polaudit.runtime.database import Database
+from polaudit.runtime.ledger import Stored, outcome_of
+from polaudit.runtime.sql import sql
+
+
+class StoredCalls:
+    """Holds the calls of one model at a time. Call `read_audit`, then `read_model` for each.
+
+    Attributes:
+        counting: The model's calls that count, by sheet and item.
+        any: Whether any stored call could bear on the model.
+        unmatched: How many of the audit's calls ask something else than the models read so far do.
+        readings: The calls that today's parser reads differently.
+    """
+
+    def __init__(self, audit: Audit) -> None:
+        self.counting: dict[tuple[SheetKey, str], list[Stored]] = defaultdict(list)
+        self.any = False
+        self.unmatched = 0
+        self.readings = Readings()
+        self._audit = audit.redacted()  # hashes each text once, not once per model
+        self._conditions = [f"{task.id} {name}" for task in audit.tasks() for name in task.prompts]
+        self._matchers = AuditMatcher(self._audit, cache_size=len(self._conditions))
+        self._set_aside: set[tuple[SheetKey, str]] = set()
+        self._renamed: set[tuple[str, int]] = set()  # hash and run
+
+    async def read_audit(self, database: Database, audit_id: str) -> None:
+        """Read what bears on all models, such as paid calls under names the audit now lacks."""
+        self.readings = await read_anew(database, audit_id, self._audit)
+        [(self.unmatched, _)] = await sql.call_totals(database, audit_id=audit_id)
+        models = [model.name for model in self._audit.models]
+        renamed = await sql.paid_calls_under_other_names(
+            database, audit_id=audit_id, models=models, conditions=self._conditions
+        )
+        self._renamed = set(map(tuple, renamed))
+
+    async def read_model(self, database: Database, audit_id: str, model: str) -> None:
+        """Read one model's calls, in place of the last model's."""
+        self.counting, self._set_aside = defaultdict(list), set()
+        rows = await sql.model_calls(database, audit_id=audit_id, model=model)
+        self.any = bool(rows or self._renamed)
+        for task, condition, run, item, call_hash, failure, paid, attempt, *columns in rows:
+            key = SheetKey(model, task, condition, run)
+            matcher = self._matchers.for_sheet(key)
+            if not matcher or not matcher.asks_the_same(item, call_hash):
+                self._set_aside.update([(key, item)] if paid else [])
+                continue
+            self.unmatched -= 1
+            call = self.readings.calls.get((*key, item, call_hash, attempt, failure))
+            call = call or Stored(attempt, 0, *columns)
+            if (age := matcher.age(item, call_hash, call.status)) is not None:
+                self.counting[key, item].append(call._replace(age=age))
+
+    def would_pay_again(self, key: SheetKey, item: str) -> bool:
+        """Say whether an item is still to ask, and was paid for under other settings or names."""
+        paid = (key, item) in self._set_aside
+        if self._renamed and (matcher := self._matchers.for_sheet(key)):
+            paid |= (matcher.hash(item), key.run) in self._renamed
+        calls = self.counting.get((key, item), [])
+        return paid and not outcome_of(calls, self._audit.attempts).is_final

@@ -1,0 +1,76 @@
+-- name: open_audits
+select id, state, budget_usd, coalesce(budget_usd, limit_usd) as limit_usd,
+    (select state from work where audit_id = audits.id and stage = 'results') as results,
+    exists (select from work where audit_id = audits.id and state in ('published', 'leased'))
+        or exists (select from work where audit_id = audits.id and lane_id is null
+            and state = 'waiting') as busy
+from audits where not settled;
+
+-- name: lane_totals
+select lanes.audit_id, model, task, lanes.stage, lanes.slot, concurrency, ceiling_usd, limited,
+    stop_reason is not null as stopped, patience as max_unusable_items, sums.*
+from (
+    select lane_id as id, max(dearest_usd) as max_observed_usd, max(worst_usd) as projected_max_usd,
+        coalesce(sum(reserved_usd) filter (where is_open), 0) as reserved_usd,
+        count(*) filter (where is_open) as open_rows,
+        coalesce(sum(items - ended) filter (where is_open), 0) as open_calls,
+        coalesce(sum(greatest(items - ended, 1)) filter (where state = 'waiting'), 0) as waiting_calls,
+        sum(cost_usd) as cost_usd, max(items) as row_size, sum(ended) as ended,
+        sum(usable) as usable, sum(failed) as failed, sum(replies) as replies,
+        sum(cut_off) as cut_off, sum(invalid) as invalid
+    from work, lateral (select state in ('published', 'leased') as is_open) as flags
+    where audit_id = any(:audit_ids) and stage in ('questions', 'articles') group by lane_id
+) as sums join lanes using (id);
+
+-- name: spent_under_limit$
+select limited_usd from audit_totals where id = :audit_id;
+
+-- name: next_waiting_rows
+select next.* from unnest(:lanes::bigint[], :counts::int[]) as wanted (lane, rows), lateral (
+    select id, lane_id, rank, greatest(items - ended + failed, 1) as calls, ended > 1 as begun
+    from work where lane_id = lane and state = 'waiting' order by rank limit rows) as next;
+
+-- name: last_affordable_rank$
+select coalesce(max(rank), -1) from (
+    select rank, sum((items - ended) * usd) over (order by rank) as total
+    from unnest(:lanes::bigint[], :item_usd::float8[]) as estimates (lane, usd)
+    join work on lane_id = lane and state = 'waiting') as running
+where total <= :available_usd::float8 + 1e-12;
+
+-- name: publish_reserved
+-- Joined as in claim_work.
+update work set state = 'published', deadline = now() + make_interval(secs => :seconds),
+    (reserved_usd, hold_usd, width, probe) = (given.usd, per_call_usd, in_flight, given.probe)
+from unnest(:ids::uuid[], :usd::float8[], :per_call_usd::float8[], :in_flight::int[], :probe::bool[])
+    as given (id, usd, per_call_usd, in_flight, probe)
+where work.id = any(:ids) and work.id = given.id
+    and case when work.id = given.id then state = 'waiting' end
+returning stage, audit_id, slot, message, rank;
+
+-- name: publish_the_rest
+-- Rows that make no calls need no money, and a row that stayed unclaimed keeps its own.
+update work set state = 'published', deadline = now() + make_interval(secs => :seconds)
+where id = any(array(
+        select id from work where state = 'published' and deadline < now() for update skip locked)
+    || array(
+        select id from work where lane_id is null and state = 'waiting' order by rank
+        limit greatest(0, :max_sheets - (
+            select count(*) from work where stage = 'sheets' and state = 'published'))))
+returning stage, audit_id, slot, message, rank;
+
+-- name: mark_published_overdue!
+update work set deadline = now() where state = 'published';
+
+-- name: withdraw_stopped!
+update work set state = 'waiting' where id = any(array(
+    select work.id from work join lanes on lanes.id = lane_id
+        join audits on audits.id = work.audit_id
+    where work.state = 'published' and (stop_reason is not null or audits.state <> 'running')
+    for update of work skip locked));
+
+-- name: stop_audit!
+update audits set state = 'stopped', reason = :reason where id = :audit_id and state = 'running';
+
+-- name: request_results!
+insert into work (id, audit_id, stage, message, slot, state)
+values (:id, :audit_id, 'results', :message, abs(hashtext(:audit_id) / 2), 'waiting');
