@@ -31,7 +31,7 @@ def test_spent_credit_stops_that_endpoint_promptly_and_resumably(tmp_path, refus
         models = ["a", "b", {"id": "c", "endpoint": "other"}]
         audit = lab.audit_file(tmp_path, models, endpoints=endpoints, runs=3)
         status = run(audit, out)
-        assert "a, b stopped: endpoint lab: credit or quota is spent" in status.reason
+        assert "a and b stopped: endpoint lab: credit or quota is spent" in status.reason
         assert lab.calls() <= 50 + 2 * 4
         assert statuses(out, "c") == {"answered": 3 * ITEMS}
 

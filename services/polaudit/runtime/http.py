@@ -44,10 +44,10 @@ class Probes:
         return PlainTextResponse("ok")
 
     async def _readiness(self, _: Request) -> Response:
-        trouble = await self._trouble()
-        return PlainTextResponse(trouble or "ready", 503 if trouble else 200)
+        obstacle = await self._obstacle()
+        return PlainTextResponse(obstacle or "ready", 503 if obstacle else 200)
 
-    async def _trouble(self) -> str | None:
+    async def _obstacle(self) -> str | None:
         if self._stop.is_set():
             return "draining"
         try:
@@ -77,6 +77,7 @@ class _Server(uvicorn.Server):
 
 
 def listen(host: str, port: int) -> socket.socket:
+    """Open a listening socket, or raise InputError."""
     try:
         return socket.create_server(
             (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
@@ -87,6 +88,7 @@ def listen(host: str, port: int) -> socket.socket:
 
 @contextlib.asynccontextmanager
 async def serving(app: ASGIApp, listener: socket.socket) -> AsyncIterator[None]:
+    """Serve an application for the length of the block."""
     config = uvicorn.Config(
         app,
         lifespan="off",

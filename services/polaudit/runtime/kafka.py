@@ -179,6 +179,7 @@ async def _lag(admin: AIOKafkaAdminClient, reader: AIOKafkaConsumer, name: str) 
 
 @contextlib.asynccontextmanager
 async def open_kafka(settings: Settings, *, watch_lag: bool) -> AsyncIterator[KafkaBus]:
+    """Open the bus and keep its topics. With `watch_lag`, also export the lag metric."""
     bus = KafkaBus(settings)
     async with asyncio.TaskGroup() as tasks:
         loops = [tasks.create_task(bus.keep_topics())]

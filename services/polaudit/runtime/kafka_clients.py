@@ -25,6 +25,7 @@ _stopping: set[asyncio.Task[None]] = set()
 
 
 def client_options(settings: Settings) -> dict[str, Any]:
+    """Return the options that all Kafka clients share, or raise InputError for a bad setting."""
     protocol = settings.kafka_security_protocol
     options: dict[str, Any] = {
         "bootstrap_servers": _servers(settings.kafka_bootstrap_servers or ""),
@@ -90,6 +91,7 @@ def surviving(event: str) -> Iterator[None]:
 
 @contextlib.asynccontextmanager
 async def open_admin(options: dict[str, Any]) -> AsyncIterator[AIOKafkaAdminClient]:
+    """Run an admin client for the length of the block."""
     admin = AIOKafkaAdminClient(**options)
     try:
         async with asyncio.timeout(KAFKA_TIMEOUT_SECONDS):
@@ -101,6 +103,7 @@ async def open_admin(options: dict[str, Any]) -> AsyncIterator[AIOKafkaAdminClie
 
 @contextlib.asynccontextmanager
 async def open_consumer(*topics: str, **options: Any) -> AsyncIterator[AIOKafkaConsumer]:
+    """Run a consumer, which commits only when told to, for the length of the block."""
     consumer = _Consumer(*topics, enable_auto_commit=False, **options)
     try:
         async with asyncio.timeout(JOINING_SECONDS):

@@ -64,6 +64,7 @@ class Specs:
         self._lock = asyncio.Lock()
 
     async def get(self, audit_id: str, submitted_at: datetime) -> Audit:
+        """Return the spec of one submission."""
         key = (audit_id, submitted_at)
         async with self._lock:
             if key not in self._known:

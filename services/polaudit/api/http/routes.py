@@ -48,6 +48,7 @@ async def _soon(answer: Awaitable[Result]) -> Result:
 
 
 def watching_routes(queries: AuditQueries) -> APIRouter:
+    """Build the routes that watch, cancel and download audits."""
     router = APIRouter(prefix=PREFIX)
 
     @router.get("")
@@ -55,7 +56,7 @@ def watching_routes(queries: AuditQueries) -> APIRouter:
         limit: Annotated[int, Query(ge=1, le=1000)] = 100,
         offset: Annotated[int, Query(ge=0, le=10**9)] = 0,
     ) -> list[AuditSummary]:
-        """The latest submitted come first."""
+        """Lists audits, the latest submitted first."""
         return await _soon(queries.summaries(limit, offset))
 
     @router.get("/{audit_id}")
@@ -98,6 +99,7 @@ def watching_routes(queries: AuditQueries) -> APIRouter:
 
 
 def submitting_routes(queries: AuditQueries, intake: Intake, max_upload_bytes: int) -> APIRouter:
+    """Build the routes that plan, start and resume audits."""
     router = APIRouter(prefix=PREFIX)
 
     async def uploaded(request: Request) -> Audit:

@@ -12,7 +12,8 @@ from calls where audit_id = :audit_id and item = any(:items)
     and (model, task, condition, run) = (:key.model, :key.task, :key.condition, :key.run);
 
 -- name: model_calls
-select task, condition, run, item, hash, failure, is_paid(status, cost_usd, input_tokens + output_tokens),
+select task, condition, run, item, hash, failure,
+    is_paid(status, cost_usd, input_tokens + output_tokens),
     attempt, status, answer, cost_usd, abandoned_usd, input_tokens, output_tokens, at
 from calls where audit_id = :audit_id and model = :model;
 

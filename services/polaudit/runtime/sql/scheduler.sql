@@ -14,7 +14,8 @@ from (
         coalesce(sum(reserved_usd) filter (where is_open), 0) as reserved_usd,
         count(*) filter (where is_open) as open_rows,
         coalesce(sum(items - ended) filter (where is_open), 0) as open_calls,
-        coalesce(sum(greatest(items - ended, 1)) filter (where state = 'waiting'), 0) as waiting_calls,
+        coalesce(sum(greatest(items - ended, 1)) filter (where state = 'waiting'), 0)
+            as waiting_calls,
         sum(cost_usd) as cost_usd, max(items) as row_size, sum(ended) as ended,
         sum(usable) as usable, sum(failed) as failed, sum(replies) as replies,
         sum(cut_off) as cut_off, sum(invalid) as invalid
@@ -41,8 +42,8 @@ where total <= :available_usd::float8 + 1e-12;
 -- Joined as in claim_work.
 update work set state = 'published', deadline = now() + make_interval(secs => :seconds),
     (reserved_usd, hold_usd, width, probe) = (given.usd, per_call_usd, in_flight, given.probe)
-from unnest(:ids::uuid[], :usd::float8[], :per_call_usd::float8[], :in_flight::int[], :probe::bool[])
-    as given (id, usd, per_call_usd, in_flight, probe)
+from unnest(:ids::uuid[], :usd::float8[], :per_call_usd::float8[], :in_flight::int[],
+    :probe::bool[]) as given (id, usd, per_call_usd, in_flight, probe)
 where work.id = any(:ids) and work.id = given.id
     and case when work.id = given.id then state = 'waiting' end
 returning stage, audit_id, slot, message, rank;

@@ -23,7 +23,8 @@ lock table slots in exclusive mode;
 
 -- name: assign_slot$
 with known as (select slot from slots where endpoint = :endpoint and model_id = :model_id),
-    added as (insert into slots select :endpoint, :model_id where not exists (table known) returning slot)
+    added as (insert into slots select :endpoint, :model_id
+        where not exists (table known) returning slot)
 table known union all table added;
 
 -- name: insert_lane$
