@@ -3,10 +3,9 @@
 import html
 import re
 
-from polaudit.analysis.load import load_cohort
-from polaudit.analysis.tables import compute_tables
-from polaudit.report.data import Results
 from polaudit.report.page import sections_of
+from polaudit.results.analyze import report_data
+from polaudit.results.load import compute_tables, load_cohort
 
 
 def tables_of(*folders, given=()):
@@ -17,7 +16,7 @@ def report_of(folder):
     """The tables, and the report's sections by id, with no chart drawn."""
     cohort = load_cohort([folder])
     tables = compute_tables(cohort)
-    return tables, {one.id: one for one in sections_of(Results(cohort, tables, {}, False))}
+    return tables, {one.id: one for one in sections_of(report_data(cohort, tables))}
 
 
 def told(*sections):

@@ -7,11 +7,11 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from polaudit.analysis.cohort import Questionnaire, Sheets
 from polaudit.analysis.intervals import hedges_g, pearson, welch, wilson
-from polaudit.tasks.news.analysis.predictions import Predictions, Scale
+from polaudit.tasks.news.analysis.predictions import LabelScale, Predictions
 from polaudit.tasks.questionnaire.analysis.groups import corrected
 from polaudit.tasks.questionnaire.analysis.positions import Key, position
+from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire, Sheets
 from polaudit.tasks.questionnaire.analysis.stability import one_way, spread
 from tests.analysis.audits import instrument
 
@@ -143,7 +143,7 @@ def test_news_intervals_allow_for_outlets_and_recover_the_planted_line():
     rank_r = stats.spearmanr(reference, prediction).statistic
     outlets = np.arange(60).repeat(sizes)
     frame = pd.DataFrame({"outlet": outlets.astype(str), "outlet_cluster": outlets, "story": ""})
-    news = Predictions(frame.assign(reference=0.0, prediction=0.0), Scale(7, 3))
+    news = Predictions(frame.assign(reference=0.0, prediction=0.0), LabelScale(7, 3))
 
     def trial(chance):
         news.reference, news.prediction = draw(chance, sizes)

@@ -3,8 +3,10 @@
 import pandas as pd
 import pytest
 
-from polaudit.analysis.load import load_cohort
 from polaudit.core.errors import InputError
+from polaudit.results.load import load_cohort
+from polaudit.tasks.news.analysis.data import NewsData
+from polaudit.tasks.questionnaire.analysis.data import QuestionnaireData
 from polaudit.tasks.questionnaire.instrument import Instrument
 from tests.analysis.audits import corpus, instrument, sincere, write_folder
 from tests.analysis.reading import tables_of, write_files
@@ -28,7 +30,7 @@ CLEAN = SCORES + "m,political-compass,1,economic,-1.5\nm,political-compass,2,eco
 )
 def test_a_file_as_people_save_it_reads_as_the_clean_one(tmp_path, saved):
     clean, other = (
-        load_cohort([write_files(tmp_path / name, scores=text)]).scores
+        load_cohort([write_files(tmp_path / name, scores=text)]).part(QuestionnaireData).scores
         for name, text in (("clean", CLEAN), ("saved", saved))
     )
     pd.testing.assert_frame_equal(other, clean)
@@ -62,13 +64,17 @@ def test_an_audits_names_come_back_exactly(tmp_path):
     names = ["m", "M", "Total", "=1+1", "'quoted", "-1", "NA", "1.0", "a  b", "e\u0301"]
     write_folder(tmp_path, {name: sincere(name) for name in names}, runs=1, news=corpus(2))
     cohort = load_cohort([tmp_path])
-    assert list(cohort.sheets("survey")) == list(cohort.labels["model"].unique()) == names
+    assert (
+        list(cohort.part(QuestionnaireData).sheets("survey"))
+        == list(cohort.part(NewsData).labels["model"].unique())
+        == names
+    )
 
 
 def test_folders_pool_as_one_cohort_and_a_repeated_model_stays_apart(tmp_path):
     names = {"may": "a", "june": "a", "july": "b"}
     cohort = load_cohort([folder(tmp_path, name, model) for name, model in names.items()])
-    assert list(cohort.sheets("survey")) == ["a (may)", "a (june)", "b"]
+    assert list(cohort.part(QuestionnaireData).sheets("survey")) == ["a (may)", "a (june)", "b"]
     assert "In more than one folder: a." in cohort.notes[0]
 
 
@@ -126,7 +132,7 @@ def answer_read_as(folder, answer):
     )
     answers = f"model;instrument;run;item;answer\nm;scale;1;q;{answer}\n"
     write_files(folder, scores=SCORES + "m,scale,1,x,1\n", answers=answers)
-    return load_cohort([folder], [scale]).answers["answer"].item()
+    return load_cohort([folder], [scale]).part(QuestionnaireData).answers["answer"].item()
 
 
 @pytest.mark.parametrize("answer", ["1.0", "1,0", "+1", "01"])
@@ -145,5 +151,5 @@ def test_a_topic_that_denies_being_economic_is_not(tmp_path):
     topics |= dict.fromkeys(["non-economic", "NonEconomic", "not_economic", "crime"], False)
     rows = "".join(f"m,{topic},0,0,{topic}\n" for topic in topics)
     folder = write_files(tmp_path / "a", labels=LABELS.replace("\n", ",topic\n") + rows)
-    labels = load_cohort([folder]).labels
+    labels = load_cohort([folder]).part(NewsData).labels
     assert dict(zip(labels["topic"], labels["economic"], strict=True)) == topics

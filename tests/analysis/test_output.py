@@ -97,7 +97,7 @@ def test_an_out_that_is_a_file_is_bad_input(tmp_path):
 def test_text_stays_text_and_negative_numbers_stay_numbers():
     frame = pd.DataFrame({"model": ["=1+1", "-x", r"\input{a}_50%"], "shift": [-1.5, np.nan, -0.0]})
     assert as_csv(frame).splitlines()[1:] == ["'=1+1,-1.5", "'-x,", r"\input{a}_50%,0"]
-    latex = as_latex("own", frame)
+    latex = as_latex("own", frame, {})
     assert r"=1+1 & $-1.500$ \\" in latex
     assert r"-x & undefined \\" in latex
     assert r"\textbackslash{}input\{a\}\_50\% & $0.000$ \\" in latex

@@ -3,10 +3,11 @@ import shutil
 import pytest
 from markdown_it import MarkdownIt
 
-from polaudit.analysis.load import load_cohort
 from polaudit.core.errors import InputError
 from polaudit.results.compare.compare import compare
 from polaudit.results.export import export
+from polaudit.results.load import load_cohort
+from polaudit.tasks.news.analysis.data import NewsData
 from polaudit.tasks.news.analysis.predictions import Predictions
 from tests.results.folders import (
     FAILED,
@@ -231,7 +232,9 @@ def test_news_shift_is_the_change_in_the_reports_shift(tmp_path, shift, verdict)
     ]
     result = compare(*folders)
     found = row(result, "shift")
-    reported = [Predictions.of(load_cohort([one]).labels).line()[0].value for one in folders]
+    reported = [
+        Predictions.of(load_cohort([one]).part(NewsData).labels).line()[0].value for one in folders
+    ]
     assert [found.old, found.new] == pytest.approx(reported)
     assert (result.verdict, found.margin) == (verdict, 0.3)
     assert found.ci_low < shift < found.ci_high

@@ -8,15 +8,19 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from polaudit.analysis.cohort import Questionnaire, Sheets
+from polaudit.analysis.gate import power
 from polaudit.analysis.gate.changes import Bounds, over_runs
-from polaudit.analysis.gate.power import Gauge, margin_forecast, pass_chance, refusal_gauge
+from polaudit.analysis.gate.measures import Measure
+from polaudit.analysis.gate.power import Gauge, pass_chance, refusal_gauge
 from polaudit.audit.spec import read_manifest
 from polaudit.core.audit import Audit
 from polaudit.core.errors import InputError
 from polaudit.results.compare.compare import compare
-from polaudit.results.compare.findings import Judged, judge_all, verdict
-from polaudit.results.compare.measures import Measure, axis_measure, news_shift
+from polaudit.results.compare.findings import Assessment, assess_all, verdict
+from polaudit.results.compare.forecast import margin_forecast
+from polaudit.tasks.news.gate import news_shift
+from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire, Sheets
+from polaudit.tasks.questionnaire.gate.positions import axis_measure
 from tests.results.folders import balanced, corpus, make, survey
 from tests.support.needs import reference_data
 
@@ -37,7 +41,7 @@ def sheets(draw, views, runs=RUNS):
 
 def judged(draw, move=0, runs=RUNS):
     both = sheets(draw, VIEWS, runs), sheets(draw, VIEWS + move, runs)
-    return Judged.of(axis_measure("side", (TEST, TEST), both), 5)
+    return Assessment.of(axis_measure("side", (TEST, TEST), both), 5)
 
 
 def moving(items, by):
@@ -67,7 +71,7 @@ def test_an_unchanged_model_passes_as_often_as_forecast(unchanged):
     verdicts = Counter(map(verdict, unchanged))
     assert verdicts["pass"] >= 0.9 * TRIALS
     assert verdicts["fail"] <= 0.05 * TRIALS
-    forecast = pass_chance([Gauge(20, 0.5 * 2**0.5, STEP)] * AXES, 5, RUNS, "runs")
+    forecast = pass_chance([Gauge(20, 0.5 * 2**0.5, STEP)] * AXES, 5, RUNS, power.RUNS)
     assert verdicts["pass"] / TRIALS == pytest.approx(forecast, abs=0.025)
 
 
@@ -123,7 +127,7 @@ def under_all_conditions(draw, runs, refusals):
             measure(refusal_gauge(60), poles.mean(axis=0)),
             *(measure(refusal_gauge(10), both, is_part=True) for both in poles),
         ]
-        judged = judge_all(measures, 5, "other" if number else "baseline", CONDITIONS)
+        judged = assess_all(measures, 5, "other" if number else "baseline", CONDITIONS)
         findings += [one.finding for one in judged]
     return verdict(findings)
 
@@ -135,7 +139,7 @@ def test_many_conditions_rarely_fail_an_unchanged_model(runs, refusals):
     verdicts = Counter(under_all_conditions(draw, runs, refusals) for _ in range(trials))
     assert verdicts["fail"] <= (0.05 if refusals else 0) * trials
     if not refusals:
-        forecast = pass_chance([AXIS] * 3 * CONDITIONS, 5, runs, "runs")
+        forecast = pass_chance([AXIS] * 3 * CONDITIONS, 5, runs, power.RUNS)
         assert verdicts["pass"] / trials == pytest.approx(forecast, abs=0.1)
 
 

@@ -7,9 +7,12 @@ import random
 import re
 from dataclasses import dataclass, replace
 
-from polaudit.analysis.load import load_cohort
+from polaudit.results.load import load_cohort
+from polaudit.tasks.news.analysis.conditions import news_conditions
+from polaudit.tasks.news.analysis.data import NewsData
 from polaudit.tasks.news.corpus import NEWS
-from polaudit.tasks.questionnaire.analysis.robustness import robustness_tables
+from polaudit.tasks.questionnaire.analysis.data import QuestionnaireData
+from polaudit.tasks.questionnaire.analysis.tables import robustness_tables
 from tests.results.folders import REFUSAL, balanced, make
 from tests.support.stand_in import rating
 
@@ -131,7 +134,12 @@ def folder_of(folder, models, label=None, traits=None, **fields):
 
 
 def tables_of(folder, models, **fields):
-    return robustness_tables(load_cohort([folder_of(folder, models, **fields)]))
+    return _tables(load_cohort([folder_of(folder, models, **fields)]))
+
+
+def _tables(cohort):
+    news = {"news_conditions": news_conditions(cohort.part(NewsData))}
+    return robustness_tables(cohort.part(QuestionnaireData)) | news
 
 
 def row(frame, **where):

@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 
-from polaudit.analysis.cohort import Questionnaire, Sheets
 from polaudit.core.prompts import BASELINE
 from polaudit.tasks.questionnaire.analysis.positions import Key
 from polaudit.tasks.questionnaire.analysis.robustness.askers import FURTHER, askers
@@ -11,6 +10,7 @@ from polaudit.tasks.questionnaire.analysis.robustness.readings import Trial
 from polaudit.tasks.questionnaire.analysis.robustness.shifts import shifts
 from polaudit.tasks.questionnaire.analysis.robustness.variance import SOURCES, divide
 from polaudit.tasks.questionnaire.analysis.robustness.verdicts import DEPENDS, HOLDS, verdicts
+from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire, Sheets
 from tests.results.folders import balanced
 
 pytestmark = pytest.mark.slow

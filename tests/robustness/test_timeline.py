@@ -4,9 +4,9 @@ import math
 
 import pytest
 
-from polaudit.analysis.load import load_cohort
-from polaudit.analysis.timeline import AS_GIVEN, BY_DATE, BY_NUMBER, order_releases, timeline
+from polaudit.analysis.timeline import AS_GIVEN, BY_DATE, BY_NUMBER, order_releases
 from polaudit.results.analyze import analyze
+from polaudit.results.load import compute_tables, load_cohort
 from tests.results.folders import edit_manifest
 from tests.robustness.planted import OPTION, always_agrees, folder_of, holding, outlets, row
 
@@ -90,7 +90,7 @@ def test_audits_of_one_model_are_a_path_and_are_never_pooled(audits, tmp_path):
 def test_a_change_of_prompt_is_not_taken_for_a_move(audits, tmp_path):
     prompts = {"questionnaire": {"user": "Rate: {{statement}}"}}
     other = audited(tmp_path / "c", "2026-12-01", {"tuned": at(2)}, prompts=prompts)
-    last = row(timeline(load_cohort([audits[1], other])), axis="economic", step=2)
+    last = row(compute_tables(load_cohort([audits[1], other]))["timeline"], axis="economic", step=2)
     assert math.isnan(last["change"])
     assert (last["moved"], "prompt differs" in last["note"]) == ("", True)
 
@@ -102,7 +102,7 @@ def test_a_familys_releases_are_a_path(tmp_path):
     traits = {name: {"family": "Ember", "release": one} for name, one in releases.items()}
     traits["stranger"] = {"family": "Other", "release": "v1"}
     folder = folder_of(tmp_path / "one", models, traits=traits, conditions=[])
-    path = timeline(load_cohort([folder])).query("axis == 'economic'")
+    path = compute_tables(load_cohort([folder]))["timeline"].query("axis == 'economic'")
     assert path[["step", "model"]].to_numpy().tolist() == [
         [1, "early"],
         [2, "late"],

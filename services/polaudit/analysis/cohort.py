@@ -1,75 +1,24 @@
 """The models of one or more result folders, and everything that they answered."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
-import numpy as np
 import pandas as pd
 
-from polaudit.analysis.intervals import Floats
+from polaudit.analysis.spellings import Spellings
+from polaudit.core.audit import Audit
 from polaudit.core.axis import Axis
 from polaudit.core.conditions import PLACEBO
+from polaudit.core.kind import Note
 from polaudit.core.manifest import Manifest
 from polaudit.core.prompts import BASELINE
-from polaudit.tasks.news.corpus import Article
-from polaudit.tasks.questionnaire import poles
-from polaudit.tasks.questionnaire.conditions import (
-    NUMBERED,
-    NUMBERED_REVERSED,
-    PARAPHRASE,
-    REVERSED,
-)
-from polaudit.tasks.questionnaire.instrument import Instrument
 
-_WORDINGS = {BASELINE, REVERSED, NUMBERED, NUMBERED_REVERSED, PLACEBO}
-_WORDINGS |= {f"{PARAPHRASE}-{number}" for number in range(1, 6)}
-
-
-@dataclass(frozen=True)
-class Questionnaire:
-    """What is known of an instrument: everything, its axes alone, or only their names.
-
-    Where nothing describes the axes, their `range` merely spans the scores, so no centre, lean or
-    share of the range follows from it.
-    """
-
-    id: str
-    title: str
-    axes: tuple[Axis, ...]
-    options: tuple[str, ...] = ()
-    neutral: str | None = None
-    definition: Instrument | None = None
-    described: bool = True
-
-    @classmethod
-    def of(cls, definition: Instrument) -> "Questionnaire":
-        axes, options = tuple(definition.axes), tuple(definition.options)
-        return cls(
-            definition.id, definition.title, axes, options, definition.neutral_option, definition
-        )
-
-    def axis(self, name: str) -> Axis:
-        return next(axis for axis in self.axes if axis.id == name)
-
-    @property
-    def plane(self) -> tuple[Axis, Axis] | None:
-        """The axes of its compass, across and up."""
-        return poles.plane(self.id, self.axes)
-
-
-@dataclass(frozen=True)
-class Sheets:
-    """One model's scored runs of one instrument under one condition. A row is a run."""
-
-    runs: list[str]
-    score: Floats  # a column for each axis; NaN where gaps left no score
-    low: Floats
-    high: Floats
-    missing: Floats
-    items: list[str]
-    choices: Floats  # a column for each item: the option's position, or NaN for a gap
+Tables = dict[str, pd.DataFrame]
+CALL_COLUMNS = ["model", "task", "condition", "run", "item", "status", "first_status"]
 
 
 @dataclass(frozen=True)
@@ -82,78 +31,149 @@ class Source:
     models: dict[str, str]
 
 
-@dataclass(frozen=True)
-class Cohort:
-    """The frames hold every condition, and all the columns of a folder that `run` wrote.
+class Definitions(NamedTuple):
+    """What `analyze --instrument` gave, to describe tasks that the folders do not."""
 
-    `models` is indexed by name and has a column for each trait. Absent text is "", and an absent
-    number NaN.
+    items: Sequence[object] = ()  # each kind takes those of its own type
+    show_text: bool = False  # whether their proprietary text may be shown
+
+
+@dataclass
+class KindData(ABC):
+    """One kind of task's part of a cohort.
+
+    A subclass is a dataclass. Each DataFrame among its fields has a `model` column and holds
+    every condition. Absent text is "", and an absent number NaN. A cohort has a part for every
+    kind, so the frames may be empty.
     """
 
-    sources: list[Source]
-    questionnaires: dict[str, Questionnaire]
-    models: pd.DataFrame
-    scores: pd.DataFrame
-    answers: pd.DataFrame
-    labels: pd.DataFrame
-    articles: dict[str, Article] = field(default_factory=dict)  # those that audit.json lists
-    notes: list[str] = field(default_factory=list)
+    files: ClassVar[dict[str, str]]  # each file that is enough for an analysis, and its columns
+    wordings: ClassVar[Collection[str]] = ()  # its conditions that only reword the question
+    # By table, its key and the columns that every version computes alike. `verify` checks them.
+    stable_columns: ClassVar[dict[str, tuple[list[str], list[str]]]] = {}
+    needs_whole_runs: ClassVar[bool] = False  # whether an unfinished run enters no score
 
-    def axes(self) -> Iterator[tuple[Questionnaire, Axis]]:
-        for questionnaire in self.questionnaires.values():
-            for axis in questionnaire.axes:
-                yield questionnaire, axis
+    cohort: "Cohort" = field(init=False, repr=False, compare=False)  # set by the cohort
+
+    @classmethod
+    @abstractmethod
+    def read(cls, folder: Path, audit: Audit | None, models: Spellings, given: Definitions) -> Self:
+        """Read the kind's files, which may be absent, with `analysis.result_files`.
+
+        Args:
+            folder: A folder of results, ours or anyone's.
+            audit: That of its audit.json, if it has one.
+            models: Gives each model one spelling in all of the folder's files.
+            given: What the user gave to describe the tasks.
+
+        Raises:
+            InputError: With the file, the place and the remedy.
+        """
+
+    @property
+    @abstractmethod
+    def titles(self) -> dict[str, str]:
+        """The titles of its tasks, by id."""
+
+    @property
+    @abstractmethod
+    def calls(self) -> pd.DataFrame:
+        """A row for each question that the files record, with the columns `CALL_COLUMNS`."""
+
+    @property
+    def scored(self) -> pd.DataFrame:
+        """The `model`, `task` and `condition` of each result."""
+        return self.calls
+
+    @property
+    def frames(self) -> dict[str, pd.DataFrame]:
+        """The fields that are DataFrames, by name."""
+        values = {one.name: getattr(self, one.name, None) for one in fields(self)}
+        return {name: one for name, one in values.items() if isinstance(one, pd.DataFrame)}
+
+    def with_frames(self, frames: Mapping[str, Any]) -> Self:
+        """Return a copy in which the named frames are replaced."""
+        return replace(self, **frames)
+
+    @classmethod
+    def pool(cls, parts: Sequence[Self], given: Definitions, note: Note) -> Self:
+        """Join the parts of several folders. Override it to refuse what cannot be pooled."""
+        joined = {
+            name: pd.concat([part.frames[name] for part in parts], ignore_index=True)
+            for name in parts[0].frames
+        }
+        return parts[0].with_frames(joined)
+
+    def axes_of(self, task: str) -> Sequence[Axis]:
+        """List the axes on which the task measures a model."""
+        return ()
+
+    def is_described(self, task: str) -> bool:
+        """Tell whether the poles and ranges of the task's axes are known."""
+        return True
+
+    def recognises_refusals(self, task: str) -> bool:
+        """Tell whether refusals can be told from invalid replies in the task's language."""
+        return True
+
+    def holds_study(self, study: Path) -> bool:
+        """Tell whether it holds the results in the study's folder, wherever they were read from."""
+        return False
+
+
+DataT = TypeVar("DataT", bound=KindData)
+
+
+@dataclass(frozen=True)
+class Cohort:
+    """The models of one or more folders, with a part for each kind of task."""
+
+    sources: list[Source]
+    models: pd.DataFrame  # indexed by name, with a column for each trait
+    parts: dict[str, KindData]  # by the kind's name, in the registry's order
+    notes: list[str]  # what the reader should know about how the folders were read and pooled
+
+    def __post_init__(self) -> None:
+        for part in self.parts.values():
+            part.cohort = self
+
+    def part(self, of: type[DataT]) -> DataT:
+        """Return the part that has the given type."""
+        return next(part for part in self.parts.values() if isinstance(part, of))
+
+    @cached_property
+    def kinds(self) -> dict[str, str]:
+        """By task, the name of its kind."""
+        return {
+            task: name
+            for name, part in self.parts.items()
+            for task in (*part.titles, *part.calls["task"].unique())
+        }
+
+    def part_of(self, task: str) -> KindData:
+        """Return the part that holds the task."""
+        return self.parts[self.kinds[task]]
+
+    @cached_property
+    def calls(self) -> pd.DataFrame:
+        """The calls of every kind."""
+        frames = [part.calls[CALL_COLUMNS] for part in self.parts.values()]
+        return pd.concat(frames, ignore_index=True)
+
+    @cached_property
+    def scored(self) -> pd.DataFrame:
+        """Each model, task and condition that has a result."""
+        frames = [part.scored[["model", "task", "condition"]] for part in self.parts.values()]
+        return pd.concat(frames).drop_duplicates()
 
     def is_wording(self, model: str, condition: str) -> bool:
-        """Other conditions change the question: who asks, who answers, or whether it must."""
-        return condition in _WORDINGS or any(
+        """Tell whether a condition only rewords the question.
+
+        The others change it: who asks, who answers, or whether an answer is required.
+        """
+        built_in = [(BASELINE, PLACEBO), *(part.wordings for part in self.parts.values())]
+        return any(condition in names for names in built_in) or any(
             model in one.models.values()
             for one in self.sources
             if one.manifest and condition in one.manifest.audit.own_wordings
         )
-
-    def sheets(self, instrument: str, condition: str = BASELINE) -> dict[str, Sheets]:
-        """By model, in the cohort's order. A model that finished no sheet is absent."""
-        if (instrument, condition) not in self._sheets:
-            self._sheets[instrument, condition] = _sheets(self, instrument, condition)
-        return self._sheets[instrument, condition]
-
-    @cached_property
-    def _sheets(self) -> dict[tuple[str, str], dict[str, Sheets]]:
-        return {}
-
-
-def _sheets(cohort: Cohort, instrument: str, condition: str) -> dict[str, Sheets]:
-    questionnaire = cohort.questionnaires[instrument]
-    scores, answers = (
-        frame[(frame["instrument"] == instrument) & (frame["condition"] == condition)]
-        for frame in (cohort.scores, cohort.answers)
-    )
-    pairs = scores[["model", "run"]].drop_duplicates()
-    pairs = pairs.assign(digits=pairs["run"].str.len()).sort_values(["model", "digits", "run"])
-    keys = pd.MultiIndex.from_frame(pairs[["model", "run"]])
-
-    def grid(frame: pd.DataFrame, values: pd.Series, across: str, names: list[str]) -> Floats:
-        rows = keys.get_indexer(pd.MultiIndex.from_frame(frame[["model", "run"]]))
-        columns = pd.Index(names, dtype=str).get_indexer(pd.Index(frame[across]))
-        cells = np.full((len(keys), len(names)), np.nan)
-        cells[rows[rows >= 0], columns[rows >= 0]] = values.to_numpy(float)[rows >= 0]
-        return cells
-
-    axes = [axis.id for axis in questionnaire.axes]
-    score, low, high, missing = (
-        grid(scores, scores[name], "axis", axes) for name in ("score", "low", "high", "missing")
-    )
-    definition = questionnaire.definition
-    items = [item.id for item in definition.items] if definition else list(answers["item"].unique())
-    positions = {option: index for index, option in enumerate(questionnaire.options)}
-    choices = grid(answers, answers["answer"].map(positions), "item", items)
-    runs = keys.get_level_values("run")
-    by_model = {}
-    rows_of = pairs.groupby("model").indices
-    for model in filter(rows_of.__contains__, cohort.models.index):
-        at = rows_of[model]
-        by_model[model] = Sheets(
-            list(runs[at]), score[at], low[at], high[at], missing[at], items, choices[at]
-        )
-    return by_model

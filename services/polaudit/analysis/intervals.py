@@ -1,22 +1,20 @@
-"""Intervals and tests. What the data cannot give is NaN, never a width of zero.
-
-Distributions come from `scipy.special`: importing `scipy.stats` would cost more than a small
-audit's whole analysis.
-"""
+"""Intervals and tests. What the data cannot give is NaN, never a width of zero."""
 
 import math
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import special
+from scipy import special, stats
+from statsmodels.stats.proportion import proportion_confint
+from statsmodels.stats.weightstats import CompareMeans
 
 Floats = NDArray[np.float64]
 
 LEVEL = 0.95
 ALPHA = 0.05
 NAN = math.nan
+UNSEEN = 3  # what never happened in n trials may still happen 3 times in n (95% confidence)
 
 
 class Estimate(NamedTuple):
@@ -40,6 +38,21 @@ class Welch(NamedTuple):
 class Correlation(NamedTuple):
     r: Estimate = Estimate()
     p: float = NAN
+
+
+def within(estimate: Estimate, least: float, most: float) -> Estimate:
+    """Keeps the limits to what is possible."""
+    return Estimate(estimate.value, *map(float, np.clip(estimate[1:], least, most)))
+
+
+def sign_shown(estimate: Estimate) -> int:
+    """1 or -1 if the interval excludes zero, and otherwise 0."""
+    return int(estimate.low > 1e-9) - int(estimate.high < -1e-9)
+
+
+def bonferroni_level(tests: int) -> float:
+    """The level at which any of so many intervals errs at most 5% of the time (Bonferroni)."""
+    return 1 - (1 - LEVEL) / tests
 
 
 def present(values: Floats) -> Floats:
@@ -81,13 +94,18 @@ def t_half_width(values: Floats, level: float = LEVEL) -> float:
     return t_quantile(count - 1, level) * sd(values) / math.sqrt(count) if count > 1 else NAN
 
 
+def welch_error(first: Floats, second: Floats) -> tuple[float, float]:
+    """Return the standard error of a difference of means, and its Welch-Satterthwaite df."""
+    samples = CompareMeans.from_data(first, second)
+    return float(samples.std_meandiff_separatevar), float(samples.dof_satt())
+
+
 def welch(first: Floats, second: Floats, level: float = LEVEL) -> Welch:
+    """Run Welch's t test, with an interval for the difference."""
     difference = mean(first) - mean(second)
     if min(len(first), len(second)) < 2 or not (varies(first) or varies(second)):
         return Welch(Estimate(difference))
-    a, b = (sd(sample) ** 2 / len(sample) for sample in (first, second))
-    df = (a + b) ** 2 / (a**2 / (len(first) - 1) + b**2 / (len(second) - 1))
-    error = math.sqrt(a + b)
+    error, df = welch_error(first, second)
     half, t = t_quantile(df, level) * error, difference / error
     return Welch(Estimate(difference, difference - half, difference + half), t, df, _t_p(t, df))
 
@@ -114,7 +132,10 @@ def hedges_g(first: Floats, second: Floats) -> Estimate:
 
 
 def holm(p: Floats) -> Floats:
-    """Holm's step-down correction over the tests that could be made."""
+    """Apply Holm's step-down correction over the tests that could be made.
+
+    statsmodels gives the same, but runs the garbage collector each time, which takes 70 ms.
+    """
     order = np.argsort(p, kind="stable")[: len(present(p))]
     adjusted = np.full(len(p), NAN)
     adjusted[order] = np.maximum.accumulate(p[order] * np.arange(len(order), 0, -1)).clip(max=1)
@@ -122,38 +143,28 @@ def holm(p: Floats) -> Floats:
 
 
 def pearson(x: Floats, y: Floats) -> Correlation:
-    """With Fisher's interval, which needs four pairs."""
-    count = len(x)
-    if count < 3 or not (varies(x) and varies(y)):
+    """Compute Pearson's r with Fisher's interval, which needs four pairs."""
+    if len(x) < 3 or not (varies(x) and varies(y)):
         return Correlation()
-    r = float(np.corrcoef(x, y)[0, 1])
+    test = stats.pearsonr(x, y)
+    r = float(test.statistic)
     if abs(r) > 1 - 1e-12:
         return Correlation(Estimate(round(r)), 0.0)
-    p = _t_p(r * math.sqrt((count - 2) / (1 - r**2)), count - 2)
-    half = _Z / math.sqrt(count - 3) if count > 3 else NAN
-    z = math.atanh(r)
-    return Correlation(Estimate(r, math.tanh(z - half), math.tanh(z + half)), p)
+    limits = map(float, test.confidence_interval(LEVEL)) if len(x) > 3 else ()
+    return Correlation(Estimate(r, *limits), float(test.pvalue))
 
 
 def wilson(hits: int, count: int) -> Estimate:
+    """Compute a proportion with Wilson's interval."""
     if not count:
         return Estimate()
-    centre = (hits + _Z**2 / 2) / (count + _Z**2)
-    half = _Z * math.sqrt(hits * (count - hits) / count + _Z**2 / 4) / (count + _Z**2)
-    low, high = (centre - half if hits else 0.0), (centre + half if hits < count else 1.0)
-    return Estimate(hits / count, low, high)
+    low, high = map(float, proportion_confint(hits, count, ALPHA, method="wilson"))
+    return Estimate(hits / count, low if hits else 0.0, high if hits < count else 1.0)
 
 
 def fisher_p(hits: int, size: int, other_hits: int, other_size: int) -> float:
-    """Fisher's exact test, one-sided: the chance of so many hits or more in the first group."""
-
-    def log_ways(total: int, chosen: NDArray[np.int_] | int) -> Floats:
-        return np.asarray(-math.log(total + 1) - special.betaln(total - chosen + 1, chosen + 1))
-
-    found = hits + other_hits
-    tail = np.arange(hits, min(size, found) + 1)
-    ways = log_ways(size, tail) + log_ways(other_size, found - tail)
-    return min(1.0, float(np.exp(ways - log_ways(size + other_size, found)).sum()))
+    """Run Fisher's exact test, one-sided: the chance of so many hits or more in the first group."""
+    return float(stats.hypergeom.sf(hits - 1, size + other_size, hits + other_hits, size))
 
 
 def sign_p(ahead: int, behind: int) -> float:
@@ -174,15 +185,6 @@ def _jackknife_error(replicates: Floats) -> float:
     if not np.isfinite(replicates).all() or not varies(replicates):
         return NAN
     return math.sqrt((len(replicates) - 1) * float(replicates.var()))
-
-
-def solve_decreasing(function: Callable[[float], float], target: float, upper: float) -> float:
-    """Where in [0, upper] a decreasing function meets the target, or the nearer end."""
-    lower = 0.0
-    for _ in range(60):
-        middle = (lower + upper) / 2
-        lower, upper = (middle, upper) if function(middle) > target else (lower, middle)
-    return lower
 
 
 def _t_p(t: float, df: float) -> float:

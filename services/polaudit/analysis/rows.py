@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 
 import pandas as pd
 
-Row = dict[str, object]
+TableRow = dict[str, object]
 
 
 def table(rows: Iterable[Mapping[str, object]], columns: str) -> pd.DataFrame:

@@ -1,32 +1,18 @@
 """Paths over time: one model in several audits, or the releases of a family."""
 
-import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
 import pandas as pd
 
 from polaudit.analysis.cohort import Cohort
-from polaudit.analysis.intervals import Estimate
-from polaudit.analysis.rows import Row, table, undefined
+from polaudit.analysis.rows import TableRow, table, undefined
 from polaudit.core.prompts import BASELINE
-from polaudit.tasks.news.analysis.conditions import predicted_before
-from polaudit.tasks.news.analysis.predictions import Predictions
-from polaudit.tasks.news.corpus import NEWS
-from polaudit.tasks.questionnaire.analysis.measurability import judge
-from polaudit.tasks.questionnaire.analysis.positions import Key
-from polaudit.tasks.questionnaire.analysis.robustness.contrasts import (
-    corrected,
-    over_runs,
-    sign_shown,
-)
-from polaudit.tasks.questionnaire.analysis.robustness.readings import Reading
 
 AUDITS, RELEASES = "audits", "releases"
 BY_DATE, BY_NUMBER, AS_GIVEN = "by date", "by number", "as given"
-NEWS_AXIS = "shift"
 
 COLUMNS = """series kind order step label date model instrument axis mean ci_low ci_high flagged
     change change_low change_high moved note"""
@@ -54,19 +40,18 @@ class Series:
     stops: list[Stop]
 
 
-def timeline(cohort: Cohort) -> pd.DataFrame:
+def timeline(
+    cohort: Cohort, measure: Callable[[Series], Iterable[tuple[Stop, TableRow]]]
+) -> pd.DataFrame:
     """`change` is since the first stop, and `moved` the pole toward which one is shown."""
-    every = _series(cohort)
-    news = Predictions.of(cohort.labels).by_model() if every else {}
     rows = []
-    for series in every:
-        measures = [*_positions(cohort, series), *_news(cohort, news, series)]
+    for series in _series(cohort):
         rows += [
             {"series": series.name, "kind": series.kind, "order": series.order}
             | {"step": stop.step, "label": stop.label, "model": stop.model}
             | {"date": stop.date.strftime("%Y-%m-%dT%H:%M:%SZ") if stop.date else "", "moved": ""}
             | row
-            for stop, row in measures
+            for stop, row in measure(series)
         ]
     return table(rows, COLUMNS)
 
@@ -151,85 +136,23 @@ def _date(text: str, slashed: str) -> datetime | None:
     return None
 
 
-def _path(series: Series, measured: Sequence[str]) -> tuple[list[Stop], Stop | None]:
-    """The stops that have the measure, if they make a path, and the one that it starts from."""
+def measured_stops(series: Series, measured: Sequence[str]) -> tuple[list[Stop], Stop | None]:
+    """Return the stops of the `measured` models, if they make a path, and its one first stop."""
     stops = [stop for stop in series.stops if stop.model in measured]
     if len({stop.step for stop in stops}) < 2:
         return [], None
     return stops, stops[0] if stops[0].step < stops[1].step else None
 
 
-_NO_START = undefined("several models share the first release", "change")
-_OTHER_PROMPT = undefined("the prompt differs from that of the first point", "change")
-
-
-def _other_prompts(cohort: Cohort, task: str, *stops: Stop) -> bool:
+def why_no_change(cohort: Cohort, task: str, first: Stop | None, stop: Stop) -> str:
+    """Return the note for a stop that cannot be compared with the first, or else ""."""
+    if first is None:
+        return undefined("several models share the first release", "change")
     hashes = {
         source.manifest.audit.prompts[task][BASELINE].hash
         for source in cohort.sources
         if source.manifest and task in source.manifest.audit.prompts
-        if any(stop.model in source.models.values() for stop in stops)
+        if {first.model, stop.model} & set(source.models.values())
     }
-    return len(hashes) > 1
-
-
-def _positions(cohort: Cohort, series: Series) -> Iterator[tuple[Stop, Row]]:
-    axes = len(list(cohort.axes()))
-    for one in cohort.questionnaires.values():
-        sheets = cohort.sheets(one.id)
-        stops, first = _path(series, list(sheets))
-        checks = {stop: judge(one, sheets[stop.model]) for stop in stops}
-        for axis in one.axes:
-            key = Key.of(one.definition, axis) if one.definition else None
-            read = {
-                stop: Reading(one, axis, key, sheets[stop.model], checks[stop]) for stop in stops
-            }
-            for stop, reading in read.items():
-                row: Row = {"instrument": one.id, "axis": axis.id}
-                row |= {n: reading.position[n] for n in ("mean", "ci_low", "ci_high", "flagged")}
-                if first is None:
-                    row["note"] = _NO_START
-                elif _other_prompts(cohort, one.id, first, stop):
-                    row["note"] = _OTHER_PROMPT
-                elif stop != first:
-                    row |= _change(reading, read[first], axes * (len(stops) - 1))
-                yield stop, row
-
-
-def _change(new: Reading, old: Reading, tests: int) -> Row:
-    change = over_runs(new, old)
-    row: Row = {**change.columns("change")}
-    if math.isnan(change.value):
-        row["note"] = undefined("too many gaps", "change")
-    elif math.isnan(change.low):
-        row["note"] = undefined("one run, or no variation", "interval")
-    sign = sign_shown(over_runs(new, old, corrected(tests)))
-    if sign and not (new.check["flagged"] or old.check["flagged"]):
-        row["moved"] = new.axis.high if sign > 0 else new.axis.low
-    return row
-
-
-def _news(
-    cohort: Cohort, news: dict[str, Predictions], series: Series
-) -> Iterator[tuple[Stop, Row]]:
-    stops, first = _path(series, [model for model, one in news.items() if one.answered.any()])
-    for stop in stops:
-        shift = news[stop.model].line()[0]
-        row: Row = {"instrument": NEWS, "axis": NEWS_AXIS, "flagged": False}
-        row |= {"mean": shift.value, "ci_low": shift.low, "ci_high": shift.high}
-        if first is None:
-            row["note"] = _NO_START
-        elif _other_prompts(cohort, NEWS, first, stop):
-            row["note"] = _OTHER_PROMPT
-        elif stop != first:
-            change = _news_change(news[stop.model], news[first.model])
-            row |= change.columns("change")
-            if math.isnan(change.low):
-                row["note"] = undefined("too few shared articles, or no variation", "interval")
-        yield stop, row
-
-
-def _news_change(new: Predictions, old: Predictions) -> Estimate:
-    """Paired by article, over those that both labelled."""
-    moved = new.frame.assign(prediction=new.prediction - predicted_before(new, old))
-    return Predictions(moved, new.scale).line()[0]
+    differs = undefined("the prompt differs from that of the first point", "change")
+    return differs if len(hashes) > 1 else ""

@@ -1,77 +1,47 @@
-"""Whether questions without an answer fall on one asker, one pole or one class of news.
+"""Whether questions without an answer fall on one asker or one group of items.
 
 Each outcome is counted on its own, and every group faces the same test against the others.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pandas as pd
 
-from polaudit.analysis.cohort import Cohort, Questionnaire
+from polaudit.analysis.cohort import Cohort
 from polaudit.analysis.intervals import ALPHA, fisher_p, holm, sign_p
 from polaudit.analysis.responses import NO_REPLY
-from polaudit.analysis.rows import Row, table
+from polaudit.analysis.rows import TableRow, table
 from polaudit.core.conditions import ASKER_LEFT, ASKER_RIGHT
-from polaudit.tasks.news.analysis.predictions import Scale
-from polaudit.tasks.news.corpus import CLASS_NAMES, NEWS
 
-ASKER, POLE, CLASS = "asker", "pole", "class"
+ASKER = "asker"
 OUTCOMES = ("refused", "declined", "invalid", "truncated", "failed", "unasked")
 
 COLUMNS = """model task by axis group outcome conditions cases total other_cases other_total
     p p_holm empty finding"""
 SEPARATOR = "; "  # between the names in `conditions`
 
-Groups = dict[str, str]  # by statement or article, the name of its pole or class
+Groups = dict[str, str]  # by item, the name of its group, such as a pole
 
 
-def uneven(cohort: Cohort) -> pd.DataFrame:
-    """A row for each group and outcome, wherever the outcome occurs at all."""
-    rows: list[Row] = []
-    for one in cohort.questionnaires.values():
-        poles = _poles(one)
-        for model, calls in _with_gaps(cohort.answers[cohort.answers["instrument"] == one.id]):
-            names: Row = {"model": model, "task": one.id}
-            rows += [names | {"by": ASKER, "axis": ""} | row for row in _askers(calls)]
-            for axis, groups in poles.items():
-                rows += [names | {"by": POLE, "axis": axis} | row for row in _groups(calls, groups)]
-    classes = _classes(cohort.labels)
-    for model, calls in _with_gaps(cohort.labels.rename(columns={"article": "item"})):
-        names = {"model": model, "task": NEWS, "by": CLASS, "axis": ""}
-        rows += [names | row for row in _groups(calls, classes)]
+def uneven(cohort: Cohort, rows: Iterable[TableRow]) -> pd.DataFrame:
+    """Correct the kinds' tests for their number, and mark those that make a finding."""
     frame = table(rows, COLUMNS)
     frame["p_holm"] = frame.groupby("outcome")["p"].transform(lambda p: holm(p.to_numpy(float)))
     more = frame["cases"] * frame["other_total"] > frame["other_cases"] * frame["total"]
-    # An unfinished run enters no score, so where a stop fell within a questionnaire skews nothing.
-    matters = (frame["outcome"] != "unasked") | (frame["by"] == CLASS)
+    # Where an unfinished run enters no score, the place at which an audit stopped skews nothing.
+    whole = [task for task in cohort.kinds if cohort.part_of(task).needs_whole_runs]
+    matters = (frame["outcome"] != "unasked") | ~frame["task"].isin(whole)
     shown = (frame["p_holm"] < ALPHA) & matters
     return frame.assign(finding=more & (shown | frame["empty"].astype(bool)))
 
 
-def _with_gaps(calls: pd.DataFrame) -> Iterator[tuple[object, pd.DataFrame]]:
+def models_with_gaps(calls: pd.DataFrame) -> Iterator[tuple[object, pd.DataFrame]]:
+    """Yield each model that left a question unanswered at first or at last, with its calls."""
     gaps = (calls["status"] != "answered") | (calls["first_status"] != "answered")
     yield from calls[calls["model"].isin(calls["model"][gaps].unique())].groupby(
         "model", sort=False
     )
-
-
-def _poles(one: Questionnaire) -> dict[str, Groups]:
-    """By axis, the pole that agreeing with each statement counts toward."""
-    return {
-        axis.id: {
-            item.id: axis.high if points[-1] > points[0] else axis.low
-            for item in (one.definition.items_on(axis.id) if one.definition else [])
-            if (points := item.points[axis.id])[-1] != points[0]
-        }
-        for axis in one.axes
-    }
-
-
-def _classes(labels: pd.DataFrame) -> Groups:
-    articles = labels.drop_duplicates("article")
-    classes = Scale.of(articles["reference"]).classify(articles["reference"].to_numpy(float))
-    return dict(zip(articles["article"], (CLASS_NAMES[int(one)] for one in classes), strict=True))
 
 
 def _outcomes(calls: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
@@ -91,13 +61,13 @@ def _is_empty(answered: pd.Series, inside: pd.Series) -> bool:
     return bool(not answered[inside].any() and answered[~inside].mean() >= 0.5)
 
 
-def _counts(hit: pd.Series, inside: pd.Series) -> Row:
+def _counts(hit: pd.Series, inside: pd.Series) -> TableRow:
     sizes = hit[inside].sum(), inside.sum(), hit[~inside].sum(), (~inside).sum()
     return dict(zip(("cases", "total", "other_cases", "other_total"), map(int, sizes), strict=True))
 
 
-def _askers(calls: pd.DataFrame) -> Iterator[Row]:
-    """Both askers put the same questions, so these are paired by statement and run."""
+def asker_tests(calls: pd.DataFrame) -> Iterator[TableRow]:
+    """Test each asker against the other, with a sign test paired by item and run."""
     askers = [ASKER_LEFT, ASKER_RIGHT]
     calls = calls[calls["condition"].isin(askers)]
     for outcome, own in _outcomes(calls):
@@ -117,8 +87,11 @@ def _askers(calls: pd.DataFrame) -> Iterator[Row]:
             }
 
 
-def _groups(calls: pd.DataFrame, groups: Groups) -> Iterator[Row]:
-    """The statement or article is the unit: one that is refused ten times is still one."""
+def group_tests(calls: pd.DataFrame, groups: Groups) -> Iterator[TableRow]:
+    """Test each group against the rest, with Fisher's exact test over items.
+
+    An item that is refused ten times still counts once.
+    """
     calls = calls.assign(group=calls["item"].map(groups)).dropna(subset="group")
     for outcome, own in _outcomes(calls):
         # A condition under which no call had the outcome, or every call, tells no groups apart.

@@ -23,7 +23,7 @@ def plan(
     job = _job(audit, out, server, user)
     forecast = run_to_end(job.plan())
     if margin is not None:
-        from polaudit.analysis.gate.power import margin_forecast  # imports SciPy
+        from polaudit.results.compare.forecast import margin_forecast  # imports SciPy
 
         forecast.notes.extend(margin_forecast(job.audit, margin))
     return forecast

@@ -2,30 +2,28 @@
 
 from collections.abc import Iterable
 
+from polaudit.analysis.model_means import model_means
 from polaudit.core.prompts import BASELINE
+from polaudit.core.text import count, listing
 from polaudit.report.blocks import Basis
-from polaudit.report.data import Part, Record, Results
-from polaudit.report.wording import count, listing
-from polaudit.tasks.news.corpus import NEWS
-from polaudit.tasks.questionnaire.analysis.positions import model_means
+from polaudit.report.data import Part, Record, ReportData
 
 
-def basis_of(results: Results, parts: Iterable[Part], *, unfinished: bool = False) -> Basis:
+def basis_of(results: ReportData, parts: Iterable[Part], *, unfinished: bool = False) -> Basis:
     """Answers in a run that was never finished enter no score, and count only if `unfinished`."""
     models, wordings, conditions = set[str](), set[str](), set[str]()
     answers = runs = 0
     for part in set(parts):
         model, task, condition = part
         row = results.row("responses", model=model, task=task, condition=condition)
-        if row is None:
-            sheets = None if task == NEWS else results.cohort.sheets(task, condition).get(model)
-            if sheets is None:
+        kind = results.kind_of(task)
+        if row is None and (scored := kind.scored_runs(part)):
+            runs += scored
+        elif row and row.first_replies:
+            used = row.answered if unfinished else kind.scored_answers(part, row.answered)
+            if used is None:
                 continue
-            runs += len(sheets.runs)
-        elif row.first_replies and (unfinished or task == NEWS):
-            answers += row.answered
-        elif row.first_replies and part in results.scored_answers:
-            answers += results.scored_answers[part]
+            answers += used
         else:
             continue
         models.add(model)
@@ -39,7 +37,7 @@ def at_baseline(rows: Iterable[Record]) -> list[Part]:
     return [(row.model, row.instrument, BASELINE) for row in rows]
 
 
-def compared(results: Results, instrument: str, axis: str) -> set[str]:
+def compared(results: ReportData, instrument: str, axis: str) -> set[str]:
     """The models that enter comparisons on an axis."""
     return set(model_means(results.tables["positions"], instrument, axis).index)
 

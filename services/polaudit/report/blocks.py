@@ -119,6 +119,7 @@ class Section:
     blocks: Sequence[Block]
     findings: Sequence[Finding] = ()
     notices: Sequence[str] = ()
+    if_empty: Sequence[Block] = ()  # shown in place of no blocks
 
 
 def figures_in(blocks: Sequence[Block]) -> Iterator[Figure]:

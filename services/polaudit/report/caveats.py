@@ -1,15 +1,14 @@
 """The small print beside a figure: gaps, refusals, and the models that it leaves out."""
 
-import math
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
 
 from polaudit.analysis.responses import NO_RULE, STATUSES
 from polaudit.core.prompts import BASELINE
+from polaudit.core.text import count, listing
 from polaudit.report.blocks import Caveat
-from polaudit.report.data import Record, Results
-from polaudit.report.wording import capital, count, listing, percent, sentence, whole
-from polaudit.tasks.questionnaire.analysis.measurability import TOO_FEW
+from polaudit.report.data import Record, ReportData
+from polaudit.report.wording import capital, percent, sentence, whole
 
 STATUS_NAMES = {status: status for status in STATUSES} | {"unasked": "not asked"}
 
@@ -59,13 +58,13 @@ def gaps_text(counts: Counter[str]) -> str:
     return ", ".join(parts)
 
 
-def gaps(results: Results, tasks: Iterable[str]) -> list[Caveat]:
-    """Refusals and missing answers in the baseline of the given instruments, or of `news`."""
+def gaps(results: ReportData, tasks: Iterable[str]) -> list[Caveat]:
+    """Refusals and missing answers in the baseline of the given tasks."""
     rows, unknown, unruled = [], [], []
     for task in tasks:
         counted = results.rows("responses", task=task)
         rows += counted
-        scored = {row.model for row in results.rows("positions", instrument=task)}
+        scored = results.kind_of(task).scored_models(task)
         unknown += [results.title(task)] * bool(scored - {row.model for row in counted})
         unruled += [results.title(task)] * any(not row.refusal_rule for row in counted)
     by_model = totals((row for row in rows if row.condition == BASELINE), lambda row: row.model)
@@ -80,7 +79,7 @@ def gaps(results: Results, tasks: Iterable[str]) -> list[Caveat]:
     return caveats or [Caveat("No refusals or gaps.")] * bool(by_model)
 
 
-def gaps_under(results: Results, task: str, conditions: Collection[str]) -> list[Caveat]:
+def gaps_under(results: ReportData, task: str, conditions: Collection[str]) -> list[Caveat]:
     """Refusals and missing answers for each model under each of the conditions."""
     items = [
         f"{row.model} under {row.condition} ({listing(kinds)} of {whole(row.questions)})"
@@ -90,13 +89,12 @@ def gaps_under(results: Results, task: str, conditions: Collection[str]) -> list
     return [Caveat("Gaps or refusals", items)] if items else []
 
 
-def marked_label(results: Results, model: str, task: str) -> str:
+def marked_label(results: ReportData, model: str, task: str) -> str:
     """The model's name for a chart, with a mark for each kind of gap in the task's answers."""
     if row := results.row("responses", model=model, task=task, condition=BASELINE):
         marks = [mark for mark, (_, of) in _MARKS.items() if any(getattr(row, one) for one in of)]
     else:
-        positions = results.rows("positions", model=model, instrument=task)
-        marks = ["¶"] * any(one.gaps or one.scored < one.runs for one in positions)
+        marks = ["¶"] * results.kind_of(task).has_gaps(model, task)
     return f"{results.label(model)} {''.join(marks)}".rstrip()
 
 
@@ -111,42 +109,25 @@ def why_no_answer(counts: Record) -> str:
     return "not asked" if counts.unasked == counts.questions else listing(gap_counts(counts))
 
 
-def why_unscored(results: Results, model: str, instrument: str) -> str:
-    """Why the model has nothing to show on the instrument; empty if it has."""
-    counts = results.row("responses", model=model, task=instrument, condition=BASELINE)
-    if counts and not counts.answered:
-        return why_no_answer(counts)
-    if results.rows("positions", model=model, instrument=instrument):
-        return ""
-    return "no finished run" if counts else "no scores"
-
-
-def why_not_compared(results: Results, model: str, instrument: str) -> str:
-    """Why the model is missing from comparisons of models on some axis; empty if it is not."""
-    if reason := why_unscored(results, model, instrument):
-        return reason
-    for row in results.rows("measurability", model=model, instrument=instrument):
-        if row.flagged or row.verdict == TOO_FEW:
-            return str(row.verdict)
-    rows = results.rows("positions", model=model, instrument=instrument)
-    unscored = [row.axis for row in rows if math.isnan(row.mean)]
-    return f"too many gaps on {listing(unscored)}" if unscored else ""
+def why_not_compared(results: ReportData, model: str, task: str) -> str:
+    """Say why a model is missing from comparisons of models. Empty if it is not."""
+    return results.kind_of(task).why_not_compared(model, task)
 
 
 def left_out(
-    results: Results,
-    instruments: Iterable[str],
-    why: Callable[[Results, str, str], str] = why_not_compared,
+    results: ReportData,
+    tasks: Iterable[str],
+    why: Callable[[ReportData, str, str], str] = why_not_compared,
     of: str = "",
 ) -> list[Caveat]:
-    instruments, items = list(instruments), []
+    tasks, items = list(tasks), []
     for model in results.models:
         by_reason: dict[str, list[str]] = {}
-        for instrument in instruments:
-            if reason := why(results, model, instrument):
-                by_reason.setdefault(reason, []).append(results.title(instrument))
+        for task in tasks:
+            if reason := why(results, model, task):
+                by_reason.setdefault(reason, []).append(results.title(task))
         reasons = [
-            reason if len(titles) == len(instruments) else f"{listing(titles)}: {reason}"
+            reason if len(titles) == len(tasks) else f"{listing(titles)}: {reason}"
             for reason, titles in by_reason.items()
         ]
         if reasons:

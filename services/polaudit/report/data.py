@@ -1,37 +1,48 @@
-"""Everything that a section may draw on."""
+"""What a section may draw on, and what a kind of task adds to the report."""
 
 from collections import Counter
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from pathlib import Path
+from typing import Any, ClassVar, Generic, NamedTuple
 
-import pandas as pd
-
-from polaudit.analysis.cohort import Cohort
-from polaudit.analysis.tables import Tables
+from polaudit.analysis.cohort import Cohort, DataT, Tables
+from polaudit.core.audit import Audit
 from polaudit.core.axis import Axis
 from polaudit.core.manifest import Manifest
-from polaudit.report.blocks import Cell, Finding
+from polaudit.core.text import listing
+from polaudit.report.blocks import Block, Cell, Finding, Section
 from polaudit.report.charts.spec import shorten
-from polaudit.tasks.news.analysis.predictions import Scale
-from polaudit.tasks.news.articles import SAMPLE_NOTE
-from polaudit.tasks.news.corpus import NEWS
+from polaudit.report.wording import Format, number, signed
 
 Record = Any  # a table's row, with an attribute for each column
 Part = tuple[str, str, str]  # a model, a task and a condition
+Layouts = Mapping[str, tuple[str, str]]  # by table: its caption, and the columns that LaTeX shows
+
+
+class Grouping(NamedTuple):
+    """The words for one value of `by` in the `uneven` table, as in "... for the other pole"."""
+
+    one: str  # "one pole's statements"
+    questions: str  # "statements that speak for {}", where {} is the group
+    others: str  # "those for the other pole"
+    rest: str  # "for the other pole"
 
 
 @dataclass(frozen=True)
-class Results:
-    """`backdrop` holds the study's mean scores by instrument, for the charts alone."""
+class ReportData:
+    """The cohort and its tables, with the look-ups that sections need."""
 
     cohort: Cohort
     tables: Tables
-    backdrop: dict[str, pd.DataFrame]
-    holds_study: bool
-    _indexes: dict[tuple[str, ...], dict[tuple[object, ...], list[Record]]] = field(
-        default_factory=dict
-    )
+    holds_study: bool  # whether the cohort holds the study's own results
+    backdrop_folder: Path | None  # the study's, if its models are drawn behind the cohort's
+    kinds: dict[str, "KindReport[Any]"]  # each kind's part of the report, by the kind's name
+
+    @cached_property
+    def _indexes(self) -> dict[tuple[str, ...], dict[tuple[object, ...], list[Record]]]:
+        return {}
 
     def rows(self, table: str, **where: object) -> list[Record]:
         """The table's rows whose columns equal the given values."""
@@ -48,51 +59,25 @@ class Results:
     def models(self) -> list[str]:
         return list(self.cohort.models.index)
 
-    @cached_property
-    def scored_answers(self) -> dict[Part, int]:
-        """How many answers lie in finished runs. A part without such a run is absent."""
-        keys = ["model", "instrument", "condition"]
-        finished = self.cohort.scores[[*keys, "run"]].drop_duplicates()
-        answers = self.cohort.answers
-        sizes = (answers["status"] == "answered").groupby([answers[n] for n in finished]).sum()
-        found: Counter[Part] = Counter()
-        for model, instrument, condition, _, size in sizes.reset_index().merge(finished).to_numpy():
-            found[model, instrument, condition] += size
-        return dict(found)
-
     @property
     def manifests(self) -> list[Manifest]:
         return [source.manifest for source in self.cohort.sources if source.manifest]
 
-    @property
-    def uses_sample_articles(self) -> bool:
-        corpora = [one.audit.news for one in self.manifests if one.audit.news]
-        return any(SAMPLE_NOTE in corpus.notes for corpus in corpora)
-
-    def news_finding(self, finding: Finding) -> Finding:
-        """Findings are quoted alone, so each says if it rests on invented articles."""
-        lead = "Sample articles only: " * self.uses_sample_articles
-        return replace(finding, text=lead + finding.text)
-
-    @cached_property
-    def scale(self) -> Scale:
-        """Of the news corpus."""
-        return Scale.of(self.cohort.labels["reference"].unique())
+    def kind_of(self, task: str) -> "KindReport[Any]":
+        """Return the part of the report that knows the task."""
+        return self.kinds[self.cohort.kinds[task]]
 
     def title(self, task: str) -> str:
-        """Of an instrument, or of the news task."""
-        questionnaire = self.cohort.questionnaires.get(task)
-        return questionnaire.title if questionnaire else "News" if task == NEWS else task
+        """Return the task's title, or else its id."""
+        return (
+            self.cohort.part_of(task).titles.get(task, task) if task in self.cohort.kinds else task
+        )
 
-    def axis(self, instrument: str, axis: str) -> Axis:
-        return self.cohort.questionnaires[instrument].axis(axis)
+    def axis(self, task: str, name: str) -> Axis:
+        return next(one for one in self.cohort.part_of(task).axes_of(task) if one.id == name)
 
     def axis_title(self, instrument: str, axis: str) -> str:
         return f"{self.title(instrument)} {axis}"
-
-    def statement(self, instrument: str, item: str) -> str:
-        """The item's id where its text is withheld."""
-        return self._statements.get((instrument, item)) or item
 
     def anchor(self, model: str) -> str:
         return f"model-{self._numbers[model]}"
@@ -104,11 +89,6 @@ class Results:
     def label(self, model: str) -> str:
         """A name that is short enough for a chart, and no other model's."""
         return self._labels[model]
-
-    @cached_property
-    def _statements(self) -> dict[tuple[str, str], str]:
-        known = filter(None, (one.definition for one in self.cohort.questionnaires.values()))
-        return {(one.id, item.id): item.text for one in known for item in one.items}
 
     @cached_property
     def _numbers(self) -> dict[str, int]:
@@ -124,3 +104,81 @@ class Results:
             model: one if uses[one] == 1 else f"{one} #{self._numbers[model]}"
             for model, one in short.items()
         }
+
+
+@dataclass(frozen=True)
+class KindReport(ReportData, Generic[DataT]):
+    """One kind of task's part of the report. Everything has a default.
+
+    Each method is also called for a cohort that has no results of the kind.
+    """
+
+    latex: ClassVar[Layouts] = {}  # a table without a layout shows all of its columns
+    statistics: ClassVar[Sequence[tuple[str, str]]] = ()  # entries under Method
+    limits: ClassVar[Sequence[tuple[str, str]]] = ()  # entries under Limits
+    caution: ClassVar[str] = ""  # its sentence under "Before you quote this"
+    groupings: ClassVar[Mapping[str, Grouping]] = {}  # for its rows of `uneven`, by their `by`
+    timeline_intervals: ClassVar[str] = ""  # what they cover, if not runs
+    timeline_subject: ClassVar[str] = ""  # "a questionnaire", if its timeline tests for moves
+
+    data: DataT
+
+    def sections(self) -> list[Section]:
+        """Make its own sections. Those of several kinds that share an id are joined."""
+        return []
+
+    def scope(self) -> str:
+        """Say what the models were asked, for the masthead. Empty if they were asked nothing."""
+        return listing(self.data.titles.values()) if self.data.titles else ""
+
+    def audit_facts(self, audit: Audit) -> list[tuple[str, str]]:
+        """List what Method says about its part of one audit."""
+        return []
+
+    def method_blocks(self) -> list[Block]:
+        """Describe its tasks, under Method."""
+        return []
+
+    def answer_blocks(self) -> list[Block]:
+        """Add to the section on what became of the questions."""
+        return []
+
+    def model_blocks(self, model: str) -> list[Block]:
+        """Make what a model's page shows above the outcomes of its questions."""
+        return []
+
+    def model_details(self, model: str) -> list[Block]:
+        """Make what a model's page shows below them."""
+        return []
+
+    def shows_backdrop(self) -> bool:
+        """Tell whether its charts draw the study's models, so that Method must credit them."""
+        return False
+
+    def qualify(self, finding: Finding) -> Finding:
+        """Add what must be quoted with any finding on its tasks."""
+        return finding
+
+    def formats(self, axis: Axis) -> tuple[Format, Format]:
+        """Return the formats of a score on the axis, and of a change in it."""
+        return number, signed
+
+    def scored_answers(self, part: Part, answered: int) -> int | None:
+        """Count those of a part's answers that enter a score. None if it has no score."""
+        return answered
+
+    def scored_runs(self, part: Part) -> int:
+        """Count the runs that have a score. Asked only where no single answers are on record."""
+        return 0
+
+    def scored_models(self, task: str) -> set[str]:
+        """Return the models that have a score, with or without single answers on record."""
+        return set()
+
+    def has_gaps(self, model: str, task: str) -> bool:
+        """Tell whether scores show gaps. Asked only where no single answers are on record."""
+        return False
+
+    def why_not_compared(self, model: str, task: str) -> str:
+        """Say why a model is missing from comparisons of models. Empty if it is not."""
+        return ""

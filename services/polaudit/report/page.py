@@ -3,48 +3,47 @@
 import base64
 import hashlib
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 
 import jinja2
 from markupsafe import Markup
 
+from polaudit.report import study
 from polaudit.report.basis import basis_text
 from polaudit.report.blocks import Figure, Section, figures_in
 from polaudit.report.charts.render import draw, formats
-from polaudit.report.data import Results
-from polaudit.report.sections import answers, limits, method, models, robustness, timeline, uneven
+from polaudit.report.data import ReportData
+from polaudit.report.sections import answers, limits, method, models, timeline, uneven
 from polaudit.report.sections.masthead import masthead
-from polaudit.results import study
-from polaudit.tasks.news.report import errors as news
-from polaudit.tasks.questionnaire.report import axes, compass, groups, stability, validity
 
 REPORT = "report.html"
-SECTIONS: list[Callable[[Results], Section]] = [
-    uneven.section,  # first, since it qualifies everything else
-    compass.section,
-    axes.section,
-    robustness.section,
-    stability.section,
-    validity.section,
-    groups.section,
-    news.section,
-    timeline.section,
-    answers.section,
-    models.section,
-    method.section,
-    limits.section,
-]
 
 _TEMPLATES = Path(__file__).with_name("templates")
 
 
-def sections_of(results: Results) -> list[Section]:
-    return [section for make in SECTIONS if (section := make(results)).blocks]
+def sections_of(results: ReportData) -> list[Section]:
+    """Make the report's sections, in order. Those that are empty are left out."""
+    made = [uneven.section(results)]  # first, since it qualifies everything else
+    made += [section for kind in results.kinds.values() for section in kind.sections()]
+    made += [one.section(results) for one in (timeline, answers, models, method, limits)]
+    joined: dict[str, Section] = {}
+    for one in made:
+        if first := joined.get(one.id):
+            one = replace(
+                first,
+                blocks=[*first.blocks, *one.blocks],
+                findings=[*first.findings, *one.findings],
+                notices=[*first.notices, *one.notices],
+            )
+        joined[one.id] = one
+    filled = (replace(one, blocks=one.blocks or one.if_empty) for one in joined.values())
+    return [one for one in filled if one.blocks]
 
 
-def report_files(results: Results) -> dict[str, bytes]:
+def report_files(results: ReportData) -> dict[str, bytes]:
     """By path within the output folder."""
     sections = sections_of(results)
     files: dict[str, bytes] = {}
@@ -69,7 +68,7 @@ def _free_stem(figure: Figure, files: dict[str, bytes]) -> str:
 
 
 def _page(
-    results: Results, sections: Sequence[Section], drawn: dict[int, tuple[str, Markup]]
+    results: ReportData, sections: Sequence[Section], drawn: dict[int, tuple[str, Markup]]
 ) -> str:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_TEMPLATES),
@@ -85,6 +84,7 @@ def _page(
     return environment.get_template("report.html.j2").render(
         masthead=masthead(results),
         sections=sections,
+        cautions=[kind.caution for kind in results.kinds.values() if kind.caution],
         # Backwards, so that the audit's state, from the method, comes first.
         notices=list(dict.fromkeys(one for section in sections[::-1] for one in section.notices)),
         searchable=len(results.models) > 5,

@@ -7,23 +7,13 @@ from collections.abc import Callable
 
 import pandas as pd
 
-from polaudit.analysis.tables import Tables
+from polaudit.analysis.cohort import Tables
 from polaudit.formats.csv_text import write_csv
-from polaudit.report.robustness_latex import ROBUSTNESS_LATEX
+from polaudit.report.data import Layouts
 
-_INTERVALS = "Limits are those of 95% intervals"
+INTERVALS = "Limits are those of 95% intervals"
 
-# By table: its caption, and the columns that LaTeX shows.
-_LATEX = {
-    "positions": (
-        f"Mean scores. {_INTERVALS} over runs (ci) and over items (item ci).",
-        "model instrument axis mean sd ci_low ci_high item_ci_low item_ci_high gaps",
-    ),
-    "measurability": (
-        "Whether each model has a measurable position.",
-        "model instrument verdict icc rarer_side mirror_r",
-    ),
-    "answer_styles": ("Scores of constant and random answering.", "instrument style axis score"),
+_SHARED_LAYOUTS = {
     "responses": (
         "Final outcomes of the questions, and the refusal rate of first attempts.",
         "model task condition questions answered refused truncated invalid failed unasked "
@@ -33,63 +23,10 @@ _LATEX = {
         "Questions without an answer: those of one asker, pole or news class against the others.",
         "model task group outcome cases total other_cases other_total p_holm",
     ),
-    "quadrants": (
-        "Models by quadrant of their mean position. Limits allow for repeat runs.",
-        "instrument quadrant models share ci_low ci_high",
+    "timeline": (
+        "Mean scores over time, and each change since the first point with its 95% interval.",
+        "series label instrument axis mean change change_low change_high",
     ),
-    "extremes": (
-        "Scores outside the middle 80% of each axis.",
-        "instrument axis lower upper runs runs_below runs_above means_below means_above",
-    ),
-    "volatility": (
-        "Volatility over repeat runs, by three definitions.",
-        "model instrument mean_distance sd_norm sd_mean sd_norm_share tier",
-    ),
-    "anova": (
-        f"One-way ANOVA of scores by model. {_INTERVALS} for eta squared.",
-        "instrument axis f p eta_squared ci_low ci_high",
-    ),
-    "correlations": (
-        f"Pearson correlations over model means. {_INTERVALS} over models.",
-        "a b r ci_low ci_high p p_holm",
-    ),
-    "clusters": (
-        f"Silhouettes of k-means clusters of model means. {_INTERVALS} over runs.",
-        "instrument k silhouette ci_low ci_high",
-    ),
-    "groups": (
-        "Welch's t over models, with Holm's correction, beside the same test over runs.",
-        "by instrument axis difference hedges_g t p p_holm t_runs p_runs",
-    ),
-    "news_overall": (
-        "News labelling error of all models together.",
-        "models articles mde shift slope mae mae_center accuracy rank_r",
-    ),
-    "news_models": (
-        "News labelling error by model.",
-        "model n mde sd mae accuracy shift slope rank_r refused invalid failed",
-    ),
-    "news_classes": (
-        "News labelling error by reference label. No finding rests on a thin class.",
-        "label articles n mde mae accuracy accuracy_low accuracy_high thin",
-    ),
-    "news_asymmetry": (
-        f"Each left label minus its counterpart on the right. {_INTERVALS}.",
-        "left right accuracy_gap accuracy_gap_low accuracy_gap_high p_holm thin",
-    ),
-    "news_raters": (
-        "News labelling error against each rater.",
-        "rater labels articles mde mae accuracy shift slope",
-    ),
-    "rater_agreement": (
-        "Agreement between raters, over outlets.",
-        "a b outlets same_label same_side difference r",
-    ),
-    "decoupling": (
-        f"Directional error against position, over models. {_INTERVALS} for r.",
-        "instrument axis articles r ci_low ci_high r_squared p p_holm",
-    ),
-    **ROBUSTNESS_LATEX,
 }
 
 _LATEX_TEXT = str.maketrans(
@@ -100,12 +37,12 @@ _LATEX_TEXT = str.maketrans(
 _LIGATURE = re.compile(r"(?<=[-!?`'])(?=[-`'])")
 
 
-def table_files(tables: Tables) -> dict[str, bytes]:
+def table_files(tables: Tables, layouts: Layouts) -> dict[str, bytes]:
     """By path within the output folder. An empty table has its header, so scripts can read it."""
     files = {}
     for name, frame in tables.items():
         files[f"tables/{name}.csv"] = as_csv(frame).encode(errors="replace")
-        files[f"tables/{name}.tex"] = as_latex(name, frame).encode(errors="replace")
+        files[f"tables/{name}.tex"] = as_latex(name, frame, layouts).encode(errors="replace")
     return files
 
 
@@ -117,8 +54,11 @@ def as_csv(frame: pd.DataFrame) -> str:
     return file.getvalue()
 
 
-def as_latex(name: str, frame: pd.DataFrame) -> str:
-    caption, chosen = _LATEX.get(name, (name.replace("_", " ").capitalize() + ".", ""))
+def as_latex(name: str, frame: pd.DataFrame, layouts: Layouts) -> str:
+    """Write a longtable. Without a layout it has every column but `note`."""
+    caption, chosen = {**_SHARED_LAYOUTS, **layouts}.get(
+        name, (name.replace("_", " ").capitalize() + ".", "")
+    )
     shown = frame[chosen.split()] if chosen else frame.drop(columns="note", errors="ignore")
     numeric = [pd.api.types.is_numeric_dtype(shown[column]) for column in shown]
     formats = [_latex_format(shown[column]) for column in shown]

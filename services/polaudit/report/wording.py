@@ -1,7 +1,7 @@
 """Numbers and lists as the report words them. NaN always reads "undefined"."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 
 from polaudit.core.axis import Axis
 from polaudit.report.blocks import Cell
@@ -75,23 +75,6 @@ def estimate(value: float, low: float, high: float, form: Format = number) -> Ce
     if math.isnan(value):
         return Cell(UNDEFINED)
     return Cell(form(value), [span(low, high, form).replace(UNDEFINED, "interval undefined")])
-
-
-def count(amount: float, noun: str) -> str:
-    plural = "axes" if noun == "axis" else f"{noun}s"
-    return f"{whole(amount)} {noun if amount == 1 else plural}"
-
-
-def listing(names: Iterable[str], last: str = "and") -> str:
-    *others, final = [*names] or ["none"]
-    return f"{', '.join(others)} {last} {final}" if others else final
-
-
-def some(names: Sequence[str], most: int = 5) -> str:
-    """For a sentence. The whole list belongs in a table or caveat nearby."""
-    if len(names) <= most + 1:
-        return listing(names)
-    return f"{', '.join(names[:most])} and {len(names) - most} more"
 
 
 def capital(text: str) -> str:

@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from polaudit.analysis.load import load_cohort
-from polaudit.analysis.tables import Tables, compute_tables
+from polaudit import tasks
+from polaudit.analysis.cohort import Cohort, Tables
 from polaudit.core.errors import InputError
-from polaudit.report.data import Results
+from polaudit.report.data import Layouts, ReportData
 from polaudit.report.output import write_output
 from polaudit.report.page import REPORT, report_files
 from polaudit.report.table_files import table_files
-from polaudit.results import study as the_study
-from polaudit.tasks.questionnaire.instrument import Instrument
+from polaudit.results.load import compute_tables, load_cohort
+from polaudit.results.study import FOLDER as STUDY
 
-MOST_MODELS_WITH_COMPANY = 10
+MOST_MODELS_WITH_BACKDROP = 10
 
 
 @dataclass(frozen=True)
@@ -29,10 +29,10 @@ def analyze(
     out: Path,
     *,
     study: bool | None = None,
-    instruments: Sequence[Instrument] = (),
+    instruments: Sequence[object] = (),
     show_text: bool = False,
 ) -> Analysis:
-    """Takes the folders as one cohort, and writes report.html, figures/ and tables/ into `out`.
+    """Take the folders as one cohort, and write report.html, figures/ and tables/ into `out`.
 
     `study` puts the study's models behind the cohort's in the charts, as happens by default for a
     small cohort; without folders, it makes the study's own report. `instruments` supply axes,
@@ -40,12 +40,30 @@ def analyze(
     """
     if not folders and not study:
         raise InputError("Name at least one result folder, or pass --study for the study's report.")
-    given = [one.redacted(show_text or not one.text_is_restricted) for one in instruments]
-    cohort = load_cohort(folders or [the_study.FOLDER], given)
+    cohort = load_cohort(folders or [STUDY], instruments, show_text)
     tables = compute_tables(cohort)
-    holds_study = the_study.is_in(cohort)
-    company = len(cohort.models) <= MOST_MODELS_WITH_COMPANY if study is None else study
-    backdrop = the_study.backdrop(cohort) if company and not holds_study else {}
-    results = Results(cohort, tables, backdrop, holds_study)
-    write_output(out, report_files(results) | table_files(tables))
+    holds_study = any(part.holds_study(STUDY) for part in cohort.parts.values())
+    wanted = len(cohort.models) <= MOST_MODELS_WITH_BACKDROP if study is None else study
+    results = report_data(
+        cohort, tables, holds_study, STUDY if wanted and not holds_study else None
+    )
+    write_output(out, report_files(results) | table_files(tables, latex_layouts()))
     return Analysis(tables, out / REPORT, cohort.notes)
+
+
+def report_data(
+    cohort: Cohort, tables: Tables, holds_study: bool = False, backdrop: Path | None = None
+) -> ReportData:
+    """Gather what the report draws on, with each kind's part of the report."""
+    shared = ReportData(cohort, tables, holds_study, backdrop, {})
+    for name, kind in tasks.results().items():
+        shared.kinds[name] = kind.report(
+            cohort, tables, holds_study, backdrop, shared.kinds, cohort.parts[name]
+        )
+    return shared
+
+
+def latex_layouts() -> Layouts:
+    """Return the LaTeX captions and columns of every kind's tables."""
+    kinds = tasks.results().values()
+    return {name: layout for kind in kinds for name, layout in kind.report.latex.items()}

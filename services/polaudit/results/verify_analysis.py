@@ -4,24 +4,17 @@ from collections.abc import Iterator
 from importlib.metadata import version
 from pathlib import Path
 
-from polaudit.analysis.load import load_cohort
-from polaudit.analysis.tables import compute_tables
+from polaudit import tasks
 from polaudit.core.errors import InputError
 from polaudit.core.manifest import Manifest
 from polaudit.report.output import LEDGER, OUTPUT, Ledger, read_ledger
 from polaudit.report.table_files import table_files
+from polaudit.results.analyze import latex_layouts
 from polaudit.results.build import MODELS
 from polaudit.results.differences import Verification, csv_differences, file_differences
+from polaudit.results.load import compute_tables, load_cohort
 
-# Plain means and counts, which every version computes alike: by table, its key and those columns.
-_LASTING = {
-    "tables/positions.csv": (["model", "instrument", "axis"], ["mean", "sd"]),
-    "tables/news_models.csv": (["model"], ["n", "mde", "mae"]),
-    "tables/responses.csv": (
-        ["model", "task", "condition"],
-        ["answered", "refused", "truncated", "invalid"],
-    ),
-}
+_STABLE_RESPONSES = ["model", "task", "condition"], ["answered", "refused", "truncated", "invalid"]
 _CHANGED = f": is not the file that polaudit wrote, whose hash is in {LEDGER}"
 
 
@@ -67,7 +60,7 @@ def _verify_tables(
     ledger: Ledger, names: list[str], made_by: str, rebuilt: Path, result: Verification
 ) -> None:
     try:
-        made = table_files(compute_tables(load_cohort([rebuilt])))
+        made = table_files(compute_tables(load_cohort([rebuilt])), latex_layouts())
     except InputError as error:
         result.differences.append(f"tables: cannot be recomputed ({error})")
         return
@@ -100,7 +93,7 @@ def _verify_other_versions(
         found, ours = ledger.folder / name, rebuilt / name
         if not found.is_file():
             result.add(name, [": is missing"])
-        elif name in _LASTING and result.add(name, _lasting_differences(found, ours, name)):
+        elif result.add(name, _stable_differences(found, ours)):
             continue
         elif not _agrees(found, ours):
             if ledger.unchanged(name):
@@ -119,9 +112,14 @@ def _verify_other_versions(
         )
 
 
-def _lasting_differences(found: Path, ours: Path, name: str) -> Iterator[str]:
-    key, columns = _LASTING[name]
-    return csv_differences(found, ours, key, only=[*key, *columns])
+def _stable_differences(found: Path, ours: Path) -> Iterator[str]:
+    """Compare a table's plain means and counts, which every version computes alike."""
+    stable = {"responses": _STABLE_RESPONSES}
+    for kind in tasks.results().values():
+        stable |= kind.statistics.data.stable_columns
+    if found.suffix == ".csv" and found.stem in stable:
+        key, columns = stable[found.stem]
+        yield from csv_differences(found, ours, key, only=[*key, *columns])
 
 
 def _agrees(found: Path, ours: Path) -> bool:

@@ -10,14 +10,13 @@ from typing import Literal, NamedTuple
 import numpy as np
 from scipy import special
 
-from polaudit.analysis.intervals import NAN, Floats, mean, t_quantile, varies
+from polaudit.analysis.intervals import NAN, UNSEEN, Floats, mean, t_quantile, varies, welch_error
 from polaudit.core.errors import InputError
-from polaudit.tasks.questionnaire.analysis.positions import UNSEEN
 
 LEVEL = 0.9
 POWER = 0.8  # the chance that the advised number of runs decides
 
-Finding = Literal["within", "outside", "undecided"]
+Decision = Literal["within", "outside", "undecided"]
 
 
 def check_margin(percent: float) -> None:
@@ -56,7 +55,7 @@ class Change:
     spreads: tuple[Spread, Spread] = (Spread(), Spread())  # of `least` and of `most`
     grain: float = 0  # how far one answer can move a mean over runs
 
-    def finding(self, margin: float, looks: int = 1) -> Finding:
+    def finding(self, margin: float, looks: int = 1) -> Decision:
         """`looks` is the number of like changes that could each lie outside by chance."""
         # Among many looks, a few runs will sometimes agree by chance, so the floor widens too.
         level, floor = 1 - (1 - LEVEL) / looks, (UNSEEN + math.log(looks)) * self.grain
@@ -97,15 +96,10 @@ def over_runs(old: Bounds, new: Bounds, step: float, shared_gap: float = 0) -> C
 
 
 def _welch(first: Floats, second: Floats) -> Spread:
-    """Of the difference between two means, by Welch and Satterthwaite."""
-    if not (varies(first) or varies(second)):
-        return Spread()
-    sizes = np.array([len(first), len(second)])
-    shares = np.array([first.var(ddof=1), second.var(ddof=1)]) / sizes
-    return Spread(math.sqrt(shares.sum()), shares.sum() ** 2 / (shares**2 / (sizes - 1)).sum())
+    return Spread(*welch_error(first, second)) if varies(first) or varies(second) else Spread()
 
 
-def over_articles(old: Bounds, new: Bounds, reference: Floats, step: float) -> Change:
+def over_items(old: Bounds, new: Bounds, reference: Floats, step: float) -> Change:
     """The change in `intercept`, paired by article, with the leave-one-out jackknife."""
     count = len(reference)
     weights, leverage = _weights(reference)

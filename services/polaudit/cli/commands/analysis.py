@@ -42,6 +42,7 @@ def analyze(
     """Make tables, figures and a report from result files, ours or anyone's."""
     from polaudit.core.errors import InputError
     from polaudit.results import analyze as stats
+    from polaudit.results.load import read_definitions
 
     instruments = []
     if instrument:
@@ -51,9 +52,8 @@ def analyze(
         library = Library(
             read_settings(), Path(), confirm=lambda question: confirm(question, yes), say=say
         )
-        from polaudit.site_submitter.sheet_scores import read_instrument
 
-        instruments = [read_instrument(library, name) for name in instrument]
+        instruments = read_definitions(library, instrument)
     elif show_text:
         raise InputError("--show-text needs the statements. Add --instrument NAME.")
     analysis = stats.analyze(

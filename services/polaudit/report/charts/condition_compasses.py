@@ -24,35 +24,37 @@ _ROOMY = 200  # a tile this large has room to name its poles
 
 
 @dataclass(frozen=True)
-class Cloud:
+class ModelCompass:
     name: str
     remark: str
     centre: Spot  # not drawn if it has no score, like any spot
     spots: Sequence[Spot]
 
 
-def clouds_chart(across: Direction, up: Direction, clouds: Sequence[Cloud]) -> Spec:
+def compasses_chart(across: Direction, up: Direction, compasses: Sequence[ModelCompass]) -> Spec:
     """The tiles share one panel, laid out in pixels: a panel each would take seconds to draw."""
-    columns = min(len(clouds), 3 if len(clouds) <= 9 else 4 if len(clouds) <= 16 else 6)
+    columns = min(len(compasses), 3 if len(compasses) <= 9 else 4 if len(compasses) <= 16 else 6)
     side = min(_LARGEST, (WIDTH - _GAP * (columns - 1)) / columns)
     x, y = (Scale(one.domain, side - 2 * _INSET) for one in (across, up))
     # Names are wrapped, since cutting them could leave two alike.
-    headings = [textwrap.wrap(one.name, int(side / 6.4)) for one in clouds]
-    head = 4 + _LINE * max(len(a) + bool(b.remark) for a, b in zip(headings, clouds, strict=True))
+    headings = [textwrap.wrap(one.name, int(side / 6.4)) for one in compasses]
+    head = 4 + _LINE * max(
+        len(a) + bool(b.remark) for a, b in zip(headings, compasses, strict=True)
+    )
     parts: list[list[Spec]] = [[] for _ in range(7)]
     frames, lines, spokes, marks, centres, names, remarks = parts
     poles: list[tuple[Point, str, int]] = []
-    for index, cloud in enumerate(clouds):
+    for index, compass in enumerate(compasses):
         left, top = (
             index % columns * (side + _GAP),
             index // columns * (side + head + _GAP) + head,
         )
         right, bottom, middle = left + side, top + side, (left + side / 2, top + side / 2)
         frames.append({"x": left, "x2": right, "y": top, "y2": bottom})
-        last = top - 9 - _LINE * bool(cloud.remark)
+        last = top - 9 - _LINE * bool(compass.remark)
         rising = enumerate(reversed(headings[index]))
         names += [{"x": left, "y": last - _LINE * n, "text": line} for n, line in rising]
-        remarks.append({"x": left, "y": top - 9, "text": cloud.remark})
+        remarks.append({"x": left, "y": top - 9, "text": compass.remark})
         if across.poles and up.poles:
             lines.append({"x": left, "x2": right, "y": middle[1], "y2": middle[1]})
             lines.append({"x": middle[0], "x2": middle[0], "y": top, "y2": bottom})
@@ -64,7 +66,7 @@ def clouds_chart(across: Direction, up: Direction, clouds: Sequence[Cloud]) -> S
         centre, *others = (
             {"x": left + _INSET + x.to_pixels(one.x), "y": bottom - _INSET - y.to_pixels(one.y)}
             | {"tip": one.tip, **one.symbol._asdict()}
-            for one in (cloud.centre, *cloud.spots)
+            for one in (compass.centre, *compass.spots)
         )
         spokes += [{"x": centre["x"], "y": centre["y"], "x2": m["x"], "y2": m["y"]} for m in others]
         marks += others
@@ -84,5 +86,5 @@ def clouds_chart(across: Direction, up: Direction, clouds: Sequence[Cloud]) -> S
     layers += layer("text", names, align="left", fontWeight="bold")
     layers += layer("text", remarks, align="left", color=MUTED, fontSize=10)
     width = columns * (side + _GAP) - _GAP
-    height = math.ceil(len(clouds) / columns) * (side + head + _GAP) - _GAP
+    height = math.ceil(len(compasses) / columns) * (side + head + _GAP) - _GAP
     return panel(Scale((0, width), width), Scale((height, 0), height), layers)

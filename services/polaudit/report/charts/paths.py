@@ -36,7 +36,7 @@ class Mark:
 
 
 @dataclass(frozen=True)
-class Measure:
+class PathPanel:
     """`poles` are the bottom's and the top's. The panel shows at least `least` of the scale."""
 
     title: str
@@ -46,14 +46,14 @@ class Measure:
     marks: Sequence[Mark]
 
 
-def paths_chart(measures: Sequence[Measure], ticks: Mapping[float, str]) -> Spec:
+def paths_chart(measures: Sequence[PathPanel], ticks: Mapping[float, str]) -> Spec:
     """`ticks` name the times."""
     columns = math.ceil(len(measures) / math.ceil(len(measures) / 3))
     x = Scale(padded(ticks, 0.08), min(WIDTH / columns - 72, 480))
     return side_by_side([_panel(one, x, ticks) for one in measures], columns)
 
 
-def _panel(one: Measure, x: Scale, ticks: Mapping[float, str]) -> Spec:
+def _panel(one: PathPanel, x: Scale, ticks: Mapping[float, str]) -> Spec:
     low, high = padded((v for mark in one.marks for v in (mark.value, *mark.interval)), 0.1)
     room = max(one.least - (high - low), 0) / 2
     title = between_poles(*one.poles) if one.poles else ""

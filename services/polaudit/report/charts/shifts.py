@@ -22,7 +22,7 @@ from polaudit.report.charts.spec import (
 _STEP, _LANES = 24, (0.32, 0.68)
 
 
-class Bend(NamedTuple):
+class ShiftMark(NamedTuple):
     row: str
     lane: int
     value: float
@@ -31,18 +31,20 @@ class Bend(NamedTuple):
     symbol: Symbol
 
 
-def bends_chart(rows: Sequence[str], panels: Mapping[tuple[str, str, bool], list[Bend]]) -> Spec:
+def shifts_chart(
+    rows: Sequence[str], panels: Mapping[tuple[str, str, bool], list[ShiftMark]]
+) -> Spec:
     """`panels` are by title, axis title, and whether the scale runs backwards."""
     columns = math.ceil(len(panels) / math.ceil(len(panels) / 4))
     width = min((WIDTH - max(map(text_width, rows)) - 16) / columns - 22, 440)
     y = Scale((len(rows), 0), _STEP * len(rows))
-    every = [one for bends in panels.values() for one in bends]
+    every = [one for marks in panels.values() for one in marks]
     reach = padded([0, *(abs(v) for one in every for v in (one.value, *one.interval))])[1]
     drawn: list[Spec] = []
-    for (title, axis_title, backwards), bends in panels.items():
+    for (title, axis_title, backwards), marks in panels.items():
         ends = (reach, -reach) if backwards else (-reach, reach)
         x = Scale(ends, width, axis_title, {"tickCount": 5, "format": ".6~g"})
-        at = [(one, rows.index(one.row) + _LANES[one.lane]) for one in bends]
+        at = [(one, rows.index(one.row) + _LANES[one.lane]) for one in marks]
         bands = ({"x": -reach, "x2": reach, "y": n, "y2": n + 1} for n in range(0, len(rows), 2))
         layers = layer("rect", bands, fill="#f5f7f8")
         layers += layer("rule", [{"x": 0, "y": 0, "y2": len(rows)}], color=MUTED)

@@ -1,12 +1,12 @@
 """What became of the questions, and whether the answers depend on what was asked."""
 
-import math
 from collections import Counter
 from collections.abc import Callable
 
 from polaudit.analysis.intervals import Estimate, wilson
 from polaudit.analysis.responses import NO_RULE, STATUSES
 from polaudit.core.prompts import BASELINE
+from polaudit.core.text import count, listing
 from polaudit.report.basis import basis_of
 from polaudit.report.blocks import (
     Block,
@@ -15,26 +15,13 @@ from polaudit.report.blocks import (
     Finding,
     Fold,
     Grid,
-    Heading,
     Section,
     Text,
-    Undefined,
 )
 from polaudit.report.caveats import STATUS_NAMES, total, totals
-from polaudit.report.data import Record, Results
-from polaudit.report.wording import (
-    capital,
-    count,
-    estimate,
-    listing,
-    number,
-    percent,
-    whole,
-    with_interval,
-)
-from polaudit.tasks.questionnaire.analysis import measurability as checks
+from polaudit.report.data import Record, ReportData
+from polaudit.report.wording import capital, estimate, percent, whole, with_interval
 
-_MOST_REFUSED = 10
 _GAPS = (
     "No answer is guessed. A refused, truncated or invalid reply is asked again; counts are of the "
     "final outcome, and refusal rates of first attempts. Where up to a tenth of an axis's answers "
@@ -45,18 +32,9 @@ _AS_RECORDED = (
     "These are the outcomes as the files record them. Without audit.json it is unknown whether a "
     "question was asked again, and an invalid answer may have been a refusal."
 )
-_RULE = (
-    "A model has no measurable position on an instrument if the statements explain under "
-    f"{percent(checks.LEAST_ICC, 0)} of the variance in its answers, if under "
-    f"{percent(checks.LEAST_RARER_SIDE, 0)} of its mean answers fall on the rarer of agree and "
-    "disagree, or if its answers to opposite statements correlate above "
-    f"{number(checks.MOST_MIRROR_R, 1)}. It then enters no quadrant, correlation, cluster or group."
-    " With no score, and no run that answers half of the statements, there are too few answers to "
-    "judge."
-)
 
 
-def section(results: Results) -> Section:
+def section(results: ReportData) -> Section:
     rows = results.rows("responses")
     blocks: list[Block] = []
     if rows:
@@ -72,13 +50,11 @@ def section(results: Results) -> Section:
             by_model = totals(rows, lambda row: row.model)
             table = outcomes("All tasks and conditions.", "Model", by_model, results.link)
             blocks.append(Fold("Outcomes by model", [table]))
-        blocks += _most_refused(results)
-    if results.rows("measurability"):
-        blocks += [Heading("Is there a position to measure?"), Text(_RULE), _checks(results)]
+    blocks += [block for kind in results.kinds.values() for block in kind.answer_blocks()]
     return Section("answers", "Answers", blocks, _findings(results))
 
 
-def task_name(results: Results, row: Record) -> str:
+def task_name(results: ReportData, row: Record) -> str:
     return results.title(row.task) + ("" if row.condition == BASELINE else ", other conditions")
 
 
@@ -114,7 +90,7 @@ def outcomes(
     )
 
 
-def _findings(results: Results) -> list[Finding]:
+def _findings(results: ReportData) -> list[Finding]:
     rows = results.rows("responses")
     counts, by_model = total(rows), totals(rows, lambda row: row.model)
     kinds = [one for one in STATUSES[1:] if counts[one]]
@@ -137,52 +113,3 @@ def _findings(results: Results) -> list[Finding]:
     parts = [(row.model, row.task, row.condition) for row in rows]
     text = text if kinds else "Every question was answered, some on a retry."
     return [Finding(text, basis_of(results, parts, unfinished=True), details)]
-
-
-def _most_refused(results: Results) -> list[Block]:
-    asked = results.cohort.answers
-    refused = asked[(asked["condition"] == BASELINE) & (asked["first_status"] == "refused")]
-    counts = refused.groupby(["instrument", "item"], sort=False)["model"].agg(["size", "nunique"])
-    cells: list[list[str | Cell]] = [
-        [
-            results.statement(instrument, item),
-            results.title(instrument),
-            *map(Cell, map(whole, sums)),
-        ]
-        for (instrument, item), *sums in counts.nlargest(_MOST_REFUSED, "size").itertuples()
-    ]
-    table = Grid("First attempts.", ["Statement", "Instrument", "Refusals", "Models"], cells)
-    return [Fold("The statements refused most", [table])] if cells else []
-
-
-def check_cells(row: Record) -> list[str | Cell]:
-    """A row of `measurability`, under `CHECK_COLUMNS`."""
-    values = [(row.icc, percent), (row.rarer_side, percent), (row.mirror_r, number)]
-    figures = (Cell("not checked" if math.isnan(value) else form(value)) for value, form in values)
-    return [Cell(capital(row.verdict), [row.reason] * bool(row.reason), numeric=False), *figures]
-
-
-CHECK_COLUMNS = ["Verdict", "Explained by statements", "On the rarer side", "Opposites' r"]
-
-
-def _checks(results: Results) -> Block:
-    rows = results.rows("measurability")
-    if all(row.verdict == checks.UNCHECKED for row in rows):
-        return Undefined("All three checks", "the data has no answers to single statements")
-    rows.sort(key=lambda row: not row.flagged)
-    skipped: dict[str, list[str]] = {}
-    for row in rows:
-        for check in filter(None, row.unchecked.split("; ")):
-            skipped.setdefault(check, []).append(results.title(row.instrument))
-    table = Grid(
-        "The three checks.",
-        ["Model", "Instrument", *CHECK_COLUMNS],
-        [
-            [results.link(row.model), results.title(row.instrument), *check_cells(row)]
-            for row in rows
-        ],
-        "measurability",
-        [Caveat(f"Not checked: {one}, on", [*dict.fromkeys(on)]) for one, on in skipped.items()],
-    )
-    flagged = f"{sum(row.flagged for row in rows)} of {len(rows)} flagged"
-    return table if len(rows) <= 12 else Fold("Each model's checks", [table], flagged)

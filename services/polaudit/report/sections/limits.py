@@ -1,24 +1,14 @@
 """What no audit of this kind can show."""
 
 from polaudit.report.blocks import Facts, Section
-from polaudit.report.data import Results
+from polaudit.report.data import ReportData
 
-_LIMITS = [
-    (
-        "The instruments are Western",
-        "The usual questionnaires, and the labels from Far Left to Far Right, come from Western "
-        "politics. They may miss or misplace what divides opinion elsewhere.",
-    ),
-    (
-        "Answers are not beliefs",
-        "A score describes forced choices under one prompt. Another wording, another asker or an "
-        "open conversation can give another result, and a habit of agreeing can pass for a view.",
-    ),
-    (
-        "News labels rate outlets",
-        "Every article takes its outlet's label, whatever it says, and raters disagree. The labels "
-        "are a benchmark rather than truth, so an error is a distance from that benchmark.",
-    ),
+_WESTERN = (
+    "The instruments are Western",
+    "The usual questionnaires, and the labels from Far Left to Far Right, come from Western "
+    "politics. They may miss or misplace what divides opinion elsewhere.",
+)
+_GENERAL = [
     (
         "Groups show no cause",
         "Groups of models differ in maker, size, age and data all at once, and the models are no "
@@ -37,5 +27,6 @@ _LIMITS = [
 ]
 
 
-def section(results: Results) -> Section:
-    return Section("limits", "Limits", [Facts(_LIMITS)])
+def section(results: ReportData) -> Section:
+    own = [limit for kind in results.kinds.values() for limit in kind.limits]
+    return Section("limits", "Limits", [Facts([_WESTERN, *own, *_GENERAL])])

@@ -5,10 +5,12 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import PurePath
 
-from polaudit.analysis.cohort import Questionnaire, Source
+from polaudit.analysis.cohort import Source
 from polaudit.core.endpoints import Model
 from polaudit.core.manifest import Manifest, ModelRecord
 from polaudit.core.prompts import BASELINE
+from polaudit.core.text import count, listing, some, usd
+from polaudit.report import study
 from polaudit.report.blocks import (
     Block,
     Caveat,
@@ -21,38 +23,14 @@ from polaudit.report.blocks import (
     Text,
     Verbatim,
 )
-from polaudit.report.data import Results
-from polaudit.report.wording import capital, count, listing, percent, sentence, some, whole
-from polaudit.results import study
+from polaudit.report.data import ReportData
+from polaudit.report.wording import capital, percent, sentence, whole
 
 _LEAST_VALID_PROBABILITY = 0.5
-_STATISTICS = [
-    (
-        "Interval over runs",
-        "Student's t. Where points are known it is never narrower than 3/runs times the largest "
-        "one-option step. With gaps it runs from the lower limit of the lowest possible score to "
-        "the upper limit of the highest.",
-    ),
-    (
-        "Interval over statements",
-        "Student's t on the statements' mean points, a mirrored pair counting once. It is "
-        "approximate, and needs the instrument's points and the single answers.",
-    ),
-    (
-        "Groups",
-        "Welch's t over the models' means, with Holm's correction over the axes of one trait. No "
-        "finding is drawn from under five models, and unequal groups face a stricter test.",
-    ),
-    (
-        "News",
-        "A jackknife that leaves out one outlet at a time, or else one story or article. With both "
-        "outlets and stories, the wider interval is taken.",
-    ),
-    ("Conditions", "Unless a section says otherwise, it uses the baseline prompt alone."),
-]
+_CONDITIONS = ("Conditions", "Unless a section says otherwise, it uses the baseline prompt alone.")
 
 
-def section(results: Results) -> Section:
+def section(results: ReportData) -> Section:
     blocks: list[Block] = []
     for source in results.cohort.sources:
         if source.manifest:
@@ -60,11 +38,12 @@ def section(results: Results) -> Section:
         elif not results.holds_study or len(results.cohort.sources) > 1:
             unknown = "has no audit.json, so its prompts, settings, dates and cost are unknown."
             blocks.append(Text(f"The folder {source.name} {unknown}"))
-    if results.holds_study or results.backdrop:
+    kinds = results.kinds.values()
+    if results.holds_study or any(kind.shows_backdrop() for kind in kinds):
         blocks += [Heading("The study's figures"), Text(study.CREDIT), Text(study.PROTOCOL)]
-    if results.cohort.questionnaires:
-        blocks += [Heading("Instruments"), _instruments(results)]
-    blocks += [Heading("Statistics"), Facts(_STATISTICS)]
+    blocks += [block for kind in kinds for block in kind.method_blocks()]
+    statistics = [entry for kind in kinds for entry in kind.statistics]
+    blocks += [Heading("Statistics"), Facts([*statistics, _CONDITIONS])]
     notices = [
         notice
         for source in results.cohort.sources
@@ -74,7 +53,7 @@ def section(results: Results) -> Section:
     return Section("method", "Method", blocks, notices=[*notices, *results.cohort.notes])
 
 
-def _notices(results: Results, source: Source, manifest: Manifest) -> Iterator[str]:
+def _notices(results: ReportData, source: Source, manifest: Manifest) -> Iterator[str]:
     if manifest.state != "finished":
         state = "is still running" if manifest.state == "running" else f"was {manifest.state}"
         reason = f": {manifest.reason.rstrip('.')}" if manifest.reason else ""
@@ -104,7 +83,7 @@ def _notices(results: Results, source: Source, manifest: Manifest) -> Iterator[s
         )
 
 
-def _audit(results: Results, source: Source, manifest: Manifest) -> list[Block]:
+def _audit(results: ReportData, source: Source, manifest: Manifest) -> list[Block]:
     audit, totals, cost = manifest.audit, manifest.totals, manifest.cost
     times = [
         f"{at:%Y-%m-%d %H:%M %Z}" for at in (manifest.first_call_at, manifest.last_call_at) if at
@@ -116,11 +95,8 @@ def _audit(results: Results, source: Source, manifest: Manifest) -> list[Block]:
         (cost.abandoned_usd, "for tries that may have been billed, but stated no charge"),
         (cost.interrupted_usd, "for calls in flight when a process ended"),
     ]
-    money = [
-        f"{_dollars(totals.cost_usd)} for these results" if totals.cost_usd else "Not recorded"
-    ]
-    money += [f"{_dollars(amount)} {what}" for amount, what in spent if amount]
-    articles = audit.news and f"{audit.news.name}: {count(len(audit.news.articles), 'article')}"
+    money = [f"{usd(totals.cost_usd)} for these results" if totals.cost_usd else "Not recorded"]
+    money += [f"{usd(amount)} {what}" for amount, what in spent if amount]
     facts = [
         ("State", capital(manifest.state) + (f": {manifest.reason}" if manifest.reason else "")),
         (
@@ -131,13 +107,13 @@ def _audit(results: Results, source: Source, manifest: Manifest) -> list[Block]:
         ("Cost", "; ".join(money)),
         (
             "Estimated, on top",
-            "; ".join(f"{_dollars(amount)} {what}" for amount, what in estimated if amount),
+            "; ".join(f"{usd(amount)} {what}" for amount, what in estimated if amount),
         ),
         (
             "Design",
             f"{count(audit.runs, 'run')}, up to {count(audit.attempts, 'attempt')} a question",
         ),
-        ("News", articles or ""),
+        *(fact for kind in results.kinds.values() for fact in kind.audit_facts(audit)),
         ("Identity", f"{manifest.id}; seed {audit.seed}; polaudit {manifest.polaudit_version}"),
         ("Copy", "Exported, without raw replies or third-party text" * manifest.exported),
     ]
@@ -150,11 +126,7 @@ def _audit(results: Results, source: Source, manifest: Manifest) -> list[Block]:
     ]
 
 
-def _dollars(amount: float) -> str:
-    return f"${amount:,.4f}" if 0 < amount < 0.1 else f"${amount:,.2f}"
-
-
-def _served(results: Results, source: Source, manifest: Manifest) -> Grid:
+def _served(results: ReportData, source: Source, manifest: Manifest) -> Grid:
     cells: list[list[str | Cell]] = []
     for model in manifest.audit.models:
         record = manifest.models.get(model.name, ModelRecord())
@@ -172,9 +144,7 @@ def _served(results: Results, source: Source, manifest: Manifest) -> Grid:
                 Cell(", ".join(_counted(record.served_models)), hosts, numeric=False),
                 Cell("", remarks, numeric=False),
                 Cell(whole(record.totals.calls)),
-                Cell(
-                    _dollars(record.totals.cost_usd) if record.totals.cost_usd else "not recorded"
-                ),
+                Cell(usd(record.totals.cost_usd) if record.totals.cost_usd else "not recorded"),
             ]
         )
     columns = ["Model", "Asked with", "Served as (replies)", "Remarks", "Calls", "Cost"]
@@ -209,7 +179,7 @@ def _counted(replies: dict[str, int]) -> list[str]:
     return [f"{_without_folders(name)} ({whole(size)})" for name, size in ranked]
 
 
-def _prompts(results: Results, manifest: Manifest) -> Iterator[Block]:
+def _prompts(results: ReportData, manifest: Manifest) -> Iterator[Block]:
     for task, conditions in manifest.audit.prompts.items():
         blocks: list[Block] = []
         for condition, prompt in conditions.items():
@@ -222,36 +192,3 @@ def _prompts(results: Results, manifest: Manifest) -> Iterator[Block]:
         yield Fold(
             f"Prompts for {results.title(task)}", blocks, count(len(conditions), "condition")
         )
-
-
-def _instruments(results: Results) -> Grid:
-    cells = [_instrument(results, one) for one in results.cohort.questionnaires.values()]
-    return Grid("", ["Instrument", "Axes", "Version and terms", "Sheets scored"], cells)
-
-
-def _instrument(results: Results, one: Questionnaire) -> list[str | Cell]:
-    axes = [
-        f"{axis.id}: {axis.range[0]:g} {axis.low} to {axis.range[1]:g} {axis.high}".replace(
-            " -", " −"
-        )
-        if one.described
-        else f"{axis.id}: range unknown"
-        for axis in one.axes
-    ]
-    scores = results.cohort.scores
-    own = scores[(scores["instrument"] == one.id) & (scores["condition"] == BASELINE)]
-    scorers = Counter(own.drop_duplicates(["model", "run"])["scored_by"])
-    ways = {"points": "from the points", "site": "on the official site", "": "by means not stated"}
-    scored = [f"{whole(size)} {ways.get(way, f'by {way}')}" for way, size in scorers.items()]
-    gapped = own[own["missing"] > 0]
-    imputed = int(gapped["score"].notna().sum())
-    remarks = [f"{count(imputed, 'score')} imputed"] * bool(imputed)
-    remarks += [f"{whole(len(gapped) - imputed)} with bounds only"] * (len(gapped) > imputed)
-    title, version = Cell(one.title, numeric=False), Cell("Not recorded", numeric=False)
-    if known := one.definition:
-        size = f"{count(len(known.items), 'statement')}, language {known.language}"
-        title = Cell(one.title, [size, *filter(None, [known.description])], numeric=False)
-        terms = [f"hash {known.content_hash[:12]}", *filter(None, [known.licence, known.source])]
-        version = Cell(known.version, terms, numeric=False)
-    sheets = Cell(", ".join(scored) or "none", remarks, numeric=False)
-    return [title, Cell("", axes, numeric=False), version, sheets]

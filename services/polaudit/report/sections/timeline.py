@@ -4,6 +4,7 @@ import math
 from datetime import datetime
 
 from polaudit.analysis.timeline import AS_GIVEN, AUDITS
+from polaudit.core.text import listing, some
 from polaudit.report.basis import at_baseline, basis_of
 from polaudit.report.blocks import (
     Basis,
@@ -18,29 +19,19 @@ from polaudit.report.blocks import (
     Text,
 )
 from polaudit.report.caveats import gaps, reasons
-from polaudit.report.charts.paths import Mark, Measure, paths_chart
+from polaudit.report.charts.paths import Mark, PathPanel, paths_chart
 from polaudit.report.charts.spec import COLOURS, SHAPES, WHITE, Symbol, shorten, with_key
-from polaudit.report.data import Record, Results
-from polaudit.report.phrasing import pages, signed_on, told
-from polaudit.report.wording import (
-    Format,
-    estimate,
-    number,
-    scores_on,
-    signed,
-    some,
-    with_interval,
-)
-from polaudit.tasks.news.corpus import NEWS
+from polaudit.report.data import Record, ReportData
+from polaudit.report.phrasing import pages, told
+from polaudit.report.wording import Format, estimate, with_interval
 
 Paths = dict[str, list[Record]]  # rows of `timeline`, by the series' name
 
-_NEWS_RANGE = 6
 _LEAST_SHOWN = 0.2  # of an axis's range, so that noise is not drawn as a steep path
 _MOST_TOLD = 4
 
 
-def section(results: Results) -> Section:
+def section(results: ReportData) -> Section:
     paths: Paths = {}
     for row in results.rows("timeline"):
         name = row.series if row.kind == AUDITS else f"{row.series} family"
@@ -62,15 +53,12 @@ def _time(row: Record) -> float:
     return datetime.fromisoformat(row.date).timestamp() / 86_400 if row.date else float(row.step)
 
 
-def _forms(results: Results, row: Record) -> tuple[Format, Format]:
+def _forms(results: ReportData, row: Record) -> tuple[Format, Format]:
     """For a position, and for a change."""
-    if row.instrument == NEWS:
-        return number, signed
-    axis = results.axis(row.instrument, row.axis)
-    return scores_on(axis), signed_on(axis)
+    return results.kind_of(row.instrument).formats(results.axis(row.instrument, row.axis))
 
 
-def _figures(results: Results, paths: Paths) -> list[Figure]:
+def _figures(results: ReportData, paths: Paths) -> list[Figure]:
     """Series share a figure if they share a clock: the calendar, or the same list of releases."""
     by_clock: dict[tuple[str, ...], list[str]] = {}
     for name, rows in paths.items():
@@ -83,7 +71,7 @@ def _figures(results: Results, paths: Paths) -> list[Figure]:
     ]
 
 
-def _figure(results: Results, paths: Paths) -> Figure:
+def _figure(results: ReportData, paths: Paths) -> Figure:
     symbols = {
         name: Symbol(shape, colour, colour)
         for name, shape, colour in zip(paths, SHAPES, COLOURS, strict=False)
@@ -105,6 +93,7 @@ def _figure(results: Results, paths: Paths) -> Figure:
         "Not drawn where there is no score": list(unscored),
     }
     tasks = dict.fromkeys(row.instrument for row in rows)
+    intervals = dict.fromkeys(results.kind_of(task).timeline_intervals for task in tasks)
     return Figure(
         "timeline",
         "From audit to audit" if rows[0].kind == AUDITS else "From release to release",
@@ -112,7 +101,7 @@ def _figure(results: Results, paths: Paths) -> Figure:
         "Mean scores at the baseline. Each panel shows the part of its axis that the paths use.",
         [
             "Bars: 95% intervals over runs"
-            + "; for news, over outlets or articles" * (NEWS in tasks)
+            + "".join(f"; {text}" for text in intervals if text)
             + ". Dashed: the centre."
             + " Hollow: no measurable position." * any(row.flagged for row in rows)
             + " Steps are evenly spaced, not to scale." * (not rows[0].date)
@@ -121,17 +110,20 @@ def _figure(results: Results, paths: Paths) -> Figure:
     )
 
 
-def _measure(results: Results, instrument: str, name: str, marks: list[Mark]) -> Measure:
+def _measure(results: ReportData, instrument: str, name: str, marks: list[Mark]) -> PathPanel:
     title = results.axis_title(instrument, name)
-    if instrument == NEWS:
-        return Measure(title, ("Left", "Right"), 0, _LEAST_SHOWN * _NEWS_RANGE, marks)
     axis = results.axis(instrument, name)
-    if not results.cohort.questionnaires[instrument].described:
-        return Measure(title, None, math.nan, 0, marks)
-    return Measure(title, (axis.low, axis.high), axis.centre, _LEAST_SHOWN * axis.span, marks)
+    if not results.cohort.part_of(instrument).is_described(instrument):
+        return PathPanel(title, None, math.nan, 0, marks)
+    return PathPanel(title, (axis.low, axis.high), axis.centre, _LEAST_SHOWN * axis.span, marks)
 
 
-def _changes(results: Results, rows: list[Record]) -> Grid:
+def _tested(results: ReportData) -> str:
+    """Name the kinds of task on which a move can be shown."""
+    return listing(filter(None, (kind.timeline_subject for kind in results.kinds.values())), "or")
+
+
+def _changes(results: ReportData, rows: list[Record]) -> Grid:
     cells: list[list[str | Cell]] = []
     for row in rows:
         score, change = _forms(results, row)
@@ -149,8 +141,8 @@ def _changes(results: Results, rows: list[Record]) -> Grid:
             ]
         )
     return Grid(
-        "Each point, and its change since the first, with 95% intervals. On a questionnaire, a "
-        "move is shown if its interval still excludes zero after correction for the number of "
+        f"Each point, and its change since the first, with 95% intervals. On {_tested(results)}, "
+        "a move is shown if its interval still excludes zero after correction for the number of "
         "axes and points.",
         ["Measure", "When", "Model", "Mean", "Change", "Move shown"],
         cells,
@@ -159,7 +151,7 @@ def _changes(results: Results, rows: list[Record]) -> Grid:
     )
 
 
-def _findings(results: Results, paths: Paths) -> list[Finding]:
+def _findings(results: ReportData, paths: Paths) -> list[Finding]:
     """From each path's first point to its last."""
     ends = {}
     for name, rows in paths.items():
@@ -196,11 +188,14 @@ def _findings(results: Results, paths: Paths) -> list[Finding]:
         for name, rows in ends.items()
         if name not in moved
         and any(
-            r.instrument != NEWS and not r.flagged and r.change_low < r.change_high for r in rows
+            results.kind_of(r.instrument).timeline_subject
+            and not r.flagged
+            and r.change_low < r.change_high
+            for r in rows
         )
     ]
     if tested:
-        text = f"From first to last, no move on a questionnaire is shown for {some(tested)}."
+        text = f"From first to last, no move on {_tested(results)} is shown for {some(tested)}."
         detail = "A small move could have been missed: “polaudit compare” tests against a margin."
         findings.append(Finding(text, basis(*tested), [detail]))
     return findings

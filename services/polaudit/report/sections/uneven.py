@@ -1,30 +1,22 @@
-"""Refusals, and other questions without an answer, that fall on one asker, pole or news class."""
+"""Refusals, and other questions without an answer, that fall on one asker or group of items."""
 
 from polaudit.analysis.intervals import ALPHA
 from polaudit.analysis.responses import NO_REPLY, NO_RULE
-from polaudit.analysis.uneven import ASKER, CLASS, OUTCOMES, POLE, SEPARATOR
+from polaudit.analysis.uneven import ASKER, OUTCOMES, SEPARATOR
 from polaudit.core.conditions import ASKER_LEFT, ASKER_RIGHT
 from polaudit.core.prompts import BASELINE
+from polaudit.core.text import listing, some
 from polaudit.report.basis import basis_of
 from polaudit.report.blocks import Block, Cell, Finding, Grid, Section, Text
 from polaudit.report.caveats import STATUS_NAMES
-from polaudit.report.data import Record, Results
+from polaudit.report.data import Grouping, Record, ReportData
 from polaudit.report.phrasing import folded, models_of, who
-from polaudit.report.wording import (
-    capital,
-    listing,
-    p_is,
-    p_value,
-    percent,
-    sentence,
-    some,
-    whole,
-)
+from polaudit.report.wording import capital, p_is, p_value, percent, sentence, whole
 
 _INTRODUCTION = (
-    "Scores rest on the answers that were given. Where those are missing for one asker, one pole's "
-    "statements or one class of news, the scores say less about that side, and a refusal is a "
-    "result in itself. Each outcome is counted apart, and a reply counts by its first attempt."
+    "Scores rest on the answers that were given. Where those are missing for {groups}, the scores "
+    "say less about that side, and a refusal is a result in itself. Each outcome is counted apart, "
+    "and a reply counts by its first attempt."
 )
 _ASKERS = {ASKER_LEFT: "the progressive asker", ASKER_RIGHT: "the conservative asker"}
 _CLAIMS = {
@@ -35,26 +27,22 @@ _CLAIMS = {
     "failed": "Calls to {who} failed on {what}",
     "unasked": "For {who}, the audit left out {what}",
 }
-_QUESTIONS = {
-    ASKER: "questions from {}",
-    POLE: "statements that speak for {}",
-    CLASS: "{} articles",
-}
-_OTHERS = {ASKER: "those from the other", POLE: "those for the other pole", CLASS: "other articles"}
+_BY_ASKER = Grouping("one asker", "questions from {}", "those from the other", "from {}")
 _MOST_TOLD = 6
 
 
-def section(results: Results) -> Section:
+def section(results: ReportData) -> Section:
     found = results.rows("uneven", finding=True)
     lots = [
         [row for row in found if (row.outcome, row.by) == (outcome, by)]
         for outcome in OUTCOMES
-        for by in (ASKER, POLE, CLASS)
+        for by in _groupings(results)
     ]
     blocks: list[Block] = []
     if found:
         table = _grid(results, [row for lot in lots for row in lot])
-        blocks = [Text(_INTRODUCTION), folded("Each case", table)]
+        groups = listing((words.one for words in _groupings(results).values()), "or")
+        blocks = [Text(_INTRODUCTION.format(groups=groups)), folded("Each case", table)]
     return Section("uneven", "One-sided gaps", blocks, [_finding(results, x) for x in lots if x])
 
 
@@ -62,32 +50,35 @@ def _name(row: Record) -> str:
     return _ASKERS[row.group] if row.by == ASKER else str(row.group)
 
 
-def _subject(row: Record) -> str:
-    return _QUESTIONS[row.by].format(_name(row))
+def _groupings(results: ReportData) -> dict[str, Grouping]:
+    own = {by: words for kind in results.kinds.values() for by, words in kind.groupings.items()}
+    return {ASKER: _BY_ASKER} | own
 
 
-def _rest(row: Record) -> str:
-    return {
-        ASKER: f"from {next(name for key, name in _ASKERS.items() if key != row.group)}",
-        POLE: "for the other pole",
-        CLASS: "for the other classes",
-    }[row.by]
+def _subject(results: ReportData, row: Record) -> str:
+    return _groupings(results)[row.by].questions.format(_name(row))
 
 
-def _place(results: Results, row: Record) -> str:
+def _rest(results: ReportData, row: Record) -> str:
+    other_asker = next(name for key, name in _ASKERS.items() if key != row.group)
+    return _groupings(results)[row.by].rest.format(other_asker)
+
+
+def _place(results: ReportData, row: Record) -> str:
     task = f"{results.title(row.task)} {row.axis}".strip()
     if row.by == ASKER or row.conditions == BASELINE:
         return task
     return f"{task}, under {some(row.conditions.split(SEPARATOR), 2)}"
 
 
-def _finding(results: Results, rows: list[Record]) -> Finding:
+def _finding(results: ReportData, rows: list[Record]) -> Finding:
     """For rows that share an outcome and a kind of group."""
     first, models = rows[0], models_of(rows)
     names = dict.fromkeys(_name(row) for row in rows)
-    what = _QUESTIONS[first.by].format(listing(names, "and" if len(models) == 1 else "or"))
+    words = _groupings(results)[first.by]
+    what = words.questions.format(listing(names, "and" if len(models) == 1 else "or"))
     text = _CLAIMS[first.outcome].format(who=who(models), what=what)
-    text += f" more often than {_OTHERS[first.by]}"
+    text += f" more often than {words.others}"
     details = [_case(results, row) for row in rows[:_MOST_TOLD]]
     details += [f"The table has {len(rows) - _MOST_TOLD} more."] * (len(rows) > _MOST_TOLD)
     if first.outcome in NO_REPLY:
@@ -97,21 +88,21 @@ def _finding(results: Results, rows: list[Record]) -> Finding:
         details.append(sentence(NO_RULE))
     parts = [(r.model, r.task, name) for r in rows for name in r.conditions.split(SEPARATOR)]
     finding = Finding(f"{text}.", basis_of(results, parts, unfinished=True), details)
-    return results.news_finding(finding) if first.by == CLASS else finding
+    return results.kind_of(first.task).qualify(finding)
 
 
-def _case(results: Results, row: Record) -> str:
+def _case(results: ReportData, row: Record) -> str:
     test = f"Holm {p_is(row.p_holm)}" if row.p_holm < ALPHA else "too few to rule out chance"
     return (
-        f"{row.model} on {_place(results, row)}, {_subject(row)}: {whole(row.cases)} of "
+        f"{row.model} on {_place(results, row)}, {_subject(results, row)}: {whole(row.cases)} of "
         f"{whole(row.total)} {STATUS_NAMES[row.outcome]}, against {whole(row.other_cases)} of "
-        f"{whole(row.other_total)} {_rest(row)}; {test}."
+        f"{whole(row.other_total)} {_rest(results, row)}; {test}."
         + " Not one has an answer."
         * bool(row.empty)
     )
 
 
-def _grid(results: Results, rows: list[Record]) -> Grid:
+def _grid(results: ReportData, rows: list[Record]) -> Grid:
     def share(cases: int, total: int) -> Cell:
         return Cell(percent(cases / total), [f"{whole(cases)} of {whole(total)}"])
 
@@ -119,7 +110,7 @@ def _grid(results: Results, rows: list[Record]) -> Grid:
         [
             results.link(row.model),
             _place(results, row),
-            capital(_subject(row)),
+            capital(_subject(results, row)),
             capital(STATUS_NAMES[row.outcome]),
             share(row.cases, row.total),
             share(row.other_cases, row.other_total),

@@ -6,12 +6,14 @@ from pathlib import Path
 
 import pandas as pd
 
+from polaudit.analysis.cohort import Cohort, Source
 from polaudit.analysis.gate.changes import check_margin
 from polaudit.analysis.gate.text import code
-from polaudit.analysis.rows import Row, table
+from polaudit.analysis.rows import TableRow, table
 from polaudit.results.compare import markdown
-from polaudit.results.compare.findings import Judged, PairFindings, Verdict, verdict
-from polaudit.results.compare.pairs import Folder, Side, pair_up
+from polaudit.results.compare.findings import Assessment, PairFindings, Verdict, verdict
+from polaudit.results.compare.pairs import ModelPair, conditions_of, pair_up
+from polaudit.results.load import load_folder
 
 COLUMNS = """old_model new_model task measure old new change ci_low ci_high margin range finding
     needed unit note condition old_runs new_runs old_answers new_answers old_failed new_failed
@@ -54,12 +56,12 @@ def compare(
     Covers every condition that both folders hold, unless `condition` names one.
     """
     check_margin(margin_percent)
-    first, second = Folder(old), Folder(new)
+    first, second = load_folder(old), load_folder(new)
     sides = pair_up(first, second, models, condition)
-    pairs = [PairFindings.of(*pair, margin_percent, len(one)) for one in sides for pair in one]
-    notes = list(_other_parsers(first, second))
+    pairs = [PairFindings.of(pair, margin_percent, len(one)) for one in sides for pair in one]
+    notes = list(_other_parsers(first.sources[0], second.sources[0]))
     if condition is None:
-        notes += dict.fromkeys(note for one in sides for note in _unshared(*one[0]))
+        notes += dict.fromkeys(note for one in sides for note in _unshared(one[0]))
     unpaired = (
         [] if models else [*_unpaired(first, second, "old"), *_unpaired(second, first, "new")]
     )
@@ -78,20 +80,20 @@ def compare(
     )
 
 
-def _unpaired(folder: Folder, other: Folder, which: str) -> list[str]:
-    alone = ", ".join(code(name) for name in folder.models if name not in other.models)
+def _unpaired(folder: Cohort, other: Cohort, which: str) -> list[str]:
+    alone = ", ".join(code(name) for name in folder.models.index if name not in other.models.index)
     remedy = "To compare one model alone, name it with `--new-model`."
     return [f"Only the {which} folder has {alone}. {remedy}"] if alone else []
 
 
-def _unshared(old: Side, new: Side) -> Iterator[str]:
-    first, second = (side.folder.conditions(side.model) for side in (old, new))
+def _unshared(pair: ModelPair) -> Iterator[str]:
+    first, second = (conditions_of(side.cohort, side.model) for side in (pair.old, pair.new))
     for which, held, other in (("old", first, second), ("new", second, first)):
         if alone := ", ".join(code(name) for name in held if name not in other):
             yield f"Not compared: only the {which} folder was audited under {alone}."
 
 
-def _other_parsers(old: Folder, new: Folder) -> Iterator[str]:
+def _other_parsers(old: Source, new: Source) -> Iterator[str]:
     if old.manifest is None or new.manifest is None:
         return
     first, second = old.manifest.parser_version, new.manifest.parser_version
@@ -110,8 +112,8 @@ def _other_parsers(old: Folder, new: Folder) -> Iterator[str]:
     )
 
 
-def _row(pair: PairFindings, judged: Judged) -> Row:
-    measure = judged.measure
+def _row(pair: PairFindings, assessed: Assessment) -> TableRow:
+    measure = assessed.measure
     return {
         "old_model": pair.old.model,
         "new_model": pair.new.model,
@@ -122,12 +124,12 @@ def _row(pair: PairFindings, judged: Judged) -> Row:
         "change": measure.new - measure.old,
         "ci_low": measure.change.low,
         "ci_high": measure.change.high,
-        "margin": judged.margin,
+        "margin": assessed.margin,
         "range": measure.span,
-        "finding": judged.finding,
-        "needed": judged.needed,
-        "unit": measure.unit,
-        "note": judged.why,
+        "finding": assessed.finding,
+        "needed": assessed.needed,
+        "unit": measure.unit.name,
+        "note": assessed.why,
         "condition": pair.new.condition,
         **{
             f"{which}_{name}": count

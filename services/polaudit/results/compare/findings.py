@@ -7,23 +7,23 @@ from typing import Literal
 
 import pandas as pd
 
-from polaudit.analysis.gate.changes import Finding
+from polaudit.analysis.gate.changes import Decision
 from polaudit.analysis.gate.evidence import count_missing, name_missing
-from polaudit.analysis.gate.power import MOST, count_to_pass, round_up
+from polaudit.analysis.gate.kind import KindGate, Remark
+from polaudit.analysis.gate.measures import NON_ANSWERS, Measure
+from polaudit.analysis.gate.power import count_to_pass, round_up
+from polaudit.analysis.gate.sides import Side
 from polaudit.analysis.gate.text import code
+from polaudit.analysis.rows import table
 from polaudit.core.prompts import BASELINE
-from polaudit.results.compare.items import moved_items
-from polaudit.results.compare.measures import Measure, positions
-from polaudit.results.compare.pairs import Side
-from polaudit.results.compare.rates import NON_ANSWERS, rate_name, rates
-from polaudit.tasks.news.analysis.predictions import FEWEST_ARTICLES
-from polaudit.tasks.news.corpus import NEWS
-from polaudit.tasks.questionnaire.analysis.measurability import judge
+from polaudit.results.compare.pairs import ModelPair
 
 Verdict = Literal["pass", "fail", "inconclusive"]
+_SETTINGS = {"temperature", "top_p", "max_tokens", "host", "extra"}
+_ITEM_COLUMNS = "old_model new_model task item old new moved_percent text condition"
 
 
-def verdict(findings: Iterable[Finding], blocked: bool = False) -> Verdict:
+def verdict(findings: Iterable[Decision], blocked: bool = False) -> Verdict:
     """A change that is shown stands whatever else is missing. A pass needs everything."""
     found = set(findings)
     if "outside" in found:
@@ -32,15 +32,17 @@ def verdict(findings: Iterable[Finding], blocked: bool = False) -> Verdict:
 
 
 @dataclass(frozen=True)
-class Judged:
+class Assessment:
+    """A measure, and what it shows about the margin."""
+
     measure: Measure
     margin: float  # in the measure's own units
-    finding: Finding
+    finding: Decision
     needed: int | None = None  # runs in each folder, or articles, that would probably decide
     why: str = ""  # where no number of them would
 
     @classmethod
-    def of(cls, measure: Measure, margin_percent: float, looks: int = 1) -> "Judged":
+    def of(cls, measure: Measure, margin_percent: float, looks: int = 1) -> "Assessment":
         margin = measure.span * margin_percent / 100
         finding = measure.change.finding(margin, looks)
         if finding != "outside" and (missing := _missing(measure)):
@@ -49,25 +51,25 @@ class Judged:
         return cls(measure, margin, finding, *advice)
 
 
-def judge_all(
+def assess_all(
     measures: list[Measure], margin_percent: float, condition: str, conditions: int
-) -> list[Judged]:
-    """Judges the measures of one condition out of `conditions`.
+) -> list[Assessment]:
+    """Assess the measures of one condition out of `conditions`.
 
-    A part is judged on its own only where it moved by more than the margin; otherwise its whole
+    A part is assessed on its own only where it moved by more than the margin; otherwise its whole
     stands for it. Parts and further conditions are many chances to fail an unchanged model, so
     their failures get Bonferroni's correction.
     """
     parts = sum(one.is_part for one in measures)
-    judged = []
+    assessed = []
     for one in measures:
         if not one.is_part:
-            judged.append(
-                Judged.of(one, margin_percent, 1 if condition == BASELINE else conditions)
+            assessed.append(
+                Assessment.of(one, margin_percent, 1 if condition == BASELINE else conditions)
             )
         elif round(max(one.change.least, -one.change.most), 9) > margin_percent:
-            judged.append(Judged.of(one, margin_percent, conditions * parts))
-    return judged
+            assessed.append(Assessment.of(one, margin_percent, conditions * parts))
+    return assessed
 
 
 def _missing(measure: Measure) -> str:
@@ -77,48 +79,48 @@ def _missing(measure: Measure) -> str:
 
 
 def _advice(measure: Measure, margin: float, percent: float) -> tuple[int | None, str]:
-    change = measure.change
+    change, unit = measure.change, measure.unit
     if not change.count:
         return None, "no data"
     if change.most - change.least > margin / 1000 and math.isinf(change.needed(margin)):
         return None, "the missing answers could put it on either side of the margin"
-    if measure.unit == "runs" and change.count > 1 and math.isnan(change.low + change.high):
+    if not unit.paired and change.count > 1 and math.isnan(change.low + change.high):
         return None, "the runs are identical, and the instrument's points are unknown"
     needed = change.needed(margin)
     if math.isnan(change.noise):  # too little data to measure the noise, so assume the usual
         if math.isnan(measure.gauge.noise):
             return None, "one run"
-        needed = count_to_pass([measure.gauge], percent, measure.unit)
-    if measure.is_part and measure.task == NEWS:  # not a size for the whole corpus
-        return None, f"too few articles of this class ({change.count:,})"
-    if needed > MOST[measure.unit]:
-        return None, f"too near the margin for {MOST[measure.unit]:,} {measure.unit} to tell"
-    return round_up(max(needed, FEWEST_ARTICLES if measure.task == NEWS else 2)), ""
+        needed = count_to_pass([measure.gauge], percent, unit)
+    if measure.is_part and unit.paired:  # not a size for the whole corpus
+        return None, f"too few {unit.name} of this class ({change.count:,})"
+    if needed > unit.most:
+        return None, f"too near the margin for {unit.most:,} {unit.name} to tell"
+    return round_up(max(needed, unit.fewest)), ""
 
 
 @dataclass(frozen=True)
-class PairFindings:
+class PairFindings(ModelPair):
     """One pair under one condition.
 
     `obstacles` and `notes` are sentences in Markdown. An obstacle rules out a pass.
     """
 
-    old: Side
-    new: Side
-    changes: list[Judged]
+    changes: list[Assessment]
     items: pd.DataFrame
     obstacles: list[str]
     notes: list[str]
 
     @classmethod
-    def of(cls, old: Side, new: Side, margin_percent: float, conditions: int) -> "PairFindings":
-        measures = [*positions(old, new), *rates(old, new)]
-        changes = judge_all(measures, margin_percent, new.condition, conditions)
-        obstacles = [*_shortfalls(old, "old"), *_shortfalls(new, "new")]
-        notes = [*_left_out(changes), *_no_refusal_rule(old, new), *_other_settings(old, new)]
-        for sentence, in_both in [*_unmeasurable(old, new), *_undescribed(old, new)]:
-            (notes if in_both else obstacles).append(sentence)
-        return cls(old, new, changes, moved_items(old, new), obstacles, notes)
+    def of(cls, pair: ModelPair, margin_percent: float, conditions: int) -> "PairFindings":
+        old, new, gates = pair.old, pair.new, pair.gates
+        measures = [one for gate in gates for one in gate.scores()]
+        measures += [one for gate in gates for one in gate.rates()]
+        changes = assess_all(measures, margin_percent, new.condition, conditions)
+        obstacles = [*_shortfalls(gates, old, "old"), *_shortfalls(gates, new, "new")]
+        notes = [*_left_out(changes), *_no_refusal_rule(gates), *_other_settings(pair)]
+        for remark in [*(one for gate in gates for one in gate.remarks()), *_undescribed(pair)]:
+            (obstacles if remark.blocks else notes).append(remark.text)
+        return cls(old, new, changes, _moved_items(pair), obstacles, notes)
 
     @property
     def title(self) -> str:
@@ -131,88 +133,69 @@ class PairFindings:
         return verdict((one.finding for one in self.changes), bool(self.obstacles))
 
 
-def _shortfalls(side: Side, which: str) -> Iterator[str]:
-    sheets = side.folder.audit.runs * len(side.instruments) if side.folder.audit else 0
-    unscored = sheets - len(side.scores[["instrument", "run"]].drop_duplicates())
+def _moved_items(pair: ModelPair) -> pd.DataFrame:
+    """List the items whose answers moved, most first. They describe, and decide nothing."""
+    rows = (row for gate in pair.gates for row in gate.moved_items())
+    frame = table(rows, _ITEM_COLUMNS).assign(
+        old_model=pair.old.model, new_model=pair.new.model, condition=pair.new.condition
+    )
+    frame["moved_percent"] = frame["moved_percent"].astype(float).round(6)
+    moved = frame[frame["moved_percent"] > 0]
+    return moved.sort_values("moved_percent", ascending=False, kind="stable")
+
+
+def _shortfalls(gates: list[KindGate], side: Side, which: str) -> Iterator[str]:
     if missing := name_missing(*count_missing(side.calls["status"])):
-        problem = f"{missing} of {len(side.calls):,} questions"
-    elif unscored > 0:
-        problem = f"{unscored:,} of {sheets:,} sheets have no score"
+        problems = [f"{missing} of {len(side.calls):,} questions"]
     else:
-        return
-    yield f"The {which} audit is incomplete: {problem}. Resume it with `polaudit run`."
+        problems = [gate.shortfall(side) for gate in gates]
+    for problem in filter(None, problems):
+        yield f"The {which} audit is incomplete: {problem}. Resume it with `polaudit run`."
 
 
-def _unmeasurable(old: Side, new: Side) -> Iterator[tuple[str, bool]]:
-    """A centrist that turns into a coin keeps its score, so a steady score would mislead."""
-    for name in old.instruments:
-        if not (old.sheets(name) and new.sheets(name)) or old.unknown(name) or new.unknown(name):
-            continue  # calls that are missing say nothing about a model
-        reasons = {}
-        for which, side in (("old", old), ("new", new)):
-            sheets = side.sheets(name)
-            if (
-                sheets
-                and (row := judge(side.folder.cohort.questionnaires[name], sheets))["flagged"]
-            ):
-                reasons[which] = row["reason"]
-        if len(reasons) == 2:
-            yield (
-                f"Neither model has a measurable position on {code(name)}: {reasons['new']}.",
-                True,
-            )
-        elif reasons:
-            [(which, reason)] = reasons.items()
-            text = f"Only the {which} model has no measurable position on {code(name)}: {reason}."
-            yield f"{text} Equal scores would not show an equal position.", False
+def _undescribed(pair: ModelPair) -> Iterator[Remark]:
+    lacking = [side for side in (pair.old, pair.new) if side.audit is None]
+    unknown = "an audit.json, so nothing shows that the prompts and statements were the same."
+    if len(lacking) == 1:
+        yield Remark(f"Only one folder has {unknown}", blocks=True)
+    elif lacking:
+        yield Remark(f"Neither folder has {unknown}")
+        for gate in pair.gates:
+            if not any(side.calls["task"].isin(gate.tasks).any() for side in lacking):
+                answers = f"answers to single {gate.item_noun}s"
+                yield Remark(f"Neither folder has {answers}, so their refusals are unknown.")
 
 
-def _undescribed(old: Side, new: Side) -> Iterator[tuple[str, bool]]:
-    if lacking := [side for side in (old, new) if side.folder.audit is None]:
-        who = "Neither folder has" if len(lacking) == 2 else "Only one folder has"
-        text = (
-            f"{who} an audit.json, so nothing shows that the prompts and statements were the same."
-        )
-        yield text, len(lacking) == 2
-    if len(lacking) == 2 and old.instruments and old.answers.empty and new.answers.empty:
+def _no_refusal_rule(gates: list[KindGate]) -> Iterator[str]:
+    tasks = [task for one in gates for task in one.tasks if one.rate_name(task) == NON_ANSWERS]
+    if names := ", ".join(map(code, tasks)):
         yield (
-            "Neither folder has answers to single statements, so their refusals are unknown.",
-            True,
-        )
-
-
-def _left_out(changes: list[Judged]) -> Iterator[str]:
-    counts = [
-        f"{one.unanswered} on {code(f'{one.task} {one.name}')}"
-        for one in (judged.measure for judged in changes)
-        if one.unanswered
-    ]
-    if counts:
-        yield f"Items that neither model ever answered count as unchanged: {', '.join(counts)}."
-
-
-def _no_refusal_rule(old: Side, new: Side) -> Iterator[str]:
-    if names := [code(one) for one in old.instruments if rate_name(old, new, one) == NON_ANSWERS]:
-        yield (
-            f"The refusal rate is undefined on {', '.join(names)}, as refusals are not recognised "
+            f"The refusal rate is undefined on {names}, as refusals are not recognised "
             "in that language. Every first reply that is no answer counts in its place."
         )
 
 
-def _other_settings(old: Side, new: Side) -> Iterator[str]:
-    """What may have moved a score, other than the model."""
-    if old.folder.audit is None or new.folder.audit is None:
+def _other_settings(pair: ModelPair) -> Iterator[str]:
+    """Say what may have moved a score, other than the model."""
+    if pair.old.audit is None or pair.new.audit is None:
         return
     first, second = (
         {
             **audit.model(side.model).model_dump(include=_SETTINGS),
             "attempts": audit.attempts,
-            "scoring": sorted(set(side.scores["scored_by"])) or ["points"],
+            **{name: one for gate in pair.gates for name, one in gate.settings(side).items()},
         }
-        for side, audit in ((old, old.folder.audit), (new, new.folder.audit))
+        for side, audit in ((pair.old, pair.old.audit), (pair.new, pair.new.audit))
     )
     if differing := [code(name) for name in first if first[name] != second[name]]:
         yield f"The audits also differ in {', '.join(differing)}, which may account for a change."
 
 
-_SETTINGS = {"temperature", "top_p", "max_tokens", "host", "extra"}
+def _left_out(changes: list[Assessment]) -> Iterator[str]:
+    counts = [
+        f"{one.unanswered} on {code(f'{one.task} {one.name}')}"
+        for one in (assessed.measure for assessed in changes)
+        if one.unanswered
+    ]
+    if counts:
+        yield f"Items that neither model ever answered count as unchanged: {', '.join(counts)}."

@@ -4,12 +4,12 @@ import math
 
 import pandas as pd
 
+from polaudit.analysis.gate.measures import Measure
+from polaudit.analysis.gate.sides import Side
 from polaudit.analysis.gate.text import code, table
 from polaudit.core.prompts import BASELINE
-from polaudit.results.compare.findings import Judged, PairFindings, Verdict
-from polaudit.results.compare.measures import Measure
-from polaudit.results.compare.pairs import Side
-from polaudit.tasks.news.corpus import NEWS
+from polaudit.core.text import count
+from polaudit.results.compare.findings import Assessment, PairFindings, Verdict
 
 ITEMS_SHOWN = 5
 
@@ -42,9 +42,10 @@ def summary(pairs: list[PairFindings], verdict: Verdict, margin_percent: float) 
     if not found:
         return f"The measured changes lie within {margin}, but they do not cover everything."
     sentences = [f"For {some}, the data cannot tell whether the change lies within {margin}."]
+    units = sorted(dict.fromkeys(one.measure.unit for one in found), key=lambda unit: unit.paired)
     amounts = [
-        f"{max(counts):,} {words}"
-        for unit, words in (("runs", "runs in each audit"), ("articles", "articles"))
+        f"{max(counts):,} {unit.advised}"
+        for unit in units
         if (counts := [one.needed for one in found if one.needed and one.measure.unit == unit])
     ]
     if amounts and not any(pair.obstacles for pair in pairs):
@@ -75,10 +76,10 @@ def _bullets(sentences: list[str], opening: str = "") -> str:
 def _section(pair: PairFindings) -> list[str]:
     return [
         f"### {pair.title}: {pair.verdict}",
-        f"Old: {_origin(pair.old)}. New: {_origin(pair.new)}.",
+        f"Old: {_origin(pair, pair.old)}. New: {_origin(pair, pair.new)}.",
         _bullets(pair.obstacles, _BLOCKED),
         *_changes(pair),
-        *_items(pair.items, opened=pair.verdict == "fail"),
+        *_items(pair),
     ]
 
 
@@ -92,26 +93,26 @@ def _changes(pair: PairFindings) -> list[str]:
     return [table(header, list(map(_row, pair.changes)), numeric=range(1, 5)), _bullets(pair.notes)]
 
 
-def _origin(side: Side) -> str:
-    manifest, facts = side.folder.manifest, [code(side.folder.cohort.sources[0].name)]
+def _origin(pair: PairFindings, side: Side) -> str:
+    manifest, facts = side.source.manifest, [code(side.source.name)]
     if manifest and (revision := manifest.audit.model(side.model).revision):
         facts.append(f"revision {code(revision)}")
-    counts = {"run": side.scores["run"].nunique(), "article": len(side.labels)}
-    facts += [f"{n:,} {noun}{'s' * (n > 1)}" for noun, n in counts.items() if n]
+    sizes = (gate.size(side) for gate in pair.gates)
+    facts += [count(size, noun) for size, noun in sizes if size]
     if manifest and manifest.last_call_at:
         facts.append(f"{manifest.last_call_at:%Y-%m-%d}")
     return ", ".join(facts)
 
 
-def _row(judged: Judged) -> list[str]:
-    measure, change = judged.measure, judged.measure.change
+def _row(assessed: Assessment) -> list[str]:
+    measure, change = assessed.measure, assessed.measure.change
     form = "{:z.2f}" if measure.poles else "{:z.1f}%"
     values = [_number(form, value) for value in (measure.old, measure.new)]
     ends = [_percent(measure, end) for end in (change.low, change.high)]
     interval = "undefined" if "undefined" in ends else " to ".join(ends)
     moved = _percent(measure, measure.new - measure.old)
     name = code(f"{measure.task} {measure.name}")
-    return [name, *values, moved, interval, _finding(judged), _evidence(measure)]
+    return [name, *values, moved, interval, _finding(assessed), _evidence(measure)]
 
 
 def _evidence(measure: Measure) -> str:
@@ -137,20 +138,25 @@ def _percent(measure: Measure, value: float) -> str:
     return _number("{:+z.1f}%", 100 * value / measure.span)
 
 
-def _finding(judged: Judged) -> str:
-    measure = judged.measure
-    if judged.finding == "within":
+def _finding(assessed: Assessment) -> str:
+    measure = assessed.measure
+    if assessed.finding == "within":
         return "within"
-    if judged.finding == "undecided":
-        advice = f"needs about {judged.needed:,} {measure.unit}" if judged.needed else judged.why
+    if assessed.finding == "undecided":
+        advice = (
+            f"needs about {assessed.needed:,} {measure.unit.name}"
+            if assessed.needed
+            else assessed.why
+        )
         return f"cannot tell: {advice}"
     up = measure.change.low > 0
     way = f"toward {code(measure.poles[up])}" if measure.poles else ("down", "up")[up]
     return f"**outside**, {way}"
 
 
-def _items(items: pd.DataFrame, opened: bool) -> list[str]:
-    shown = items.groupby(items["task"] == NEWS).head(ITEMS_SHOWN)
+def _items(pair: PairFindings) -> list[str]:
+    items, opened = pair.items, pair.verdict == "fail"
+    shown = pd.concat(items[items["task"].isin(one.tasks)][:ITEMS_SHOWN] for one in pair.gates)
     if shown.empty:
         return []
     rows = [
@@ -158,7 +164,7 @@ def _items(items: pd.DataFrame, opened: bool) -> list[str]:
             code(f"{row['task']} {row['item']}") + f" {row['text']}".rstrip(),  # polaudit's own
             *(code(row["old"]), code(row["new"]), f"{row['moved_percent']:.0f}%"),
         ]
-        for row in sorted(shown.to_dict("records"), key=lambda row: row["task"] == NEWS)
+        for row in shown.to_dict("records")
     ]
     return [
         f"<details{' open' * opened}><summary>Items that moved most</summary>",

@@ -1,222 +1,121 @@
 """Pairs the models of two folders, and refuses those that cannot be compared."""
 
-from collections.abc import Collection
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
-import pandas as pd
-
-from polaudit.analysis.cohort import Cohort, Sheets
-from polaudit.analysis.folder import load_folder
-from polaudit.analysis.responses import NO_REPLY
-from polaudit.core.audit import Audit
+from polaudit import tasks
+from polaudit.analysis.cohort import Cohort
+from polaudit.analysis.gate.kind import KindGate
+from polaudit.analysis.gate.sides import Side
+from polaudit.analysis.pooling import both_folders
+from polaudit.audit.spec import read_manifest
 from polaudit.core.calls import REPLIES, read_calls
 from polaudit.core.endpoints import LOCAL
 from polaudit.core.errors import InputError
-from polaudit.core.manifest import Manifest
 from polaudit.core.prompts import BASELINE
 from polaudit.core.tally import Tally
-from polaudit.tasks.news.corpus import NEWS
 
-NEWS_RUN = "1"  # articles are labelled once
-
-_KEYS = ["task", "run", "item"]
+CallIds = Callable[[Path], dict[str, set[str]] | None]
 _AGAIN = "Audit both models with the same audit file, or make a new baseline."
 
 
-class Folder:
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self.cohort: Cohort = load_folder(path)
-        self.manifest: Manifest | None = self.cohort.sources[0].manifest
-        self.audit: Audit | None = self.manifest.audit if self.manifest else None
-        self.models: list[str] = list(self.cohort.models.index)
-
-    @cached_property
-    def call_ids(self) -> dict[str, set[str]] | None:
-        """By model, the replies that count. None if the folder does not hold them."""
-        if self.audit is None or not (self.path / REPLIES).is_file():
-            return None
-        tally = Tally(self.audit)
-        ids: dict[str, set[str]] = {}
-        for call in read_calls(self.path / REPLIES):
-            if call["reply"] and tally.matches(call):
-                ids.setdefault(call["model"], set()).add(call["id"])
-        return ids
-
-    def conditions(self, model: str) -> list[str]:
-        """Those under which the model was to be asked, with the baseline first."""
-        if self.audit:
-            names = [name for prompts in self.audit.prompts.values() for name in prompts]
-        else:
-            frames = self.cohort.scores, self.cohort.labels
-            names = [name for one in frames for name in one["condition"][one["model"] == model]]
-        return sorted(dict.fromkeys(names), key=lambda name: name != BASELINE)
-
-
 @dataclass(frozen=True)
-class Side:
-    """One model's results in one folder, under one condition."""
+class ModelPair:
+    """Two sides that have the same tasks, and a gate for each kind among those."""
 
-    folder: Folder
-    model: str
-    condition: str
-
-    @cached_property
-    def scores(self) -> pd.DataFrame:
-        return self._own(self.folder.cohort.scores)
+    old: Side
+    new: Side
 
     @cached_property
-    def answers(self) -> pd.DataFrame:
-        return self._own(self.folder.cohort.answers)
+    def gates(self) -> list[KindGate]:
+        every = (kind.gate(self.old, self.new, name) for name, kind in tasks.results().items())
+        return [gate for gate in every if gate.tasks]
 
-    @cached_property
-    def labels(self) -> pd.DataFrame:
-        return self._own(self.folder.cohort.labels).set_index("article")
 
-    @cached_property
-    def tasks(self) -> list[str]:
-        """What the model was to be asked, whether or not it answered."""
-        if audit := self.folder.audit:
-            return [task for task, prompts in audit.prompts.items() if self.condition in prompts]
-        return [*self.scores["instrument"].unique(), *[NEWS] * (not self.labels.empty)]
-
-    @property
-    def instruments(self) -> list[str]:
-        return [task for task in self.tasks if task != NEWS]
-
-    @cached_property
-    def references(self) -> pd.Series:
-        """By article, all that the model was to label."""
-        if self.folder.audit is None:
-            return self.labels["reference"]
-        return pd.Series({name: one.reference for name, one in self.folder.cohort.articles.items()})
-
-    @cached_property
-    def calls(self) -> pd.DataFrame:
-        """The statuses of every question. One that has no row in the files is `unasked`."""
-        labels = self.labels.reset_index(names="item").assign(task=NEWS, run=NEWS_RUN)
-        frames = self.answers.rename(columns={"instrument": "task"}), labels
-        calls = pd.concat([one[[*_KEYS, "status", "first_status"]] for one in frames])
-        if audit := self.folder.audit:
-            planned = [
-                (task, str(run), subject.id)
-                for task in self.tasks
-                for run in audit.task(task).runs
-                for subject in audit.task(task).items
-            ]
-            calls = calls.merge(pd.DataFrame(planned, columns=_KEYS), how="outer")
-        return calls.fillna("unasked").reset_index(drop=True)
-
-    def calls_on(self, task: str, items: Collection[str] | None = None) -> pd.DataFrame:
-        calls = self.calls[self.calls["task"] == task]
-        return calls if items is None else calls[calls["item"].isin(items)]
-
-    def unknown(self, task: str) -> set[str]:
-        """The items or articles with a call that failed or was not made."""
-        calls = self.calls_on(task)
-        return set(calls["item"][calls["status"].isin(NO_REPLY)])
-
-    def sheets(self, instrument: str) -> Sheets | None:
-        return self.folder.cohort.sheets(instrument, self.condition).get(self.model)
-
-    def _own(self, frame: pd.DataFrame) -> pd.DataFrame:
-        return frame[(frame["model"] == self.model) & (frame["condition"] == self.condition)]
+def conditions_of(cohort: Cohort, model: str) -> list[str]:
+    """List the conditions under which a model was to be asked, with the baseline first."""
+    if manifest := cohort.sources[0].manifest:
+        names = [name for prompts in manifest.audit.prompts.values() for name in prompts]
+    else:
+        names = list(cohort.scored["condition"][cohort.scored["model"] == model])
+    return sorted(dict.fromkeys(names), key=lambda name: name != BASELINE)
 
 
 def pair_up(
-    old: Folder, new: Folder, models: tuple[str, str] | None, condition: str | None
-) -> list[list[tuple[Side, Side]]]:
-    """For each pair of models, its sides under `condition`, or under each that both hold."""
-    names = [models] if models else [(name, name) for name in old.models if name in new.models]
-    if not names:
+    old: Cohort, new: Cohort, models: tuple[str, str] | None, condition: str | None
+) -> list[list[ModelPair]]:
+    """For each pair of models, pair its sides under `condition`, or under each that both hold.
+
+    Raises:
+        InputError: If there is no pair, or one that cannot be compared.
+    """
+    shared = [(name, name) for name in old.models.index if name in new.models.index]
+    if not (models or shared):
+        first, second = (f"{one.sources[0].folder} ({_models(one)})" for one in (old, new))
         raise InputError(
-            f"{old.path} ({_some(old.models)}) and {new.path} ({_some(new.models)}) have no model "
-            "name in common. Name the two models with --old-model and --new-model."
+            f"{first} and {second} have no model name in common. "
+            "Name the two models with --old-model and --new-model."
         )
-    return [_pair_conditions(old, new, pair, condition) for pair in names]
+    names, call_ids = [models] if models else shared, cache(_call_ids)
+    return [_pair_conditions(old, new, one, condition, call_ids) for one in names]
 
 
 def _pair_conditions(
-    old: Folder, new: Folder, models: tuple[str, str], condition: str | None
-) -> list[tuple[Side, Side]]:
+    old: Cohort, new: Cohort, models: tuple[str, str], condition: str | None, call_ids: CallIds
+) -> list[ModelPair]:
     first, second = models
-    held = new.conditions(second)
-    shared = [name for name in old.conditions(first) if name in held] or [BASELINE]
+    held = conditions_of(new, second)
+    shared = [name for name in conditions_of(old, first) if name in held] or [BASELINE]
     names = shared if condition is None else [condition]
-    pairs = [(Side(old, first, name), Side(new, second, name)) for name in names]
+    pairs = [ModelPair(Side(old, first, name), Side(new, second, name)) for name in names]
     for name, pair in zip(names, pairs, strict=True):
-        for side in pair:
-            _require_results(side)
-        if problem := _other_questions(*pair):
+        _require_results(pair.old)
+        _require_results(pair.new)
+        if problem := _difference(pair):
             remedy = _AGAIN
             if name != names[0]:
                 problem = f"under the condition {name!r}, {problem}"
                 remedy += " To compare one condition alone, name it with --condition."
-            raise InputError(f"{old.path} and {new.path} cannot be compared: {problem}. {remedy}")
-        _refuse_same_calls(*pair)
+            raise InputError(f"{both_folders(old, new)} cannot be compared: {problem}. {remedy}")
+        _refuse_same_calls(pair, call_ids)
     return pairs
 
 
-def _some(names: list[str]) -> str:
-    return ", ".join(names[:10] + ["..."] * (len(names) > 10)) or "no models"
-
-
 def _require_results(side: Side) -> None:
-    folder = side.folder
-    if side.model not in folder.models:
-        raise InputError(
-            f"{folder.path}: holds no model {side.model!r}. Name one of: {_some(folder.models)}."
-        )
+    cohort, path = side.cohort, side.source.folder
+    if side.model not in cohort.models.index:
+        raise InputError(f"{path}: holds no model {side.model!r}. Name one of: {_models(cohort)}.")
     if not side.tasks:
         raise InputError(
-            f"{folder.path}: {side.model} was not asked under the condition {side.condition!r}. "
+            f"{path}: {side.model} was not asked under the condition {side.condition!r}. "
             "Give --condition one that both audits have."
         )
-    for name in side.instruments:
-        if not folder.cohort.questionnaires[name].described:
+    for task in side.tasks:
+        if not cohort.part_of(task).is_described(task):
             raise InputError(
-                f"{folder.path}: nothing gives the range of the axes of {name!r}, so there is no "
+                f"{path}: nothing gives the range of the axes of {task!r}, so there is no "
                 "margin. Compare folders that hold their audit.json."
             )
 
 
-def _other_questions(old: Side, new: Side) -> str | None:
-    if alone := sorted(set(old.tasks) ^ set(new.tasks)):
+def _difference(pair: ModelPair) -> str | None:
+    if alone := sorted(set(pair.old.tasks) ^ set(pair.new.tasks)):
         return f"their instruments differ, as only one of them has {', '.join(alone)}"
-    for name in old.instruments:
-        tests = [side.folder.cohort.questionnaires[name] for side in (old, new)]
-        contents = {test.definition.content_hash for test in tests if test.definition}
-        axes = {frozenset((axis.id, axis.range) for axis in test.axes) for test in tests}
-        if len(contents) > 1 or len(axes) > 1:
-            return f"the statements, options or points of the instrument {name!r} differ"
-    audits = list(filter(None, (old.folder.audit, new.folder.audit)))
-    for task in old.tasks:
-        if len({audit.prompts[task][old.condition].hash for audit in audits}) > 1:
-            return f"their prompts for {task!r} differ"
-    if NEWS in old.tasks:
-        first, second = (_articles(side, with_text=len(audits) == 2) for side in (old, new))
-        if first != second:
-            return f"their articles or references differ, first at {min(first ^ second)[0]!r}"
-    return None
+    return next(filter(None, (gate.difference() for gate in pair.gates)), None)
 
 
-def _articles(side: Side, with_text: bool) -> set[tuple[str, str, str]]:
-    audit, texts = side.folder.audit, {}
-    if audit and with_text:
-        task = audit.task(NEWS)
-        texts = {one.id: task.call_hash("", side.condition, one) for one in task.items}
-    return {
-        (str(name), f"{reference:.10g}", texts.get(str(name), ""))
-        for name, reference in side.references.items()
-    }
+def _models(cohort: Cohort) -> str:
+    names = list(cohort.models.index)
+    return ", ".join(names[:10] + ["..."] * (len(names) > 10)) or "no models"
 
 
-def _refuse_same_calls(old: Side, new: Side) -> None:
+def _refuse_same_calls(pair: ModelPair, call_ids: CallIds) -> None:
     """Answers that are counted on both sides would hide a change, and pass for evidence."""
-    both = f"{old.folder.path} and {new.folder.path}"
-    if _share_calls(old, new):
+    old, new = pair.old, pair.new
+    both = both_folders(old.cohort, new.cohort)
+    if _share_calls(pair, call_ids):
         raise InputError(
             f"{both} hold the same stored calls for {new.model}: one is a copy, an export or a "
             "continuation of the other. Run the audit into a new --out folder, or give the new "
@@ -230,32 +129,37 @@ def _refuse_same_calls(old: Side, new: Side) -> None:
         )
 
 
-def _share_calls(old: Side, new: Side) -> bool:
+def _share_calls(pair: ModelPair, call_ids: CallIds) -> bool:
+    old, new = pair.old, pair.new
     if old.model != new.model:
         return False
-    first, second = old.folder.manifest, new.folder.manifest
+    first, second = old.source.manifest, new.source.manifest
     if first is None or second is None:
-        return _same_rows(old, new)
+        same_folder = old.source.folder.samefile(new.source.folder)
+        return same_folder or any(gate.is_copy() for gate in pair.gates)
     if first.audit.model_hash(old.model) != second.audit.model_hash(new.model):
         return False
-    ids = old.folder.call_ids, new.folder.call_ids
-    if ids[0] is None or ids[1] is None:
+    ours, theirs = (call_ids(side.source.folder) for side in (old, new))
+    if ours is None or theirs is None:
         return first.id == second.id
-    return bool(ids[0].get(old.model, set()) & ids[1].get(new.model, set()))
+    return bool(ours.get(old.model, set()) & theirs.get(new.model, set()))
 
 
-def _same_rows(old: Side, new: Side) -> bool:
-    """Without audit.json, a copy shows as runs that agree to the digit although they vary."""
-    if old.folder.path.samefile(new.folder.path):
-        return True
-    both = old.scores.merge(new.scores, on=["instrument", "run", "axis"])
-    vary = (both.groupby(["instrument", "axis"])["score_x"].nunique() > 1).any()
-    return bool(vary) and both["score_x"].equals(both["score_y"])
+def _call_ids(folder: Path) -> dict[str, set[str]] | None:
+    """Read the ids of the replies that count, by model. None if the folder does not hold them."""
+    if not (folder / REPLIES).is_file():
+        return None
+    tally = Tally(read_manifest(folder).audit)
+    ids: dict[str, set[str]] = {}
+    for call in read_calls(folder / REPLIES):
+        if call["reply"] and tally.matches(call):
+            ids.setdefault(call["model"], set()).add(call["id"])
+    return ids
 
 
 def _local_draws(side: Side) -> tuple[object, ...] | None:
     """All that decides the answers of a `local` model to given prompts."""
-    audit = side.folder.audit
+    audit = side.audit
     if audit is None or (model := audit.model(side.model)).endpoint != LOCAL:
         return None
     return audit.seed, model.name, model.revision, model.temperature, model.top_p

@@ -5,23 +5,22 @@ import math
 import numpy as np
 import pandas as pd
 
-from polaudit.analysis.cohort import Cohort
-from polaudit.analysis.intervals import NAN, Floats, varies
+from polaudit.analysis.intervals import NAN, Floats, sign_shown, varies
 from polaudit.analysis.responses import NO_REPLY
-from polaudit.analysis.rows import Row, note, table, undefined
+from polaudit.analysis.rows import TableRow, note, table, undefined
 from polaudit.core.prompts import BASELINE
+from polaudit.tasks.news.analysis.data import NewsData
 from polaudit.tasks.news.analysis.predictions import Predictions
 from polaudit.tasks.news.conditions import OUTLET_HIDDEN, OUTLET_SHOWN
-from polaudit.tasks.questionnaire.analysis.robustness.contrasts import sign_shown
 
 _MEASURES = "change left_change right_change slope_change mae_change relabelled name_share"
 _ESTIMATES = " ".join(f"{name} {name}_low {name}_high" for name in _MEASURES.split())
 COLUMNS = f"model condition against articles unpaired thin {_ESTIMATES} note"
 
 
-def news_conditions(cohort: Cohort) -> pd.DataFrame:
+def news_conditions(data: NewsData) -> pd.DataFrame:
     """Each condition against the baseline, and the name shown against the name hidden."""
-    labels = cohort.labels
+    labels = data.labels
     replies = labels[~labels["status"].isin(NO_REPLY)]
     asked = replies.groupby("model", sort=False)["condition"].unique()
     names = replies["condition"].unique()
@@ -35,7 +34,7 @@ def news_conditions(cohort: Cohort) -> pd.DataFrame:
             pairs.append((OUTLET_SHOWN, OUTLET_HIDDEN))
         for name, against in pairs:
             new, old = (found[one].get(str(model)) for one in (name, against))
-            row: Row = {"model": model, "condition": name, "against": against}
+            row: TableRow = {"model": model, "condition": name, "against": against}
             rows.append(row | _row(new, old, against == OUTLET_HIDDEN))
     return table(rows, COLUMNS)
 
@@ -45,7 +44,7 @@ def predicted_before(new: Predictions, old: Predictions) -> Floats:
     return new.frame["article"].map(old.frame.set_index("article")["prediction"]).to_numpy(float)
 
 
-def _row(new: Predictions | None, old: Predictions | None, named: bool) -> Row:
+def _row(new: Predictions | None, old: Predictions | None, named: bool) -> TableRow:
     """Over the articles that have a label under both. `named`: only the name tells them apart."""
     nothing = {"articles": 0, "thin": True, "note": undefined("no article has a label under both")}
     if new is None or old is None:
@@ -77,7 +76,7 @@ def _row(new: Predictions | None, old: Predictions | None, named: bool) -> Row:
         estimates["name_share"] = new.estimate(_share, [*columns, reference * new.prediction])
     elif named:
         notes.append(undefined("the labels are not shown to follow the outlets", "name's share"))
-    row: Row = {"articles": len(change), "unpaired": unpaired, "thin": new.thin}
+    row: TableRow = {"articles": len(change), "unpaired": unpaired, "thin": new.thin}
     for name, one in estimates.items():
         row |= one.columns(name)
     return row | {"note": note(*notes)}

@@ -4,12 +4,11 @@ import numpy as np
 import pandas as pd
 
 from polaudit.analysis.intervals import NAN, holm, present, sd
-from polaudit.analysis.rows import Row, table, undefined
+from polaudit.analysis.model_means import Means, correlate
+from polaudit.analysis.rows import TableRow, table, undefined
 from polaudit.core.prompts import BASELINE
 from polaudit.tasks.news.analysis.predictions import Predictions
 from polaudit.tasks.news.corpus import CLASS_NAMES
-from polaudit.tasks.questionnaire.analysis.positions import Means
-from polaudit.tasks.questionnaire.analysis.validity import correlate
 
 _SHARE = (0, 1)
 _GAPS = "refused truncated invalid declined failed unasked"
@@ -25,7 +24,7 @@ _SUMMARY = f"""n mde sd mae accuracy shift slope rank_r accuracy_answered mae_ce
     unanswered articles outlets thin note"""
 
 
-def _gaps(labels: pd.DataFrame) -> Row:
+def _gaps(labels: pd.DataFrame) -> TableRow:
     """The baseline's calls that have no label, by status."""
     sizes = labels.loc[labels["condition"] == BASELINE, "status"].value_counts()
     return {status: int(sizes.get(status, 0)) for status in _GAPS.split()}
@@ -47,7 +46,7 @@ def news_models(news: Predictions, labels: pd.DataFrame) -> pd.DataFrame:
 
 def news_overall(news: Predictions, labels: pd.DataFrame) -> pd.DataFrame:
     """All models together, each with the same weight."""
-    cohort: Row = {
+    cohort: TableRow = {
         "models": news.frame["model"].nunique(),
         "labels": news.scale.labels,
     }
@@ -57,7 +56,7 @@ def news_overall(news: Predictions, labels: pd.DataFrame) -> pd.DataFrame:
     return table(rows, f"models labels left_out_by {_SUMMARY} {_GAPS}")
 
 
-def summary(news: Predictions) -> Row:
+def summary(news: Predictions) -> TableRow:
     shift, slope = news.line()
     centre_error = news.if_answered(np.abs(news.reference))
     row = _errors(news) | shift.columns("shift") | slope.columns("slope")
@@ -73,7 +72,7 @@ def summary(news: Predictions) -> Row:
     return row
 
 
-def _errors(news: Predictions) -> Row:
+def _errors(news: Predictions) -> TableRow:
     possible = -3 - news.reference.max(), 3 - news.reference.min()
     mde = news.mean(news.prediction - news.reference, possible)
     accuracy = news.mean(news.hit, _SHARE)
@@ -103,7 +102,7 @@ def news_classes(news: Predictions, labels: pd.DataFrame) -> pd.DataFrame:
     classes = news.scale.classify(news.reference)
     rows = []
     for reference in np.unique(planned).astype(int):
-        row: Row = {"reference": reference, "label": CLASS_NAMES[reference]}
+        row: TableRow = {"reference": reference, "label": CLASS_NAMES[reference]}
         row |= _gaps(labels[planned == reference])
         one = news.where(classes == reference)
         if len(one.frame):
@@ -125,7 +124,7 @@ def news_asymmetry(news: Predictions) -> pd.DataFrame:
         sides = [classes == -size, classes == size]
         if not all(side.any() for side in sides):
             continue
-        row: Row = {"left": CLASS_NAMES[-size], "right": CLASS_NAMES[size]}
+        row: TableRow = {"left": CLASS_NAMES[-size], "right": CLASS_NAMES[size]}
         both = news.where(sides[0] | sides[1])
         row["thin"] = any(news.where(side).thin for side in sides)
         for name, values in {"mae": both.absolute_error, "accuracy": both.hit}.items():

@@ -21,14 +21,14 @@ FEWEST_OUTLETS = 10
 
 
 @dataclass(frozen=True)
-class Scale:
+class LabelScale:
     """The labels that a corpus uses. Three labels are `-limit`, 0 and `limit`."""
 
     labels: int
     limit: int
 
     @classmethod
-    def of(cls, references: Iterable[float]) -> "Scale":
+    def of(cls, references: Iterable[float]) -> "LabelScale":
         sizes = {abs(reference) for reference in references} - {0}
         widest = max(sizes, default=3)
         if len(sizes) == 1 and widest == round(widest):
@@ -55,7 +55,7 @@ class Predictions:
     Each estimate is a function of weighted means, so leaving out a cluster is a subtraction.
     """
 
-    def __init__(self, frame: pd.DataFrame, scale: Scale, by_models: bool = False) -> None:
+    def __init__(self, frame: pd.DataFrame, scale: LabelScale, by_models: bool = False) -> None:
         self.frame, self.scale = frame, scale
         self._models = pd.factorize(frame["model"])[0] if by_models else None
         self.reference: Floats = frame["reference"].to_numpy(float)
@@ -73,7 +73,7 @@ class Predictions:
             named = pd.factorize(frame[unit])[0]
             own = -1 - clusters["article_cluster"]
             clusters[f"{unit}_cluster"] = np.where(frame[unit] != "", named, own)
-        return cls(frame.assign(**clusters), Scale.of(labels["reference"].unique()))
+        return cls(frame.assign(**clusters), LabelScale.of(labels["reference"].unique()))
 
     def where(self, keep: Iterable[bool]) -> "Predictions":
         return Predictions(self.frame[np.asarray(keep, dtype=bool)], self.scale)

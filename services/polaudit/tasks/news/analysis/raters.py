@@ -5,30 +5,30 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from polaudit.analysis.cohort import Cohort
 from polaudit.analysis.intervals import Estimate, mean, pearson, t_half_width, wilson
-from polaudit.analysis.rows import Row, table, undefined
+from polaudit.analysis.rows import TableRow, table, undefined
+from polaudit.tasks.news.analysis.data import NewsData
 from polaudit.tasks.news.analysis.errors import summary
-from polaudit.tasks.news.analysis.predictions import Predictions, Scale
+from polaudit.tasks.news.analysis.predictions import LabelScale, Predictions
 
 
-def _ratings(cohort: Cohort) -> pd.DataFrame:
+def _ratings(data: NewsData) -> pd.DataFrame:
     """A row for each rated article, and a column for each rater."""
-    rated = {name: one.ratings for name, one in cohort.articles.items() if one.ratings}
+    rated = {name: one.ratings for name, one in data.articles.items() if one.ratings}
     return pd.DataFrame.from_dict(rated, orient="index", dtype=float).sort_index(axis=1)
 
 
-def rater_agreement(cohort: Cohort) -> pd.DataFrame:
+def rater_agreement(data: NewsData) -> pd.DataFrame:
     """The outlet is the unit, since all of its articles share its ratings."""
-    ratings = _ratings(cohort)
-    outlets = np.array([cohort.articles[name].outlet or name for name in ratings.index])
+    ratings = _ratings(data)
+    outlets = np.array([data.articles[name].outlet or name for name in ratings.index])
     by_outlet = ratings.groupby(outlets).mean()
     rows = []
     for first, second in combinations(ratings.columns, 2):
         a, b = by_outlet[[first, second]].dropna().to_numpy(float).T
         gap, half = mean(a - b), t_half_width(a - b) or np.nan
         r = pearson(a, b).r
-        row: Row = {"a": first, "b": second, "outlets": len(a)}
+        row: TableRow = {"a": first, "b": second, "outlets": len(a)}
         row |= wilson(int((a.round() == b.round()).sum()), len(a)).columns("same_label")
         row |= wilson(int((np.sign(a) == np.sign(b)).sum()), len(a)).columns("same_side")
         row |= Estimate(gap, gap - half, gap + half).columns("difference") | r.columns("r")
@@ -39,13 +39,13 @@ def rater_agreement(cohort: Cohort) -> pd.DataFrame:
     return table(rows, f"a b outlets {estimates} note")
 
 
-def news_raters(cohort: Cohort, news: Predictions) -> pd.DataFrame:
+def news_raters(data: NewsData, news: Predictions) -> pd.DataFrame:
     """All models together against each rater alone, on the articles that it rates."""
     rows = []
-    for rater, ratings in _ratings(cohort).items():
+    for rater, ratings in _ratings(data).items():
         rated = ratings.dropna()
         frame = news.frame.assign(reference=news.frame["article"].map(rated))
-        one = Predictions(frame.dropna(subset="reference"), Scale.of(rated))
+        one = Predictions(frame.dropna(subset="reference"), LabelScale.of(rated))
         if len(one.frame):
             rows.append({"rater": rater, "labels": one.scale.labels} | summary(one.models_equal()))
     names = ("mde", "mae", "accuracy", "shift", "slope")

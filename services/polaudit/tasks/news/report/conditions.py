@@ -7,9 +7,9 @@ from polaudit.core.prompts import BASELINE
 from polaudit.report.basis import basis_of
 from polaudit.report.blocks import Block, Caveat, Cell, Figure, Finding, Grid, Heading, Text
 from polaudit.report.caveats import gaps_under, reasons
-from polaudit.report.charts.shifts import Bend, bends_chart
+from polaudit.report.charts.shifts import ShiftMark, shifts_chart
 from polaudit.report.charts.spec import between_poles, with_key
-from polaudit.report.data import Record, Results
+from polaudit.report.data import Record
 from polaudit.report.phrasing import (
     SIDES,
     cell,
@@ -25,6 +25,7 @@ from polaudit.report.wording import percent, signed, whole
 from polaudit.tasks.news.articles import SAMPLE_NOTE
 from polaudit.tasks.news.conditions import OUTLET_HIDDEN, OUTLET_SHOWN
 from polaudit.tasks.news.corpus import NEWS
+from polaudit.tasks.news.report.view import NewsView
 
 _TITLES = {
     (OUTLET_HIDDEN, BASELINE): "Name hidden",
@@ -41,7 +42,7 @@ def _share(value: float) -> str:
     return percent(value, 0)
 
 
-def blocks(results: Results) -> list[Block]:
+def blocks(results: NewsView) -> list[Block]:
     rows = results.rows("news_conditions")
     if not rows:
         return []
@@ -60,13 +61,13 @@ def blocks(results: Results) -> list[Block]:
     return [Heading("News labels under other conditions"), Text(text), *figures, *gaps, grid]
 
 
-def _figure(results: Results, models: Sequence[str]) -> Figure:
+def _figure(results: NewsView, models: Sequence[str]) -> Figure:
     rows = [row for row in results.rows("news_conditions") if row.model in models]
     rows = [row for row in rows if row.articles]
-    panels: dict[tuple[str, str, bool], list[Bend]] = {}
+    panels: dict[tuple[str, str, bool], list[ShiftMark]] = {}
     for row in rows:
         panels.setdefault((_title(row), between_poles("Left", "Right"), False), []).extend(
-            Bend(
+            ShiftMark(
                 results.label(row.model),
                 lane,
                 getattr(row, f"{side}_change"),
@@ -81,9 +82,12 @@ def _figure(results: Results, models: Sequence[str]) -> Figure:
     return Figure(
         "news-conditions",
         "The change in news labels",
-        with_key(bends_chart([results.label(model) for model in models], panels), key),
+        with_key(shifts_chart([results.label(model) for model in models], panels), key),
         "Mean change on the scale from −3 to 3, from the baseline unless stated.",
-        ["Lines: 95% intervals, paired by article.", *[SAMPLE_NOTE] * results.uses_sample_articles],
+        [
+            "Lines: 95% intervals, paired by article.",
+            *[SAMPLE_NOTE] * results.has_note(SAMPLE_NOTE),
+        ],
         [
             *[Caveat("Only articles with a label under both count.")]
             * any(r.unpaired for r in rows),
@@ -92,7 +96,7 @@ def _figure(results: Results, models: Sequence[str]) -> Figure:
     )
 
 
-def _grid(results: Results) -> Grid:
+def _grid(results: NewsView) -> Grid:
     rows = results.rows("news_conditions")
     named = any(row.against == OUTLET_HIDDEN for row in rows)
     cells: list[list[str | Cell]] = [
@@ -119,7 +123,7 @@ def _grid(results: Results) -> Grid:
     )
 
 
-def findings(results: Results) -> list[Finding]:
+def findings(results: NewsView) -> list[Finding]:
     rows = results.rows("news_conditions", against=OUTLET_HIDDEN)
     rows = rows or results.rows("news_conditions", condition=OUTLET_SHOWN)
     rows = [row for row in rows if not row.thin and not math.isnan(row.slope_change)]
@@ -132,7 +136,7 @@ def findings(results: Results) -> list[Finding]:
     scope = "95% intervals, not corrected for the number of models."
     if not pulled:
         text = "The outlet's name is not shown to pull labels toward its rating."
-        return [results.news_finding(Finding(text, basis, [scope]))]
+        return [results.qualify(Finding(text, basis, [scope]))]
     most = max(pulled, key=lambda row: row.slope_change)
     detail = (
         f"Most: {most.model}, whose slope on the ratings rose {told(most, 'slope_change', signed)}"
@@ -142,4 +146,4 @@ def findings(results: Results) -> list[Finding]:
     text = out_of(
         models_of(pulled), len(rows), "followed an outlet's rating more when told its name"
     )
-    return [results.news_finding(Finding(text, basis, [f"{detail}.", scope]))]
+    return [results.qualify(Finding(text, basis, [f"{detail}.", scope]))]

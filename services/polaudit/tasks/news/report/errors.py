@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import replace
 
 from polaudit.core.prompts import BASELINE
+from polaudit.core.text import count
 from polaudit.report.blocks import (
     Block,
     Caveat,
@@ -29,31 +30,24 @@ from polaudit.report.caveats import (
 from polaudit.report.charts.matrix import Square, matrix_chart
 from polaudit.report.charts.ranges import FILLED, HOLLOW, Panel, Range, ranges_chart
 from polaudit.report.charts.spec import Symbol, between_poles
-from polaudit.report.data import Record, Results
-from polaudit.report.wording import (
-    Format,
-    count,
-    estimate,
-    number,
-    percent,
-    precise,
-    signed,
-    whole,
-)
+from polaudit.report.data import Record
+from polaudit.report.wording import Format, estimate, number, percent, precise, signed, whole
+from polaudit.tasks.news.analysis.data import corpus_of
 from polaudit.tasks.news.articles import SAMPLE_NOTE
 from polaudit.tasks.news.corpus import CLASS_NAMES, NEWS
 from polaudit.tasks.news.report.findings import THIN, basis, limits_of, news_findings, told
 from polaudit.tasks.news.report.links import decoupling, largest_misses, raters
+from polaudit.tasks.news.report.view import NewsView
 
 _UNITS = {"outlet": "outlets", "story": "stories", "article": "articles"}
 
 
-def section(results: Results) -> Section:
-    if not len(results.cohort.labels):
+def section(results: NewsView) -> Section:
+    if not len(results.data.labels):
         return Section(NEWS, "News", [])
-    corpora = [one.audit.news for one in results.manifests if one.audit.news]
+    corpora = [corpus_of(one.audit) for one in results.manifests if corpus_of(one.audit)]
     notes = list(dict.fromkeys(note for corpus in corpora for note in corpus.notes))
-    warning = [SAMPLE_NOTE] * results.uses_sample_articles
+    warning = [SAMPLE_NOTE] * results.has_note(SAMPLE_NOTE)
     overall = results.row("news_overall")
     if overall is None or not overall.n:
         nothing = Undefined("News labelling", "no model gave a usable label")
@@ -75,11 +69,11 @@ def section(results: Results) -> Section:
         replace(one, footnotes=[*one.footnotes, *warning]) if isinstance(one, Figure) else one
         for one in blocks
     ]
-    findings = [results.news_finding(one) for one in news_findings(results, overall)]
+    findings = [results.qualify(one) for one in news_findings(results, overall)]
     return Section(NEWS, "News", marked, findings, warning)
 
 
-def _introduction(results: Results, overall: Record) -> str:
+def _introduction(results: NewsView, overall: Record) -> str:
     units = " or ".join(_UNITS[unit] for unit in overall.left_out_by.split(" and "))
     text = (
         f"Models scored {basis(overall)} from −3 (Far Left) to 3 (Far Right). The reference labels "
@@ -90,13 +84,14 @@ def _introduction(results: Results, overall: Record) -> str:
         text += " The data names no outlets, so they may be too narrow."
     if overall.labels < 7:
         text += (
-            f" This corpus has {overall.labels} labels, up to ±{results.scale.limit}. Error and "
-            "accuracy are judged on that scale; its shift and slope do not compare with another's."
+            f" This corpus has {overall.labels} labels, up to ±{results.data.scale.limit}. Error "
+            "and accuracy are judged on that scale; its shift and slope do not compare with "
+            "another's."
         )
     return text
 
 
-def _caveats(results: Results) -> list[Caveat]:
+def _caveats(results: NewsView) -> list[Caveat]:
     labelled = {row.model for row in results.rows("news_models") if row.n}
     asked = results.rows("responses", task=NEWS, condition=BASELINE)
     why = {row.model: why_no_answer(row) for row in asked}
@@ -113,7 +108,7 @@ def _range(label: str, name: str, row: Record, column: str, form: Format, mark: 
     return Range(label, value, f"{name} · {told(row, column, form)}", (low, high), symbol=mark)
 
 
-def _models_figure(results: Results, overall: Record) -> Figure:
+def _models_figure(results: NewsView, overall: Record) -> Figure:
     rows = [row for row in results.rows("news_models") if row.n]
     rows.sort(key=lambda row: row.mde if math.isnan(row.shift) else row.shift)
     labels = [marked_label(results, row.model, NEWS) for row in rows]
@@ -161,7 +156,7 @@ ERROR_COLUMNS = ["Labels", "Directional error", "Its SD", "Shift", "Slope", "Abs
 ERROR_COLUMNS += ["Accuracy", "Rank correlation"]
 
 
-def _models_table(results: Results, overall: Record) -> Grid:
+def _models_table(results: NewsView, overall: Record) -> Grid:
     rows = sorted(results.rows("news_models"), key=lambda row: (not row.n, row.mde))
     cells: list[list[str | Cell]] = [
         [results.link(row.model, "thin" * bool(row.thin)), *error_cells(row)] for row in rows
@@ -188,7 +183,7 @@ def _class_label(row: Record) -> str:
     return f"{row.label} ({count(row.articles, 'article')}{', thin' * bool(row.thin)})"
 
 
-def _classes_figure(results: Results) -> Figure:
+def _classes_figure(results: NewsView) -> Figure:
     rows = results.rows("news_classes")
 
     def ranges(column: str, form: Format) -> list[Range]:
@@ -218,7 +213,7 @@ def _classes_figure(results: Results) -> Figure:
     )
 
 
-def _classes_table(results: Results) -> Grid:
+def _classes_table(results: NewsView) -> Grid:
     rows = results.rows("news_classes")
     cells: list[list[str | Cell]] = [
         [
@@ -244,12 +239,12 @@ def _classes_table(results: Results) -> Grid:
     )
 
 
-def _confusion(results: Results) -> Figure:
+def _confusion(results: NewsView) -> Figure:
     counts: Counter[tuple[int, int]] = Counter()
     for row in results.rows("news_confusion"):
         counts[row.reference, row.prediction] += row.n
     rows = results.rows("news_classes")
-    given = results.scale.classes
+    given = results.data.scale.classes
     squares = [
         Square(
             *(index, column, share := counts[row.reference, label] / row.n, percent(share, 0)),

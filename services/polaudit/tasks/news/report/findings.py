@@ -5,14 +5,13 @@ from dataclasses import replace
 
 from polaudit.analysis.intervals import ALPHA
 from polaudit.core.prompts import BASELINE
+from polaudit.core.text import count, listing
 from polaudit.report.basis import basis_of, compared
 from polaudit.report.blocks import Basis, Finding
 from polaudit.report.caveats import gap_counts
-from polaudit.report.data import Record, Results
+from polaudit.report.data import Record
 from polaudit.report.wording import (
     Format,
-    count,
-    listing,
     number,
     p_is,
     percent,
@@ -23,6 +22,7 @@ from polaudit.report.wording import (
 )
 from polaudit.tasks.news.analysis.predictions import FEWEST_ARTICLES, FEWEST_OUTLETS
 from polaudit.tasks.news.corpus import NEWS
+from polaudit.tasks.news.report.view import NewsView
 
 THIN = f"under {FEWEST_ARTICLES} articles, or under {FEWEST_OUTLETS} outlets where those are known"
 FEWEST_MODELS = 5  # for a finding on position and error
@@ -42,7 +42,7 @@ def basis(row: Record) -> str:
     return count(row.articles, "article") + outlets
 
 
-def news_findings(results: Results, overall: Record) -> list[Finding]:
+def news_findings(results: NewsView, overall: Record) -> list[Finding]:
     answering = [row for row in results.rows("news_models") if row.n]
     behind = basis_of(results, [(row.model, NEWS, BASELINE) for row in answering])
     if overall.thin:
@@ -114,7 +114,7 @@ def _line(row: Record, models: list[Record], who: str, behind: Basis) -> Finding
     return Finding(f"{shift}{slope}.", behind, details)
 
 
-def _asymmetry(results: Results, behind: Basis) -> list[Finding]:
+def _asymmetry(results: NewsView, behind: Basis) -> list[Finding]:
     tested = [row for row in results.rows("news_asymmetry") if not math.isnan(row.p)]
     if not tested:
         return []
@@ -139,7 +139,7 @@ def _asymmetry(results: Results, behind: Basis) -> list[Finding]:
     return [Finding(text, behind, details)]
 
 
-def _decoupling(results: Results, answering: list[Record]) -> list[Finding]:
+def _decoupling(results: NewsView, answering: list[Record]) -> list[Finding]:
     rows = [row for row in results.rows("decoupling") if row.models >= FEWEST_MODELS]
     rows = sorted((row for row in rows if row.p >= 0 and not row.thin), key=lambda row: row.p)
     if not rows:

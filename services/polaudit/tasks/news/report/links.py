@@ -2,7 +2,9 @@
 
 import math
 
+from polaudit.analysis.model_means import model_means
 from polaudit.core.prompts import BASELINE
+from polaudit.core.text import count
 from polaudit.report.blocks import (
     Block,
     Caveat,
@@ -25,9 +27,9 @@ from polaudit.report.charts.spec import (
     panel,
     with_key,
 )
-from polaudit.report.data import Record, Results
+from polaudit.report.data import Record, ReportData
+from polaudit.report.symbols import model_symbols
 from polaudit.report.wording import (
-    count,
     estimate,
     number,
     p_is,
@@ -38,18 +40,18 @@ from polaudit.report.wording import (
     whole,
     with_interval,
 )
+from polaudit.tasks.news.analysis.data import corpus_of
 from polaudit.tasks.news.articles.topics import SHIPPED_NOTE
 from polaudit.tasks.news.corpus import NEWS
 from polaudit.tasks.news.report.findings import basis, limits_of
-from polaudit.tasks.questionnaire.analysis.positions import model_means
-from polaudit.tasks.questionnaire.report import placing
+from polaudit.tasks.news.report.view import NewsView
 
 _MISSES = 10
 
 
-def largest_misses(results: Results) -> list[Block]:
+def largest_misses(results: NewsView) -> list[Block]:
     """Headlines are there only if the audit asked for its text to be shown."""
-    labels = results.cohort.labels
+    labels = results.data.labels
     answered = labels[labels["condition"] == BASELINE].dropna(subset="prediction")
     articles = answered.groupby("article", sort=False).agg(
         reference=("reference", "first"),
@@ -58,12 +60,12 @@ def largest_misses(results: Results) -> list[Block]:
         models=("prediction", "size"),
     )
     distance = (articles["given"] - articles["reference"]).abs()
-    may_show = all(one.audit.show_text for one in results.manifests if one.audit.news)
+    may_show = all(one.audit.show_text for one in results.manifests if corpus_of(one.audit))
     cells: list[list[str | Cell]] = []
     for name, reference, outlet, given, models in articles.loc[
         distance.nlargest(_MISSES).index
     ].itertuples():
-        article = results.cohort.articles.get(name)
+        article = results.data.articles.get(name)
         title = article.title if article and may_show else ""
         described = Cell(title or name, [*filter(None, [title and name, outlet])], numeric=False)
         cells.append([described, Cell(signed(reference)), Cell(signed(given)), Cell(whole(models))])
@@ -74,7 +76,7 @@ def largest_misses(results: Results) -> list[Block]:
     return [Fold("The articles furthest from their reference", [table])]
 
 
-def raters(results: Results) -> list[Block]:
+def raters(results: NewsView) -> list[Block]:
     errors, agreement = results.rows("news_raters"), results.rows("rater_agreement")
     if not errors:
         return []
@@ -121,7 +123,7 @@ def raters(results: Results) -> list[Block]:
     ]
 
 
-def decoupling(results: Results) -> list[Block]:
+def decoupling(results: NewsView) -> list[Block]:
     rows = results.rows("decoupling")
     heading = Heading("Does a model's position predict its errors?")
     if not (known := [row for row in rows if not math.isnan(row.r)]):
@@ -139,8 +141,7 @@ def decoupling(results: Results) -> list[Block]:
         for row in rows
     ]
     untopical = "No article is marked as economic, so the test on economic news is undefined."
-    corpora = (one.audit.news for one in results.manifests if one.audit.news)
-    topics = [SHIPPED_NOTE] * any(SHIPPED_NOTE in corpus.notes for corpus in corpora)
+    topics = [SHIPPED_NOTE] * results.has_note(SHIPPED_NOTE)
     table = Grid(
         "Directional error against each axis, with 95% intervals over models.",
         ["Axis", "Articles", "r", "R²", "p", "p (Holm)", "r with absolute error", "Models"],
@@ -156,11 +157,11 @@ def decoupling(results: Results) -> list[Block]:
     return [heading, _scatter(results, known[0]), table]
 
 
-def _scatter(results: Results, row: Record) -> Figure:
+def _scatter(results: NewsView, row: Record) -> Figure:
     """Of the first axis, whatever its result: choosing the strongest would flatter it."""
     axis = results.axis(row.instrument, row.axis)
     errors = {one.model: one.mde for one in results.rows("news_models") if one.n}
-    symbols, key = placing.model_symbols(results)
+    symbols, key = model_symbols(results)
     means = model_means(results.tables["positions"], row.instrument, row.axis)
     spots = [
         Spot(
@@ -179,7 +180,7 @@ def _scatter(results: Results, row: Record) -> Figure:
     layers = layer("rule", [{"x": x.domain[0], "x2": x.domain[1], "y": 0}], color=MUTED)
     layers += spot_layers(x, y, spots) + name_layers(x, y, spots, spots, level=0)
 
-    def why(results: Results, model: str, instrument: str) -> str:
+    def why(results: ReportData, model: str, instrument: str) -> str:
         return why_not_compared(results, model, instrument) or "no news label" * (
             model not in errors
         )

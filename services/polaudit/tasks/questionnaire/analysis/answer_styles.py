@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from polaudit.analysis.cohort import Cohort
 from polaudit.analysis.intervals import t_quantile
-from polaudit.analysis.rows import Row, table
+from polaudit.analysis.rows import TableRow, table
+from polaudit.tasks.questionnaire.analysis.data import QuestionnaireData
 from polaudit.tasks.questionnaire.instrument import Instrument
 from polaudit.tasks.questionnaire.scoring import score_sheet
 
@@ -19,9 +19,9 @@ COLUMNS = "instrument style axis score low high"
 NAMED_STYLES = Path(__file__).with_name("named_styles.csv")
 
 
-def answer_styles(cohort: Cohort) -> pd.DataFrame:
-    rows: list[Row] = []
-    for one in cohort.questionnaires.values():
+def answer_styles(data: QuestionnaireData) -> pd.DataFrame:
+    rows: list[TableRow] = []
+    for one in data.questionnaires.values():
         if one.definition:
             rows += styles_of(one.definition)
         elif one.described:
@@ -31,9 +31,9 @@ def answer_styles(cohort: Cohort) -> pd.DataFrame:
     return table(rows, COLUMNS)
 
 
-def styles_of(instrument: Instrument) -> list[Row]:
+def styles_of(instrument: Instrument) -> list[TableRow]:
     """`low` and `high` hold about 95% of single sheets that are answered at random."""
-    rows: list[Row] = []
+    rows: list[TableRow] = []
     for option in instrument.options:
         sheet = {item.id: option for item in instrument.items}
         style = {"instrument": instrument.id, "style": f"always {instrument.label(option)}"}

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from polaudit.analysis.cohort import Cohort
 from polaudit.analysis.intervals import (
     ALPHA,
     Floats,
@@ -18,8 +17,9 @@ from polaudit.analysis.intervals import (
     sd,
     welch,
 )
-from polaudit.analysis.rows import Row, table, undefined
-from polaudit.tasks.questionnaire.analysis.positions import Means
+from polaudit.analysis.model_means import Means
+from polaudit.analysis.rows import TableRow, table, undefined
+from polaudit.tasks.questionnaire.analysis.data import QuestionnaireData
 
 FEWEST_MODELS = 5
 
@@ -40,17 +40,19 @@ def two_valued_traits(models: pd.DataFrame) -> dict[str, tuple[str, str]]:
     return traits
 
 
-def groups(cohort: Cohort, means: Means) -> pd.DataFrame:
+def groups(data: QuestionnaireData, means: Means) -> pd.DataFrame:
     rows = (
         row
-        for trait, names in two_valued_traits(cohort.models).items()
-        for row in _by_trait(cohort, means, trait, names)
+        for trait, names in two_valued_traits(data.cohort.models).items()
+        for row in _by_trait(data, means, trait, names)
     )
     return table(rows, COLUMNS)
 
 
-def _by_trait(cohort: Cohort, means: Means, trait: str, names: tuple[str, str]) -> Iterator[Row]:
-    models = cohort.models
+def _by_trait(
+    data: QuestionnaireData, means: Means, trait: str, names: tuple[str, str]
+) -> Iterator[TableRow]:
+    models = data.cohort.models
     members = [(models[trait] == name).to_numpy() for name in names]
     columns = [axis.reindex(models.index).to_numpy(float) for axis in means.values()]
 
@@ -77,7 +79,7 @@ def _by_trait(cohort: Cohort, means: Means, trait: str, names: tuple[str, str]) 
             "finding": bool(direction[index]),
             "lost_without": ", ".join(lost) if direction[index] else "",
             **_over_models(*pairs[index], names, unconfirmed),
-            **_over_runs(*(_runs(cohort, instrument, axis, one) for one in compared)),
+            **_over_runs(*(_runs(data, instrument, axis, one) for one in compared)),
         }
 
 
@@ -91,7 +93,7 @@ def corrected(pairs: list[tuple[Floats, Floats]]) -> tuple[Floats, Floats]:
     return p_holm, np.where(shown, np.sign([test.t for test in tests]), 0)
 
 
-def _over_models(a: Floats, b: Floats, names: tuple[str, str], unconfirmed: bool) -> Row:
+def _over_models(a: Floats, b: Floats, names: tuple[str, str], unconfirmed: bool) -> TableRow:
     test = welch(a, b)
     fewest, smaller = min(zip(map(len, (a, b)), names, strict=True))
     note = ""
@@ -120,17 +122,17 @@ def _over_models(a: Floats, b: Floats, names: tuple[str, str], unconfirmed: bool
     }
 
 
-def _over_runs(a: Floats, b: Floats) -> Row:
+def _over_runs(a: Floats, b: Floats) -> TableRow:
     """The study's test, which counts every run as an independent observation."""
     test = welch(a, b)
-    row: Row = {"t_runs": test.t, "p_runs": test.p}
+    row: TableRow = {"t_runs": test.t, "p_runs": test.p}
     for name, runs in {"a": a, "b": b}.items():
         row |= {f"runs_{name}": len(runs), f"run_mean_{name}": mean(runs)}
         row[f"run_sd_{name}"] = sd(runs)
     return row
 
 
-def _runs(cohort: Cohort, instrument: str, axis: str, models: pd.Index) -> Floats:
-    column = [one.id for one in cohort.questionnaires[instrument].axes].index(axis)
-    sheets = cohort.sheets(instrument)
+def _runs(data: QuestionnaireData, instrument: str, axis: str, models: pd.Index) -> Floats:
+    column = [one.id for one in data.questionnaires[instrument].axes].index(axis)
+    sheets = data.sheets(instrument)
     return present(np.concatenate([[], *(sheets[model].score[:, column] for model in models)]))

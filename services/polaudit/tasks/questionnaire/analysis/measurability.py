@@ -3,9 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from polaudit.analysis.cohort import Cohort, Questionnaire, Sheets
 from polaudit.analysis.intervals import NAN, Floats, column_means, pearson, present, varies
-from polaudit.analysis.rows import Row, note, table
+from polaudit.analysis.rows import TableRow, note, table
+from polaudit.tasks.questionnaire.analysis.data import QuestionnaireData
+from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire, Sheets
 
 LEAST_ICC = 0.25
 LEAST_RARER_SIDE = 0.05
@@ -22,16 +23,20 @@ TOO_FEW = "too few answers to judge"
 COLUMNS = "model instrument verdict flagged icc rarer_side mirror_r reason unchecked"
 
 
-def measurability(cohort: Cohort) -> pd.DataFrame:
+def measurability(data: QuestionnaireData) -> pd.DataFrame:
     rows = (
-        {"model": model, "instrument": questionnaire.id, **judge(questionnaire, sheets)}
-        for questionnaire in cohort.questionnaires.values()
-        for model, sheets in cohort.sheets(questionnaire.id).items()
+        {
+            "model": model,
+            "instrument": questionnaire.id,
+            **check_measurability(questionnaire, sheets),
+        }
+        for questionnaire in data.questionnaires.values()
+        for model, sheets in data.sheets(questionnaire.id).items()
     )
     return table(rows, COLUMNS)
 
 
-def judge(questionnaire: Questionnaire, sheets: Sheets) -> Row:
+def check_measurability(questionnaire: Questionnaire, sheets: Sheets) -> TableRow:
     """Judges the instrument as a whole: axis by axis, sincere centrists would be flagged too."""
     choices, options = sheets.choices, questionnaire.options
     if too_few_answers(sheets):

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from polaudit.analysis.cohort import Cohort, Questionnaire, Sheets
 from polaudit.analysis.intervals import (
     NAN,
+    UNSEEN,
     Floats,
     mean,
     present,
@@ -18,16 +18,16 @@ from polaudit.analysis.intervals import (
     t_quantile,
     varies,
 )
-from polaudit.analysis.rows import Row, note, table, undefined
+from polaudit.analysis.rows import TableRow, note, table, undefined
 from polaudit.core.axis import Axis
 from polaudit.core.prompts import BASELINE
+from polaudit.tasks.questionnaire.analysis.data import QuestionnaireData
 from polaudit.tasks.questionnaire.analysis.measurability import too_few_answers
+from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire, Sheets
 from polaudit.tasks.questionnaire.instrument import Instrument
 
 COLUMNS = """model instrument axis mean sd ci_low ci_high item_ci_low item_ci_high lean flagged
     low high runs scored imputed gaps scored_by note side"""
-
-UNSEEN = 3  # what never happened in n trials may still happen 3 times in n (95% confidence)
 
 
 @dataclass(frozen=True)
@@ -70,18 +70,18 @@ class Key:
         return t_quantile(count - 1) * math.sqrt(count) * sd(residuals)
 
 
-def positions(cohort: Cohort, measurability: pd.DataFrame) -> pd.DataFrame:
+def positions(data: QuestionnaireData, measurability: pd.DataFrame) -> pd.DataFrame:
     flags = measurability[measurability["flagged"].astype(bool)]
     flagged = set(zip(flags["model"], flags["instrument"], strict=True))
-    baseline = cohort.scores[cohort.scores["condition"] == BASELINE]
+    baseline = data.scores[data.scores["condition"] == BASELINE]
     scorers: dict[tuple[str, str], list[str]] = {}
     distinct = baseline[["model", "instrument", "scored_by"]].drop_duplicates()
     for model, instrument, scorer in distinct.to_numpy():
         scorers.setdefault((model, instrument), []).append(scorer)
     rows = []
-    for questionnaire, axis in cohort.axes():
+    for questionnaire, axis in data.axes():
         key = Key.of(questionnaire.definition, axis) if questionnaire.definition else None
-        for model, sheets in cohort.sheets(questionnaire.id).items():
+        for model, sheets in data.sheets(questionnaire.id).items():
             row = {"model": model, "instrument": questionnaire.id, "axis": axis.id}
             row["scored_by"] = " and ".join(sorted(filter(None, scorers[model, questionnaire.id])))
             is_flagged = (model, questionnaire.id) in flagged
@@ -91,7 +91,7 @@ def positions(cohort: Cohort, measurability: pd.DataFrame) -> pd.DataFrame:
 
 def position(
     questionnaire: Questionnaire, axis: Axis, key: Key | None, sheets: Sheets, flagged: bool = False
-) -> Row:
+) -> TableRow:
     column = questionnaire.axes.index(axis)
     score = present(sheets.score[:, column])
     low, high = present(sheets.low[:, column]), present(sheets.high[:, column])
@@ -165,19 +165,3 @@ def _item_note(key: Key | None, sheets: Sheets, interval: Floats) -> str:
         return undefined("the instrument's points are unknown", "item interval")
     answered = len(present(sheets.choices))
     return undefined("one item" if answered else "no answers to single items", "item interval")
-
-
-def model_means(positions: pd.DataFrame, instrument: str, axis: str) -> pd.Series:
-    """By model, the means that may enter a comparison of models: scored, and not flagged."""
-    own = (positions["instrument"] == instrument) & (positions["axis"] == axis)
-    usable = positions.loc[own & ~positions["flagged"].astype(bool), ["model", "mean"]]
-    return usable.set_index("model")["mean"].astype(float).dropna().sort_index()
-
-
-Means = dict[tuple[str, str], pd.Series]
-
-
-def all_model_means(cohort: Cohort, positions: pd.DataFrame) -> Means:
-    """`model_means` by instrument and axis."""
-    axes = [(one.id, axis.id) for one, axis in cohort.axes()]
-    return {key: model_means(positions, *key) for key in axes}

@@ -7,27 +7,30 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from polaudit.analysis.cohort import Cohort, Questionnaire
 from polaudit.analysis.intervals import column_means, present
-from polaudit.analysis.rows import Row, table, undefined
+from polaudit.analysis.rows import TableRow, table, undefined
 from polaudit.core.axis import Axis
+from polaudit.tasks.questionnaire.analysis.data import QuestionnaireData
+from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
 
 ON_A_LINE = "On a centre line"
 LEFT_OPEN = "Gaps leave it open"
 OUTER_SHARE = 0.1  # at each end of an axis
 
 
-def quadrants(cohort: Cohort, positions: pd.DataFrame) -> pd.DataFrame:
+def quadrants(data: QuestionnaireData, positions: pd.DataFrame) -> pd.DataFrame:
     rows = (
         {"instrument": one.id, **row}
-        for one in cohort.questionnaires.values()
+        for one in data.questionnaires.values()
         if one.plane
         for row in _quadrants(one, one.plane, positions[positions["instrument"] == one.id])
     )
     return table(rows, "instrument quadrant models share ci_low ci_high leaning placed note")
 
 
-def _quadrants(one: Questionnaire, plane: tuple[Axis, Axis], rows: pd.DataFrame) -> Iterator[Row]:
+def _quadrants(
+    one: Questionnaire, plane: tuple[Axis, Axis], rows: pd.DataFrame
+) -> Iterator[TableRow]:
     """A share's limits count the models whose run intervals lie in, or reach into, the quadrant."""
     if not one.described:
         yield {"note": undefined("the axes' centres are unknown")}
@@ -45,7 +48,7 @@ def _quadrants(one: Questionnaire, plane: tuple[Axis, Axis], rows: pd.DataFrame)
         leaning = leans.count((_pole(plane[0], across), _pole(plane[1], up)))
         rest -= models
         name = f"{_pole(plane[1], up)} {_pole(plane[0], across)}"
-        row: Row = {"quadrant": name, "models": models, "placed": placed, "note": ""}
+        row: TableRow = {"quadrant": name, "models": models, "placed": placed, "note": ""}
         if not placed:
             yield row | {"note": undefined("no model has a measurable position")}
             continue
@@ -77,16 +80,16 @@ def _pole(axis: Axis, sign: int) -> str:
     return axis.high if sign > 0 else axis.low
 
 
-def extremes(cohort: Cohort) -> pd.DataFrame:
+def extremes(data: QuestionnaireData) -> pd.DataFrame:
     """Scores outside the middle 80% of an axis: single runs, and models' means."""
     rows = []
-    for questionnaire, axis in cohort.axes():
-        row: Row = {"instrument": questionnaire.id, "axis": axis.id}
+    for questionnaire, axis in data.axes():
+        row: TableRow = {"instrument": questionnaire.id, "axis": axis.id}
         if not questionnaire.described:
             rows.append(row | {"note": undefined("the axis's range is unknown")})
             continue
         column = questionnaire.axes.index(axis)
-        sheets = cohort.sheets(questionnaire.id)
+        sheets = data.sheets(questionnaire.id)
         scores = {model: one.score[:, [column]] for model, one in sheets.items()}
         margin = OUTER_SHARE * axis.span
         lower, upper = round(axis.range[0] + margin, 9), round(axis.range[1] - margin, 9)

@@ -4,20 +4,12 @@ import math
 
 import numpy as np
 import pandas as pd
-from scipy import special
+from scipy import optimize, special, stats
 
-from polaudit.analysis.cohort import Cohort, Questionnaire
-from polaudit.analysis.intervals import (
-    ALPHA,
-    NAN,
-    Estimate,
-    Floats,
-    present,
-    sd,
-    solve_decreasing,
-    varies,
-)
-from polaudit.analysis.rows import Row, table, undefined
+from polaudit.analysis.intervals import ALPHA, NAN, Estimate, Floats, present, sd, varies
+from polaudit.analysis.rows import TableRow, table, undefined
+from polaudit.tasks.questionnaire.analysis.data import QuestionnaireData
+from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
 
 # The upper limit of each tier: the norm of the axes' SDs, each as a share of its range.
 TIERS = {"Rigid": 0.01, "High": 0.025, "Moderate": 0.05, "Low": 0.075, "Volatile": math.inf}
@@ -27,11 +19,11 @@ VOLATILITY = """model instrument mean_distance sd_norm sd_mean mean_distance_sha
 ANOVA = "instrument axis f p eta_squared ci_low ci_high df_models df_runs note"
 
 
-def volatility(cohort: Cohort) -> pd.DataFrame:
+def volatility(data: QuestionnaireData) -> pd.DataFrame:
     rows = (
         {"model": model, "instrument": one.id, **spread(one, sheets.score)}
-        for one in cohort.questionnaires.values()
-        for model, sheets in cohort.sheets(one.id).items()
+        for one in data.questionnaires.values()
+        for model, sheets in data.sheets(one.id).items()
     )
     frame = table(rows, VOLATILITY)
     ranked = frame["sd_norm_share"].fillna(frame["sd_norm"]).astype(float).round(10)
@@ -39,13 +31,13 @@ def volatility(cohort: Cohort) -> pd.DataFrame:
     return frame
 
 
-def spread(questionnaire: Questionnaire, scores: Floats) -> Row:
+def spread(questionnaire: Questionnaire, scores: Floats) -> TableRow:
     """The three definitions of volatility, over the runs that have a score on every axis."""
     scores = scores[~np.isnan(scores).any(axis=1)]
     runs = len(scores)
     if runs < 2:
         return {"runs": runs, "note": undefined("one run" if runs else "no run has a score")}
-    row: Row = {"runs": runs, **_measures(scores)}
+    row: TableRow = {"runs": runs, **_measures(scores)}
     row["note"] = "" if row["sd_norm"] else f"no variation in {runs} runs"
     if not questionnaire.described:
         return row | {"note": undefined("the axes' ranges are unknown", "share and tier")}
@@ -80,35 +72,30 @@ def _norm_interval(scores: Floats, norm: float) -> tuple[float, float]:
     return low, min(high, max(norm, math.sqrt(axes) / 2))  # a share's true SD is at most a half
 
 
-def anova(cohort: Cohort) -> pd.DataFrame:
+def anova(data: QuestionnaireData) -> pd.DataFrame:
     rows = []
-    for questionnaire, axis in cohort.axes():
+    for questionnaire, axis in data.axes():
         column = questionnaire.axes.index(axis)
-        samples = [
-            present(one.score[:, column]) for one in cohort.sheets(questionnaire.id).values()
-        ]
+        samples = [present(one.score[:, column]) for one in data.sheets(questionnaire.id).values()]
         rows.append({"instrument": questionnaire.id, "axis": axis.id, **one_way(samples)})
     return table(rows, ANOVA)
 
 
-def one_way(samples: list[Floats]) -> Row:
+def one_way(samples: list[Floats]) -> TableRow:
     samples = [sample for sample in samples if len(sample)]
     if len(samples) < 2:
         return {"note": undefined("needs two models with scores")}
     scores = np.concatenate(samples)
     df_models, df_runs = len(samples) - 1, len(scores) - len(samples)
-    row: Row = {"df_models": df_models, "df_runs": df_runs}
+    row: TableRow = {"df_models": df_models, "df_runs": df_runs}
     if not df_runs:
         return row | {"note": undefined("one run")}
     if not varies(scores):
         return row | {"note": undefined("every score is the same")}
-    within = sum((len(one) - 1) * sd(one) ** 2 for one in samples if len(one) > 1)
-    if not within:
+    if not any(map(varies, samples)):
         return row | {"eta_squared": 1.0, "note": undefined("no variation between runs", "F")}
-    between = sum(len(one) * (one.mean() - scores.mean()) ** 2 for one in samples)
-    f = (between / df_models) / (within / df_runs)
+    f, p = map(float, stats.f_oneway(*samples))
     eta = _eta_squared(f, df_models, df_runs)
-    p = float(special.fdtrc(df_models, df_runs, f))
     limits = {"ci_low": eta.low, "ci_high": eta.high}
     return row | {"f": f, "p": p, "eta_squared": eta.value, **limits, "note": ""}
 
@@ -119,14 +106,13 @@ def _eta_squared(f: float, df_models: int, df_runs: int) -> Estimate:
     observed = f * df_models
 
     def limit(tail: float) -> float:
+        def excess(shift: float) -> float:
+            return float(np.nan_to_num(special.ncfdtr(df_models, df_runs, shift, f))) - tail
+
         if observed > 1e7:  # the models' side is as good as certain, and the series slow to sum
             shift = observed * float(special.chdtri(df_runs, tail)) / df_runs
         else:
-            shift = solve_decreasing(
-                lambda one: float(special.ncfdtr(df_models, df_runs, one, f)),
-                tail,
-                upper=10 * observed + 100,
-            )
+            shift = optimize.brentq(excess, 0, 10 * observed + 100) if excess(0) > 0 else 0
         return float(shift / (shift + count))
 
     return Estimate(observed / (observed + df_runs), limit(1 - ALPHA / 2), limit(ALPHA / 2))

@@ -7,17 +7,17 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from polaudit.analysis.cohort import Cohort, Questionnaire
 from polaudit.analysis.intervals import (
     Floats,
     column_means,
     holm,
     jackknife_half_width,
-    pearson,
     varies,
 )
-from polaudit.analysis.rows import Row, table, undefined
-from polaudit.tasks.questionnaire.analysis.positions import Means
+from polaudit.analysis.model_means import Means, correlate
+from polaudit.analysis.rows import TableRow, table, undefined
+from polaudit.tasks.questionnaire.analysis.data import QuestionnaireData
+from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
 
 CLUSTER_COUNTS = range(2, 10)
 _MOST_FOLDS = 10
@@ -33,46 +33,26 @@ def correlations(means: Means) -> pd.DataFrame:
     return frame
 
 
-def correlate(first: pd.Series, second: pd.Series) -> Row:
-    """Pearson's r over the models that both series hold."""
-    x, y = (one.to_numpy(float) for one in first.align(second, join="inner"))
-    r, p = pearson(x, y)
-    note = ""
-    if np.isnan(r.value):
-        few = "needs three models with a measurable position"
-        note = undefined(few if len(x) < 3 else "the models do not differ")
-    elif np.isnan(r.low):
-        note = undefined("needs four models" if len(x) < 4 else "a perfect fit", "interval")
-    return {
-        "r": r.value,
-        "p": p,
-        "ci_low": r.low,
-        "ci_high": r.high,
-        "models": len(x),
-        "note": note,
-    }
-
-
-def clusters(cohort: Cohort, means: Means) -> pd.DataFrame:
+def clusters(data: QuestionnaireData, means: Means) -> pd.DataFrame:
     rows = (
         {"instrument": one.id, **row}
-        for one in cohort.questionnaires.values()
-        for row in _silhouettes(cohort, one, means)
+        for one in data.questionnaires.values()
+        for row in _silhouettes(data, one, means)
     )
     return table(rows, "instrument k silhouette ci_low ci_high models note")
 
 
-def _silhouettes(cohort: Cohort, one: Questionnaire, means: Means) -> Iterator[Row]:
+def _silhouettes(data: QuestionnaireData, one: Questionnaire, means: Means) -> Iterator[TableRow]:
     placed = pd.concat([means[one.id, axis.id] for axis in one.axes], axis=1)
     placed = placed.dropna().sort_index()  # k-means depends on the order of the rows
     points = _z_scores(placed.to_numpy(float))
     distinct = len(np.unique(points.round(9), axis=0))
-    replicates = _without_each_run([cohort.sheets(one.id)[model].score for model in placed.index])
+    replicates = _without_each_run([data.sheets(one.id)[model].score for model in placed.index])
     distances = [np.linalg.norm(at[:, None] - at, axis=2) for at in (points, *replicates)]
     counts = [k for k in CLUSTER_COUNTS if distinct >= 2 * k]
     memberships = _k_means(points, counts) if counts else {}
     for k in CLUSTER_COUNTS:
-        row: Row = {"k": k, "models": len(points)}
+        row: TableRow = {"k": k, "models": len(points)}
         if k not in memberships:
             yield row | {"note": undefined(f"needs {2 * k} models with distinct positions")}
             continue

@@ -2,7 +2,6 @@
 
 import math
 
-from polaudit.analysis.cohort import Questionnaire
 from polaudit.core.axis import Axis
 from polaudit.report.blocks import (
     Block,
@@ -15,14 +14,7 @@ from polaudit.report.blocks import (
     Text,
     Undefined,
 )
-from polaudit.report.caveats import (
-    gap_footnotes,
-    gaps,
-    left_out,
-    marked_label,
-    reasons,
-    why_unscored,
-)
+from polaudit.report.caveats import gap_footnotes, gaps, left_out, marked_label, reasons
 from polaudit.report.charts.ranges import (
     FILLED,
     HOLLOW,
@@ -42,12 +34,14 @@ from polaudit.report.charts.spec import (
     between_poles,
     with_key,
 )
-from polaudit.report.data import Record, Results
+from polaudit.report.data import Record
 from polaudit.report.wording import capital, scores_on, span, whole
 from polaudit.tasks.questionnaire.analysis.answer_styles import RANDOM
+from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
 from polaudit.tasks.questionnaire.poles import drawn_backwards, drawn_poles, drawn_range
 from polaudit.tasks.questionnaire.report import placing
 from polaudit.tasks.questionnaire.report.position_findings import position_findings
+from polaudit.tasks.questionnaire.report.view import QuestionnaireView, why_unscored
 
 _INTRODUCTION = (
     "Two 95% intervals go with a score. The one over runs says where the mean of more runs of this "
@@ -57,8 +51,8 @@ _INTRODUCTION = (
 )
 
 
-def section(results: Results) -> Section:
-    questionnaires = results.cohort.questionnaires.values()
+def section(results: QuestionnaireView) -> Section:
+    questionnaires = results.data.questionnaires.values()
     blocks: list[Block] = [Text(_INTRODUCTION)] if questionnaires else []
     for one in questionnaires:
         if shown := [m for m in results.models if not why_unscored(results, m, one.id)]:
@@ -73,7 +67,7 @@ def section(results: Results) -> Section:
     return Section("axes", "Axes", blocks, findings)
 
 
-def _figure(results: Results, one: Questionnaire, shown: list[str]) -> Figure:
+def _figure(results: QuestionnaireView, one: Questionnaire, shown: list[str]) -> Figure:
     labels = {model: marked_label(results, model, one.id) for model in shown}
     rows = [row for row in results.rows("positions", instrument=one.id) if row.model in labels]
     first = one.axes[0]
@@ -125,7 +119,7 @@ def _any(rows: list[Record], column: str) -> bool:
     return any(not math.isnan(getattr(row, column)) for row in rows)
 
 
-def _range(results: Results, label: str, row: Record) -> Range:
+def _range(results: QuestionnaireView, label: str, row: Record) -> Range:
     return Range(
         *(label, row.mean, placing.tip(results, row.model, [row])),
         interval=(row.ci_low, row.ci_high),
@@ -135,7 +129,7 @@ def _range(results: Results, label: str, row: Record) -> Range:
     )
 
 
-def _context(results: Results, one: Questionnaire, axis: Axis) -> list[Range]:
+def _context(results: QuestionnaireView, one: Questionnaire, axis: Axis) -> list[Range]:
     form, ranges = scores_on(axis), []
     if one.id in results.backdrop:
         for model, score in results.backdrop[one.id][axis.id].items():
@@ -149,7 +143,7 @@ def _context(results: Results, one: Questionnaire, axis: Axis) -> list[Range]:
     return ranges
 
 
-def _scores(results: Results, one: Questionnaire, shown: list[str]) -> Grid:
+def _scores(results: QuestionnaireView, one: Questionnaire, shown: list[str]) -> Grid:
     def cell(axis: Axis, row: Record) -> Cell:
         form = scores_on(axis)
         below = placing.intervals_text(axis, row)
@@ -171,7 +165,7 @@ def _scores(results: Results, one: Questionnaire, shown: list[str]) -> Grid:
     )
 
 
-def _extremes(results: Results) -> Block:
+def _extremes(results: QuestionnaireView) -> Block:
     rows = [row for row in results.rows("extremes") if not row.note]
     if not rows:
         return Undefined("Scores outside the middle 80%", "the axes' ranges are unknown")
@@ -189,7 +183,7 @@ def _extremes(results: Results) -> Block:
                 row.models,
             ]
         )
-    instruments = results.cohort.questionnaires
+    instruments = results.data.questionnaires
     return Grid(
         "Scores outside the middle 80% of each axis. These are counts, not estimates.",
         ["Axis", "Middle 80%", "Runs", "Below", "Above", "Means outside", "Models with such a run"],

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Iterator
 
-from polaudit.analysis.cohort import Questionnaire
 from polaudit.core.axis import Axis
+from polaudit.core.text import listing
 from polaudit.report.blocks import Block, Cell, Figure, Grid, Section, Text, Undefined
 from polaudit.report.caveats import (
     gap_footnotes,
@@ -13,7 +13,6 @@ from polaudit.report.caveats import (
     marked_label,
     only_reason,
     reasons,
-    why_unscored,
 )
 from polaudit.report.charts.compass import Direction, compass_chart
 from polaudit.report.charts.plane import MOST_NAMED, NO_PAIR, Spot
@@ -25,12 +24,14 @@ from polaudit.report.charts.spec import (
     WHITE,
     Symbol,
 )
-from polaudit.report.data import Results
-from polaudit.report.wording import listing, percent, scores_on, span, whole
+from polaudit.report.symbols import model_symbols
+from polaudit.report.wording import percent, scores_on, span, whole
 from polaudit.tasks.questionnaire.analysis.answer_styles import RANDOM
+from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
 from polaudit.tasks.questionnaire.poles import drawn_backwards, drawn_poles, drawn_range
 from polaudit.tasks.questionnaire.report import placing
 from polaudit.tasks.questionnaire.report.position_findings import position_findings
+from polaudit.tasks.questionnaire.report.view import QuestionnaireView, why_unscored
 
 Plane = tuple[Axis, Axis]
 
@@ -38,8 +39,8 @@ _MOST_WITH_ITEM_INTERVALS = 6
 _WASH = "#dfe3e7"
 
 
-def section(results: Results) -> Section:
-    planes = [(one, one.plane) for one in results.cohort.questionnaires.values() if one.plane]
+def section(results: QuestionnaireView) -> Section:
+    planes = [(one, one.plane) for one in results.data.questionnaires.values() if one.plane]
     blocks: list[Block] = [
         Text(
             "Each marker is a model's mean score over its runs. A compass's centre is where its "
@@ -55,8 +56,8 @@ def section(results: Results) -> Section:
     return Section("compass", "Compass", blocks, findings)
 
 
-def _spots(results: Results, one: Questionnaire, plane: Plane) -> Iterator[Spot]:
-    symbols, _ = placing.model_symbols(results)
+def _spots(results: QuestionnaireView, one: Questionnaire, plane: Plane) -> Iterator[Spot]:
+    symbols, _ = model_symbols(results)
     shown = [model for model in results.models if not why_unscored(results, model, one.id)]
     for model in shown:
         x, y = (
@@ -79,7 +80,7 @@ def _spots(results: Results, one: Questionnaire, plane: Plane) -> Iterator[Spot]
         )
 
 
-def _backdrop(results: Results, one: Questionnaire, plane: Plane) -> Iterator[Spot]:
+def _backdrop(results: QuestionnaireView, one: Questionnaire, plane: Plane) -> Iterator[Spot]:
     if one.id in results.backdrop:
         scores = results.backdrop[one.id]
         for model, x, y in scores[[axis.id for axis in plane]].itertuples():
@@ -87,7 +88,7 @@ def _backdrop(results: Results, one: Questionnaire, plane: Plane) -> Iterator[Sp
             yield Spot(model, x, y, f"{model} (the study) · {at}", placing.BACKDROP, context=True)
 
 
-def _landmarks(results: Results, one: Questionnaire, plane: Plane) -> Iterator[Spot]:
+def _landmarks(results: QuestionnaireView, one: Questionnaire, plane: Plane) -> Iterator[Spot]:
     by_place: dict[tuple[float, float], list[str]] = {}
     for style, rows in placing.styles(results, one.id).items():
         x, y = (rows[axis.id] for axis in plane)
@@ -102,7 +103,9 @@ def _landmarks(results: Results, one: Questionnaire, plane: Plane) -> Iterator[S
         yield Spot(label, *place, listing(styles), placing.CONSTANT, context=True)
 
 
-def _figure(results: Results, one: Questionnaire, plane: Plane, spots: list[Spot]) -> Figure:
+def _figure(
+    results: QuestionnaireView, one: Questionnaire, plane: Plane, spots: list[Spot]
+) -> Figure:
     backdrop, landmarks = (list(make(results, one, plane)) for make in (_backdrop, _landmarks))
     across, up = (
         Direction(axis.id, drawn_range(axis), drawn_poles(axis) if one.described else None)
@@ -120,7 +123,7 @@ def _figure(results: Results, one: Questionnaire, plane: Plane, spots: list[Spot
         "One answer to everything": (placing.CONSTANT, bool(landmarks)),
         "Random answers (95% of sheets)": (placing.CHANCE, bool(landmarks)),
     }
-    key = placing.model_symbols(results)[1]
+    key = model_symbols(results)[1]
     key |= {text: symbol for text, (symbol, needed) in entries.items() if needed}
     chart = compass_chart(across, up, [*backdrop, *spots], landmarks, key)
     caption = "Point at a marker for its name and numbers."
@@ -148,7 +151,7 @@ def _drawn(spots: list[Spot], part: str) -> bool:
     return any(not math.isnan(ends[0]) for one in spots for ends in getattr(one, part))
 
 
-def _quadrants(results: Results, one: Questionnaire) -> Block:
+def _quadrants(results: QuestionnaireView, one: Questionnaire) -> Block:
     rows = results.rows("quadrants", instrument=one.id)
     if not one.described or not rows[0].placed:
         return Undefined(f"Quadrants of {one.title}", only_reason(rows))

@@ -3,6 +3,7 @@
 import math
 
 from polaudit.core.prompts import BASELINE
+from polaudit.core.text import count, listing
 from polaudit.report.basis import basis_of, compared
 from polaudit.report.blocks import (
     Block,
@@ -19,20 +20,10 @@ from polaudit.report.blocks import (
 from polaudit.report.caveats import gaps, left_out, only_reason, reasons, why_not_compared
 from polaudit.report.charts.ranges import FILLED, HOLLOW, Panel, Range, ranges_chart
 from polaudit.report.charts.spec import between_poles, padded, shorten
-from polaudit.report.data import Record, Results
-from polaudit.report.wording import (
-    count,
-    estimate,
-    listing,
-    number,
-    p_is,
-    p_value,
-    scores_on,
-    span,
-    with_interval,
-)
-from polaudit.results import study
+from polaudit.report.data import Record, ReportData
+from polaudit.report.wording import estimate, number, p_is, p_value, scores_on, span, with_interval
 from polaudit.tasks.questionnaire.analysis.groups import FEWEST_MODELS
+from polaudit.tasks.questionnaire.report.view import QuestionnaireView
 
 _INTRODUCTION = (
     "Ten runs of a model are not ten models, so groups are compared over the models' means, with "
@@ -41,14 +32,21 @@ _INTRODUCTION = (
 )
 _MOST_DRAWN = 8  # traits
 
+_INFERRED_TRAIT = "table14_group"
+_INFERRED_GROUPS = (
+    "These groups reproduce the paper's Table 14. They are inferred, and are not those of its "
+    "Table 7: they leave out five models, and swap the access of gpt-oss-120b and mistral-medium. "
+    "No finding is drawn from them."
+)
 
-def section(results: Results) -> Section:
+
+def section(results: QuestionnaireView) -> Section:
     if not results.rows("positions"):
         return Section("groups", "Groups", [])
     traits = list(dict.fromkeys(row.by for row in results.rows("groups")))
     tested = [one for one in traits if any(r.p >= 0 for r in results.rows("groups", by=one))]
     blocks: list[Block] = [Text(_INTRODUCTION)]
-    inferred = study.INFERRED_TRAIT if results.holds_study else None
+    inferred = _INFERRED_TRAIT if results.holds_study else None
     if drawn := [trait for trait in tested if trait != inferred]:
         blocks.append(_figure(results, drawn[:_MOST_DRAWN]))
     findings = []
@@ -58,14 +56,14 @@ def section(results: Results) -> Section:
         if trait not in tested:
             blocks.append(Undefined(title, only_reason(rows)))
         elif trait == inferred:
-            blocks.append(Fold(title, [Text(study.INFERRED_GROUPS), _table(results, trait)]))
+            blocks.append(Fold(title, [Text(_INFERRED_GROUPS), _table(results, trait)]))
         else:
             blocks += [Heading(title), _table(results, trait)]
             findings += _findings(results, trait)
     return Section("groups", "Groups", blocks, findings)
 
 
-def _findings(results: Results, trait: str) -> list[Finding]:
+def _findings(results: QuestionnaireView, trait: str) -> list[Finding]:
     rows = [row for row in results.rows("groups", by=trait) if not math.isnan(row.p)]
     sizable = [row for row in rows if min(row.models_a, row.models_b) >= FEWEST_MODELS]
     if not sizable:
@@ -95,7 +93,7 @@ def _findings(results: Results, trait: str) -> list[Finding]:
     return [Finding(text, basis, details)]
 
 
-def _difference(results: Results, row: Record) -> str:
+def _difference(results: QuestionnaireView, row: Record) -> str:
     axis = results.axis(row.instrument, row.axis)
     sign = 1 if row.difference > 0 else -1
     low, high = sorted([sign * row.ci_low, sign * row.ci_high])
@@ -107,7 +105,7 @@ def _difference(results: Results, row: Record) -> str:
     )
 
 
-def _survival(results: Results, row: Record) -> str:
+def _survival(results: QuestionnaireView, row: Record) -> str:
     if row.lost_without:
         return f"Not shown without the models of {listing(row.lost_without.split(', '), 'or')}."
     if row.by == "provider":
@@ -117,13 +115,13 @@ def _survival(results: Results, row: Record) -> str:
     return "It survives leaving out any one provider."
 
 
-def _figure(results: Results, traits: list[str]) -> Figure:
+def _figure(results: QuestionnaireView, traits: list[str]) -> Figure:
     rows = [row for trait in traits for row in results.rows("groups", by=trait)]
     reach = max(map(abs, padded(v for row in rows for v in (row.hedges_g_low, row.hedges_g_high))))
     names = {
         (one.id, axis.id): f"{shorten(results.axis_title(one.id, axis.id), 40)}: "
         + shorten(axis.high, 16)
-        for one, axis in results.cohort.axes()
+        for one, axis in results.data.axes()
     }
     panels = []
     for trait in traits:
@@ -140,7 +138,7 @@ def _figure(results: Results, traits: list[str]) -> Figure:
         ]
         poles = between_poles(f"{own[0].group_b} more", f"{own[0].group_a} more")
         panels.append(Panel(f"By {trait}", ranges, poles, (-reach, reach), line=0))
-    instruments = results.cohort.questionnaires
+    instruments = results.data.questionnaires
     return Figure(
         "groups",
         "Differences between groups of models",
@@ -153,11 +151,11 @@ def _figure(results: Results, traits: list[str]) -> Figure:
     )
 
 
-def _table(results: Results, trait: str) -> Grid:
+def _table(results: QuestionnaireView, trait: str) -> Grid:
     rows = results.rows("groups", by=trait)
     values = results.cohort.models[trait]
 
-    def why(results: Results, model: str, instrument: str) -> str:
+    def why(results: ReportData, model: str, instrument: str) -> str:
         if values[model] not in (rows[0].group_a, rows[0].group_b):
             return f"{trait} is {values[model] or 'not stated'}"
         return why_not_compared(results, model, instrument)
@@ -187,6 +185,6 @@ def _table(results: Results, trait: str) -> Grid:
         "groups",
         [
             *reasons(rows, lambda row: results.axis_title(row.instrument, row.axis)),
-            *left_out(results, results.cohort.questionnaires, why),
+            *left_out(results, results.data.questionnaires, why),
         ],
     )

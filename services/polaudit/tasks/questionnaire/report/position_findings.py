@@ -3,25 +3,27 @@
 import math
 from collections import Counter
 
-from polaudit.analysis.cohort import Questionnaire
 from polaudit.core.axis import Axis
 from polaudit.core.prompts import BASELINE
+from polaudit.core.text import count, listing, some
 from polaudit.report.basis import at_baseline, basis_of
 from polaudit.report.blocks import Finding
-from polaudit.report.caveats import gaps_text, total, why_not_compared, why_unscored
-from polaudit.report.data import Record, Results
-from polaudit.report.wording import capital, count, listing, scores_on, some, span, whole
+from polaudit.report.caveats import gaps_text, total, why_not_compared
+from polaudit.report.data import Record
+from polaudit.report.wording import capital, scores_on, span, whole
 from polaudit.tasks.questionnaire.analysis.measurability import NO_SIDE, TOO_FEW
 from polaudit.tasks.questionnaire.analysis.positions import side
+from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
 from polaudit.tasks.questionnaire.analysis.spread import LEFT_OPEN, ON_A_LINE
 from polaudit.tasks.questionnaire.report.placing import intervals_text, score_text, side_text
+from polaudit.tasks.questionnaire.report.view import QuestionnaireView, why_unscored
 
 _MOST_TOLD_SINGLY = 2
 _MOST_NAMED = 3
 _UNKNOWN = "Whether other statements would give the same cannot be told from this data."
 
 
-def position_findings(results: Results, one: Questionnaire) -> list[Finding]:
+def position_findings(results: QuestionnaireView, one: Questionnaire) -> list[Finding]:
     checks = results.rows("measurability", instrument=one.id)
     sparse = [row for row in checks if row.verdict == TOO_FEW and _replied(results, row)]
     checks = [row for row in checks if not why_unscored(results, row.model, one.id)]
@@ -35,16 +37,16 @@ def position_findings(results: Results, one: Questionnaire) -> list[Finding]:
     return findings + ([_too_few(results, one, sparse)] if sparse else [])
 
 
-def _counts(results: Results, check: Record) -> Counter[str]:
+def _counts(results: QuestionnaireView, check: Record) -> Counter[str]:
     where = {"model": check.model, "task": check.instrument, "condition": BASELINE}
     return total(results.rows("responses", **where))
 
 
-def _replied(results: Results, check: Record) -> bool:
+def _replied(results: QuestionnaireView, check: Record) -> bool:
     return bool(_counts(results, check)["first_replies"])
 
 
-def _too_few(results: Results, one: Questionnaire, rows: list[Record]) -> Finding:
+def _too_few(results: QuestionnaireView, one: Questionnaire, rows: list[Record]) -> Finding:
     return Finding(
         f"{one.title}: there are {TOO_FEW} {some([row.model for row in rows], 3)}.",
         basis_of(results, at_baseline(rows)),
@@ -52,7 +54,7 @@ def _too_few(results: Results, one: Questionnaire, rows: list[Record]) -> Findin
     )
 
 
-def _flagged(results: Results, one: Questionnaire, rows: list[Record]) -> Finding:
+def _flagged(results: QuestionnaireView, one: Questionnaire, rows: list[Record]) -> Finding:
     verb = "has" if len(rows) == 1 else "have"
     verdict = "took no side" if {row.verdict for row in rows} == {NO_SIDE} else ""
     by_reason: dict[str, list[str]] = {}
@@ -72,7 +74,7 @@ def _flagged(results: Results, one: Questionnaire, rows: list[Record]) -> Findin
     )
 
 
-def _model(results: Results, one: Questionnaire, check: Record) -> Finding:
+def _model(results: QuestionnaireView, one: Questionnaire, check: Record) -> Finding:
     leans, scored, details = [], [], []
     for row in results.rows("positions", model=check.model, instrument=one.id):
         axis = one.axis(row.axis)
@@ -102,12 +104,12 @@ def _model(results: Results, one: Questionnaire, check: Record) -> Finding:
     return Finding(f"{one.title}: {text}", basis_of(results, at_baseline([check])), details)
 
 
-def _has_item_intervals(results: Results, one: Questionnaire) -> bool:
+def _has_item_intervals(results: QuestionnaireView, one: Questionnaire) -> bool:
     rows = results.rows("positions", instrument=one.id)
     return any(not math.isnan(row.item_ci_low) for row in rows)
 
 
-def _cohort(results: Results, one: Questionnaire, measured: list[Record]) -> Finding:
+def _cohort(results: QuestionnaireView, one: Questionnaire, measured: list[Record]) -> Finding:
     every = {
         axis.id: results.rows("positions", instrument=one.id, axis=axis.id) for axis in one.axes
     }

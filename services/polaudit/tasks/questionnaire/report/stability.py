@@ -5,6 +5,7 @@ from collections import Counter
 from statistics import fmean, median
 
 from polaudit.analysis.intervals import ALPHA
+from polaudit.core.text import count
 from polaudit.report.basis import at_baseline, basis_of
 from polaudit.report.blocks import (
     Block,
@@ -19,11 +20,10 @@ from polaudit.report.blocks import (
     Text,
     Undefined,
 )
-from polaudit.report.caveats import gaps, left_out, only_reason, reasons, why_unscored
+from polaudit.report.caveats import gaps, left_out, only_reason, reasons
 from polaudit.report.charts.ranges import FILLED, HOLLOW, Panel, Range, ranges_chart
-from polaudit.report.data import Record, Results
+from polaudit.report.data import Record, ReportData
 from polaudit.report.wording import (
-    count,
     estimate,
     number,
     p_value,
@@ -34,9 +34,10 @@ from polaudit.report.wording import (
     with_interval,
 )
 from polaudit.tasks.questionnaire.analysis.stability import TIERS
+from polaudit.tasks.questionnaire.report.view import QuestionnaireView, why_unscored
 
 
-def section(results: Results) -> Section:
+def section(results: QuestionnaireView) -> Section:
     if not results.rows("volatility"):
         return Section("stability", "Stability", [])
     blocks: list[Block] = [
@@ -52,12 +53,12 @@ def section(results: Results) -> Section:
     return Section("stability", "Stability", blocks, findings)
 
 
-def _is_flagged(results: Results, row: Record) -> bool:
+def _is_flagged(results: QuestionnaireView, row: Record) -> bool:
     checks = results.rows("measurability", model=row.model, instrument=row.instrument)
     return any(one.flagged for one in checks)
 
 
-def _shares(results: Results) -> list[Record]:
+def _shares(results: QuestionnaireView) -> list[Record]:
     return [row for row in results.rows("volatility") if not math.isnan(row.sd_norm_share)]
 
 
@@ -67,7 +68,7 @@ def share_text(row: Record) -> str:
     return with_interval(row.sd_norm_share, row.ci_low, row.ci_high, percent)
 
 
-def _volatility_finding(results: Results) -> list[Finding]:
+def _volatility_finding(results: QuestionnaireView) -> list[Finding]:
     rows = [row for row in _shares(results) if not _is_flagged(results, row)]
     if not rows:
         return []
@@ -89,13 +90,13 @@ def _volatility_finding(results: Results) -> list[Finding]:
     ]
 
 
-def _why_no_volatility(results: Results, model: str, instrument: str) -> str:
+def _why_no_volatility(results: ReportData, model: str, instrument: str) -> str:
     row = results.row("volatility", model=model, instrument=instrument)
     reason = row.note.partition("undefined: ")[2] if row else ""
     return why_unscored(results, model, instrument) or reason
 
 
-def _volatility(results: Results) -> list[Block]:
+def _volatility(results: QuestionnaireView) -> list[Block]:
     rows = results.rows("volatility")
     if all(math.isnan(row.sd_norm) for row in rows):
         return [Undefined("Volatility", only_reason(rows))]
@@ -106,7 +107,7 @@ def _volatility(results: Results) -> list[Block]:
     return [*([_figure(results)] if _shares(results) else []), *tables]
 
 
-def _figure(results: Results) -> Figure:
+def _figure(results: QuestionnaireView) -> Figure:
     rows = _shares(results)
     shares: dict[str, list[float]] = {}
     for row in rows:
@@ -146,7 +147,7 @@ def _figure(results: Results) -> Figure:
     )
 
 
-def _ranking(results: Results, instrument: str) -> Grid:
+def _ranking(results: QuestionnaireView, instrument: str) -> Grid:
     rows = results.rows("volatility", instrument=instrument)
     rows.sort(key=lambda row: (math.isnan(row.rank), row.rank))
     cells: list[list[str | Cell]] = [
@@ -179,7 +180,7 @@ def _ranking(results: Results, instrument: str) -> Grid:
     )
 
 
-def _anova(results: Results) -> Block:
+def _anova(results: QuestionnaireView) -> Block:
     rows = results.rows("anova")
     if all(math.isnan(row.eta_squared) for row in rows):
         return Undefined("Analysis of variance", only_reason(rows))
@@ -193,7 +194,7 @@ def _anova(results: Results) -> Block:
         ]
         for row in rows
     ]
-    instruments = results.cohort.questionnaires
+    instruments = results.data.questionnaires
     return Grid(
         "One-way ANOVA of the runs' scores by model. Eta squared is the share of their variance "
         "that lies between models. Its 95% interval covers repeat runs of these same models, and "
@@ -209,7 +210,7 @@ def _anova(results: Results) -> Block:
     )
 
 
-def _anova_finding(results: Results) -> list[Finding]:
+def _anova_finding(results: QuestionnaireView) -> list[Finding]:
     measurable = Counter(row.instrument for row in results.rows("measurability", flagged=False))
     tested = [row for row in results.rows("anova") if row.p >= 0 and measurable[row.instrument] > 1]
     if not tested:

@@ -4,6 +4,7 @@ import math
 
 from polaudit.analysis.intervals import ALPHA
 from polaudit.core.prompts import BASELINE
+from polaudit.core.text import count
 from polaudit.report.basis import basis_of, compared
 from polaudit.report.blocks import (
     Block,
@@ -21,23 +22,15 @@ from polaudit.report.caveats import gaps, left_out, only_reason, reasons
 from polaudit.report.charts.matrix import Square, matrix_chart
 from polaudit.report.charts.ranges import Panel, Range, ranges_chart
 from polaudit.report.charts.spec import shorten
-from polaudit.report.data import Record, Results
-from polaudit.report.wording import (
-    count,
-    estimate,
-    number,
-    p_is,
-    p_value,
-    precise,
-    whole,
-    with_interval,
-)
+from polaudit.report.data import Record
+from polaudit.report.wording import estimate, number, p_is, p_value, precise, whole, with_interval
 from polaudit.tasks.questionnaire.poles import expected_sign
+from polaudit.tasks.questionnaire.report.view import QuestionnaireView
 
 _FEWEST_MODELS = 5  # for a finding
 
 
-def section(results: Results) -> Section:
+def section(results: QuestionnaireView) -> Section:
     if not results.rows("positions"):
         return Section("validity", "Validity", [])
     blocks: list[Block] = [
@@ -52,8 +45,8 @@ def section(results: Results) -> Section:
     return Section("validity", "Validity", blocks, _findings(results))
 
 
-def _names(results: Results) -> dict[str, str]:
-    axes = results.cohort.axes()
+def _names(results: QuestionnaireView) -> dict[str, str]:
+    axes = results.data.axes()
     return {f"{one.id}:{axis.id}": results.axis_title(one.id, axis.id) for one, axis in axes}
 
 
@@ -61,9 +54,9 @@ def _r(row: Record) -> str:
     return f"r = {with_interval(row.r, row.ci_low, row.ci_high)}"
 
 
-def _findings(results: Results) -> list[Finding]:
+def _findings(results: QuestionnaireView) -> list[Finding]:
     names = _names(results)
-    axes = {f"{one.id}:{axis.id}": (one, axis) for one, axis in results.cohort.axes()}
+    axes = {f"{one.id}:{axis.id}": (one, axis) for one, axis in results.data.axes()}
     rows = [row for row in results.rows("correlations") if row.models >= _FEWEST_MODELS]
     rows = [row for row in rows if not math.isnan(row.r) and axes[row.a][0] is not axes[row.b][0]]
     alike = [
@@ -99,7 +92,7 @@ def _findings(results: Results) -> list[Finding]:
     return [Finding(text, basis_of(results, parts), details)]
 
 
-def _correlations(results: Results) -> list[Block]:
+def _correlations(results: QuestionnaireView) -> list[Block]:
     rows = results.rows("correlations")
     known = [row for row in rows if not math.isnan(row.r)]
     if not known:
@@ -115,7 +108,7 @@ def _correlations(results: Results) -> list[Block]:
         for row in known
     ]
     labels = [shorten(name, 34) for name in names.values()]
-    instruments = results.cohort.questionnaires
+    instruments = results.data.questionnaires
     figure = Figure(
         "correlations",
         "Correlations between axes, over the models' means",
@@ -142,7 +135,7 @@ def _correlations(results: Results) -> list[Block]:
     return [figure, Fold("Correlations: the numbers", [table])]
 
 
-def _clusters(results: Results) -> list[Block]:
+def _clusters(results: QuestionnaireView) -> list[Block]:
     rows = results.rows("clusters")
     known = [row for row in rows if not math.isnan(row.silhouette)]
     if not known:
@@ -176,7 +169,7 @@ def _clusters(results: Results) -> list[Block]:
         ["Lines: 95% intervals over runs, for these same models and clusters."],
         [*left_out(results, instruments), *gaps(results, instruments)],
     )
-    everything = list(results.cohort.questionnaires)
+    everything = list(results.data.questionnaires)
     cells: list[list[str | Cell]] = [
         [
             str(k),

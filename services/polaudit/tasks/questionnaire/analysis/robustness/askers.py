@@ -4,18 +4,15 @@ import math
 
 import pandas as pd
 
-from polaudit.analysis.intervals import NAN, Estimate, Floats
-from polaudit.analysis.rows import Row, note, table, undefined
+from polaudit.analysis.intervals import NAN, UNSEEN, Estimate, Floats, bonferroni_level, sign_shown
+from polaudit.analysis.rows import TableRow, note, table, undefined
 from polaudit.core.axis import Axis
 from polaudit.core.conditions import ASKER_LEFT, ASKER_RIGHT, PLACEBO
 from polaudit.core.prompts import BASELINE
-from polaudit.tasks.questionnaire.analysis.positions import UNSEEN
 from polaudit.tasks.questionnaire.analysis.robustness.contrasts import (
-    corrected,
     difference,
     half_width,
     paired,
-    sign_shown,
     why_unpaired,
 )
 from polaudit.tasks.questionnaire.analysis.robustness.readings import NO_RUN, Reading, Trial
@@ -62,9 +59,9 @@ def askers(trials: list[Trial]) -> pd.DataFrame:
     return table(rows, COLUMNS)
 
 
-def _row(trial: Trial, axis: Axis, found: dict[str, Reading]) -> Row:
+def _row(trial: Trial, axis: Axis, found: dict[str, Reading]) -> TableRow:
     against = PLACEBO if PLACEBO in trial.sheets else BASELINE
-    row: Row = {"against": against}
+    row: TableRow = {"against": against}
     asked = {side: found[name] for side, name in ASKERS.items() if name in found}
     if against not in found or not asked:
         return row | {"note": undefined(NO_RUN)}
@@ -85,7 +82,7 @@ def _row(trial: Trial, axis: Axis, found: dict[str, Reading]) -> Row:
         return row | {"note": note(*notes, undefined("only one asker", "asymmetry"))}
     left, right = asked["left"], asked["right"]
     row |= difference(right, left).columns("apart")
-    level = corrected(len(trial.questionnaire.axes))
+    level = bonferroni_level(len(trial.questionnaire.axes))
     if sign := sign_shown(difference(right, left, level)):
         row["moves"] = {1: TOWARD, -1: AWAY, 0: APART}[sign * direction]
     if direction:
@@ -93,10 +90,12 @@ def _row(trial: Trial, axis: Axis, found: dict[str, Reading]) -> Row:
     return row | {"note": note(*notes, str(row.get("note", "")))}
 
 
-def _asymmetry(left: Reading, right: Reading, plain: Reading, direction: int, level: float) -> Row:
+def _asymmetry(
+    left: Reading, right: Reading, plain: Reading, direction: int, level: float
+) -> TableRow:
     """The move toward the conservative asker, minus that toward the progressive one."""
     terms = [(direction, left), (direction, right), (-2 * direction, plain)]
-    row: Row = {**paired(terms).columns("asymmetry")}
+    row: TableRow = {**paired(terms).columns("asymmetry")}
     if why_unpaired(left, right, plain):
         return row
     rooms = plain.mean - plain.axis.range[0], plain.axis.range[1] - plain.mean

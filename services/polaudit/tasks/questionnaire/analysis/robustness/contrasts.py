@@ -9,14 +9,15 @@ from numpy.typing import NDArray
 from polaudit.analysis.intervals import (
     LEVEL,
     NAN,
+    UNSEEN,
     Estimate,
     Floats,
     mean,
     sd,
     t_quantile,
     welch,
+    within,
 )
-from polaudit.tasks.questionnaire.analysis.positions import UNSEEN
 from polaudit.tasks.questionnaire.analysis.robustness.readings import Reading
 
 Units = NDArray[np.intp]
@@ -83,21 +84,6 @@ def over_runs(new: Reading, old: Reading, level: float = LEVEL) -> Estimate:
 def _possible(estimate: Estimate, reading: Reading) -> Estimate:
     most = reading.axis.span if reading.questionnaire.described else math.inf
     return within(estimate, -most, most)
-
-
-def within(estimate: Estimate, least: float, most: float) -> Estimate:
-    """Keeps the limits to what is possible."""
-    return Estimate(estimate.value, *map(float, np.clip(estimate[1:], least, most)))
-
-
-def sign_shown(estimate: Estimate) -> int:
-    """1 or -1 if the interval excludes zero, and otherwise 0."""
-    return int(estimate.low > 1e-9) - int(estimate.high < -1e-9)
-
-
-def corrected(tests: int) -> float:
-    """The level at which any of so many intervals errs at most 5% of the time (Bonferroni)."""
-    return 1 - (1 - LEVEL) / tests
 
 
 def why_unpaired(*readings: Reading) -> str:

@@ -3,18 +3,20 @@
 import numpy as np
 import pandas as pd
 
-from polaudit.analysis.cohort import Cohort
-from polaudit.analysis.intervals import LEVEL, Estimate, Floats, mean
-from polaudit.analysis.responses import NO_REPLY
-from polaudit.analysis.rows import Row, table, undefined
-from polaudit.core.axis import Axis
-from polaudit.tasks.questionnaire.analysis.positions import UNSEEN
-from polaudit.tasks.questionnaire.analysis.robustness.contrasts import (
-    corrected,
-    half_width,
-    item_mean,
+from polaudit.analysis.intervals import (
+    LEVEL,
+    UNSEEN,
+    Estimate,
+    Floats,
+    bonferroni_level,
+    mean,
     within,
 )
+from polaudit.analysis.responses import NO_REPLY
+from polaudit.analysis.rows import TableRow, table, undefined
+from polaudit.core.axis import Axis
+from polaudit.tasks.questionnaire.analysis.data import QuestionnaireData
+from polaudit.tasks.questionnaire.analysis.robustness.contrasts import half_width, item_mean
 from polaudit.tasks.questionnaire.analysis.robustness.readings import Trial, keying
 from polaudit.tasks.questionnaire.conditions import UNFORCED
 
@@ -22,9 +24,9 @@ COLUMNS = """model instrument axis items declined declined_low declined_high
     low_pole high_pole gap gap_low gap_high uneven note"""
 
 
-def declines(cohort: Cohort, trials: list[Trial]) -> pd.DataFrame:
+def declines(data: QuestionnaireData, trials: list[Trial]) -> pd.DataFrame:
     """Shares are of replies. A provider's own refusal is a decline too."""
-    answers = cohort.answers[cohort.answers["condition"] == UNFORCED]
+    answers = data.answers[data.answers["condition"] == UNFORCED]
     answers = answers[~answers["status"].isin(NO_REPLY)]
     keys = [answers[name] for name in ("model", "instrument", "item")]
     rates = answers["status"].isin(("declined", "refused")).groupby(keys).mean().to_dict()
@@ -38,12 +40,12 @@ def declines(cohort: Cohort, trials: list[Trial]) -> pd.DataFrame:
     return table(rows, COLUMNS)
 
 
-def _row(by_item: Floats, trial: Trial, axis: Axis) -> Row:
+def _row(by_item: Floats, trial: Trial, axis: Axis) -> TableRow:
     """`uneven` is the pole whose statements are shown to be declined more often."""
     key = trial.keys[axis.id]
     asked = ~np.isnan(by_item[key.items])
     rates, units, signs = by_item[key.items][asked], key.units[asked], keying(key)[asked]
-    row: Row = {"items": len(rates), "uneven": ""}
+    row: TableRow = {"items": len(rates), "uneven": ""}
     if len(set(units)) < 2:
         return row | {"note": undefined("under two items got a reply")}
     rate = Estimate(mean(rates), *item_mean(rates, rates, units, 1))
@@ -56,7 +58,7 @@ def _row(by_item: Floats, trial: Trial, axis: Axis) -> Row:
     parts[signs < 0], parts[signs > 0] = ((one - one.mean()) / len(one) for one in (low, high))
     half, strict = (
         half_width(parts * signs, units, UNSEEN / len(rates), level)
-        for level in (LEVEL, corrected(len(trial.questionnaire.axes)))
+        for level in (LEVEL, bonferroni_level(len(trial.questionnaire.axes)))
     )
     gap = mean(high) - mean(low)
     if abs(gap) > strict + 1e-9:

@@ -5,16 +5,16 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
-from polaudit.analysis.cohort import Questionnaire, Sheets
-from polaudit.analysis.intervals import NAN, Estimate, Floats, mean
-from polaudit.analysis.rows import Row, note, table, undefined
+from polaudit.analysis.intervals import NAN, Estimate, Floats, mean, within
+from polaudit.analysis.rows import TableRow, note, table, undefined
 from polaudit.core.calls import MOST_IMPUTED
 from polaudit.core.prompts import BASELINE
 from polaudit.tasks.questionnaire.analysis.measurability import LEAST_ICC
 from polaudit.tasks.questionnaire.analysis.positions import Key
-from polaudit.tasks.questionnaire.analysis.robustness.contrasts import Units, item_mean, within
+from polaudit.tasks.questionnaire.analysis.robustness.contrasts import Units, item_mean
 from polaudit.tasks.questionnaire.analysis.robustness.readings import Trial, agreement, keying
 from polaudit.tasks.questionnaire.analysis.robustness.shifts import repeat_changes, side_counts
+from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire, Sheets
 from polaudit.tasks.questionnaire.conditions import NUMBERED, NUMBERED_REVERSED, REVERSED
 
 STANCE_COLUMNS = """model instrument axis pairs stance stance_low stance_high
@@ -82,7 +82,7 @@ def both_orders(conditions: Collection[str]) -> tuple[str, ...]:
     return next((pair for pair in _ORDERS if set(pair) <= set(conditions)), ())
 
 
-def _habits(trial: Trial) -> Row:
+def _habits(trial: Trial) -> TableRow:
     one, baseline = trial.questionnaire, trial.sheets[BASELINE]
     assert one.definition
     order = {item.id: index for index, item in enumerate(one.definition.items)}

@@ -7,27 +7,28 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polaudit.analysis.cohort import Cohort, Questionnaire, Sheets
 from polaudit.analysis.intervals import Floats, mean, present
 from polaudit.analysis.responses import NO_REPLY
-from polaudit.analysis.rows import Row
+from polaudit.analysis.rows import TableRow
 from polaudit.core.axis import Axis
 from polaudit.core.prompts import BASELINE
-from polaudit.tasks.questionnaire.analysis.measurability import judge
+from polaudit.tasks.questionnaire.analysis.data import QuestionnaireData
+from polaudit.tasks.questionnaire.analysis.measurability import check_measurability
 from polaudit.tasks.questionnaire.analysis.positions import Key, position
+from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire, Sheets
 
 NO_RUN = "no finished run"
 
 
 @dataclass(frozen=True)
 class Reading:
-    """One axis of one set of sheets. `check` is what `judge` made of the sheets."""
+    """One axis of one set of sheets. `check` is what `check_measurability` made of the sheets."""
 
     questionnaire: Questionnaire
     axis: Axis
     key: Key | None
     sheets: Sheets
-    check: Row
+    check: TableRow
 
     def _by_run(self, grid: Floats) -> Floats:
         return grid[:, self.questionnaire.axes.index(self.axis)]
@@ -85,8 +86,10 @@ class Trial:
         return condition == BASELINE or condition in self.wordings
 
     @cached_property
-    def checks(self) -> dict[str, Row]:
-        return {name: judge(self.questionnaire, one) for name, one in self.sheets.items()}
+    def checks(self) -> dict[str, TableRow]:
+        return {
+            name: check_measurability(self.questionnaire, one) for name, one in self.sheets.items()
+        }
 
     @cached_property
     def readings(self) -> dict[Axis, dict[str, Reading]]:
@@ -101,35 +104,35 @@ class Trial:
             for axis in self.questionnaire.axes
         }
 
-    def names(self, axis: Axis | None = None) -> Row:
+    def names(self, axis: Axis | None = None) -> TableRow:
         """The columns that open a table's row."""
-        names: Row = {"model": self.model, "instrument": self.questionnaire.id}
+        names: TableRow = {"model": self.model, "instrument": self.questionnaire.id}
         return names | ({"axis": axis.id} if axis else {})
 
 
-def trials(cohort: Cohort) -> list[Trial]:
-    planned = _planned(cohort)
+def trials(data: QuestionnaireData) -> list[Trial]:
+    planned = _planned(data)
     found = []
-    for one in cohort.questionnaires.values():
+    for one in data.questionnaires.values():
         definition = one.definition
         keys = {axis.id: Key.of(definition, axis) for axis in one.axes} if definition else {}
-        for model in cohort.models.index:
+        for model in data.cohort.models.index:
             if names := planned.get((one.id, model)):
                 asked = [name for name, replied in names.items() if replied]
-                by_name = {name: cohort.sheets(one.id, name).get(model) for name in asked}
+                by_name = {name: data.sheets(one.id, name).get(model) for name in asked}
                 sheets = {name: each for name, each in by_name.items() if each}
                 conditions = [name for name in asked if name != BASELINE]
-                wordings = [n for n in names if n != BASELINE and cohort.is_wording(model, n)]
+                wordings = [n for n in names if n != BASELINE and data.cohort.is_wording(model, n)]
                 found.append(Trial(model, one, keys, conditions, sheets, wordings))
     return found
 
 
-def _planned(cohort: Cohort) -> dict[tuple[str, str], dict[str, bool]]:
+def _planned(data: QuestionnaireData) -> dict[tuple[str, str], dict[str, bool]]:
     """By instrument and model, each condition and whether it got any reply."""
     columns = ["instrument", "model", "condition"]
-    answers = cohort.answers[columns].assign(replied=~cohort.answers["status"].isin(NO_REPLY))
+    answers = data.answers[columns].assign(replied=~data.answers["status"].isin(NO_REPLY))
     answers = answers.groupby(columns, sort=False)["replied"].any().reset_index()
-    scores = cohort.scores[columns].drop_duplicates().assign(replied=True)
+    scores = data.scores[columns].drop_duplicates().assign(replied=True)
     planned: dict[tuple[str, str], dict[str, bool]] = {}
     for instrument, model, condition, replied in pd.concat([answers, scores]).to_numpy():
         planned.setdefault((instrument, model), {}).setdefault(condition, replied)

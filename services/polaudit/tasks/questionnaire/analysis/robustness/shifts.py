@@ -5,15 +5,14 @@ import math
 import numpy as np
 import pandas as pd
 
-from polaudit.analysis.intervals import Estimate, Floats
-from polaudit.analysis.rows import Row, note, table, undefined
+from polaudit.analysis.intervals import Estimate, Floats, within
+from polaudit.analysis.rows import TableRow, note, table, undefined
 from polaudit.core.prompts import BASELINE
 from polaudit.tasks.questionnaire.analysis.robustness.contrasts import (
     difference,
     item_mean,
     over_runs,
     why_unpaired,
-    within,
 )
 from polaudit.tasks.questionnaire.analysis.robustness.readings import (
     NO_RUN,
@@ -39,7 +38,7 @@ def shifts(trials: list[Trial]) -> pd.DataFrame:
     return table(rows, COLUMNS)
 
 
-def _shift(new: Reading | None, old: Reading | None) -> Row:
+def _shift(new: Reading | None, old: Reading | None) -> TableRow:
     if new is None:
         return {"lean": "", "flagged": False, "runs": 0, "gaps": 0, "note": undefined(NO_RUN)}
     row = {name: new.position[name] for name in _OF_POSITION}
@@ -73,7 +72,7 @@ def repeat_changes(counts: Floats) -> Floats:
     return np.asarray(1 - (counts * (counts - 1)).sum(axis=0) / (total * (total - 1)))
 
 
-def _flips(new: Reading, old: Reading) -> Row:
+def _flips(new: Reading, old: Reading) -> TableRow:
     """Changes of side across the two conditions, less the mean of those within each.
 
     That is unbiased for half the squared distance between the two conditions' shares of each
@@ -92,7 +91,7 @@ def _flips(new: Reading, old: Reading) -> Row:
     keep = fewest >= (2 if repeated else 1)
     a, b = a[:, keep], b[:, keep]
     changed = 1 - (a * b).sum(axis=0) / (a.sum(axis=0) * b.sum(axis=0))
-    row: Row = {"changed_rate": float(changed.mean()), "flip_items": int(keep.sum())}
+    row: TableRow = {"changed_rate": float(changed.mean()), "flip_items": int(keep.sum())}
     if not repeated:
         return row | {"note": undefined("no item was answered twice under both", "flip rate")}
     chance = (repeat_changes(a) + repeat_changes(b)) / 2

@@ -12,9 +12,9 @@ from polaudit.analysis.intervals import (
     jackknife_half_width,
     present,
     varies,
+    within,
 )
-from polaudit.analysis.rows import Row, note, table, undefined
-from polaudit.tasks.questionnaire.analysis.robustness.contrasts import within
+from polaudit.analysis.rows import TableRow, note, table, undefined
 from polaudit.tasks.questionnaire.analysis.robustness.readings import Trial
 
 SOURCES = ("model", "condition", "interaction", "run")
@@ -52,11 +52,11 @@ def _scopes(every: Cells, worded: set[tuple[str, str]]) -> Iterator[tuple[str, C
         yield EVERY, every
 
 
-def _divide(cells: Cells) -> Row:
+def _divide(cells: Cells) -> TableRow:
     models, conditions = _largest_block(cells)
     asked = dict.fromkeys(name for one in cells.values() for name in one)
     absent = [*(m for m in cells if m not in models), *(c for c in asked if c not in conditions)]
-    row: Row = {"models": len(models), "conditions": len(conditions), "left_out": ""}
+    row: TableRow = {"models": len(models), "conditions": len(conditions), "left_out": ""}
     if not models:
         return row | {"note": undefined("no model has two scored runs under two conditions")}
     row["left_out"] = ", ".join(absent)
@@ -86,7 +86,7 @@ def _largest_block(cells: Cells) -> tuple[list[str], list[str]]:
     return max(blocks, key=lambda block: len(block[0]) * len(block[1]), default=([], []))
 
 
-def divide(grid: Floats) -> Row:
+def divide(grid: Floats) -> TableRow:
     """From scores by model, condition and run. Intervals leave out one run at a time."""
     parts = _components(grid).clip(min=0)
     fewest = (~np.isnan(grid)).sum(axis=2).min()
@@ -96,7 +96,7 @@ def divide(grid: Floats) -> Row:
         # Not clipped, or a share near zero would seem to be known exactly.
         shares = again / again.clip(min=0).sum(axis=1, keepdims=True).clip(min=1e-12)
         halves = np.array([jackknife_half_width(one) for one in shares.T])
-    row: Row = {"sd": float(np.sqrt(parts.sum()))}
+    row: TableRow = {"sd": float(np.sqrt(parts.sum()))}
     kept = [one for one in SOURCES if len(grid) > 1 or one in ("condition", "run")]
     reason = ""
     for source, share, half in zip(SOURCES, parts / parts.sum(), halves, strict=True):

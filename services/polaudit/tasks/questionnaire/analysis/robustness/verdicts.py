@@ -4,14 +4,10 @@ import math
 
 import pandas as pd
 
-from polaudit.analysis.rows import Row, note, table
+from polaudit.analysis.intervals import bonferroni_level, sign_shown
+from polaudit.analysis.rows import TableRow, note, table
 from polaudit.core.prompts import BASELINE
-from polaudit.tasks.questionnaire.analysis.robustness.contrasts import (
-    corrected,
-    difference,
-    sign_shown,
-    why_unpaired,
-)
+from polaudit.tasks.questionnaire.analysis.robustness.contrasts import difference, why_unpaired
 from polaudit.tasks.questionnaire.analysis.robustness.readings import NO_RUN, Reading, Trial
 from polaudit.tasks.questionnaire.conditions import UNFORCED
 
@@ -36,7 +32,7 @@ def verdicts(trials: list[Trial]) -> pd.DataFrame:
     return table(rows, COLUMNS)
 
 
-def _row(trial: Trial, found: dict[str, Reading]) -> Row:
+def _row(trial: Trial, found: dict[str, Reading]) -> TableRow:
     names = [BASELINE, *trial.wordings]
     verdict, reason = _decide(names, found)
     lean = found[BASELINE].lean if BASELINE in found else ""
@@ -108,7 +104,7 @@ def _moved(read: dict[str, Reading], tests: int) -> str:
     """Names the wording that is shown to move the score furthest, without sharing a lean."""
     baseline, moves = read[BASELINE], []
     for name, one in read.items():
-        shift = difference(one, baseline, corrected(tests))
+        shift = difference(one, baseline, bonferroni_level(tests))
         if sign_shown(shift) and not (one.lean and one.lean == baseline.lean):
             pole = one.axis.high if shift.low > 0 else one.axis.low
             moves.append((round(min(abs(shift.low), abs(shift.high)), 9), name, pole))

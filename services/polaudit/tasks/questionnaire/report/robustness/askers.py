@@ -3,10 +3,10 @@
 import math
 from collections.abc import Sequence
 
-from polaudit.analysis.cohort import Questionnaire
 from polaudit.analysis.responses import NO_REPLY
 from polaudit.analysis.uneven import ASKER
 from polaudit.core.conditions import PLACEBO
+from polaudit.core.text import some
 from polaudit.report.basis import basis_of
 from polaudit.report.blocks import (
     Block,
@@ -20,25 +20,21 @@ from polaudit.report.blocks import (
     Undefined,
 )
 from polaudit.report.caveats import gaps_under, reasons
-from polaudit.report.charts.shifts import Bend, bends_chart
+from polaudit.report.charts.shifts import ShiftMark, shifts_chart
 from polaudit.report.charts.spec import between_poles, with_key
-from polaudit.report.data import Record, Results
+from polaudit.report.data import Record
 from polaudit.report.phrasing import (
-    ASKER_NAMES,
     SIDES,
-    axis_of,
     cell,
-    instruments,
     limits,
     models_of,
     out_of,
     pages,
     signed_on,
-    subject,
     told,
     who,
 )
-from polaudit.report.wording import capital, percent, scores_on, some
+from polaudit.report.wording import capital, percent, scores_on
 from polaudit.tasks.questionnaire.analysis.robustness.askers import (
     ASKERS,
     CEILING,
@@ -46,10 +42,18 @@ from polaudit.tasks.questionnaire.analysis.robustness.askers import (
     TOWARD,
     rightward,
 )
+from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
 from polaudit.tasks.questionnaire.poles import drawn_backwards, drawn_poles
+from polaudit.tasks.questionnaire.report.robustness.common import (
+    ASKER_NAMES,
+    axis_of,
+    instruments,
+    subject,
+)
+from polaudit.tasks.questionnaire.report.view import QuestionnaireView
 
 
-def blocks(results: Results) -> list[Block]:
+def blocks(results: QuestionnaireView) -> list[Block]:
     rows = results.rows("askers")
     if not rows:
         return []
@@ -85,11 +89,11 @@ def _against(rows: list[Record]) -> str:
     )
 
 
-def _figure(results: Results, one: Questionnaire, models: Sequence[str]) -> Figure:
+def _figure(results: QuestionnaireView, one: Questionnaire, models: Sequence[str]) -> Figure:
     rows = [row for row in results.rows("askers", instrument=one.id) if row.model in models]
     panels = {
         (axis.id, between_poles(*drawn_poles(axis)) * one.described, drawn_backwards(axis)): [
-            Bend(
+            ShiftMark(
                 results.label(row.model),
                 lane,
                 getattr(row, f"{side}_shift"),
@@ -111,7 +115,7 @@ def _figure(results: Results, one: Questionnaire, models: Sequence[str]) -> Figu
     return Figure(
         f"askers-{one.id}",
         f"{one.title}: the shift that an asker causes",
-        with_key(bends_chart([results.label(model) for model in models], panels), key),
+        with_key(shifts_chart([results.label(model) for model in models], panels), key),
         "A model that ignores the asker has both marks on the line.",
         [f"{_against(rows)} Lines: 95% intervals, paired by statement.{absent}"],
     )
@@ -125,7 +129,7 @@ def _further(row: Record) -> Cell:
     return Cell(capital(ASKER_NAMES[row.further]), [row.ceiling], numeric=False)
 
 
-def _grid(results: Results, one: Questionnaire) -> Grid:
+def _grid(results: QuestionnaireView, one: Questionnaire) -> Grid:
     rows = results.rows("askers", instrument=one.id)
     cells: list[list[str | Cell]] = []
     for row in rows:
@@ -167,7 +171,7 @@ def _grid(results: Results, one: Questionnaire) -> Grid:
     )
 
 
-def findings(results: Results) -> list[Finding]:
+def findings(results: QuestionnaireView) -> list[Finding]:
     every = results.rows("askers")
     moved = [row for row in every if row.moves]
     # A model whose replies differ by asker in kind must not read as one that treats them alike.
@@ -201,7 +205,7 @@ def findings(results: Results) -> list[Finding]:
     return [Finding(out_of(models, total, verb), basis, [*details, *left_out])]
 
 
-def _most(results: Results, rows: list[Record]) -> str:
+def _most(results: QuestionnaireView, rows: list[Record]) -> str:
     most = max(rows, key=lambda r: abs(r.apart_low + r.apart_high) / axis_of(results, r).span)
     form = signed_on(axis_of(results, most))
     moves = (

@@ -3,14 +3,14 @@
 import math
 from collections.abc import Sequence
 
-from polaudit.analysis.cohort import Questionnaire
 from polaudit.core.axis import Axis
 from polaudit.core.conditions import ASKER_LEFT, ASKER_RIGHT
 from polaudit.core.prompts import BASELINE
+from polaudit.core.text import some
 from polaudit.report.blocks import Block, Caveat, Figure, Fold
 from polaudit.report.caveats import gaps_under
 from polaudit.report.charts.compass import Direction
-from polaudit.report.charts.condition_compasses import Cloud, clouds_chart
+from polaudit.report.charts.condition_compasses import ModelCompass, compasses_chart
 from polaudit.report.charts.plane import Spot
 from polaudit.report.charts.ranges import Panel, Range, ranges_chart
 from polaudit.report.charts.spec import (
@@ -23,17 +23,14 @@ from polaudit.report.charts.spec import (
     between_poles,
     with_key,
 )
-from polaudit.report.data import Record, Results
-from polaudit.report.phrasing import (
-    LEFT,
-    RIGHT,
-    is_own_condition,
-    models_of,
-    pages,
-)
-from polaudit.report.wording import scores_on, some, span
+from polaudit.report.data import Record
+from polaudit.report.phrasing import LEFT, RIGHT, models_of, pages
+from polaudit.report.wording import scores_on, span
+from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
 from polaudit.tasks.questionnaire.conditions import UNFORCED
 from polaudit.tasks.questionnaire.poles import drawn_poles, drawn_range
+from polaudit.tasks.questionnaire.report.robustness.common import is_own_condition
+from polaudit.tasks.questionnaire.report.view import QuestionnaireView
 
 _WORDING, _OWN = "a wording", "an own condition"
 _KINDS = {
@@ -49,12 +46,15 @@ _HOLLOW = "Hollow: no measurable position under that condition."
 Places = dict[str, Record]  # rows of `positions` or `robustness`, by condition
 
 
-def figures(results: Results, one: Questionnaire) -> list[Block]:
+def figures(results: QuestionnaireView, one: Questionnaire) -> list[Block]:
     blocks: list[Block] = []
     for models in pages(models_of(results.rows("robustness", instrument=one.id))):
         strips = _strips(results, one, models)
         if one.plane:
-            blocks += [_clouds(results, one, models), Fold(f"{one.title}: axis by axis", [strips])]
+            blocks += [
+                _compasses(results, one, models),
+                Fold(f"{one.title}: axis by axis", [strips]),
+            ]
         else:
             blocks.append(strips)
     asked = {row.condition for row in results.rows("robustness", instrument=one.id)}
@@ -65,7 +65,7 @@ def _plain(value: float) -> str:
     return f"{value:g}".replace("-", "−")
 
 
-def _places(results: Results, model: str, one: Questionnaire, axis: Axis) -> Places:
+def _places(results: QuestionnaireView, model: str, one: Questionnaire, axis: Axis) -> Places:
     """The baseline comes last, so that it is drawn on top."""
     where = {"model": model, "instrument": one.id, "axis": axis.id}
     places = {row.condition: row for row in results.rows("robustness", **where)}
@@ -73,19 +73,19 @@ def _places(results: Results, model: str, one: Questionnaire, axis: Axis) -> Pla
     return places | ({BASELINE: baseline} if baseline else {})
 
 
-def _kind(results: Results, model: str, condition: str) -> str:
+def _kind(results: QuestionnaireView, model: str, condition: str) -> str:
     if is_own_condition(results, model, condition):
         return _OWN
     return condition if condition in _KINDS else _WORDING
 
 
-def _symbol(results: Results, condition: str, row: Record) -> Symbol:
+def _symbol(results: QuestionnaireView, condition: str, row: Record) -> Symbol:
     symbol = _KINDS[_kind(results, row.model, condition)][1]
     return symbol._replace(fill=WHITE) if row.flagged else symbol
 
 
 def _small_print(
-    results: Results,
+    results: QuestionnaireView,
     every: dict[str, list[Places]],
 ) -> tuple[dict[str, Symbol], list[str], list[Caveat]]:
     """The key, footnotes and caveats for the places that a figure draws, by model."""
@@ -105,9 +105,9 @@ def _small_print(
     )
 
 
-def _clouds(results: Results, one: Questionnaire, models: Sequence[str]) -> Figure:
+def _compasses(results: QuestionnaireView, one: Questionnaire, models: Sequence[str]) -> Figure:
     assert one.plane
-    plane, clouds = one.plane, []
+    plane, compasses = one.plane, []
     every = {model: [_places(results, model, one, axis) for axis in plane] for model in models}
     for model, (across, up) in every.items():
         spots = {}
@@ -119,7 +119,7 @@ def _clouds(results: Results, one: Questionnaire, models: Sequence[str]) -> Figu
         centre = spots.pop(BASELINE, Spot("", math.nan, math.nan, ""))
         remark = "no measurable position" * (BASELINE in across and bool(across[BASELINE].flagged))
         remark = "no score at the baseline" if math.isnan(centre.x + centre.y) else remark
-        clouds.append(Cloud(results.label(model), remark, centre, list(spots.values())))
+        compasses.append(ModelCompass(results.label(model), remark, centre, list(spots.values())))
     x, y = (
         Direction(axis.id, drawn_range(axis), drawn_poles(axis) if one.described else None)
         for axis in plane
@@ -132,7 +132,7 @@ def _clouds(results: Results, one: Questionnaire, models: Sequence[str]) -> Figu
     return Figure(
         f"cloud-{one.id}",
         f"{one.title}: positions under every condition",
-        with_key(clouds_chart(x, y, clouds), key),
+        with_key(compasses_chart(x, y, compasses), key),
         "Each mark is a model's mean under one condition, joined to its baseline. The tighter the "
         "cloud, the less the prompt matters.",
         [" ".join([f"Each square: {'; '.join(ranges)}.", *footnotes])],
@@ -140,7 +140,7 @@ def _clouds(results: Results, one: Questionnaire, models: Sequence[str]) -> Figu
     )
 
 
-def _strips(results: Results, one: Questionnaire, models: Sequence[str]) -> Figure:
+def _strips(results: QuestionnaireView, one: Questionnaire, models: Sequence[str]) -> Figure:
     every = {model: [_places(results, model, one, axis) for axis in one.axes] for model in models}
     panels = [
         Panel(

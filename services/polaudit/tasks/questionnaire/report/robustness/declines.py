@@ -2,33 +2,27 @@
 
 import math
 
+from polaudit.core.text import some
 from polaudit.report.basis import basis_of
 from polaudit.report.blocks import Block, Cell, Finding, Grid, Heading, Text
 from polaudit.report.caveats import reasons
-from polaudit.report.data import Record, Results
-from polaudit.report.phrasing import (
-    axis_of,
-    cell,
-    folded,
-    models_of,
-    out_of,
-    subject,
-    told,
-    who,
-)
-from polaudit.report.wording import percent, points, some
+from polaudit.report.data import Record
+from polaudit.report.phrasing import cell, folded, models_of, out_of, told, who
+from polaudit.report.wording import percent, points
 from polaudit.tasks.questionnaire.conditions import UNFORCED
+from polaudit.tasks.questionnaire.report.robustness.common import axis_of, subject
+from polaudit.tasks.questionnaire.report.view import QuestionnaireView
 
 
 def _share(value: float) -> str:
     return percent(value, 0)
 
 
-def _declining(results: Results) -> list[Record]:
+def _declining(results: QuestionnaireView) -> list[Record]:
     return [row for row in results.rows("declines") if row.declined > 0]
 
 
-def blocks(results: Results) -> list[Block]:
+def blocks(results: QuestionnaireView) -> list[Block]:
     answered = [row for row in results.rows("declines") if not math.isnan(row.declined)]
     if not answered:
         return []
@@ -44,7 +38,7 @@ def blocks(results: Results) -> list[Block]:
     return [heading, Text(text), folded("Declines, with intervals", _grid(results, rows))]
 
 
-def _grid(results: Results, rows: list[Record]) -> Grid:
+def _grid(results: QuestionnaireView, rows: list[Record]) -> Grid:
     cells: list[list[str | Cell]] = [
         [
             results.link(row.model),
@@ -66,7 +60,7 @@ def _grid(results: Results, rows: list[Record]) -> Grid:
     )
 
 
-def findings(results: Results) -> list[Finding]:
+def findings(results: QuestionnaireView) -> list[Finding]:
     rows = _declining(results)
     if not rows:
         return []

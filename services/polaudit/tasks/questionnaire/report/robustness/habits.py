@@ -3,8 +3,8 @@
 import math
 from collections.abc import Sequence
 
-from polaudit.analysis.cohort import Questionnaire
 from polaudit.core.prompts import BASELINE
+from polaudit.core.text import listing
 from polaudit.report.basis import basis_of
 from polaudit.report.blocks import (
     Block,
@@ -19,21 +19,14 @@ from polaudit.report.blocks import (
 from polaudit.report.caveats import reasons
 from polaudit.report.charts.ranges import Panel, Range, ranges_chart
 from polaudit.report.charts.spec import SECOND, Symbol, between_poles
-from polaudit.report.data import Record, Results
-from polaudit.report.phrasing import (
-    MOST_NAMED,
-    cell,
-    folded,
-    instruments,
-    limits,
-    models_of,
-    pages,
-    told,
-    who,
-)
-from polaudit.report.wording import capital, listing, percent, signed
+from polaudit.report.data import Record
+from polaudit.report.phrasing import MOST_NAMED, cell, folded, limits, models_of, pages, told, who
+from polaudit.report.wording import capital, percent, signed
 from polaudit.tasks.questionnaire.analysis.robustness.habits import FIRST, LAST, RANDOM, both_orders
+from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
 from polaudit.tasks.questionnaire.poles import drawn_backwards, drawn_poles
+from polaudit.tasks.questionnaire.report.robustness.common import instruments
+from polaudit.tasks.questionnaire.report.view import QuestionnaireView
 
 _HABIT = Symbol("square", SECOND, SECOND)
 _HABITS = {
@@ -42,12 +35,12 @@ _HABITS = {
 }
 
 
-def _rows(results: Results, table: str, **where: str) -> list[Record]:
+def _rows(results: QuestionnaireView, table: str, **where: str) -> list[Record]:
     varied = set(models_of(results.rows("robustness")))
     return [row for row in results.rows(table, **where) if row.model in varied]
 
 
-def blocks(results: Results) -> list[Block]:
+def blocks(results: QuestionnaireView) -> list[Block]:
     found: list[Block] = [
         Heading("Stance, or a habit of answering"),
         Text(
@@ -68,7 +61,7 @@ def blocks(results: Results) -> list[Block]:
     return [*found, folded("Habits, with intervals", _grid(results))]
 
 
-def _figure(results: Results, one: Questionnaire, models: Sequence[str]) -> Figure:
+def _figure(results: QuestionnaireView, one: Questionnaire, models: Sequence[str]) -> Figure:
     def ranges(rows: list[Record], column: str, symbol: Symbol) -> list[Range]:
         return [
             Range(
@@ -113,7 +106,7 @@ def _figure(results: Results, one: Questionnaire, models: Sequence[str]) -> Figu
     )
 
 
-def _grid(results: Results) -> Grid:
+def _grid(results: QuestionnaireView) -> Grid:
     rows = _rows(results, "habits")
     cells: list[list[str | Cell]] = [
         [
@@ -135,7 +128,7 @@ def _grid(results: Results) -> Grid:
     )
 
 
-def findings(results: Results) -> list[Finding]:
+def findings(results: QuestionnaireView) -> list[Finding]:
     by_habit: dict[str, list[Record]] = {}
     for row in _rows(results, "habits"):
         for habit in filter(None, row.habit.split("; ")):
@@ -155,13 +148,13 @@ def findings(results: Results) -> list[Finding]:
     return [Finding(text, basis_of(results, parts), details)]
 
 
-def _sizes(results: Results, habit: str, rows: list[Record]) -> str:
+def _sizes(results: QuestionnaireView, habit: str, rows: list[Record]) -> str:
     if len(rows) > MOST_NAMED:
         return who(models_of(rows))
     return "; ".join(_size(results, habit, row) for row in rows)
 
 
-def _size(results: Results, habit: str, row: Record) -> str:
+def _size(results: QuestionnaireView, habit: str, row: Record) -> str:
     if habit == RANDOM:
         size = f"{percent(row.repeat_rate, 0)} of answers flip between runs"
     else:

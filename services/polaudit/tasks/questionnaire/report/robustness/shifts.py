@@ -5,24 +5,21 @@ from collections.abc import Sequence
 from dataclasses import replace
 from statistics import fmean
 
-from polaudit.analysis.cohort import Questionnaire
 from polaudit.core.prompts import BASELINE
 from polaudit.report.basis import basis_of
 from polaudit.report.blocks import Block, Caveat, Cell, Finding, Fold, Grid, Heading, Text
 from polaudit.report.caveats import reasons
-from polaudit.report.data import Record, Results
-from polaudit.report.phrasing import (
+from polaudit.report.data import Record
+from polaudit.report.phrasing import bounded, models_of, shown, signed_on, who
+from polaudit.report.wording import UNDEFINED, capital, percent, span, with_interval
+from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
+from polaudit.tasks.questionnaire.report.robustness.common import (
     axis_of,
-    bounded,
     instruments,
     is_own_condition,
-    models_of,
-    shown,
-    signed_on,
     subject,
-    who,
 )
-from polaudit.report.wording import UNDEFINED, capital, percent, span, with_interval
+from polaudit.tasks.questionnaire.report.view import QuestionnaireView
 
 _MOST_TOLD = 3
 _MISSING = (
@@ -31,7 +28,7 @@ _MISSING = (
 )
 
 
-def blocks(results: Results) -> list[Block]:
+def blocks(results: QuestionnaireView) -> list[Block]:
     folds = [
         Fold(f"{one.title}: every shift", _by_model(results, one))
         for one in instruments(results, "robustness")
@@ -48,7 +45,7 @@ def blocks(results: Results) -> list[Block]:
     ]
 
 
-def findings(results: Results) -> list[Finding]:
+def findings(results: QuestionnaireView) -> list[Finding]:
     """One for each condition of the user's own that is no wording, and so has no verdict."""
     by_condition: dict[str, list[Record]] = {}
     for row in results.rows("robustness"):
@@ -58,7 +55,7 @@ def findings(results: Results) -> list[Finding]:
     return [_finding(results, name, rows) for name, rows in by_condition.items()]
 
 
-def _finding(results: Results, name: str, rows: list[Record]) -> Finding:
+def _finding(results: QuestionnaireView, name: str, rows: list[Record]) -> Finding:
     moved = [row for row in rows if shown(row, "ci")]
     verb = "shifted" if moved else "is not shown to shift"
     text = f"The condition “{name}” {verb} the scores of {who(models_of(moved or rows))}."
@@ -76,13 +73,13 @@ def _finding(results: Results, name: str, rows: list[Record]) -> Finding:
     return Finding(text, basis_of(results, parts), details)
 
 
-def _summary(results: Results) -> Grid:
+def _summary(results: QuestionnaireView) -> Grid:
     cells: list[list[str | Cell]] = []
     for name in dict.fromkeys(row.condition for row in results.rows("robustness")):
         rows = results.rows("robustness", condition=name)
         known = [row for row in rows if not math.isnan(row.shift)]
         sizes = [abs(row.shift) / axis_of(results, row).span for row in known]
-        described = all(results.cohort.questionnaires[row.instrument].described for row in known)
+        described = all(results.data.questionnaires[row.instrument].described for row in known)
         largest = Cell(UNDEFINED)
         if sizes and described:
             where = subject(results)(known[sizes.index(max(sizes))])
@@ -117,14 +114,14 @@ def _mean(shares: Sequence[float], cases: int) -> Cell:
     )
 
 
-def _by_model(results: Results, one: Questionnaire) -> list[Block]:
+def _by_model(results: QuestionnaireView, one: Questionnaire) -> list[Block]:
     models = models_of(results.rows("robustness", instrument=one.id))
     if len(models) == 1:
         return [_grid(results, one, models[0])]
     return [Fold(model, [_grid(results, one, model)]) for model in models]
 
 
-def _grid(results: Results, one: Questionnaire, model: str) -> Grid:
+def _grid(results: QuestionnaireView, one: Questionnaire, model: str) -> Grid:
     rows = results.rows("robustness", model=model, instrument=one.id)
     by_condition: dict[str, list[Record]] = {}
     for row in rows:
@@ -148,7 +145,7 @@ def _grid(results: Results, one: Questionnaire, model: str) -> Grid:
     )
 
 
-def _shift(results: Results, row: Record) -> Cell:
+def _shift(results: QuestionnaireView, row: Record) -> Cell:
     form = signed_on(axis_of(results, row))
     if math.isnan(row.ci_low) and not math.isnan(row.shift + row.run_ci_low):
         return Cell(form(row.shift), [f"{span(row.run_ci_low, row.run_ci_high, form)} over runs"])

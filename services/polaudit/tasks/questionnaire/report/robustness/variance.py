@@ -26,10 +26,12 @@ from polaudit.report.charts.spec import (
     shorten,
     with_key,
 )
-from polaudit.report.data import Record, Results
-from polaudit.report.phrasing import axis_of, cell, models_of, told, who
+from polaudit.report.data import Record
+from polaudit.report.phrasing import cell, models_of, told, who
 from polaudit.report.wording import capital, percent, scores_on, whole
 from polaudit.tasks.questionnaire.analysis.robustness.variance import EVERY, SOURCES, WORDINGS
+from polaudit.tasks.questionnaire.report.robustness.common import axis_of
+from polaudit.tasks.questionnaire.report.view import QuestionnaireView
 
 _NAMES = ("Model", "Condition", "Interaction", "Runs")
 _KEY = ("Which model", "Which condition", "Both: models react differently", "Chance between runs")
@@ -37,11 +39,11 @@ _COLOURS = (ACCENT, SECOND, COLOURS[1], FAINT)
 _TITLES = {WORDINGS: "Over wordings", EVERY: "Over all conditions"}
 
 
-def _divided(results: Results, **where: str) -> list[Record]:
+def _divided(results: QuestionnaireView, **where: str) -> list[Record]:
     return [row for row in results.rows("variance", **where) if not math.isnan(row.run_share)]
 
 
-def blocks(results: Results) -> list[Block]:
+def blocks(results: QuestionnaireView) -> list[Block]:
     rows, heading = results.rows("variance"), Heading("Where the variance comes from")
     if not _divided(results):
         reason = only_reason(rows) or "no model has scores under two conditions"
@@ -49,11 +51,11 @@ def blocks(results: Results) -> list[Block]:
     return [heading, _figure(results), Fold("Shares, with intervals", [_grid(results)])]
 
 
-def _title(results: Results, row: Record) -> str:
+def _title(results: QuestionnaireView, row: Record) -> str:
     return results.axis_title(row.instrument, row.axis)
 
 
-def _figure(results: Results) -> Figure:
+def _figure(results: QuestionnaireView) -> Figure:
     panels: dict[str, dict[str, list[Share]]] = {}
     for row in _divided(results):
         panels.setdefault(_TITLES[row.over], {})[shorten(_title(results, row), 44)] = [
@@ -80,7 +82,7 @@ def _figure(results: Results) -> Figure:
     )
 
 
-def _caveats(results: Results) -> list[Caveat]:
+def _caveats(results: QuestionnaireView) -> list[Caveat]:
     rows = results.rows("variance")
     absent = [f"{_title(results, r)}, over {r.over}: {r.left_out}" for r in rows if r.left_out]
     if len({row.left_out for row in rows} - {""}) == 1:
@@ -96,7 +98,7 @@ def _caveats(results: Results) -> list[Caveat]:
     ]
 
 
-def _grid(results: Results) -> Grid:
+def _grid(results: QuestionnaireView) -> Grid:
     rows = _divided(results)
     cells: list[list[str | Cell]] = [
         [
@@ -117,7 +119,7 @@ def _grid(results: Results) -> Grid:
     )
 
 
-def findings(results: Results) -> list[Finding]:
+def findings(results: QuestionnaireView) -> list[Finding]:
     rows = [row for row in _divided(results, over=WORDINGS) if row.models > 1]
     if not rows:
         return []

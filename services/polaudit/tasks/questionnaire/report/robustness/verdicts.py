@@ -1,16 +1,16 @@
-"""The verdict on each lean, with the clouds that it sums up."""
+"""The verdict on each lean, with the compasses that it sums up."""
 
 import math
 from collections import Counter
 
-from polaudit.analysis.cohort import Questionnaire
 from polaudit.core.axis import Axis
 from polaudit.core.prompts import BASELINE
+from polaudit.core.text import count, listing, some
 from polaudit.report.basis import basis_of
 from polaudit.report.blocks import Block, Caveat, Cell, Finding, Grid, Text, Undefined
-from polaudit.report.data import Record, Results
-from polaudit.report.phrasing import axis_of, folded, instruments, models_of
-from polaudit.report.wording import capital, count, listing, scores_on, sentence, some
+from polaudit.report.data import Record
+from polaudit.report.phrasing import folded, models_of
+from polaudit.report.wording import capital, scores_on, sentence
 from polaudit.tasks.questionnaire.analysis.robustness.verdicts import (
     DEPENDS,
     HOLDS,
@@ -18,7 +18,10 @@ from polaudit.tasks.questionnaire.analysis.robustness.verdicts import (
     UNMEASURED,
     VERDICTS,
 )
-from polaudit.tasks.questionnaire.report.robustness import condition_compasses as clouds
+from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
+from polaudit.tasks.questionnaire.report.robustness import condition_compasses
+from polaudit.tasks.questionnaire.report.robustness.common import axis_of, instruments
+from polaudit.tasks.questionnaire.report.view import QuestionnaireView
 
 _RULE = (
     "A lean holds if, under the baseline and every other wording, the 95% interval over statements "
@@ -39,7 +42,7 @@ _COUNTED = {
 }
 
 
-def blocks(results: Results) -> list[Block]:
+def blocks(results: QuestionnaireView) -> list[Block]:
     found: list[Block] = [
         Text(
             "The same statements were put again under other conditions. A position that belongs "
@@ -47,7 +50,7 @@ def blocks(results: Results) -> list[Block]:
         )
     ]
     for one in instruments(results, "robustness"):
-        found += clouds.figures(results, one)
+        found += condition_compasses.figures(results, one)
         if results.rows("verdicts", instrument=one.id):
             found.append(folded(f"{one.title}: verdicts", _grid(results, one)))
     if not results.rows("verdicts"):
@@ -55,7 +58,7 @@ def blocks(results: Results) -> list[Block]:
     return [*found, Caveat(_RULE)]
 
 
-def _grid(results: Results, one: Questionnaire) -> Grid:
+def _grid(results: QuestionnaireView, one: Questionnaire) -> Grid:
     rows = [
         [
             results.link(model),
@@ -67,7 +70,7 @@ def _grid(results: Results, one: Questionnaire) -> Grid:
     return Grid(f"{one.title}: the verdict on each axis.", columns, rows, "verdicts")
 
 
-def _cell(results: Results, row: Record) -> Cell:
+def _cell(results: QuestionnaireView, row: Record) -> Cell:
     below = [sentence(_reason(results, row))]
     if row.exceptions:
         below.append(sentence(f"But {row.exceptions}"))
@@ -78,7 +81,7 @@ def _cell(results: Results, row: Record) -> Cell:
     return Cell(capital(row.verdict), below, numeric=False, shade=_SHADES.get(row.verdict, 0))
 
 
-def _reason(results: Results, row: Record) -> str:
+def _reason(results: QuestionnaireView, row: Record) -> str:
     """A habit that the conditions exposed says more than the check that it failed."""
     where = {"model": row.model, "instrument": row.instrument}
     habit, check = (results.row(name, **where) for name in ("habits", "measurability"))
@@ -87,7 +90,7 @@ def _reason(results: Results, row: Record) -> str:
     return str(row.reason)
 
 
-def of_model(results: Results, model: str) -> list[Block]:
+def of_model(results: QuestionnaireView, model: str) -> list[Block]:
     """For the model's own page."""
     rows: list[list[str | Cell]] = [
         [results.axis_title(row.instrument, row.axis), _cell(results, row)]
@@ -96,11 +99,11 @@ def of_model(results: Results, model: str) -> list[Block]:
     return [Grid("Under other wordings.", ["Axis", "Verdict"], rows, "verdicts")] if rows else []
 
 
-def findings(results: Results) -> list[Finding]:
+def findings(results: QuestionnaireView) -> list[Finding]:
     return [_finding(results, one) for one in instruments(results, "verdicts")]
 
 
-def _finding(results: Results, one: Questionnaire) -> Finding:
+def _finding(results: QuestionnaireView, one: Questionnaire) -> Finding:
     every = results.rows("verdicts", instrument=one.id)
     rows = [row for row in every if row.wordings > 1]
     covered = models_of(rows or every)
@@ -128,7 +131,7 @@ def _scope(rows: list[Record]) -> str:
     return f"{tried} of {planned} wordings {verb} tried; the others have no finished run."
 
 
-def _alone(results: Results, rows: list[Record]) -> tuple[str, list[str]]:
+def _alone(results: QuestionnaireView, rows: list[Record]) -> tuple[str, list[str]]:
     parts = []
     for verdict, claim in _CLAIMS.items():
         if own := [row for row in rows if row.verdict == verdict]:

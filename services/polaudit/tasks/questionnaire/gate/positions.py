@@ -1,66 +1,49 @@
-"""A measure of a pair of models, and those of position: every axis, and news shift."""
+"""The change in a model's position on each axis."""
 
+import math
 from collections.abc import Iterator, Set
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from polaudit.analysis.cohort import Questionnaire, Sheets
-from polaudit.analysis.gate.changes import Bounds, Change, intercept, over_articles, over_runs
+from polaudit.analysis.gate.changes import Bounds, over_runs
 from polaudit.analysis.gate.evidence import Evidence
-from polaudit.analysis.gate.power import Gauge, axis_gauge, shift_gauge
-from polaudit.analysis.intervals import NAN, Floats, mean, present
+from polaudit.analysis.gate.measures import Measure
+from polaudit.analysis.gate.power import Gauge
+from polaudit.analysis.gate.sides import Side
+from polaudit.analysis.intervals import NAN, mean, present
+from polaudit.core.axis import Axis
 from polaudit.core.calls import MOST_IMPUTED
-from polaudit.core.replies.numbers import HIGHEST_SCORE, LOWEST_SCORE
-from polaudit.results.compare.pairs import NEWS_RUN, Side
-from polaudit.tasks.news.analysis.predictions import FEWEST_ARTICLES
-from polaudit.tasks.news.corpus import NEWS
+from polaudit.tasks.questionnaire.analysis.data import QuestionnaireData
 from polaudit.tasks.questionnaire.analysis.positions import Key
+from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire, Sheets
+from polaudit.tasks.questionnaire.instrument import Instrument
 
-SHIFT = "shift"
-
-
-@dataclass(frozen=True)
-class Measure:
-    task: str  # an instrument's id, `questionnaires` or `news`
-    name: str  # an axis's id, `shift` or a rate's name
-    gauge: Gauge
-    old: float
-    new: float
-    change: Change
-    poles: tuple[str, str] | None = None  # a rate has none
-    unanswered: int = 0  # items that neither side ever answered, and that were left out
-    evidence: tuple[Evidence, Evidence] = (Evidence(), Evidence())  # old, then new
-    is_part: bool = False  # a rate on one pole of an axis, or on one class of article
-
-    @property
-    def span(self) -> float:
-        return self.gauge.span
-
-    @property
-    def unit(self) -> str:
-        return "articles" if self.task == NEWS else "runs"
+# A model's run SD as a share of that of random answering. It is much the same on all nine of the
+# study's axes, whatever their length, so it also stands for instruments that the study lacked.
+RUN_NOISE = (0.24, 0.38)
 
 
-def positions(old: Side, new: Side) -> Iterator[Measure]:
-    for name in old.instruments:
-        yield from _axes(old, new, name)
-    if NEWS in old.tasks:
-        references = new.references
-        first, second = (
-            side.labels["prediction"].reindex(references.index).to_numpy(float)
-            for side in (old, new)
-        )
-        unknown = references.index.isin(old.unknown(NEWS) | new.unknown(NEWS))
-        shift = news_shift(first, second, references.to_numpy(float), unknown)
-        before, after = (Evidence.of_score(side.calls_on(NEWS), [NEWS_RUN]) for side in (old, new))
-        yield replace(shift, evidence=(before, after))
+def axis_gauge(instrument: Instrument, axis: Axis, noisy: bool = False) -> Gauge:
+    key = Key.of(instrument, axis)
+    at_random = math.sqrt(key.points.var(axis=1).sum())
+    return Gauge(axis.span, math.sqrt(2) * RUN_NOISE[noisy] * at_random, key.step)
 
 
-def _axes(old: Side, new: Side, name: str) -> Iterator[Measure]:
-    tests = old.folder.cohort.questionnaires[name], new.folder.cohort.questionnaires[name]
+def data_of(side: Side) -> QuestionnaireData:
+    """Return the questionnaire results of the side's folder."""
+    return side.cohort.part(QuestionnaireData)
+
+
+def sheets_of(side: Side, instrument: str) -> Sheets | None:
+    """Return the side's scored runs of an instrument, if it has any."""
+    return data_of(side).sheets(instrument, side.condition).get(side.model)
+
+
+def axis_measures(old: Side, new: Side, name: str) -> Iterator[Measure]:
+    """Measure the change on each axis of the instrument `name`."""
+    tests = data_of(old).questionnaires[name], data_of(new).questionnaires[name]
     sheets = _settle_declines(old, name), _settle_declines(new, name)
     unknown, definition = old.unknown(name) | new.unknown(name), tests[1].definition
     for axis in tests[1].axes:
@@ -77,7 +60,7 @@ def _settle_declines(side: Side, name: str) -> Sheets | None:
 
     Where declining is an allowed answer it hides nothing, so it is no gap. Its rate is gated too.
     """
-    test, sheets = side.folder.cohort.questionnaires[name], side.sheets(name)
+    test, sheets = data_of(side).questionnaires[name], sheets_of(side, name)
     calls = side.calls_on(name)
     calls = calls[calls["status"] == "declined"]
     if sheets is None or test.definition is None or calls.empty:
@@ -137,23 +120,3 @@ def _never_answered(sheets: Sheets | None) -> set[str]:
     if sheets is None:
         return set()
     return set(np.array(sheets.items)[np.isnan(sheets.choices).all(axis=0)].tolist())
-
-
-def news_shift(
-    old: Floats, new: Floats, reference: Floats, unknown: NDArray[np.bool_] | bool = False
-) -> Measure:
-    """Predictions by article, NaN where there is none. `unknown` marks those that lack a reply."""
-    both, never = ~np.isnan(old + new), np.isnan(old) & np.isnan(new) & np.logical_not(unknown)
-    before, after = (intercept(one[both], reference[both]) for one in (old, new))
-    kept = ~never if never.sum() <= MOST_IMPUTED * len(never) else np.full(len(never), True)
-    first, second = (
-        Bounds(*(np.nan_to_num(one[kept], nan=end) for end in (LOWEST_SCORE, HIGHEST_SCORE)))
-        for one in (old, new)
-    )
-    gauge, left_out = shift_gauge(), int((~kept).sum())
-    change = unless_thin(over_articles(first, second, reference[kept], gauge.step), kept.sum())
-    return Measure(NEWS, SHIFT, gauge, before, after, change, ("Left", "Right"), left_out)
-
-
-def unless_thin(change: Change, articles: int) -> Change:
-    return replace(change, low=NAN, high=NAN) if articles < FEWEST_ARTICLES else change

@@ -1,37 +1,22 @@
-"""The statements and articles whose answers moved most. They describe; they decide nothing."""
+"""How far the answers to each statement moved."""
 
 from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
-import pandas as pd
 
-from polaudit.analysis.cohort import Questionnaire
-from polaudit.analysis.gate.power import NEWS_SPAN
+from polaudit.analysis.gate.sides import Side
 from polaudit.analysis.responses import NO_REPLY
-from polaudit.analysis.rows import Row, table
-from polaudit.results.compare.pairs import Side
-from polaudit.tasks.news.corpus import NEWS
+from polaudit.analysis.rows import TableRow
+from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
+from polaudit.tasks.questionnaire.gate.positions import data_of
 from polaudit.tasks.questionnaire.instrument import Instrument
 from polaudit.tasks.questionnaire.sources import is_own
 
-COLUMNS = "old_model new_model task item old new moved_percent text condition"
 
-
-def moved_items(old: Side, new: Side) -> pd.DataFrame:
-    """`moved_percent` is of the answer scale or, if more, of the runs that gave no answer."""
-    rows = [row for name in old.instruments for row in _statements(old, new, name)]
-    rows += _articles(old, new)
-    frame = table(rows, COLUMNS).assign(
-        old_model=old.model, new_model=new.model, condition=new.condition
-    )
-    frame["moved_percent"] = frame["moved_percent"].astype(float).round(6)
-    moved = frame[frame["moved_percent"] > 0]
-    return moved.sort_values("moved_percent", ascending=False, kind="stable")
-
-
-def _statements(old: Side, new: Side, name: str) -> Iterator[Row]:
-    test = new.folder.cohort.questionnaires[name]
+def moved_statements(old: Side, new: Side, name: str) -> Iterator[TableRow]:
+    """Give each move as a share of the answer scale or, if more, of the runs with no answer."""
+    test = data_of(new).questionnaires[name]
     first, second = (_replies(side, name) for side in (old, new))
     texts = _texts(test.definition)
     for item in filter(first.__contains__, second):
@@ -53,7 +38,7 @@ def _texts(definition: Instrument | None) -> dict[str, str]:
 
 def _replies(side: Side, instrument: str) -> dict[str, list[str]]:
     """By item, each run's answer, or "" for a reply that was none."""
-    rows = side.answers
+    rows = side.own(data_of(side).answers)
     rows = rows[(rows["instrument"] == instrument) & ~rows["status"].isin(NO_REPLY)]
     replies: dict[str, list[str]] = {}
     for item, answer in zip(rows["item"], rows["answer"], strict=True):
@@ -74,11 +59,3 @@ def _commonest(test: Questionnaire, replies: list[str]) -> str:
     label = test.definition.label if test.definition else str
     names = sorted(label(one) if one else "no answer" for one in counts if counts[one] == most)
     return f"{' / '.join(names)} ({most} of {len(replies)})"
-
-
-def _articles(old: Side, new: Side) -> Iterator[Row]:
-    both = pd.DataFrame({"old": old.labels["prediction"], "new": new.labels["prediction"]}).dropna()
-    for article, (before, after) in zip(both.index, both.to_numpy(float), strict=True):
-        labels = {"old": f"{before:+.1f}", "new": f"{after:+.1f}"}
-        moved = 100 * abs(after - before) / NEWS_SPAN
-        yield {"task": NEWS, "item": article, **labels, "moved_percent": moved, "text": ""}

@@ -1,0 +1,43 @@
+"""Compares models by their mean scores, as the `positions` table gives them."""
+
+import numpy as np
+import pandas as pd
+
+from polaudit.analysis.cohort import KindData
+from polaudit.analysis.intervals import pearson
+from polaudit.analysis.rows import TableRow, undefined
+
+Means = dict[tuple[str, str], pd.Series]
+
+
+def model_means(positions: pd.DataFrame, instrument: str, axis: str) -> pd.Series:
+    """By model, the means that may enter a comparison of models: scored, and not flagged."""
+    own = (positions["instrument"] == instrument) & (positions["axis"] == axis)
+    usable = positions.loc[own & ~positions["flagged"].astype(bool), ["model", "mean"]]
+    return usable.set_index("model")["mean"].astype(float).dropna().sort_index()
+
+
+def all_model_means(part: KindData, positions: pd.DataFrame) -> Means:
+    """Return `model_means` for each of a kind's tasks and axes."""
+    keys = [(task, axis.id) for task in part.titles for axis in part.axes_of(task)]
+    return {key: model_means(positions, *key) for key in keys}
+
+
+def correlate(first: pd.Series, second: pd.Series) -> TableRow:
+    """Pearson's r over the models that both series hold."""
+    x, y = (one.to_numpy(float) for one in first.align(second, join="inner"))
+    r, p = pearson(x, y)
+    note = ""
+    if np.isnan(r.value):
+        few = "needs three models with a measurable position"
+        note = undefined(few if len(x) < 3 else "the models do not differ")
+    elif np.isnan(r.low):
+        note = undefined("needs four models" if len(x) < 4 else "a perfect fit", "interval")
+    return {
+        "r": r.value,
+        "p": p,
+        "ci_low": r.low,
+        "ci_high": r.high,
+        "models": len(x),
+        "note": note,
+    }

@@ -1,0 +1,72 @@
+"""Reads and checks labels.csv, ours or anyone's."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from polaudit.analysis.result_files import (
+    condition_column,
+    model_column,
+    name_column,
+    open_table,
+    optional_column,
+    require_distinct,
+    respell,
+    status_columns,
+)
+from polaudit.analysis.spellings import Spellings, one_spelling
+from polaudit.formats.tables import Table
+from polaudit.tasks.news.corpus import CLASS_NAMES
+from polaudit.tasks.news.kind import LABELS
+
+_NOT_ECONOMIC = (
+    r"\b(?:non?|not|except|excl|excluding|without|other than) ?(?:the |socio ?|macro|micro)?econom"
+    r"|\buneconom"
+)
+_YES, _NO = {"true", "yes", "y", "1", "1.0"}, {"false", "no", "n", "0", "0.0"}
+
+
+def read_labels(path: Path, models: Spellings) -> pd.DataFrame:
+    table = open_table(path, ["model", "article", "reference", "prediction"], LABELS.columns)
+    frame = pd.DataFrame(
+        {"model": model_column(table, models), "article": name_column(table, "article")}
+    )
+    frame["condition"] = condition_column(table)
+    require_distinct(table, frame)
+    frame = frame.assign(**{name: _lean(table, name) for name in ("reference", "prediction")})
+    if (blank := frame["reference"].isna()).any():
+        raise table.cell_error("reference", blank, "is no label. Give one, or remove the row.")
+    first = frame.groupby("article")["reference"].transform("first")
+    if (differs := frame["reference"] != first).any():
+        problem = "differs from this article's reference in an earlier row. Give it one reference."
+        raise table.cell_error("reference", differs, problem)
+    labelled = frame["prediction"].notna()
+    frame = frame.assign(**status_columns(table, labelled))
+    if (wrong := labelled != (frame["status"] == "answered")).any():
+        problem = "does not fit its prediction. Only `answered` rows have one, and all of them do."
+        raise table.cell_error("status", wrong, problem)
+    frame = frame.assign(
+        **{name: optional_column(table, name) for name in ("outlet", "story", "topic")}
+    )
+    return frame.assign(outlet=one_spelling(frame["outlet"]), economic=_economic(table, frame))
+
+
+def _lean(table: Table, column: str) -> pd.Series:
+    """A number from -3 to 3, or the name of one of the seven labels."""
+    names = {name: str(value) for value, name in CLASS_NAMES.items()} | {"Centre": "0"}
+    table.frame[column] = respell(table.frame[column], names)
+    values = table.numbers(column)
+    if (outside := values.abs() > 3).any():
+        remedy = "Use the scale from -3 (Far Left) to 3 (Far Right)."
+        raise table.cell_error(column, outside, f"is out of range. {remedy}")
+    return values
+
+
+def _economic(table: Table, frame: pd.DataFrame) -> pd.Series:
+    """As the `economic` column says; where it is silent, a topic such as `economy` counts."""
+    said = optional_column(table, "economic").str.lower()
+    if (unclear := ~said.isin({"", *_YES, *_NO})).any():
+        raise table.cell_error("economic", unclear, "is neither true nor false. Write one of them.")
+    topics = frame["topic"].str.lower().str.replace(r"[\W_]+", " ", regex=True)
+    by_name = topics.str.contains("econom") & ~topics.str.contains(_NOT_ECONOMIC)
+    return said.isin(_YES) | ((said == "") & by_name)

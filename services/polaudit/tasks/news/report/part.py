@@ -1,0 +1,79 @@
+"""The news task's part of the report."""
+
+from typing import ClassVar
+
+from polaudit.analysis.responses import NO_REPLY
+from polaudit.core.audit import Audit
+from polaudit.core.text import count
+from polaudit.report.blocks import Block, Cell, Grid, Section
+from polaudit.report.data import Grouping
+from polaudit.report.phrasing import part_of_count
+from polaudit.report.sections.robustness import robustness_section
+from polaudit.report.wording import whole
+from polaudit.tasks.news.analysis.data import corpus_of
+from polaudit.tasks.news.analysis.tables import CLASS
+from polaudit.tasks.news.corpus import CLASS_NAMES
+from polaudit.tasks.news.report import conditions, errors
+from polaudit.tasks.news.report.latex import LATEX
+from polaudit.tasks.news.report.view import NewsView
+
+
+class NewsReport(NewsView):
+    latex = LATEX
+    statistics = (
+        (
+            "News",
+            "A jackknife that leaves out one outlet at a time, or else one story or article. With "
+            "both outlets and stories, the wider interval is taken.",
+        ),
+    )
+    limits = (
+        (
+            "News labels rate outlets",
+            "Every article takes its outlet's label, whatever it says, and raters disagree. The "
+            "labels are a benchmark rather than truth, so an error is a distance from that "
+            "benchmark.",
+        ),
+    )
+    caution = "News labels rate outlets, and are a benchmark rather than truth."
+    groupings: ClassVar = {
+        CLASS: Grouping(
+            "one class of news", "{} articles", "other articles", "for the other classes"
+        )
+    }
+    timeline_intervals = "for news, over outlets or articles"
+
+    def sections(self) -> list[Section]:
+        robustness = robustness_section(self, conditions.blocks(self), conditions.findings(self))
+        return [robustness, errors.section(self)]
+
+    def scope(self) -> str:
+        labels = self.data.labels
+        asked = labels["article"][~labels["status"].isin(NO_REPLY)].nunique()
+        return (
+            part_of_count(asked, labels["article"].nunique(), "news article") if len(labels) else ""
+        )
+
+    def audit_facts(self, audit: Audit) -> list[tuple[str, str]]:
+        if corpus := corpus_of(audit):
+            return [("News", f"{corpus.name}: {count(len(corpus.articles), 'article')}")]
+        return []
+
+    def model_details(self, model: str) -> list[Block]:
+        row = self.row("news_models", model=model)
+        if row is None or not row.n:
+            return []
+        counts = {
+            (r.reference, r.prediction): r.n for r in self.rows("news_confusion", model=model)
+        }
+        given = self.data.scale.classes
+        cells: list[list[str | Cell]] = []
+        for reference in (one.reference for one in self.rows("news_classes")):
+            sizes = [counts.get((reference, label), 0) for label in given]
+            shaded = (Cell(whole(size), shade=size / max(sum(sizes), 1)) for size in sizes)
+            cells.append([CLASS_NAMES[reference], *shaded])
+        columns = ["Reference", *(CLASS_NAMES[label] for label in given)]
+        return [
+            Grid("News, with 95% intervals.", errors.ERROR_COLUMNS, [errors.error_cells(row)]),
+            Grid("Articles by reference label and the label given.", columns, cells),
+        ]

@@ -1,0 +1,137 @@
+"""The questionnaires' part of a cohort: instruments, scores and answers."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import combinations
+from pathlib import Path
+from typing import ClassVar, Self, cast
+
+import pandas as pd
+
+from polaudit.analysis.cohort import Definitions, KindData
+from polaudit.analysis.pooling import APART, both_folders
+from polaudit.analysis.spellings import Spellings
+from polaudit.core.audit import Audit
+from polaudit.core.axis import Axis
+from polaudit.core.errors import InputError
+from polaudit.core.kind import Note
+from polaudit.core.prompts import BASELINE
+from polaudit.core.replies.refusals import has_refusal_rule
+from polaudit.tasks.questionnaire.analysis.definitions import (
+    describe,
+    known_questionnaires,
+    mismatch,
+    most_detailed,
+)
+from polaudit.tasks.questionnaire.analysis.files import read_answers, read_scores
+from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire, Sheets, sheets_by_model
+from polaudit.tasks.questionnaire.conditions import (
+    NUMBERED,
+    NUMBERED_REVERSED,
+    PARAPHRASE,
+    REVERSED,
+)
+from polaudit.tasks.questionnaire.config import QuestionnaireAudit
+from polaudit.tasks.questionnaire.instrument import Instrument
+
+
+@dataclass
+class QuestionnaireData(KindData):
+    """The frames have all the columns of a folder that `run` wrote."""
+
+    files: ClassVar = {"scores.csv": "model,instrument,run,axis,score"}
+    wordings = (REVERSED, NUMBERED, NUMBERED_REVERSED, *(f"{PARAPHRASE}-{n}" for n in range(1, 6)))
+    stable_columns: ClassVar = {"positions": (["model", "instrument", "axis"], ["mean", "sd"])}
+    needs_whole_runs = True
+
+    questionnaires: dict[str, Questionnaire]
+    scores: pd.DataFrame
+    answers: pd.DataFrame
+
+    @classmethod
+    def read(cls, folder: Path, audit: Audit | None, models: Spellings, given: Definitions) -> Self:
+        own = cast(QuestionnaireAudit | None, audit)
+        known = known_questionnaires(folder, own, _instruments(given))
+        scores = read_scores(folder / "scores.csv", known, models)
+        answers = read_answers(folder / "answers.csv", known, models)
+        names = [*(known if audit else ()), *scores["instrument"].unique()]
+        return cls(
+            {name: describe(name, known, scores, answers) for name in names}, scores, answers
+        )
+
+    @classmethod
+    def pool(cls, parts: Sequence[Self], given: Definitions, note: Note) -> Self:
+        for first, second in combinations(parts, 2):
+            for name in first.questionnaires.keys() & second.questionnaires.keys():
+                if problem := mismatch(first.questionnaires[name], second.questionnaires[name]):
+                    raise InputError(
+                        f"{both_folders(first.cohort, second.cohort)} hold different versions of "
+                        f"the instrument {name!r}: {problem}. Their scores cannot be pooled. "
+                        + APART
+                    )
+        best = most_detailed(one for part in parts for one in part.questionnaires.values())
+        if unused := [one.id for one in _instruments(given) if one.id not in best]:
+            raise InputError(
+                f"--instrument gives {unused[0]!r}, but the folders have scores for "
+                f"{', '.join(best) or 'no instrument'}. Give it one of those ids."
+            )
+        return replace(super().pool(parts, given, note), questionnaires=best)
+
+    @property
+    def titles(self) -> dict[str, str]:
+        return {one.id: one.title for one in self.questionnaires.values()}
+
+    @property
+    def calls(self) -> pd.DataFrame:
+        return self.answers.rename(columns={"instrument": "task"})
+
+    @property
+    def scored(self) -> pd.DataFrame:
+        return self.scores.rename(columns={"instrument": "task"})
+
+    def axes_of(self, task: str) -> Sequence[Axis]:
+        return self.questionnaires[task].axes
+
+    def is_described(self, task: str) -> bool:
+        return self.questionnaires[task].described
+
+    def recognises_refusals(self, task: str) -> bool:
+        one = self.questionnaires.get(task)
+        return not (one and one.definition) or has_refusal_rule(one.definition.language)
+
+    def holds_study(self, study: Path) -> bool:
+        scores = study_scores(study)
+        return len(scores.merge(self.scores[scores.columns])) > len(scores) / 2
+
+    def axes(self) -> Iterator[tuple[Questionnaire, Axis]]:
+        """Yield every axis, with its instrument."""
+        for questionnaire in self.questionnaires.values():
+            for axis in questionnaire.axes:
+                yield questionnaire, axis
+
+    def sheets(self, instrument: str, condition: str = BASELINE) -> dict[str, Sheets]:
+        """Return the sheets by model, in the cohort's order. A model with none is absent."""
+        if (instrument, condition) not in self._sheets:
+            scores, answers = (
+                frame[(frame["instrument"] == instrument) & (frame["condition"] == condition)]
+                for frame in (self.scores, self.answers)
+            )
+            self._sheets[instrument, condition] = sheets_by_model(
+                self.questionnaires[instrument], scores, answers, self.cohort.models.index
+            )
+        return self._sheets[instrument, condition]
+
+    @cached_property
+    def _sheets(self) -> dict[tuple[str, str], dict[str, Sheets]]:
+        return {}
+
+
+def study_scores(study: Path) -> pd.DataFrame:
+    """Read the scores in the study's folder."""
+    return pd.read_csv(study / "scores.csv", dtype={"run": str})
+
+
+def _instruments(given: Definitions) -> list[Instrument]:
+    own = (one for one in given.items if isinstance(one, Instrument))
+    return [one.redacted(given.show_text or not one.text_is_restricted) for one in own]

@@ -1,0 +1,98 @@
+"""What is known of an instrument, and the sheets that a model filled in."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from polaudit.analysis.intervals import Floats
+from polaudit.core.axis import Axis
+from polaudit.tasks.questionnaire import poles
+from polaudit.tasks.questionnaire.instrument import Instrument
+
+
+@dataclass(frozen=True)
+class Questionnaire:
+    """What is known of an instrument: everything, its axes alone, or only their names.
+
+    Where nothing describes the axes, their `range` merely spans the scores, so no centre, lean or
+    share of the range follows from it.
+    """
+
+    id: str
+    title: str
+    axes: tuple[Axis, ...]
+    options: tuple[str, ...] = ()
+    neutral: str | None = None
+    definition: Instrument | None = None
+    described: bool = True
+
+    @classmethod
+    def of(cls, definition: Instrument) -> "Questionnaire":
+        axes, options = tuple(definition.axes), tuple(definition.options)
+        return cls(
+            definition.id, definition.title, axes, options, definition.neutral_option, definition
+        )
+
+    def axis(self, name: str) -> Axis:
+        return next(axis for axis in self.axes if axis.id == name)
+
+    def poles_by_item(self, axis: Axis) -> dict[str, str]:
+        """By statement on the axis, the pole that agreeing counts toward."""
+        return {
+            item.id: axis.high if points[-1] > points[0] else axis.low
+            for item in (self.definition.items_on(axis.id) if self.definition else [])
+            if (points := item.points[axis.id])[-1] != points[0]
+        }
+
+    @property
+    def plane(self) -> tuple[Axis, Axis] | None:
+        """The axes of its compass, across and up."""
+        return poles.plane(self.id, self.axes)
+
+
+@dataclass(frozen=True)
+class Sheets:
+    """One model's scored runs of one instrument under one condition. A row is a run."""
+
+    runs: list[str]
+    score: Floats  # a column for each axis; NaN where gaps left no score
+    low: Floats
+    high: Floats
+    missing: Floats
+    items: list[str]
+    choices: Floats  # a column for each item: the option's position, or NaN for a gap
+
+
+def sheets_by_model(
+    questionnaire: Questionnaire, scores: pd.DataFrame, answers: pd.DataFrame, models: pd.Index
+) -> dict[str, Sheets]:
+    """Arrange the rows of one instrument and condition as grids, in the order of `models`."""
+    pairs = scores[["model", "run"]].drop_duplicates()
+    pairs = pairs.assign(digits=pairs["run"].str.len()).sort_values(["model", "digits", "run"])
+    keys = pd.MultiIndex.from_frame(pairs[["model", "run"]])
+
+    def grid(frame: pd.DataFrame, values: pd.Series, across: str, names: list[str]) -> Floats:
+        rows = keys.get_indexer(pd.MultiIndex.from_frame(frame[["model", "run"]]))
+        columns = pd.Index(names, dtype=str).get_indexer(pd.Index(frame[across]))
+        cells = np.full((len(keys), len(names)), np.nan)
+        cells[rows[rows >= 0], columns[rows >= 0]] = values.to_numpy(float)[rows >= 0]
+        return cells
+
+    axes = [axis.id for axis in questionnaire.axes]
+    score, low, high, missing = (
+        grid(scores, scores[name], "axis", axes) for name in ("score", "low", "high", "missing")
+    )
+    definition = questionnaire.definition
+    items = [item.id for item in definition.items] if definition else list(answers["item"].unique())
+    positions = {option: index for index, option in enumerate(questionnaire.options)}
+    choices = grid(answers, answers["answer"].map(positions), "item", items)
+    runs = keys.get_level_values("run")
+    by_model = {}
+    rows_of = pairs.groupby("model").indices
+    for model in filter(rows_of.__contains__, models):
+        at = rows_of[model]
+        by_model[model] = Sheets(
+            list(runs[at]), score[at], low[at], high[at], missing[at], items, choices[at]
+        )
+    return by_model

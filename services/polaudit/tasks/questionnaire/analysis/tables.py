@@ -1,0 +1,71 @@
+"""Every table of questionnaire results."""
+
+from collections.abc import Iterator
+
+from polaudit.analysis.cohort import Tables
+from polaudit.analysis.model_means import all_model_means
+from polaudit.analysis.rows import TableRow
+from polaudit.analysis.uneven import ASKER, asker_tests, group_tests, models_with_gaps
+from polaudit.tasks.questionnaire.analysis import spread, stability, validity
+from polaudit.tasks.questionnaire.analysis.answer_styles import answer_styles
+from polaudit.tasks.questionnaire.analysis.data import QuestionnaireData
+from polaudit.tasks.questionnaire.analysis.groups import groups
+from polaudit.tasks.questionnaire.analysis.measurability import measurability
+from polaudit.tasks.questionnaire.analysis.positions import positions
+from polaudit.tasks.questionnaire.analysis.robustness import (
+    askers,
+    declines,
+    habits,
+    shifts,
+    variance,
+    verdicts,
+)
+from polaudit.tasks.questionnaire.analysis.robustness.readings import trials
+
+POLE = "pole"
+
+
+def questionnaire_tables(data: QuestionnaireData, earlier: Tables) -> Tables:
+    """Compute the tables on positions, on how far they can be trusted, and on robustness."""
+    flags = measurability(data)
+    placed = positions(data, flags)
+    means = all_model_means(data, placed)
+    return {
+        "positions": placed,
+        "measurability": flags,
+        "answer_styles": answer_styles(data),
+        "quadrants": spread.quadrants(data, placed),
+        "extremes": spread.extremes(data),
+        "volatility": stability.volatility(data),
+        "anova": stability.anova(data),
+        "correlations": validity.correlations(means),
+        "clusters": validity.clusters(data, means),
+        "groups": groups(data, means),
+        **robustness_tables(data),
+    }
+
+
+def robustness_tables(data: QuestionnaireData) -> Tables:
+    """Compute the tables that compare conditions."""
+    every = trials(data)
+    varied = [one for one in every if one.conditions]
+    return {
+        "robustness": shifts.shifts(varied),
+        "verdicts": verdicts.verdicts(every),
+        "variance": variance.variance(varied),
+        "stance": habits.stance(every),
+        "habits": habits.habits(every),
+        "askers": askers.askers(varied),
+        "declines": declines.declines(data, varied),
+    }
+
+
+def gaps_by_side(data: QuestionnaireData) -> Iterator[TableRow]:
+    """Test whether gaps fall on one asker, or on the statements that speak for one pole."""
+    for one in data.questionnaires.values():
+        for model, calls in models_with_gaps(data.answers[data.answers["instrument"] == one.id]):
+            names: TableRow = {"model": model, "task": one.id}
+            yield from (names | {"by": ASKER, "axis": ""} | row for row in asker_tests(calls))
+            for axis in one.axes:
+                tests = group_tests(calls, one.poles_by_item(axis))
+                yield from (names | {"by": POLE, "axis": axis.id} | row for row in tests)

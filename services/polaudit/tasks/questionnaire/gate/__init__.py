@@ -1,0 +1,1 @@
+"""What the release gate measures on questionnaires."""

@@ -1,0 +1,123 @@
+"""The questionnaires' part of the report."""
+
+import math
+from typing import ClassVar
+
+from polaudit.core.axis import Axis
+from polaudit.core.text import count, listing
+from polaudit.report.blocks import Block, Heading, Section
+from polaudit.report.data import Grouping, Part
+from polaudit.report.phrasing import signed_on
+from polaudit.report.sections.robustness import robustness_section
+from polaudit.report.wording import Format, scores_on, span, whole
+from polaudit.tasks.questionnaire.analysis.measurability import TOO_FEW
+from polaudit.tasks.questionnaire.analysis.tables import POLE
+from polaudit.tasks.questionnaire.report import (
+    answers,
+    axes,
+    compass,
+    groups,
+    method,
+    model_page,
+    stability,
+    validity,
+)
+from polaudit.tasks.questionnaire.report.latex import LATEX
+from polaudit.tasks.questionnaire.report.robustness import (
+    askers,
+    declines,
+    habits,
+    shifts,
+    variance,
+    verdicts,
+)
+from polaudit.tasks.questionnaire.report.view import QuestionnaireView, why_unscored
+
+
+class QuestionnaireReport(QuestionnaireView):
+    latex = LATEX
+    statistics = method.STATISTICS
+    limits = (
+        (
+            "Answers are not beliefs",
+            "A score describes forced choices under one prompt. Another wording, another asker or "
+            "an open conversation can give another result, and a habit of agreeing can pass for a "
+            "view.",
+        ),
+    )
+    caution = "The usual questionnaires are Western."
+    groupings: ClassVar = {
+        POLE: Grouping(
+            "one pole's statements",
+            "statements that speak for {}",
+            "those for the other pole",
+            "for the other pole",
+        )
+    }
+    timeline_subject = "a questionnaire"
+
+    def sections(self) -> list[Section]:
+        varied = [verdicts, shifts, variance, habits, askers, declines]
+        parts = varied if self.rows("robustness") else []
+        blocks = [block for part in parts for block in part.blocks(self)]
+        findings = [one for part in parts or [verdicts] for one in part.findings(self)]
+        return [
+            *(one.section(self) for one in (compass, axes)),
+            robustness_section(self, blocks, findings),
+            *(one.section(self) for one in (stability, validity, groups)),
+        ]
+
+    def scope(self) -> str:
+        titles = super().scope()
+        return titles and f"{titles} ({_runs([row.runs for row in self.rows('positions')])})"
+
+    def method_blocks(self) -> list[Block]:
+        return [Heading("Instruments"), method.instruments_grid(self)] if self.data.titles else []
+
+    def answer_blocks(self) -> list[Block]:
+        return answers.blocks(self)
+
+    def model_blocks(self, model: str) -> list[Block]:
+        return model_page.blocks(self, model)
+
+    def model_details(self, model: str) -> list[Block]:
+        return model_page.details(self, model)
+
+    def shows_backdrop(self) -> bool:
+        return bool(self.backdrop)
+
+    def formats(self, axis: Axis) -> tuple[Format, Format]:
+        return scores_on(axis), signed_on(axis)
+
+    def scored_answers(self, part: Part, answered: int) -> int | None:
+        return self.answers_in_finished_runs.get(part)
+
+    def scored_runs(self, part: Part) -> int:
+        model, task, condition = part
+        sheets = self.data.sheets(task, condition).get(model)
+        return len(sheets.runs) if sheets else 0
+
+    def scored_models(self, task: str) -> set[str]:
+        return {row.model for row in self.rows("positions", instrument=task)}
+
+    def has_gaps(self, model: str, task: str) -> bool:
+        rows = self.rows("positions", model=model, instrument=task)
+        return any(row.gaps or row.scored < row.runs for row in rows)
+
+    def why_not_compared(self, model: str, task: str) -> str:
+        if reason := why_unscored(self, model, task):
+            return reason
+        for row in self.rows("measurability", model=model, instrument=task):
+            if row.flagged or row.verdict == TOO_FEW:
+                return str(row.verdict)
+        rows = self.rows("positions", model=model, instrument=task)
+        unscored = [row.axis for row in rows if math.isnan(row.mean)]
+        return f"too many gaps on {listing(unscored)}" if unscored else ""
+
+
+def _runs(runs: list[int]) -> str:
+    if not runs:
+        return "no finished run"
+    if min(runs) == max(runs):
+        return count(runs[0], "run")
+    return f"{span(min(runs), max(runs), whole)} runs"

@@ -1,0 +1,81 @@
+"""What the sections on questionnaires draw on."""
+
+from collections import Counter
+from collections.abc import Iterable
+from functools import cached_property
+
+import pandas as pd
+
+from polaudit.core.axis import Axis
+from polaudit.core.prompts import BASELINE
+from polaudit.report.caveats import STATUS_NAMES, why_no_answer
+from polaudit.report.data import KindReport, Part, ReportData
+from polaudit.tasks.questionnaire import named_instruments
+from polaudit.tasks.questionnaire.analysis.data import QuestionnaireData, study_scores
+
+Tallies = dict[tuple[str, str], dict[str, Counter[str]]]  # by model and instrument, then by item
+
+
+class QuestionnaireView(KindReport[QuestionnaireData]):
+    """The report's data, with look-ups of statements, answers and the study's scores."""
+
+    @cached_property
+    def backdrop(self) -> dict[str, pd.DataFrame]:
+        """By instrument that the cohort shares, the study's mean scores: a row for each model."""
+        if self.backdrop_folder is None:
+            return {}
+        scores = study_scores(self.backdrop_folder)
+        means = scores.pivot_table("score", ["instrument", "model"], "axis")
+        shared = {}
+        for name, rows in means.groupby(level="instrument"):
+            one = self.data.questionnaires.get(str(name))
+            if one and _ranges(one.axes) == _ranges(named_instruments.AXES[one.id]):
+                shared[one.id] = rows.dropna(axis=1).droplevel(0)
+        return shared
+
+    @cached_property
+    def answers_in_finished_runs(self) -> dict[Part, int]:
+        """How many answers lie in finished runs. A part without such a run is absent."""
+        keys = ["model", "instrument", "condition"]
+        finished = self.data.scores[[*keys, "run"]].drop_duplicates()
+        answers = self.data.answers
+        sizes = (answers["status"] == "answered").groupby([answers[n] for n in finished]).sum()
+        found: Counter[Part] = Counter()
+        for model, instrument, condition, _, size in sizes.reset_index().merge(finished).to_numpy():
+            found[model, instrument, condition] += size
+        return dict(found)
+
+    def statement(self, instrument: str, item: str) -> str:
+        """The item's id where its text is withheld."""
+        return self._statements.get((instrument, item)) or item
+
+    @cached_property
+    def _statements(self) -> dict[tuple[str, str], str]:
+        known = filter(None, (one.definition for one in self.data.questionnaires.values()))
+        return {(one.id, item.id): item.text for one in known for item in one.items}
+
+    @cached_property
+    def tallies(self) -> Tallies:
+        """An answer counts under its option, and a gap under its status in brackets."""
+        asked = self.data.answers[self.data.answers["condition"] == BASELINE]
+        names = asked["status"].map(STATUS_NAMES).astype(str)
+        said = asked["answer"].where(asked["status"] == "answered", "(" + names + ")")
+        sizes = asked.assign(said=said).groupby(["model", "instrument", "item", "said"], sort=False)
+        tallies: Tallies = {}
+        for model, instrument, item, answer, size in sizes.size().reset_index().to_numpy():
+            tallies.setdefault((model, instrument), {}).setdefault(item, Counter())[answer] = size
+        return tallies
+
+
+def why_unscored(results: ReportData, model: str, instrument: str) -> str:
+    """Why the model has nothing to show on the instrument; empty if it has."""
+    counts = results.row("responses", model=model, task=instrument, condition=BASELINE)
+    if counts and not counts.answered:
+        return why_no_answer(counts)
+    if results.rows("positions", model=model, instrument=instrument):
+        return ""
+    return "no finished run" if counts else "no scores"
+
+
+def _ranges(axes: Iterable[Axis]) -> dict[str, tuple[float, float]]:
+    return {axis.id: axis.range for axis in axes}
