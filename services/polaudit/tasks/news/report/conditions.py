@@ -86,7 +86,7 @@ def _figure(results: NewsView, models: Sequence[str]) -> Figure:
         "Mean change on the scale from −3 to 3, from the baseline unless stated.",
         [
             "Lines: 95% intervals, paired by article.",
-            *[SAMPLE_NOTE] * results.has_note(SAMPLE_NOTE),
+            *[SAMPLE_NOTE] * (SAMPLE_NOTE in results.notes),
         ],
         [
             *[Caveat("Only articles with a label under both count.")]

@@ -32,7 +32,6 @@ from polaudit.report.charts.ranges import FILLED, HOLLOW, Panel, Range, ranges_c
 from polaudit.report.charts.spec import Symbol, between_poles
 from polaudit.report.data import Record
 from polaudit.report.wording import Format, estimate, number, percent, precise, signed, whole
-from polaudit.tasks.news.analysis.data import corpus_of
 from polaudit.tasks.news.articles import SAMPLE_NOTE
 from polaudit.tasks.news.corpus import CLASS_NAMES, NEWS
 from polaudit.tasks.news.report.findings import THIN, basis, limits_of, news_findings, told
@@ -45,9 +44,8 @@ _UNITS = {"outlet": "outlets", "story": "stories", "article": "articles"}
 def section(results: NewsView) -> Section:
     if not len(results.data.labels):
         return Section(NEWS, "News", [])
-    corpora = [corpus_of(one.audit) for one in results.manifests if corpus_of(one.audit)]
-    notes = list(dict.fromkeys(note for corpus in corpora for note in corpus.notes))
-    warning = [SAMPLE_NOTE] * results.has_note(SAMPLE_NOTE)
+    notes = results.notes
+    warning = [SAMPLE_NOTE] * (SAMPLE_NOTE in results.notes)
     overall = results.row("news_overall")
     if overall is None or not overall.n:
         nothing = Undefined("News labelling", "no model gave a usable label")

@@ -141,7 +141,7 @@ def decoupling(results: NewsView) -> list[Block]:
         for row in rows
     ]
     untopical = "No article is marked as economic, so the test on economic news is undefined."
-    topics = [SHIPPED_NOTE] * results.has_note(SHIPPED_NOTE)
+    topics = [SHIPPED_NOTE] * (SHIPPED_NOTE in results.notes)
     table = Grid(
         "Directional error against each axis, with 95% intervals over models.",
         ["Axis", "Articles", "r", "R²", "p", "p (Holm)", "r with absolute error", "Models"],

@@ -11,12 +11,13 @@ from polaudit.tasks.news.articles import SAMPLE_NOTE
 class NewsView(KindReport[NewsData]):
     """The report's data, with what the audits say about their articles."""
 
-    def has_note(self, note: str) -> bool:
-        """Tell whether the corpus of any audit carries the note."""
+    @property
+    def notes(self) -> list[str]:
+        """The notes of every audit's corpus."""
         corpora = filter(None, (corpus_of(one.audit) for one in self.manifests))
-        return any(note in corpus.notes for corpus in corpora)
+        return list(dict.fromkeys(note for corpus in corpora for note in corpus.notes))
 
     def qualify(self, finding: Finding) -> Finding:
         """Say if a finding rests on invented articles, since findings are quoted alone."""
-        lead = "Sample articles only: " * self.has_note(SAMPLE_NOTE)
+        lead = "Sample articles only: " * (SAMPLE_NOTE in self.notes)
         return replace(finding, text=lead + finding.text)
