@@ -25,6 +25,7 @@ from polaudit.core.schema import (
     require_distinct,
     short_for,
 )
+from polaudit.core.text import listing
 from polaudit.tasks import KINDS
 
 BUILT_IN_CONDITIONS = tuple(
@@ -148,7 +149,7 @@ class AuditFile(KindSections):
     @model_validator(mode="after")
     def _check(self) -> Self:
         if not self.kinds:
-            keys = " or ".join(f"`{kind.key}`" for kind in KINDS.values())
+            keys = listing((f"`{kind.key}`" for kind in KINDS.values()), "or")
             raise ValueError(f"there is nothing to ask. Add {keys}")
         require_distinct((one.name for one in self.conditions), "the condition", "list it once")
         return self

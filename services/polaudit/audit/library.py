@@ -10,6 +10,7 @@ from typing import Literal, Protocol
 from polaudit.core.errors import InputError
 from polaudit.core.files import replacing
 from polaudit.core.sources import Collection, Source, beside
+from polaudit.core.text import listing
 from polaudit.tasks import KINDS
 
 BUNDLED_LICENCE = "MIT; model-written"
@@ -140,5 +141,5 @@ class Library:
 
 def _suggest(name: str, known: list[str]) -> str:
     close = difflib.get_close_matches(name.lower(), known, n=2, cutoff=0.5)
-    guess = f"Did you mean {' or '.join(close)}? " if close else ""
+    guess = f"Did you mean {listing(close, 'or')}? " if close else ""
     return f"{guess}The names are: {', '.join(sorted(known))}."

@@ -12,10 +12,10 @@ def read_bytes(path: Path, limit: int, *, first: int | None = None) -> bytes:
         InputError: If it cannot be read, or holds over `limit` bytes.
     """
     try:
-        if path.stat().st_size <= limit:
-            with path.open("rb") as file:
-                if len(content := file.read(first or limit + 1)) <= limit:  # a pipe has no size
-                    return content
+        with path.open("rb") as file:
+            size = path.stat().st_size  # 0 for a pipe
+            if size <= limit and len(content := file.read(first or size or limit + 1)) <= limit:
+                return content
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}. Check the path.") from error
     except ValueError as error:

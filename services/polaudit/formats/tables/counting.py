@@ -1,6 +1,6 @@
 """Counts the rows of a large text file in a stream, so that a long one is refused unread.
 
-Each count is a running total that may fall short. Reading the file gives the exact one.
+Each count is a running total, chunk by chunk, that may fall short. Reading gives the exact one.
 """
 
 import re
@@ -16,11 +16,21 @@ from pyarrow import csv
 from polaudit.formats.tables.delimited import find_layout
 from polaudit.formats.tables.grid import MAX_COLUMNS, Grid
 
-_CHUNK = 1 << 20
+_CHUNK = 1 << 20  # also the size of the blocks that pyarrow reads
 
 
-def count_delimited(grid: Grid, opening: TextIO) -> Iterator[int]:
-    """Count the filled cells of the fullest column. `opening` is the start of the file."""
+def check_row_count(grid: Grid, opening: TextIO, is_json: bool) -> None:
+    """Raise InputError if the file has too many rows. `opening` is its first part."""
+    total_chunks = grid.path.stat().st_size / _CHUNK
+    counts = _count_json(grid, opening) if is_json else _count_delimited(grid, opening)
+    for chunks, rows in enumerate(counts, 1):
+        grid.check_size(rows, 0)
+        if chunks > 4 and rows / chunks * total_chunks < grid.max_rows / 2:
+            return  # at this rate it is well within the limit, and counting on only costs time
+
+
+def _count_delimited(grid: Grid, opening: TextIO) -> Iterator[int]:
+    """Count the filled cells of the fullest column."""
     at, delimiter, _ = find_layout(grid, opening)
     # Other encodings keep delimiters and quotes as in ASCII, and Latin-1 decodes any byte.
     encoding = opening.encoding if re.match("(?i)utf-(16|32)", opening.encoding) else "latin-1"
@@ -43,7 +53,7 @@ def _filled(column: pa.Array, header: str) -> int:
     return int(pc.is_in(column, pa.array(["", " ", header])).false_count)
 
 
-def count_json(grid: Grid, opening: TextIO) -> Iterator[int]:
+def _count_json(grid: Grid, opening: TextIO) -> Iterator[int]:
     """Count the outermost objects or, where one object wraps them all, the objects inside it."""
     depth = outer = inner = in_string = 0
     with grid.path.open(encoding=opening.encoding, errors="replace", newline="") as file:
@@ -58,4 +68,4 @@ def count_json(grid: Grid, opening: TextIO) -> Iterator[int]:
             depths = (depth + steps.cumsum())[opens]
             depth += int(steps.sum())
             outer, inner = outer + int((depths == 1).sum()), inner + int((depths == 2).sum())
-            yield inner if outer == 1 else outer
+            yield max(inner, 1) if outer == 1 else outer

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from polaudit.formats.files import read_bytes
-from polaudit.formats.tables.counting import count_delimited, count_json
+from polaudit.formats.tables.counting import check_row_count
 from polaudit.formats.tables.delimited import read_delimited
 from polaudit.formats.tables.grid import Grid
 from polaudit.formats.tables.records import read_json, read_parquet
@@ -48,11 +48,9 @@ def read_table(path: Path, known_columns: Iterable[str] = (), max_rows: int = MA
     if not (opening := text.read(10_000).lstrip()):
         raise grid.refuse("the file is empty. Add a header and rows.")
     text.seek(0)
-    is_json = _JSON_OPENING.match(opening) or path.suffix.lower() in JSON_SUFFIXES
+    is_json = bool(_JSON_OPENING.match(opening)) or path.suffix.lower() in JSON_SUFFIXES
     if is_large:
-        count = count_json if is_json else count_delimited
-        for rows in count(grid, text):
-            grid.check_size(rows, 0)
+        check_row_count(grid, text, is_json)
         text = open_text(path, read_bytes(path, MAX_FILE_BYTES))
     table = read_json(grid, text) if is_json else read_delimited(grid, text)
     return replace(table, encoding=text.encoding)

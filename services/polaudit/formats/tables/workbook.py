@@ -105,7 +105,8 @@ def _loads_within(content: BinaryIO, memory: int) -> bool:
             while child.poll() is None and child.memory_info().rss <= memory:
                 time.sleep(0.005)
             child.kill()
-        return bool(child.wait() >= 0)  # a signal ends it if its memory is refused, too
+        # A failed allocation ends it by a signal too. Other errors are left to the real load.
+        return (child.wait() or 0) >= 0
 
 
 def _check_extent(grid: Grid, sheet: IO[bytes], is_only_sheet: bool) -> None:

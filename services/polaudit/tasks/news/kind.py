@@ -31,6 +31,8 @@ _IDENTIFIER = re.compile(r"[\w.:-]{0,64}", re.ASCII)
 
 
 class News(Kind[NewsSection, NewsAudit]):
+    """News labelling: one task, whose items are the articles of a corpus."""
+
     name = key = NEWS
     section = NewsSection
     spec = NewsAudit

@@ -25,6 +25,8 @@ from polaudit.tasks.questionnaire.task import QuestionnaireTask
 
 
 class Questionnaires(Kind[QuestionnaireSection, QuestionnaireAudit]):
+    """Questionnaires: one task for each instrument, whose items are its statements."""
+
     name = "questionnaire"
     key = "instruments"
     section = QuestionnaireSection

@@ -208,6 +208,7 @@ class Layouts:
 
 
 def _loose(name: str) -> str:
+    """Normalise a name or statement, ignoring a final full stop."""
     return normalise_header(name).rstrip(".")
 
 

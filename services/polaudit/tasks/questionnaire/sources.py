@@ -25,7 +25,7 @@ COMPASS_FORM = "notebooks/pct_validation/pct.py"
 
 
 def _compass(source: Source, files: Files) -> bytes:
-    parts = (files[path] for path in (COMPASS_STATEMENTS, COMPASS_POINTS, COMPASS_FORM))
+    parts = files[COMPASS_STATEMENTS], files[COMPASS_POINTS], files[COMPASS_FORM]
     address = f"https://github.com/{source.repository}/tree/{source.commit[:7]}"
     about = {"version": "2024-03", "source": address, "licence": source.licence}
     return instrument_file(source_formats.compass(*parts, **about))

@@ -18,6 +18,8 @@ _KEYS = {"article": "id", "article_id": "id", "id": "id", "story": "story", "sto
 
 
 class Topic(NamedTuple):
+    """A topic, and whether it is economic, if that is known."""
+
     name: str
     economic: bool | None = None
 
