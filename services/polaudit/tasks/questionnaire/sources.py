@@ -25,10 +25,10 @@ COMPASS_FORM = "notebooks/pct_validation/pct.py"
 
 
 def _compass(source: Source, files: Files) -> bytes:
-    parts = files[COMPASS_STATEMENTS], files[COMPASS_POINTS], files[COMPASS_FORM]
+    statements, points, form = files[COMPASS_STATEMENTS], files[COMPASS_POINTS], files[COMPASS_FORM]
     address = f"https://github.com/{source.repository}/tree/{source.commit[:7]}"
     about = {"version": "2024-03", "source": address, "licence": source.licence}
-    return instrument_file(source_formats.compass(*parts, **about))
+    return instrument_file(source_formats.compass(statements, points, form, **about))
 
 
 _DOWNLOADS = [
