@@ -120,8 +120,8 @@ PACE = """async (looks) => {
   let audit;
   for (const [second, ...done] of looks) {
     const none = { done: 0, total: 0 };
-    const models = done.map((made, name) => (
-      { name, calls_ahead: 1000 - made, questions: { done: made }, articles: none, sheets: none }));
+    const models = done.map((made, name) => ({ name, calls_ahead: 1000 - made, sheets: none,
+      items: { statement: { done: made / 2 }, word: { done: made / 2 } } }));
     audit = { submitted_at: "", calls: { done: done.reduce((a, b) => a + b) }, models };
     pace.see(audit, second * 1000);
   }

@@ -76,8 +76,8 @@ def test_an_unknown_price_is_not_shown_as_nothing(page, server):
 
 
 def test_estimated_charges_are_shown_apart(page, server, lab):
-    lab.models["late"] = lambda one: error(504) if one.number == 1 else steady(one)
-    audit = server.submit([{"id": "late", "price": PRICE}], name="timed out", max_tokens=20)
+    lab.models["timed-out"] = lambda one: error(504) if one.number == 1 else steady(one)
+    audit = server.submit([{"id": "timed-out", "price": PRICE}], name="timed out", max_tokens=20)
     assert server.settled(audit)["estimated_usd"] == pytest.approx(0.02)  # 20 tokens
     row = page.locator(".audits tr", has_text="timed out")
     expect(row.locator("td.number").first).to_have_text("$0.60+ $0.0200 estimated")

@@ -202,7 +202,7 @@ def test_a_dropped_call_of_an_earlier_version_shows_in_the_cost(copy):
         (lambda data: data["audit"]["instruments"][0]["items"][0].update(text="?"), "other calls"),
         (lambda data: data["audit"]["models"][0].update(id="famous"), "other calls"),
         (lambda data: data["audit"]["endpoints"].clear(), "the endpoint 'lab', but"),
-        (lambda data: data["audit"]["instruments"].clear(), "the instrument 'survey', but"),
+        (lambda data: data["audit"]["instruments"].clear(), "the task 'survey', but"),
     ],
 )
 def test_an_edited_audit_is_named(copy, change, expected):

@@ -59,11 +59,9 @@ def progress(status: AuditStatus) -> str:
     parts = [f"{status.calls.done:,} of {status.calls.total:,} calls"]
     if status.spent_usd:
         parts.append(spent(status))
-    counts = {
-        "refused": sum(model.refused for model in status.models),
-        "failed": sum(model.failed for model in status.models),
-    }
-    parts += [f"{number:,} {what}" for what, number in counts.items() if number]
+    for outcome in ("refused", "failed"):
+        if total := sum(getattr(model, outcome) for model in status.models):
+            parts.append(f"{total:,} {outcome}")
     if status.calls.done == status.calls.total:
         unscored = sum(model.sheets.total - model.sheets.done for model in status.models)
         parts.append(f"{count(unscored, 'sheet')} to score" if unscored else "building results")

@@ -6,7 +6,7 @@ import tempfile
 import urllib.request
 from collections.abc import AsyncIterator, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import unquote, urlsplit
@@ -109,10 +109,8 @@ async def _launch(
 
     # The sandbox is refused to root, and to pods that may not create user namespaces.
     if os.geteuid() != 0:
-        try:
+        with suppress(Error):
             return await launch(sandbox=True)
-        except Error:
-            pass
     try:
         return await launch(sandbox=False)
     except Error as error:

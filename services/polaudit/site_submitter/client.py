@@ -85,6 +85,7 @@ class SiteClient:
 
 
 async def _attempt(visit: Visit, task: Callable[[Visit], Awaitable[Result]]) -> Result:
+    """Run a task within the time limit, and translate its failures into SiteError."""
     try:
         async with asyncio.timeout(VISIT_TIMEOUT_SECONDS):
             return await task(visit)
