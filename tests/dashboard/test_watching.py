@@ -77,10 +77,12 @@ def test_an_unknown_price_is_not_shown_as_nothing(page, server):
 
 def test_estimated_charges_are_shown_apart(page, server, lab):
     lab.models["timed-out"] = lambda one: error(504) if one.number == 1 else steady(one)
-    audit = server.submit([{"id": "timed-out", "price": PRICE}], name="timed out", max_tokens=20)
+    audit = server.submit(
+        [{"id": "timed-out", "price": PRICE}], name="timed out", max_tokens=20, budget_usd=5
+    )
     assert server.settled(audit)["estimated_usd"] == pytest.approx(0.02)  # 20 tokens
     row = page.locator(".audits tr", has_text="timed out")
-    expect(row.locator("td.number").first).to_have_text("$0.60+ $0.0200 estimated")
+    expect(row.locator("td.number").first).to_have_text("$0.60of $5.00+ $0.0200 estimated")
     row.get_by_role("link").click()
     expect(figure(page, "Spent").locator("b")).to_have_text("$0.60")
     expect(figure(page, "Spent")).to_contain_text("+ $0.0200 estimated for lost replies")

@@ -18,7 +18,7 @@ from polaudit.runtime.bus import InProcessBus
 from polaudit.runtime.database import migrate, open_database
 from polaudit.runtime.embedded import embedded_postgres
 from polaudit.runtime.settings import read_settings
-from polaudit.site_submitter.turns import SITE_LOCKS
+from polaudit.site_submitter.site_queue import SITE_LOCKS
 from tests.support.stand_in import StandIn, rating
 
 pytestmark = pytest.mark.slow

@@ -22,20 +22,14 @@ from polaudit.runtime.ledger import outcome_of, stored_calls
 from polaudit.runtime.settings import Settings
 from polaudit.runtime.sql import sql
 from polaudit.site_submitter.browser import find_chromium
-from polaudit.site_submitter.findings import Findings
+from polaudit.site_submitter.site_queue import SiteQueue
+from polaudit.site_submitter.site_store import SiteStore
 from polaudit.site_submitter.sites import site_of
-from polaudit.site_submitter.turns import Turns
+from polaudit.tasks.questionnaire import scoring
 from polaudit.tasks.questionnaire.config import QuestionnaireAudit
 from polaudit.tasks.questionnaire.instrument import Instrument
 from polaudit.tasks.questionnaire.rows import answer_sheet, wants_site
-from polaudit.tasks.questionnaire.scoring import (
-    AxisScore,
-    Sheet,
-    differences,
-    from_site,
-    is_complete,
-    score_sheet,
-)
+from polaudit.tasks.questionnaire.scoring import AxisScore, Sheet
 
 log = structlog.get_logger()
 
@@ -47,74 +41,79 @@ def require_browser(audit: Audit, settings: Settings) -> None:
 
 
 class SiteSubmitter:
+    """The service's handler of finished sheets."""
+
     def __init__(self, database: Database, settings: Settings) -> None:
         self._database = database
         self._settings = settings
-        self._turns: dict[tuple[str, str], Turns] = {}
+        self._queues: dict[tuple[str, str], SiteQueue] = {}
 
     async def handle(self, message: ScoreSheet, audit: Audit, lease: Lease) -> None:
+        """Score one sheet, and store its scores."""
         assert isinstance(audit, QuestionnaireAudit)
         ids = message.sheet
         key = SheetKey(ids.model, ids.instrument, ids.condition, ids.run)
         instrument = audit.instrument(key.task)
         sheet = await self._read_sheet(audit, lease.audit_id, key)
-        scores = score_sheet(instrument, sheet)
-        if wants_site(audit, key) and is_complete(instrument, sheet):
-            findings = Findings(self._database, lease, instrument)
-            await self._submit(audit, lease, findings, sheet)
-            if official := await findings.scores(sheet):
-                scores = from_site(official)
-                await findings.add_differences(key, differences(instrument, sheet, official))
-        await self._store(lease.audit_id, key, scores)
+        scores = scoring.score_sheet(instrument, sheet)
+        if wants_site(audit, key) and scoring.is_complete(instrument, sheet):
+            store = SiteStore(self._database, lease, instrument)
+            await self._submit(audit, lease, store, sheet)
+            if official := await store.scores(sheet):
+                scores = scoring.from_site(official)
+                await store.add_differences(key, scoring.differences(instrument, sheet, official))
+        await self._save_scores(lease.audit_id, key, scores)
 
     async def aclose(self) -> None:
-        """Called when the service stops."""
-        for turns in self._turns.values():
-            await turns.close_browser()
+        """Close the browsers."""
+        for queue in self._queues.values():
+            await queue.close_browser()
 
     async def _submit(
-        self, audit: QuestionnaireAudit, lease: Lease, findings: Findings, sheet: Sheet
+        self, audit: QuestionnaireAudit, lease: Lease, store: SiteStore, sheet: Sheet
     ) -> None:
-        """Leaves the site's scores for the sheet among the findings, or the reason for none."""
-        if await findings.are_final(sheet):
+        """Submit a sheet to its site, and store the scores or the reason for none."""
+        if await store.is_decided(sheet):
             return
-        turns = self._turns_at(audit, findings.instrument)
+        queue = self._queue_for(audit, store.instrument)
         try:
-            async with turns.take(lease):
-                # The turn before may have brought an identical sheet, or found the site down.
-                if not await findings.are_final(sheet):
-                    await self._visit(turns, lease, findings, sheet)
+            async with queue.lock(lease):
+                # An earlier visit may have scored an identical sheet, or found the site down.
+                if not await store.is_decided(sheet):
+                    await self._visit(queue, lease, store, sheet)
         except HaltedError:
-            if not await findings.audit_is_cancelled():
+            if not await store.audit_is_cancelled():
                 raise
-            await findings.add_failure("The audit was stopped first.", screenshot=None)
+            await store.add_failure("The audit was stopped first.", screenshot=None)
 
-    async def _visit(self, turns: Turns, lease: Lease, findings: Findings, sheet: Sheet) -> None:
+    async def _visit(self, queue: SiteQueue, lease: Lease, store: SiteStore, sheet: Sheet) -> None:
         try:
-            client = await turns.client()
+            client = await queue.client()
             async with lease.interruptible():
-                # Before the visit, not after: a replica that died in its turn made no pause.
+                # Pause first, since a replica that died during its visit could not pause after it.
                 await asyncio.sleep(self._settings.site_pause_seconds)
-                official = await client.score(findings.instrument, sheet)
+                official = await client.score(store.instrument, sheet)
         except PolauditError as error:
             log.warning("site_failed", audit=lease.audit_id, error=str(error))
-            await findings.add_failure(str(error), getattr(error, "screenshot", None))
-            await turns.close_browser()  # it may be what failed
+            await store.add_failure(str(error), getattr(error, "screenshot", None))
+            await queue.close_browser()  # it may be what failed
         else:
-            await findings.add_scores(sheet, official)
+            await store.add_scores(sheet, official)
 
-    def _turns_at(self, audit: QuestionnaireAudit, instrument: Instrument) -> Turns:
+    def _queue_for(self, audit: QuestionnaireAudit, instrument: Instrument) -> SiteQueue:
         site = site_of(instrument)
         address = site.address_in(self._settings.sites | audit.sites)
-        if (site.id, address) not in self._turns:
-            self._turns[site.id, address] = Turns(self._database, self._settings, site, address)
-        return self._turns[site.id, address]
+        if (site.id, address) not in self._queues:
+            self._queues[site.id, address] = SiteQueue(
+                self._database, self._settings, site, address
+            )
+        return self._queues[site.id, address]
 
     async def _read_sheet(self, audit: QuestionnaireAudit, audit_id: str, key: SheetKey) -> Sheet:
         stored = await stored_calls(self._database, audit_id, key, Matcher(audit, *key[:3]))
         outcomes = {item: outcome_of(calls, audit.attempts) for item, calls in stored.items()}
         return answer_sheet(audit.instrument(key.task), outcomes) or {}
 
-    async def _store(self, audit_id: str, key: SheetKey, scores: Sequence[AxisScore]) -> None:
+    async def _save_scores(self, audit_id: str, key: SheetKey, scores: Sequence[AxisScore]) -> None:
         rows = json.dumps([asdict(score) for score in scores])
         await sql.upsert_scores(self._database, audit_id=audit_id, key=key, scores=rows)

@@ -14,7 +14,7 @@ from polaudit.site_submitter.sites import SiteError, site_of
 from polaudit.tasks.questionnaire import scoring
 from polaudit.tasks.questionnaire.instrument import Instrument
 from polaudit.tasks.questionnaire.sheets import read_sheets
-from polaudit.tasks.questionnaire.sources import read_instrument as read_instrument
+from polaudit.tasks.questionnaire.sources import read_instrument
 
 
 @dataclass(frozen=True)

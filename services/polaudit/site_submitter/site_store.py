@@ -1,5 +1,4 @@
-"""What a site gave one audit: scores, differences from points, or a failure. Kept in Postgres,
-where every replica sees it."""
+"""Stores what a site gave an audit: scores, differences from points, or a failure."""
 
 import io
 import json
@@ -20,7 +19,9 @@ DIFFERENCES_FILE = "site_differences.csv"
 DIFFERENCE_COLUMNS = ["model", "instrument", "run", "axis", "site", "points"]
 
 
-class Findings:
+class SiteStore:
+    """One audit's records for one instrument's site, in Postgres, shared by all replicas."""
+
     def __init__(self, database: Database, lease: Lease, instrument: Instrument) -> None:
         self.instrument = instrument
         self._database = database
@@ -29,12 +30,13 @@ class Findings:
         self._scope = {**submission, "instrument": instrument.id}
 
     async def scores(self, sheet: Sheet) -> dict[str, float] | None:
+        """Return the site's stored scores for a sheet, by axis, if there are any."""
         key = sheet_hash(self.instrument, sheet)
         stored = await sql.sheet_site_scores(self._database, **self._scope, sheet_hash=key)
         return json.loads(stored) if stored else None
 
-    async def are_final(self, sheet: Sheet) -> bool:
-        """Whether the sheet has its scores, or the site has been given up until a later run."""
+    async def is_decided(self, sheet: Sheet) -> bool:
+        """Tell whether the sheet has its scores, or the site has already failed in this run."""
         scored = await self.scores(sheet)
         return bool(scored or await sql.site_has_failed(self._database, **self._scope))
 
@@ -47,7 +49,7 @@ class Findings:
         await sql.add_site_scores(self._database, **self._scope, by_sheet=by_sheet)
 
     async def add_failure(self, cause: str, screenshot: bytes | None) -> None:
-        """Only a run's first failure at a site is reported."""
+        """Record that the site failed. Only a run's first failure there adds a notice."""
         path = f"screenshots/{self.instrument.id}.png"
         notice = (
             f"Sheets of {self.instrument.id} that the site has not scored are scored from points "
@@ -65,7 +67,7 @@ class Findings:
         await self._database.transact(add)
 
     async def add_differences(self, key: SheetKey, differences: Sequence[Difference]) -> None:
-        """They are listed in one file and summed up in one notice, however many sheets differ."""
+        """Record a sheet's differences, and update the one file and one notice that list all."""
 
         async def add(connection: Connection) -> None:
             await sql.lock_audit(connection, **self._scope)  # one sheet at a time

@@ -17,8 +17,8 @@ if TYPE_CHECKING:
 SITE_LOCKS = 0x706F6C03  # the first half of each site's advisory lock
 
 
-class Turns:
-    """A process's sheets queue here, and the first of them queues in Postgres with other replicas'.
+class SiteQueue:
+    """Serialises visits to a site: by a lock in the process, then by one in Postgres.
 
     A browser runs only while sheets are waiting.
     """
@@ -28,20 +28,24 @@ class Turns:
         self._settings = settings
         self._site = site
         self._address = address
-        self._queue = asyncio.Lock()
+        self._local_lock = asyncio.Lock()
         self._waiting = 0
         self._browser = AsyncExitStack()
         self._client: SiteClient | None = None
 
     @asynccontextmanager
-    async def take(self, lease: Lease) -> AsyncIterator[None]:
-        """Raises HaltedError if the lease is halted during the wait."""
+    async def lock(self, lease: Lease) -> AsyncIterator[None]:
+        """Wait for sole use of the site.
+
+        Raises:
+            HaltedError: If the lease is halted during the wait.
+        """
         self._waiting += 1
         try:
-            async with AsyncExitStack() as turn:
+            async with AsyncExitStack() as locks:
                 async with lease.interruptible():
-                    await turn.enter_async_context(self._queue)
-                    await self._lock_out_other_replicas(turn, lease)
+                    await locks.enter_async_context(self._local_lock)
+                    await self._lock_out_other_replicas(locks, lease)
                 yield
         finally:
             self._waiting -= 1
@@ -49,7 +53,7 @@ class Turns:
                 await self.close_browser()
 
     async def client(self) -> "SiteClient":
-        """For whoever has the turn."""
+        """Return the site's client, starting a browser if need be. Call it under `lock`."""
         from polaudit.site_submitter.client import open_site_client  # imports Playwright
 
         if self._client is None:
@@ -61,10 +65,10 @@ class Turns:
         self._client = None
         await self._browser.pop_all().aclose()
 
-    async def _lock_out_other_replicas(self, turn: AsyncExitStack, lease: Lease) -> None:
-        """The lock lasts as long as its connection. If that ends, so does the visit."""
+    async def _lock_out_other_replicas(self, locks: AsyncExitStack, lease: Lease) -> None:
+        """Take the advisory lock. If its connection is lost, the lease is halted."""
         try:
-            connection = await turn.enter_async_context(self._database.dedicated())
+            connection = await locks.enter_async_context(self._database.dedicated())
             await sql.lock_site(connection, lock=SITE_LOCKS, site=self._site.id)
         except TRANSIENT_ERRORS as error:
             await asyncio.sleep(RETRY_SECONDS)
@@ -74,4 +78,4 @@ class Turns:
             lease.halt()
 
         connection.add_termination_listener(halt)
-        turn.callback(connection.remove_termination_listener, halt)
+        locks.callback(connection.remove_termination_listener, halt)
