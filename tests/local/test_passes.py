@@ -44,10 +44,10 @@ def test_a_mixed_batch_matches_whole_sequences():
     prompts = [(messages(f"Tea number {n} is best."), OPTIONS) for n in range(8)]
     prompts += [
         (messages(), SCORES),
-        (messages(), AWKWARD),
+        (messages(), OptionCodes(AWKWARD)),
         (messages(system="Other rules."), OPTIONS),
         (messages(system=""), OPTIONS),
-        (messages("Long. " * 180), ("a", "d")),
+        (messages("Long. " * 180), OptionCodes(("a", "d"))),
     ]
     assert assert_matches_plain(tiny.network(), prompts).tree_reach == math.inf
 

@@ -3,7 +3,7 @@
 import os
 import ssl
 
-import httpx
+import certifi
 
 from polaudit.core.errors import InputError
 
@@ -14,10 +14,13 @@ def tls_context() -> ssl.SSLContext:
     Raises:
         InputError: If SSL_CERT_FILE cannot be used.
     """
+    path, folder = os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR")
+    if folder and not path:
+        return ssl.create_default_context(capath=folder)
     try:
-        return httpx.create_ssl_context()
+        return ssl.create_default_context(cafile=path or certifi.where())
     except OSError as error:
-        if not (path := os.environ.get("SSL_CERT_FILE")):
+        if not path:
             raise
         problem = "holds no certificate" if isinstance(error, ssl.SSLError) else error.strerror
         raise InputError(
