@@ -15,6 +15,7 @@ import pytest
 from polaudit.core.errors import InputError, UnavailableError
 from polaudit.runtime.database import TRANSIENT_ERRORS, migrate, open_database
 from polaudit.runtime.embedded import embedded_postgres
+from polaudit.runtime.sql import sql
 from tests.support.daemons import eventually
 from tests.support.needs import need
 
@@ -133,3 +134,14 @@ async def test_a_wrong_statement_and_a_lost_database_are_errors(tmp_path, closed
     async with open_database(closed_address.replace("http", "postgresql"), 1) as database:
         with pytest.raises(UnavailableError, match="The database stopped storing"):
             await migrate(database)
+
+
+async def test_every_named_query_fits_the_migrated_tables(tmp_path):
+    queries = [getattr(sql, name) for name in sql.available_queries]
+    async with embedded_postgres(tmp_path) as dsn, open_database(dsn) as database:
+        await migrate(database)
+        async with database.dedicated() as connection:
+            for query in queries:
+                if query.operation.name != "SCRIPT":  # these have run by now
+                    await connection.prepare(query.sql)
+    assert sql.write_batch in queries

@@ -73,7 +73,8 @@ class Deployment:
             "report": False,
         }
         content = json.dumps(audit).encode()
-        await self._intake.submit(audit_id, await self._intake.read(content, is_json=True))
+        audit = await self._intake.read(content, is_json=True)
+        await self._intake.submit(audit_id, audit, pay_again=False)
 
     async def ending(self, audit_id):
         """The audit's state, and how its sheets were scored."""
