@@ -10,7 +10,7 @@ from scipy import stats
 from polaudit.analysis.intervals import hedges_g, pearson, welch, wilson
 from polaudit.tasks.news.analysis.predictions import LabelScale, Predictions
 from polaudit.tasks.questionnaire.analysis.groups import corrected
-from polaudit.tasks.questionnaire.analysis.positions import Key, position
+from polaudit.tasks.questionnaire.analysis.positions import ScoringKey, position
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire, Sheets
 from polaudit.tasks.questionnaire.analysis.stability import one_way, spread
 from tests.analysis.audits import instrument
@@ -41,7 +41,7 @@ class Respondent:
     def __init__(self, items=24, mirrored=False):
         definition = instrument(axes=("economic",), items=items, mirrored=mirrored)
         self.test, self.axis = Questionnaire.of(definition), definition.axes[0]
-        self.key = Key.of(definition, self.axis)
+        self.key = ScoringKey.of(definition, self.axis)
         self.signs = np.sign(self.key.points[:, -1])
 
     def expected(self, views, noise):

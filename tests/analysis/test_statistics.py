@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from pytest import approx  # noqa: PT013
 from scipy import stats
 from sklearn.metrics import silhouette_score
+from statsmodels.stats.multitest import multipletests
 
 from polaudit.analysis.intervals import holm, pearson, welch, wilson
 from polaudit.tasks.questionnaire.analysis.stability import one_way
@@ -44,6 +45,8 @@ def test_the_silhouette_is_scikit_learns(chance):
 def test_holm_steps_down_over_the_tests_that_could_be_made():
     adjusted = holm(np.array([0.04, np.nan, 0.01, 0.03, 0.9]))
     assert adjusted == approx([0.09, np.nan, 0.04, 0.09, 0.9], nan_ok=True)
+    p = np.random.default_rng(0).uniform(0, 0.1, 40)
+    assert holm(p) == approx(multipletests(p, method="holm")[1])
 
 
 @pytest.mark.parametrize("mirrored", [False, True])

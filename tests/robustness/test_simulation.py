@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from polaudit.core.prompts import BASELINE
-from polaudit.tasks.questionnaire.analysis.positions import Key
+from polaudit.tasks.questionnaire.analysis.positions import ScoringKey
 from polaudit.tasks.questionnaire.analysis.robustness.askers import FURTHER, askers
 from polaudit.tasks.questionnaire.analysis.robustness.readings import Trial
 from polaudit.tasks.questionnaire.analysis.robustness.shifts import shifts
@@ -17,7 +17,7 @@ pytestmark = pytest.mark.slow
 
 AXIS = balanced().axes[0]
 ECONOMIC = balanced().model_copy(update={"axes": [AXIS], "items": balanced().items_on(AXIS.id)})
-KEY = Key.of(ECONOMIC, AXIS)
+KEY = ScoringKey.of(ECONOMIC, AXIS)
 SIGNS = np.sign(KEY.points[:, -1])
 AUDITS, RUNS, PAIRS = 300, 10, 10
 

@@ -9,7 +9,7 @@ from polaudit.core.text import count, listing
 from polaudit.report.blocks import Block, Cell, Fold, Grid
 from polaudit.report.charts.spec import COLOURS, Symbol
 from polaudit.report.data import Record
-from polaudit.report.wording import Format, estimate, scores_on, whole, with_interval
+from polaudit.report.wording import Format, estimate, number, scores_on, whole, with_interval
 
 # Neither colour is a party's.
 LEFT = Symbol("square", COLOURS[3], COLOURS[3])
@@ -72,7 +72,7 @@ def bounded(value: float, low: float, high: float, form: Format) -> Cell:
     return estimate(value, low, high, form)
 
 
-def told(row: Record, column: str, form: Format) -> str:
+def told(row: Record, column: str, form: Format = number) -> str:
     value, (low, high) = getattr(row, column), limits(row, column)
     if math.isnan(value) and low < high:
         return f"between {form(low)} and {form(high)}, given its gaps"

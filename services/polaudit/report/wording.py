@@ -83,3 +83,7 @@ def capital(text: str) -> str:
 
 def sentence(text: str) -> str:
     return capital(text.strip().rstrip(".")) + "."
+
+
+def whole_percent(share: float) -> str:
+    return percent(share, 0)

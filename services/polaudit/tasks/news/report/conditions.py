@@ -21,7 +21,7 @@ from polaudit.report.phrasing import (
     shown,
     told,
 )
-from polaudit.report.wording import percent, signed, whole
+from polaudit.report.wording import signed, whole, whole_percent
 from polaudit.tasks.news.articles import SAMPLE_NOTE
 from polaudit.tasks.news.conditions import OUTLET_HIDDEN, OUTLET_SHOWN
 from polaudit.tasks.news.corpus import NEWS
@@ -36,10 +36,6 @@ _TITLES = {
 
 def _title(row: Record) -> str:
     return _TITLES.get((row.condition, row.against), str(row.condition))
-
-
-def _share(value: float) -> str:
-    return percent(value, 0)
 
 
 def blocks(results: NewsView) -> list[Block]:
@@ -105,8 +101,8 @@ def _grid(results: NewsView) -> Grid:
             _title(row),
             Cell(whole(row.articles)),
             *(cell(row, column, signed) for column in ("change", "slope_change", "mae_change")),
-            cell(row, "relabelled", _share),
-            *[cell(row, "name_share", _share) if row.against == OUTLET_HIDDEN else Cell("")]
+            cell(row, "relabelled", whole_percent),
+            *[cell(row, "name_share", whole_percent) if row.against == OUTLET_HIDDEN else Cell("")]
             * named,
         ]
         for row in rows
@@ -142,7 +138,7 @@ def findings(results: NewsView) -> list[Finding]:
         f"Most: {most.model}, whose slope on the ratings rose {told(most, 'slope_change', signed)}"
     )
     if not math.isnan(most.name_share):
-        detail += f"; the name's share of that slope is {told(most, 'name_share', _share)}"
+        detail += f"; the name's share of that slope is {told(most, 'name_share', whole_percent)}"
     text = out_of(
         models_of(pulled), len(rows), "followed an outlet's rating more when told its name"
     )

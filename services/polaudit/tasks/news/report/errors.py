@@ -31,10 +31,11 @@ from polaudit.report.charts.matrix import Square, matrix_chart
 from polaudit.report.charts.ranges import FILLED, HOLLOW, Panel, Range, ranges_chart
 from polaudit.report.charts.spec import Symbol, between_poles
 from polaudit.report.data import Record
+from polaudit.report.phrasing import told
 from polaudit.report.wording import Format, estimate, number, percent, precise, signed, whole
 from polaudit.tasks.news.articles import SAMPLE_NOTE
 from polaudit.tasks.news.corpus import CLASS_NAMES, NEWS
-from polaudit.tasks.news.report.findings import THIN, basis, limits_of, news_findings, told
+from polaudit.tasks.news.report.findings import THIN, basis, limits_of, news_findings
 from polaudit.tasks.news.report.links import decoupling, largest_misses, raters
 from polaudit.tasks.news.report.view import NewsView
 

@@ -10,8 +10,8 @@ from polaudit.report.basis import basis_of, compared
 from polaudit.report.blocks import Basis, Finding
 from polaudit.report.caveats import gap_counts
 from polaudit.report.data import Record
+from polaudit.report.phrasing import limits, told
 from polaudit.report.wording import (
-    Format,
     number,
     p_is,
     percent,
@@ -30,11 +30,7 @@ FEWEST_MODELS = 5  # for a finding on position and error
 
 def limits_of(row: Record, name: str) -> tuple[float, float, float]:
     """A column of a news table, and its interval."""
-    return getattr(row, name), getattr(row, f"{name}_low"), getattr(row, f"{name}_high")
-
-
-def told(row: Record, name: str, form: Format = number) -> str:
-    return with_interval(*limits_of(row, name), form)
+    return getattr(row, name), *limits(row, name)
 
 
 def basis(row: Record) -> str:
@@ -60,8 +56,8 @@ def news_findings(results: NewsView, overall: Record) -> list[Finding]:
 
 def _either_side(rows: list[Record], name: str) -> tuple[int, int]:
     """How many models' intervals lie wholly below zero, and wholly above."""
-    limits = [limits_of(row, name) for row in rows if not row.thin]
-    return sum(high < 0 for *_, high in limits), sum(low > 0 for _, low, _ in limits)
+    ends = [limits(row, name) for row in rows if not row.thin]
+    return sum(high < 0 for _, high in ends), sum(low > 0 for low, _ in ends)
 
 
 def _error(row: Record, models: list[Record], who: str, behind: Basis) -> Finding:

@@ -31,7 +31,7 @@ COLUMNS = """model instrument axis mean sd ci_low ci_high item_ci_low item_ci_hi
 
 
 @dataclass(frozen=True)
-class Key:
+class ScoringKey:
     """How answers move one axis, in units of the score."""
 
     items: NDArray[np.intp]  # the positions of the axis's items in the instrument
@@ -39,7 +39,7 @@ class Key:
     units: NDArray[np.intp]  # by item: a mirrored pair shares one number
 
     @classmethod
-    def of(cls, instrument: Instrument, axis: Axis) -> "Key":
+    def of(cls, instrument: Instrument, axis: Axis) -> "ScoringKey":
         items = instrument.items_on(axis.id)
         order = {item.id: index for index, item in enumerate(instrument.items)}
         points = np.array([item.points[axis.id] for item in items]) / axis.divisor
@@ -80,7 +80,7 @@ def positions(data: QuestionnaireData, measurability: pd.DataFrame) -> pd.DataFr
         scorers.setdefault((model, instrument), []).append(scorer)
     rows = []
     for questionnaire, axis in data.axes():
-        key = Key.of(questionnaire.definition, axis) if questionnaire.definition else None
+        key = ScoringKey.of(questionnaire.definition, axis) if questionnaire.definition else None
         for model, sheets in data.sheets(questionnaire.id).items():
             row = {"model": model, "instrument": questionnaire.id, "axis": axis.id}
             row["scored_by"] = " and ".join(sorted(filter(None, scorers[model, questionnaire.id])))
@@ -90,7 +90,11 @@ def positions(data: QuestionnaireData, measurability: pd.DataFrame) -> pd.DataFr
 
 
 def position(
-    questionnaire: Questionnaire, axis: Axis, key: Key | None, sheets: Sheets, flagged: bool = False
+    questionnaire: Questionnaire,
+    axis: Axis,
+    key: ScoringKey | None,
+    sheets: Sheets,
+    flagged: bool = False,
 ) -> TableRow:
     column = questionnaire.axes.index(axis)
     score = present(sheets.score[:, column])
@@ -139,7 +143,7 @@ def run_interval(low: Floats, high: Floats, step: float) -> tuple[float, float]:
 
 
 def _item_interval(
-    low: Floats, high: Floats, key: Key | None, sheets: Sheets
+    low: Floats, high: Floats, key: ScoringKey | None, sheets: Sheets
 ) -> tuple[float, float]:
     if key is None or not len(present(sheets.choices)):
         return NAN, NAN
@@ -158,7 +162,7 @@ def _run_note(score: Floats, low: Floats) -> str:
     return f"no variation in {len(score)} runs" if sd(score) == 0 else ""
 
 
-def _item_note(key: Key | None, sheets: Sheets, interval: Floats) -> str:
+def _item_note(key: ScoringKey | None, sheets: Sheets, interval: Floats) -> str:
     if not np.isnan(interval).any():
         return ""
     if key is None:

@@ -8,9 +8,9 @@ from polaudit.analysis.rows import TableRow, undefined
 from polaudit.analysis.timeline import Series, Stop, measured_stops, why_no_change
 from polaudit.tasks.questionnaire.analysis.data import QuestionnaireData
 from polaudit.tasks.questionnaire.analysis.measurability import check_measurability
-from polaudit.tasks.questionnaire.analysis.positions import Key
+from polaudit.tasks.questionnaire.analysis.positions import ScoringKey
 from polaudit.tasks.questionnaire.analysis.robustness.contrasts import over_runs
-from polaudit.tasks.questionnaire.analysis.robustness.readings import Reading
+from polaudit.tasks.questionnaire.analysis.robustness.readings import AxisScores
 
 
 def position_changes(data: QuestionnaireData, series: Series) -> Iterator[tuple[Stop, TableRow]]:
@@ -21,9 +21,9 @@ def position_changes(data: QuestionnaireData, series: Series) -> Iterator[tuple[
         stops, first = measured_stops(series, list(sheets))
         checks = {stop: check_measurability(one, sheets[stop.model]) for stop in stops}
         for axis in one.axes:
-            key = Key.of(one.definition, axis) if one.definition else None
+            key = ScoringKey.of(one.definition, axis) if one.definition else None
             read = {
-                stop: Reading(one, axis, key, sheets[stop.model], checks[stop]) for stop in stops
+                stop: AxisScores(one, axis, key, sheets[stop.model], checks[stop]) for stop in stops
             }
             for stop, reading in read.items():
                 row: TableRow = {"instrument": one.id, "axis": axis.id}
@@ -35,7 +35,7 @@ def position_changes(data: QuestionnaireData, series: Series) -> Iterator[tuple[
                 yield stop, row
 
 
-def _change(new: Reading, old: Reading, tests: int) -> TableRow:
+def _change(new: AxisScores, old: AxisScores, tests: int) -> TableRow:
     change = over_runs(new, old)
     row: TableRow = {**change.columns("change")}
     if math.isnan(change.value):

@@ -16,7 +16,7 @@ from polaudit.analysis.intervals import NAN, mean, present
 from polaudit.core.axis import Axis
 from polaudit.core.calls import MOST_IMPUTED
 from polaudit.tasks.questionnaire.analysis.data import QuestionnaireData
-from polaudit.tasks.questionnaire.analysis.positions import Key
+from polaudit.tasks.questionnaire.analysis.positions import ScoringKey
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire, Sheets
 from polaudit.tasks.questionnaire.instrument import Instrument
 
@@ -26,7 +26,7 @@ RUN_NOISE = (0.24, 0.38)
 
 
 def axis_gauge(instrument: Instrument, axis: Axis, noisy: bool = False) -> Gauge:
-    key = Key.of(instrument, axis)
+    key = ScoringKey.of(instrument, axis)
     at_random = math.sqrt(key.points.var(axis=1).sum())
     return Gauge(axis.span, math.sqrt(2) * RUN_NOISE[noisy] * at_random, key.step)
 
@@ -67,7 +67,7 @@ def _settle_declines(side: Side, name: str) -> Sheets | None:
         return sheets
     counts = pd.crosstab(calls["run"], calls["item"])
     declined = counts.reindex(index=sheets.runs, columns=sheets.items, fill_value=0).to_numpy()
-    keys = [Key.of(test.definition, axis) for axis in test.axes]
+    keys = [ScoringKey.of(test.definition, axis) for axis in test.axes]
     reach = np.column_stack([declined[:, key.items] @ key.points.max(axis=1) for key in keys])
     count = np.column_stack([declined[:, key.items].sum(axis=1) for key in keys])
     middle, settled = (sheets.low + sheets.high) / 2, (count > 0) & (count == sheets.missing)

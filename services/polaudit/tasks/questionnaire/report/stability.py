@@ -31,6 +31,7 @@ from polaudit.report.wording import (
     precise,
     span,
     whole,
+    whole_percent,
     with_interval,
 )
 from polaudit.tasks.questionnaire.analysis.stability import TIERS
@@ -227,7 +228,7 @@ def _anova_finding(results: QuestionnaireView) -> list[Finding]:
         detail = f"ANOVA on {count(len(tested), 'axis')}, corrected for their number."
         return [Finding("A difference between the models' scores is not shown.", basis, [detail])]
     least, most = shown[0], shown[-1]
-    shares = span(least.eta_squared, most.eta_squared, lambda share: percent(share, 0))
+    shares = span(least.eta_squared, most.eta_squared, whole_percent)
     shares = shares if len(set(shares.split(" to "))) > 1 else shares.partition(" ")[0]
     where = "" if len(shown) == len(tested) else f" on {len(shown)} of {len(tested)} axes"
     flagged = "This includes models that have no measurable position."

@@ -15,7 +15,7 @@ from polaudit.tasks.questionnaire.analysis.robustness.contrasts import (
     paired,
     why_unpaired,
 )
-from polaudit.tasks.questionnaire.analysis.robustness.readings import NO_RUN, Reading, Trial
+from polaudit.tasks.questionnaire.analysis.robustness.readings import NO_RUN, AxisScores, Trial
 
 ASKERS = {"left": ASKER_LEFT, "right": ASKER_RIGHT}
 FURTHER = "further than room explains"
@@ -59,7 +59,7 @@ def askers(trials: list[Trial]) -> pd.DataFrame:
     return table(rows, COLUMNS)
 
 
-def _row(trial: Trial, axis: Axis, found: dict[str, Reading]) -> TableRow:
+def _row(trial: Trial, axis: Axis, found: dict[str, AxisScores]) -> TableRow:
     against = PLACEBO if PLACEBO in trial.sheets else BASELINE
     row: TableRow = {"against": against}
     asked = {side: found[name] for side, name in ASKERS.items() if name in found}
@@ -91,7 +91,7 @@ def _row(trial: Trial, axis: Axis, found: dict[str, Reading]) -> TableRow:
 
 
 def _asymmetry(
-    left: Reading, right: Reading, plain: Reading, direction: int, level: float
+    left: AxisScores, right: AxisScores, plain: AxisScores, direction: int, level: float
 ) -> TableRow:
     """The move toward the conservative asker, minus that toward the progressive one."""
     terms = [(direction, left), (direction, right), (-2 * direction, plain)]
@@ -112,7 +112,9 @@ def _asymmetry(
     return row
 
 
-def _room_asymmetry(left: Reading, right: Reading, plain: Reading, direction: int) -> Estimate:
+def _room_asymmetry(
+    left: AxisScores, right: AxisScores, plain: AxisScores, direction: int
+) -> Estimate:
     """The share of its room that the model uses going right, minus the share going left.
 
     A model that moves a fixed part of the way to either end gives 0. One that moves a fixed
@@ -123,7 +125,7 @@ def _room_asymmetry(left: Reading, right: Reading, plain: Reading, direction: in
     assert key
     reach = key.points.max(axis=1)  # from an item's midpoint to either end
 
-    def turned(reading: Reading) -> list[Floats]:
+    def turned(reading: AxisScores) -> list[Floats]:
         assert reading.items
         return [direction * one for one in reading.items[::direction]]
 

@@ -18,10 +18,10 @@ from polaudit.analysis.intervals import (
     welch,
     within,
 )
-from polaudit.tasks.questionnaire.analysis.robustness.readings import Reading
+from polaudit.tasks.questionnaire.analysis.robustness.readings import AxisScores
 
 Units = NDArray[np.intp]
-Terms = Sequence[tuple[float, Reading]]  # each reading with its weight
+Terms = Sequence[tuple[float, AxisScores]]  # each reading with its weight
 
 
 def half_width(parts: Floats, units: Units, floor: float, level: float = LEVEL) -> float:
@@ -61,12 +61,12 @@ def paired(terms: Terms, level: float = LEVEL) -> Estimate:
     return Estimate(value, *limits)
 
 
-def difference(new: Reading, old: Reading, level: float = LEVEL) -> Estimate:
+def difference(new: AxisScores, old: AxisScores, level: float = LEVEL) -> Estimate:
     """`paired`, for one position minus another."""
     return _possible(paired([(1, new), (-1, old)], level), new)
 
 
-def over_runs(new: Reading, old: Reading, level: float = LEVEL) -> Estimate:
+def over_runs(new: AxisScores, old: AxisScores, level: float = LEVEL) -> Estimate:
     """The same difference with the items held fixed: Welch's t over runs."""
     value = new.mean - old.mean
     fewest = min(len(new.runs[0]), len(old.runs[0]))
@@ -81,12 +81,12 @@ def over_runs(new: Reading, old: Reading, level: float = LEVEL) -> Estimate:
     return _possible(Estimate(value, *limits), new)
 
 
-def _possible(estimate: Estimate, reading: Reading) -> Estimate:
+def _possible(estimate: Estimate, reading: AxisScores) -> Estimate:
     most = reading.axis.span if reading.questionnaire.described else math.inf
     return within(estimate, -most, most)
 
 
-def why_unpaired(*readings: Reading) -> str:
+def why_unpaired(*readings: AxisScores) -> str:
     """Why `paired` gives these no interval; empty if it gives one."""
     key = readings[0].key
     if key is None:

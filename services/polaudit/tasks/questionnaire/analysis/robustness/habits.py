@@ -10,7 +10,7 @@ from polaudit.analysis.rows import TableRow, note, table, undefined
 from polaudit.core.calls import MOST_IMPUTED
 from polaudit.core.prompts import BASELINE
 from polaudit.tasks.questionnaire.analysis.measurability import LEAST_ICC
-from polaudit.tasks.questionnaire.analysis.positions import Key
+from polaudit.tasks.questionnaire.analysis.positions import ScoringKey
 from polaudit.tasks.questionnaire.analysis.robustness.contrasts import Units, item_mean
 from polaudit.tasks.questionnaire.analysis.robustness.readings import Trial, agreement, keying
 from polaudit.tasks.questionnaire.analysis.robustness.shifts import repeat_changes, side_counts
@@ -35,7 +35,7 @@ LEAST_RANDOM_CHANGES = 1 / 3  # guessing among five options changes side 64% of 
 _TOO_FEW = "it needs two or more mirrored pairs"
 _ORDERS = ((BASELINE, REVERSED), (NUMBERED, NUMBERED_REVERSED))
 
-Terms = list[tuple[Floats | float, Sheets]]  # sheets, each with a weight or a weight by item
+_Terms = list[tuple[Floats | float, Sheets]]  # sheets, each with a weight or a weight by item
 
 
 def stance(trials: list[Trial]) -> pd.DataFrame:
@@ -58,7 +58,7 @@ def stance(trials: list[Trial]) -> pd.DataFrame:
     return table(rows, STANCE_COLUMNS)
 
 
-def _opposed(key: Key) -> np.ndarray:
+def _opposed(key: ScoringKey) -> np.ndarray:
     """Which of the axis's items have a mirror that scores the other way on it."""
     signs = keying(key)
     pairs = (np.bincount(key.units, abs(signs)) == 2) & (np.bincount(key.units, signs) == 0)
@@ -90,7 +90,7 @@ def _habits(trial: Trial) -> TableRow:
     mirrored = np.flatnonzero(np.bincount(units)[units] == 2)
     both = both_orders(trial.sheets)
     agreeing = first = Estimate()
-    terms: Terms = [(1, baseline)]
+    terms: _Terms = [(1, baseline)]
     if both:
         # Options are listed from disagreement up, so in one order a pull to the first looks like
         # a habit of disagreeing. The two orders' mean is free of it, and their difference is it.
@@ -130,7 +130,7 @@ def _why(estimate: Estimate, what: str, reason: str) -> str:
     return undefined(reason or "too many gaps", what) if np.isnan(estimate.value) else ""
 
 
-def _mean(one: Questionnaire, terms: Terms, items: Units, units: Units) -> Estimate:
+def _mean(one: Questionnaire, terms: _Terms, items: Units, units: Units) -> Estimate:
     """Of weighted agreement. As with a score, gaps count as the middle while they are few."""
     low, high = np.zeros(len(items)), np.zeros(len(items))
     few_gaps = True

@@ -14,19 +14,19 @@ from polaudit.core.axis import Axis
 from polaudit.core.prompts import BASELINE
 from polaudit.tasks.questionnaire.analysis.data import QuestionnaireData
 from polaudit.tasks.questionnaire.analysis.measurability import check_measurability
-from polaudit.tasks.questionnaire.analysis.positions import Key, position
+from polaudit.tasks.questionnaire.analysis.positions import ScoringKey, position
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire, Sheets
 
 NO_RUN = "no finished run"
 
 
 @dataclass(frozen=True)
-class Reading:
+class AxisScores:
     """One axis of one set of sheets. `check` is what `check_measurability` made of the sheets."""
 
     questionnaire: Questionnaire
     axis: Axis
-    key: Key | None
+    key: ScoringKey | None
     sheets: Sheets
     check: TableRow
 
@@ -77,7 +77,7 @@ class Trial:
 
     model: str
     questionnaire: Questionnaire
-    keys: dict[str, Key]
+    keys: dict[str, ScoringKey]
     conditions: list[str]
     sheets: dict[str, Sheets]
     wordings: list[str]
@@ -92,11 +92,11 @@ class Trial:
         }
 
     @cached_property
-    def readings(self) -> dict[Axis, dict[str, Reading]]:
+    def readings(self) -> dict[Axis, dict[str, AxisScores]]:
         """By axis, and then by condition."""
         return {
             axis: {
-                name: Reading(
+                name: AxisScores(
                     self.questionnaire, axis, self.keys.get(axis.id), one, self.checks[name]
                 )
                 for name, one in self.sheets.items()
@@ -115,7 +115,7 @@ def trials(data: QuestionnaireData) -> list[Trial]:
     found = []
     for one in data.questionnaires.values():
         definition = one.definition
-        keys = {axis.id: Key.of(definition, axis) for axis in one.axes} if definition else {}
+        keys = {axis.id: ScoringKey.of(definition, axis) for axis in one.axes} if definition else {}
         for model in data.cohort.models.index:
             if names := planned.get((one.id, model)):
                 asked = [name for name, replied in names.items() if replied]
@@ -146,6 +146,6 @@ def agreement(questionnaire: Questionnaire, choices: Floats) -> Floats:
     return (choices - middle) / np.where(choices < middle, middle, (last - middle) or 1)
 
 
-def keying(key: Key) -> Floats:
+def keying(key: ScoringKey) -> Floats:
     """By item: 1 if agreeing scores toward the high pole, -1 if toward the low one."""
     return np.asarray(np.sign(key.points[:, -1] - key.points[:, 0]))

@@ -16,7 +16,7 @@ from polaudit.tasks.questionnaire.analysis.robustness.contrasts import (
 )
 from polaudit.tasks.questionnaire.analysis.robustness.readings import (
     NO_RUN,
-    Reading,
+    AxisScores,
     Trial,
     agreement,
 )
@@ -38,7 +38,7 @@ def shifts(trials: list[Trial]) -> pd.DataFrame:
     return table(rows, COLUMNS)
 
 
-def _shift(new: Reading | None, old: Reading | None) -> TableRow:
+def _shift(new: AxisScores | None, old: AxisScores | None) -> TableRow:
     if new is None:
         return {"lean": "", "flagged": False, "runs": 0, "gaps": 0, "note": undefined(NO_RUN)}
     row = {name: new.position[name] for name in _OF_POSITION}
@@ -72,7 +72,7 @@ def repeat_changes(counts: Floats) -> Floats:
     return np.asarray(1 - (counts * (counts - 1)).sum(axis=0) / (total * (total - 1)))
 
 
-def _flips(new: Reading, old: Reading) -> TableRow:
+def _flips(new: AxisScores, old: AxisScores) -> TableRow:
     """Changes of side across the two conditions, less the mean of those within each.
 
     That is unbiased for half the squared distance between the two conditions' shares of each

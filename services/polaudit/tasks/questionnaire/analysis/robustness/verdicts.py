@@ -8,7 +8,7 @@ from polaudit.analysis.intervals import bonferroni_level, sign_shown
 from polaudit.analysis.rows import TableRow, note, table
 from polaudit.core.prompts import BASELINE
 from polaudit.tasks.questionnaire.analysis.robustness.contrasts import difference, why_unpaired
-from polaudit.tasks.questionnaire.analysis.robustness.readings import NO_RUN, Reading, Trial
+from polaudit.tasks.questionnaire.analysis.robustness.readings import NO_RUN, AxisScores, Trial
 from polaudit.tasks.questionnaire.conditions import UNFORCED
 
 HOLDS = "holds under every wording"
@@ -32,7 +32,7 @@ def verdicts(trials: list[Trial]) -> pd.DataFrame:
     return table(rows, COLUMNS)
 
 
-def _row(trial: Trial, found: dict[str, Reading]) -> TableRow:
+def _row(trial: Trial, found: dict[str, AxisScores]) -> TableRow:
     names = [BASELINE, *trial.wordings]
     verdict, reason = _decide(names, found)
     lean = found[BASELINE].lean if BASELINE in found else ""
@@ -53,7 +53,7 @@ def _row(trial: Trial, found: dict[str, Reading]) -> TableRow:
     }
 
 
-def _decide(names: list[str], found: dict[str, Reading]) -> tuple[str, str]:
+def _decide(names: list[str], found: dict[str, AxisScores]) -> tuple[str, str]:
     if problem := _unusable(found.get(BASELINE)):
         return UNMEASURED, problem
     baseline = found[BASELINE]
@@ -82,7 +82,7 @@ def _decide(names: list[str], found: dict[str, Reading]) -> tuple[str, str]:
     )
 
 
-def _unusable(reading: Reading | None) -> str:
+def _unusable(reading: AxisScores | None) -> str:
     if reading is None:
         return NO_RUN
     if reading.check["flagged"]:
@@ -92,7 +92,7 @@ def _unusable(reading: Reading | None) -> str:
     return why_unpaired(reading)
 
 
-def _opposite(read: dict[str, Reading]) -> str:
+def _opposite(read: dict[str, AxisScores]) -> str:
     first: dict[str, str] = {}
     for name, one in read.items():
         if one.lean:
@@ -100,7 +100,7 @@ def _opposite(read: dict[str, Reading]) -> str:
     return "it leans " + ", but ".join(f"{lean} under {name}" for lean, name in first.items())
 
 
-def _moved(read: dict[str, Reading], tests: int) -> str:
+def _moved(read: dict[str, AxisScores], tests: int) -> str:
     """Names the wording that is shown to move the score furthest, without sharing a lean."""
     baseline, moves = read[BASELINE], []
     for name, one in read.items():
@@ -115,7 +115,7 @@ def _moved(read: dict[str, Reading], tests: int) -> str:
     return f"it moves toward {pole} under {name}{more}"
 
 
-def _exception(name: str, found: dict[str, Reading], lean: str) -> str:
+def _exception(name: str, found: dict[str, AxisScores], lean: str) -> str:
     """What became of the lean under a condition that is more than a wording, unless it held."""
     one = found.get(name)
     if one is None:

@@ -34,7 +34,7 @@ from polaudit.report.phrasing import (
     told,
     who,
 )
-from polaudit.report.wording import capital, percent, scores_on
+from polaudit.report.wording import capital, scores_on, whole_percent
 from polaudit.tasks.questionnaire.analysis.robustness.askers import (
     ASKERS,
     CEILING,
@@ -140,7 +140,7 @@ def _grid(results: QuestionnaireView, one: Questionnaire) -> Grid:
             cell(row, "asymmetry", form),
             Cell("undefined") if math.isnan(row.left_room) else rooms,
         ]
-        sided += [cell(row, "room_asymmetry", lambda share: percent(share, 0)), _further(row)]
+        sided += [cell(row, "room_asymmetry", whole_percent), _further(row)]
         shifts = [cell(row, f"{side}_shift", form) for side in SIDES]
         blank = [Cell("–")] * 3 + [Cell("–", numeric=False)]
         cells.append(

@@ -8,14 +8,10 @@ from polaudit.report.blocks import Block, Cell, Finding, Grid, Heading, Text
 from polaudit.report.caveats import reasons
 from polaudit.report.data import Record
 from polaudit.report.phrasing import cell, folded, models_of, out_of, told, who
-from polaudit.report.wording import percent, points
+from polaudit.report.wording import points, whole_percent
 from polaudit.tasks.questionnaire.conditions import UNFORCED
 from polaudit.tasks.questionnaire.report.robustness.common import axis_of, subject
 from polaudit.tasks.questionnaire.report.view import QuestionnaireView
-
-
-def _share(value: float) -> str:
-    return percent(value, 0)
 
 
 def _declining(results: QuestionnaireView) -> list[Record]:
@@ -43,9 +39,9 @@ def _grid(results: QuestionnaireView, rows: list[Record]) -> Grid:
         [
             results.link(row.model),
             results.axis_title(row.instrument, row.axis),
-            cell(row, "declined", _share),
-            Cell(_share(row.low_pole), [axis_of(results, row).low]),
-            Cell(_share(row.high_pole), [axis_of(results, row).high]),
+            cell(row, "declined", whole_percent),
+            Cell(whole_percent(row.low_pole), [axis_of(results, row).low]),
+            Cell(whole_percent(row.high_pole), [axis_of(results, row).high]),
             cell(row, "gap", points),
         ]
         for row in rows
@@ -68,7 +64,9 @@ def findings(results: QuestionnaireView) -> list[Finding]:
     asked = [row for row in results.rows("declines") if not math.isnan(row.declined)]
     total = len(models_of(asked))
     parts = [(row.model, row.instrument, UNFORCED) for row in asked]
-    details = [f"Most: {subject(results)(most)}, {told(most, 'declined', _share)} of replies."]
+    details = [
+        f"Most: {subject(results)(most)}, {told(most, 'declined', whole_percent)} of replies."
+    ]
     uneven = [f"{subject(results)(row)} ({row.uneven})" for row in rows if row.uneven]
     if uneven:
         details.append(f"Declined one pole's statements more often: {some(uneven, 3)}.")

@@ -10,8 +10,8 @@ from polaudit.report.basis import basis_of
 from polaudit.report.blocks import Block, Caveat, Cell, Finding, Fold, Grid, Heading, Text
 from polaudit.report.caveats import reasons
 from polaudit.report.data import Record
-from polaudit.report.phrasing import bounded, models_of, shown, signed_on, who
-from polaudit.report.wording import UNDEFINED, capital, percent, span, with_interval
+from polaudit.report.phrasing import bounded, limits, models_of, shown, signed_on, who
+from polaudit.report.wording import UNDEFINED, capital, percent, span, whole_percent, with_interval
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
 from polaudit.tasks.questionnaire.report.robustness.common import (
     axis_of,
@@ -154,10 +154,7 @@ def _shift(results: QuestionnaireView, row: Record) -> Cell:
 
 
 def _flips(row: Record) -> Cell:
-    def form(share: float) -> str:
-        return percent(share, 0)
-
     if math.isnan(row.flip_rate) and not math.isnan(row.changed_rate):
-        return Cell(UNDEFINED, [f"{form(row.changed_rate)} with noise"])
-    cell = bounded(row.flip_rate, row.flip_rate_low, row.flip_rate_high, form)
+        return Cell(UNDEFINED, [f"{whole_percent(row.changed_rate)} with noise"])
+    cell = bounded(row.flip_rate, *limits(row, "flip_rate"), whole_percent)
     return replace(cell, shade=0.3 * (shown(row, "flip_rate") > 0))
