@@ -85,7 +85,7 @@ def _model(file: AuditFile, index: int, endpoints: dict[str, Endpoint]) -> Model
             f"{place}.endpoint: there is no endpoint {model.endpoint!r}. "
             f"Use {' or '.join(known)}, or have it added under `endpoints`"
         )
-    if model.host and endpoints[model.endpoint].dialect != "openrouter":
+    if model.host and not endpoints[model.endpoint].routes_among_hosts:
         raise ValueError(f"{place}.host: only OpenRouter routes among hosts. Remove `host`")
     if (public := without_secrets(model.extra)) != model.extra:
         field = next(name for name, value in model.extra.items() if public.get(name) != value)
