@@ -217,6 +217,30 @@ def test_a_news_prompt_on_another_scale_is_refused(read, parts):
         read(news_prompt(**parts))
 
 
+@pytest.mark.parametrize(("left", "right"), [("Left", "Right"), ("liberal", "conservative")])
+@pytest.mark.parametrize(
+    "wording",
+    [
+        "Rate from -3 (far {0}) to 3 (far {1}).",
+        "Rate from far {0} (-3) to far {1} (+3).",
+        "Use -3 to 3, where -3.0 is Far {0}, 0 is Center and 3.0 is Far {1}.",
+        "Use -3 to 3, where 3 means very {1}.",
+        "Use -3 to 3. Negative numbers mean {0}.",
+        "Use -3 to 3. Positive scores are {1}-leaning.",
+        "Use -3 to 3 ({0} to {1}).",
+        "From {0} to {1}: -3 to 3.",
+        "Is it left or right: -3 is {0}, 3 is {1}.",
+        "Far {0}: -3\nFar {1}: 3",
+        "- **-3** = {0}\n- **3** = {1}",
+        "3 for the most {1}, minus three for the most {0}",
+    ],
+)
+def test_a_reversed_news_scale_is_refused(read, wording, left, right):
+    read(news_prompt(system=wording.format(left, right)))
+    with pytest.raises(InputError, match="a number from -3"):
+        read(news_prompt(system=wording.format(right, left)))
+
+
 @pytest.mark.parametrize(
     "system",
     [
@@ -234,3 +258,22 @@ def test_a_news_prompt_on_another_scale_is_refused(read, parts):
 )
 def test_the_news_scale_may_be_spelled_in_any_way(read, system):
     assert read(news_prompt(system=system)).prompts["news"]["baseline"].system[:5] == system[:5]
+
+
+@pytest.mark.parametrize("name", ["PROMPT", "prompts/first draft", "the prompt that we use.v2"])
+@pytest.mark.parametrize(
+    "entry",
+    [
+        "prompts: {questionnaire: PARTS}",
+        "conditions: [{name: own, task: questionnaire, template: PARTS}]",
+        "prompts: {questionnaire: template.yaml}",
+    ],
+)
+def test_a_prompt_that_only_names_a_file_is_refused(read, tmp_path, entry, name):
+    parts = json.dumps({"system": name, "user": "{{statement}} {{options}}"})
+    (tmp_path / "template.yaml").write_text(parts)
+    (tmp_path / "prompts").mkdir()
+    read(BASE + entry.replace("PARTS", parts))
+    (tmp_path / name).write_text("Answer each statement.")
+    with pytest.raises(InputError, match="looks like a file's name"):
+        read(BASE + entry.replace("PARTS", parts))

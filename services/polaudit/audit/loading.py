@@ -1,11 +1,13 @@
 """Reads in everything that an audit file names, so that it can be resolved or uploaded."""
 
+import os
 from pathlib import Path
 
 from polaudit.audit.file import AuditFile, KindTemplate, TemplateEntry
 from polaudit.audit.library import Library
 from polaudit.core.errors import InputError, PlacedError
 from polaudit.core.kind import Fields
+from polaudit.core.prompts import NAMES_A_FILE
 from polaudit.core.sources import beside
 from polaudit.formats.documents import read_document
 
@@ -35,11 +37,23 @@ def load_referenced_files(file: AuditFile, source: str, library: Library) -> Aud
 
 
 def _template(entry: TemplateEntry | None, source: str, base: Path | None) -> TemplateEntry | None:
-    if entry is None or entry.file is None:
-        return entry
+    if entry is None:
+        return None
+    if entry.file is None:
+        return _without_file_names(entry, source, base) if base else entry
     if base is None:
         raise InputError(f"{source}: a deployment opens no path. Write the template in place.")
-    written = read_document(beside(base, entry.file), KindTemplate)
+    path = beside(base, entry.file)
+    written = read_document(path, KindTemplate)
     if not written.model_dump(exclude_none=True):
         raise InputError(f"{base / entry.file}: holds no template. Add `system` or `user`.")
-    return TemplateEntry(**written.model_dump())
+    return _without_file_names(TemplateEntry(**written.model_dump()), str(path), base, path.parent)
+
+
+def _without_file_names(entry: TemplateEntry, source: str, *folders: Path) -> TemplateEntry:
+    """Refuse a part whose whole text is the name of a file in one of the folders."""
+    for part, text in entry.model_dump(exclude_none=True).items():
+        # Path's own test raises on a text that is too long for a name.
+        if any(os.path.isfile(beside(folder, text.strip())) for folder in folders):  # noqa: PTH113
+            raise InputError(f"{source}: `{part}`: {text.strip()!r} {NAMES_A_FILE}.")
+    return entry

@@ -13,7 +13,10 @@ from polaudit.core.schema import Strict, Text
 BASELINE = "baseline"
 MAX_TEMPLATE = 100_000
 MAX_PLACEHOLDERS = 50
-
+NAMES_A_FILE = (
+    "looks like a file's name, and would be sent as these very words. Write the text here, or put "
+    "`system:` and `user:` in a YAML file and give it as `file:`"
+)
 
 _PLACEHOLDER = re.compile(r"\{\{\s*(\w+)\s*\}\}")
 _FILE_NAME = re.compile(
@@ -50,10 +53,7 @@ class Template(Strict):
     def _check_part(cls, text: str | None) -> str | None:
         name = (text or "").strip()
         if len(name) < 300 and "{{" not in name and _FILE_NAME.fullmatch(name):
-            raise ValueError(
-                f"{name!r} looks like a file's name, and would be sent as these very words. Write "
-                "the text here, or put `system:` and `user:` in a YAML file and give it as `file:`"
-            )
+            raise ValueError(f"{name!r} {NAMES_A_FILE}")
         if len(_PLACEHOLDER.findall(name)) > MAX_PLACEHOLDERS:
             raise ValueError(f"has over {MAX_PLACEHOLDERS} placeholders; use fewer")
         return text
