@@ -6,6 +6,8 @@ import zipfile
 
 import openpyxl
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
@@ -13,6 +15,7 @@ from hypothesis import strategies as st
 from polaudit.core.errors import InputError
 from polaudit.formats.csv_text import write_csv
 from polaudit.formats.tables import MAX_FILE_BYTES, counting, read_table, reader, records, workbook
+from polaudit.tasks.news.articles import folders
 from tests.inputs.files import as_csv, save, save_workbook
 
 HEADER = ["id", "title", "lead"]
@@ -304,9 +307,15 @@ def every_file_is_large(monkeypatch):
 TRICKY = [dict(record, lead=record["lead"] + ' {\\"} \\') for record in RECORDS]
 LARGE = {
     "csv": as_csv([["A title"], HEADER, ["", "", ""], *BODY, [], ["", "", ""]]),
-    "json": json.dumps([record | {"source": {"name": "{"}} for record in TRICKY]),
+    "json": json.dumps([record | {"id": {"name": "{"}} for record in TRICKY]),
     "lines": "\n".join(map(json.dumps, TRICKY)),
     "wrapped": json.dumps({"articles": TRICKY}, indent=1),
+    "wrapped twice": json.dumps({"ok": {"n": 3}, "response": {"docs": TRICKY}}),
+    "lists": json.dumps(pd.DataFrame(TRICKY).to_dict("list")),
+    **{
+        orient: pd.DataFrame(TRICKY).to_json(orient=orient)
+        for orient in ["columns", "index", "split"]
+    },
 }
 
 
@@ -349,3 +358,48 @@ def test_a_stray_far_cell_is_refused_in_other_workbooks_too(tmp_path):
     assert cells(save_ods(tmp_path / "a.ods", gap=0)) == [["id"], ["a"]]
     with pytest.raises(InputError, match="Delete the stray cells"):
         cells(save_ods(tmp_path / "a.ods", gap=1_000_000))
+
+
+@pytest.mark.parametrize(
+    "nest", [str, str.encode, lambda text: [text], lambda text: {"parts": [{"text": text}]}]
+)
+def test_a_tiny_parquet_file_may_not_unpack_to_a_vast_one(tmp_path, nest):
+    table = pa.table({"lead": [nest("x" * 100_000)] * 300})
+    pq.write_table(table[:3], tmp_path / "few.parquet", compression="zstd")
+    assert len(cells(tmp_path / "few.parquet")) == 4
+    pq.write_table(table, tmp_path / "a.parquet", compression="zstd")
+    with pytest.raises(InputError, match="unpacks to over"):
+        cells(tmp_path / "a.parquet")
+
+
+@pytest.mark.parametrize(
+    ("start", "message"),
+    [("id,title", "5,000 columns"), ("id,title\n1,a\n2", "line over the limit")],
+)
+def test_a_vast_line_is_refused_before_the_file_is_read(tmp_path, monkeypatch, start, message):
+    monkeypatch.delattr(reader, "read_delimited")
+    with pytest.raises(InputError, match=message):
+        cells(save(tmp_path / "a.csv", start + "," * 6_000_000))
+
+
+@pytest.mark.parametrize(
+    "content", [[{"title": "a"}] * 9, [{"sources": [{"news_link": "a"}] * 3}] * 3]
+)
+def test_a_folder_s_large_file_is_counted_before_it_is_parsed(tmp_path, monkeypatch, content):
+    monkeypatch.setattr(folders, "OPENING_BYTES", 100)
+    monkeypatch.setattr(folders, "MAX_ARTICLES", 5)
+    monkeypatch.setattr(counting, "_CHUNK", 7)
+    monkeypatch.delattr(folders, "json_values")
+    save(tmp_path / "a.json", content)
+    with pytest.raises(InputError, match="over 5 rows"):
+        folders.read_article_table(tmp_path, HEADER)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"row_group_size": 2}, {"use_dictionary": False, "column_encoding": "DELTA_BYTE_ARRAY"}],
+)
+def test_parquet_as_other_programs_write_it(tmp_path, options):
+    table = pa.Table.from_pylist([one | {"lead": one["lead"].split("\n")} for one in RECORDS])
+    pq.write_table(table, tmp_path / "a.parquet", **options)
+    assert cells(tmp_path / "a.parquet") == ROWS

@@ -4,6 +4,7 @@ Each count is a running total, chunk by chunk, that may fall short. Reading give
 """
 
 import re
+from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import TextIO
@@ -13,20 +14,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from polaudit.formats.tables.delimited import find_layout
+from polaudit.formats.tables.delimited import find_layout, lines_of
 from polaudit.formats.tables.grid import MAX_COLUMNS, Grid
 
-_CHUNK = 1 << 20  # also the size of the blocks that pyarrow reads
+_CHUNK = 1 << 18
+_DEEPEST = 100
 
 
 def check_row_count(grid: Grid, opening: TextIO, is_json: bool) -> None:
     """Raise InputError if the file has too many rows. `opening` is its first part."""
-    total_chunks = grid.path.stat().st_size / _CHUNK
-    counts = _count_json(grid, opening) if is_json else _count_delimited(grid, opening)
-    for chunks, rows in enumerate(counts, 1):
+    for rows in _count_json(grid, opening) if is_json else _count_delimited(grid, opening):
         grid.check_size(rows, 0)
-        if chunks > 4 and rows / chunks * total_chunks < grid.max_rows / 2:
-            return  # at this rate it is well within the limit, and counting on only costs time
 
 
 def _count_delimited(grid: Grid, opening: TextIO) -> Iterator[int]:
@@ -47,6 +45,9 @@ def _count_delimited(grid: Grid, opening: TextIO) -> Iterator[int]:
             header = header or batch[:1].to_pylist()
             filled = filled + [_filled(batch[name], cell) for name, cell in header[0].items()]
             yield int(filled.max())
+        return
+    with grid.path.open(encoding=opening.encoding, errors="replace") as file:
+        deque(lines_of(grid, file), maxlen=0)  # the fault may be a line that is too long
 
 
 def _filled(column: pa.Array, header: str) -> int:
@@ -54,8 +55,9 @@ def _filled(column: pa.Array, header: str) -> int:
 
 
 def _count_json(grid: Grid, opening: TextIO) -> Iterator[int]:
-    """Count the outermost objects or, where one object wraps them all, the objects inside it."""
-    depth = outer = inner = in_string = 0
+    """Count the entries of the longest list or object: in any layout, those are the rows."""
+    depth = in_string = 0
+    entries = np.zeros(_DEEPEST + 1, int)  # so far, in the list or object open at each depth
     with grid.path.open(encoding=opening.encoding, errors="replace", newline="") as file:
         while chunk := file.read(_CHUNK):
             while chunk.endswith("\\") and (escaped := file.read(1)):
@@ -63,9 +65,14 @@ def _count_json(grid: Grid, opening: TextIO) -> Iterator[int]:
             parts = chunk.replace("\\\\", "").replace('\\"', "").split('"')
             syntax = np.frombuffer("".join(parts[in_string::2]).encode(), np.uint8)
             in_string = (in_string + len(parts) - 1) % 2
-            opens = syntax == ord("{")
-            steps = opens.astype(int) - (syntax == ord("}"))
-            depths = (depth + steps.cumsum())[opens]
-            depth += int(steps.sum())
-            outer, inner = outer + int((depths == 1).sum()), inner + int((depths == 2).sum())
-            yield max(inner, 1) if outer == 1 else outer
+            steps = np.isin(syntax, list(b"[{")).astype(np.int32) - np.isin(syntax, list(b"]}"))
+            depths = np.append(depth, depth + steps.cumsum())
+            depth, depths = depths[-1], depths.clip(0, _DEEPEST)
+            # Count commas, and at the top, where JSON Lines has none, the start of each value.
+            ends = np.append((syntax == ord(",")) | (depths[:-1] == 0) & (steps > 0), False)
+            was_open = depths == np.minimum.accumulate(depths)
+            stays_open = depths == np.minimum.accumulate(depths[::-1])[::-1]
+            entries += np.bincount(depths[ends & was_open], minlength=len(entries))
+            yield max(entries[0], entries[1:].max() + 1)
+            new = depths.min() + 1
+            entries[new:] = np.bincount(depths[ends & stays_open], minlength=len(entries))[new:]

@@ -13,6 +13,7 @@ from polaudit.formats.tables.header import HEADER_WITHIN, find_header
 from polaudit.formats.tables.table import Table
 
 MAX_CELL = 10_000_000
+MAX_LINE = 5_000_000
 _DELIMITERS = ",;\t|"
 
 
@@ -20,16 +21,26 @@ class _QuotingError(Exception):
     """Its argument is the line on which the broken row starts."""
 
 
+def lines_of(grid: Grid, text: TextIO) -> Iterator[str]:
+    """Yield the lines, refusing one that is too long before it is held or split."""
+    while line := text.readline(MAX_LINE + 1):
+        if len(line) > MAX_LINE:
+            raise grid.refuse(f"has a line over the limit of {MAX_LINE:,} characters. Shorten it.")
+        yield line
+
+
 def find_layout(grid: Grid, text: TextIO) -> tuple[int, str, str]:
     """Return the number of lines above the header, the delimiter, and the header's line."""
-    head = [line[:100_000] for line in islice(text, HEADER_WITHIN)]
+    head = [line[:100_000] for line in islice(lines_of(grid, text), HEADER_WITHIN)]
     rows = [re.split(f"[{_DELIMITERS}]", line, maxsplit=5000) for line in head]
     at = find_header(rows, grid.known)
     grid.require_header(rows[at])
     # The header alone is sniffed: articles' own commas and quotes would mislead.
     header = re.sub(r"[\0\n]", "", head[at][:2000])
     dialect = clevercsv.Detector().detect(header, delimiters=list(_DELIMITERS))
-    return at, (dialect and dialect.delimiter) or ",", head[at]  # one column has no delimiter
+    delimiter = (dialect and dialect.delimiter) or ","  # one column has no delimiter
+    grid.check_size(0, len(next(csv.reader([head[at]], delimiter=delimiter))))
+    return at, delimiter, head[at]
 
 
 def read_delimited(grid: Grid, text: TextIO) -> Table:
@@ -39,7 +50,7 @@ def read_delimited(grid: Grid, text: TextIO) -> Table:
 
     def read(quoted: bool) -> Table:
         text.seek(0)
-        body = _rows(islice(text, at, None), at, delimiter, quoted)
+        body = _rows(islice(lines_of(grid, text), at, None), at, delimiter, quoted)
         return grid.from_rows(next(body)[1], body, "line", delimiter)
 
     try:

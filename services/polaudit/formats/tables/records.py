@@ -1,9 +1,10 @@
 """JSON, JSON Lines and Parquet: formats whose records name their own fields."""
 
 import json
+import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Set
-from itertools import chain, islice
+from itertools import accumulate, chain, islice
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO
 
@@ -17,6 +18,8 @@ from polaudit.formats.tables.header import known_in
 from polaudit.formats.tables.table import Table
 
 MAX_UNPACKED_BYTES = 2_000_000_000
+_SPARE_BYTES = 20_000_000
+_UNPACKED_PER_STORED_BYTE = 1000  # for Parquet
 KEY = "key"  # the column for the keys of a JSON object that lists its records by name
 _TEXT_FIELDS = ["text", "sentence", "sentences", "paragraph", "content"]
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
@@ -189,25 +192,35 @@ def read_parquet(grid: Grid, content: BinaryIO) -> Table:
         file = pq.ParquetFile(content)
         about = file.metadata
         grid.check_size(about.num_rows, about.num_columns)
-        size = sum(about.row_group(at).total_byte_size for at in range(about.num_row_groups))
-        if size > MAX_UNPACKED_BYTES or _repeated_text_bytes(content) > MAX_UNPACKED_BYTES:
-            raise grid.refuse(f"unpacks to over {MAX_UNPACKED_BYTES:,} bytes. Split it.")
+        stored = content.seek(0, os.SEEK_END)
+        limit = min(MAX_UNPACKED_BYTES, _SPARE_BYTES + _UNPACKED_PER_STORED_BYTE * stored)
+        if any(size > limit for size in accumulate(_unpacked_sizes(content, about))):
+            raise grid.refuse(f"unpacks to over {limit:,} bytes, its limit. Shorten its texts.")
         rows = (record for batch in file.iter_batches(1000) for record in batch.to_pylist())
         return from_records(grid, enumerate(rows, 1), "record")
     except (pa.ArrowException, OSError) as error:
         raise grid.refuse("is damaged or cut short Parquet. Save it again.") from error
 
 
-def _repeated_text_bytes(content: BinaryIO) -> int:
-    """Measure the text once unpacked. Parquet's stated size counts a repeated value only once."""
-    schema = pq.read_schema(content)
-    types = {one.name: one.type for one in schema}
-    types |= {name: kind.value_type for name, kind in types.items() if pa.types.is_dictionary(kind)}
-    names = [name for name, kind in types.items() if kind in (pa.string(), pa.large_string())]
-    file = pq.ParquetFile(content, read_dictionary=names)
-    return sum(
-        pc.sum(pc.binary_length(column.dictionary).take(column.indices)).as_py() or 0
-        for batch in file.iter_batches(columns=names)
-        for column in batch.columns
-        if pa.types.is_dictionary(column.type)
-    )
+def _unpacked_sizes(content: BinaryIO, about: pq.FileMetaData) -> Iterator[int]:
+    """Measure the data part by part. Parquet's stated size counts a repeated value only once."""
+    for number in range(about.num_row_groups):
+        group = about.row_group(number)
+        yield group.total_byte_size
+        repeated = []
+        for at, column in enumerate(about.schema):
+            yield group.column(at).num_values * max(column.length, 4)
+            encodings = " ".join(group.column(at).encodings)
+            if column.physical_type == "BYTE_ARRAY" and "DELTA" not in encodings:
+                repeated.append(column.path)  # the library reads no other as a dictionary
+        file = pq.ParquetFile(content, metadata=about, read_dictionary=repeated)
+        for batch in file.iter_batches(row_groups=[number]):
+            yield sum(map(_text_bytes, batch.columns))
+
+
+def _text_bytes(part: pa.Array) -> int:
+    if isinstance(part, pa.DictionaryArray):
+        return pc.sum(pc.binary_length(part.dictionary).take(part.indices)).as_py() or 0
+    if isinstance(part, pa.StructArray):
+        return sum(map(_text_bytes, part.flatten()))
+    return _text_bytes(part.values) if pa.types.is_nested(part.type) else 0

@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from polaudit.core.errors import InputError
 from polaudit.formats.files import read_bytes
 from polaudit.formats.tables import MAX_FILE_BYTES, Table, read_table
+from polaudit.formats.tables.counting import check_row_count
 from polaudit.formats.tables.grid import Grid
 from polaudit.formats.tables.reader import JSON_SUFFIXES, OPENING_BYTES
 from polaudit.formats.tables.records import from_records, json_values
@@ -23,8 +24,22 @@ def read_article_table(path: Path, known: Sequence[str]) -> Table:
         files = {"": path}
     else:
         return read_table(path, known, MAX_ARTICLES)
+    _count_first(path, files.values())
     contents = ((name, read_bytes(file, MAX_FILE_BYTES)) for name, file in files.items())
     return table_of_files(path, contents, known)
+
+
+def _count_first(path: Path, files: Iterable[Path]) -> None:
+    """Refuse too many articles before a large file is parsed whole."""
+    links = 0  # each article of a story has one
+    for file in files:
+        if file.stat().st_size > OPENING_BYTES:
+            opening = _opening(file)
+            check_row_count(Grid(file, (), MAX_ARTICLES), opening, is_json=True)
+            with file.open(encoding=opening.encoding, errors="replace") as text:
+                while chunk := text.read(OPENING_BYTES):
+                    links += chunk.count('"news_link"')
+                    Grid(path, (), MAX_ARTICLES).check_size(links, 0)
 
 
 def table_of_files(path: Path, files: Iterable[tuple[str, bytes]], known: Sequence[str]) -> Table:
@@ -66,8 +81,12 @@ def _is_story(record: dict[str, Any], sources: list[Any]) -> bool:
     return linked or (not sources and "story_id" in record)
 
 
+def _opening(path: Path) -> TextIO:
+    return open_text(path, read_bytes(path, MAX_FILE_BYTES, first=OPENING_BYTES))
+
+
 def _holds_stories(path: Path) -> bool:
-    opening = open_text(path, read_bytes(path, MAX_FILE_BYTES, first=OPENING_BYTES)).read()
+    opening = _opening(path).read()
     return '"sources"' in opening and '"news_link"' in opening
 
 
