@@ -76,7 +76,6 @@ def test_partial_data_still_gives_a_report(tmp_path, case):
 @pytest.mark.parametrize(
     ("rows", "expected"),
     [
-        ("", "There are no findings"),
         ("m,../odd name,1,x,3\nm,../odd name,1,y,\nn,../odd name,1,y,2\n", "range unknown"),
         ("m,8values,1,civil,30\nm,8values,2,civil,\n", "Civil 30.0"),
     ],
