@@ -20,7 +20,7 @@ from polaudit.runtime.leases import Reservation
 SIZE = 10  # calls in a row of work
 UNASKED = {
     **dict.fromkeys(["cost_usd", "reserved_usd", "open_rows", "open_calls", "ended"], 0),
-    **dict.fromkeys(["usable", "failed", "replies", "cut_off", "invalid"], 0),
+    **dict.fromkeys(["usable", "failed", "replies", "cut_off", "invalid", "estimated_usd"], 0),
     **dict.fromkeys(["ceiling_usd", "max_observed_usd", "projected_max_usd"], None),
     "audit_id": "audit",
     "task": "task",

@@ -141,6 +141,21 @@ def test_paying_again_is_asked_first_even_under_a_budget(tmp_path, change):
         assert (run(changed, out).state, lab.calls()) == ("finished", 8)
 
 
+def test_a_new_name_asks_first_also_for_answers_kept_from_a_lower_token_limit(tmp_path):
+    out, small = tmp_path / "out", {"instruments": [short_instrument(tmp_path)], "budget_usd": 5}
+    with StandIn() as lab:
+        for limit in (100, 200):
+            run_unconfirmed(lab.audit_file(tmp_path, PAID, max_tokens=limit, **small), out)
+        renamed = lab.audit_file(tmp_path, [PAID[0] | {"name": "new"}], max_tokens=200, **small)
+        with pytest.raises(InputError, match="4 stored answers would be paid for again"):
+            run_unconfirmed(renamed, out)
+
+
+def test_one_lost_reply_does_not_stop_an_audit_that_keeps_to_its_forecast(tmp_path):
+    with StandIn({"m": lambda asked: error(504) if asked.number == 1 else steady(asked)}) as lab:
+        assert run(lab.audit_file(tmp_path, PAID), tmp_path / "out").state == "finished"
+
+
 def test_a_suspended_run_reads_the_replies_that_arrived_meanwhile(tmp_path):
     async def model(asked):
         await asyncio.sleep(0.5 * (1 < asked.number < 6))

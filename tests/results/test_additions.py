@@ -85,6 +85,7 @@ def test_a_changed_audit_drops_its_own_traits_and_none_of_the_users(out, tmp_pat
         ("models.csv", "one,open", "one,closed"),
         ("answers.csv", "model,", "checked,model,"),
         ("scores.csv", "\ntwo,", "\nmy students,"),
+        ("scores.csv", "baseline,1,", "baseline,99,"),
     ],
 )
 def test_what_cannot_be_merged_is_set_aside(built, out, name, old, new, capsys):

@@ -131,6 +131,7 @@ def _model_status(name: str, lanes: list[asyncpg.Record], sheets_scored: int) ->
         sheets=Phase(done=sheets_scored, total=total("sheets")),
         calls_ahead=total("items", stop_reason=None) - total("ended", stop_reason=None),
         **{column: total(column) for column in ("usable", "refused", "failed", "cost_usd")},
+        estimated_usd=total("estimated_usd"),
         unpriced=total("usable") > 0 and all(row["max_observed_usd"] is None for row in lanes),
         stop_reason=max(filter(None, (row["stop_reason"] for row in lanes)), default=None),
         latest_error=latest("error"),

@@ -58,7 +58,7 @@ class Plan(ApiRecord):
 class Observed(NamedTuple):
     """What a model's stored calls on one task have cost."""
 
-    cost_usd: float
+    cost_usd: float  # as stated, since estimates for lost replies are worst cases
     ended: int  # items
     max_observed_usd: float
 
@@ -129,7 +129,7 @@ def _forecast(
     sent = sum(sizes.mean[task] * count for task, count in left.items())
     endpoint, listed = audit.endpoints[model.endpoint], audit.offers.get(model.name)
     # Unless its listing says that it cannot, a model may reason.
-    may_reason = endpoint.base_url is not None and not (listed and listed.reasons is False)
+    may_reason = not endpoint.is_local and not (listed and listed.reasons is False)
     inputs, outputs = [], []
     for end in (0, 1):
         reasoning = REASONING_TOKENS[end] if may_reason else 0

@@ -72,7 +72,7 @@ def print_models(status: AuditStatus) -> None:
                 *(_done_of_total(one.items.get(noun, Phase())) for noun in nouns),
                 _done_of_total(one.sheets),
                 *(f"{one.refused:,}", f"{one.failed:,}"),
-                "unknown" if one.unpriced else usd(one.cost_usd),
+                "unknown" if one.unpriced else usd(one.cost_usd - one.estimated_usd),
             ]
             for one in status.models
         ),

@@ -61,6 +61,7 @@ class Manifest(Strict):
     site_scores: dict[str, dict[str, float]] = {}  # by `sheet_hash`, then by axis
     notes: list[str] = []  # sentences for the report, such as a site's score that differs
     files: list[str] = []  # the folder's other files, so that a later run can drop stale ones
+    data_hashes: dict[str, str] = {}  # by file, to tell whether a user has changed it
     audit: SerializeAsAny[Audit]
 
     def to_bytes(self) -> bytes:

@@ -30,22 +30,22 @@ class Matcher:
         ]
         versions = [now, *sorted(earlier, key=lambda one: -one.max_tokens)]
         self._had_less_room = [one.max_tokens < now.max_tokens for one in versions]
-        self._hashes = {
+        self.hashes = {  # by item: that of a call made now, then the earlier ones
             item.id: [asked.call_hash(one.hash, condition, item) for one in versions]
             for item in (asked.items if items is None else items)
         }
 
     @property
     def items(self) -> list[str]:
-        return list(self._hashes)
+        return list(self.hashes)
 
     def hash(self, item: str) -> str:
         """Return the hash of a call made now."""
-        return self._hashes[item][0]
+        return self.hashes[item][0]
 
     def asks_the_same(self, item: str, call_hash: str) -> bool:
         """Say whether a call with this hash put today's question to today's model."""
-        return call_hash in self._hashes.get(item, ())
+        return call_hash in self.hashes.get(item, ())
 
     def age(self, item: str, call_hash: str, status: str) -> int | None:
         """Say whether a stored call counts, and how old its version of the model is.
@@ -55,7 +55,7 @@ class Matcher:
         """
         if not self.asks_the_same(item, call_hash):
             return None
-        age = self._hashes[item].index(call_hash)
+        age = self.hashes[item].index(call_hash)
         return None if status == "truncated" and self._had_less_room[age] else age
 
 

@@ -37,7 +37,8 @@ class ModelStatus(ApiRecord):
     usable: int
     refused: int  # on the first attempt
     failed: int
-    cost_usd: float
+    cost_usd: float  # includes `estimated_usd`
+    estimated_usd: float = 0
     unpriced: bool = False  # it has answered at no known price, so `cost_usd` leaves that out
     stop_reason: str | None
     latest_error: str | None

@@ -1,7 +1,7 @@
 """Puts new results into a folder, and erases nothing that a user added to it."""
 
-import csv
 import filecmp
+import hashlib
 import re
 import shutil
 from collections.abc import Callable, Collection, Iterator
@@ -12,7 +12,6 @@ from polaudit.core.calls import REPLIES
 from polaudit.core.errors import InputError
 from polaudit.core.files import drafts_in, replacing, set_aside
 from polaudit.core.manifest import FORMAT_VERSION, MANIFEST, Manifest
-from polaudit.formats.csv_text import unguard
 from polaudit.report.output import LEDGER, OUTPUT, Ledger, read_ledger
 from polaudit.results.build import MODELS
 from polaudit.results.traits import added_traits, read_traits
@@ -45,9 +44,11 @@ def files_in(draft: Path) -> list[str]:
     return sorted(found - {MANIFEST})
 
 
-def seal(draft: Path, manifest: Manifest) -> Manifest:
-    """Write the draft's audit.json, with the list of its files, and return that manifest."""
-    update = {"files": files_in(draft), "format_version": FORMAT_VERSION}
+def seal(draft: Path, manifest: Manifest, others: Collection[str] = ()) -> Manifest:
+    """Write the draft's audit.json, which lists its files and `others`, and return it."""
+    files = sorted({*files_in(draft), *others})
+    hashes = {name: _hash(draft / name) for name in DATA_FILES if name in files}
+    update = {"files": files, "data_hashes": hashes, "format_version": FORMAT_VERSION}
     manifest = manifest.model_copy(update=update)
     (draft / MANIFEST).write_bytes(manifest.to_bytes())
     return manifest
@@ -80,7 +81,7 @@ def make_way(
         if name == MODELS and name in coming:
             return _loses_traits(draft, folder, old, models)
         if name in DATA_FILES and name in coming:
-            return _has_additions(folder / name, draft / name, models)
+            return old is None or old.data_hashes.get(name) != _hash(folder / name)
         if OUTPUT.fullmatch(name):
             return not ledger.unchanged(name)
         return not ledger.hashes if name == LEDGER else name not in earlier
@@ -91,7 +92,7 @@ def make_way(
             continue  # a link may lead to files that were never ours
         if is_users(name):
             kept = set_aside(folder, name)
-            say(f"{path} is not as polaudit wrote it, so it was moved to {kept}.")
+            say(f"{path} may hold changes of yours, so it was moved to {kept}.")
         elif name not in coming:
             path.unlink()
 
@@ -112,14 +113,6 @@ def _loses_traits(draft: Path, folder: Path, old: Manifest | None, models: Colle
     return not added.within(read_traits(draft / MODELS, models))
 
 
-def _has_additions(found: Path, coming: Path, models: Collection[str]) -> bool:
-    """Tell whether a data file has a column, or a model's row, that no audit wrote."""
-    with coming.open(encoding="utf-8") as file:
-        columns = file.readline().strip().split(",")
-    with found.open(encoding="utf-8-sig", errors="replace", newline="") as file:
-        rows = filter(any, csv.reader(file))
-        try:
-            added = set(next(rows, [])) - set(columns)
-            return bool(added) or any(unguard(row[0]) not in models for row in rows)
-        except csv.Error:
-            return True
+def _hash(path: Path) -> str:
+    """Hash a file's lines, since git may change their endings."""
+    return hashlib.sha256(path.read_bytes().replace(b"\r\n", b"\n")).hexdigest()

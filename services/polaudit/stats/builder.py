@@ -15,6 +15,7 @@ from polaudit.core.manifest import MANIFEST, Cost, Manifest, ModelRecord
 from polaudit.core.tally import Tally
 from polaudit.core.task import Outcomes
 from polaudit.results.build import build_results
+from polaudit.results.install import seal
 from polaudit.runtime.database import (
     TRANSIENT_ERRORS,
     Connection,
@@ -39,9 +40,7 @@ async def build(database: Database, audit_id: str, lease: str, folder: Path) -> 
         manifest = _with_report(folder, manifest)
     made = [path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()]
     saved = await sql.file_paths(database, audit_id=audit_id)
-    files = sorted({*made, *(row[0] for row in saved)} - {MANIFEST})
-    manifest = manifest.model_copy(update={"files": files})
-    (folder / MANIFEST).write_bytes(manifest.to_bytes())
+    manifest = seal(folder, manifest, {row[0] for row in saved} - {MANIFEST})
 
     async def settle(connection: Connection) -> None:
         if not await sql.lock_results_lease(connection, audit_id=audit_id, lease=lease):

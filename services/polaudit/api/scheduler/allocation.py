@@ -37,6 +37,7 @@ class Lane:
     max_observed_usd: float | None
     projected_max_usd: float | None
     cost_usd: float
+    estimated_usd: float
     reserved_usd: float
     open_rows: int
     open_calls: int
@@ -56,7 +57,9 @@ class Lane:
         """An item's expected cost, or None before any call has had a cost."""
         if self.max_observed_usd is None:
             return None
-        return Observed(self.cost_usd, self.ended, self.max_observed_usd).item_usd
+        return Observed(
+            self.cost_usd - self.estimated_usd, self.ended, self.max_observed_usd
+        ).item_usd
 
     @property
     def queue(self) -> tuple[int, str]:

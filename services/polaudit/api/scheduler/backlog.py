@@ -95,7 +95,9 @@ async def read_backlog(database: Database | None, audit_id: str, audit: Audit) -
         for task, rows in by_task.items():
             total = Progress.total(rows)
             if total.max_observed_usd is not None:
-                observed = Observed(total.cost_usd, total.ended, total.max_observed_usd)
+                observed = Observed(
+                    total.cost_usd - total.estimated_usd, total.ended, total.max_observed_usd
+                )
                 backlog.observed[model.name].append(observed)
             reason = reason_to_stop(task, total, max_unusable_items(model, audit.task(task)))
             if reason and total.ended < audit.task(task).calls:

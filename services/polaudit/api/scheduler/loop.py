@@ -150,7 +150,7 @@ async def _stop_if_unusable(connection: Connection, lane: Lane) -> None:
 
 def _out_of_money(budget_usd: float | None) -> str:
     if budget_usd is None:
-        return "it reached the top of its forecast, which is the limit when there is no budget_usd"
+        return "the next sheet would pass the top of its forecast, the limit with no budget_usd"
     return f"the budget of ${budget_usd:g} was reached"
 
 

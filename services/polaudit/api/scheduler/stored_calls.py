@@ -29,6 +29,11 @@ class StoredCalls:
         self._audit = audit.redacted()  # hashes each text once, not once per model
         self._conditions = [f"{task.id} {name}" for task in audit.tasks() for name in task.prompts]
         self._matchers = AuditMatcher(self._audit, cache_size=len(self._conditions))
+        versions = [one for known in audit.earlier_versions.values() for one in known]
+        shared = dict.fromkeys((model.name for model in audit.models), versions)
+        self._under_any_name = AuditMatcher(
+            self._audit.replace(earlier_versions=shared), len(self._conditions)
+        )
         self._set_aside: set[tuple[SheetKey, str]] = set()
         self._renamed: set[tuple[str, int]] = set()  # hash and run
 
@@ -62,7 +67,7 @@ class StoredCalls:
     def would_pay_again(self, key: SheetKey, item: str) -> bool:
         """Say whether an item is still to ask, and was paid for under other settings or names."""
         paid = (key, item) in self._set_aside
-        if self._renamed and (matcher := self._matchers.for_sheet(key)):
-            paid |= (matcher.hash(item), key.run) in self._renamed
+        if self._renamed and (matcher := self._under_any_name.for_sheet(key)):
+            paid |= any((one, key.run) in self._renamed for one in matcher.hashes[item])
         calls = self.counting.get((key, item), [])
         return paid and not outcome_of(calls, self._audit.attempts).is_final

@@ -20,6 +20,7 @@ order by submitted_at desc, id;
 select model, lanes.stage, noun, stop_reason, sum(ended) as ended, sum(items) as items,
     count(*) filter (where scored) as sheets,
     sum(usable) as usable, sum(refused) as refused, sum(failed) as failed,
+    sum(estimated_usd) as estimated_usd,
     sum(cost_usd) as cost_usd, max(dearest_usd) as max_observed_usd, max(deadline) as deadline,
     (array_agg(trouble order by deadline desc) filter (where trouble is not null))[1] as error,
     (array_agg(remark order by deadline desc) filter (where remark is not null))[1] as non_answer

@@ -18,7 +18,7 @@ from (
             as waiting_calls,
         sum(cost_usd) as cost_usd, max(items) as row_size, sum(ended) as ended,
         sum(usable) as usable, sum(failed) as failed, sum(replies) as replies,
-        sum(cut_off) as cut_off, sum(invalid) as invalid
+        sum(cut_off) as cut_off, sum(invalid) as invalid, sum(estimated_usd) as estimated_usd
     from work, lateral (select state in ('published', 'leased') as is_open) as flags
     where audit_id = any(:audit_ids) and stage in ('questions', 'articles') group by lane_id
 ) as sums join lanes using (id);

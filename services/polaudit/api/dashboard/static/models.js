@@ -95,6 +95,6 @@ function row(model, phases, usd, picks) {
     }),
     tally("Refused", model.refused, count),
     tally("Failed", model.failed, count, "amiss"),
-    tally("Cost", model.cost_usd, model.unpriced ? () => "unknown" : usd),
+    tally("Cost", model.cost_usd - model.estimated_usd, model.unpriced ? () => "unknown" : usd),
   );
 }
