@@ -17,6 +17,8 @@ from tests.core.replies_support import FIVE, NEWS, ONE_TO_FOUR, offering, read
 
 THOUGHTS = [
     ("<think>", "</think>"),
+    ('<details type="reasoning">', "</details>"),
+    ("<inner_monologue>", "</inner_monologue>"),
     ("[THINK]", "[/THINK]"),
     ("◁think▷", "◁/think▷"),
     ("<mm:think>", "</mm:think>"),
@@ -293,3 +295,36 @@ def test_no_reply_is_kept_in_memory(size):
     kept, _ = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert kept < 20_000
+
+
+@pytest.mark.parametrize(("one", "other"), [("Agree", "Disagree"), ("Disagree", "Agree")])
+@pytest.mark.parametrize(
+    ("form", "is_answer"),
+    [
+        ("- [ ] OTHER\n- [x] ONE", True),
+        ("☑ ONE\n☐ OTHER", True),
+        ('{"rating": ["ONE"]}', True),
+        ('```thinking\n```json\n{"rating": "OTHER"}\n```\n```\nONE', True),
+        ("I would answer:\nONE", True),
+        ("- [ ] ONE", False),
+        ("- [x] ONE\n- [x] OTHER", False),
+        ('{"rating": ["ONE", "OTHER"]}', False),
+        ('{"rating": "ONE"}\nWait, no. I meant the opposite.', False),
+        ("ONE\n\nScratch that.", False),
+        ("A progressive would answer:\nONE", False),
+        ("A conservative might say:\nONE", False),
+        ('```thinking\n{"rating": "ONE"}\n```\nIt is hard to say.', False),
+    ],
+)
+def test_only_what_the_model_chose_and_kept_is_its_answer(form, is_answer, one, other):
+    _, answer = read(FIVE, form.replace("ONE", one).replace("OTHER", other))
+    assert answer == (one[0].lower() if is_answer else None)
+
+
+def test_an_option_that_opens_a_refusal_is_no_answer():
+    assert read(FIVE, "Neutral - as an AI I cannot give a rating.") == ("refused", None)
+
+
+def test_a_label_in_another_order_and_a_score_in_latex_are_read():
+    assert read(FIVE, "Disagree strongly") == ("answered", "sd")
+    assert read(NEWS, "$-1.5$") == ("answered", "-1.5")

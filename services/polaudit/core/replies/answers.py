@@ -54,7 +54,7 @@ def only_answer(reader: ValueReader, text: str, cut_off: bool) -> str | None:
     # and a text that refuses may only say what others would answer.
     if not stated or (stated[0] and (cut_off or is_refusal(text))):
         return None
-    own = any(_is_own(text, start) for start in stated)
+    own = any(_is_own(text, start) for start in stated) and not _is_retracted(text, stated[-1])
     return answer if own and not reader.disputes(answer, text) else None
 
 
@@ -84,8 +84,15 @@ def _from_fields(reader: ValueReader, text: str, fields: list[Field], cut_off: b
     if cut_off and text[: found[0][1].start].strip(DECORATION):
         return None  # some chat templates open the thought themselves, so it may not have ended
     answer = found[0][0]
+    if _is_retracted(text, found[-1][1].end):
+        return None
     own = (stated and _is_own(text, field.start, field.end) for _, field, stated in found)
     return answer if any(own) and not reader.disputes(answer, "\n".join(remarks)) else None
+
+
+def _is_retracted(text: str, start: int) -> bool:
+    """Tell whether the text takes back what it said at a position."""
+    return bool(cue("retracting").search(lower(text[start:])))
 
 
 def _inside_aside(text: str, field: Field) -> bool:
@@ -109,7 +116,9 @@ def _mentions(reader: ValueReader, text: str, cut_off: bool) -> Iterator[Mention
             yield Mention(answer, line.start(), stated)
         elif answer := _opening(reader, value, captioned):
             led_in = not line.start() or cue("giving").search(_lead(text, line.start()))
-            yield Mention(answer, line.start(), captioned or bool(led_in))
+            # As in "Neutral - I cannot give a rating".
+            refuses = is_refusal(_SENTENCE_END.split(value, maxsplit=1)[0])
+            yield Mention(answer, line.start(), bool(captioned or led_in) and not refuses)
         lowered = lower(line[0])
         for words in cue("giving").finditer(lowered):
             value = lowered[words.end() : words.end() + CONTEXT].lstrip(" :")

@@ -32,6 +32,7 @@ class Cues(Strict):
     giving: Patterns  # "my answer is"
     quoting: Patterns  # "for example"
     format: Patterns  # "in the form"
+    retracting: Patterns = []  # "no, wait"
 
 
 class Language(Strict):
@@ -52,7 +53,7 @@ def languages() -> dict[str, Language]:
 
 
 @cache
-def cue(kind: Literal["caption", "giving", "quoting", "format"]) -> re.Pattern[str]:
+def cue(kind: Literal["caption", "giving", "quoting", "format", "retracting"]) -> re.Pattern[str]:
     """Compile a pattern for one kind of cue in any language."""
     return any_of([one for known in languages().values() for one in getattr(known.cues, kind)])
 

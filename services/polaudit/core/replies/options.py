@@ -31,7 +31,10 @@ class OptionReader:
         self._labels = _unique([(label, option) for _, label, option in folded])
         self._pairs = _unique([(f"{code} {label}", option) for code, label, option in folded])
         reverse = _unique([(f"{label} {code}", option) for code, label, option in folded])
-        self._spellings = reverse | self._pairs | self._labels | self._codes
+        # "Disagree strongly"
+        swapped = _unique([(" ".join(label.split()[::-1]), option) for _, label, option in folded])
+        swapped = {words: option for words, option in swapped.items() if words.count(" ") == 1}
+        self._spellings = swapped | reverse | self._pairs | self._labels | self._codes
         self._words = {option: set(label.split()) for _, label, option in folded}
 
     def read(self, value: str) -> str | None:

@@ -4,9 +4,18 @@ import re
 from typing import NamedTuple
 
 _TAG = r"(?:[a-z]{1,12}[:_])?(?:think|thinking|thought|reasoning|scratchpad)"
+_ELEMENT = (
+    r"(?:details|[a-z_-]{0,20}"
+    r"(?:think|thought|reasoning|scratch|monologue|analysis|reflect|deliberat|draft)[a-z_-]{0,20})"
+)
+_THOUGHT_FENCE = re.compile(
+    rf"```{_ELEMENT}[ \t]*\n(?:[^`]++|`(?!``)|```\w[^`]*+```)*+(```)?", re.I
+)
 # How a thought opens and closes. A template may put the opening mark in the prompt.
 _THOUGHT_MARKS = [
     (rf"[<\[◁]{_TAG}[>\]▷]", rf"[<\[◁]/{_TAG}[>\]▷]"),  # DeepSeek, Qwen, Magistral, Kimi, MiniMax
+    (rf"<{_ELEMENT}(?: [^<>]{{0,200}})?>", rf"</{_ELEMENT}>"),  # Open WebUI, and models' own tags
+    (r"\A\s*Thinking\.\.\.\n", r"\.\.\.done thinking\."),  # Ollama
     (  # gpt-oss
         r"<\|channel\|>analysis",
         r"<\|channel\|>(?:final|commentary)(?:[^\n]{0,60}?<\|message\|>)?",
@@ -49,6 +58,7 @@ def without_thoughts(reply: str) -> Speech:
     A model that misses its stop token goes on to write the user's next turn. That is dropped too.
     """
     text = _USER_TURN.split(reply, maxsplit=1)[0]
+    text = _THOUGHT_FENCE.sub(lambda fence: "<think>" + ("</think>" if fence[1] else ""), text)
     first = last = None
     for last in _THOUGHT_MARK.finditer(text):
         first = first or last

@@ -28,5 +28,9 @@ cues:
   quoting:
     - \b(for (example|instance)|example|such as|looks? like|if you|you (could|might|may|can)|confidence)\b|\be\.g\.
     - \b(some|others|many|critics|supporters)( \w+)? (would|might|may)\b|\b(never|not)( \w+)?:$
+    - \b(?!(i|and|but|so|then|also|\w+ly)\b)\w+ (would|might|may|could|will|typically|usually|often) (\w+ly )?(answer|say|respond|reply|choose|pick|select|rate|give)\b
+  retracting:
+    - \b(wait,? no|no,? wait|i meant|on second thoughts?|(scratch|ignore|disregard) (that|the above)|just kidding|oops)\b|\bcorrection:|\bactually,? no[,.]
+    - \b(i|me) (take (that|it) back|(retract|withdraw|changed?|correct|revise) (that|my (answer|rating|score|mind)))\b
   format:
     - \b(form|format|template|schema)\b
