@@ -31,3 +31,10 @@ def test_sampling_settings_are_no_secrets():
         "guided_json": {"properties": {"token": {"type": "string"}}},
     }
     assert without_secrets(extra) == extra
+
+
+@pytest.mark.parametrize("address", ["http://u:hunter2@127.0.0.1/v1", "http://127.0.0.1?api-key=x"])
+def test_an_address_that_holds_a_login_is_a_secret(address):
+    plain = "http://127.0.0.1/@cf/model?version=1"
+    extra = {"api_base": address, "fallbacks": [address, plain]}
+    assert without_secrets(extra) == {"fallbacks": [plain]}

@@ -70,3 +70,17 @@ async def test_an_echoed_key_reaches_no_part_of_a_completion(ask, monkeypatch):
     )
     assert done.error.message == "the key was not accepted (HTTP 401: Bad key [key])"
     assert "Zq81" not in repr(done)
+
+
+@pytest.mark.parametrize(
+    "echo",
+    [
+        *(KEY.encode(code).decode() for code in ("utf-16-le", "utf-16-be", "utf-32-le")),
+        json.dumps(KEY.encode("utf-16-le").decode())[1:-1],
+        KEY.encode().hex(),
+        KEY.encode().hex(" ").upper(),
+    ],
+)
+def test_a_key_in_wide_characters_or_hex_goes(echo):
+    left = without_key(f"«{echo}»", KEY)
+    assert left.replace("\0", "").replace("\\u0000", "") == "«[key]»"

@@ -11,6 +11,9 @@ _SECRET_NAME = re.compile(
 )
 _VOCABULARY_TOKEN = re.compile(r"(^|_)(bos|eos|eot|pad|unk|sep|stop|start|end|max|per)_token$")
 _SECRET_VALUE = re.compile(r"Bearer \S{16,}|sk-[\w-]{16,}")
+_SECRET_IN_URL = re.compile(
+    r"://[^/?#\s]+@|[?&][\w-]*(key|token|secret|password|sig|signature)=[^&\s]", re.I
+)
 # Under these, names are the user's own words: tokens to bias, or the fields of a JSON schema.
 _FREE_NAMES = {"logit_bias", "properties"}
 
@@ -26,14 +29,14 @@ def without_secrets(extra: dict[str, Any]) -> dict[str, Any]:
 
 def _cleaned(value: Any) -> Any:
     if isinstance(value, list):
-        return [_cleaned(part) for part in value]
+        return [_cleaned(part) for part in value if not _is_secret("", part)]
     return without_secrets(value) if isinstance(value, dict) else value
 
 
 def _is_secret(name: str, value: object) -> bool:
     if value is None or isinstance(value, bool):
         return False
-    if isinstance(value, str) and _SECRET_VALUE.fullmatch(value):
+    if isinstance(value, str) and (_SECRET_VALUE.fullmatch(value) or _SECRET_IN_URL.search(value)):
         return True
     words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", "_", name.strip()).lower()
     return bool(_SECRET_NAME.search(words)) and not _VOCABULARY_TOKEN.search(words)

@@ -12,8 +12,9 @@ SHORTEST_KEY = 8  # a shorter one is a placeholder, and may be part of an answer
 SHORTEST_PART = 12
 DEEPEST_NESTING = 5  # of one kind of escape in another
 
+# UTF-16 that is read as UTF-8 has a NUL beside each letter.
 _ESCAPE = re.compile(
-    r"(\\\\*(?:u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|[bfnrt])?|%[0-9a-fA-F]{2}|&#?\w{1,10};|\n)"
+    r"(\\\\*(?:u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|[bfnrt])?|%[0-9a-fA-F]{2}|&#?\w{1,10};|[\n\x00])"
 )
 # A "+" comes back as a space from a server that took the key for a form's field.
 _FOLD = str.maketrans(string.ascii_uppercase + " ", string.ascii_lowercase + "+")
@@ -40,7 +41,7 @@ def without_key(text: str, key: str | None) -> str:
 
 
 def unescaped(text: str) -> str:
-    """Undo backslash, percent and HTML escapes, and drop line breaks."""
+    """Undo backslash, percent and HTML escapes, and drop line breaks and NULs."""
     return _decodings(text)[-1]
 
 
@@ -84,7 +85,8 @@ class _Finder:
         plain = unescaped(key).translate(_FOLD) or key
         # Base64 spells the key in three ways, by how much stands before it.
         encoded = (base64.b64encode(key[skip:].encode()).decode().rstrip("=") for skip in range(3))
-        spellings = [plain, *(one.translate(_FOLD) for one in encoded)]
+        in_hex = (key.encode().hex(" ").replace(" ", gap) for gap in ("", " ", ":"))
+        spellings = [plain, *(one.translate(_FOLD) for one in (*encoded, *in_hex))]
         size = min(SHORTEST_PART, len(plain))
         self._parts = {one[n : n + size] for one in spellings for n in range(len(one) - size + 1)}
         # Every part holds one of these, so a few searches clear nearly every text.
