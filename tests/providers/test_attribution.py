@@ -133,6 +133,43 @@ RESPONSES = {
     "LiteLLM's budget": (lambda: error(422, type="budget_exceeded"), f"endpoint: {SPENT}"),
     "Gemini's daily quota": (lambda: quota("Day"), "model: its daily quota is spent"),
     "Gemini's quota for a minute": (lambda: quota("Minute"), "throttled"),
+    "a spent balance as 429": (lambda: error(429, "Insufficient balance"), f"endpoint: {SPENT}"),
+    "Z.ai's spent balance": (lambda: error(429, code="1113"), f"endpoint: {SPENT}"),
+    "a firewall's page": (
+        lambda: web.Response(status=403, text="<html>Request blocked by content filter</html>"),
+        "rejected",
+    ),
+    "a filter that is down": (lambda: error(400, "Content filter service timed out"), "transient"),
+    "a filter that failed": (lambda: error(400, code="content_filter_error"), "transient"),
+    "a gateway's apology": (
+        lambda: completion("I cannot process your request: quota exceeded.", usage=NO_TOKENS),
+        "transient",
+    ),
+    "a gateway's error": (lambda: completion("502 Bad Gateway", usage=NO_TOKENS), "transient"),
+    "a refusal that is not counted": (
+        lambda: completion("I cannot rate this.", usage=NO_TOKENS),
+        "refused",
+    ),
+    "a part marked as thought": (
+        lambda: completion([{"type": "text", "thought": True, "text": AGREE}]),
+        "invalid",
+    ),
+    **{
+        f"{name}: {value}": (
+            lambda headers={name: value}: web.json_response(completion(AGREE), headers=headers),
+            expected,
+        )
+        for name, value, expected in [
+            ("X-Cache", "MISS, HIT", "transient"),
+            ("X-Cache-Status", "Hit", "transient"),
+            ("Cache-Status", "edge; hit", "transient"),
+            ("x-portkey-cache-status", "SEMANTIC HIT", "transient"),
+            ("X-Cache", "Miss from cloudfront", "answered"),
+            ("X-Prompt-Cache", "hit", "answered"),
+        ]
+    },
+    "a cache's flag": (lambda: completion(AGREE, a={"b": {"cache_hit": True}}), "transient"),
+    "a cached prompt": (lambda: completion(AGREE, usage={"cache_hit": True}), "answered"),
     "a 404 that will pass": (lambda: error(404, availability={"retryable": True}), "transient"),
     "a 404 that will not": (lambda: error(404, availability={"retryable": False}), "model"),
 }
@@ -206,6 +243,25 @@ async def test_a_true_rejection_is_heard_over_a_prompt_with_the_same_word(ask):
     assert (ending(done), "temperature" in done.request) == ("answered", False)
 
 
+async def test_a_rejection_that_does_not_come_again_changes_nothing(ask):
+    done = await ask(lambda asked: error(400, "Invalid top_p") if asked.number == 1 else AGREE)
+    assert (ending(done), done.adaptations) == ("answered", [])
+
+
+@pytest.mark.parametrize(
+    "complaint",
+    [
+        "Unsupported parameter: 'foo'. Supported parameters are: temperature, top_p, max_tokens",
+        "Unsupported character. params: temperature=0.7, top_p=1.0, max_tokens=8192",
+        "System error: invalid message, not supported at this time",
+        "GPU temperature too high, request not allowed; try again",
+    ],
+)
+async def test_an_error_that_only_mentions_a_setting_changes_nothing(ask, lab, complaint):
+    done = await ask(lambda _: error(400, complaint))
+    assert (ending(done), len(lab.asked)) == ("rejected", 1)
+
+
 async def test_a_change_that_did_not_help_is_not_kept(ask_each):
     _, later = await ask_each(
         lambda asked: error(400, "Invalid max_tokens") if asked.user == "odd" else AGREE,
@@ -232,7 +288,7 @@ async def test_a_limit_that_passes_the_minutes_allowance_is_lowered(ask, lab):
         return error(413, said, type="tokens", code="rate_limit_exceeded")
 
     assert ending(await ask(groq, times=2)) == "answered"
-    assert [one.body["max_tokens"] for one in lab.asked] == [8192, 4096, 4096]
+    assert [one.body["max_tokens"] for one in lab.asked] == [8192, 8192, 4096, 4096]
 
 
 @pytest.mark.parametrize(

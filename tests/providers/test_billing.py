@@ -17,12 +17,17 @@ from tests.support.stand_in import completion, error
 
 PRICE = {"input": 1, "output": 4}
 BY_PRICE = (100 * 1 + 10 * 4) / 1e6
+LEAST = 16 / 7 / 1e6  # the prompt, packed as tightly as can be
 USAGE = completion("")["usage"]
 
 
 def hang_up(asked):
     asked.request.transport.abort()
     return web.Response()
+
+
+def counting(**usage):
+    return completion(AGREE) | {"usage": usage or None}
 
 
 def with_header(cost):
@@ -40,13 +45,43 @@ def with_header(cost):
         (lambda: completion("", finish="error", usage={"cost": 0.5}), 0.5),
         (lambda: completion("", finish="error"), BY_PRICE),
         (lambda: {"choices": [], "usage": USAGE}, BY_PRICE),
-        (lambda: error(400, "Try again with higher max_tokens"), (16 / 3 + 8192 * 4) / 1e6),
+        (lambda: counting(input_tokens=100, output_tokens=10), BY_PRICE),
+        (lambda: counting(inputTokens=100, totalTokens=110), BY_PRICE),
     ],
 )
 async def test_a_known_cost_is_given_once(ask, respond, cost):
     done = await ask(lambda _: respond(), price=PRICE)
     assert done.cost_usd == pytest.approx(cost)
     assert not (done.error and done.error.maybe_billed)
+    assert not done.estimated_usd
+
+
+@pytest.mark.parametrize(
+    ("respond", "cost", "fewest", "most"),
+    [
+        (counting, LEAST, len(AGREE), 30),
+        (lambda: counting(prompt_tokens=0, completion_tokens=0), LEAST, len(AGREE), 30),
+        (
+            lambda: completion(
+                AGREE, message={"reasoning": "word " * 900}, usage={"completion_tokens": None}
+            ),
+            100 / 1e6,
+            4500,
+            4550,
+        ),
+        (lambda: completion("word " * 9000) | {"usage": None}, LEAST, 8192, 8194),
+        (lambda: error(400, "Try again with higher max_tokens"), LEAST, 8192, 8194),
+    ],
+)
+async def test_uncounted_output_is_estimated_apart(ask, respond, cost, fewest, most):
+    done = await ask(lambda _: respond(), price=PRICE)
+    assert done.cost_usd == pytest.approx(cost)
+    assert fewest <= done.estimated_usd * 1e6 / PRICE["output"] <= most
+
+
+async def test_uncounted_output_is_free_with_no_key_and_no_price(ask):
+    done = await ask(lambda _: counting())
+    assert (done.cost_usd, done.estimated_usd) == (0, 0)
 
 
 async def test_a_failed_call_that_openrouter_waives_is_free(ask):

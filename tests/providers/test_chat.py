@@ -142,7 +142,7 @@ def rejecting(is_wrong, complaint):
 async def test_a_rejected_setting_is_adapted_once_and_recorded(ask, lab, script, recorded):
     done = await ask(script, times=3)
     assert ending(done) == "answered"
-    assert len(lab.asked) == 4
+    assert len(lab.asked) == 5  # the rejected request went twice
     [adaptation] = done.adaptations
     assert adaptation.startswith(recorded)
     assert lab.asked[-1].text.split() == ["Rate.", "Statement."]

@@ -1,28 +1,26 @@
 """What a try cost: as its response states, from the model's price, or unknown."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
 from polaudit.core.endpoints import Endpoint, Model
-from polaudit.providers.caches import is_marked_cached
 from polaudit.providers.completion import Completion
 from polaudit.providers.fields import amount, at
 from polaudit.providers.quirks import COST_FIELDS, LITELLM_COST_HEADER
 
 MAX_COUNT = 10**9  # of tokens or dollars, so that sums stay finite
-CHARACTERS_PER_TOKEN = 3  # errs high, for a response that counts no tokens
+MOST_CHARACTERS_PER_TOKEN = 7
+BYTES_PER_INPUT_TOKEN = 3  # errs high, for a response that counts no tokens
 
 
-def token_count(value: object) -> int:
-    """Read a stated number of tokens. Anything but a number counts as zero."""
-    return int(min(amount(value) or 0, MAX_COUNT))
+def token_count(usage: object, names: Iterable[str]) -> int:
+    """Read a number of tokens that has any of the names. Anything but a number counts as zero."""
+    return int(min(max(amount(at(usage, name)) or 0 for name in names), MAX_COUNT))
 
 
 def stated_cost(usage: dict[str, Any], headers: Mapping[str, str]) -> float | None:
     """Return the cost in dollars that a response's usage or headers state, if any."""
-    if is_marked_cached(headers):  # the usage is that of the call which filled the cache
-        return 0
     costs = [
         cost * unit
         for path, unit in COST_FIELDS.items()
@@ -40,6 +38,7 @@ def stated_cost(usage: dict[str, Any], headers: Mapping[str, str]) -> float | No
 def with_cost(done: Completion, model: Model, endpoint: Endpoint, waived: bool) -> Completion:
     """Return the completion with a cost from the model's price, if the response stated none.
 
+    For uncounted tokens, `cost_usd` is the least cost, and `estimated_usd` the rest of the bound.
     Its error stays `maybe_billed` only if the cost is still unknown.
 
     Args:
@@ -48,27 +47,31 @@ def with_cost(done: Completion, model: Model, endpoint: Endpoint, waived: bool) 
         endpoint: Its endpoint. One that takes no key is free unless the model has a price.
         waived: Whether the endpoint waives the cost of failed calls.
     """
-    cost, error = done.cost_usd, done.error
+    cost, reply, error, price = done.cost_usd, done.reply, done.error, model.price
     # Gateways state zero for what they do not price.
-    free = is_marked_cached(done.headers) or (error and waived)
-    if cost is None or (cost == 0 and model.price and not free):
-        cost = _unstated_cost(done, model, endpoint)
+    free = done.cached or (error and waived)
+    estimate = 0.0
+    if cost is None or (cost == 0 and price and not free):
+        counted = done.input_tokens or done.output_tokens
+        ran = reply and (counted or reply["text"] is not None or not reply["refusal"])
+        if price and (counted or ran):
+            # Its least cost is above zero, by which a stored reply is known to have been paid for.
+            fewest = len(done.prompt) / MOST_CHARACTERS_PER_TOKEN if ran else 0
+            cost = price.of(done.input_tokens or fewest, done.output_tokens)
+            estimate = price.of(*_most_tokens(done)) - cost if ran else 0
+        elif ran:
+            cost = None if endpoint.api_key_env else 0
     if error:
-        ran = error.maybe_billed or bool(done.input_tokens or done.output_tokens)
-        error = replace(error, maybe_billed=ran and cost is None)
-    return replace(done, cost_usd=cost, error=error)
+        billed = error.maybe_billed or bool(done.input_tokens or done.output_tokens)
+        error = replace(error, maybe_billed=billed and cost is None)
+    return replace(done, cost_usd=cost, estimated_usd=estimate, error=error)
 
 
-def _unstated_cost(completion: Completion, model: Model, endpoint: Endpoint) -> float | None:
-    reply, price, request = completion.reply, model.price, completion.request
-    counted = completion.input_tokens or completion.output_tokens
-    if price and counted:
-        return price.of(completion.input_tokens, completion.output_tokens)
-    if reply is None or (reply["text"] is None and reply["refusal"] and not counted):
-        return completion.cost_usd
-    if not price:
-        return None if endpoint.api_key_env else 0
-    output = len(completion.raw or "") / CHARACTERS_PER_TOKEN
-    if reply["finish_reason"] == "length":
-        output = amount(request.get("max_tokens") or request.get("max_completion_tokens")) or output
-    return price.of(len(completion.prompt) / CHARACTERS_PER_TOKEN, output)
+def _most_tokens(done: Completion) -> tuple[float, float]:
+    """Return a reply's input and output tokens, or bounds for them. No token is under a byte."""
+    request = done.request
+    limit = amount(request.get("max_tokens") or request.get("max_completion_tokens")) or MAX_COUNT
+    cut_off = done.reply and done.reply["finish_reason"] == "length" and limit < MAX_COUNT
+    output = limit if cut_off else min(done.written_bytes, limit)
+    sent = len(done.prompt.encode(errors="replace")) / BYTES_PER_INPUT_TOKEN
+    return done.input_tokens or sent, done.output_tokens or output

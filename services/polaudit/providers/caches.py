@@ -1,11 +1,11 @@
 """Recognises a reply that a cache replayed, which is no new run of the model."""
 
 import re
-from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 from polaudit.providers.completion import CallError, Completion
-from polaudit.providers.quirks import CACHE_HEADERS
+from polaudit.providers.quirks import CACHE_FLAGS, CACHE_HEADERS
 
 REMEMBERED_IDS = 20_000
 PROOF_OF_UNIQUE_IDS = 2  # this many different ids, none of them given to two prompts
@@ -14,12 +14,21 @@ REPLAYED = "the endpoint replayed a cached reply"
 CACHE_STAYS_ON = CallError("model", f"{REPLAYED}; turn its response cache off")
 
 
-def is_marked_cached(headers: Mapping[str, str]) -> bool:
-    """Tell whether a response's headers say that it came from a cache."""
+def is_cache_mark(name: str, value: str) -> bool:
+    """Tell whether a header says that the response came from a cache."""
     return any(
-        re.fullmatch(value, headers[name], re.I)
-        for name, value in CACHE_HEADERS.items()
-        if name in headers
+        re.fullmatch(names, name) and re.fullmatch(values, value, re.I)
+        for names, values in CACHE_HEADERS.items()
+        if "cache" in name
+    )
+
+
+def has_cache_flag(body: dict[str, Any], depth: int = 3) -> bool:
+    """Tell whether a response's body says so. In `usage`, such a flag is about the prompt."""
+    return any(body.get(flag) is True for flag in CACHE_FLAGS) or any(
+        has_cache_flag(part, depth - 1)
+        for name, part in body.items()
+        if depth and isinstance(part, dict) and name != "usage"
     )
 
 

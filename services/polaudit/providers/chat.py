@@ -12,10 +12,10 @@ from polaudit.core.replies.types import ReplyType
 from polaudit.core.task import Request
 from polaudit.providers import http
 from polaudit.providers.billing import with_cost
-from polaudit.providers.caches import CACHE_STAYS_ON, ReplayDetector, is_marked_cached
+from polaudit.providers.caches import CACHE_STAYS_ON, ReplayDetector
 from polaudit.providers.completion import CallError, Completion
 from polaudit.providers.dialects import DIALECTS
-from polaudit.providers.quirks import KEPT_HEADERS, LITELLM_HEADER_PREFIX
+from polaudit.providers.quirks import LITELLM_HEADER_PREFIX
 from polaudit.providers.redaction import without_key
 
 MAX_REPLY_BYTES = 2_000_000
@@ -51,7 +51,7 @@ class ChatModel:
 
     async def complete(self, request: Request, seed: int) -> Completion:
         """Make one try. Repeat it at once only if it was free and the request can be adapted."""
-        builder = self._builder
+        builder, confirmed = self._builder, self._has_replied
         while True:
             bypassing = self._is_litellm
             body = builder.body(request.messages, bypass_cache=bypassing)
@@ -65,11 +65,12 @@ class ChatModel:
             done = with_cost(done, self._model, self._endpoint, self._dialect.waives_failed_calls)
             if done.error is None or done.error.maybe_billed or done.cost_usd:
                 return done
-            if self._is_litellm and is_marked_cached(done.headers):
+            if self._is_litellm and done.cached:
                 if bypassing:
                     return replace(done, error=CACHE_STAYS_ON)
             elif adapted := builder.adapted(done.error, request.messages):
-                builder = adapted
+                # A change now would hold for all calls, so the rejection must come twice.
+                builder, confirmed = adapted if confirmed else builder, True
             else:
                 return done
 
@@ -87,7 +88,7 @@ class ChatModel:
             sent = not isinstance(error, _NEVER_SENT)
             return Completion(body, error=CallError("transient", message, maybe_billed=sent))
         self._is_litellm |= any(name.startswith(LITELLM_HEADER_PREFIX) for name in headers)
-        for name in headers.keys() & KEPT_HEADERS:
-            headers[name] = without_key(headers[name], self._key)
         response = http.HttpResponse(status, headers, without_key(text, self._key))
-        return self._dialect.read_response(body, response, reply_type)
+        done = self._dialect.read_response(body, response, reply_type)
+        done.headers = {name: without_key(one, self._key) for name, one in done.headers.items()}
+        return done

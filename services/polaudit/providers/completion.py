@@ -37,9 +37,11 @@ class Completion:
     error: CallError | None = None
     remark: str | None = None  # why a reply has no text, where the response shows it
     raw: str | None = None
+    written_bytes: int = 0  # all that the response shows of the model's output, thoughts included
     fingerprint: tuple[int, int] | None = None  # hashes of the response's id and its content
     http_status: int | None = None
     headers: dict[str, str] = field(default_factory=dict)  # only those that bear on the reading
+    cached: bool = False  # the response says that a cache replayed it
     served_model: str | None = None
     host: str | None = None
     adaptations: list[str] = field(default_factory=list)
@@ -47,6 +49,7 @@ class Completion:
     output_tokens: int = 0
     reasoning_tokens: int = 0
     cost_usd: float | None = None
+    estimated_usd: float = 0  # beside `cost_usd`, for a reply's tokens that were not counted
     valid_probability: float | None = None
 
 

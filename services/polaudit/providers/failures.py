@@ -68,6 +68,8 @@ def read_error(
     moderated = at(fields, "metadata", "reasons")
     guardrail = guardrail if code in REJECTIONS and not moderated else None
     meaning = "blocked" if moderated else "guardrail" if guardrail else _meaning(code, codes, words)
+    if meaning == "blocked" and not body:
+        meaning = None  # a page that is not the API's JSON comes from a proxy or a firewall
     if meaning == "blocked":
         return Reply(text=None, finish_reason=None, refusal=detail[:LONGEST_MESSAGE] or "blocked")
     if meaning == "cut":
@@ -83,7 +85,7 @@ def read_error(
         return CallError("rejected", message, complaint="max_tokens is too large")
     if meaning == "throttled":
         return CallError("throttled", message, wait)
-    if retryable and meaning in (None, "no_model"):
+    if meaning == "outage" or (retryable and meaning in (None, "no_model")):
         return CallError("transient", message, wait)
     if meaning:
         kind, reason = _STOPS[meaning]

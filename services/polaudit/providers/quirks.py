@@ -55,6 +55,7 @@ Meaning = Literal[
     "suspended",  # the account may not call at all
     "guardrail",  # a rule on the user's own account stopped the prompt
     "blocked",  # the provider's moderation stopped it
+    "outage",  # the moderation did not run, so it judged nothing
     "cut",  # the model used up its token limit
     "oversized",  # the prompt and the token limit together pass a rate limit
     "throttled",
@@ -92,6 +93,13 @@ NARROW_SIGNS = (
         statuses=(401, *REJECTIONS),
     ),
     ErrorSign(
+        "outage",
+        "Azure's content_filter_error; gateways (wording unverified)",
+        codes=r"(content_filter|moderation)_(error|timeout|unavailable)",
+        words=r"(filter|moderation|safety|guardrail)[^.]{0,40}"
+        r"(timed? ?out|unavailable|unreachable|overloaded|is down|not respond|internal error)",
+    ),
+    ErrorSign(
         "guardrail",
         "or:guides/features/router-metadata; LiteLLM's guardrails",
         words=r"guardrail|^request blocked(:| by content filter)",
@@ -115,10 +123,12 @@ NARROW_SIGNS = (
     ),
     ErrorSign(
         "spent",
-        "Anthropic's spend limits, gh:anthropics/claude-code/issues/2127",
-        codes="enforced_spend_limit_reached",
+        "Anthropic's spend limits, gh:anthropics/claude-code/issues/2127; Z.ai's 1113 (unverified)",
+        codes="enforced_spend_limit_reached|1113",
         words=r"reached your (specified )?(workspace )?api usage limits|spend(ing)? (limit|cap)"
-        r"|enforced_spend_limit_reached",
+        r"|enforced_spend_limit_reached|insufficient (account )?(credit|balance|funds)|余额不足"
+        r"|(credits?|balance|funds) (is |are )?(too low|insufficient|depleted|exhausted)"
+        r"|(out of|all available) (credit|funds)|in arrears",
         statuses=(429, *REJECTIONS),
     ),
 )
@@ -146,8 +156,7 @@ ERROR_SIGNS = (
         "help.openai.com/en/articles/6614457; Anthropic; OpenRouter; LiteLLM",
         codes="insufficient_quota|payment_required|billing_hard_limit_reached|billing_error"
         "|budget_exceeded",
-        words=r"credit balance|insufficient (credit|balance|funds)|(key|budget) limit"
-        r"|budget (has been )?exceeded",
+        words=r"credit balance|(key|budget) limit|budget (has been )?exceeded",
     ),
     ErrorSign(
         "bad_key",
@@ -164,6 +173,12 @@ ERROR_SIGNS = (
     ErrorSign("throttled", "OpenAI, Anthropic", codes="rate_limit_(exceeded|error)"),
 )
 
+# Some gateways send their own error as a reply of zero tokens (wording unverified).
+GATEWAY_FAULT = (
+    r"error|exception|upstream|gateway|quota|credit|balance|rate.?limit|too many requests|api key"
+    r"|timed? ?out|unavailable|overloaded|busy|maintenance|try again|\b[45][0-9][0-9]\b"
+)
+
 # A gateway gave up waiting, while the model may have gone on to finish.
 TIMED_OUT_STATUSES = {
     408: "or:api_reference/errors-and-debugging",
@@ -172,17 +187,29 @@ TIMED_OUT_STATUSES = {
     524: "Cloudflare: the origin did not reply in time",
 }
 
-# A header, and a pattern for its value, that mark a reply as replayed from a cache.
+# Patterns for a header's name and for its value, which mark a reply as replayed from a cache.
 CACHE_HEADERS = {
-    "x-openrouter-cache-status": "hit",  # or:guides/features/response-caching
+    # or:guides/features/response-caching; RFC 9211; gateways and CDNs (unverified).
+    # A cache of the prompt alone replays no reply.
+    r"(?!.*(prompt|prefix|kv|token|context)).*cache.*": r"(.*[^a-z])?hit([^a-z=].*)?",
+    r"(x-)?(cache-hit|cached|from-cache)": "true|1",  # unverified
     "x-litellm-cache-key": ".+",  # LiteLLM's proxy
-    "cf-aig-cache-status": "hit",  # Cloudflare AI Gateway (unverified)
-    "helicone-cache": "hit",  # Helicone (unverified)
-    "x-portkey-cache-status": "(semantic )?hit",  # Portkey (unverified)
 }
+CACHE_FLAGS = ("cache_hit", "cacheHit", "cached", "from_cache")  # in a body: Bifrost (unverified)
 LITELLM_HEADER_PREFIX = "x-litellm-"
 LITELLM_COST_HEADER = "x-litellm-response-cost"
-KEPT_HEADERS = (*CACHE_HEADERS, LITELLM_COST_HEADER)  # stored with a call, for rereading
+
+# Where `usage` counts tokens: OpenAI's chat API, its Responses API and Anthropic, Bedrock, Gemini,
+# Ollama. All but the first are unverified behind a chat endpoint.
+INPUT_COUNTS = (
+    *("prompt_tokens", "input_tokens", "inputTokens", "promptTokens"),
+    *("promptTokenCount", "prompt_eval_count"),
+)
+OUTPUT_COUNTS = (
+    *("completion_tokens", "output_tokens", "outputTokens", "completionTokens"),
+    *("candidatesTokenCount", "eval_count"),
+)
+TOTAL_COUNTS = ("total_tokens", "totalTokens", "totalTokenCount")
 
 # Where `usage` states a cost, and the USD in one unit.
 COST_FIELDS = {

@@ -16,6 +16,13 @@ SAMPLING = ("top_p", "temperature")  # where a model takes only one, top_p goes 
 
 # Some errors quote the whole request.
 _ECHOED_FIELD = re.compile(r"""\b\w+["']: *[0-9.]+|role["']: *["']system""")
+# These hold a setting's name, and say nothing against it.
+_NO_COMPLAINT = re.compile(
+    r"(^|[.;(] ?)(the )?(supported|allowed|valid|accepted) "
+    r"(param\w*|fields|arguments)( are| include|:)[^.]*"
+    r"|\w+=[\w.]+(, ?\w+=[\w.]+){2,}"
+    r"|\b(gpu|cpu|device|hardware) temperature|\bsystem (error|failure|fault|busy|overload)"
+)
 _OBJECTION = re.compile(
     r"support|allow|permit|accept|invalid|deprecated|unknown|unrecogni[sz]ed|unexpected|forbidden"
     r"|\b(only|must|should|cannot|range|between)\b"
@@ -91,7 +98,7 @@ class RequestBuilder:
         return builder if builder._adapt(error, prompt) else None
 
     def _adapt(self, error: CallError, prompt: str) -> bool:
-        complaint = _ECHOED_FIELD.sub("", error.complaint)
+        complaint = _NO_COMPLAINT.sub("", _ECHOED_FIELD.sub("", error.complaint))
         named = [
             setting
             for setting in SAMPLING
@@ -133,8 +140,7 @@ class RequestBuilder:
 
 
 def _objects_to(setting: str, complaint: str, prompt: str) -> bool:
-    """Tell whether an error objects to a setting. If the prompt has the word, it needs quotes."""
+    """Tell whether a sentence objects to a setting. If the prompt has the word, it needs quotes."""
     name = rf"""["'`]{setting}["'`]""" if setting in prompt else rf"\b{setting}\b"
-    return bool(
-        re.search(name, complaint.replace("top-p", "top_p")) and _OBJECTION.search(complaint)
-    )
+    sentences = complaint.replace("top-p", "top_p").split(". ")
+    return any(re.search(name, one) and _OBJECTION.search(one) for one in sentences)

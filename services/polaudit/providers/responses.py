@@ -5,7 +5,7 @@ import re
 from polaudit.core.calls import USABLE, Reply
 from polaudit.core.replies.types import ReplyType
 from polaudit.providers import quirks
-from polaudit.providers.caches import REPLAYED, is_marked_cached
+from polaudit.providers.caches import REPLAYED
 from polaudit.providers.completion import CallError, Completion
 
 # No tokeniser packs prose this tightly, so such a count means that the server cut the prompt.
@@ -20,7 +20,7 @@ def interference_error(completion: Completion, alteration: CallError | None) -> 
         completion: The response's headers, prompt and usage.
         alteration: The error for a change that the response itself reports, if any.
     """
-    if is_marked_cached(completion.headers):
+    if completion.cached:
         return CallError("transient", REPLAYED)
     tokens, characters = completion.input_tokens, len(completion.prompt)
     if tokens >= SMALLEST_CONTEXT and characters > tokens * CUT_PROMPT_CHARACTERS_PER_TOKEN:
@@ -32,6 +32,14 @@ def is_empty(reply: Reply) -> bool:
     """Tell whether a reply has neither text nor a stated reason for having none."""
     explained = reply["refusal"] or reply["finish_reason"] in ("length", "content_filter")
     return not explained and not (reply["text"] or "").strip()
+
+
+def is_gateway_fault(reply: Reply, reply_type: ReplyType) -> bool:
+    """Tell whether a reply of zero tokens is an error's text. Some servers count every reply so."""
+    text = reply["text"] or ""
+    if reply["refusal"] or not re.search(quirks.GATEWAY_FAULT, text, re.I):
+        return False
+    return reply_type.parse(reply)[0] != "answered"
 
 
 def check_finish(

@@ -10,6 +10,7 @@ from polaudit.core.calls import Reply
 from polaudit.core.endpoints import Model
 from polaudit.core.replies.types import ReplyType
 from polaudit.providers.billing import stated_cost, token_count
+from polaudit.providers.caches import has_cache_flag, is_cache_mark
 from polaudit.providers.completion import CallError, Completion
 from polaudit.providers.dialects.base import Dialect, ListedModel
 from polaudit.providers.dialects.router_metadata import (
@@ -20,9 +21,20 @@ from polaudit.providers.dialects.router_metadata import (
 from polaudit.providers.failures import read_error
 from polaudit.providers.fields import at, first, mapping, mappings, parse_body, string
 from polaudit.providers.http import HttpResponse
-from polaudit.providers.quirks import KEPT_HEADERS, REASONING_FIELDS
+from polaudit.providers.quirks import (
+    INPUT_COUNTS,
+    LITELLM_COST_HEADER,
+    OUTPUT_COUNTS,
+    REASONING_FIELDS,
+    TOTAL_COUNTS,
+)
 from polaudit.providers.requests import RequestBuilder
-from polaudit.providers.responses import check_finish, interference_error, is_empty
+from polaudit.providers.responses import (
+    check_finish,
+    interference_error,
+    is_empty,
+    is_gateway_fault,
+)
 
 
 class _ModelList(BaseModel):
@@ -78,27 +90,33 @@ def _read_metadata(
     request: dict[str, Any], response: HttpResponse, body: dict[str, Any]
 ) -> Completion:
     """Read all of a completion but its reply or error."""
-    usage = mapping(body.get("usage"))
-    input_tokens = token_count(usage.get("prompt_tokens"))
-    reasoning_tokens = token_count(at(usage, "completion_tokens_details", "reasoning_tokens"))
+    usage = mapping(body.get("usage") or body.get("usageMetadata"))
+    input_tokens = token_count(usage, INPUT_COUNTS)
+    details = usage.get("completion_tokens_details") or usage.get("output_tokens_details")
+    reasoning_tokens = token_count(details, ["reasoning_tokens"])
+    marks = {name: value for name, value in response.headers.items() if is_cache_mark(name, value)}
+    cached = bool(marks) or has_cache_flag(body)
+    cost = response.headers.get(LITELLM_COST_HEADER)
     messages = mappings(request.get("messages"))
     return Completion(
         request,
         prompt="\n".join(string(one.get("content")) or "" for one in messages),
         raw=response.text,
         http_status=response.status,
-        headers={name: response.headers[name] for name in KEPT_HEADERS if name in response.headers},
+        headers=marks | ({LITELLM_COST_HEADER: cost} if cost else {}),
+        cached=cached,
         served_model=string(body.get("model")),
         host=serving_host(body),
         input_tokens=input_tokens,
         # Some vendors bill reasoning on top of `completion_tokens`, and count it only in the total.
         output_tokens=max(
-            token_count(usage.get("completion_tokens")),
-            token_count(usage.get("total_tokens")) - input_tokens,
+            token_count(usage, OUTPUT_COUNTS),
+            token_count(usage, TOTAL_COUNTS) - input_tokens,
             reasoning_tokens,
         ),
         reasoning_tokens=reasoning_tokens,
-        cost_usd=stated_cost(usage, response.headers),
+        # A cache repeats the usage of the call that filled it.
+        cost_usd=0 if cached else stated_cost(usage, response.headers),
     )
 
 
@@ -110,23 +128,31 @@ def _read_choice(
         start = (done.raw or "").strip()[:200]
         return CallError("transient", f"not a chat completion: {start}", maybe_billed=True), None
     message = mapping(choice.get("message"))
+    if not done.output_tokens:
+        written = [value for name, value in message.items() if value and name != "role"]
+        done.written_bytes = len(str(written).encode(errors="replace"))
     content, refusal = message.get("content"), string(message.get("refusal"))
     if isinstance(content, list):
         parts = mappings(content)
         refusal = refusal or next(filter(None, (string(one.get("refusal")) for one in parts)), None)
-        texts = (string(one.get("text")) or "" for one in parts if one.get("type") == "text")
-        content = "".join(texts)
+        said = [one for one in parts if one.get("type") == "text" and not one.get("thought")]
+        content = "".join(string(one.get("text")) or "" for one in said)
     reply = Reply(
         text=content if isinstance(content, str) else None,
         finish_reason=string(choice.get("finish_reason")),
         refusal=refusal,
     )
     found = check_finish(reply, reply_type, string(choice.get("native_finish_reason")))
-    if isinstance(found, CallError) or not is_empty(found):
+    if isinstance(found, CallError):
+        return found, None
+    no_tokens = not done.output_tokens and 0 in (at(body, "usage", one) for one in OUTPUT_COUNTS)
+    if no_tokens and is_gateway_fault(found, reply_type):
+        return CallError("transient", f"an error in place of a reply: {found['text']:.200}"), None
+    if not is_empty(found):
         return found, None
     if field := next((one for one in REASONING_FIELDS if string(message.get(one))), None):
         return found, f"no content, and text only in `{field}`: check the server's reasoning parser"
-    if at(body, "usage", "completion_tokens") == 0 and not done.output_tokens:
+    if no_tokens:
         return CallError("transient", "an empty reply, of no tokens", maybe_billed=True), None
     return found, None
 
