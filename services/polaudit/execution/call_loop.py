@@ -222,7 +222,6 @@ class _CallLoop:
     ) -> Call:
         reply, error = completion.reply, completion.error
         status, answer = request.reply_type.parse(reply) if reply else ("failed", None)
-        unstated = error is not None and error.maybe_billed and completion.cost_usd is None
         return Call(
             id=uuid.uuid4().hex,
             model=self._key.model,
@@ -243,7 +242,7 @@ class _CallLoop:
             output_tokens=completion.output_tokens,
             reasoning_tokens=completion.reasoning_tokens,
             cost_usd=completion.cost_usd,
-            abandoned_usd=self._most_billed(request) if unstated else 0,
+            abandoned_usd=self._estimate(request, completion),
             valid_probability=completion.valid_probability,
             at=datetime.now(UTC).isoformat(timespec="milliseconds"),
             seconds=round(seconds, 3),
@@ -253,6 +252,18 @@ class _CallLoop:
             headers=completion.headers,
             parser=PARSER_VERSION,
         )
+
+    def _estimate(self, request: Request, completion: Completion) -> float:
+        """Return what a try may have been billed beyond its known cost."""
+        error, known = completion.error, completion.cost_usd
+        if error and error.maybe_billed and known is None:
+            return self._most_billed(request)
+        if not completion.estimated_usd or completion.output_tokens:
+            return completion.estimated_usd
+        # Uncounted reasoning may be hidden too. A budget must hold even if it used all the limit.
+        dearest = self._lease.progress.max_observed_usd or 0
+        most = self._most_billed(request) if self._audit.budget_usd else dearest
+        return max(completion.estimated_usd, most - (known or 0))
 
     def _most_billed(self, request: Request) -> float:
         """Return the most that a try may have cost: by the price, or by the calls seen so far."""
