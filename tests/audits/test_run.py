@@ -259,7 +259,7 @@ def test_adaptations_and_a_change_of_host_reach_the_report(tmp_path):
 
     with StandIn({"m": drifting}) as lab:
         run(lab.audit_file(tmp_path, ["m"], report=True), tmp_path / "out")
-    assert lab.calls() == ITEMS + 1
+    assert lab.calls() == ITEMS + 2
     report = (tmp_path / "out" / "report.html").read_text()
     for text in ("temperature 0.7 was not sent", "m-v1", "m-v2", "Host-A", "Host-B"):
         assert text in report
