@@ -116,7 +116,7 @@ class _CallLoop:
                 while not await self._attempt(item):
                     pass
             except HaltedError:
-                pending.appendleft(item)  # a neighbour's reservation may yet cover it
+                pending.appendleft(item)  # another task of this unit may still afford it
                 return
             except Exception as error:
                 # It halts the rest, but calls in flight are still awaited and stored.

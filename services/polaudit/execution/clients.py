@@ -20,8 +20,8 @@ from polaudit.runtime.leases import Lease
 from polaudit.runtime.settings import Settings
 
 REMEMBERED_MODELS = 10_000
-# Each row has one task that asks, and helpers to fill its width. With hundreds of models, nearly
-# all helpers would only wait for a place, at about 7 kB each.
+# A unit starts extra asyncio tasks (helpers), up to its limit of calls in flight. With hundreds of
+# models nearly all would only wait, at about 7 kB each, so their number is capped.
 WAITING_HELPERS = 6_000
 
 

@@ -69,7 +69,7 @@ class ChatModel:
                 if bypassing:
                     return replace(done, error=CACHE_STAYS_ON)
             elif adapted := builder.adapted(done.error, request.messages):
-                # A change now would hold for all calls, so the rejection must come twice.
+                # A change before the first reply applies to all calls, so wait for a repeat.
                 builder, confirmed = adapted if confirmed else builder, True
             else:
                 return done

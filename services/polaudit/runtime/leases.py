@@ -55,6 +55,7 @@ class Lease:
         self.slot: int = row["slot"]
         self.scope = {"lane": row["lane_id"], "model": row["model"], "endpoint": row["endpoint"]}
         self.reserved_usd: float = row["reserved_usd"]  # what is left of the reservation
+        # The columns keep their released names.
         self.reservation = Reservation(
             self.reserved_usd, row["hold_usd"], row["width"], row["probe"]
         )
