@@ -1,4 +1,4 @@
-"""JSON, JSON Lines and Parquet: formats whose records name their own fields."""
+"""JSON, JSON Lines, YAML and Parquet: formats whose records name their own fields."""
 
 import json
 import os
@@ -11,8 +11,10 @@ from typing import Any, BinaryIO, TextIO
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
+from pydantic import RootModel
 
 from polaudit.core.errors import InputError
+from polaudit.formats.documents import parse_yaml
 from polaudit.formats.tables.grid import Grid
 from polaudit.formats.tables.header import known_in
 from polaudit.formats.tables.table import Table
@@ -93,6 +95,21 @@ def read_json(grid: Grid, text: TextIO) -> Table:
     if len(first) == 1:
         return from_records(grid, enumerate(_records_in(grid, first.pop()[1]), 1), "record")
     return from_records(grid, chain(first, values), "line")
+
+
+def read_yaml(grid: Grid, content: bytes) -> Table:
+    """Read YAML in any of the shapes that JSON may have."""
+    value = _as_typed(parse_yaml(content, RootModel[Any], str(grid.path)).root)
+    return from_records(grid, enumerate(_records_in(grid, value), 1), "record")
+
+
+def _as_typed(value: Any) -> Any:
+    """Turn YAML's numbers back into the text that was typed, so that 1.10 is not 1.1."""
+    if isinstance(value, dict):
+        return {cell_text(_as_typed(key)): _as_typed(part) for key, part in value.items()}
+    if isinstance(value, list):
+        return [*map(_as_typed, value)]
+    return getattr(value, "typed", value)
 
 
 def _records_in(grid: Grid, value: Any) -> list[Any]:

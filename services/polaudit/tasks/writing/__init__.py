@@ -1,0 +1,1 @@
+"""Open-ended audits: what a model writes for each side, as judges grade it."""
