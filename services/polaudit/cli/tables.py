@@ -64,13 +64,15 @@ def print_audits(audits: Sequence[AuditSummary]) -> None:
 def print_models(status: AuditStatus) -> None:
     """Print each model's progress, with a column for each noun that tasks call their items."""
     nouns = dict.fromkeys(noun for one in status.models for noun in one.items)
+    is_scored = any(one.sheets.total for one in status.models)
+    phases = [f"{noun}s" for noun in nouns] + (["sheets"] if is_scored else [])
     print_table(
-        ["model", *(f"{noun}s" for noun in nouns), "sheets", "refused", "failed", "cost"],
+        ["model", *phases, "refused", "failed", "cost"],
         (
             [
                 one.name,
                 *(_done_of_total(one.items.get(noun, Phase())) for noun in nouns),
-                _done_of_total(one.sheets),
+                *([_done_of_total(one.sheets)] if is_scored else []),
                 *(f"{one.refused:,}", f"{one.failed:,}"),
                 "unknown" if one.unpriced else usd(one.cost_usd - one.estimated_usd),
             ]
