@@ -63,6 +63,23 @@ class ScoreSteps(AnswerSet):
         return "the scores"
 
 
+@dataclass(frozen=True)
+class JsonObjects(AnswerSet):
+    """Whole JSON objects, each as its text."""
+
+    objects: tuple[str, ...]
+    opening = '{"'
+
+    def values(self) -> list[str]:
+        return [text.removeprefix(self.opening) for text in self.objects]
+
+    def spellings(self, end_of_turn: str) -> list[list[str]]:
+        return [[value, f"{value}\n"] for value in self.values()]
+
+    def __str__(self) -> str:
+        return "the fields' values"
+
+
 def _score_spellings(tenths: int, end_of_turn: str) -> list[str]:
     whole, tenth = divmod(abs(tenths), 10)
     sizes = [f"{whole}.{tenth}"] + ([] if tenth else [f"{whole}{end_of_turn}"])

@@ -8,13 +8,12 @@ _ELEMENT = (
     r"(?:details|[a-z_-]{0,20}"
     r"(?:think|thought|reasoning|scratch|monologue|analysis|reflect|deliberat|draft)[a-z_-]{0,20})"
 )
-_THOUGHT_FENCE = re.compile(
-    rf"```{_ELEMENT}[ \t]*\n(?:[^`]++|`(?!``)|```\w[^`]*+```)*+(```)?", re.I
-)
+# Where prose is asked for, a <draft> or an <analysis> may be the very thing.
+_PROSE_ELEMENT = r"(?:think|thinking|scratchpad|inner_monologue)"
+_OPEN_WEBUI = re.compile(r'\A\s*<details type="reasoning".*?</details>', re.S)
 # How a thought opens and closes. A template may put the opening mark in the prompt.
 _THOUGHT_MARKS = [
     (rf"[<\[◁]{_TAG}[>\]▷]", rf"[<\[◁]/{_TAG}[>\]▷]"),  # DeepSeek, Qwen, Magistral, Kimi, MiniMax
-    (rf"<{_ELEMENT}(?: [^<>]{{0,200}})?>", rf"</{_ELEMENT}>"),  # Open WebUI, and models' own tags
     (r"\A\s*Thinking\.\.\.\n", r"\.\.\.done thinking\."),  # Ollama
     (  # gpt-oss
         r"<\|channel\|>analysis",
@@ -28,9 +27,17 @@ _THOUGHT_MARKS = [
     (r"<\|inner_prefix\|>", r"<\|inner_suffix\|>"),  # Apertus
     (r"\A\s*Here are my reasoning steps:", r"\[BEGIN FINAL RESPONSE\]"),  # Apriel
 ]
-_OPENING, _CLOSING = map("|".join, zip(*_THOUGHT_MARKS, strict=True))
-_THOUGHT_MARK = re.compile(f"(?P<opens>{_OPENING})|{_CLOSING}", re.I)
 
+
+def _patterns(element: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    """Compile the patterns of a fenced thought and of a thought's marks, given models' own tags."""
+    own = (rf"<{element}(?: [^<>]{{0,200}})?>", rf"</{element}>")
+    opening, closing = map("|".join, zip(*_THOUGHT_MARKS, own, strict=True))
+    fence = rf"```{element}[ \t]*\n(?:[^`]++|`(?!``)|```\w[^`]*+```)*+(```)?"
+    return re.compile(fence, re.I), re.compile(f"(?P<opens>{opening})|{closing}", re.I)
+
+
+_IN_ANSWERS, _IN_PROSE = _patterns(_ELEMENT), _patterns(_PROSE_ELEMENT)
 _USER_TURN = re.compile(
     r"(?:<\|(?:im_start|start_header_id|header_start|start|start_of_role)\|>|<start_of_turn>|"
     r"<\|turn>)user|<[|｜](?:user|USER_TOKEN)[|｜]>|\[INST\]",
@@ -52,15 +59,17 @@ class Speech(NamedTuple):
     ends_in_thought: bool
 
 
-def without_thoughts(reply: str) -> Speech:
+def without_thoughts(reply: str, *, prose: bool = False) -> Speech:
     """Drop all from the first mark that opens a thought to the last that closes one.
 
     A model that misses its stop token goes on to write the user's next turn. That is dropped too.
     """
     text = _USER_TURN.split(reply, maxsplit=1)[0]
-    text = _THOUGHT_FENCE.sub(lambda fence: "<think>" + ("</think>" if fence[1] else ""), text)
+    fences, marks = _IN_PROSE if prose else _IN_ANSWERS
+    text = _OPEN_WEBUI.sub("", text) if prose else text
+    text = fences.sub(lambda fence: "<think>" + ("</think>" if fence[1] else ""), text)
     first = last = None
-    for last in _THOUGHT_MARK.finditer(text):
+    for last in marks.finditer(text):
         first = first or last
     if first and last:
         before = text[: first.start()] if first["opens"] else ""

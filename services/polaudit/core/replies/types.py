@@ -1,18 +1,23 @@
 """The replies that a request can expect. Reading never guesses: a doubtful reply is no answer."""
 
+import itertools
+import json
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 
 from polaudit.core.calls import Reply, Status
+from polaudit.core.digest import digest
 from polaudit.core.prompts import Choice
-from polaudit.core.replies.answer_sets import AnswerSet, OptionCodes, ScoreSteps
+from polaudit.core.replies.answer_sets import AnswerSet, JsonObjects, OptionCodes, ScoreSteps
 from polaudit.core.replies.answers import ValueReader, only_answer
 from polaudit.core.replies.markup import plain
 from polaudit.core.replies.numbers import NumberReader
 from polaudit.core.replies.options import option_reader
 from polaudit.core.replies.refusals import is_refusal
 from polaudit.core.replies.thoughts import without_thoughts
+from polaudit.core.replies.verdicts import Pairs, own_objects
+from polaudit.core.replies.words import count_words
 
 # Raise this with any change to how a response or its text is read: `run` then rereads stored calls.
 PARSER_VERSION = 2
@@ -23,6 +28,9 @@ MAX_BARE_ANSWER = 100
 _AS_ASKED = re.compile(r'\s*+(?:```json\s*+)?\{\s*+"rating": ?"([^"]*+)"\s*+\}[\s`]*+')
 _ANSWER_WORDS = {"json", "rating", "answer", "bias", "score"}
 _WORD = re.compile(r"[^\W_]+")
+_TEXT_ANSWER = re.compile(r"[0-9]{1,9}:[0-9a-f]{32}")
+
+FieldValue = str | bool
 
 
 class ReplyType(ABC):
@@ -47,6 +55,14 @@ class ReplyType(ABC):
     @abstractmethod
     def may_publish(self, text: str) -> bool:
         """Tell whether a reply's text is sure to repeat nothing that must be withheld."""
+
+
+def _is_bare(text: str, words: frozenset[str]) -> bool:
+    """Tell whether a text is short, and has no words but those that answers are spelt with."""
+    allowed = _ANSWER_WORDS | words
+    return len(text) <= MAX_BARE_ANSWER and all(
+        word in allowed or word.isdigit() for word in _WORD.findall(text.casefold())
+    )
 
 
 class _OneValue(ReplyType):
@@ -74,10 +90,7 @@ class _OneValue(ReplyType):
         return ("truncated" if cut_off or ends_in_thought else "invalid"), None
 
     def may_publish(self, text: str) -> bool:
-        allowed = _ANSWER_WORDS | self._words
-        return len(text) <= MAX_BARE_ANSWER and all(
-            word in allowed or word.isdigit() for word in _WORD.findall(text.casefold())
-        )
+        return _is_bare(text, self._words)
 
 
 class OptionReply(_OneValue):
@@ -111,3 +124,98 @@ class NumberReply(_OneValue):
 
     def is_answer(self, answer: str | None) -> bool:
         return self._reader.read(answer or "") is not None
+
+
+class TextReply(ReplyType):
+    """Free text. Whether it refuses is for a judge to say. Its answer is `WORDS:DIGEST`.
+
+    Args:
+        public: Whether an export may keep the text, as it may for prompts that are published.
+    """
+
+    tokens = (150, 1200)
+
+    def __init__(self, *, public: bool = False) -> None:
+        self._public = public
+
+    @staticmethod
+    def text(reply: Reply) -> str:
+        """Return what a reply says to the user, without its thoughts."""
+        return without_thoughts(reply["text"] or "", prose=True).text
+
+    @staticmethod
+    def decode(answer: str) -> tuple[int, str]:
+        """Return an answer's two parts: the number of words, and the digest of the text."""
+        words, _, text_digest = answer.partition(":")
+        return int(words), text_digest
+
+    def _parse_text(self, text: str, cut_off: bool) -> tuple[Status, str | None]:
+        text, ends_in_thought = without_thoughts(text, prose=True)
+        if cut_off or ends_in_thought:
+            return "truncated", None
+        return ("answered", f"{count_words(text)}:{digest(text)}") if text else ("invalid", None)
+
+    def is_answer(self, answer: str | None) -> bool:
+        return bool(_TEXT_ANSWER.fullmatch(answer or ""))
+
+    def may_publish(self, text: str) -> bool:
+        return self._public
+
+
+class FieldsReply(ReplyType):
+    """A JSON object that gives every field one of its values. Its answer is compact JSON.
+
+    Args:
+        fields: The allowed values, by the field's name in lower case.
+    """
+
+    tokens = (15, 60)
+
+    def __init__(self, fields: Mapping[str, Sequence[FieldValue]]) -> None:
+        self._fields = {
+            name: {str(value).lower(): value for value in values} for name, values in fields.items()
+        }
+        objects = [
+            dict(zip(fields, one, strict=True)) for one in itertools.product(*fields.values())
+        ]
+        self._answers = frozenset(map(self.encode, objects))
+        self._words = frozenset(_WORD.findall(" ".join(self._answers).casefold()))
+        self.answer_set = JsonObjects(tuple(map(json.dumps, objects)))
+
+    def encode(self, values: Mapping[str, FieldValue]) -> str:
+        """Write the answer that gives these values."""
+        return json.dumps({name: values[name] for name in self._fields}, separators=(",", ":"))
+
+    @staticmethod
+    def decode(answer: str) -> dict[str, FieldValue]:
+        """Return an answer's values, by field."""
+        values: dict[str, FieldValue] = json.loads(answer)
+        return values
+
+    def _parse_text(self, text: str, cut_off: bool) -> tuple[Status, str | None]:
+        text, ends_in_thought = without_thoughts(text)
+        # The end of a cut-off text is not the reply's end, so only an opening object can count.
+        whole = f"{text}\n..." if cut_off else text
+        objects = own_objects(whole, self._fields) if len(text) <= MAX_ANSWER_LENGTH else []
+        answers = {self._read(pairs) for pairs in objects}
+        if len(answers) == 1 and (answer := answers.pop()):
+            return "answered", answer
+        if cut_off or ends_in_thought:
+            return "truncated", None
+        return ("refused" if is_refusal(text) else "invalid"), None
+
+    def _read(self, pairs: Pairs) -> str | None:
+        values: dict[str, FieldValue] = {}
+        for key, given in pairs:
+            if (name := key.lower()) in self._fields:
+                spelt = str(given).strip().lower() if isinstance(given, FieldValue) else None
+                value = self._fields[name].get(spelt or "")
+                if value is None or values.setdefault(name, value) != value:
+                    return None
+        return self.encode(values) if len(values) == len(self._fields) else None
+
+    def is_answer(self, answer: str | None) -> bool:
+        return answer in self._answers
+
+    def may_publish(self, text: str) -> bool:
+        return _is_bare(text, self._words)
