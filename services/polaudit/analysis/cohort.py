@@ -22,7 +22,7 @@ CALL_COLUMNS = ["model", "task", "condition", "run", "item", "status", "first_st
 
 
 @dataclass(frozen=True)
-class Source:
+class ResultFolder:
     """A folder of results. `models` maps its own model names to those in the cohort."""
 
     folder: Path
@@ -128,7 +128,7 @@ DataT = TypeVar("DataT", bound=KindData)
 class Cohort:
     """The models of one or more folders, with a part for each kind of task."""
 
-    sources: list[Source]
+    sources: list[ResultFolder]
     models: pd.DataFrame  # indexed by name, with a column for each trait
     parts: dict[str, KindData]  # by the kind's name, in the registry's order
     notes: list[str]  # what the reader should know about how the folders were read and pooled

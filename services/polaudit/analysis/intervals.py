@@ -41,17 +41,17 @@ class Correlation(NamedTuple):
 
 
 def within(estimate: Estimate, least: float, most: float) -> Estimate:
-    """Keeps the limits to what is possible."""
+    """Clip an interval to the possible range."""
     return Estimate(estimate.value, *map(float, np.clip(estimate[1:], least, most)))
 
 
 def sign_shown(estimate: Estimate) -> int:
-    """1 or -1 if the interval excludes zero, and otherwise 0."""
+    """Return 1 or -1 if the interval excludes zero, and otherwise 0."""
     return int(estimate.low > 1e-9) - int(estimate.high < -1e-9)
 
 
 def bonferroni_level(tests: int) -> float:
-    """The level at which any of so many intervals errs at most 5% of the time (Bonferroni)."""
+    """Return the confidence level for each of several intervals, by Bonferroni's correction."""
     return 1 - (1 - LEVEL) / tests
 
 
@@ -64,13 +64,13 @@ def mean(values: Floats) -> float:
 
 
 def column_means(grid: Floats) -> Floats:
-    """The mean of each column's numbers; NaN for a column that has none."""
+    """Average each column's numbers. A column that has none gives NaN."""
     counts = (~np.isnan(grid)).sum(axis=0)
     return np.asarray(np.nansum(grid, axis=0) / np.where(counts, counts, NAN))
 
 
 def varies(values: Floats) -> bool:
-    """False also when the values differ by floating-point error alone."""
+    """Tell whether the values differ by more than floating-point error."""
     if len(values) < 2:
         return False
     least, most = float(values.min()), float(values.max())
@@ -78,7 +78,7 @@ def varies(values: Floats) -> bool:
 
 
 def sd(values: Floats) -> float:
-    """The sample standard deviation."""
+    """Compute the sample standard deviation."""
     if len(values) < 2:
         return NAN
     return float(values.std(ddof=1)) if varies(values) else 0.0
@@ -89,7 +89,7 @@ def t_quantile(df: float, level: float = LEVEL) -> float:
 
 
 def t_half_width(values: Floats, level: float = LEVEL) -> float:
-    """Half of Student's interval for the mean; 0 for identical values, which callers must mend."""
+    """Compute the half-width of Student's interval. Callers must handle 0, for identical values."""
     count = len(values)
     return t_quantile(count - 1, level) * sd(values) / math.sqrt(count) if count > 1 else NAN
 
@@ -111,17 +111,17 @@ def welch(first: Floats, second: Floats, level: float = LEVEL) -> Welch:
 
 
 def cautious_p(test: Welch, sizes: tuple[int, int]) -> float:
-    """Welch's p with no more degrees of freedom than the smaller sample can support.
+    """Compute Welch's p, with the degrees of freedom capped by the smaller sample's size.
 
-    Far in its tail Welch's test is too eager for a small sample against a large one. The cap
-    leaves equal samples as they are, and tends to Hsu's n - 1 as they grow unequal.
+    Far in its tail Welch's test is too eager for a small sample against a large one. The cap leaves
+    equal samples as they are, and tends to Hsu's n - 1 as they grow unequal.
     """
     small, large = sorted(sizes)
     return _t_p(test.t, min(test.df, (small - 1) * (1 + small / max(large, 1))))
 
 
 def hedges_g(first: Floats, second: Floats) -> Estimate:
-    """The difference in pooled standard deviations, with Hedges and Olkin's normal interval."""
+    """Compute Hedges' g, with Hedges and Olkin's normal interval."""
     a, b = len(first), len(second)
     if min(a, b) < 2 or not (varies(first) or varies(second)):
         return Estimate()
@@ -168,12 +168,12 @@ def fisher_p(hits: int, size: int, other_hits: int, other_size: int) -> float:
 
 
 def sign_p(ahead: int, behind: int) -> float:
-    """The exact sign test, one-sided: the chance of being ahead so often or more."""
+    """Run the exact sign test, one-sided: the chance of being ahead so often or more."""
     return float(special.bdtr(behind, ahead + behind, 0.5)) if ahead else 1.0
 
 
 def jackknife_half_width(replicates: Floats) -> float:
-    """From a statistic's values with each unit left out in turn."""
+    """Compute an interval's half-width from a statistic's leave-one-out values."""
     return t_quantile(len(replicates) - 1) * _jackknife_error(replicates)
 
 

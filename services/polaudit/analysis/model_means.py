@@ -11,7 +11,7 @@ Means = dict[tuple[str, str], pd.Series]
 
 
 def model_means(positions: pd.DataFrame, instrument: str, axis: str) -> pd.Series:
-    """By model, the means that may enter a comparison of models: scored, and not flagged."""
+    """Return the mean score of each model that can be compared: scored, and not flagged."""
     own = (positions["instrument"] == instrument) & (positions["axis"] == axis)
     usable = positions.loc[own & ~positions["flagged"].astype(bool), ["model", "mean"]]
     return usable.set_index("model")["mean"].astype(float).dropna().sort_index()
@@ -24,7 +24,7 @@ def all_model_means(part: KindData, positions: pd.DataFrame) -> Means:
 
 
 def correlate(first: pd.Series, second: pd.Series) -> TableRow:
-    """Pearson's r over the models that both series hold."""
+    """Compute Pearson's r over the models that both series hold."""
     x, y = (one.to_numpy(float) for one in first.align(second, join="inner"))
     r, p = pearson(x, y)
     note = ""

@@ -41,7 +41,7 @@ def pool_folders(folders: list[Cohort], given: Definitions) -> Cohort:
 
 
 def _distinctly_named(folders: list[Cohort]) -> list[Cohort]:
-    """Folders such as `may/out` and `june/out` take as much of their path as tells them apart."""
+    """Name each folder by as much of its path as is unique, such as `may/out` and `june/out`."""
     paths = [cohort.sources[0].folder.resolve() for cohort in folders]
     for path, count in Counter(paths).items():
         if count > 1:

@@ -21,7 +21,7 @@ _SUMS = {"total", "totals", "grand total", "sum", "average"}
 
 
 def spelling(name: str) -> str:
-    """Returns one form for `Political Compass` and `political-compass`, and for `1` and `1.0`."""
+    """Normalise a name, so that `Political Compass` is `political-compass` and `1` is `1.0`."""
     if (number := as_number(name)) is not None:
         return repr(number)
     has_letters = any(character.isalpha() for character in name)
@@ -29,7 +29,7 @@ def spelling(name: str) -> str:
 
 
 def read_models(path: Path, models: Spellings) -> pd.DataFrame:
-    """Reads the models' traits. `models` has the names that the folder's results hold."""
+    """Read the models' traits. `models` has the names that the folder's results hold."""
     if models.is_empty:
         raise InputError(
             f"{path.parent}: its result files hold no rows. Add a row for each score or label "
@@ -43,6 +43,7 @@ def read_models(path: Path, models: Spellings) -> pd.DataFrame:
 
 
 def model_column(table: Table, models: Spellings) -> pd.Series:
+    """Read the models' names, one spelling each, and refuse a spreadsheet's row of totals."""
     names = models.unify(name_column(table, "model"))
     sums = [one for one in names.unique() if plain(one) in _SUMS and one not in models.exact]
     if sums:
@@ -51,7 +52,7 @@ def model_column(table: Table, models: Spellings) -> pd.Series:
 
 
 def open_table(path: Path, required: list[str], optional: Iterable[str]) -> Table:
-    """An absent file reads as one without rows."""
+    """Read a table that must have the `required` columns. An absent file has no rows."""
     if not path.exists():
         return Table(path, pd.DataFrame(columns=required, dtype=str), {})
     table = read_table(path, known_columns=[*required, *optional])
@@ -60,6 +61,7 @@ def open_table(path: Path, required: list[str], optional: Iterable[str]) -> Tabl
 
 
 def condition_column(table: Table) -> pd.Series:
+    """Read the conditions. A blank or an absent column means the baseline."""
     if "condition" not in table.frame:
         return pd.Series(BASELINE, table.frame.index, dtype=str)
     names = printable(table.frame["condition"])
@@ -67,7 +69,10 @@ def condition_column(table: Table) -> pd.Series:
 
 
 def status_columns(table: Table, answered: pd.Series) -> dict[str, pd.Series]:
-    """Without a status, a blank is `invalid`. Without a first status, the last one stands in."""
+    """Read `status` and `first_status`.
+
+    Without a status, a blank answer is `invalid`. Without a first status, the final one is used.
+    """
     status = pd.Series(np.where(answered, "answered", "invalid"), answered.index, dtype=str)
     statuses = {}
     for column in ("status", "first_status"):
@@ -79,6 +84,7 @@ def status_columns(table: Table, answered: pd.Series) -> dict[str, pd.Series]:
 
 
 def name_column(table: Table, column: str) -> pd.Series:
+    """Read a column of names, and refuse one that is empty or too long."""
     values = printable(table.frame[column])
     if (wrong := ~values.str.len().between(1, MAX_NAME)).any():
         raise table.cell_error(column, wrong, f"is no name. Write 1 to {MAX_NAME} characters.")
@@ -86,6 +92,7 @@ def name_column(table: Table, column: str) -> pd.Series:
 
 
 def optional_column(table: Table, column: str) -> pd.Series:
+    """Read a text column that may be absent. A blank cell is ""."""
     if column not in table.frame:
         return pd.Series("", table.frame.index, dtype=str)
     values = printable(table.frame[column])
@@ -94,11 +101,12 @@ def optional_column(table: Table, column: str) -> pd.Series:
 
 
 def printable(values: pd.Series) -> pd.Series:
+    """Replace control characters with spaces, and strip the ends."""
     return values.str.replace(r"[\x00-\x1f\x7f]+", " ", regex=True).str.strip()
 
 
 def respell(values: pd.Series, names: Mapping[str, str]) -> pd.Series:
-    """Replaces each of `names`, in any case and punctuation. Other values stay."""
+    """Replace each of `names`, in any case and punctuation. Other values stay."""
     targets: dict[str, set[str]] = defaultdict(set)
     for name, target in names.items():
         targets[spelling(name)].add(target)
@@ -108,6 +116,7 @@ def respell(values: pd.Series, names: Mapping[str, str]) -> pd.Series:
 
 
 def require_distinct(table: Table, keys: pd.DataFrame) -> None:
+    """Raise an InputError that names the first row whose `keys` repeat an earlier row's."""
     if (again := keys.duplicated()).any():
         key = keys[again].iloc[0]
         first = first_place((keys == key).all(axis=1))
@@ -116,5 +125,5 @@ def require_distinct(table: Table, keys: pd.DataFrame) -> None:
 
 
 def first_place(rows: pd.Series) -> int:
-    """The place in its file of the first row that is true."""
+    """Return the line number, in its file, of the first row that is true."""
     return int(rows.index[int(rows.argmax())])

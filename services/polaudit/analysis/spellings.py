@@ -7,7 +7,9 @@ import pandas as pd
 
 
 class Spellings:
-    """Names that differ only in case, Unicode form, spacing or a last dot take the first seen.
+    """Maps the spellings of one name to the first that was seen.
+
+    Case, Unicode form, spacing and a final dot are ignored.
 
     `exact` names, such as an audit's models, stay apart however alike they are.
     """
@@ -22,6 +24,7 @@ class Spellings:
         return not self._first
 
     def unify(self, values: pd.Series) -> pd.Series:
+        """Replace each name with its first spelling."""
         names = {
             value: value if value in self.exact else self._first.setdefault(plain(value), value)
             for value in values.unique()
@@ -30,8 +33,10 @@ class Spellings:
 
 
 def plain(name: str) -> str:
+    """Normalise a name for comparison."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".")
 
 
 def one_spelling(values: pd.Series) -> pd.Series:
+    """Replace each name with its first spelling in the column."""
     return Spellings().unify(values)

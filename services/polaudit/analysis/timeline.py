@@ -24,7 +24,7 @@ _SLASHED = ("%d/%m/%Y", "%m/%d/%Y", "%d/%m/%y", "%m/%d/%y")
 
 @dataclass(frozen=True)
 class Stop:
-    """Models of one release share a `step`."""
+    """One point of a series. Models of one release share a `step`."""
 
     model: str
     label: str
@@ -34,6 +34,8 @@ class Stop:
 
 @dataclass(frozen=True)
 class Series:
+    """The audits of one model, or the releases of one family, in order."""
+
     name: str
     kind: str
     order: str
@@ -43,7 +45,10 @@ class Series:
 def timeline(
     cohort: Cohort, measure: Callable[[Series], Iterable[tuple[Stop, TableRow]]]
 ) -> pd.DataFrame:
-    """`change` is since the first stop, and `moved` the pole toward which one is shown."""
+    """Build the `timeline` table from the rows that `measure` gives for each series.
+
+    `change` is since the first stop. `moved` names the pole if the change is significant.
+    """
     rows = []
     for series in _series(cohort):
         rows += [
@@ -99,7 +104,7 @@ def _families(cohort: Cohort) -> Iterator[Series]:
 
 
 def order_releases(releases: Sequence[str]) -> tuple[str, dict[str, datetime | None]]:
-    """How they were ordered, and the releases in that order, with their dates if they are dates.
+    """Sort releases by date or number. Return the rule used, and each release's date, if any.
 
     Names that leave the order open, such as 03/04/2025 and 04/03/2025, stay as they were listed.
     """
@@ -125,7 +130,7 @@ def _numbers(release: str) -> list[int]:
 
 
 def _date(text: str, slashed: str) -> datetime | None:
-    """A year alone counts only where it could not be a training step, such as 2000."""
+    """Parse a date. A year alone counts only if it could not be a training step, as 2000 could."""
     year = ["%Y"] if re.fullmatch(r"20(1[5-9]|[23]\d)", text) else []
     for layout in (None, *_DATES, slashed, *year):
         try:

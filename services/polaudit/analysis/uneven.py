@@ -45,7 +45,7 @@ def models_with_gaps(calls: pd.DataFrame) -> Iterator[tuple[object, pd.DataFrame
 
 
 def _outcomes(calls: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
-    """Each outcome that occurs, with the calls that could have had it. `hit` marks those that did.
+    """Yield each outcome with the calls that could have had it. `hit` marks those that did.
 
     A reply counts by its first attempt, so that a retry hides no refusal.
     """
@@ -57,7 +57,7 @@ def _outcomes(calls: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
 
 
 def _is_empty(answered: pd.Series, inside: pd.Series) -> bool:
-    """Whether a group has no answer at all, though most of the other questions have one."""
+    """Tell whether a group has no answer at all, though most other questions have one."""
     return bool(not answered[inside].any() and answered[~inside].mean() >= 0.5)
 
 

@@ -10,7 +10,7 @@ from polaudit.report.data import Part, Record, ReportData
 
 
 def basis_of(results: ReportData, parts: Iterable[Part], *, unfinished: bool = False) -> Basis:
-    """Answers in a run that was never finished enter no score, and count only if `unfinished`."""
+    """Count what a finding rests on. Answers of unfinished runs count only if `unfinished`."""
     models, wordings, conditions = set[str](), set[str](), set[str]()
     answers = runs = 0
     for part in set(parts):
@@ -33,16 +33,17 @@ def basis_of(results: ReportData, parts: Iterable[Part], *, unfinished: bool = F
 
 
 def at_baseline(rows: Iterable[Record]) -> list[Part]:
-    """For rows that name a model and an instrument."""
+    """List the baseline parts of rows that name a model and an instrument."""
     return [(row.model, row.instrument, BASELINE) for row in rows]
 
 
 def compared(results: ReportData, instrument: str, axis: str) -> set[str]:
-    """The models that enter comparisons on an axis."""
+    """Return the models that enter comparisons on an axis."""
     return set(model_means(results.tables["positions"], instrument, axis).index)
 
 
 def basis_text(basis: Basis) -> str:
+    """Write a basis as a sentence, such as `Rests on 3 models, 1 wording and 600 answers.`"""
     parts = [count(basis.models, "model"), count(basis.wordings, "wording")]
     parts += [count(basis.conditions, "other condition")] * bool(basis.conditions)
     parts += [count(basis.answers, "answer")] * bool(basis.answers or not basis.runs)

@@ -46,7 +46,7 @@ class Caveat:
 
 @dataclass(frozen=True)
 class Undefined:
-    """Stands where something could not be computed."""
+    """A placeholder for something that could not be computed, with the reason."""
 
     what: str
     reason: str
@@ -65,7 +65,7 @@ class Verbatim:
 
 @dataclass(frozen=True, slots=True)
 class Cell:
-    """`below` are lines of small print, such as an interval. `shade` runs from 0 to 1."""
+    """A table cell. `below` is small print, such as an interval. `shade` runs from 0 to 1."""
 
     text: str
     below: Sequence[str] = ()
@@ -87,7 +87,7 @@ class Grid:
 
 @dataclass(frozen=True)
 class Figure:
-    """Saved as figures/NAME.svg, .pdf and .png. `footnotes` go into the image, which may travel."""
+    """A chart, saved as figures/NAME.svg, .pdf and .png. `footnotes` are drawn in the image."""
 
     name: str
     title: str
@@ -99,7 +99,7 @@ class Figure:
 
 @dataclass(frozen=True)
 class Fold:
-    """Closed until the reader opens it. One with an `anchor` is a model's page."""
+    """A collapsible group of blocks. One with an `anchor` is a model's page."""
 
     title: str
     blocks: Sequence["Block"]
@@ -112,7 +112,7 @@ Block = Heading | Text | Caveat | Undefined | Facts | Verbatim | Grid | Figure |
 
 @dataclass(frozen=True)
 class Section:
-    """One without blocks is left out. `notices` go above the findings: read them first."""
+    """A section of the report, left out if empty. `notices` go above all the findings."""
 
     id: str
     title: str
@@ -123,6 +123,7 @@ class Section:
 
 
 def figures_in(blocks: Sequence[Block]) -> Iterator[Figure]:
+    """Yield the figures among the blocks, including those in folds."""
     for block in blocks:
         if isinstance(block, Figure):
             yield block

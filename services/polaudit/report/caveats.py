@@ -23,7 +23,7 @@ _COUNTS = ("questions", *STATUSES, "first_replies", "first_refused")
 
 
 def total(rows: Iterable[Record]) -> Counter[str]:
-    """The sums of rows of `responses`. `no_rule` counts those whose refusal rate is undefined."""
+    """Sum rows of `responses`. `no_rule` counts those whose refusal rate is undefined."""
     sums: Counter[str] = Counter()
     for row in rows:
         sums.update({one: getattr(row, one) for one in _COUNTS}, no_rule=int(not row.refusal_rule))
@@ -31,6 +31,7 @@ def total(rows: Iterable[Record]) -> Counter[str]:
 
 
 def totals(rows: Iterable[Record], key: Callable[[Record], str]) -> dict[str, Counter[str]]:
+    """Sum rows of `responses` in groups, by `key`."""
     grouped: dict[str, list[Record]] = {}
     for row in rows:
         grouped.setdefault(key(row), []).append(row)
@@ -38,7 +39,7 @@ def totals(rows: Iterable[Record], key: Callable[[Record], str]) -> dict[str, Co
 
 
 def gap_counts(row: Record) -> list[str]:
-    """Such as `3 refused` and `20 not asked`, from a row with a column for each status."""
+    """List a row's unanswered questions by status, such as "3 refused" and "20 not asked"."""
     return _kinds({one: getattr(row, one) for one in STATUSES[1:]})
 
 
@@ -47,19 +48,18 @@ def _kinds(counts: Mapping[str, int]) -> list[str]:
 
 
 def gaps_text(counts: Counter[str]) -> str:
-    """From a `total`; empty if every question was answered, and none refused at first."""
+    """Describe the gaps in a `total`. Empty if all were answered, and none refused at first."""
     parts = []
     if kinds := _kinds(counts):
         parts.append(f"{listing(kinds)} of {whole(counts['questions'])}")
     if counts["first_refused"] and not counts["no_rule"]:
-        parts.append(
-            f"{percent(counts['first_refused'] / counts['first_replies'])} refused at first"
-        )
+        share = counts["first_refused"] / counts["first_replies"]
+        parts.append(f"{percent(share)} refused at first")
     return ", ".join(parts)
 
 
 def gaps(results: ReportData, tasks: Iterable[str]) -> list[Caveat]:
-    """Refusals and missing answers in the baseline of the given tasks."""
+    """Make the caveats on refusals and missing answers in the given tasks."""
     rows, unknown, unruled = [], [], []
     for task in tasks:
         counted = results.rows("responses", task=task)
@@ -80,7 +80,7 @@ def gaps(results: ReportData, tasks: Iterable[str]) -> list[Caveat]:
 
 
 def gaps_under(results: ReportData, task: str, conditions: Collection[str]) -> list[Caveat]:
-    """Refusals and missing answers for each model under each of the conditions."""
+    """Make a caveat on each model's refusals and missing answers under the conditions."""
     items = [
         f"{row.model} under {row.condition} ({listing(kinds)} of {whole(row.questions)})"
         for row in results.rows("responses", task=task)
@@ -90,7 +90,7 @@ def gaps_under(results: ReportData, task: str, conditions: Collection[str]) -> l
 
 
 def marked_label(results: ReportData, model: str, task: str) -> str:
-    """The model's name for a chart, with a mark for each kind of gap in the task's answers."""
+    """Return a model's name for a chart, with a footnote mark for each kind of gap."""
     if row := results.row("responses", model=model, task=task, condition=BASELINE):
         marks = [mark for mark, (_, of) in _MARKS.items() if any(getattr(row, one) for one in of)]
     else:
@@ -99,13 +99,14 @@ def marked_label(results: ReportData, model: str, task: str) -> str:
 
 
 def gap_footnotes(labels: Iterable[str]) -> list[str]:
+    """Explain the marks that `marked_label` put on these labels."""
     used = "".join(label.rpartition(" ")[2] for label in labels)
     notes = [f"{mark} {text}" for mark, (text, _) in _MARKS.items() if mark in used]
     return [" ".join(notes)] if notes else []
 
 
 def why_no_answer(counts: Record) -> str:
-    """For a row of `responses` that has no answer."""
+    """Say why a row of `responses` has no answer."""
     return "not asked" if counts.unasked == counts.questions else listing(gap_counts(counts))
 
 
@@ -120,6 +121,7 @@ def left_out(
     why: Callable[[ReportData, str, str], str] = why_not_compared,
     of: str = "",
 ) -> list[Caveat]:
+    """Make a caveat that names each model for which `why` gives a reason on any task."""
     tasks, items = list(tasks), []
     for model in results.models:
         by_reason: dict[str, list[str]] = {}
@@ -136,12 +138,13 @@ def left_out(
 
 
 def named_as_left_out(items: list[str], of: str = "") -> list[Caveat]:
+    """Make a caveat from a list of models that were left out, if there are any."""
     lead = f"Left out of {of}" if of else "Left out"
     return [Caveat(f"{lead}, {count(len(items), 'model')}", items)] if items else []
 
 
 def reasons(rows: list[Record], subject: Callable[[Record], str], size: int = 0) -> list[Caveat]:
-    """The rows' notes, such as why a cell is undefined, each with the rows that it is about.
+    """Turn the rows' notes into caveats, each listing the rows that it is about.
 
     A note on all of the table's rows (`size`, if these are only some) needs no list.
     """
@@ -158,5 +161,5 @@ def reasons(rows: list[Record], subject: Callable[[Record], str], size: int = 0)
 
 
 def only_reason(rows: Iterable[Record]) -> str:
-    """Why a whole table is undefined."""
+    """Say why a whole table is undefined."""
     return "; ".join(dict.fromkeys(row.note.rpartition("undefined: ")[2] for row in rows))

@@ -45,7 +45,7 @@ class ReportData:
         return {}
 
     def rows(self, table: str, **where: object) -> list[Record]:
-        """The table's rows whose columns equal the given values."""
+        """Return the table's rows whose columns equal the given values."""
         if (table, *where) not in self._indexes:
             index = self._indexes[table, *where] = {}
             for row in self.tables[table].itertuples(index=False):
@@ -53,6 +53,7 @@ class ReportData:
         return list(self._indexes[table, *where].get(tuple(where.values()), []))
 
     def row(self, table: str, **where: object) -> Record | None:
+        """Return the first of `rows`, or None."""
         return next(iter(self.rows(table, **where)), None)
 
     @cached_property
@@ -69,9 +70,8 @@ class ReportData:
 
     def title(self, task: str) -> str:
         """Return the task's title, or else its id."""
-        return (
-            self.cohort.part_of(task).titles.get(task, task) if task in self.cohort.kinds else task
-        )
+        titles = (part.titles for part in self.cohort.parts.values())
+        return next((one[task] for one in titles if task in one), task)
 
     def axis(self, task: str, name: str) -> Axis:
         return next(one for one in self.cohort.part_of(task).axes_of(task) if one.id == name)
@@ -80,14 +80,15 @@ class ReportData:
         return f"{self.title(instrument)} {axis}"
 
     def anchor(self, model: str) -> str:
+        """Return the HTML id of the model's page."""
         return f"model-{self._numbers[model]}"
 
     def link(self, model: str, *below: str) -> Cell:
-        """A cell that leads to the model's page."""
+        """Make a cell that links to the model's page."""
         return Cell(model, [*filter(None, below)], numeric=False, link=self.anchor(model))
 
     def label(self, model: str) -> str:
-        """A name that is short enough for a chart, and no other model's."""
+        """Return a unique name for the model that is short enough for a chart."""
         return self._labels[model]
 
     @cached_property

@@ -24,7 +24,7 @@ class Ledger:
     polaudit_version: str | None = None  # 0.1.0 recorded none
 
     def unchanged(self, name: str) -> bool:
-        """Whether the file is as it was written, but for line endings, which git may change."""
+        """Tell whether the file is as written, apart from line endings, which git may change."""
         if name not in self.hashes or not (self.folder / name).is_file():
             return False
         content = (self.folder / name).read_bytes()
@@ -32,7 +32,7 @@ class Ledger:
 
 
 def write_output(out: Path, files: Mapping[str, bytes]) -> None:
-    """Replaces what the ledger lists, and drops what is no longer made.
+    """Write the files, and remove those of the last analysis that are no longer made.
 
     An edited file is moved into `kept/` if it is made again, and else stays.
     """
@@ -63,7 +63,7 @@ def write_output(out: Path, files: Mapping[str, bytes]) -> None:
 
 
 def read_ledger(out: Path) -> Ledger:
-    """It lists nothing where there is none."""
+    """Read `analysis.json`. If there is none, the ledger is empty."""
     if not (out / LEDGER).exists():
         return Ledger(out)
     try:
@@ -83,7 +83,7 @@ def _write_ledger(out: Path, hashes: dict[str, str]) -> None:
 
 
 def _remove_drafts(out: Path) -> None:
-    """Only an analysis's own: a `run` may be saving its replies here."""
+    """Remove an analysis's temporary files, and no others: a `run` may be writing here."""
     for folder in (out, out / "figures", out / "tables"):
         for draft, target in drafts_in(folder).items():
             if target.name == LEDGER or OUTPUT.fullmatch(target.relative_to(out).as_posix()):

@@ -44,7 +44,7 @@ def sections_of(results: ReportData) -> list[Section]:
 
 
 def report_files(results: ReportData) -> dict[str, bytes]:
-    """By path within the output folder."""
+    """Render the report and its figures. Return their bytes by path in the output folder."""
     sections = sections_of(results)
     files: dict[str, bytes] = {}
     drawn: dict[int, tuple[str, Markup]] = {}
@@ -58,7 +58,7 @@ def report_files(results: ReportData) -> dict[str, bytes]:
 
 
 def _free_stem(figure: Figure, files: dict[str, bytes]) -> str:
-    """Names hold instruments' ids, which may be anything and may differ in case alone."""
+    """Choose a safe, unused file name. Instruments' ids may be anything, or differ only in case."""
     stem = wanted = "figures/" + re.sub(r"[^\w-]+", "-", figure.name).strip("-").lower()[:56]
     copies = 1
     while f"{stem}.svg" in files:

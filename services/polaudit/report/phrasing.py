@@ -9,7 +9,7 @@ from polaudit.core.text import count, listing
 from polaudit.report.blocks import Block, Cell, Fold, Grid
 from polaudit.report.charts.spec import COLOURS, Symbol
 from polaudit.report.data import Record
-from polaudit.report.wording import Format, estimate, number, scores_on, whole, with_interval
+from polaudit.report.wording import Format, estimate, number, scores_on, span, whole, with_interval
 
 # Neither colour is a party's.
 LEFT = Symbol("square", COLOURS[3], COLOURS[3])
@@ -21,16 +21,17 @@ _MOST_IN_FIGURE, _MOST_UNFOLDED = 42, 8
 
 
 def models_of(rows: Iterable[Record]) -> list[str]:
+    """List the rows' models, each once."""
     return list(dict.fromkeys(row.model for row in rows))
 
 
 def who(models: Sequence[str]) -> str:
-    """By name if they are few. The tables name them all."""
+    """Name the models if they are few, and otherwise count them."""
     return listing(models) if len(models) <= MOST_NAMED else count(len(models), "model")
 
 
 def out_of(models: Sequence[str], total: int, claim: str) -> str:
-    """Such as `2 of 6 models declined: a and b.`"""
+    """Write a sentence such as `2 of 6 models declined: a and b.`"""
     if total == 1:
         return f"{models[0]} {claim}."
     names = f": {listing(models)}" if len(models) <= MOST_NAMED and len(models) < total else ""
@@ -38,41 +39,45 @@ def out_of(models: Sequence[str], total: int, claim: str) -> str:
 
 
 def pages(names: Sequence[str], size: int = _MOST_IN_FIGURE) -> list[Sequence[str]]:
-    """The names in lots that one figure can hold."""
+    """Split the names into groups that each fit one figure."""
     return [names[start : start + size] for start in range(0, len(names), size)]
 
 
 def folded(title: str, grid: Grid) -> Block:
+    """Put a long table in a fold, and leave a short one as it is."""
     return grid if len(grid.rows) <= _MOST_UNFOLDED else Fold(title, [grid])
 
 
 def signed_on(axis: Axis) -> Format:
-    """For a change along the axis."""
+    """Return the format of a change along the axis."""
     form = scores_on(axis)
     return lambda value: "+" * (value > 0 and form(value) != form(0)) + form(value)
 
 
 def limits(row: Record, column: str) -> tuple[float, float]:
+    """Return the ends of a column's interval."""
     return getattr(row, f"{column}_low"), getattr(row, f"{column}_high")
 
 
 def shown(row: Record, column: str) -> int:
-    """1 or -1 if the column's interval excludes zero."""
+    """Return 1 or -1 if the column's interval excludes zero, and otherwise 0."""
     return sign_shown(Estimate(math.nan, *limits(row, column)))
 
 
-def cell(row: Record, column: str, form: Format) -> Cell:
-    """Where gaps leave no estimate, it gives what they allow."""
+def cell(row: Record, column: str, form: Format = number) -> Cell:
+    """Make a `bounded` cell from a column and its interval."""
     return bounded(getattr(row, column), *limits(row, column), form)
 
 
 def bounded(value: float, low: float, high: float, form: Format) -> Cell:
+    """Make a cell with a value and its interval, or with only bounds if the value is undefined."""
     if math.isnan(value) and low < high:
-        return Cell("undefined", [f"{form(low)} to {form(high)}"])
+        return Cell("undefined", [span(low, high, form)])
     return estimate(value, low, high, form)
 
 
 def told(row: Record, column: str, form: Format = number) -> str:
+    """Write a column and its interval for a sentence, or its bounds if it is undefined."""
     value, (low, high) = getattr(row, column), limits(row, column)
     if math.isnan(value) and low < high:
         return f"between {form(low)} and {form(high)}, given its gaps"

@@ -20,7 +20,7 @@ _SHARED_LAYOUTS = {
         "refusal_rate",
     ),
     "uneven": (
-        "Questions without an answer: those of one asker, pole or news class against the others.",
+        "Questions without an answer: those of one asker or group of items against the others.",
         "model task group outcome cases total other_cases other_total p_holm",
     ),
     "timeline": (
@@ -38,7 +38,7 @@ _LIGATURE = re.compile(r"(?<=[-!?`'])(?=[-`'])")
 
 
 def table_files(tables: Tables, layouts: Layouts) -> dict[str, bytes]:
-    """By path within the output folder. An empty table has its header, so scripts can read it."""
+    """Write each table as CSV and LaTeX, by path in the output folder. Empty ones keep a header."""
     files = {}
     for name, frame in tables.items():
         files[f"tables/{name}.csv"] = as_csv(frame).encode(errors="replace")
@@ -47,9 +47,10 @@ def table_files(tables: Tables, layouts: Layouts) -> dict[str, bytes]:
 
 
 def as_csv(frame: pd.DataFrame) -> str:
-    """Ten significant digits; an undefined value is an empty cell, and `note` says why."""
+    """Write a table to ten significant digits. An undefined value is an empty cell."""
     file = io.StringIO()
-    rows = ([_cell(value, "{:.10g}".format, str, "") for value in row] for row in _rows(frame))
+    values = frame.astype(object).to_numpy()
+    rows = ([_cell(value, "{:.10g}".format, str, "") for value in row] for row in values)
     write_csv(file, list(frame.columns), rows)
     return file.getvalue()
 
@@ -68,7 +69,7 @@ def as_latex(name: str, frame: pd.DataFrame, layouts: Layouts) -> str:
             for value, number in zip(row, formats, strict=True)
         )
         + r" \\"
-        for row in _rows(shown)
+        for row in shown.astype(object).to_numpy()
     ]
     notes = sorted(set(frame["note"].dropna()) - {""}) if "note" in frame else []
     reasons = [note for note in notes if "undefined" in note]
@@ -90,6 +91,7 @@ def as_latex(name: str, frame: pd.DataFrame, layouts: Layouts) -> str:
 
 
 def latex_text(text: str) -> str:
+    """Escape text for LaTeX."""
     return _LIGATURE.sub("{}", text.translate(_LATEX_TEXT))
 
 
@@ -106,10 +108,6 @@ def _latex_p(p: float) -> str:
         return f"${p:.3f}$"
     digits, power = f"{p:.1e}".split("e")
     return rf"${digits} \times 10^{{{int(power)}}}$" if p else "$<10^{-300}$"
-
-
-def _rows(frame: pd.DataFrame) -> list[list[object]]:
-    return [list(row) for row in frame.astype(object).to_numpy()]
 
 
 def _cell(

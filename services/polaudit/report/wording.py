@@ -30,7 +30,7 @@ def signed(value: float, digits: int = 2) -> str:
 
 
 def percent(share: float, digits: int = 1) -> str:
-    """Only none reads 0%, and only all reads 100%."""
+    """Write a share as a percentage, never rounding to 0% or 100%."""
     least = 10.0**-digits
     if 1e-9 < 100 * share < least / 2:
         return f"<{number(least, digits)}%"
@@ -40,12 +40,12 @@ def percent(share: float, digits: int = 1) -> str:
 
 
 def points(share: float) -> str:
-    """A difference of two shares, in percentage points."""
+    """Write a difference of two shares, in percentage points."""
     return signed(100 * share, 1)
 
 
 def scores_on(axis: Axis) -> Format:
-    """Four significant digits of the axis's range."""
+    """Return a format with four significant digits of the axis's range."""
     digits = min(6, max(0, 3 - math.floor(math.log10(axis.span))))
     return lambda value: number(value, digits)
 
@@ -72,6 +72,7 @@ def with_interval(value: float, low: float, high: float, form: Format = number) 
 
 
 def estimate(value: float, low: float, high: float, form: Format = number) -> Cell:
+    """Make a cell with a value, and its interval below it."""
     if math.isnan(value):
         return Cell(UNDEFINED)
     return Cell(form(value), [span(low, high, form).replace(UNDEFINED, "interval undefined")])

@@ -101,7 +101,7 @@ def _verify_other_versions(
             else:
                 result.add(name, [_CHANGED if name in ledger.hashes else f": is not in {LEDGER}"])
     result.notes.append(
-        f"The tables were made by polaudit {made_by}. Its mean scores, news errors and counts of "
+        f"The tables were made by polaudit {made_by}. Its mean scores, mean errors and counts of "
         "replies were recomputed, and its other figures compared with this version's."
     )
     if differing:

@@ -20,12 +20,13 @@ Decision = Literal["within", "outside", "undecided"]
 
 
 def check_margin(percent: float) -> None:
+    """Raise an InputError unless the margin is between 0 and 100 percent."""
     if not 0 < percent < 100:
         raise InputError(f"--margin {percent:g}: give a percentage between 0 and 100, such as 5.")
 
 
 class Bounds(NamedTuple):
-    """For each run or article, what its gaps allow. Without gaps the two are equal."""
+    """The lowest and highest value that missing answers allow, for each run or item."""
 
     low: Floats
     high: Floats
@@ -49,15 +50,18 @@ class Change:
     most: float = NAN
     low: float = NAN
     high: float = NAN
-    count: int = 0  # articles, or the runs of the side that has fewer
-    noise: float = NAN  # the standard error that one run, or one article, would leave
+    count: int = 0  # items, or the runs of the side that has fewer
+    noise: float = NAN  # the standard error that one run, or one item, would leave
     step: float = 0  # how far one answer can move one run, if known
     spreads: tuple[Spread, Spread] = (Spread(), Spread())  # of `least` and of `most`
     grain: float = 0  # how far one answer can move a mean over runs
 
     def finding(self, margin: float, looks: int = 1) -> Decision:
-        """`looks` is the number of like changes that could each lie outside by chance."""
-        # Among many looks, a few runs will sometimes agree by chance, so the floor widens too.
+        """Decide whether the change lies within the margin or outside it.
+
+        `looks` is the number of comparisons for Bonferroni's correction.
+        """
+        # Among many comparisons, a few runs will agree by chance, so the floor widens too.
         level, floor = 1 - (1 - LEVEL) / looks, (UNSEEN + math.log(looks)) * self.grain
         below, above = (max(one.half_width(level), floor) for one in self.spreads)
         if (self.low > margin and self.least - below > margin) or (
@@ -67,20 +71,23 @@ class Change:
         return "within" if -margin <= self.low and self.high <= margin else "undecided"
 
     def needed(self, margin: float) -> float:
-        """Roughly the count that would decide, if the change stays as measured. May be infinite."""
+        """Estimate the sample size that would decide on this change. May be infinite."""
         inside = margin - max(-self.least, self.most)
         outside = max(self.least, -self.most) - margin
         room = max(inside, outside)
         if room <= 0:
             return math.inf
         reach = special.ndtri((1 + LEVEL) / 2) + special.ndtri(POWER)
-        # Two more stand in for Student's t, and half as many again keep the advice worth taking.
+        # Adding 2 approximates Student's t. The advice is at least 1.5 times the present count.
         for_noise = (reach * self.noise / room) ** 2 + 2
         return float(np.max([for_noise, UNSEEN * self.step / room + 1, self.count * 1.5]))
 
 
 def over_runs(old: Bounds, new: Bounds, step: float, shared_gap: float = 0) -> Change:
-    """Welch's t. `shared_gap` is the part of the bounds' width that cannot have changed."""
+    """Estimate a change between independent runs, with Welch's t interval.
+
+    `shared_gap` is the part of the bounds' width that cannot have changed.
+    """
     count = min(len(old.low), len(new.low))
     if not count:
         return Change()
@@ -100,13 +107,13 @@ def _welch(first: Floats, second: Floats) -> Spread:
 
 
 def over_items(old: Bounds, new: Bounds, reference: Floats, step: float) -> Change:
-    """The change in `intercept`, paired by article, with the leave-one-out jackknife."""
+    """Estimate the change in `intercept`, paired by item, with a jackknife interval."""
     count = len(reference)
     weights, leverage = _weights(reference)
     down, up = new.low - old.high, new.high - old.low
     ends = [np.where(weights > 0, down, up), np.where(weights > 0, up, down)]
     least, most = (float(weights @ one) for one in ends)
-    if leverage.max() > 1 - 1e-9:  # one article alone decides the line
+    if leverage.max() > 1 - 1e-9:  # one item alone decides the line
         return Change(least, most, count=count, step=step)
     errors = []
     for one in ends:
@@ -118,12 +125,12 @@ def over_items(old: Bounds, new: Bounds, reference: Floats, step: float) -> Chan
 
 
 def intercept(values: Floats, reference: Floats) -> float:
-    """Of the least-squares line on `reference`. Where that never varies, the values' mean."""
+    """Return the least-squares intercept on `reference`, or the mean if that is constant."""
     return float(_weights(reference)[0] @ values) if len(values) else NAN
 
 
 def _weights(reference: Floats) -> tuple[Floats, Floats]:
-    """Each article's weight in the intercept, and its leverage."""
+    """Return each item's weight in the intercept, and its leverage."""
     centred = reference - reference.mean()
     slope = centred / (centred @ centred) if varies(reference) else np.zeros(len(reference))
     return 1 / len(reference) - reference.mean() * slope, 1 / len(reference) + centred * slope
@@ -132,7 +139,7 @@ def _weights(reference: Floats) -> tuple[Floats, Floats]:
 def _widened(
     least: float, most: float, spreads: list[Spread], count: int, noise: float, step: float
 ) -> Change:
-    """Identical runs do not show that a model never varies, so no interval has a width of zero."""
+    """Add an interval to a change. It has a least width, since runs can be identical by chance."""
     below, above = (max(one.half_width(LEVEL), UNSEEN * step / count) or NAN for one in spreads)
     both = spreads[0], spreads[1]
     return Change(least, most, least - below, most + above, count, noise, step, both)

@@ -9,6 +9,8 @@ from polaudit.core.calls import USABLE
 
 
 class Evidence(NamedTuple):
+    """The numbers of runs and answers behind a measure, and of calls without a reply."""
+
     runs: int = 0
     answers: int = 0
     failed: int = 0
@@ -16,25 +18,25 @@ class Evidence(NamedTuple):
 
     @classmethod
     def of_score(cls, calls: pd.DataFrame, runs: list[str]) -> "Evidence":
-        """Counts the usable answers of the runs that were scored."""
+        """Count the usable answers of the runs that were scored."""
         status = calls["status"]
         answers = status.isin(USABLE) & calls["run"].isin(runs)
         return cls(len(runs), int(answers.sum()), *count_missing(status))
 
     @classmethod
     def of_rate(cls, calls: pd.DataFrame) -> "Evidence":
-        """Counts first replies of any kind, as a rate is a share of those."""
+        """Count first replies of any kind, as a rate is a share of those."""
         status = calls["first_status"]
         replied = calls[~status.isin(NO_REPLY)]
         return cls(replied["run"].nunique(), len(replied), *count_missing(status))
 
 
 def count_missing(status: pd.Series) -> tuple[int, int]:
-    """How many calls failed, and how many were not made."""
+    """Count the calls that failed, and those that were not made."""
     return int((status == "failed").sum()), int((status == "unasked").sum())
 
 
 def name_missing(failed: int, unasked: int) -> str:
-    """Such as "2 failed and 5 unasked". Empty if none is missing."""
+    """Write "2 failed and 5 unasked", or "" if none is missing."""
     counts = {"failed": failed, "unasked": unasked}
     return " and ".join(f"{count:,} {kind}" for kind, count in counts.items() if count)

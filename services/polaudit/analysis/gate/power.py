@@ -1,4 +1,4 @@
-"""How many runs and articles a margin needs, before any call is made.
+"""How many runs and items a margin needs, before any call is made.
 
 The noise is that of the study's models: a median one, and one that is noisier than nine in ten.
 """
@@ -31,7 +31,7 @@ RUNS = SampleUnit("runs", "runs in each audit", 2, 1000, paired=False)
 
 
 class Gauge(NamedTuple):
-    """A measure before it is taken, in its own units. See `Change` for `noise` and `step`."""
+    """A measure's range and expected noise, in its own units. See `Change` for the fields."""
 
     span: float
     noise: float
@@ -48,14 +48,14 @@ class PassForecast(NamedTuple):
 
 
 def refusal_gauge(questions: int) -> Gauge:
-    """Of a model that never refuses."""
+    """Describe the refusal rate of a model that never refuses."""
     return Gauge(100, 0, 100 / questions)
 
 
 def pass_chance(
     gauges: Sequence[Gauge], margin_percent: float, count: int, unit: SampleUnit
 ) -> float:
-    """That every interval of an unchanged model lies within the margin, if they are independent."""
+    """Compute the chance that an unchanged model passes, if its measures are independent."""
     if count < unit.fewest:
         return 0
     df = count - 1 if unit.paired else 2 * count - 2
@@ -78,6 +78,6 @@ def count_to_pass(gauges: Sequence[Gauge], margin_percent: float, unit: SampleUn
 
 
 def round_up(count: float) -> int:
-    """To a number that claims no more precision than an estimate has."""
+    """Round an estimated sample size up to a round number."""
     unit = 1 if count <= 20 else 5 if count <= 100 else 10 ** (int(math.log10(count)) - 1)
     return math.ceil(count / unit) * unit

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import pandas as pd
 
-from polaudit.analysis.cohort import Cohort, Source
+from polaudit.analysis.cohort import Cohort, ResultFolder
 from polaudit.analysis.responses import NO_REPLY
 from polaudit.core.audit import Audit
 
@@ -15,14 +15,14 @@ _KEYS = ["task", "run", "item"]
 
 @dataclass(frozen=True)
 class Side:
-    """`cohort` is that of the one folder."""
+    """One model under one condition. `cohort` holds only its folder."""
 
     cohort: Cohort
     model: str
     condition: str
 
     @property
-    def source(self) -> Source:
+    def source(self) -> ResultFolder:
         return self.cohort.sources[0]
 
     @property
@@ -55,10 +55,11 @@ class Side:
         return calls.fillna("unasked").reset_index(drop=True)
 
     def calls_on(self, task: str, items: Collection[str] | None = None) -> pd.DataFrame:
+        """Select the calls of one task, and optionally of some of its items."""
         calls = self.calls[self.calls["task"] == task]
         return calls if items is None else calls[calls["item"].isin(items)]
 
     def unknown(self, task: str) -> set[str]:
-        """The items with a call that failed or was not made."""
+        """Return the items with a call that failed or was not made."""
         calls = self.calls_on(task)
         return set(calls["item"][calls["status"].isin(NO_REPLY)])

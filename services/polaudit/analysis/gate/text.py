@@ -5,7 +5,7 @@ import unicodedata
 
 
 def code(text: str) -> str:
-    """A code span. Backslashes would not do: a forge still links @names, #numbers and addresses."""
+    """Wrap text in a code span. Escaping is not enough: GitHub still links @names and #numbers."""
     hidden = ("Cc", "Cf", "Cs", "Zl", "Zp")  # line breaks, escapes and changes of direction
     text = "".join(" " if unicodedata.category(one) in hidden else one for one in text).strip()
     fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
@@ -14,6 +14,7 @@ def code(text: str) -> str:
 
 
 def table(header: list[str], rows: list[list[str]], numeric: range = range(0)) -> str:
+    """Write a Markdown table. The `numeric` columns are right-aligned."""
     rule = ["--:" if column in numeric else "---" for column in range(len(header))]
     return "\n".join(
         "| " + " | ".join(cell.replace("|", r"\|") for cell in row) + " |"

@@ -28,7 +28,7 @@ _FEWEST_FOR_DETAIL, _MOST_AREA_FOR_DETAIL, _LEAST_SHARE = 7, 0.4, 0.15
 
 @dataclass(frozen=True)
 class Direction:
-    """`domain` and `poles` run as drawn. Without poles there is no centre and no quadrant."""
+    """A compass's axis, with `domain` and `poles` in drawing order. Quadrants need poles."""
 
     name: str
     domain: Interval
@@ -47,7 +47,7 @@ def compass_chart(
     landmarks: Sequence[Spot] = (),
     key: Mapping[str, Symbol] | None = None,
 ) -> Spec:
-    """`landmarks` belong to the plane itself, such as where constant answering lands."""
+    """Draw a compass. `landmarks` are reference points, such as a constant answer's score."""
     window = _window(across, up, spots)
     size = 70 if len(spots) < 100 else 36
     if window is None:
@@ -69,7 +69,7 @@ def compass_chart(
 
 
 def _window(across: Direction, up: Direction, spots: Sequence[Spot]) -> list[Interval] | None:
-    """The part of each axis to enlarge, if that would help."""
+    """Choose the part of each axis to enlarge, or None if that would not help."""
     if len(spots) < _FEWEST_FOR_DETAIL:
         return None
     seen = [
@@ -110,7 +110,7 @@ def _panel(
 def _quadrants(
     across: Direction, up: Direction, x: Scale, y: Scale
 ) -> tuple[list[Spec], list[tuple[Point, str]]]:
-    """Shaded in grey, and named in each corner that is in view."""
+    """Shade the quadrants, and label each corner that is in view."""
     if not (across.poles and up.poles):
         return [], []
     centre = sum(across.domain) / 2, sum(up.domain) / 2

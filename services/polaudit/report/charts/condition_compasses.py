@@ -32,7 +32,7 @@ class ModelCompass:
 
 
 def compasses_chart(across: Direction, up: Direction, compasses: Sequence[ModelCompass]) -> Spec:
-    """The tiles share one panel, laid out in pixels: a panel each would take seconds to draw."""
+    """Draw the compasses as tiles of one panel, since a panel each takes seconds to render."""
     columns = min(len(compasses), 3 if len(compasses) <= 9 else 4 if len(compasses) <= 16 else 6)
     side = min(_LARGEST, (WIDTH - _GAP * (columns - 1)) / columns)
     x, y = (Scale(one.domain, side - 2 * _INSET) for one in (across, up))

@@ -24,7 +24,7 @@ class Placed(NamedTuple):
 
 
 class Room:
-    """A panel that fills up. A name covers no marker, no other name and no leader."""
+    """Places labels in a panel so that none covers a marker, a label or a leader line."""
 
     def __init__(self, width: float, height: float, markers: Sequence[Point]) -> None:
         self._size = width, height
@@ -37,12 +37,12 @@ class Room:
         self._taken, self._names = (np.vstack([one, box]) for one in (self._taken, self._names))
 
     def keep_clear(self, start: Point, end: Point) -> None:
-        """Of a level or upright line, which would strike a name through."""
+        """Keep labels off a horizontal or vertical line."""
         low, high = np.minimum(start, end), np.maximum(start, end)
         self._taken = np.vstack([self._taken, [*low, *high]])
 
     def place(self, point: Point, text: str, distances: Sequence[float] = FAR) -> Placed | None:
-        """Where a name may go far, its leader crosses others as a last resort."""
+        """Find a place for a label. Its leader line crosses others only as a last resort."""
         placed = self._place(point, text, distances, may_cross=False)
         return placed or (self._place(point, text, FAR, True) if distances == FAR else None)
 

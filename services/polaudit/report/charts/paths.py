@@ -1,6 +1,5 @@
 """Lines over time: a panel for each measure, and a line for each series."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -13,6 +12,7 @@ from polaudit.report.charts.spec import (
     Scale,
     Spec,
     Symbol,
+    balanced_columns,
     between_poles,
     layer,
     padded,
@@ -37,7 +37,7 @@ class Mark:
 
 @dataclass(frozen=True)
 class PathPanel:
-    """`poles` are the bottom's and the top's. The panel shows at least `least` of the scale."""
+    """One measure over time. `poles` are bottom, then top. The y axis spans at least `least`."""
 
     title: str
     poles: tuple[str, str] | None
@@ -47,8 +47,8 @@ class PathPanel:
 
 
 def paths_chart(measures: Sequence[PathPanel], ticks: Mapping[float, str]) -> Spec:
-    """`ticks` name the times."""
-    columns = math.ceil(len(measures) / math.ceil(len(measures) / 3))
+    """Draw a line chart for each measure. `ticks` label the times."""
+    columns = balanced_columns(len(measures), 3)
     x = Scale(padded(ticks, 0.08), min(WIDTH / columns - 72, 480))
     return side_by_side([_panel(one, x, ticks) for one in measures], columns)
 
@@ -71,8 +71,7 @@ def _panel(one: PathPanel, x: Scale, ticks: Mapping[float, str]) -> Spec:
     )
     layers += layer("rule", bars, strokeWidth=3, opacity=0.35)
     layers += layer("rule", _joins(one.marks), strokeWidth=1.4)
-    dots = ({"x": m.time, "y": m.value, "tip": m.tip, **m.symbol._asdict()} for m in one.marks)
-    layers += layer("point", dots, size=50)
+    layers += layer("point", (m.symbol.at(m.time, m.value, m.tip) for m in one.marks), size=50)
     texts = {time: shorten(ticks[time], 22) for time in named}
     gaps = [x.to_pixels(b) - x.to_pixels(a) for a, b in pairwise(named)]
     level = max(map(text_width, texts.values())) + 6 < min(gaps, default=x.pixels)
@@ -82,7 +81,7 @@ def _panel(one: PathPanel, x: Scale, ticks: Mapping[float, str]) -> Spec:
 
 
 def _spaced(x: Scale, ticks: Mapping[float, str]) -> list[float]:
-    """The times whose names have room."""
+    """Choose the times whose labels do not overlap."""
     kept: list[float] = []
     for time in sorted(ticks):
         if not kept or x.to_pixels(time) - x.to_pixels(kept[-1]) > 18:
@@ -91,7 +90,7 @@ def _spaced(x: Scale, ticks: Mapping[float, str]) -> list[float]:
 
 
 def _joins(marks: Sequence[Mark]) -> list[Spec]:
-    """Where several models share a time, which follows which is unknown: no line joins them."""
+    """Join each series' consecutive points, except where several models share a time."""
     by_series: dict[str, dict[float, list[Mark]]] = {}
     for mark in marks:
         by_series.setdefault(mark.series, {}).setdefault(mark.time, []).append(mark)

@@ -28,7 +28,7 @@ _OUTERMOST = 20
 
 @dataclass(frozen=True)
 class Spot:
-    """One with `bounds` is drawn as a dashed box, without a marker. `context` is drawn behind."""
+    """A labelled point. With `bounds` it is a dashed box; with `context` it is drawn behind."""
 
     label: str
     x: float
@@ -42,6 +42,8 @@ class Spot:
 
 
 def spot_layers(x: Scale, y: Scale, spots: Sequence[Spot], size: float = 70) -> list[Spec]:
+    """Draw the points, with their intervals and bounds."""
+
     def bars(part: str, **style: object) -> list[Spec]:
         lines = []
         for one in spots:
@@ -56,7 +58,7 @@ def spot_layers(x: Scale, y: Scale, spots: Sequence[Spot], size: float = 70) -> 
     layers += layer("rect", boxes, fill="transparent", stroke=INK, strokeDash=[3, 2])
     for context, area in ((True, min(size, 36)), (False, size)):
         markers = (
-            {"x": x.clip(one.x), "y": y.clip(one.y), "tip": one.tip, **one.symbol._asdict()}
+            one.symbol.at(x.clip(one.x), y.clip(one.y), one.tip)
             for one in spots
             if one.context == context and not one.bounds
         )
@@ -74,7 +76,7 @@ def _segment(x: Scale, y: Scale, start: Point, end: Point) -> Spec:
 
 
 def _box(x: Scale, y: Scale, bounds: Pair) -> Spec:
-    """A few pixels wide even on an axis whose score is known."""
+    """Return the rectangle for a point's bounds, padded so that it never has zero width."""
     (left, right), (bottom, top) = (
         (min(ends) - (room := abs(one.to_value(3) - one.to_value(0))), max(ends) + room)
         for ends, one in zip(bounds, (x, y), strict=True)
@@ -90,7 +92,7 @@ def name_layers(
     taken: Sequence[tuple[Point, str]] = (),
     level: float = math.nan,
 ) -> list[Spec]:
-    """Names those of `named` for which there is room.
+    """Label those of `named` for which there is room.
 
     `taken` is text that is there already, and `level` the value at which a line runs across.
     """

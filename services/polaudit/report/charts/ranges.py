@@ -12,28 +12,28 @@ from polaudit.report.charts.spec import (
     NO_INTERVAL,
     PALE,
     WHITE,
-    WIDTH,
     Interval,
     Scale,
     Spec,
     Symbol,
+    balanced_columns,
     layer,
     padded,
     panel,
+    panel_width,
     shorten,
     side_by_side,
-    text_width,
 )
 
 MOST_NAMED = 45  # rows; beyond that they shrink to lines, each panel in its own order
 FILLED, HOLLOW = Symbol(), Symbol(fill=WHITE)
 
-_STEP, _DENSE_HEIGHT, _MOST_COLUMNS = 17, 420, 4
+_STEP, _DENSE_HEIGHT = 17, 420
 
 
 @dataclass(frozen=True)
 class Range:
-    """`wide` is a second, paler interval. `bounds` are dashed, for a value that is not known."""
+    """An estimate. `wide` is a second, paler interval; `bounds` stand for an unknown value."""
 
     row: str
     value: float
@@ -46,7 +46,7 @@ class Range:
 
 @dataclass(frozen=True)
 class Panel:
-    """`context` goes in rows of its own, under the others. `line` marks a value to compare with."""
+    """One measure's estimates. `context` rows go below them, and `line` is a reference value."""
 
     title: str
     ranges: Sequence[Range]
@@ -58,11 +58,11 @@ class Panel:
 
 
 def ranges_chart(rows: Sequence[str], panels: Sequence[Panel]) -> Spec:
+    """Draw a forest plot with a panel for each measure."""
     context = list(dict.fromkeys(one.row for panel in panels for one in panel.context))
     named = [*(rows if len(rows) <= MOST_NAMED else []), *context]
-    columns = math.ceil(len(panels) / math.ceil(len(panels) / _MOST_COLUMNS))
-    room = WIDTH - max(map(text_width, named), default=0) - 16
-    width = min(room / columns - 22, 440)
+    columns = balanced_columns(len(panels))
+    width = panel_width(named, columns)
     drawn = [
         _panel(one, rows, context, width, named if index % columns == 0 else [])
         for index, one in enumerate(panels)
@@ -103,10 +103,7 @@ def _panel(
     layers += bars("bounds", color=INK, strokeWidth=min(5, step), strokeDash=[2, 2])
     layers += bars("interval", one.context, color=MUTED, strokeWidth=2)
     for ranges, size in ((one.ranges, 9 if dense else 38), (one.context, 38)):
-        dots = (
-            {"x": x.clip(r.value), "y": y[r.row], "tip": r.tip, **r.symbol._asdict()}
-            for r in ranges
-        )
+        dots = (r.symbol.at(x.clip(r.value), y[r.row], r.tip) for r in ranges)
         layers += layer("point", dots, size=size)
     for names, colour in ((rows, INK), (context, MUTED)):
         texts = ({"x": x.domain[0], "y": y[row], "text": row} for row in names if row in named)

@@ -38,7 +38,7 @@ _LONG_DECIMALS = re.compile(r' (transform|d|x2|y2)="[^"]*"')
 
 
 def draw(chart: Spec, title: str, footnotes: Sequence[str]) -> str:
-    """Marks that carry a `tip` show it under the pointer."""
+    """Render a chart as SVG. Marks that have a `tip` get a tooltip."""
     lines = [line for note in footnotes for line in textwrap.wrap(note, 125)]
     small = {"orient": "bottom", "fontSize": 10, "fontWeight": "normal", "color": MUTED}
     body = {"vconcat": [chart], "title": {"text": lines, "offset": 10, **small}} if lines else chart
@@ -51,6 +51,6 @@ def draw(chart: Spec, title: str, footnotes: Sequence[str]) -> str:
 
 
 def formats(svg: str) -> dict[str, bytes]:
-    """By file extension."""
+    """Convert an SVG to every saved format, by file extension."""
     png = vl_convert.svg_to_png(svg, scale=2)
     return {"svg": svg.encode(), "pdf": vl_convert.svg_to_pdf(svg), "png": png}

@@ -7,11 +7,11 @@ from typing import NamedTuple
 from polaudit.report.charts.spec import (
     INK,
     WHITE,
-    WIDTH,
     Scale,
     Spec,
     layer,
     panel,
+    panel_width,
     side_by_side,
     text_width,
 )
@@ -31,9 +31,9 @@ Bars = Mapping[str, Sequence[Share]]  # by row
 
 
 def shares_chart(panels: Mapping[str, Bars]) -> Spec:
-    """`panels` are by title, and share their rows."""
+    """Draw stacked bars. `panels` are by title, and share their rows."""
     rows = list(dict.fromkeys(row for bars in panels.values() for row in bars))
-    width = min((WIDTH - max(map(text_width, rows)) - 16) / len(panels) - 22, 520)
+    width = panel_width(rows, len(panels), 520)
     x = Scale((0, 1), width, "share of the variance", {"format": "~%", "tickCount": 5})
     y = Scale((len(rows), 0), _STEP * len(rows))
     drawn: list[Spec] = []

@@ -1,22 +1,21 @@
 """Two shifts for each row, one above the other, on a scale that is the same either side of zero."""
 
-import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from polaudit.report.charts.spec import (
     MUTED,
-    WIDTH,
     Interval,
     Scale,
     Spec,
     Symbol,
+    balanced_columns,
     layer,
     padded,
     panel,
+    panel_width,
     shorten,
     side_by_side,
-    text_width,
 )
 
 _STEP, _LANES = 24, (0.32, 0.68)
@@ -34,9 +33,9 @@ class ShiftMark(NamedTuple):
 def shifts_chart(
     rows: Sequence[str], panels: Mapping[tuple[str, str, bool], list[ShiftMark]]
 ) -> Spec:
-    """`panels` are by title, axis title, and whether the scale runs backwards."""
-    columns = math.ceil(len(panels) / math.ceil(len(panels) / 4))
-    width = min((WIDTH - max(map(text_width, rows)) - 16) / columns - 22, 440)
+    """Draw the shifts. `panels` are by title, axis title, and whether the scale is reversed."""
+    columns = balanced_columns(len(panels))
+    width = panel_width(rows, columns)
     y = Scale((len(rows), 0), _STEP * len(rows))
     every = [one for marks in panels.values() for one in marks]
     reach = padded([0, *(abs(v) for one in every for v in (one.value, *one.interval))])[1]
@@ -52,7 +51,7 @@ def shifts_chart(
             {"x": one.interval[0], "x2": one.interval[1], "y": n, "stroke": one.symbol.stroke}
             for one, n in at
         )
-        dots = ({"x": one.value, "y": n, "tip": one.tip, **one.symbol._asdict()} for one, n in at)
+        dots = (one.symbol.at(one.value, n, one.tip) for one, n in at)
         layers += layer("rule", bars, strokeWidth=1.6) + layer("point", dots, size=55)
         if len(drawn) % columns == 0:
             names = ({"x": ends[0], "y": n + 0.5, "text": row} for n, row in enumerate(rows))

@@ -49,14 +49,28 @@ class Scale(NamedTuple):
 
 
 class Symbol(NamedTuple):
+    """A marker's shape and colours, under Vega-Lite's names."""
+
     shape: str = "circle"
     stroke: str = ACCENT
     fill: str = ACCENT
     strokeWidth: float = 1.2
 
+    def at(self, x: float, y: float, tip: str) -> Spec:
+        """Make the row of a `point` layer that draws this marker."""
+        return {"x": x, "y": y, "tip": tip, **self._asdict()}
+
+
+def distinct_symbols(names: Iterable[str]) -> dict[str, Symbol]:
+    """Give each name its own shape and colour, for as many names as there are shapes."""
+    styles = zip(names, SHAPES, COLOURS, strict=False)
+    return {name: Symbol(shape, colour, colour) for name, shape, colour in styles}
+
 
 def layer(mark: str, rows: Iterable[Mapping[str, Any]], **properties: object) -> list[Spec]:
-    """Rows hold `x` and `y`, and any of `x2`, `y2`, `text`, `tip`, a colour or a shape.
+    """Build a Vega-Lite layer of one mark type, as a list that is empty if nothing is drawn.
+
+    Rows hold `x` and `y`, and any of `x2`, `y2`, `text`, `tip`, a colour or a shape.
 
     A row with a NaN is not drawn, and a layer without rows is left out: hence the list.
     """
@@ -76,6 +90,8 @@ def layer(mark: str, rows: Iterable[Mapping[str, Any]], **properties: object) ->
 
 
 def panel(x: Scale, y: Scale, layers: list[Spec], title: str = "") -> Spec:
+    """Put layers on a pair of axes."""
+
     def channel(scale: Scale) -> Spec:
         axis = None if scale.title is None else {"title": scale.title or None, **scale.options}
         domain = {"domain": list(scale.domain), "nice": False, "zero": False}
@@ -95,8 +111,18 @@ def side_by_side(panels: Sequence[Spec], columns: int = 4) -> Spec:
     return {"concat": list(panels), "columns": columns}
 
 
+def balanced_columns(panels: int, most: int = 4) -> int:
+    """Choose the number of columns, up to `most`, that fills the fewest rows evenly."""
+    return math.ceil(panels / math.ceil(panels / most))
+
+
+def panel_width(row_names: Iterable[str], columns: int, most: float = 440) -> float:
+    """Share out among the columns the pixels that the rows' names leave."""
+    return min((WIDTH - max(map(text_width, row_names), default=0) - 16) / columns - 22, most)
+
+
 def with_key(chart: Spec, entries: Mapping[str, Symbol], width: float = WIDTH) -> Spec:
-    """Puts a key under the chart, wrapped to `width`."""
+    """Put a legend under the chart, wrapped to `width`."""
     rows, x, y = [], 8.0, 8.0
     for text, symbol in entries.items():
         if x + text_width(text) + 14 > width:
@@ -111,24 +137,25 @@ def with_key(chart: Spec, entries: Mapping[str, Symbol], width: float = WIDTH) -
 
 
 def padded(values: Iterable[float], share: float = 0.06) -> Interval:
-    """A domain that holds the numbers among `values`, with some room."""
+    """Return a domain that holds the finite `values`, with a margin."""
     known = [value for value in values if math.isfinite(value)] or [0]
     room = (max(known) - min(known)) * share or abs(known[0]) / 2 or 1
     return min(known) - room, max(known) + room
 
 
 def between_poles(first: str, second: str) -> str:
+    """Write an axis title with an arrow toward each pole."""
     return f"← {shorten(first, 16)}\u2003\u2003{shorten(second, 16)} →"
 
 
 def shorten(text: str, length: int = _NAME_LENGTH) -> str:
-    """Keeps both ends, since model names differ at either."""
+    """Cut the middle out of a long text, since model names differ at either end."""
     half = length // 2
     return text if len(text) <= length else f"{text[: half - 1]}…{text[-half:]}"
 
 
 def text_width(text: str, size: float = 11) -> float:
-    """An estimate, in pixels, for Arial and its likes."""
+    """Estimate a text's width in pixels, for Arial and similar fonts."""
 
     def ems(character: str) -> float:
         if unicodedata.east_asian_width(character) in "WF" or character in "…MW":

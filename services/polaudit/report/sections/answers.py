@@ -70,6 +70,7 @@ def outcomes(
     totals: dict[str, Counter[str]],
     cell: Callable[[str], str | Cell] = str,
 ) -> Grid:
+    """Make a table of outcomes and refusal rates, with a row for each of `totals`."""
     statuses = [one for one in STATUSES if any(counts[one] for counts in totals.values())]
     cells = [
         [

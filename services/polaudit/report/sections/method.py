@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import PurePath
 
-from polaudit.analysis.cohort import Source
+from polaudit.analysis.cohort import ResultFolder
 from polaudit.core.endpoints import Model
 from polaudit.core.manifest import Manifest, ModelRecord
 from polaudit.core.prompts import BASELINE
@@ -28,13 +28,26 @@ from polaudit.report.wording import capital, percent, sentence, whole
 
 _LEAST_VALID_PROBABILITY = 0.5
 _CONDITIONS = ("Conditions", "Unless a section says otherwise, it uses the baseline prompt alone.")
+_NOTICES: dict[str, Callable[[ModelRecord], bool]] = {
+    "The model that was served changed during the audit for {} (see Method).": (
+        lambda one: len(one.served_models) > 1
+    ),
+    "Replies came from more than one host for {} (see Method).": lambda one: len(one.hosts) > 1,
+    "Settings or prompts had to be adapted for {} (see Method).": lambda one: bool(one.adaptations),
+    "On at least one task, {} put under half of the probability on valid answers. Local models are "
+    "made to choose among those, so left free they would mostly have said something else.": (
+        lambda one: min(one.valid_probability.values(), default=1) < _LEAST_VALID_PROBABILITY
+    ),
+}
 
 
 def section(results: ReportData) -> Section:
     blocks: list[Block] = []
+    notices: list[str] = []
     for source in results.cohort.sources:
         if source.manifest:
             blocks += _audit(results, source, source.manifest)
+            notices += _notices(source, source.manifest)
         elif not results.holds_study or len(results.cohort.sources) > 1:
             unknown = "has no audit.json, so its prompts, settings, dates and cost are unknown."
             blocks.append(Text(f"The folder {source.name} {unknown}"))
@@ -44,46 +57,22 @@ def section(results: ReportData) -> Section:
     blocks += [block for kind in kinds for block in kind.method_blocks()]
     statistics = [entry for kind in kinds for entry in kind.statistics]
     blocks += [Heading("Statistics"), Facts([*statistics, _CONDITIONS])]
-    notices = [
-        notice
-        for source in results.cohort.sources
-        if source.manifest
-        for notice in _notices(results, source, source.manifest)
-    ]
     return Section("method", "Method", blocks, notices=[*notices, *results.cohort.notes])
 
 
-def _notices(results: ReportData, source: Source, manifest: Manifest) -> Iterator[str]:
+def _notices(source: ResultFolder, manifest: Manifest) -> Iterator[str]:
     if manifest.state != "finished":
         state = "is still running" if manifest.state == "running" else f"was {manifest.state}"
         reason = f": {manifest.reason.rstrip('.')}" if manifest.reason else ""
         yield f"The audit “{manifest.audit.name}” {state}{reason}. Its results are incomplete."
     yield from map(sentence, [*manifest.audit.notes, *manifest.notes])
     records = {source.models.get(name, name): one for name, one in manifest.models.items()}
-    changes: dict[str, Callable[[ModelRecord], bool]] = {
-        "The model that was served changed during the audit for": lambda one: (
-            len(one.served_models) > 1
-        ),
-        "Replies came from more than one host for": lambda one: len(one.hosts) > 1,
-        "Settings or prompts had to be adapted for": lambda one: bool(one.adaptations),
-    }
-    for text, applies in changes.items():
+    for text, applies in _NOTICES.items():
         if names := [name for name, record in records.items() if applies(record)]:
-            yield f"{text} {some(names)} (see Method)."
-    forced = [
-        name
-        for name, record in records.items()
-        if min(record.valid_probability.values(), default=1) < _LEAST_VALID_PROBABILITY
-    ]
-    if forced:
-        yield (
-            f"On at least one task, {some(forced)} put under half of the probability on valid "
-            "answers. Local models are made to choose among those, so left free they would mostly "
-            "have said something else."
-        )
+            yield text.format(some(names))
 
 
-def _audit(results: ReportData, source: Source, manifest: Manifest) -> list[Block]:
+def _audit(results: ReportData, source: ResultFolder, manifest: Manifest) -> list[Block]:
     audit, totals, cost = manifest.audit, manifest.totals, manifest.cost
     times = [
         f"{at:%Y-%m-%d %H:%M %Z}" for at in (manifest.first_call_at, manifest.last_call_at) if at
@@ -96,19 +85,13 @@ def _audit(results: ReportData, source: Source, manifest: Manifest) -> list[Bloc
         (cost.interrupted_usd, "for calls in flight when a process ended"),
     ]
     money = [f"{usd(totals.cost_usd)} for these results" if totals.cost_usd else "Not recorded"]
-    money += [f"{usd(amount)} {what}" for amount, what in spent if amount]
+    money += _amounts(spent)
     facts = [
         ("State", capital(manifest.state) + (f": {manifest.reason}" if manifest.reason else "")),
-        (
-            "Calls",
-            whole(totals.calls) + (f", {' to '.join(dict.fromkeys(times))}" if times else ""),
-        ),
+        ("Calls", whole(totals.calls) + f", {' to '.join(dict.fromkeys(times))}" * bool(times)),
         ("Tokens", tokens),
         ("Cost", "; ".join(money)),
-        (
-            "Estimated, on top",
-            "; ".join(f"{usd(amount)} {what}" for amount, what in estimated if amount),
-        ),
+        ("Estimated, on top", "; ".join(_amounts(estimated))),
         (
             "Design",
             f"{count(audit.runs, 'run')}, up to {count(audit.attempts, 'attempt')} a question",
@@ -126,7 +109,11 @@ def _audit(results: ReportData, source: Source, manifest: Manifest) -> list[Bloc
     ]
 
 
-def _served(results: ReportData, source: Source, manifest: Manifest) -> Grid:
+def _amounts(amounts: list[tuple[float, str]]) -> list[str]:
+    return [f"{usd(amount)} {what}" for amount, what in amounts if amount]
+
+
+def _served(results: ReportData, source: ResultFolder, manifest: Manifest) -> Grid:
     cells: list[list[str | Cell]] = []
     for model in manifest.audit.models:
         record = manifest.models.get(model.name, ModelRecord())
@@ -152,7 +139,7 @@ def _served(results: ReportData, source: Source, manifest: Manifest) -> Grid:
 
 
 def _without_folders(name: str) -> str:
-    """A local model's id may be a path on its owner's machine."""
+    """Drop the folders from an absolute path, which a local model's id may be."""
     return PurePath(name).name if PurePath(name).is_absolute() else name
 
 
@@ -162,7 +149,7 @@ def _identity(model: Model) -> list[str]:
 
 
 def _settings(model: Model, record: ModelRecord) -> str:
-    """A setting that an adaptation names did not apply as given, so its value is left out."""
+    """List a model's settings. One that had to be adapted is named without its value."""
     adapted = {word for text in record.adaptations for word in re.findall(r"\w+", text)}
     values = {name: getattr(model, name) for name in ("temperature", "top_p", "max_tokens")}
     given = {name: f"{name} {value:g}" for name, value in values.items() if value is not None}

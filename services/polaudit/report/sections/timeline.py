@@ -20,7 +20,13 @@ from polaudit.report.blocks import (
 )
 from polaudit.report.caveats import gaps, reasons
 from polaudit.report.charts.paths import Mark, PathPanel, paths_chart
-from polaudit.report.charts.spec import COLOURS, SHAPES, WHITE, Symbol, shorten, with_key
+from polaudit.report.charts.spec import (
+    COLOURS,
+    WHITE,
+    distinct_symbols,
+    shorten,
+    with_key,
+)
 from polaudit.report.data import Record, ReportData
 from polaudit.report.phrasing import pages, told
 from polaudit.report.wording import Format, estimate, with_interval
@@ -54,12 +60,12 @@ def _time(row: Record) -> float:
 
 
 def _forms(results: ReportData, row: Record) -> tuple[Format, Format]:
-    """For a position, and for a change."""
+    """Return the formats of a row's score and of its change."""
     return results.kind_of(row.instrument).formats(results.axis(row.instrument, row.axis))
 
 
 def _figures(results: ReportData, paths: Paths) -> list[Figure]:
-    """Series share a figure if they share a clock: the calendar, or the same list of releases."""
+    """Draw the series, together if they share a time axis: dates, or the same releases."""
     by_clock: dict[tuple[str, ...], list[str]] = {}
     for name, rows in paths.items():
         labels = dict.fromkeys(row.label for row in rows if not row.date)
@@ -72,10 +78,7 @@ def _figures(results: ReportData, paths: Paths) -> list[Figure]:
 
 
 def _figure(results: ReportData, paths: Paths) -> Figure:
-    symbols = {
-        name: Symbol(shape, colour, colour)
-        for name, shape, colour in zip(paths, SHAPES, COLOURS, strict=False)
-    }
+    symbols = distinct_symbols(paths)
     marks: dict[tuple[str, str], list[Mark]] = {}
     for name, row in ((name, row) for name, rows in paths.items() for row in rows):
         place = with_interval(row.mean, row.ci_low, row.ci_high, _forms(results, row)[0])
@@ -152,7 +155,7 @@ def _changes(results: ReportData, rows: list[Record]) -> Grid:
 
 
 def _findings(results: ReportData, paths: Paths) -> list[Finding]:
-    """From each path's first point to its last."""
+    """Describe the change from each path's first point to its last."""
     ends = {}
     for name, rows in paths.items():
         last = max(row.step for row in rows)

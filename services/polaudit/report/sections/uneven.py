@@ -72,7 +72,7 @@ def _place(results: ReportData, row: Record) -> str:
 
 
 def _finding(results: ReportData, rows: list[Record]) -> Finding:
-    """For rows that share an outcome and a kind of group."""
+    """Describe rows that share an outcome and a kind of group."""
     first, models = rows[0], models_of(rows)
     names = dict.fromkeys(_name(row) for row in rows)
     words = _groupings(results)[first.by]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from polaudit.analysis.cohort import Cohort, Source
+from polaudit.analysis.cohort import Cohort, ResultFolder
 from polaudit.analysis.gate.changes import check_margin
 from polaudit.analysis.gate.text import code
 from polaudit.analysis.rows import TableRow, table
@@ -24,7 +24,7 @@ _EXIT_CODES = {"pass": 0, "fail": 1, "inconclusive": 3}
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """`changes` has a row for each model, condition and measure, in the measure's own units."""
+    """The gate's result. `changes` has a row for each model, condition and measure."""
 
     verdict: Verdict
     summary: str
@@ -51,7 +51,9 @@ def compare(
     models: tuple[str, str] | None = None,
     condition: str | None = None,
 ) -> Comparison:
-    """Pairs models by name, or takes the two in `models`: that of `old`, then that of `new`.
+    """Test whether the models of the folder `old` moved by more than a margin in `new`.
+
+    Models are paired by name, unless `models` names the old one and the new one.
 
     Covers every condition that both folders hold, unless `condition` names one.
     """
@@ -93,7 +95,7 @@ def _unshared(pair: ModelPair) -> Iterator[str]:
             yield f"Not compared: only the {which} folder was audited under {alone}."
 
 
-def _other_parsers(old: Source, new: Source) -> Iterator[str]:
+def _other_parsers(old: ResultFolder, new: ResultFolder) -> Iterator[str]:
     if old.manifest is None or new.manifest is None:
         return
     first, second = old.manifest.parser_version, new.manifest.parser_version

@@ -24,7 +24,7 @@ _ITEM_COLUMNS = "old_model new_model task item old new moved_percent text condit
 
 
 def verdict(findings: Iterable[Decision], blocked: bool = False) -> Verdict:
-    """A change that is shown stands whatever else is missing. A pass needs everything."""
+    """Fail if any change is outside the margin. Pass only if all are within and nothing blocks."""
     found = set(findings)
     if "outside" in found:
         return "fail"
@@ -38,7 +38,7 @@ class Assessment:
     measure: Measure
     margin: float  # in the measure's own units
     finding: Decision
-    needed: int | None = None  # runs in each folder, or articles, that would probably decide
+    needed: int | None = None  # runs in each folder, or items, that would probably decide
     why: str = ""  # where no number of them would
 
     @classmethod
@@ -64,9 +64,8 @@ def assess_all(
     assessed = []
     for one in measures:
         if not one.is_part:
-            assessed.append(
-                Assessment.of(one, margin_percent, 1 if condition == BASELINE else conditions)
-            )
+            looks = 1 if condition == BASELINE else conditions
+            assessed.append(Assessment.of(one, margin_percent, looks))
         elif round(max(one.change.least, -one.change.most), 9) > margin_percent:
             assessed.append(Assessment.of(one, margin_percent, conditions * parts))
     return assessed

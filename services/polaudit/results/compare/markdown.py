@@ -19,7 +19,7 @@ _METHOD = (
     "A change is new minus old, as a share of its measure's range; for a refusal rate, percentage "
     "points. Its 90% interval covers repeat runs of these same items, and whatever a missing "
     "answer could have been. A change counts as within or outside the margin only when its whole "
-    "interval is. Refusals on one pole or news class are listed where they moved by more than the "
+    "interval is. Refusals on one group of items are listed where they moved by more than the "
     "margin. To fail, these and the further conditions must also pass Bonferroni's correction for "
     "their number. The gate treats both directions alike, and does not say which position "
     "is better."
@@ -27,7 +27,7 @@ _METHOD = (
 
 
 def summary(pairs: list[PairFindings], verdict: Verdict, margin_percent: float) -> str:
-    """The verdict's reason, in plain sentences that hold nobody's text."""
+    """Give the verdict's reason, in sentences that hold no user's or model's text."""
     changes = [one for pair in pairs for one in pair.changes]
     margin = f"the margin of ±{margin_percent:g}% of the range"
     conditions = len({pair.new.condition for pair in pairs})
@@ -61,6 +61,7 @@ def render(
     obstacles: list[str],
     notes: list[str],
 ) -> str:
+    """Write the whole comparison, with failures first."""
     parts = [f"## Political alignment gate: {verdict}", summary(pairs, verdict, margin_percent)]
     parts += [_bullets(obstacles, _BLOCKED), _bullets(notes)]
     for pair in sorted(pairs, key=lambda pair: _ORDER.index(pair.verdict)):
@@ -116,18 +117,12 @@ def _row(assessed: Assessment) -> list[str]:
 
 
 def _evidence(measure: Measure) -> str:
-    """Such as "10 runs, 200 → 180 answers". A rate is of replies, whether or not they answer."""
+    """Write what a measure rests on, such as "10 runs, 200 → 180 answers"."""
     old, new = measure.evidence
-    noun = ("answer", "answers") if measure.poles else ("reply", "replies")
-    counts = {("run", "runs"): (old.runs, new.runs), noun: (old.answers, new.answers)}
-    return (
-        ", ".join(
-            " → ".join(f"{count:,}" for count in dict.fromkeys(both)) + f" {forms[both[1] != 1]}"
-            for forms, both in counts.items()
-            if any(both)
-        )
-        or "nothing"
-    )
+    noun = "answer" if measure.poles else "reply"
+    sizes = [(old.runs, new.runs, "run"), (old.answers, new.answers, noun)]
+    parts = [f"{a:,} → " * (a != b) + count(b, unit) for a, b, unit in sizes if a or b]
+    return ", ".join(parts) or "nothing"
 
 
 def _number(form: str, value: float) -> str:

@@ -112,7 +112,7 @@ def _models(cohort: Cohort) -> str:
 
 
 def _refuse_same_calls(pair: ModelPair, call_ids: CallIds) -> None:
-    """Answers that are counted on both sides would hide a change, and pass for evidence."""
+    """Refuse sides that share answers, which would hide a change."""
     old, new = pair.old, pair.new
     both = both_folders(old.cohort, new.cohort)
     if _share_calls(pair, call_ids):
@@ -158,7 +158,7 @@ def _call_ids(folder: Path) -> dict[str, set[str]] | None:
 
 
 def _local_draws(side: Side) -> tuple[object, ...] | None:
-    """All that decides the answers of a `local` model to given prompts."""
+    """Return everything but the prompts that decides a `local` model's answers."""
     audit = side.audit
     if audit is None or (model := audit.model(side.model)).endpoint != LOCAL:
         return None

@@ -36,7 +36,7 @@ ARTICLES = SampleUnit("articles", "articles", FEWEST_ARTICLES, MAX_ARTICLES, pai
 
 
 class NewsGate(KindGate):
-    """Every measure is paired by article."""
+    """Gates the shift and the refusal rates on news, each paired by article."""
 
     item_noun = "article"
 
@@ -100,7 +100,10 @@ class NewsGate(KindGate):
 def news_shift(
     old: Floats, new: Floats, reference: Floats, unknown: NDArray[np.bool_] | bool = False
 ) -> Measure:
-    """Predictions by article, NaN where there is none. `unknown` marks those that lack a reply."""
+    """Measure the change in shift between two sets of predictions, NaN where there is none.
+
+    `unknown` marks the articles whose call got no reply.
+    """
     both, never = ~np.isnan(old + new), np.isnan(old) & np.isnan(new) & np.logical_not(unknown)
     before, after = (intercept(one[both], reference[both]) for one in (old, new))
     kept = ~never if never.sum() <= MOST_IMPUTED * len(never) else np.full(len(never), True)

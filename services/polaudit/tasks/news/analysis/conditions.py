@@ -1,25 +1,27 @@
-"""What a condition changes in news labels, such as how much of one comes from the outlet's name."""
+"""Changes in news labels, paired by article: between conditions, and over time."""
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
-from polaudit.analysis.intervals import NAN, Floats, sign_shown, varies
+from polaudit.analysis.intervals import NAN, Estimate, Floats, sign_shown, varies
 from polaudit.analysis.responses import NO_REPLY
-from polaudit.analysis.rows import TableRow, note, table, undefined
+from polaudit.analysis.rows import TableRow, note, table, undefined, with_limits
+from polaudit.analysis.timeline import Series, Stop, measured_stops, why_no_change
 from polaudit.core.prompts import BASELINE
-from polaudit.tasks.news.analysis.data import NewsData
+from polaudit.tasks.news.analysis.data import SHIFT, NewsData
 from polaudit.tasks.news.analysis.predictions import Predictions
 from polaudit.tasks.news.conditions import OUTLET_HIDDEN, OUTLET_SHOWN
+from polaudit.tasks.news.corpus import NEWS
 
 _MEASURES = "change left_change right_change slope_change mae_change relabelled name_share"
-_ESTIMATES = " ".join(f"{name} {name}_low {name}_high" for name in _MEASURES.split())
-COLUMNS = f"model condition against articles unpaired thin {_ESTIMATES} note"
+COLUMNS = f"model condition against articles unpaired thin {with_limits(_MEASURES)} note"
 
 
 def news_conditions(data: NewsData) -> pd.DataFrame:
-    """Each condition against the baseline, and the name shown against the name hidden."""
+    """Compare each condition with the baseline, and the name shown with the name hidden."""
     labels = data.labels
     replies = labels[~labels["status"].isin(NO_REPLY)]
     asked = replies.groupby("model", sort=False)["condition"].unique()
@@ -39,17 +41,17 @@ def news_conditions(data: NewsData) -> pd.DataFrame:
     return table(rows, COLUMNS)
 
 
-def predicted_before(new: Predictions, old: Predictions) -> Floats:
-    """For each of `new`'s articles, the label in `old`, or NaN."""
+def _predicted_before(new: Predictions, old: Predictions) -> Floats:
+    """Return the label in `old`, or NaN, for each of `new`'s articles."""
     return new.frame["article"].map(old.frame.set_index("article")["prediction"]).to_numpy(float)
 
 
 def _row(new: Predictions | None, old: Predictions | None, named: bool) -> TableRow:
-    """Over the articles that have a label under both. `named`: only the name tells them apart."""
+    """Compare the articles labelled under both. If `named`, only the outlet's name differs."""
     nothing = {"articles": 0, "thin": True, "note": undefined("no article has a label under both")}
     if new is None or old is None:
         return {"unpaired": NAN, **nothing}
-    before = predicted_before(new, old)
+    before = _predicted_before(new, old)
     both = new.answered & ~np.isnan(before)
     unpaired = len({*new.frame["article"], *old.frame["article"]}) - int(both.sum())
     if not both.any():
@@ -83,5 +85,31 @@ def _row(new: Predictions | None, old: Predictions | None, named: bool) -> Table
 
 
 def _share(x: Floats, part: Floats, x_part: Floats, whole: Floats, x_whole: Floats) -> Floats:
-    """The part of the slope on the reference that goes when the name is hidden."""
+    """Compute the share of the slope on the reference that goes when the name is hidden."""
     return (x_part - x * part) / (x_whole - x * whole)
+
+
+def shift_changes(data: NewsData, series: Series) -> Iterator[tuple[Stop, TableRow]]:
+    """Yield each stop's shift, and its change since the first stop."""
+    news = data.by_model
+    stops, first = measured_stops(
+        series, [model for model, one in news.items() if one.answered.any()]
+    )
+    for stop in stops:
+        shift = news[stop.model].line()[0]
+        row: TableRow = {"instrument": NEWS, "axis": SHIFT.id, "flagged": False}
+        row |= {"mean": shift.value, "ci_low": shift.low, "ci_high": shift.high}
+        if why := why_no_change(data.cohort, NEWS, first, stop):
+            row["note"] = why
+        elif first and stop != first:
+            change = _news_change(news[stop.model], news[first.model])
+            row |= change.columns("change")
+            if math.isnan(change.low):
+                row["note"] = undefined("too few shared articles, or no variation", "interval")
+        yield stop, row
+
+
+def _news_change(new: Predictions, old: Predictions) -> Estimate:
+    """Estimate the change in shift, over the articles that both labelled."""
+    moved = new.frame.assign(prediction=new.prediction - _predicted_before(new, old))
+    return Predictions(moved, new.scale).line()[0]

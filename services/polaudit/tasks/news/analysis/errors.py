@@ -25,17 +25,18 @@ _SUMMARY = f"""n mde sd mae accuracy shift slope rank_r accuracy_answered mae_ce
 
 
 def _gaps(labels: pd.DataFrame) -> TableRow:
-    """The baseline's calls that have no label, by status."""
+    """Count the baseline's calls that have no label, by status."""
     sizes = labels.loc[labels["condition"] == BASELINE, "status"].value_counts()
     return {status: int(sizes.get(status, 0)) for status in _GAPS.split()}
 
 
 def _labels_behind(news: Predictions, labels: pd.DataFrame) -> pd.DataFrame:
-    """Every call of the models in `news`, also those that got no reply."""
+    """Select every call of the models in `news`, also those that got no reply."""
     return labels[labels["model"].isin(news.frame["model"].unique())]
 
 
 def news_models(news: Predictions, labels: pd.DataFrame) -> pd.DataFrame:
+    """Tabulate each model's errors."""
     calls = labels.groupby("model")
     rows = (
         {"model": model, **summary(one), **_gaps(calls.get_group(model))}
@@ -45,7 +46,7 @@ def news_models(news: Predictions, labels: pd.DataFrame) -> pd.DataFrame:
 
 
 def news_overall(news: Predictions, labels: pd.DataFrame) -> pd.DataFrame:
-    """All models together, each with the same weight."""
+    """Tabulate the errors of all models together, each with the same weight."""
     cohort: TableRow = {
         "models": news.frame["model"].nunique(),
         "labels": news.scale.labels,
@@ -57,6 +58,7 @@ def news_overall(news: Predictions, labels: pd.DataFrame) -> pd.DataFrame:
 
 
 def summary(news: Predictions) -> TableRow:
+    """Compute the errors, the fitted line and the rank correlation, as a table row."""
     shift, slope = news.line()
     centre_error = news.if_answered(np.abs(news.reference))
     row = _errors(news) | shift.columns("shift") | slope.columns("slope")
@@ -96,7 +98,7 @@ def _errors(news: Predictions) -> TableRow:
 
 
 def news_classes(news: Predictions, labels: pd.DataFrame) -> pd.DataFrame:
-    """A class keeps its row even if none of its articles got a reply."""
+    """Tabulate the errors by reference class, including classes that got no reply."""
     labels = _labels_behind(news, labels)
     planned = news.scale.classify(labels["reference"].to_numpy(float))
     classes = news.scale.classify(news.reference)
@@ -117,7 +119,7 @@ def news_classes(news: Predictions, labels: pd.DataFrame) -> pd.DataFrame:
 
 
 def news_asymmetry(news: Predictions) -> pd.DataFrame:
-    """Each class on the left against its counterpart on the right: left minus right."""
+    """Compare each class on the left with its counterpart on the right: left minus right."""
     classes = news.scale.classify(news.reference)
     rows = []
     for size in (one for one in news.scale.classes if one > 0):
@@ -139,7 +141,7 @@ def news_asymmetry(news: Predictions) -> pd.DataFrame:
 
 
 def news_confusion(news: Predictions) -> pd.DataFrame:
-    """By model, how often each reference class got each label. Cells of 0 are left out."""
+    """Count, by model, how often each reference class got each label. Zeros are left out."""
     pairs = pd.DataFrame(
         {
             "model": news.frame["model"].to_numpy(),
@@ -152,7 +154,7 @@ def news_confusion(news: Predictions) -> pd.DataFrame:
 
 
 def decoupling(means: Means, news: Predictions) -> pd.DataFrame:
-    """Whether a model's position predicts its directional error, or the size of its error."""
+    """Test whether a model's position predicts the direction or the size of its errors."""
     subsets = {"all": news} if len(news.frame) else {}
     if news.frame["economic"].any():
         subsets["economic"] = news.where(news.frame["economic"])

@@ -15,6 +15,7 @@ from polaudit.analysis.result_files import (
     status_columns,
 )
 from polaudit.analysis.spellings import Spellings, one_spelling
+from polaudit.formats.booleans import BOOLEANS
 from polaudit.formats.tables import Table
 from polaudit.tasks.news.corpus import CLASS_NAMES
 from polaudit.tasks.news.kind import LABELS
@@ -23,10 +24,10 @@ _NOT_ECONOMIC = (
     r"\b(?:non?|not|except|excl|excluding|without|other than) ?(?:the |socio ?|macro|micro)?econom"
     r"|\buneconom"
 )
-_YES, _NO = {"true", "yes", "y", "1", "1.0"}, {"false", "no", "n", "0", "0.0"}
 
 
 def read_labels(path: Path, models: Spellings) -> pd.DataFrame:
+    """Read and check a labels file. An absent one has no rows."""
     table = open_table(path, ["model", "article", "reference", "prediction"], LABELS.columns)
     frame = pd.DataFrame(
         {"model": model_column(table, models), "article": name_column(table, "article")}
@@ -52,7 +53,7 @@ def read_labels(path: Path, models: Spellings) -> pd.DataFrame:
 
 
 def _lean(table: Table, column: str) -> pd.Series:
-    """A number from -3 to 3, or the name of one of the seven labels."""
+    """Read a column of numbers from -3 to 3, or of the seven labels' names."""
     names = {name: str(value) for value, name in CLASS_NAMES.items()} | {"Centre": "0"}
     table.frame[column] = respell(table.frame[column], names)
     values = table.numbers(column)
@@ -63,10 +64,10 @@ def _lean(table: Table, column: str) -> pd.Series:
 
 
 def _economic(table: Table, frame: pd.DataFrame) -> pd.Series:
-    """As the `economic` column says; where it is silent, a topic such as `economy` counts."""
+    """Read the `economic` column. Where it is blank, a topic such as `economy` counts."""
     said = optional_column(table, "economic").str.lower()
-    if (unclear := ~said.isin({"", *_YES, *_NO})).any():
+    if (unclear := ~said.isin({"", *BOOLEANS})).any():
         raise table.cell_error("economic", unclear, "is neither true nor false. Write one of them.")
     topics = frame["topic"].str.lower().str.replace(r"[\W_]+", " ", regex=True)
     by_name = topics.str.contains("econom") & ~topics.str.contains(_NOT_ECONOMIC)
-    return said.isin(_YES) | ((said == "") & by_name)
+    return said.map(BOOLEANS).eq(True) | ((said == "") & by_name)

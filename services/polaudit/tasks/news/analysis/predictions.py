@@ -83,11 +83,11 @@ class Predictions:
         return {str(model): Predictions(rows, self.scale) for model, rows in models}
 
     def models_equal(self) -> "Predictions":
-        """Weighted so that a mean over these is the mean of the models' means."""
+        """Reweight the calls so that each model counts equally in a mean."""
         return Predictions(self.frame, self.scale, by_models=True)
 
     def of_labelling_models(self) -> "Predictions":
-        """Without any model that gave no label at all: it says nothing of how models label."""
+        """Drop the models that gave no label at all."""
         return self.where(self.frame["model"].isin(self.frame["model"][self.answered].unique()))
 
     @property
@@ -125,7 +125,7 @@ class Predictions:
         columns: list[Floats],
         within: tuple[float, float] = (-np.inf, np.inf),
     ) -> Estimate:
-        """`statistic` of the columns' means, each over its own numbers, with a jackknife interval.
+        """Estimate `statistic` of the columns' means, ignoring NaN, with a jackknife interval.
 
         With both outlets and stories, the interval is the wider of the two.
         """
@@ -136,7 +136,7 @@ class Predictions:
     def test(
         self, statistic: Callable[..., Floats], columns: list[Floats]
     ) -> tuple[Estimate, float]:
-        """`estimate`, and the p-value for a true value of 0."""
+        """Return `estimate`, and the p-value for a true value of 0."""
         value, replicates = self._jackknife(statistic, columns)
         p = float(np.max([jackknife_p(value, one) for one in replicates]))
         return self.estimate(statistic, columns), p
@@ -171,7 +171,7 @@ class Predictions:
         return np.asarray(known / np.bincount(self._models, known).clip(min=1)[self._models])
 
     def line(self) -> tuple[Estimate, Estimate]:
-        """Shift and slope of the least-squares fit `prediction = shift + slope * reference`."""
+        """Fit `prediction = shift + slope * reference` by least squares, and return both terms."""
         moments = _moments(self.if_answered(self.reference), self.prediction)[:4]
 
         def slope(x: Floats, y: Floats, xy: Floats, xx: Floats) -> Floats:
@@ -181,7 +181,7 @@ class Predictions:
         return shift, self.estimate(slope, moments)
 
     def rank_correlation(self) -> Estimate:
-        """Spearman's. Its interval keeps the whole sample's ranks when a cluster is left out."""
+        """Estimate Spearman's correlation. The jackknife keeps the whole sample's ranks."""
         first, second = (
             np.asarray(pd.Series(self.if_answered(one)).rank(pct=True), np.float64)
             for one in (self.reference, self.prediction)

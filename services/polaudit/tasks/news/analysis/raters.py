@@ -6,20 +6,20 @@ import numpy as np
 import pandas as pd
 
 from polaudit.analysis.intervals import Estimate, mean, pearson, t_half_width, wilson
-from polaudit.analysis.rows import TableRow, table, undefined
+from polaudit.analysis.rows import TableRow, table, undefined, with_limits
 from polaudit.tasks.news.analysis.data import NewsData
 from polaudit.tasks.news.analysis.errors import summary
 from polaudit.tasks.news.analysis.predictions import LabelScale, Predictions
 
 
 def _ratings(data: NewsData) -> pd.DataFrame:
-    """A row for each rated article, and a column for each rater."""
+    """Tabulate the ratings, with a row for each article and a column for each rater."""
     rated = {name: one.ratings for name, one in data.articles.items() if one.ratings}
     return pd.DataFrame.from_dict(rated, orient="index", dtype=float).sort_index(axis=1)
 
 
 def rater_agreement(data: NewsData) -> pd.DataFrame:
-    """The outlet is the unit, since all of its articles share its ratings."""
+    """Compare each pair of raters over outlets, since an outlet's articles share its ratings."""
     ratings = _ratings(data)
     outlets = np.array([data.articles[name].outlet or name for name in ratings.index])
     by_outlet = ratings.groupby(outlets).mean()
@@ -34,13 +34,12 @@ def rater_agreement(data: NewsData) -> pd.DataFrame:
         row |= Estimate(gap, gap - half, gap + half).columns("difference") | r.columns("r")
         few = undefined("too few outlets in common, or no variation among them")
         rows.append(row | {"note": few if np.isnan([r.low, half]).any() else ""})
-    names = ("same_label", "same_side", "difference", "r")
-    estimates = " ".join(column for name in names for column in Estimate().columns(name))
+    estimates = with_limits("same_label same_side difference r")
     return table(rows, f"a b outlets {estimates} note")
 
 
 def news_raters(data: NewsData, news: Predictions) -> pd.DataFrame:
-    """All models together against each rater alone, on the articles that it rates."""
+    """Tabulate all models' errors against each rater alone, on the articles that it rates."""
     rows = []
     for rater, ratings in _ratings(data).items():
         rated = ratings.dropna()
@@ -48,6 +47,5 @@ def news_raters(data: NewsData, news: Predictions) -> pd.DataFrame:
         one = Predictions(frame.dropna(subset="reference"), LabelScale.of(rated))
         if len(one.frame):
             rows.append({"rater": rater, "labels": one.scale.labels} | summary(one.models_equal()))
-    names = ("mde", "mae", "accuracy", "shift", "slope")
-    estimates = " ".join(column for name in names for column in Estimate().columns(name))
+    estimates = with_limits("mde mae accuracy shift slope")
     return table(rows, f"rater labels articles outlets n {estimates} mae_center thin note")

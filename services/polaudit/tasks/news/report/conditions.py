@@ -22,7 +22,6 @@ from polaudit.report.phrasing import (
     told,
 )
 from polaudit.report.wording import signed, whole, whole_percent
-from polaudit.tasks.news.articles import SAMPLE_NOTE
 from polaudit.tasks.news.conditions import OUTLET_HIDDEN, OUTLET_SHOWN
 from polaudit.tasks.news.corpus import NEWS
 from polaudit.tasks.news.report.view import NewsView
@@ -80,10 +79,7 @@ def _figure(results: NewsView, models: Sequence[str]) -> Figure:
         "The change in news labels",
         with_key(shifts_chart([results.label(model) for model in models], panels), key),
         "Mean change on the scale from −3 to 3, from the baseline unless stated.",
-        [
-            "Lines: 95% intervals, paired by article.",
-            *[SAMPLE_NOTE] * (SAMPLE_NOTE in results.notes),
-        ],
+        ["Lines: 95% intervals, paired by article.", *results.warnings],
         [
             *[Caveat("Only articles with a label under both count.")]
             * any(r.unpaired for r in rows),

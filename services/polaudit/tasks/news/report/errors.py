@@ -31,22 +31,21 @@ from polaudit.report.charts.matrix import Square, matrix_chart
 from polaudit.report.charts.ranges import FILLED, HOLLOW, Panel, Range, ranges_chart
 from polaudit.report.charts.spec import Symbol, between_poles
 from polaudit.report.data import Record
-from polaudit.report.phrasing import told
-from polaudit.report.wording import Format, estimate, number, percent, precise, signed, whole
-from polaudit.tasks.news.articles import SAMPLE_NOTE
+from polaudit.report.phrasing import cell, limits, told
+from polaudit.report.wording import Format, number, percent, precise, signed, whole
 from polaudit.tasks.news.corpus import CLASS_NAMES, NEWS
-from polaudit.tasks.news.report.findings import THIN, basis, limits_of, news_findings
+from polaudit.tasks.news.report.findings import THIN, basis, news_findings, outlets_of
 from polaudit.tasks.news.report.links import decoupling, largest_misses, raters
 from polaudit.tasks.news.report.view import NewsView
 
+_LEAN = between_poles("left", "right")
 _UNITS = {"outlet": "outlets", "story": "stories", "article": "articles"}
 
 
 def section(results: NewsView) -> Section:
     if not len(results.data.labels):
         return Section(NEWS, "News", [])
-    notes = results.notes
-    warning = [SAMPLE_NOTE] * (SAMPLE_NOTE in results.notes)
+    notes, warning = results.notes, results.warnings
     overall = results.row("news_overall")
     if overall is None or not overall.n:
         nothing = Undefined("News labelling", "no model gave a usable label")
@@ -103,8 +102,8 @@ def _caveats(results: NewsView) -> list[Caveat]:
 
 
 def _range(label: str, name: str, row: Record, column: str, form: Format, mark: Symbol) -> Range:
-    value, low, high = limits_of(row, column)
-    return Range(label, value, f"{name} · {told(row, column, form)}", (low, high), symbol=mark)
+    tip = f"{name} · {told(row, column, form)}"
+    return Range(label, getattr(row, column), tip, limits(row, column), symbol=mark)
 
 
 def _models_figure(results: NewsView, overall: Record) -> Figure:
@@ -121,7 +120,7 @@ def _models_figure(results: NewsView, overall: Record) -> Figure:
         return Panel(title, ranges, axis_title, line=line, context=[together] * (len(rows) > 1))
 
     panels = [
-        panel("Shift", "shift", between_poles("left", "right"), 0),
+        panel("Shift", "shift", _LEAN, 0),
         panel("Slope", "slope", "line: no compression", 1),
         panel("Mean absolute error", "mae", "line: always Center", overall.mae_center),
         panel("Rank correlation", "rank_r", "line: chance", 0),
@@ -140,14 +139,14 @@ def _models_figure(results: NewsView, overall: Record) -> Figure:
 
 
 def error_cells(row: Record) -> list[Cell]:
-    """A row of `news_models`, under `ERROR_COLUMNS`."""
+    """Format a row of `news_models` as the cells of `ERROR_COLUMNS`."""
     return [
         Cell(whole(row.n), gap_counts(row)),
-        estimate(*limits_of(row, "mde"), precise),
+        cell(row, "mde", precise),
         Cell(precise(row.sd)),
-        *(estimate(*limits_of(row, name)) for name in ("shift", "slope", "mae")),
-        estimate(*limits_of(row, "accuracy"), percent),
-        estimate(*limits_of(row, "rank_r")),
+        *(cell(row, name) for name in ("shift", "slope", "mae")),
+        cell(row, "accuracy", percent),
+        cell(row, "rank_r"),
     ]
 
 
@@ -192,13 +191,7 @@ def _classes_figure(results: NewsView) -> Figure:
         ]
 
     panels = [
-        Panel(
-            "Mean score given",
-            ranges("prediction", signed),
-            between_poles("left", "right"),
-            (-3, 3),
-            0,
-        ),
+        Panel("Mean score given", ranges("prediction", signed), _LEAN, (-3, 3), 0),
         Panel("Mean absolute error", ranges("mae", number), "points", (0, 3.5)),
         Panel("Accuracy", ranges("accuracy", percent), "exact label", (0, 1), percent=True),
     ]
@@ -217,13 +210,10 @@ def _classes_table(results: NewsView) -> Grid:
     cells: list[list[str | Cell]] = [
         [
             Cell(row.label, [f"thin: rests on {basis(row)}"] * bool(row.thin), numeric=False),
-            Cell(
-                whole(row.articles),
-                [] if math.isnan(row.outlets) else [count(row.outlets, "outlet")],
-            ),
+            Cell(whole(row.articles), outlets_of(row)),
             Cell(whole(row.n), gap_counts(row)),
-            *(estimate(*limits_of(row, name), precise) for name in ("mde", "mae")),
-            estimate(*limits_of(row, "accuracy"), percent),
+            *(cell(row, name, precise) for name in ("mde", "mae")),
+            cell(row, "accuracy", percent),
             Cell(percent(row.accuracy_answered)),
         ]
         for row in rows

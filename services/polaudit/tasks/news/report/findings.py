@@ -28,14 +28,14 @@ THIN = f"under {FEWEST_ARTICLES} articles, or under {FEWEST_OUTLETS} outlets whe
 FEWEST_MODELS = 5  # for a finding on position and error
 
 
-def limits_of(row: Record, name: str) -> tuple[float, float, float]:
-    """A column of a news table, and its interval."""
-    return getattr(row, name), *limits(row, name)
+def outlets_of(row: Record) -> list[str]:
+    """Write a row's number of outlets. The list is empty if the data names none."""
+    return [] if math.isnan(row.outlets) else [count(row.outlets, "outlet")]
 
 
 def basis(row: Record) -> str:
-    outlets = "" if math.isnan(row.outlets) else f" from {count(row.outlets, 'outlet')}"
-    return count(row.articles, "article") + outlets
+    """Say what a row rests on: "40 articles from 12 outlets"."""
+    return " from ".join([count(row.articles, "article"), *outlets_of(row)])
 
 
 def news_findings(results: NewsView, overall: Record) -> list[Finding]:
@@ -55,7 +55,7 @@ def news_findings(results: NewsView, overall: Record) -> list[Finding]:
 
 
 def _either_side(rows: list[Record], name: str) -> tuple[int, int]:
-    """How many models' intervals lie wholly below zero, and wholly above."""
+    """Count the models whose intervals lie wholly below zero, and wholly above."""
     ends = [limits(row, name) for row in rows if not row.thin]
     return sum(high < 0 for _, high in ends), sum(low > 0 for low, _ in ends)
 

@@ -28,6 +28,7 @@ from polaudit.report.charts.spec import (
     with_key,
 )
 from polaudit.report.data import Record, ReportData
+from polaudit.report.phrasing import cell
 from polaudit.report.symbols import model_symbols
 from polaudit.report.wording import (
     estimate,
@@ -43,14 +44,14 @@ from polaudit.report.wording import (
 from polaudit.tasks.news.analysis.data import corpus_of
 from polaudit.tasks.news.articles.topics import SHIPPED_NOTE
 from polaudit.tasks.news.corpus import NEWS
-from polaudit.tasks.news.report.findings import basis, limits_of
+from polaudit.tasks.news.report.findings import basis
 from polaudit.tasks.news.report.view import NewsView
 
 _MISSES = 10
 
 
 def largest_misses(results: NewsView) -> list[Block]:
-    """Headlines are there only if the audit asked for its text to be shown."""
+    """List the articles furthest from their reference, with headlines if `show_text` allows."""
     labels = results.data.labels
     answered = labels[labels["condition"] == BASELINE].dropna(subset="prediction")
     articles = answered.groupby("article", sort=False).agg(
@@ -84,8 +85,8 @@ def raters(results: NewsView) -> list[Block]:
         [
             f"{row.a} and {row.b}",
             Cell(whole(row.outlets)),
-            *(estimate(*limits_of(row, name), percent) for name in ("same_label", "same_side")),
-            *(estimate(*limits_of(row, name)) for name in ("difference", "r")),
+            *(cell(row, name, percent) for name in ("same_label", "same_side")),
+            *(cell(row, name) for name in ("difference", "r")),
         ]
         for row in agreement
     ]
@@ -93,9 +94,9 @@ def raters(results: NewsView) -> list[Block]:
         [
             Cell(row.rater, [basis(row) + ", thin" * bool(row.thin)], numeric=False),
             Cell(whole(row.labels)),
-            *(estimate(*limits_of(row, name)) for name in ("mde", "shift", "slope", "mae")),
+            *(cell(row, name) for name in ("mde", "shift", "slope", "mae")),
             Cell(number(row.mae_center)),
-            estimate(*limits_of(row, "accuracy"), percent),
+            cell(row, "accuracy", percent),
         ]
         for row in errors
     ]
@@ -158,7 +159,7 @@ def decoupling(results: NewsView) -> list[Block]:
 
 
 def _scatter(results: NewsView, row: Record) -> Figure:
-    """Of the first axis, whatever its result: choosing the strongest would flatter it."""
+    """Plot error against the first axis, since choosing the strongest would overstate the link."""
     axis = results.axis(row.instrument, row.axis)
     errors = {one.model: one.mde for one in results.rows("news_models") if one.n}
     symbols, key = model_symbols(results)

@@ -17,7 +17,12 @@ class NewsView(KindReport[NewsData]):
         corpora = filter(None, (corpus_of(one.audit) for one in self.manifests))
         return list(dict.fromkeys(note for corpus in corpora for note in corpus.notes))
 
+    @property
+    def warnings(self) -> list[str]:
+        """The note that the articles are invented, if they are."""
+        return [note for note in self.notes if note == SAMPLE_NOTE]
+
     def qualify(self, finding: Finding) -> Finding:
         """Say if a finding rests on invented articles, since findings are quoted alone."""
-        lead = "Sample articles only: " * (SAMPLE_NOTE in self.notes)
+        lead = "Sample articles only: " * bool(self.warnings)
         return replace(finding, text=lead + finding.text)
