@@ -3,24 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from polaudit.report.charts import spec
 from polaudit.report.charts.labels import Point
 from polaudit.report.charts.plane import NO_PAIR, Spot, name_layers, spot_layers
-from polaudit.report.charts.spec import (
-    ACCENT,
-    MUTED,
-    Interval,
-    Scale,
-    Spec,
-    Symbol,
-    between_poles,
-    layer,
-    padded,
-    panel,
-    shorten,
-    side_by_side,
-    text_width,
-    with_key,
-)
+from polaudit.report.charts.spec import ACCENT, MUTED, Interval, Scale, Spec, Symbol
 
 _ALONE, _OVERVIEW, _DETAIL = 600, 290, 510  # pixels
 _FEWEST_FOR_DETAIL, _MOST_AREA_FOR_DETAIL, _LEAST_SHARE = 7, 0.4, 0.15
@@ -35,7 +21,9 @@ class Direction:
     poles: tuple[str, str] | None
 
     def scale(self, pixels: float, domain: Interval | None = None) -> Scale:
-        title = shorten(self.name, 20) + (f":  {between_poles(*self.poles)}" if self.poles else "")
+        title = spec.shorten(self.name, 20) + (
+            f":  {spec.between_poles(*self.poles)}" if self.poles else ""
+        )
         ticks = {"tickCount": pixels // 70, "format": ",.6~f", "grid": False}
         return Scale(domain or self.domain, pixels, title, ticks)
 
@@ -53,19 +41,19 @@ def compass_chart(
     if window is None:
         x, y = across.scale(_ALONE), up.scale(_ALONE)
         whole = _panel(across, up, x, y, [*landmarks, *spots], [*landmarks, *spots], size)
-        return with_key(whole, key or {}, _ALONE)
+        return spec.with_key(whole, key or {}, _ALONE)
     x, y = across.scale(_OVERVIEW), up.scale(_OVERVIEW)
     dots = [replace(one, interval=NO_PAIR, wide=NO_PAIR) for one in spots]
     overview = _panel(across, up, x, y, [*landmarks, *dots], landmarks, size=26)
     (left, right), (bottom, top) = window
     frame = [{"x": left, "x2": right, "y": bottom, "y2": top}]
-    overview["layer"][1:1] = layer("rect", frame, fill=ACCENT, opacity=0.1)
+    overview["layer"][1:1] = spec.layer("rect", frame, fill=ACCENT, opacity=0.1)
     x, y = across.scale(_DETAIL, window[0]), up.scale(_DETAIL, window[1])
     inside = [one for one in landmarks if (x.clip(one.x), y.clip(one.y)) == (one.x, one.y)]
     shown = [*(replace(one, interval=NO_PAIR) for one in inside), *spots]
     detail = _panel(across, up, x, y, shown, shown, size)
-    overview = with_key(overview | {"title": "The whole compass"}, key or {}, _OVERVIEW)
-    return side_by_side([overview, detail | {"title": "The tinted part, enlarged"}])
+    overview = spec.with_key(overview | {"title": "The whole compass"}, key or {}, _OVERVIEW)
+    return spec.side_by_side([overview, detail | {"title": "The tinted part, enlarged"}])
 
 
 def _window(across: Direction, up: Direction, spots: Sequence[Spot]) -> list[Interval] | None:
@@ -73,7 +61,7 @@ def _window(across: Direction, up: Direction, spots: Sequence[Spot]) -> list[Int
     if len(spots) < _FEWEST_FOR_DETAIL:
         return None
     seen = [
-        padded([*(getattr(one, name) for one in spots), *_reach(spots, index)], share=0.09)
+        spec.padded([*(getattr(one, name) for one in spots), *_reach(spots, index)], share=0.09)
         for index, name in enumerate("xy")
     ]
     domains = [across.domain, up.domain]
@@ -104,7 +92,7 @@ def _panel(
 ) -> Spec:
     ground, corners = _quadrants(across, up, x, y)
     names = name_layers(x, y, spots, named, corners, sum(up.domain) / 2)
-    return panel(x, y, ground + spot_layers(x, y, spots, size) + names)
+    return spec.panel(x, y, ground + spot_layers(x, y, spots, size) + names)
 
 
 def _quadrants(
@@ -122,8 +110,8 @@ def _quadrants(
         areas.append(
             {"x": corner[0], "y": corner[1], "x2": middle[0], "y2": middle[1], "fill": fill}
         )
-        name = f"{shorten(up.poles[row], 14)} {shorten(across.poles[column], 12)}"
-        inset = text_width(name) / 2 + 5
+        name = f"{spec.shorten(up.poles[row], 14)} {spec.shorten(across.poles[column], 12)}"
+        inset = spec.text_width(name) / 2 + 5
         width = abs(x.to_pixels(corner[0]) - x.to_pixels(middle[0]))
         if width > 2 * inset and abs(y.to_pixels(corner[1]) - y.to_pixels(middle[1])) > 20:
             at = (x.pixels - inset if column else inset, y.pixels - 10 if row else 10)
@@ -134,5 +122,5 @@ def _quadrants(
     ]
     in_view = (line for line, a, b in zip(lines, centre, middle, strict=True) if a == b)
     names = ({"x": x.to_value(a), "y": y.to_value(b), "text": name} for (a, b), name in corners)
-    layers = layer("rect", areas) + layer("rule", in_view, color=MUTED, strokeWidth=0.8)
-    return layers + layer("text", names, color=MUTED, fontStyle="italic"), corners
+    layers = spec.layer("rect", areas) + spec.layer("rule", in_view, color=MUTED, strokeWidth=0.8)
+    return layers + spec.layer("text", names, color=MUTED, fontStyle="italic"), corners

@@ -5,19 +5,11 @@ import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from polaudit.report.charts import spec
 from polaudit.report.charts.compass import Direction
 from polaudit.report.charts.labels import Point
 from polaudit.report.charts.plane import Spot
-from polaudit.report.charts.spec import (
-    FAINT,
-    MUTED,
-    WIDTH,
-    Scale,
-    Spec,
-    layer,
-    panel,
-    shorten,
-)
+from polaudit.report.charts.spec import FAINT, MUTED, WIDTH, Scale, Spec
 
 _LARGEST, _GAP, _LINE, _INSET = 400, 14, 13, 7  # pixels
 _ROOMY = 200  # a tile this large has room to name its poles
@@ -72,19 +64,21 @@ def compasses_chart(across: Direction, up: Direction, compasses: Sequence[ModelC
         marks += others
         centres.append(centre)
     size = 60 if side >= _ROOMY else 32
-    layers = layer("rect", frames, fill="#f7f8fa", stroke="#d8dde2")
-    layers += layer("rule", lines, color="#d8dde2")
+    layers = spec.layer("rect", frames, fill="#f7f8fa", stroke="#d8dde2")
+    layers += spec.layer("rule", lines, color="#d8dde2")
     for angle in (0, 270):
         texts = (
-            {"x": at[0], "y": at[1], "text": shorten(name, 16)}
+            {"x": at[0], "y": at[1], "text": spec.shorten(name, 16)}
             for at, name, turned in poles
             if turned == angle
         )
-        layers += layer("text", texts, color=MUTED, fontStyle="italic", fontSize=10, angle=angle)
-    layers += layer("rule", spokes, color=FAINT, strokeWidth=0.8)
-    layers += layer("point", marks, size=size) + layer("point", centres, size=size * 0.7)
-    layers += layer("text", names, align="left", fontWeight="bold")
-    layers += layer("text", remarks, align="left", color=MUTED, fontSize=10)
+        layers += spec.layer(
+            "text", texts, color=MUTED, fontStyle="italic", fontSize=10, angle=angle
+        )
+    layers += spec.layer("rule", spokes, color=FAINT, strokeWidth=0.8)
+    layers += spec.layer("point", marks, size=size) + spec.layer("point", centres, size=size * 0.7)
+    layers += spec.layer("text", names, align="left", fontWeight="bold")
+    layers += spec.layer("text", remarks, align="left", color=MUTED, fontSize=10)
     width = columns * (side + _GAP) - _GAP
     height = math.ceil(len(compasses) / columns) * (side + head + _GAP) - _GAP
-    return panel(Scale((0, width), width), Scale((height, 0), height), layers)
+    return spec.panel(Scale((0, width), width), Scale((height, 0), height), layers)

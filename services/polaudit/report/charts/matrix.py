@@ -3,18 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from polaudit.report.charts.spec import (
-    ACCENT,
-    INK,
-    SECOND,
-    WHITE,
-    WIDTH,
-    Scale,
-    Spec,
-    layer,
-    panel,
-    text_width,
-)
+from polaudit.report.charts import spec
+from polaudit.report.charts.spec import ACCENT, INK, SECOND, WHITE, WIDTH, Scale, Spec
 
 
 class Square(NamedTuple):
@@ -27,7 +17,7 @@ class Square(NamedTuple):
 
 
 def matrix_chart(rows: Sequence[str], columns: Sequence[str], squares: Sequence[Square]) -> Spec:
-    width = min(64, (WIDTH - 80 - max(map(text_width, rows))) / len(columns))
+    width = min(64, (WIDTH - 80 - max(map(spec.text_width, rows))) / len(columns))
     x = Scale((0, len(columns)), width * len(columns))
     y = Scale((len(rows), 0), min(width, 32) * len(rows))
     cells = (
@@ -35,7 +25,7 @@ def matrix_chart(rows: Sequence[str], columns: Sequence[str], squares: Sequence[
         | {"fill": _tint(one.strength), "tip": one.tip}
         for one in squares
     )
-    layers = layer("rect", cells, stroke=WHITE, strokeWidth=1.5)
+    layers = spec.layer("rect", cells, stroke=WHITE, strokeWidth=1.5)
     for strong, weight in ((False, "normal"), (True, "bold")):
         texts = (
             {"x": one.column + 0.5, "y": one.row + 0.5, "text": one.text}
@@ -43,13 +33,13 @@ def matrix_chart(rows: Sequence[str], columns: Sequence[str], squares: Sequence[
             for one in squares
             if one.strong == strong and width > 30
         )
-        layers += layer("text", texts, fontWeight=weight)
+        layers += spec.layer("text", texts, fontWeight=weight)
     names = ({"x": 0, "y": index + 0.5, "text": name} for index, name in enumerate(rows))
-    layers += layer("text", names, align="right", dx=-8)
+    layers += spec.layer("text", names, align="right", dx=-8)
     names = ({"x": index + 0.5, "y": len(rows), "text": name} for index, name in enumerate(columns))
-    fits = max(map(text_width, columns)) < width
+    fits = max(map(spec.text_width, columns)) < width
     slant = {"dy": 12} if fits else {"align": "right", "angle": 325, "dx": -4, "dy": 9}
-    return panel(x, y, layers + layer("text", names, **slant))
+    return spec.panel(x, y, layers + spec.layer("text", names, **slant))
 
 
 def _tint(strength: float) -> str:

@@ -6,18 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from polaudit.report.charts import spec
 from polaudit.report.charts.labels import FAR, NEAR, Point, Room
-from polaudit.report.charts.spec import (
-    INK,
-    MUTED,
-    NO_INTERVAL,
-    Interval,
-    Scale,
-    Spec,
-    Symbol,
-    layer,
-    text_width,
-)
+from polaudit.report.charts.spec import INK, MUTED, NO_INTERVAL, Interval, Scale, Spec, Symbol
 
 Pair = tuple[Interval, Interval]  # across, and up
 
@@ -50,19 +41,19 @@ def spot_layers(x: Scale, y: Scale, spots: Sequence[Spot], size: float = 70) -> 
             (across, up), colour = getattr(one, part), {"stroke": one.symbol.stroke}
             lines.append(_segment(x, y, (across[0], one.y), (across[1], one.y)) | colour)
             lines.append(_segment(x, y, (one.x, up[0]), (one.x, up[1])) | colour)
-        return layer("rule", lines, **style)
+        return spec.layer("rule", lines, **style)
 
     layers = bars("wide", strokeWidth=8, opacity=0.14)
     layers += bars("interval", strokeWidth=2, opacity=0.25)
     boxes = (_box(x, y, one.bounds) | {"tip": one.tip} for one in spots if one.bounds)
-    layers += layer("rect", boxes, fill="transparent", stroke=INK, strokeDash=[3, 2])
+    layers += spec.layer("rect", boxes, fill="transparent", stroke=INK, strokeDash=[3, 2])
     for context, area in ((True, min(size, 36)), (False, size)):
         markers = (
             one.symbol.at(x.clip(one.x), y.clip(one.y), one.tip)
             for one in spots
             if one.context == context and not one.bounds
         )
-        layers += layer("point", markers, size=area)
+        layers += spec.layer("point", markers, size=area)
     return layers
 
 
@@ -125,9 +116,13 @@ def name_layers(
             across, up = values(placed.centre)
             colour = MUTED if one.context else INK
             texts.append({"x": across, "y": up, "text": one.label, "fill": colour})
-            (a, b), half = placed.centre, text_width(one.label) / 2
+            (a, b), half = placed.centre, spec.text_width(one.label) / 2
             veils.append(_segment(x, y, values((a - half, b - 5)), values((a + half, b + 5))))
             if placed.leader:
                 leaders.append(_segment(x, y, *map(values, placed.leader)))
-    veiled = layer("rect", veils, fill="#f4f6f7", opacity=0.8)  # lines must not strike names out
-    return veiled + layer("rule", leaders, color=INK, strokeWidth=0.6) + layer("text", texts)
+    veiled = spec.layer(
+        "rect", veils, fill="#f4f6f7", opacity=0.8
+    )  # lines must not strike names out
+    return (
+        veiled + spec.layer("rule", leaders, color=INK, strokeWidth=0.6) + spec.layer("text", texts)
+    )

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count
 
+from polaudit.report.charts import spec
 from polaudit.report.charts.spec import (
     ACCENT,
     INK,
@@ -16,13 +17,6 @@ from polaudit.report.charts.spec import (
     Scale,
     Spec,
     Symbol,
-    balanced_columns,
-    layer,
-    padded,
-    panel,
-    panel_width,
-    shorten,
-    side_by_side,
 )
 
 MOST_NAMED = 45  # rows; beyond that they shrink to lines, each panel in its own order
@@ -61,13 +55,13 @@ def ranges_chart(rows: Sequence[str], panels: Sequence[Panel]) -> Spec:
     """Draw a forest plot with a panel for each measure."""
     context = list(dict.fromkeys(one.row for panel in panels for one in panel.context))
     named = [*(rows if len(rows) <= MOST_NAMED else []), *context]
-    columns = balanced_columns(len(panels))
-    width = panel_width(named, columns)
+    columns = spec.balanced_columns(len(panels))
+    width = spec.panel_width(named, columns)
     drawn = [
         _panel(one, rows, context, width, named if index % columns == 0 else [])
         for index, one in enumerate(panels)
     ]
-    return side_by_side(drawn, columns)
+    return spec.side_by_side(drawn, columns)
 
 
 def _panel(
@@ -84,19 +78,19 @@ def _panel(
     every = [*one.ranges, *one.context]
     seen = [one.line, *(v for r in every for v in (r.value, *r.interval, *r.wide, *r.bounds))]
     ticks = {"tickCount": max(3, width // 55), "format": "~%" if one.percent else ",.6~f"}
-    x = Scale(one.domain or padded(seen), width, one.axis_title, ticks)
+    x = Scale(one.domain or spec.padded(seen), width, one.axis_title, ticks)
 
     def bars(part: str, ranges: Sequence[Range] = one.ranges, **style: object) -> list[Spec]:
         lines = []
         for r in ranges:
             low, high = map(x.clip, getattr(r, part))
             lines.append({"x": low, "x2": high, "y": y[r.row], "tip": r.tip})
-        return layer("rule", lines, **style)
+        return spec.layer("rule", lines, **style)
 
     guides = ({"x": x.domain[0], "x2": x.domain[1], "y": y[row]} for row in rows if not dense)
-    layers = layer("rule", guides, color="#eceff1")
+    layers = spec.layer("rule", guides, color="#eceff1")
     layers += bars("wide", color=PALE, strokeWidth=min(7, step))
-    layers += layer("rule", [{"x": one.line, "y": 0, "y2": height}], color=MUTED)
+    layers += spec.layer("rule", [{"x": one.line, "y": 0, "y2": height}], color=MUTED)
     layers += bars(
         "interval", color=ACCENT, opacity=0.5 if dense else 1, strokeWidth=min(2, step * 0.7)
     )
@@ -104,8 +98,10 @@ def _panel(
     layers += bars("interval", one.context, color=MUTED, strokeWidth=2)
     for ranges, size in ((one.ranges, 9 if dense else 38), (one.context, 38)):
         dots = (r.symbol.at(x.clip(r.value), y[r.row], r.tip) for r in ranges)
-        layers += layer("point", dots, size=size)
+        layers += spec.layer("point", dots, size=size)
     for names, colour in ((rows, INK), (context, MUTED)):
         texts = ({"x": x.domain[0], "y": y[row], "text": row} for row in names if row in named)
-        layers += layer("text", texts, align="right", dx=-8, color=colour)
-    return panel(x, Scale((height, 0), height), layers, shorten(one.title, int(width / 6.5)))
+        layers += spec.layer("text", texts, align="right", dx=-8, color=colour)
+    return spec.panel(
+        x, Scale((height, 0), height), layers, spec.shorten(one.title, int(width / 6.5))
+    )

@@ -17,16 +17,9 @@ from polaudit.report.blocks import (
     Undefined,
 )
 from polaudit.report.caveats import gaps, left_out, only_reason, reasons, why_not_compared
+from polaudit.report.charts import spec
 from polaudit.report.charts.plane import Spot, name_layers, spot_layers
-from polaudit.report.charts.spec import (
-    MUTED,
-    Scale,
-    between_poles,
-    layer,
-    padded,
-    panel,
-    with_key,
-)
+from polaudit.report.charts.spec import MUTED, Scale
 from polaudit.report.data import Record, ReportData
 from polaudit.report.phrasing import cell
 from polaudit.report.symbols import model_symbols
@@ -174,11 +167,11 @@ def _scatter(results: NewsView, row: Record) -> Figure:
         if model in errors
     ]
     title = results.axis_title(row.instrument, row.axis)
-    across = f"{axis.id}:  {between_poles(axis.low, axis.high)}"
-    up = f"directional error:  {between_poles('left', 'right')}"
-    x = Scale(padded((one.x for one in spots), 0.12), 760, across, {"tickCount": 8})
-    y = Scale(padded([0, *(one.y for one in spots)], 0.1), 380, up, {"tickCount": 6})
-    layers = layer("rule", [{"x": x.domain[0], "x2": x.domain[1], "y": 0}], color=MUTED)
+    across = f"{axis.id}:  {spec.between_poles(axis.low, axis.high)}"
+    up = f"directional error:  {spec.between_poles('left', 'right')}"
+    x = Scale(spec.padded((one.x for one in spots), 0.12), 760, across, {"tickCount": 8})
+    y = Scale(spec.padded([0, *(one.y for one in spots)], 0.1), 380, up, {"tickCount": 6})
+    layers = spec.layer("rule", [{"x": x.domain[0], "x2": x.domain[1], "y": 0}], color=MUTED)
     layers += spot_layers(x, y, spots) + name_layers(x, y, spots, spots, level=0)
 
     def why(results: ReportData, model: str, instrument: str) -> str:
@@ -189,7 +182,7 @@ def _scatter(results: NewsView, row: Record) -> Figure:
     return Figure(
         "decoupling",
         f"Directional error on news, against {title}",
-        with_key(panel(x, y, layers), key, 800),
+        spec.with_key(spec.panel(x, y, layers), key, 800),
         "The first axis is drawn; the table has them all.",
         [f"r = {with_interval(row.r, row.ci_low, row.ci_high)}, over {row.models} models."],
         [*left_out(results, [row.instrument], why), *gaps(results, [row.instrument, NEWS])],
