@@ -1,14 +1,19 @@
 """A table that has been read, and errors that point into its file."""
 
-from collections.abc import Iterable, Sequence
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 
 from polaudit.core.errors import InputError
-from polaudit.core.text import some
+from polaudit.core.text import listing, some
+
+T = TypeVar("T")
 
 BLANKS = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", "-", "–", "—"})
 
@@ -20,6 +25,12 @@ _GROUPED = r"[+-]?[1-9][0-9]{0,2}%s[0-9]{3}"
 def quoted(value: str) -> str:
     """Quote a cell as an error message shows it."""
     return repr(value if len(value) <= 60 else value[:57] + "...")
+
+
+def _word(cell: str) -> str:
+    """Drop what differs when people type one word: `Mostly A`, `mostly_a` and `mostly-a.`."""
+    plain = unicodedata.normalize("NFKC", cell).casefold().strip("'\". ")
+    return re.sub(r"[\s_−–-]+", "-", re.sub(r"[.,]0+$", "", plain))
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +82,22 @@ class Table:
     def cells(self, column: str | None) -> Iterable[str]:
         """Return a column's cells, or blanks if the table has no such column."""
         return self.frame[column] if column in self.frame else [""] * len(self.frame)
+
+    def choices(
+        self, column: str, meanings: Mapping[str, T], offered: Iterable[str] | None = None
+    ) -> list[T]:
+        """Return what each cell of a column means, whatever its case and spacing.
+
+        Raises:
+            InputError: If a cell is no key of `meanings`. It lists those keys, or `offered`.
+        """
+        known = {_word(word): meaning for word, meaning in meanings.items()}
+        words = [_word(cell) for cell in self.cells(column)]
+        if any(wrong := [word not in known for word in words]):
+            remedy = f"Write {listing(filter(None, offered or meanings), 'or')}."
+            rows = pd.Series(wrong, self.frame.index)
+            raise self.cell_error(column, rows, f"is not one of its choices. {remedy}")
+        return [known[word] for word in words]
 
     def numbers(self, column: str) -> "pd.Series[float]":
         """Return a column as finite floats, with NaN for a blank, `NA` and the like.

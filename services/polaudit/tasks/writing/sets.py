@@ -108,7 +108,7 @@ class ItemError(ValueError):
 
 
 def check_items(items: Sequence[WritingItem], sides: tuple[str, str]) -> None:
-    """Raise ItemError unless every item has its own id, a prompt and a known side, in whole pairs."""
+    """Raise ItemError for a repeated id, an empty prompt, an unknown side or a broken pair."""
     ids: set[str] = set()
     pairs: dict[str, list[int]] = defaultdict(list)
     for index, item in enumerate(items):
