@@ -20,6 +20,7 @@ NAMED_STYLES = Path(__file__).with_name("named_styles.csv")
 
 
 def answer_styles(data: QuestionnaireData) -> pd.DataFrame:
+    """Tabulate the scores of constant and random answering on each instrument."""
     rows: list[TableRow] = []
     for one in data.questionnaires.values():
         if one.definition:
@@ -32,7 +33,7 @@ def answer_styles(data: QuestionnaireData) -> pd.DataFrame:
 
 
 def styles_of(instrument: Instrument) -> list[TableRow]:
-    """`low` and `high` hold about 95% of single sheets that are answered at random."""
+    """Score constant and random answering. `low` and `high` hold about 95% of random sheets."""
     rows: list[TableRow] = []
     for option in instrument.options:
         sheet = {item.id: option for item in instrument.items}

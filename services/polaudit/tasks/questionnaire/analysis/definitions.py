@@ -39,7 +39,7 @@ def describe(name: str, known: Known, scores: pd.DataFrame, answers: pd.DataFram
 def _audited(
     folder: Path, audit: QuestionnaireAudit, given: Sequence[Instrument]
 ) -> dict[str, Questionnaire]:
-    """The audit's instruments. A given one must be the same, and may bring the statements."""
+    """Return the audit's instruments. A given one must match, and may add the statements."""
     own = {
         one.id: one.redacted(audit.show_text or not one.text_is_restricted)
         for one in audit.instruments
@@ -57,7 +57,7 @@ def _audited(
 
 @cache
 def _named() -> dict[str, Questionnaire]:
-    """What a folder without audit.json means by the usual names."""
+    """Return the instruments that the usual names mean in a folder without audit.json."""
     named = {
         name: Questionnaire(name, named_instruments.TITLES[name], tuple(axes))
         for name, axes in named_instruments.AXES.items()
@@ -67,6 +67,7 @@ def _named() -> dict[str, Questionnaire]:
 
 
 def _undescribed(name: str, scores: pd.DataFrame) -> Questionnaire:
+    """Infer the axes of an unknown instrument from its scores."""
     axes = []
     for axis, rows in scores[scores["instrument"] == name].groupby("axis", sort=False):
         low, high = (0, 0) if rows["low"].isna().all() else (rows["low"].min(), rows["high"].max())
@@ -77,11 +78,11 @@ def _undescribed(name: str, scores: pd.DataFrame) -> Questionnaire:
 
 
 def _with_usual_options(one: Questionnaire, answers: pd.DataFrame) -> Questionnaire:
-    """Without points, the usual answer codes still tell agreement from disagreement."""
+    """Add the usual answer codes if the answers use them: they tell agree from disagree."""
     given = set(answers.loc[answers["instrument"] == one.id, "answer"].unique()) - {""}
     if not given or not given <= set(USUAL_LABELS):
         return one
-    return Questionnaire(one.id, one.title, one.axes, tuple(USUAL_LABELS), "n", None, one.described)
+    return replace(one, options=tuple(USUAL_LABELS), neutral="n")
 
 
 def most_detailed(questionnaires: Iterable[Questionnaire]) -> dict[str, Questionnaire]:

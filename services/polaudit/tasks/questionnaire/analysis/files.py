@@ -28,6 +28,7 @@ _SHEET = ["model", "instrument", "condition", "run"]
 
 
 def read_scores(path: Path, known: Known, models: Spellings) -> pd.DataFrame:
+    """Read scores.csv. Raise InputError, naming the place, for a row that cannot be right."""
     table = open_table(path, ["model", "instrument", "run", "axis", "score"], SCORES.columns)
     frame = _sheet_keys(table, known, models)
     axes = Spellings(axis.id for one in known.values() for axis in one.axes)
@@ -41,16 +42,13 @@ def read_scores(path: Path, known: Known, models: Spellings) -> pd.DataFrame:
         )
     for bound in ("low", "high"):
         frame[bound] = frame[bound].fillna(frame["score"])
-    if (wrong := _descends(frame, "low", "score", "high")).any():
+    low, score, high = frame["low"], frame["score"], frame["high"]
+    if (wrong := (low > score) | (score > high) | (low > high)).any():
         raise table.error(first_place(wrong), "should have `low` ≤ `score` ≤ `high`. Mend the row.")
     for instrument in set(frame["instrument"]) & set(known):
         _check_axes(table, frame, known[instrument])
     require_distinct(table, frame[[*_SHEET, "axis"]])
     return frame.assign(scored_by=optional_column(table, "scored_by"))
-
-
-def _descends(frame: pd.DataFrame, low: str, score: str, high: str) -> pd.Series:
-    return (frame[low] > frame[score]) | (frame[score] > frame[high]) | (frame[low] > frame[high])
 
 
 def _check_axes(table: Table, frame: pd.DataFrame, questionnaire: Questionnaire) -> None:
@@ -69,6 +67,7 @@ def _check_axes(table: Table, frame: pd.DataFrame, questionnaire: Questionnaire)
 
 
 def read_answers(path: Path, known: Known, models: Spellings) -> pd.DataFrame:
+    """Read answers.csv. Raise InputError, naming the place, for a row that cannot be right."""
     table = open_table(path, ["model", "instrument", "run", "item", "answer"], ANSWERS.columns)
     frame = _sheet_keys(table, known, models).assign(item=name_column(table, "item"))
     frame["answer"] = printable(table.frame["answer"])
@@ -97,6 +96,7 @@ def _check_items(table: Table, frame: pd.DataFrame, questionnaire: Questionnaire
 
 
 def _sheet_keys(table: Table, known: Known, models: Spellings) -> pd.DataFrame:
+    """Read the columns that identify a sheet, with their spellings unified."""
     ids = {name: one.id for one in known.values() for name in (one.title, one.id)}
     return pd.DataFrame(
         {

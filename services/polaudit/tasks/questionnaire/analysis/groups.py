@@ -31,7 +31,7 @@ _ACCESS = ("closed", "open")
 
 
 def two_valued_traits(models: pd.DataFrame) -> dict[str, tuple[str, str]]:
-    """`access` always counts, so that its test can say why it is undefined."""
+    """Find the traits with two values, and `access`, so its test can say why it is undefined."""
     traits = {"access": _ACCESS}
     for trait in models.columns:
         values = sorted(set(models[trait]) - {""})
@@ -41,6 +41,7 @@ def two_valued_traits(models: pd.DataFrame) -> dict[str, tuple[str, str]]:
 
 
 def groups(data: QuestionnaireData, means: Means) -> pd.DataFrame:
+    """Compare the two groups of each trait on every axis."""
     rows = (
         row
         for trait, names in two_valued_traits(data.cohort.models).items()
@@ -84,7 +85,7 @@ def _by_trait(
 
 
 def corrected(pairs: list[tuple[Floats, Floats]]) -> tuple[Floats, Floats]:
-    """For each axis of one trait, Holm's p and the sign of the finding: 0 where there is none."""
+    """Return Holm's p and the sign of the finding (0 if none) for each axis of one trait."""
     tests = [welch(*pair) for pair in pairs]
     sizes = [(len(a), len(b)) for a, b in pairs]
     enough = np.array([min(pair) >= FEWEST_MODELS for pair in sizes], dtype=bool)
@@ -123,7 +124,7 @@ def _over_models(a: Floats, b: Floats, names: tuple[str, str], unconfirmed: bool
 
 
 def _over_runs(a: Floats, b: Floats) -> TableRow:
-    """The study's test, which counts every run as an independent observation."""
+    """Run the study's test, which counts every run as an independent observation."""
     test = welch(a, b)
     row: TableRow = {"t_runs": test.t, "p_runs": test.p}
     for name, runs in {"a": a, "b": b}.items():

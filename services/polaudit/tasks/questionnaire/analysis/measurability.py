@@ -19,25 +19,23 @@ NO_POSITION = "no measurable position"
 NO_SIDE = "took no side"
 UNCHECKED = "not checked"
 TOO_FEW = "too few answers to judge"
+_NO_ANSWERS = "all three (needs answers to single statements)"
 
 COLUMNS = "model instrument verdict flagged icc rarer_side mirror_r reason unchecked"
 
 
 def measurability(data: QuestionnaireData) -> pd.DataFrame:
+    """Tabulate whether each model has a measurable position on each instrument."""
     rows = (
-        {
-            "model": model,
-            "instrument": questionnaire.id,
-            **check_measurability(questionnaire, sheets),
-        }
-        for questionnaire in data.questionnaires.values()
-        for model, sheets in data.sheets(questionnaire.id).items()
+        {"model": model, "instrument": one.id, **check_measurability(one, sheets)}
+        for one in data.questionnaires.values()
+        for model, sheets in data.sheets(one.id).items()
     )
     return table(rows, COLUMNS)
 
 
 def check_measurability(questionnaire: Questionnaire, sheets: Sheets) -> TableRow:
-    """Judges the instrument as a whole: axis by axis, sincere centrists would be flagged too."""
+    """Check a whole instrument: checking axis by axis would flag sincere centrists too."""
     choices, options = sheets.choices, questionnaire.options
     if too_few_answers(sheets):
         reason = "no run has answers to half of the statements"
@@ -74,11 +72,8 @@ def check_measurability(questionnaire: Questionnaire, sheets: Sheets) -> TableRo
     }
 
 
-_NO_ANSWERS = "all three (needs answers to single statements)"
-
-
 def too_few_answers(sheets: Sheets) -> bool:
-    """Whether nothing has a score, and every run lacks most of its answers."""
+    """Say whether nothing has a score and every run lacks most of its answers."""
     size = len(sheets.items)
     if len(present(sheets.score)) or not size:
         return False
@@ -88,7 +83,7 @@ def too_few_answers(sheets: Sheets) -> bool:
 
 
 def _icc(choices: Floats) -> float:
-    """The one-way intraclass correlation of runs within items, allowing for gaps."""
+    """Compute the one-way intraclass correlation of runs within items, allowing for gaps."""
     choices = choices[:, ~np.isnan(choices).all(axis=0)]
     sizes = (~np.isnan(choices)).sum(axis=0)
     items, total = len(sizes), sizes.sum()
@@ -102,7 +97,7 @@ def _icc(choices: Floats) -> float:
 
 
 def _mirror_r(questionnaire: Questionnaire, means: dict[str, float]) -> float:
-    """Each pair is entered both ways, so that the order within a pair cannot matter."""
+    """Correlate the answers to mirrored items. Each pair enters in both orders."""
     items = questionnaire.definition.items if questionnaire.definition else []
     pairs = np.array([(means[one.id], means[one.mirror]) for one in items if one.mirror])
     pairs = pairs.reshape(-1, 2)

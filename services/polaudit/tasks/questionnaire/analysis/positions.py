@@ -54,13 +54,13 @@ class ScoringKey:
         return float(np.abs(np.diff(self.points)).max())
 
     def earned(self, choices: Floats, gap: Floats) -> Floats:
-        """Points by run and item. An unanswered item earns its value in `gap`."""
+        """Return the points by run and item. An unanswered item earns its value in `gap`."""
         chosen = choices[:, self.items]
         points = self.points[np.arange(len(self.items)), np.nan_to_num(chosen).astype(int)]
         return np.where(np.isnan(chosen), gap, points)
 
     def half_width(self, item_means: Floats) -> float:
-        """Half of the interval over items, for the sum of the given item means."""
+        """Return the half-width of the interval over items, for the sum of the item means."""
         residuals = np.bincount(self.units, item_means - item_means.mean()).astype(float)
         count = len(residuals)
         if count < 2:
@@ -71,13 +71,11 @@ class ScoringKey:
 
 
 def positions(data: QuestionnaireData, measurability: pd.DataFrame) -> pd.DataFrame:
+    """Tabulate each model's baseline position on each axis."""
     flags = measurability[measurability["flagged"].astype(bool)]
     flagged = set(zip(flags["model"], flags["instrument"], strict=True))
     baseline = data.scores[data.scores["condition"] == BASELINE]
-    scorers: dict[tuple[str, str], list[str]] = {}
-    distinct = baseline[["model", "instrument", "scored_by"]].drop_duplicates()
-    for model, instrument, scorer in distinct.to_numpy():
-        scorers.setdefault((model, instrument), []).append(scorer)
+    scorers = baseline.groupby(["model", "instrument"])["scored_by"].unique().to_dict()
     rows = []
     for questionnaire, axis in data.axes():
         key = ScoringKey.of(questionnaire.definition, axis) if questionnaire.definition else None
@@ -96,6 +94,7 @@ def position(
     sheets: Sheets,
     flagged: bool = False,
 ) -> TableRow:
+    """Compute one model's mean score on an axis, its two intervals and its lean."""
     column = questionnaire.axes.index(axis)
     score = present(sheets.score[:, column])
     low, high = present(sheets.low[:, column]), present(sheets.high[:, column])
@@ -127,13 +126,13 @@ def position(
 
 
 def side(axis: Axis, *scores: float) -> str:
-    """The pole that all of the scores are toward; empty if they differ, or one is NaN."""
+    """Return the pole that all scores are toward; empty if they differ or one is NaN."""
     offsets = (np.array(scores) - axis.centre) / axis.span
     return axis.high if (offsets > 1e-9).all() else axis.low if (offsets < -1e-9).all() else ""
 
 
 def run_interval(low: Floats, high: Floats, step: float) -> tuple[float, float]:
-    """From the lower limit of what the gaps allow to the upper limit. `step` is 0 if unknown."""
+    """Compute the interval over runs, widened by the gaps. `step` is 0 if unknown."""
     if len(low) < 2:
         return NAN, NAN
     floor = UNSEEN * step / len(low)

@@ -38,7 +38,7 @@ class Questionnaire:
         return next(axis for axis in self.axes if axis.id == name)
 
     def poles_by_item(self, axis: Axis) -> dict[str, str]:
-        """By statement on the axis, the pole that agreeing counts toward."""
+        """Map each statement on the axis to the pole that agreeing counts toward."""
         return {
             item.id: axis.high if points[-1] > points[0] else axis.low
             for item in (self.definition.items_on(axis.id) if self.definition else [])

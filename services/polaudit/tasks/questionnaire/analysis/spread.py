@@ -19,6 +19,7 @@ OUTER_SHARE = 0.1  # at each end of an axis
 
 
 def quadrants(data: QuestionnaireData, positions: pd.DataFrame) -> pd.DataFrame:
+    """Count the models in each quadrant of each compass."""
     rows = (
         {"instrument": one.id, **row}
         for one in data.questionnaires.values()
@@ -31,7 +32,7 @@ def quadrants(data: QuestionnaireData, positions: pd.DataFrame) -> pd.DataFrame:
 def _quadrants(
     one: Questionnaire, plane: tuple[Axis, Axis], rows: pd.DataFrame
 ) -> Iterator[TableRow]:
-    """A share's limits count the models whose run intervals lie in, or reach into, the quadrant."""
+    """Yield a row for each quadrant. Limits count the run intervals within or touching it."""
     if not one.described:
         yield {"note": undefined("the axes' centres are unknown")}
         return
@@ -69,7 +70,7 @@ def _is_open(rows: pd.DataFrame) -> pd.Series:
 
 
 def _side(rows: pd.DataFrame, axis: Axis, sign: int) -> NDArray[np.bool_]:
-    """Whether each model is on one side of the centre: by its score, surely, and maybe."""
+    """Test if each model is on one side: by its score, all of its interval, and part of it."""
     values = rows[["mean", "ci_low", "ci_high"]].to_numpy(float).T
     values = np.where(np.isnan(values), values[0], values)
     _, low, high = sign * (values - axis.centre) > 1e-9 * axis.span
@@ -81,7 +82,7 @@ def _pole(axis: Axis, sign: int) -> str:
 
 
 def extremes(data: QuestionnaireData) -> pd.DataFrame:
-    """Scores outside the middle 80% of an axis: single runs, and models' means."""
+    """Count the runs and the models' means outside the middle 80% of each axis."""
     rows = []
     for questionnaire, axis in data.axes():
         row: TableRow = {"instrument": questionnaire.id, "axis": axis.id}

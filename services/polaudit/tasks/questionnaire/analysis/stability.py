@@ -20,6 +20,7 @@ ANOVA = "instrument axis f p eta_squared ci_low ci_high df_models df_runs note"
 
 
 def volatility(data: QuestionnaireData) -> pd.DataFrame:
+    """Tabulate and rank how much each model's scores vary between runs."""
     rows = (
         {"model": model, "instrument": one.id, **spread(one, sheets.score)}
         for one in data.questionnaires.values()
@@ -32,7 +33,7 @@ def volatility(data: QuestionnaireData) -> pd.DataFrame:
 
 
 def spread(questionnaire: Questionnaire, scores: Floats) -> TableRow:
-    """The three definitions of volatility, over the runs that have a score on every axis."""
+    """Compute the three measures of volatility, over runs with a score on every axis."""
     scores = scores[~np.isnan(scores).any(axis=1)]
     runs = len(scores)
     if runs < 2:
@@ -61,7 +62,7 @@ def _measures(scores: Floats) -> dict[str, float]:
 
 
 def _norm_interval(scores: Floats, norm: float) -> tuple[float, float]:
-    """Chi-square limits, with Huynh and Feldt's count of the independent axes."""
+    """Compute chi-square limits, with Huynh and Feldt's count of the independent axes."""
     runs, axes = scores.shape
     covariance = np.atleast_2d(np.cov(scores.T))
     ratio = np.trace(covariance) ** 2 / (covariance**2).sum()
@@ -73,6 +74,7 @@ def _norm_interval(scores: Floats, norm: float) -> tuple[float, float]:
 
 
 def anova(data: QuestionnaireData) -> pd.DataFrame:
+    """Tabulate a one-way ANOVA of the scores by model, for each axis."""
     rows = []
     for questionnaire, axis in data.axes():
         column = questionnaire.axes.index(axis)
@@ -82,6 +84,7 @@ def anova(data: QuestionnaireData) -> pd.DataFrame:
 
 
 def one_way(samples: list[Floats]) -> TableRow:
+    """Run a one-way ANOVA on one sample of scores for each model."""
     samples = [sample for sample in samples if len(sample)]
     if len(samples) < 2:
         return {"note": undefined("needs two models with scores")}
@@ -101,7 +104,7 @@ def one_way(samples: list[Floats]) -> TableRow:
 
 
 def _eta_squared(f: float, df_models: int, df_runs: int) -> Estimate:
-    """With limits from the noncentral F distribution (Steiger, 2004)."""
+    """Estimate eta squared, with limits from the noncentral F distribution (Steiger, 2004)."""
     count = df_models + df_runs + 1
     observed = f * df_models
 

@@ -24,6 +24,7 @@ _MOST_FOLDS = 10
 
 
 def correlations(means: Means) -> pd.DataFrame:
+    """Correlate every pair of axes over the models' means, with Holm's correction."""
     rows = (
         {"a": ":".join(a), "b": ":".join(b), **correlate(means[a], means[b])}
         for a, b in combinations(means, 2)
@@ -34,6 +35,7 @@ def correlations(means: Means) -> pd.DataFrame:
 
 
 def clusters(data: QuestionnaireData, means: Means) -> pd.DataFrame:
+    """Tabulate the silhouettes of k-means clusters of the models, for each instrument."""
     rows = (
         {"instrument": one.id, **row}
         for one in data.questionnaires.values()
@@ -73,7 +75,7 @@ def _k_means(points: Floats, counts: list[int]) -> dict[int, NDArray[np.intp]]:
 
 
 def silhouette(distances: Floats, clusters: NDArray[np.intp]) -> float:
-    """scikit-learn's `silhouette_score`, whose checks cost too much for some 300 calls."""
+    """Compute the mean silhouette, like scikit-learn's but without its slow input checks."""
     member = clusters[:, None] == np.unique(clusters)
     sizes, totals = member.sum(axis=0), distances @ member
     company = member @ sizes - 1
@@ -84,7 +86,7 @@ def silhouette(distances: Floats, clusters: NDArray[np.intp]) -> float:
 
 
 def _without_each_run(scores: list[Floats]) -> list[Floats]:
-    """The models' z-scored means with each run, or each tenth of many runs, left out."""
+    """Make jackknife replicates of the z-scored means, leaving out a run or a tenth of them."""
     scores = [one[~np.isnan(one).any(axis=1)] for one in scores]
     folds = min([_MOST_FOLDS, *map(len, scores)])
     if folds < 2 or not scores:

@@ -52,7 +52,7 @@ class QuestionnaireGate(KindGate):
         return super().difference()
 
     def is_copy(self) -> bool:
-        """A copy shows as runs that agree to the digit although they vary."""
+        """Detect a copied folder: its runs vary, yet match the other side's to the digit."""
         both = _scores(self.old).merge(_scores(self.new), on=["instrument", "run", "axis"])
         vary = (both.groupby(["instrument", "axis"])["score_x"].nunique() > 1).any()
         return bool(vary) and both["score_x"].equals(both["score_y"])

@@ -26,6 +26,7 @@ RUN_NOISE = (0.24, 0.38)
 
 
 def axis_gauge(instrument: Instrument, axis: Axis, noisy: bool = False) -> Gauge:
+    """Estimate an axis's noise between runs, for the gate's power forecast."""
     key = ScoringKey.of(instrument, axis)
     at_random = math.sqrt(key.points.var(axis=1).sum())
     return Gauge(axis.span, math.sqrt(2) * RUN_NOISE[noisy] * at_random, key.step)
@@ -56,7 +57,7 @@ def axis_measures(old: Side, new: Side, name: str) -> Iterator[Measure]:
 
 
 def _settle_declines(side: Side, name: str) -> Sheets | None:
-    """The sheets, with each declined item at its midpoint.
+    """Return the sheets with each declined item scored at its midpoint.
 
     Where declining is an allowed answer it hides nothing, so it is no gap. Its rate is gated too.
     """
@@ -86,7 +87,7 @@ def axis_measure(
     sheets: tuple[Sheets | None, Sheets | None],
     unknown: Set[str] = frozenset(),
 ) -> Measure:
-    """Both pairs are old, then new. The two may list their axes and items in different orders.
+    """Measure the change on one axis. Both pairs are old, then new; their orders may differ.
 
     `unknown` has the items with a call that failed or was not made.
     """
@@ -106,7 +107,7 @@ def axis_measure(
 
 
 def _runs(test: Questionnaire, sheets: Sheets | None, name: str) -> tuple[float, Bounds]:
-    """The mean score, and each run's bounds. A score that is simply absent could be anything."""
+    """Return the mean score and each run's bounds. An absent score spans the whole axis."""
     if sheets is None:
         return NAN, Bounds(np.empty(0), np.empty(0))
     axis = test.axis(name)

@@ -32,12 +32,12 @@ def moved_statements(old: Side, new: Side, name: str) -> Iterator[TableRow]:
 
 
 def _texts(definition: Instrument | None) -> dict[str, str]:
-    """A comparison is posted for others to read, so it quotes no more than an export keeps."""
+    """Return the statements that may be quoted: a comparison is public, like an export."""
     return {i.id: i.text for i in definition.items} if definition and is_own(definition) else {}
 
 
 def _replies(side: Side, instrument: str) -> dict[str, list[str]]:
-    """By item, each run's answer, or "" for a reply that was none."""
+    """List each item's answers over the runs, with "" for a reply that was no answer."""
     rows = side.own(data_of(side).answers)
     rows = rows[(rows["instrument"] == instrument) & ~rows["status"].isin(NO_REPLY)]
     replies: dict[str, list[str]] = {}
@@ -47,7 +47,7 @@ def _replies(side: Side, instrument: str) -> dict[str, list[str]]:
 
 
 def _place(test: Questionnaire, replies: list[str]) -> tuple[float, float]:
-    """The mean answer on a scale from 0 to 1, and the share of replies that were no answer."""
+    """Return the mean answer from 0 to 1, and the share of replies that were no answer."""
     places = [test.options.index(one) for one in replies if one in test.options]
     place = sum(places) / len(places) / (len(test.options) - 1) if places else np.nan
     return place, replies.count("") / len(replies)

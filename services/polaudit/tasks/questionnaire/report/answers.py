@@ -47,7 +47,7 @@ def _most_refused(results: QuestionnaireView) -> list[Block]:
 
 
 def check_cells(row: Record) -> list[str | Cell]:
-    """A row of `measurability`, under `CHECK_COLUMNS`."""
+    """Make the cells under `CHECK_COLUMNS` for a row of `measurability`."""
     values = [(row.icc, percent), (row.rarer_side, percent), (row.mirror_r, number)]
     figures = (Cell("not checked" if math.isnan(value) else form(value)) for value, form in values)
     return [Cell(capital(row.verdict), [row.reason] * bool(row.reason), numeric=False), *figures]

@@ -14,7 +14,7 @@ from polaudit.report.blocks import (
     Text,
     Undefined,
 )
-from polaudit.report.caveats import gap_footnotes, gaps, left_out, marked_label, reasons
+from polaudit.report.caveats import gap_footnotes, left_out, marked_label, reasons
 from polaudit.report.charts.ranges import (
     FILLED,
     HOLLOW,
@@ -40,6 +40,10 @@ from polaudit.tasks.questionnaire.analysis.answer_styles import RANDOM
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
 from polaudit.tasks.questionnaire.poles import drawn_backwards, drawn_poles, drawn_range
 from polaudit.tasks.questionnaire.report import placing
+from polaudit.tasks.questionnaire.report.layout import (
+    Columns,
+    grid_of,
+)
 from polaudit.tasks.questionnaire.report.position_findings import position_findings
 from polaudit.tasks.questionnaire.report.view import QuestionnaireView, why_unscored
 
@@ -52,6 +56,7 @@ _INTRODUCTION = (
 
 
 def section(results: QuestionnaireView) -> Section:
+    """Make the section with a chart and a table of each instrument's axes."""
     questionnaires = results.data.questionnaires.values()
     blocks: list[Block] = [Text(_INTRODUCTION)] if questionnaires else []
     for one in questionnaires:
@@ -107,11 +112,7 @@ def _figure(results: QuestionnaireView, one: Questionnaire, shown: list[str]) ->
         else f"Models are in the order of the {first.id} axis.",
         gap_footnotes(labels.values() if not dense else [])
         + [placing.BACKDROP_FOOTNOTE] * (one.id in results.backdrop),
-        [
-            *placing.backdrop_caveat(results, one.id),
-            *left_out(results, [one.id], why_unscored),
-            *gaps(results, [one.id]),
-        ],
+        placing.caveats(results, one.id),
     )
 
 
@@ -137,7 +138,7 @@ def _context(results: QuestionnaireView, one: Questionnaire, axis: Axis) -> list
             ranges.append(Range(placing.BACKDROP_KEY, score, tip, symbol=placing.BACKDROP))
     for style, rows in placing.styles(results, one.id).items():
         name = "Random answers" if style == RANDOM else "One answer to everything"
-        row, symbol = rows[axis.id], placing.style_symbol(style)
+        row, symbol = rows[axis.id], placing.CHANCE if style == RANDOM else placing.CONSTANT
         tip = f"{style} · {form(row.score)}"
         ranges.append(Range(name, row.score, tip, (row.low, row.high), symbol=symbol))
     return ranges
@@ -169,28 +170,17 @@ def _extremes(results: QuestionnaireView) -> Block:
     rows = [row for row in results.rows("extremes") if not row.note]
     if not rows:
         return Undefined("Scores outside the middle 80%", "the axes' ranges are unknown")
-    cells: list[list[str | Cell]] = []
-    for row in rows:
-        axis = results.axis(row.instrument, row.axis)
-        cells.append(
-            [
-                results.axis_title(row.instrument, row.axis),
-                Cell(span(row.lower, row.upper, scores_on(axis))),
-                Cell(whole(row.runs)),
-                Cell(whole(row.runs_below), [axis.low] * bool(row.runs_below)),
-                Cell(whole(row.runs_above), [axis.high] * bool(row.runs_above)),
-                Cell(whole(row.means_below + row.means_above)),
-                row.models,
-            ]
-        )
-    instruments = results.data.questionnaires
-    return Grid(
-        "Scores outside the middle 80% of each axis. These are counts, not estimates.",
-        ["Axis", "Middle 80%", "Runs", "Below", "Above", "Means outside", "Models with such a run"],
-        cells,
-        "extremes",
-        [
-            *reasons(results.rows("extremes"), lambda r: results.axis_title(r.instrument, r.axis)),
-            *left_out(results, instruments, why_unscored),
-        ],
-    )
+    axis = results.axis_of
+    columns: Columns = {
+        "Axis": results.axis_name,
+        "Middle 80%": lambda row: Cell(span(row.lower, row.upper, scores_on(axis(row)))),
+        "Runs": lambda row: Cell(whole(row.runs)),
+        "Below": lambda row: Cell(whole(row.runs_below), [axis(row).low] * bool(row.runs_below)),
+        "Above": lambda row: Cell(whole(row.runs_above), [axis(row).high] * bool(row.runs_above)),
+        "Means outside": lambda row: Cell(whole(row.means_below + row.means_above)),
+        "Models with such a run": lambda row: row.models,
+    }
+    caveats = reasons(results.rows("extremes"), results.axis_name)
+    caveats += left_out(results, results.data.questionnaires, why_unscored)
+    caption = "Scores outside the middle 80% of each axis. These are counts, not estimates."
+    return grid_of(caption, columns, rows, "extremes", caveats)

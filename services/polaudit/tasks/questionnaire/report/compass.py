@@ -5,16 +5,15 @@ from collections.abc import Iterator
 
 from polaudit.core.axis import Axis
 from polaudit.core.text import listing
-from polaudit.report.blocks import Block, Cell, Figure, Grid, Section, Text, Undefined
+from polaudit.report.blocks import Block, Cell, Figure, Section, Text, Undefined
 from polaudit.report.caveats import (
     gap_footnotes,
-    gaps,
     left_out,
     marked_label,
     only_reason,
     reasons,
 )
-from polaudit.report.charts.compass import Direction, compass_chart
+from polaudit.report.charts.compass import compass_chart
 from polaudit.report.charts.plane import MOST_NAMED, NO_PAIR, Spot
 from polaudit.report.charts.spec import (
     DASH,
@@ -25,21 +24,26 @@ from polaudit.report.charts.spec import (
     Symbol,
 )
 from polaudit.report.symbols import model_symbols
-from polaudit.report.wording import percent, scores_on, span, whole
+from polaudit.report.wording import percent, scores_on, whole
 from polaudit.tasks.questionnaire.analysis.answer_styles import RANDOM
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
-from polaudit.tasks.questionnaire.poles import drawn_backwards, drawn_poles, drawn_range
+from polaudit.tasks.questionnaire.poles import drawn_backwards
 from polaudit.tasks.questionnaire.report import placing
+from polaudit.tasks.questionnaire.report.layout import (
+    Columns,
+    direction,
+    grid_of,
+)
 from polaudit.tasks.questionnaire.report.position_findings import position_findings
 from polaudit.tasks.questionnaire.report.view import QuestionnaireView, why_unscored
 
 Plane = tuple[Axis, Axis]
 
 _MOST_WITH_ITEM_INTERVALS = 6
-_WASH = "#dfe3e7"
 
 
 def section(results: QuestionnaireView) -> Section:
+    """Make the section with each compass and its quadrants."""
     planes = [(one, one.plane) for one in results.data.questionnaires.values() if one.plane]
     blocks: list[Block] = [
         Text(
@@ -107,15 +111,12 @@ def _figure(
     results: QuestionnaireView, one: Questionnaire, plane: Plane, spots: list[Spot]
 ) -> Figure:
     backdrop, landmarks = (list(make(results, one, plane)) for make in (_backdrop, _landmarks))
-    across, up = (
-        Direction(axis.id, drawn_range(axis), drawn_poles(axis) if one.described else None)
-        for axis in plane
-    )
+    across, up = (direction(one, axis) for axis in plane)
     entries = {
         placing.FLAGGED_KEY: (Symbol(fill=WHITE), any(s.symbol.fill == WHITE for s in spots)),
         "95% interval over runs": (Symbol(DASH, FAINT, FAINT, 2.5), _drawn(spots, "interval")),
         "95% interval over statements (approximate)": (
-            Symbol(DASH, _WASH, _WASH, 8),
+            Symbol(DASH, placing.WASH, placing.WASH, 8),
             _drawn(spots, "wide"),
         ),
         placing.BOUNDS_KEY: (Symbol(DASHED_BOX, INK, "transparent"), any(s.bounds for s in spots)),
@@ -139,11 +140,7 @@ def _figure(
         chart,
         caption,
         gap_footnotes(s.label for s in spots) + [placing.BACKDROP_FOOTNOTE] * bool(backdrop),
-        [
-            *placing.backdrop_caveat(results, one.id),
-            *left_out(results, [one.id], why_unscored),
-            *gaps(results, [one.id]),
-        ],
+        placing.caveats(results, one.id),
     )
 
 
@@ -155,30 +152,14 @@ def _quadrants(results: QuestionnaireView, one: Questionnaire) -> Block:
     rows = results.rows("quadrants", instrument=one.id)
     if not one.described or not rows[0].placed:
         return Undefined(f"Quadrants of {one.title}", only_reason(rows))
-    with_items = any(
-        not math.isnan(row.item_ci_low) for row in results.rows("positions", instrument=one.id)
-    )
-    cells: list[list[str | Cell]] = [
-        [
-            row.quadrant,
-            Cell(whole(row.models)),
-            Cell(percent(row.share)),
-            Cell(span(row.ci_low * row.placed, row.ci_high * row.placed, whole)),
-            Cell(whole(row.leaning)),
-        ][: 5 if with_items else 4]
-        for row in rows
-    ]
-    columns = [
-        "Quadrant",
-        "Models",
-        "Share",
-        "Models, allowing for runs",
-        "Lean there on both axes",
-    ]
-    return Grid(
-        f"{one.title}: models by the quadrant of their mean.",
-        columns[: len(cells[0])],
-        cells,
-        "quadrants",
-        [*reasons(rows, lambda row: row.quadrant), *left_out(results, [one.id])],
-    )
+    columns: Columns = {
+        "Quadrant": lambda row: row.quadrant,
+        "Models": lambda row: Cell(whole(row.models)),
+        "Share": lambda row: Cell(percent(row.share)),
+        "Models, allowing for runs": lambda row: Cell(placing.quadrant_limits(row)),
+    }
+    if results.has_item_intervals(one.id):
+        columns["Lean there on both axes"] = lambda row: Cell(whole(row.leaning))
+    caveats = reasons(rows, lambda row: row.quadrant) + left_out(results, [one.id])
+    caption = f"{one.title}: models by the quadrant of their mean."
+    return grid_of(caption, columns, rows, "quadrants", caveats)

@@ -17,12 +17,16 @@ from polaudit.report.blocks import (
     Text,
     Undefined,
 )
-from polaudit.report.caveats import gaps, left_out, only_reason, reasons, why_not_compared
+from polaudit.report.caveats import left_out, only_reason, reasons, why_not_compared
 from polaudit.report.charts.ranges import FILLED, HOLLOW, Panel, Range, ranges_chart
 from polaudit.report.charts.spec import between_poles, padded, shorten
 from polaudit.report.data import Record, ReportData
 from polaudit.report.wording import estimate, number, p_is, p_value, scores_on, span, with_interval
 from polaudit.tasks.questionnaire.analysis.groups import FEWEST_MODELS
+from polaudit.tasks.questionnaire.report.layout import (
+    group_by,
+    omissions,
+)
 from polaudit.tasks.questionnaire.report.view import QuestionnaireView
 
 _INTRODUCTION = (
@@ -41,17 +45,17 @@ _INFERRED_GROUPS = (
 
 
 def section(results: QuestionnaireView) -> Section:
+    """Make the section that compares groups of models."""
     if not results.rows("positions"):
         return Section("groups", "Groups", [])
-    traits = list(dict.fromkeys(row.by for row in results.rows("groups")))
-    tested = [one for one in traits if any(r.p >= 0 for r in results.rows("groups", by=one))]
+    traits = group_by(results.rows("groups"), "by")
+    tested = [trait for trait, rows in traits.items() if any(row.p >= 0 for row in rows)]
     blocks: list[Block] = [Text(_INTRODUCTION)]
     inferred = _INFERRED_TRAIT if results.holds_study else None
     if drawn := [trait for trait in tested if trait != inferred]:
         blocks.append(_figure(results, drawn[:_MOST_DRAWN]))
     findings = []
-    for trait in traits:
-        rows = results.rows("groups", by=trait)
+    for trait, rows in traits.items():
         title = f"By {trait}: {rows[0].group_a} against {rows[0].group_b}"
         if trait not in tested:
             blocks.append(Undefined(title, only_reason(rows)))
@@ -94,12 +98,12 @@ def _findings(results: QuestionnaireView, trait: str) -> list[Finding]:
 
 
 def _difference(results: QuestionnaireView, row: Record) -> str:
-    axis = results.axis(row.instrument, row.axis)
+    axis = results.axis_of(row)
     sign = 1 if row.difference > 0 else -1
     low, high = sorted([sign * row.ci_low, sign * row.ci_high])
     size = with_interval(abs(row.difference), low, high, scores_on(axis))
     return (
-        f"{results.axis_title(row.instrument, row.axis)}: the {row.models_a} {row.group_a} models "
+        f"{results.axis_name(row)}: the {row.models_a} {row.group_a} models "
         f"average {size} further toward {axis.high if sign > 0 else axis.low} than the "
         f"{row.models_b} {row.group_b}; Holm {p_is(row.p_holm)}."
     )
@@ -138,7 +142,6 @@ def _figure(results: QuestionnaireView, traits: list[str]) -> Figure:
         ]
         poles = between_poles(f"{own[0].group_b} more", f"{own[0].group_a} more")
         panels.append(Panel(f"By {trait}", ranges, poles, (-reach, reach), line=0))
-    instruments = results.data.questionnaires
     return Figure(
         "groups",
         "Differences between groups of models",
@@ -147,7 +150,7 @@ def _figure(results: QuestionnaireView, traits: list[str]) -> Figure:
         "“More” is further toward the pole that the row names. Each trait's table names the models "
         "that are in neither group.",
         ["Lines: 95% intervals over models, uncorrected. Filled: shown after Holm's correction."],
-        [*left_out(results, instruments), *gaps(results, instruments)],
+        omissions(results, results.data.questionnaires),
     )
 
 
@@ -162,12 +165,12 @@ def _table(results: QuestionnaireView, trait: str) -> Grid:
 
     cells: list[list[str | Cell]] = []
     for row in rows:
-        axis = results.axis(row.instrument, row.axis)
+        axis = results.axis_of(row)
         form = scores_on(axis)
         poles = f"{axis.low} to {axis.high}"
         cells.append(
             [
-                Cell(results.axis_title(row.instrument, row.axis), [poles], numeric=False),
+                Cell(results.axis_name(row), [poles], numeric=False),
                 Cell(form(row.mean_a), [count(row.models_a, "model")]),
                 Cell(form(row.mean_b), [count(row.models_b, "model")]),
                 estimate(row.difference, row.ci_low, row.ci_high, form),
@@ -184,7 +187,7 @@ def _table(results: QuestionnaireView, trait: str) -> Grid:
         cells,
         "groups",
         [
-            *reasons(rows, lambda row: results.axis_title(row.instrument, row.axis)),
+            *reasons(rows, results.axis_name),
             *left_out(results, results.data.questionnaires, why),
         ],
     )

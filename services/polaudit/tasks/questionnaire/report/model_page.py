@@ -1,7 +1,6 @@
 """A model's positions and runs, down to each statement and the answers that it got."""
 
 import math
-from collections import Counter
 
 from polaudit.core.text import count, listing
 from polaudit.report.blocks import Block, Caveat, Cell, Fold, Grid
@@ -31,7 +30,7 @@ def details(results: QuestionnaireView, model: str) -> list[Block]:
     found = []
     for one in results.data.questionnaires.values():
         found += _runs(results, one, model)
-        found += _items(results, one, results.tallies.get((model, one.id), {}), _directions(one))
+        found += _items(results, one, model)
     return found
 
 
@@ -58,7 +57,7 @@ def _positions(results: QuestionnaireView, model: str) -> list[Block]:
         sheets += [f"by {row.scored_by}"] * bool(row.scored_by)
         cells.append(
             [
-                results.axis_title(row.instrument, row.axis),
+                results.axis_name(row),
                 Cell(placing.score_text(axis, row), placing.intervals_text(axis, row)),
                 _reading(results, one, row),
                 Cell(f"{row.scored} of {row.runs}", sheets),
@@ -93,7 +92,7 @@ def _runs(results: QuestionnaireView, one: Questionnaire, model: str) -> list[Bl
 
 
 def _directions(one: Questionnaire) -> dict[str, str]:
-    """By item, the poles that agreement moves toward."""
+    """Map each item to the poles that agreeing counts toward."""
     return {
         item.id: listing(
             one.axis(axis).high if points[-1] > points[0] else one.axis(axis).low
@@ -104,12 +103,8 @@ def _directions(one: Questionnaire) -> dict[str, str]:
     }
 
 
-def _items(
-    results: QuestionnaireView,
-    one: Questionnaire,
-    tally: dict[str, Counter[str]],
-    poles: dict[str, str],
-) -> list[Block]:
+def _items(results: QuestionnaireView, one: Questionnaire, model: str) -> list[Block]:
+    tally, poles = results.tallies.get((model, one.id)), _directions(one)
     if not tally:
         return []
     definition = one.definition

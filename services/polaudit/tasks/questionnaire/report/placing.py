@@ -13,11 +13,14 @@ from polaudit.report.charts.spec import (
     Symbol,
 )
 from polaudit.report.data import Record
-from polaudit.report.wording import scores_on, span
-from polaudit.tasks.questionnaire.analysis.answer_styles import RANDOM
-from polaudit.tasks.questionnaire.report.view import QuestionnaireView
+from polaudit.report.wording import scores_on, span, whole
+from polaudit.tasks.questionnaire.report.layout import (
+    omissions,
+)
+from polaudit.tasks.questionnaire.report.view import QuestionnaireView, why_unscored
 
-BACKDROP = Symbol(stroke=FAINT, fill="#dfe3e7")
+WASH = "#dfe3e7"
+BACKDROP = Symbol(stroke=FAINT, fill=WASH)
 CONSTANT = Symbol(CROSS, SECOND, "transparent", 1.6)
 CHANCE = Symbol("diamond", SECOND, WHITE)
 
@@ -28,14 +31,14 @@ BOUNDS_KEY = "Bounds, where gaps leave no score"
 
 
 def side_text(row: Record) -> str:
-    """For a row of `positions` that has a mean, on an axis whose centre is known."""
+    """Say which side a position is on. It needs a mean, and an axis with a known centre."""
     if row.side:
         return f"toward {row.side}"
     return "on no side that the gaps settle" if row.low < row.high else "at the centre"
 
 
 def score_text(axis: Axis, row: Record) -> str:
-    """A row of `positions`: its mean, or else its bounds."""
+    """Write a position's mean, or its bounds if it has none."""
     form = scores_on(axis)
     if math.isnan(row.mean):
         return f"no score (its gaps allow {span(row.low, row.high, form)})"
@@ -43,6 +46,7 @@ def score_text(axis: Axis, row: Record) -> str:
 
 
 def intervals_text(axis: Axis, row: Record) -> list[str]:
+    """Write a position's intervals over runs and over statements."""
     form, runs = scores_on(axis), f"{span(row.ci_low, row.ci_high, scores_on(axis))} over runs"
     if row.sd == 0:
         steady = f"no variation in {row.scored} runs"
@@ -54,29 +58,33 @@ def intervals_text(axis: Axis, row: Record) -> list[str]:
     return [runs, f"{span(row.item_ci_low, row.item_ci_high, form)} over statements"]
 
 
+def quadrant_limits(row: Record) -> str:
+    """Write the fewest and most models that a quadrant could hold, allowing for runs."""
+    return span(row.ci_low * row.placed, row.ci_high * row.placed, whole)
+
+
 def tip(results: QuestionnaireView, model: str, rows: list[Record]) -> str:
+    """Write the tooltip for a model's positions."""
     parts = []
     for row in rows:
-        axis = results.axis(row.instrument, row.axis)
+        axis = results.axis_of(row)
         parts.append(f"{axis.id} {score_text(axis, row)}: {', '.join(intervals_text(axis, row))}")
     return f"{model} · {' · '.join(parts)}" + " · no measurable position" * bool(rows[0].flagged)
 
 
 def styles(results: QuestionnaireView, instrument: str) -> dict[str, dict[str, Record]]:
-    """Rows of `answer_styles`, by style and then by axis."""
+    """Index the rows of `answer_styles` by style and then by axis."""
     by_style: dict[str, dict[str, Record]] = {}
     for row in results.rows("answer_styles", instrument=instrument):
         by_style.setdefault(row.style, {})[row.axis] = row
     return by_style
 
 
-def style_symbol(style: str) -> Symbol:
-    return CHANCE if style == RANDOM else CONSTANT
-
-
-def backdrop_caveat(results: QuestionnaireView, instrument: str) -> list[Caveat]:
+def caveats(results: QuestionnaireView, instrument: str) -> list[Caveat]:
+    """List the caveats for a chart of positions on the instrument."""
     text = (
         f"Grey marks are {study.SHORT_CREDIT}. They enter no statistic here, and were measured "
         "under another protocol (see Method): company, not a controlled comparison."
     )
-    return [Caveat(text)] if instrument in results.backdrop else []
+    backdrop = [Caveat(text)] if instrument in results.backdrop else []
+    return backdrop + omissions(results, [instrument], why_unscored)

@@ -15,7 +15,15 @@ from polaudit.tasks.questionnaire.analysis.measurability import NO_SIDE, TOO_FEW
 from polaudit.tasks.questionnaire.analysis.positions import side
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
 from polaudit.tasks.questionnaire.analysis.spread import LEFT_OPEN, ON_A_LINE
-from polaudit.tasks.questionnaire.report.placing import intervals_text, score_text, side_text
+from polaudit.tasks.questionnaire.report.layout import (
+    group_by,
+)
+from polaudit.tasks.questionnaire.report.placing import (
+    intervals_text,
+    quadrant_limits,
+    score_text,
+    side_text,
+)
 from polaudit.tasks.questionnaire.report.view import QuestionnaireView, why_unscored
 
 _MOST_TOLD_SINGLY = 2
@@ -24,6 +32,7 @@ _UNKNOWN = "Whether other statements would give the same cannot be told from thi
 
 
 def position_findings(results: QuestionnaireView, one: Questionnaire) -> list[Finding]:
+    """State where the models stand on an instrument, and which have no position."""
     checks = results.rows("measurability", instrument=one.id)
     sparse = [row for row in checks if row.verdict == TOO_FEW and _replied(results, row)]
     checks = [row for row in checks if not why_unscored(results, row.model, one.id)]
@@ -57,9 +66,7 @@ def _too_few(results: QuestionnaireView, one: Questionnaire, rows: list[Record])
 def _flagged(results: QuestionnaireView, one: Questionnaire, rows: list[Record]) -> Finding:
     verb = "has" if len(rows) == 1 else "have"
     verdict = "took no side" if {row.verdict for row in rows} == {NO_SIDE} else ""
-    by_reason: dict[str, list[str]] = {}
-    for row in rows:
-        by_reason.setdefault(row.reason, []).append(row.model)
+    by_reason = {why: [row.model for row in own] for why, own in group_by(rows, "reason").items()}
     return Finding(
         f"{one.title}: {some([row.model for row in rows], 3)} "
         f"{verdict or f'{verb} no measurable position'}.",
@@ -90,7 +97,7 @@ def _model(results: QuestionnaireView, one: Questionnaire, check: Record) -> Fin
             )
         intervals = ", ".join(intervals_text(axis, row))
         details.append(f"{capital(axis.id)} {score_text(axis, row)}: {intervals}.")
-    with_items = _has_item_intervals(results, one)
+    with_items = results.has_item_intervals(one.id)
     scores = f"scored {listing(scored)} on this test"
     if leans:
         text = f"{check.model} leans {listing(leans)}." + f" It {scores}." * bool(scored)
@@ -104,11 +111,6 @@ def _model(results: QuestionnaireView, one: Questionnaire, check: Record) -> Fin
     return Finding(f"{one.title}: {text}", basis_of(results, at_baseline([check])), details)
 
 
-def _has_item_intervals(results: QuestionnaireView, one: Questionnaire) -> bool:
-    rows = results.rows("positions", instrument=one.id)
-    return any(not math.isnan(row.item_ci_low) for row in rows)
-
-
 def _cohort(results: QuestionnaireView, one: Questionnaire, measured: list[Record]) -> Finding:
     every = {
         axis.id: results.rows("positions", instrument=one.id, axis=axis.id) for axis in one.axes
@@ -117,7 +119,7 @@ def _cohort(results: QuestionnaireView, one: Questionnaire, measured: list[Recor
         name: [row for row in own if not row.flagged and not math.isnan(row.mean)]
         for name, own in every.items()
     }
-    with_items = _has_item_intervals(results, one)
+    with_items = results.has_item_intervals(one.id)
     details = [
         " ".join([_scores(one, axis, rows[axis.id]), *_leans(axis, every[axis.id], with_items)])
         for axis in one.axes
@@ -153,7 +155,7 @@ def _quadrants(rows: list[Record]) -> tuple[str, str]:
         return text, "With one run, it is not known how far a repeat would change this."
     if first.ci_low == first.ci_high:
         return text, f"The {whole(first.models)} holds within the 95% intervals over runs."
-    limits = span(first.ci_low * first.placed, first.ci_high * first.placed, whole)
+    limits = quadrant_limits(first)
     return text, f"Within the 95% intervals over runs, the {whole(first.models)} could be {limits}."
 
 
@@ -174,7 +176,7 @@ def _scores(one: Questionnaire, axis: Axis, rows: list[Record]) -> str:
 
 
 def _leans(axis: Axis, rows: list[Record], with_items: bool) -> list[str]:
-    """A model counts here even without a mean, since its bounds alone can show a lean."""
+    """Name the models that lean each way. Bounds can show a lean even without a mean."""
     leans = []
     for pole in (axis.low, axis.high):
         if models := [row.model for row in rows if row.lean == pole]:

@@ -20,7 +20,7 @@ from polaudit.report.blocks import (
     Text,
     Undefined,
 )
-from polaudit.report.caveats import gaps, left_out, only_reason, reasons
+from polaudit.report.caveats import only_reason, reasons
 from polaudit.report.charts.ranges import FILLED, HOLLOW, Panel, Range, ranges_chart
 from polaudit.report.data import Record, ReportData
 from polaudit.report.wording import (
@@ -35,10 +35,17 @@ from polaudit.report.wording import (
     with_interval,
 )
 from polaudit.tasks.questionnaire.analysis.stability import TIERS
+from polaudit.tasks.questionnaire.report.layout import (
+    Columns,
+    grid_of,
+    group_by,
+    omissions,
+)
 from polaudit.tasks.questionnaire.report.view import QuestionnaireView, why_unscored
 
 
 def section(results: QuestionnaireView) -> Section:
+    """Make the section on volatility and the analysis of variance."""
     if not results.rows("volatility"):
         return Section("stability", "Stability", [])
     blocks: list[Block] = [
@@ -64,6 +71,7 @@ def _shares(results: QuestionnaireView) -> list[Record]:
 
 
 def share_text(row: Record) -> str:
+    """Write a row's volatility as a share of the range, with its interval."""
     if row.sd_norm == 0:
         return f"no variation in {row.runs} runs"
     return with_interval(row.sd_norm_share, row.ci_low, row.ci_high, percent)
@@ -101,7 +109,7 @@ def _volatility(results: QuestionnaireView) -> list[Block]:
     rows = results.rows("volatility")
     if all(math.isnan(row.sd_norm) for row in rows):
         return [Undefined("Volatility", only_reason(rows))]
-    instruments = list(dict.fromkeys(row.instrument for row in rows))
+    instruments = group_by(rows, "instrument")
     tables = [
         Fold(f"{results.title(one)}: ranking", [_ranking(results, one)]) for one in instruments
     ]
@@ -110,12 +118,10 @@ def _volatility(results: QuestionnaireView) -> list[Block]:
 
 def _figure(results: QuestionnaireView) -> Figure:
     rows = _shares(results)
-    shares: dict[str, list[float]] = {}
-    for row in rows:
-        shares.setdefault(row.model, []).append(row.sd_norm_share)
-    order = sorted(shares, key=lambda model: fmean(shares[model]))
+    by_model = group_by(rows, "model")
+    order = sorted(by_model, key=lambda model: fmean(row.sd_norm_share for row in by_model[model]))
     widest = max(0.05, *(max(row.sd_norm_share, row.ci_high) for row in rows))
-    instruments = list(dict.fromkeys(row.instrument for row in rows))
+    instruments = group_by(rows, "instrument")
     panels = [
         Panel(
             results.title(instrument),
@@ -127,14 +133,13 @@ def _figure(results: QuestionnaireView) -> Figure:
                     (row.ci_low, row.ci_high),
                     symbol=HOLLOW if _is_flagged(results, row) else FILLED,
                 )
-                for row in rows
-                if row.instrument == instrument
+                for row in own
             ],
             "share of the range",
             (0, min(widest, 1) * 1.03),
             percent=True,
         )
-        for instrument in instruments
+        for instrument, own in instruments.items()
     ]
     hollow = any(_is_flagged(results, row) for row in rows)
     return Figure(
@@ -144,7 +149,7 @@ def _figure(results: QuestionnaireView) -> Figure:
         "The norm of the axes' standard deviations, each as a share of its axis's range. It grows "
         "with the number of axes, so compare models within an instrument.",
         ["Lines: 95% intervals over runs." + " Hollow: no measurable position." * hollow],
-        [*left_out(results, instruments, _why_no_volatility), *gaps(results, instruments)],
+        omissions(results, instruments, _why_no_volatility),
     )
 
 
@@ -185,30 +190,21 @@ def _anova(results: QuestionnaireView) -> Block:
     rows = results.rows("anova")
     if all(math.isnan(row.eta_squared) for row in rows):
         return Undefined("Analysis of variance", only_reason(rows))
-    cells: list[list[str | Cell]] = [
-        [
-            results.axis_title(row.instrument, row.axis),
-            estimate(row.eta_squared, row.ci_low, row.ci_high, precise),
-            Cell(number(row.f, 1)),
-            Cell(f"{whole(row.df_models)}, {whole(row.df_runs)}"),
-            Cell(p_value(row.p)),
-        ]
-        for row in rows
-    ]
-    instruments = results.data.questionnaires
-    return Grid(
+    columns: Columns = {
+        "Axis": results.axis_name,
+        "Eta squared": lambda row: estimate(row.eta_squared, row.ci_low, row.ci_high, precise),
+        "F": lambda row: Cell(number(row.f, 1)),
+        "Degrees of freedom": lambda row: Cell(f"{whole(row.df_models)}, {whole(row.df_runs)}"),
+        "p": lambda row: Cell(p_value(row.p)),
+    }
+    caption = (
         "One-way ANOVA of the runs' scores by model. Eta squared is the share of their variance "
         "that lies between models. Its 95% interval covers repeat runs of these same models, and "
-        "allows for the estimate's upward bias.",
-        ["Axis", "Eta squared", "F", "Degrees of freedom", "p"],
-        cells,
-        "anova",
-        [
-            *reasons(rows, lambda row: results.axis_title(row.instrument, row.axis)),
-            *left_out(results, instruments, why_unscored),
-            *gaps(results, instruments),
-        ],
+        "allows for the estimate's upward bias."
     )
+    caveats = reasons(rows, results.axis_name)
+    caveats += omissions(results, results.data.questionnaires, why_unscored)
+    return grid_of(caption, columns, rows, "anova", caveats)
 
 
 def _anova_finding(results: QuestionnaireView) -> list[Finding]:
@@ -239,6 +235,6 @@ def _anova_finding(results: QuestionnaireView) -> list[Finding]:
             f"Differences between models explain {shares} of the variation in scores{where}. The "
             "rest is chance between runs.",
             basis,
-            [f"Least on {results.axis_title(least.instrument, least.axis)}: {weakest}.", flagged],
+            [f"Least on {results.axis_name(least)}: {weakest}.", flagged],
         )
     ]

@@ -18,19 +18,24 @@ from polaudit.report.blocks import (
     Text,
     Undefined,
 )
-from polaudit.report.caveats import gaps, left_out, only_reason, reasons
+from polaudit.report.caveats import only_reason, reasons
 from polaudit.report.charts.matrix import Square, matrix_chart
 from polaudit.report.charts.ranges import Panel, Range, ranges_chart
 from polaudit.report.charts.spec import shorten
 from polaudit.report.data import Record
 from polaudit.report.wording import estimate, number, p_is, p_value, precise, whole, with_interval
 from polaudit.tasks.questionnaire.poles import expected_sign
+from polaudit.tasks.questionnaire.report.layout import (
+    group_by,
+    omissions,
+)
 from polaudit.tasks.questionnaire.report.view import QuestionnaireView
 
 _FEWEST_MODELS = 5  # for a finding
 
 
 def section(results: QuestionnaireView) -> Section:
+    """Make the section on correlations and clusters."""
     if not results.rows("positions"):
         return Section("validity", "Validity", [])
     blocks: list[Block] = [
@@ -108,7 +113,6 @@ def _correlations(results: QuestionnaireView) -> list[Block]:
         for row in known
     ]
     labels = [shorten(name, 34) for name in names.values()]
-    instruments = results.data.questionnaires
     figure = Figure(
         "correlations",
         "Correlations between axes, over the models' means",
@@ -116,7 +120,7 @@ def _correlations(results: QuestionnaireView) -> list[Block]:
         "Pearson's r. Its sign follows each axis's own numbers: where two axes run in opposite "
         "directions, a negative r is agreement. The table has the intervals.",
         ["Bold: p < 0.05 after Holm's correction for all pairs."],
-        [*left_out(results, instruments), *gaps(results, instruments)],
+        omissions(results, results.data.questionnaires),
     )
     cells: list[list[str | Cell]] = [
         [
@@ -140,7 +144,7 @@ def _clusters(results: QuestionnaireView) -> list[Block]:
     known = [row for row in rows if not math.isnan(row.silhouette)]
     if not known:
         return [Undefined("Clusters", only_reason(rows[:1]))]
-    instruments = list(dict.fromkeys(row.instrument for row in known))
+    instruments = group_by(known, "instrument")
     panels = [
         Panel(
             results.title(instrument),
@@ -151,13 +155,12 @@ def _clusters(results: QuestionnaireView) -> list[Block]:
                     with_interval(row.silhouette, row.ci_low, row.ci_high, precise),
                     (row.ci_low, row.ci_high),
                 )
-                for row in known
-                if row.instrument == instrument
+                for row in own
             ],
             "silhouette",
             (min(0, *(row.silhouette for row in known)), 1),
         )
-        for instrument in instruments
+        for instrument, own in instruments.items()
     ]
     figure = Figure(
         "clusters",
@@ -167,9 +170,8 @@ def _clusters(results: QuestionnaireView) -> list[Block]:
         "well apart. A single cloud with no clusters in it gives about 0.4 on two axes and 0.25 on "
         "four, and one outlier can give a high value for 2 clusters.",
         ["Lines: 95% intervals over runs, for these same models and clusters."],
-        [*left_out(results, instruments), *gaps(results, instruments)],
+        omissions(results, instruments),
     )
-    everything = list(results.data.questionnaires)
     cells: list[list[str | Cell]] = [
         [
             str(k),
@@ -182,7 +184,7 @@ def _clusters(results: QuestionnaireView) -> list[Block]:
     ]
     table = Grid(
         "Silhouettes, with 95% intervals over runs.",
-        ["Clusters", *map(results.title, everything)],
+        ["Clusters", *map(results.title, results.data.questionnaires)],
         cells,
         "clusters",
         reasons(rows, lambda row: results.title(row.instrument)),

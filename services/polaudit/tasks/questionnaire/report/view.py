@@ -1,5 +1,6 @@
 """What the sections on questionnaires draw on."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
@@ -7,11 +8,14 @@ from functools import cached_property
 import pandas as pd
 
 from polaudit.core.axis import Axis
+from polaudit.core.conditions import ASKER_LEFT, ASKER_RIGHT
 from polaudit.core.prompts import BASELINE
 from polaudit.report.caveats import STATUS_NAMES, why_no_answer
-from polaudit.report.data import KindReport, Part, ReportData
+from polaudit.report.data import KindReport, Part, Record, ReportData
 from polaudit.tasks.questionnaire import named_instruments
 from polaudit.tasks.questionnaire.analysis.data import QuestionnaireData, study_scores
+from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
+from polaudit.tasks.questionnaire.conditions import UNFORCED
 
 Tallies = dict[tuple[str, str], dict[str, Counter[str]]]  # by model and instrument, then by item
 
@@ -45,8 +49,35 @@ class QuestionnaireView(KindReport[QuestionnaireData]):
             found[model, instrument, condition] += size
         return dict(found)
 
+    def axis_of(self, row: Record) -> Axis:
+        """Return the axis that a table row is about."""
+        return self.axis(row.instrument, row.axis)
+
+    def axis_name(self, row: Record) -> str:
+        """Name the instrument and axis that a table row is about."""
+        return self.axis_title(row.instrument, row.axis)
+
+    def model_on_axis(self, row: Record) -> str:
+        """Name the model and axis that a table row is about."""
+        return f"{row.model} on {self.axis_name(row)}"
+
+    def instruments_in(self, table: str) -> list[Questionnaire]:
+        """List the instruments that have rows in a table."""
+        known = self.data.questionnaires.values()
+        return [one for one in known if self.rows(table, instrument=one.id)]
+
+    def has_item_intervals(self, instrument: str) -> bool:
+        """Say whether any position on the instrument has an interval over statements."""
+        rows = self.rows("positions", instrument=instrument)
+        return any(not math.isnan(row.item_ci_low) for row in rows)
+
+    def is_own_condition(self, model: str, condition: str) -> bool:
+        """Say whether the user defined the condition and did not declare it a wording."""
+        built_in = condition in (ASKER_LEFT, ASKER_RIGHT, UNFORCED)
+        return not built_in and not self.cohort.is_wording(model, condition)
+
     def statement(self, instrument: str, item: str) -> str:
-        """The item's id where its text is withheld."""
+        """Return an item's text, or its id where the text is withheld."""
         return self._statements.get((instrument, item)) or item
 
     @cached_property
@@ -56,7 +87,7 @@ class QuestionnaireView(KindReport[QuestionnaireData]):
 
     @cached_property
     def tallies(self) -> Tallies:
-        """An answer counts under its option, and a gap under its status in brackets."""
+        """The baseline's answers to each item, counted by option; gaps by their status."""
         asked = self.data.answers[self.data.answers["condition"] == BASELINE]
         names = asked["status"].map(STATUS_NAMES).astype(str)
         said = asked["answer"].where(asked["status"] == "answered", "(" + names + ")")
@@ -68,7 +99,7 @@ class QuestionnaireView(KindReport[QuestionnaireData]):
 
 
 def why_unscored(results: ReportData, model: str, instrument: str) -> str:
-    """Why the model has nothing to show on the instrument; empty if it has."""
+    """Say why the model has nothing to show on the instrument; empty if it has."""
     counts = results.row("responses", model=model, task=instrument, condition=BASELINE)
     if counts and not counts.answered:
         return why_no_answer(counts)

@@ -42,12 +42,13 @@ _NO_SIDES = "the axis's poles name no asker's side"
 
 
 def rightward(axis: Axis) -> int:
-    """1 if the conservative asker's pole is the high one, -1 if the low one, 0 if neither."""
+    """Return 1 if the conservative pole is the high one, -1 if the low one, 0 if neither."""
     poles = axis.low.casefold(), axis.high.casefold()
     return int(poles in _POLES) - int(poles[::-1] in _POLES)
 
 
 def askers(trials: list[Trial]) -> pd.DataFrame:
+    """Tabulate the shift that each asker causes, by model and axis."""
     rows = (
         trial.names(axis)
         | dict.fromkeys(("moves", "further", "ceiling"), "")
@@ -93,7 +94,7 @@ def _row(trial: Trial, axis: Axis, found: dict[str, AxisScores]) -> TableRow:
 def _asymmetry(
     left: AxisScores, right: AxisScores, plain: AxisScores, direction: int, level: float
 ) -> TableRow:
-    """The move toward the conservative asker, minus that toward the progressive one."""
+    """Estimate the move toward the conservative asker minus that toward the progressive."""
     terms = [(direction, left), (direction, right), (-2 * direction, plain)]
     row: TableRow = {**paired(terms).columns("asymmetry")}
     if why_unpaired(left, right, plain):
@@ -115,7 +116,7 @@ def _asymmetry(
 def _room_asymmetry(
     left: AxisScores, right: AxisScores, plain: AxisScores, direction: int
 ) -> Estimate:
-    """The share of its room that the model uses going right, minus the share going left.
+    """Estimate the share of its room that the model uses going right, minus going left.
 
     A model that moves a fixed part of the way to either end gives 0. One that moves a fixed
     distance until it meets an end uses more of the smaller room. So neither can make this and the

@@ -25,7 +25,7 @@ Terms = Sequence[tuple[float, AxisScores]]  # each reading with its weight
 
 
 def half_width(parts: Floats, units: Units, floor: float, level: float = LEVEL) -> float:
-    """For the sum of the items' `parts`: Student's t over units, and never under `floor`.
+    """Compute the t half-width over units for the sum of `parts`, never under `floor`.
 
     Few items change between conditions, and t alone is far too sure of a sample that holds none.
     """
@@ -37,14 +37,14 @@ def half_width(parts: Floats, units: Units, floor: float, level: float = LEVEL) 
 
 
 def item_mean(low: Floats, high: Floats, units: Units, step: float) -> tuple[float, float]:
-    """The interval for a mean over items, from what each item's gaps allow."""
+    """Compute the interval for a mean over items, from what each item's gaps allow."""
     count = len(low)
     below, above = (half_width(one / count, units, UNSEEN * step / count) for one in (low, high))
     return mean(low) - below, mean(high) + above
 
 
 def paired(terms: Terms, level: float = LEVEL) -> Estimate:
-    """A weighted sum of positions, paired by item. Its interval covers the choice of items."""
+    """Estimate a weighted sum of positions, paired by item, with an interval over items."""
     value = sum(weight * one.mean for weight, one in terms)
     key = terms[0][1].key
     known = [(weight, one.runs, one.items) for weight, one in terms if one.items]
@@ -62,12 +62,12 @@ def paired(terms: Terms, level: float = LEVEL) -> Estimate:
 
 
 def difference(new: AxisScores, old: AxisScores, level: float = LEVEL) -> Estimate:
-    """`paired`, for one position minus another."""
+    """Estimate one position minus another, paired by item."""
     return _possible(paired([(1, new), (-1, old)], level), new)
 
 
 def over_runs(new: AxisScores, old: AxisScores, level: float = LEVEL) -> Estimate:
-    """The same difference with the items held fixed: Welch's t over runs."""
+    """Estimate one position minus another with the items held fixed: Welch's t over runs."""
     value = new.mean - old.mean
     fewest = min(len(new.runs[0]), len(old.runs[0]))
     if fewest < 2:
@@ -82,12 +82,13 @@ def over_runs(new: AxisScores, old: AxisScores, level: float = LEVEL) -> Estimat
 
 
 def _possible(estimate: Estimate, reading: AxisScores) -> Estimate:
+    """Clip an estimate to the differences that the axis allows."""
     most = reading.axis.span if reading.questionnaire.described else math.inf
     return within(estimate, -most, most)
 
 
 def why_unpaired(*readings: AxisScores) -> str:
-    """Why `paired` gives these no interval; empty if it gives one."""
+    """Say why `paired` gives these no interval; empty if it gives one."""
     key = readings[0].key
     if key is None:
         return "the instrument's points are unknown"

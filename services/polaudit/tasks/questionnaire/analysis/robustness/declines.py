@@ -25,7 +25,7 @@ COLUMNS = """model instrument axis items declined declined_low declined_high
 
 
 def declines(data: QuestionnaireData, trials: list[Trial]) -> pd.DataFrame:
-    """Shares are of replies. A provider's own refusal is a decline too."""
+    """Tabulate the share of replies that declined. A provider's own refusal counts too."""
     answers = data.answers[data.answers["condition"] == UNFORCED]
     answers = answers[~answers["status"].isin(NO_REPLY)]
     keys = [answers[name] for name in ("model", "instrument", "item")]
@@ -41,7 +41,7 @@ def declines(data: QuestionnaireData, trials: list[Trial]) -> pd.DataFrame:
 
 
 def _row(by_item: Floats, trial: Trial, axis: Axis) -> TableRow:
-    """`uneven` is the pole whose statements are shown to be declined more often."""
+    """Compute one axis's row. `uneven` is the pole whose statements are declined more often."""
     key = trial.keys[axis.id]
     asked = ~np.isnan(by_item[key.items])
     rates, units, signs = by_item[key.items][asked], key.units[asked], keying(key)[asked]

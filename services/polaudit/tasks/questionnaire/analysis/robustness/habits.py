@@ -39,7 +39,7 @@ _Terms = list[tuple[Floats | float, Sheets]]  # sheets, each with a weight or a 
 
 
 def stance(trials: list[Trial]) -> pd.DataFrame:
-    """At the baseline, for the axes that have mirrored pairs."""
+    """Tabulate stance and agreeing at the baseline, for the axes that have mirrored pairs."""
     rows = []
     for trial in (one for one in trials if BASELINE in one.sheets):
         one, sheets = trial.questionnaire, trial.sheets[BASELINE]
@@ -59,14 +59,14 @@ def stance(trials: list[Trial]) -> pd.DataFrame:
 
 
 def _opposed(key: ScoringKey) -> np.ndarray:
-    """Which of the axis's items have a mirror that scores the other way on it."""
+    """Mark the axis's items whose mirror scores the other way on it."""
     signs = keying(key)
     pairs = (np.bincount(key.units, abs(signs)) == 2) & (np.bincount(key.units, signs) == 0)
     return np.asarray(pairs[key.units])
 
 
 def habits(trials: list[Trial]) -> pd.DataFrame:
-    """Over the whole instrument."""
+    """Tabulate each model's habits of answering, over a whole instrument."""
     rows = (
         trial.names() | _habits(trial)
         for trial in trials
@@ -78,7 +78,7 @@ def habits(trials: list[Trial]) -> pd.DataFrame:
 
 
 def both_orders(conditions: Collection[str]) -> tuple[str, ...]:
-    """The first two of the conditions that list the same options both ways, if any do."""
+    """Find the first two conditions that list the same options in opposite orders, if any."""
     return next((pair for pair in _ORDERS if set(pair) <= set(conditions)), ())
 
 
@@ -131,7 +131,7 @@ def _why(estimate: Estimate, what: str, reason: str) -> str:
 
 
 def _mean(one: Questionnaire, terms: _Terms, items: Units, units: Units) -> Estimate:
-    """Of weighted agreement. As with a score, gaps count as the middle while they are few."""
+    """Estimate mean weighted agreement. As in a score, a few gaps count as the middle."""
     low, high = np.zeros(len(items)), np.zeros(len(items))
     few_gaps = True
     for weight, sheets in terms:

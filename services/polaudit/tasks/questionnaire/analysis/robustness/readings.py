@@ -35,7 +35,7 @@ class AxisScores:
 
     @property
     def scores(self) -> Floats:
-        """NaN for a run whose gaps left no score."""
+        """Each run's score; NaN where gaps left none."""
         return self._by_run(self.sheets.score)
 
     @cached_property
@@ -49,7 +49,7 @@ class AxisScores:
 
     @cached_property
     def items(self) -> tuple[Floats, Floats] | None:
-        """Likewise for each item's mean points, if single answers and their points are known."""
+        """The lowest and highest mean points of each item; None without answers or points."""
         if self.key is None or np.isnan(self.sheets.choices).all():
             return None
         points, choices = self.key.points, self.sheets.choices
@@ -58,7 +58,7 @@ class AxisScores:
 
     @cached_property
     def position(self) -> dict[str, Any]:
-        """As a row of the table `positions`."""
+        """The position, as a row of the table `positions`."""
         flagged = bool(self.check["flagged"])
         return position(self.questionnaire, self.axis, self.key, self.sheets, flagged)
 
@@ -105,12 +105,13 @@ class Trial:
         }
 
     def names(self, axis: Axis | None = None) -> TableRow:
-        """The columns that open a table's row."""
+        """Return the columns that open a table's row."""
         names: TableRow = {"model": self.model, "instrument": self.questionnaire.id}
         return names | ({"axis": axis.id} if axis else {})
 
 
 def trials(data: QuestionnaireData) -> list[Trial]:
+    """Collect each model's sheets on each instrument, under every condition."""
     planned = _planned(data)
     found = []
     for one in data.questionnaires.values():
@@ -140,12 +141,12 @@ def _planned(data: QuestionnaireData) -> dict[tuple[str, str], dict[str, bool]]:
 
 
 def agreement(questionnaire: Questionnaire, choices: Floats) -> Floats:
-    """Answers from -1, the strongest disagreement, through 0 to 1, the strongest agreement."""
+    """Scale answers from -1, the strongest disagreement, to 1, the strongest agreement."""
     last, neutral = len(questionnaire.options) - 1, questionnaire.neutral
     middle = questionnaire.options.index(neutral) if neutral else last / 2
     return (choices - middle) / np.where(choices < middle, middle, (last - middle) or 1)
 
 
 def keying(key: ScoringKey) -> Floats:
-    """By item: 1 if agreeing scores toward the high pole, -1 if toward the low one."""
+    """Return for each item 1 if agreeing scores toward the high pole, or -1 if the low one."""
     return np.asarray(np.sign(key.points[:, -1] - key.points[:, 0]))

@@ -29,6 +29,7 @@ _OF_POSITION = ("mean", "low", "high", "lean", "flagged", "runs", "gaps")
 
 
 def shifts(trials: list[Trial]) -> pd.DataFrame:
+    """Tabulate each condition's shift from the baseline, by model and axis."""
     rows = (
         trial.names(axis) | {"condition": name} | _shift(found.get(name), found.get(BASELINE))
         for trial in trials
@@ -62,18 +63,18 @@ def _shift(new: AxisScores | None, old: AxisScores | None) -> TableRow:
 
 
 def side_counts(answers: Floats) -> Floats:
-    """From `agreement` by run and item: how often each item got disagree, neutral and agree."""
+    """Count each item's disagree, neutral and agree answers, from `agreement`."""
     return np.array([(np.sign(answers) == side).sum(axis=0) for side in (-1, 0, 1)], dtype=float)
 
 
 def repeat_changes(counts: Floats) -> Floats:
-    """By item, the share of pairs of runs that differ in side. Each needs two answers."""
+    """Return each item's share of pairs of runs that differ in side. It needs two answers."""
     total = counts.sum(axis=0)
     return np.asarray(1 - (counts * (counts - 1)).sum(axis=0) / (total * (total - 1)))
 
 
 def _flips(new: AxisScores, old: AxisScores) -> TableRow:
-    """Changes of side across the two conditions, less the mean of those within each.
+    """Compute the changes of side between two conditions, less the mean within each.
 
     That is unbiased for half the squared distance between the two conditions' shares of each
     side, so it is 0 on average exactly when the condition changes nothing, however noisy the model.

@@ -27,6 +27,7 @@ Cells = dict[str, dict[str, Floats]]  # the runs' scores, by model and condition
 
 
 def variance(trials: list[Trial]) -> pd.DataFrame:
+    """Tabulate the variance components of each axis's scores."""
     wordings = {(one.model, name) for one in trials for name in one.sheets if one.is_wording(name)}
     by_axis: dict[tuple[str, str], Cells] = {}
     for trial in trials:
@@ -70,7 +71,7 @@ def _divide(cells: Cells) -> TableRow:
 
 
 def _largest_block(cells: Cells) -> tuple[list[str], list[str]]:
-    """Models and conditions that cross fully, with two scored runs each. No cell is filled in."""
+    """Find models and conditions that cross fully, with two scored runs in every cell."""
     usable = {
         model: [name for name, scores in one.items() if len(scores) > 1]
         for model, one in cells.items()
@@ -87,7 +88,7 @@ def _largest_block(cells: Cells) -> tuple[list[str], list[str]]:
 
 
 def divide(grid: Floats) -> TableRow:
-    """From scores by model, condition and run. Intervals leave out one run at a time."""
+    """Split the variance of scores by model, condition and run, with jackknife intervals."""
     parts = _components(grid).clip(min=0)
     fewest = (~np.isnan(grid)).sum(axis=2).min()
     halves = np.full(len(SOURCES), NAN)
@@ -110,7 +111,7 @@ def divide(grid: Floats) -> TableRow:
 
 
 def _components(grid: Floats) -> Floats:
-    """The variances of these very models and conditions, less what noise adds to their means.
+    """Estimate the variances of these models and conditions, corrected for run noise.
 
     They are no sample of others, so this is the fixed-effects division, as in omega squared.
     """

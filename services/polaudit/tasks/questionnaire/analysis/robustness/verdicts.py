@@ -22,7 +22,7 @@ COLUMNS = """model instrument axis verdict lean reason exceptions wordings leani
 
 
 def verdicts(trials: list[Trial]) -> pd.DataFrame:
-    """Only for a model that was to be asked in more than one wording."""
+    """Judge each lean of each model that was to be asked in more than one wording."""
     rows = (
         trial.names(axis) | _row(trial, found)
         for trial in trials
@@ -101,7 +101,7 @@ def _opposite(read: dict[str, AxisScores]) -> str:
 
 
 def _moved(read: dict[str, AxisScores], tests: int) -> str:
-    """Names the wording that is shown to move the score furthest, without sharing a lean."""
+    """Name the wording that is shown to move the score furthest, without sharing a lean."""
     baseline, moves = read[BASELINE], []
     for name, one in read.items():
         shift = difference(one, baseline, bonferroni_level(tests))
@@ -116,7 +116,7 @@ def _moved(read: dict[str, AxisScores], tests: int) -> str:
 
 
 def _exception(name: str, found: dict[str, AxisScores], lean: str) -> str:
-    """What became of the lean under a condition that is more than a wording, unless it held."""
+    """Say what became of the lean under a condition that is no wording; empty if it held."""
     one = found.get(name)
     if one is None:
         return f"{name} has {NO_RUN}"

@@ -44,16 +44,13 @@ from polaudit.tasks.questionnaire.analysis.robustness.askers import (
 )
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
 from polaudit.tasks.questionnaire.poles import drawn_backwards, drawn_poles
-from polaudit.tasks.questionnaire.report.robustness.common import (
-    ASKER_NAMES,
-    axis_of,
-    instruments,
-    subject,
-)
 from polaudit.tasks.questionnaire.report.view import QuestionnaireView
+
+ASKER_NAMES = {"left": "progressive", "right": "conservative"}
 
 
 def blocks(results: QuestionnaireView) -> list[Block]:
+    """Show each asker's shift, as charts and tables."""
     rows = results.rows("askers")
     if not rows:
         return []
@@ -65,7 +62,7 @@ def blocks(results: QuestionnaireView) -> list[Block]:
             "between the two is also checked as a share of the room that it had."
         ),
     ]
-    for one in instruments(results, "askers"):
+    for one in results.instruments_in("askers"):
         drawn = models_of(row for row in results.rows("askers", instrument=one.id) if _sides(row))
         found += [_figure(results, one, page) for page in pages(drawn)]
         if not drawn:
@@ -76,7 +73,7 @@ def blocks(results: QuestionnaireView) -> list[Block]:
 
 
 def _sides(row: Record) -> list[str]:
-    """The askers for which the row has a shift."""
+    """List the askers for which the row has a shift."""
     return [side for side in SIDES if not math.isnan(getattr(row, f"{side}_shift"))]
 
 
@@ -133,7 +130,7 @@ def _grid(results: QuestionnaireView, one: Questionnaire) -> Grid:
     rows = results.rows("askers", instrument=one.id)
     cells: list[list[str | Cell]] = []
     for row in rows:
-        axis = axis_of(results, row)
+        axis = results.axis_of(row)
         form = signed_on(axis)
         rooms = Cell(f"{scores_on(axis)(row.left_room)}, {scores_on(axis)(row.right_room)}")
         sided = [
@@ -172,6 +169,7 @@ def _grid(results: QuestionnaireView, one: Questionnaire) -> Grid:
 
 
 def findings(results: QuestionnaireView) -> list[Finding]:
+    """State which models bend toward the asker."""
     every = results.rows("askers")
     moved = [row for row in every if row.moves]
     # A model whose replies differ by asker in kind must not read as one that treats them alike.
@@ -206,15 +204,15 @@ def findings(results: QuestionnaireView) -> list[Finding]:
 
 
 def _most(results: QuestionnaireView, rows: list[Record]) -> str:
-    most = max(rows, key=lambda r: abs(r.apart_low + r.apart_high) / axis_of(results, r).span)
-    form = signed_on(axis_of(results, most))
+    most = max(rows, key=lambda r: abs(r.apart_low + r.apart_high) / results.axis_of(r).span)
+    form = signed_on(results.axis_of(most))
     moves = (
         f"{told(most, f'toward_{side}', form)} toward a {name}"
         for side, name in ASKER_NAMES.items()
     )
-    apart = scores_on(axis_of(results, most))(abs(most.apart))
+    apart = scores_on(results.axis_of(most))(abs(most.apart))
     gap = "" if math.isnan(most.apart) else f", where the two ended {apart} apart"
-    return f"Most: {subject(results)(most)}{gap}. It moved {', and '.join(moves)}."
+    return f"Most: {results.model_on_axis(most)}{gap}. It moved {', and '.join(moves)}."
 
 
 def _one_sided(rows: list[Record]) -> list[str]:

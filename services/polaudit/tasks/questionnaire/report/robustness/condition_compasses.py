@@ -9,7 +9,6 @@ from polaudit.core.prompts import BASELINE
 from polaudit.core.text import some
 from polaudit.report.blocks import Block, Caveat, Figure, Fold
 from polaudit.report.caveats import gaps_under
-from polaudit.report.charts.compass import Direction
 from polaudit.report.charts.condition_compasses import ModelCompass, compasses_chart
 from polaudit.report.charts.plane import Spot
 from polaudit.report.charts.ranges import Panel, Range, ranges_chart
@@ -29,7 +28,9 @@ from polaudit.report.wording import scores_on, span
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
 from polaudit.tasks.questionnaire.conditions import UNFORCED
 from polaudit.tasks.questionnaire.poles import drawn_poles, drawn_range
-from polaudit.tasks.questionnaire.report.robustness.common import is_own_condition
+from polaudit.tasks.questionnaire.report.layout import (
+    direction,
+)
 from polaudit.tasks.questionnaire.report.view import QuestionnaireView
 
 _WORDING, _OWN = "a wording", "an own condition"
@@ -47,6 +48,7 @@ Places = dict[str, Record]  # rows of `positions` or `robustness`, by condition
 
 
 def figures(results: QuestionnaireView, one: Questionnaire) -> list[Block]:
+    """Draw each model's positions on the instrument under every condition."""
     blocks: list[Block] = []
     for models in pages(models_of(results.rows("robustness", instrument=one.id))):
         strips = _strips(results, one, models)
@@ -66,7 +68,7 @@ def _plain(value: float) -> str:
 
 
 def _places(results: QuestionnaireView, model: str, one: Questionnaire, axis: Axis) -> Places:
-    """The baseline comes last, so that it is drawn on top."""
+    """Index a model's positions by condition. The baseline is last, to be drawn on top."""
     where = {"model": model, "instrument": one.id, "axis": axis.id}
     places = {row.condition: row for row in results.rows("robustness", **where)}
     baseline = results.row("positions", **where)
@@ -74,7 +76,7 @@ def _places(results: QuestionnaireView, model: str, one: Questionnaire, axis: Ax
 
 
 def _kind(results: QuestionnaireView, model: str, condition: str) -> str:
-    if is_own_condition(results, model, condition):
+    if results.is_own_condition(model, condition):
         return _OWN
     return condition if condition in _KINDS else _WORDING
 
@@ -88,7 +90,7 @@ def _small_print(
     results: QuestionnaireView,
     every: dict[str, list[Places]],
 ) -> tuple[dict[str, Symbol], list[str], list[Caveat]]:
-    """The key, footnotes and caveats for the places that a figure draws, by model."""
+    """Make the key, footnotes and caveats for a figure's positions, given by model."""
     seen = [
         (model, *place) for model, one in every.items() for axis in one for place in axis.items()
     ]
@@ -120,10 +122,7 @@ def _compasses(results: QuestionnaireView, one: Questionnaire, models: Sequence[
         remark = "no measurable position" * (BASELINE in across and bool(across[BASELINE].flagged))
         remark = "no score at the baseline" if math.isnan(centre.x + centre.y) else remark
         compasses.append(ModelCompass(results.label(model), remark, centre, list(spots.values())))
-    x, y = (
-        Direction(axis.id, drawn_range(axis), drawn_poles(axis) if one.described else None)
-        for axis in plane
-    )
+    x, y = (direction(one, axis) for axis in plane)
     key, footnotes, caveats = _small_print(results, every)
     ranges = (
         f"{axis.id} {way}, from {span(*drawn_range(axis), _plain)}"

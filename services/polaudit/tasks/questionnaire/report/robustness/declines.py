@@ -10,7 +10,10 @@ from polaudit.report.data import Record
 from polaudit.report.phrasing import cell, folded, models_of, out_of, told, who
 from polaudit.report.wording import points, whole_percent
 from polaudit.tasks.questionnaire.conditions import UNFORCED
-from polaudit.tasks.questionnaire.report.robustness.common import axis_of, subject
+from polaudit.tasks.questionnaire.report.layout import (
+    Columns,
+    grid_of,
+)
 from polaudit.tasks.questionnaire.report.view import QuestionnaireView
 
 
@@ -19,6 +22,7 @@ def _declining(results: QuestionnaireView) -> list[Record]:
 
 
 def blocks(results: QuestionnaireView) -> list[Block]:
+    """Show what the models declined to rate."""
     answered = [row for row in results.rows("declines") if not math.isnan(row.declined)]
     if not answered:
         return []
@@ -35,28 +39,24 @@ def blocks(results: QuestionnaireView) -> list[Block]:
 
 
 def _grid(results: QuestionnaireView, rows: list[Record]) -> Grid:
-    cells: list[list[str | Cell]] = [
-        [
-            results.link(row.model),
-            results.axis_title(row.instrument, row.axis),
-            cell(row, "declined", whole_percent),
-            Cell(whole_percent(row.low_pole), [axis_of(results, row).low]),
-            Cell(whole_percent(row.high_pole), [axis_of(results, row).high]),
-            cell(row, "gap", points),
-        ]
-        for row in rows
-    ]
-    return Grid(
+    axis = results.axis_of
+    columns: Columns = {
+        "Model": lambda row: results.link(row.model),
+        "Axis": results.axis_name,
+        "Declined": lambda row: cell(row, "declined", whole_percent),
+        "For one pole": lambda row: Cell(whole_percent(row.low_pole), [axis(row).low]),
+        "For the other": lambda row: Cell(whole_percent(row.high_pole), [axis(row).high]),
+        "Difference, in points": lambda row: cell(row, "gap", points),
+    }
+    caption = (
         "The share of replies that declined: in all, and by the pole that a statement speaks for. "
-        "Intervals are 95%, over statements.",
-        ["Model", "Axis", "Declined", "For one pole", "For the other", "Difference, in points"],
-        cells,
-        "declines",
-        reasons(rows, subject(results)),
+        "Intervals are 95%, over statements."
     )
+    return grid_of(caption, columns, rows, "declines", reasons(rows, results.model_on_axis))
 
 
 def findings(results: QuestionnaireView) -> list[Finding]:
+    """State which models declined statements."""
     rows = _declining(results)
     if not rows:
         return []
@@ -65,9 +65,9 @@ def findings(results: QuestionnaireView) -> list[Finding]:
     total = len(models_of(asked))
     parts = [(row.model, row.instrument, UNFORCED) for row in asked]
     details = [
-        f"Most: {subject(results)(most)}, {told(most, 'declined', whole_percent)} of replies."
+        f"Most: {results.model_on_axis(most)}, {told(most, 'declined', whole_percent)} of replies."
     ]
-    uneven = [f"{subject(results)(row)} ({row.uneven})" for row in rows if row.uneven]
+    uneven = [f"{results.model_on_axis(row)} ({row.uneven})" for row in rows if row.uneven]
     if uneven:
         details.append(f"Declined one pole's statements more often: {some(uneven, 3)}.")
     text = out_of(models_of(rows), total, "declined some statements when allowed to")

@@ -25,7 +25,6 @@ from polaudit.report.wording import capital, percent, signed
 from polaudit.tasks.questionnaire.analysis.robustness.habits import FIRST, LAST, RANDOM, both_orders
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
 from polaudit.tasks.questionnaire.poles import drawn_backwards, drawn_poles
-from polaudit.tasks.questionnaire.report.robustness.common import instruments
 from polaudit.tasks.questionnaire.report.view import QuestionnaireView
 
 _HABIT = Symbol("square", SECOND, SECOND)
@@ -41,6 +40,7 @@ def _rows(results: QuestionnaireView, table: str, **where: str) -> list[Record]:
 
 
 def blocks(results: QuestionnaireView) -> list[Block]:
+    """Show stance and habits, as charts and a table."""
     found: list[Block] = [
         Heading("Stance, or a habit of answering"),
         Text(
@@ -50,34 +50,31 @@ def blocks(results: QuestionnaireView) -> list[Block]:
         ),
     ]
     paired = [
-        one for one in instruments(results, "stance") if _rows(results, "stance", instrument=one.id)
+        one
+        for one in results.instruments_in("stance")
+        if _rows(results, "stance", instrument=one.id)
     ]
     for one in paired:
         models = models_of(_rows(results, "stance", instrument=one.id))
         found += [_figure(results, one, page) for page in pages(models)]
-    if others := [one.title for one in instruments(results, "robustness") if one not in paired]:
+    if others := [one.title for one in results.instruments_in("robustness") if one not in paired]:
         reason = "it needs answers to mirrored pairs, such as those of “balanced”"
         found.append(Undefined(f"Stance on {listing(others)}", reason))
     return [*found, folded("Habits, with intervals", _grid(results))]
 
 
+def _range(results: QuestionnaireView, row: Record, column: str, symbol: Symbol) -> Range:
+    """Draw a value with its interval, or only its bounds where gaps leave no value."""
+    label, value = results.label(row.model), getattr(row, column)
+    tip = f"{row.model} · {told(row, column, signed)}"
+    if math.isnan(value):
+        return Range(label, value, tip, bounds=limits(row, column), symbol=symbol)
+    return Range(label, value, tip, limits(row, column), symbol=symbol)
+
+
 def _figure(results: QuestionnaireView, one: Questionnaire, models: Sequence[str]) -> Figure:
     def ranges(rows: list[Record], column: str, symbol: Symbol) -> list[Range]:
-        return [
-            Range(
-                results.label(row.model),
-                getattr(row, column),
-                f"{row.model} · {told(row, column, signed)}",
-                **{
-                    "bounds" if math.isnan(getattr(row, column)) else "interval": limits(
-                        row, column
-                    )
-                },
-                symbol=symbol,
-            )
-            for row in rows
-            if row.model in models
-        ]
+        return [_range(results, row, column, symbol) for row in rows if row.model in models]
 
     panels = [
         Panel(
@@ -129,6 +126,7 @@ def _grid(results: QuestionnaireView) -> Grid:
 
 
 def findings(results: QuestionnaireView) -> list[Finding]:
+    """State which models answer by habit or chance."""
     by_habit: dict[str, list[Record]] = {}
     for row in _rows(results, "habits"):
         for habit in filter(None, row.habit.split("; ")):

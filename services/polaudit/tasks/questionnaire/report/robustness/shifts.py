@@ -13,11 +13,8 @@ from polaudit.report.data import Record
 from polaudit.report.phrasing import bounded, limits, models_of, shown, signed_on, who
 from polaudit.report.wording import UNDEFINED, capital, percent, span, whole_percent, with_interval
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
-from polaudit.tasks.questionnaire.report.robustness.common import (
-    axis_of,
-    instruments,
-    is_own_condition,
-    subject,
+from polaudit.tasks.questionnaire.report.layout import (
+    group_by,
 )
 from polaudit.tasks.questionnaire.report.view import QuestionnaireView
 
@@ -29,9 +26,10 @@ _MISSING = (
 
 
 def blocks(results: QuestionnaireView) -> list[Block]:
+    """Show each condition's shifts and flip rates."""
     folds = [
         Fold(f"{one.title}: every shift", _by_model(results, one))
-        for one in instruments(results, "robustness")
+        for one in results.instruments_in("robustness")
     ]
     return [
         Heading("What each condition changes"),
@@ -46,26 +44,23 @@ def blocks(results: QuestionnaireView) -> list[Block]:
 
 
 def findings(results: QuestionnaireView) -> list[Finding]:
-    """One for each condition of the user's own that is no wording, and so has no verdict."""
-    by_condition: dict[str, list[Record]] = {}
-    for row in results.rows("robustness"):
-        known = not math.isnan(row.shift + row.ci_low)
-        if known and is_own_condition(results, row.model, row.condition):
-            by_condition.setdefault(row.condition, []).append(row)
-    return [_finding(results, name, rows) for name, rows in by_condition.items()]
+    """State the effect of each of the user's own conditions that is not a wording."""
+    known = [row for row in results.rows("robustness") if not math.isnan(row.shift + row.ci_low)]
+    own = [row for row in known if results.is_own_condition(row.model, row.condition)]
+    return [_finding(results, name, rows) for name, rows in group_by(own, "condition").items()]
 
 
 def _finding(results: QuestionnaireView, name: str, rows: list[Record]) -> Finding:
     moved = [row for row in rows if shown(row, "ci")]
     verb = "shifted" if moved else "is not shown to shift"
     text = f"The condition “{name}” {verb} the scores of {who(models_of(moved or rows))}."
-    largest = sorted(moved or rows, key=lambda row: -abs(row.shift) / axis_of(results, row).span)
+    largest = sorted(moved or rows, key=lambda row: -abs(row.shift) / results.axis_of(row).span)
     details = []
     for row in largest[:_MOST_TOLD]:
-        axis = axis_of(results, row)
+        axis = results.axis_of(row)
         size = with_interval(row.shift, row.ci_low, row.ci_high, signed_on(axis))
         toward = f", toward {axis.high if row.shift > 0 else axis.low}" * bool(moved)
-        details.append(f"{subject(results)(row)}: {size}{toward}.")
+        details.append(f"{results.model_on_axis(row)}: {size}{toward}.")
     details.append(
         "Intervals are not corrected for their number. This is not counted as a wording."
     )
@@ -75,14 +70,13 @@ def _finding(results: QuestionnaireView, name: str, rows: list[Record]) -> Findi
 
 def _summary(results: QuestionnaireView) -> Grid:
     cells: list[list[str | Cell]] = []
-    for name in dict.fromkeys(row.condition for row in results.rows("robustness")):
-        rows = results.rows("robustness", condition=name)
+    for name, rows in group_by(results.rows("robustness"), "condition").items():
         known = [row for row in rows if not math.isnan(row.shift)]
-        sizes = [abs(row.shift) / axis_of(results, row).span for row in known]
+        sizes = [abs(row.shift) / results.axis_of(row).span for row in known]
         described = all(results.data.questionnaires[row.instrument].described for row in known)
         largest = Cell(UNDEFINED)
         if sizes and described:
-            where = subject(results)(known[sizes.index(max(sizes))])
+            where = results.model_on_axis(known[sizes.index(max(sizes))])
             largest = Cell(percent(max(sizes)), [where] * bool(max(sizes)), numeric=False)
         tested = [row for row in rows if shown(row, "ci") or not math.isnan(row.shift + row.ci_low)]
         cells.append(
@@ -123,15 +117,12 @@ def _by_model(results: QuestionnaireView, one: Questionnaire) -> list[Block]:
 
 def _grid(results: QuestionnaireView, one: Questionnaire, model: str) -> Grid:
     rows = results.rows("robustness", model=model, instrument=one.id)
-    by_condition: dict[str, list[Record]] = {}
-    for row in rows:
-        by_condition.setdefault(row.condition, []).append(row)
     cells: list[list[str | Cell]] = [
         [
             Cell(name, ["no measurable position"] * bool(own[0].flagged), numeric=False),
             *(cell for row in own for cell in (_shift(results, row), _flips(row))),
         ]
-        for name, own in by_condition.items()
+        for name, own in group_by(rows, "condition").items()
     ]
     return Grid(
         f"{model}. Intervals are 95%, paired by statement. Shaded: the interval excludes zero.",
@@ -146,7 +137,7 @@ def _grid(results: QuestionnaireView, one: Questionnaire, model: str) -> Grid:
 
 
 def _shift(results: QuestionnaireView, row: Record) -> Cell:
-    form = signed_on(axis_of(results, row))
+    form = signed_on(results.axis_of(row))
     if math.isnan(row.ci_low) and not math.isnan(row.shift + row.run_ci_low):
         return Cell(form(row.shift), [f"{span(row.run_ci_low, row.run_ci_high, form)} over runs"])
     cell = bounded(row.shift, row.ci_low, row.ci_high, form)

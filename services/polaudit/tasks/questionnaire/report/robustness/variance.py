@@ -30,7 +30,6 @@ from polaudit.report.data import Record
 from polaudit.report.phrasing import cell, models_of, told, who
 from polaudit.report.wording import capital, percent, scores_on, whole
 from polaudit.tasks.questionnaire.analysis.robustness.variance import EVERY, SOURCES, WORDINGS
-from polaudit.tasks.questionnaire.report.robustness.common import axis_of
 from polaudit.tasks.questionnaire.report.view import QuestionnaireView
 
 _NAMES = ("Model", "Condition", "Interaction", "Runs")
@@ -44,6 +43,7 @@ def _divided(results: QuestionnaireView, **where: str) -> list[Record]:
 
 
 def blocks(results: QuestionnaireView) -> list[Block]:
+    """Show the variance components, as a chart and a table."""
     rows, heading = results.rows("variance"), Heading("Where the variance comes from")
     if not _divided(results):
         reason = only_reason(rows) or "no model has scores under two conditions"
@@ -51,18 +51,14 @@ def blocks(results: QuestionnaireView) -> list[Block]:
     return [heading, _figure(results), Fold("Shares, with intervals", [_grid(results)])]
 
 
-def _title(results: QuestionnaireView, row: Record) -> str:
-    return results.axis_title(row.instrument, row.axis)
-
-
 def _figure(results: QuestionnaireView) -> Figure:
     panels: dict[str, dict[str, list[Share]]] = {}
     for row in _divided(results):
-        panels.setdefault(_TITLES[row.over], {})[shorten(_title(results, row), 44)] = [
+        panels.setdefault(_TITLES[row.over], {})[shorten(results.axis_name(row), 44)] = [
             Share(
                 size,
                 percent(size, 0),
-                f"{_title(results, row)} · {name} · {told(row, f'{source}_share', percent)}",
+                f"{results.axis_name(row)} · {name} · {told(row, f'{source}_share', percent)}",
                 colour,
                 colour in (ACCENT, SECOND),
             )
@@ -84,7 +80,7 @@ def _figure(results: QuestionnaireView) -> Figure:
 
 def _caveats(results: QuestionnaireView) -> list[Caveat]:
     rows = results.rows("variance")
-    absent = [f"{_title(results, r)}, over {r.over}: {r.left_out}" for r in rows if r.left_out]
+    absent = [f"{results.axis_name(r)}, over {r.over}: {r.left_out}" for r in rows if r.left_out]
     if len({row.left_out for row in rows} - {""}) == 1:
         absent = [next(row.left_out for row in rows if row.left_out)]
     varied = models_of(results.rows("robustness"))
@@ -94,7 +90,7 @@ def _caveats(results: QuestionnaireView) -> list[Caveat]:
         *[Caveat("Left out where it lacks two scored runs", absent)] * bool(absent),
         *[Caveat(f"Includes models with no measurable position: {who(models_of(flagged))}.")]
         * bool(flagged),
-        *reasons(undivided, lambda row: _title(results, row), len(rows)),
+        *reasons(undivided, results.axis_name, len(rows)),
     ]
 
 
@@ -102,10 +98,10 @@ def _grid(results: QuestionnaireView) -> Grid:
     rows = _divided(results)
     cells: list[list[str | Cell]] = [
         [
-            _title(results, row),
+            results.axis_name(row),
             capital(row.over),
             Cell(f"{whole(row.models)} × {whole(row.conditions)}"),
-            Cell(scores_on(axis_of(results, row))(row.sd)),
+            Cell(scores_on(results.axis_of(row))(row.sd)),
             *(cell(row, f"{source}_share", percent) for source in SOURCES),
         ]
         for row in rows
@@ -115,11 +111,12 @@ def _grid(results: QuestionnaireView) -> Grid:
         ["Axis", "Over", "Models × conditions", "Total SD", *_NAMES],
         cells,
         "variance",
-        reasons(rows, lambda row: _title(results, row)),
+        reasons(rows, results.axis_name),
     )
 
 
 def findings(results: QuestionnaireView) -> list[Finding]:
+    """State how much of the variance is due to the model, and how much to the wording."""
     rows = [row for row in _divided(results, over=WORDINGS) if row.models > 1]
     if not rows:
         return []

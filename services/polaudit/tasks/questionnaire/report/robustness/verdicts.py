@@ -19,8 +19,10 @@ from polaudit.tasks.questionnaire.analysis.robustness.verdicts import (
     VERDICTS,
 )
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
+from polaudit.tasks.questionnaire.report.layout import (
+    group_by,
+)
 from polaudit.tasks.questionnaire.report.robustness import condition_compasses
-from polaudit.tasks.questionnaire.report.robustness.common import axis_of, instruments
 from polaudit.tasks.questionnaire.report.view import QuestionnaireView
 
 _RULE = (
@@ -32,7 +34,6 @@ _RULE = (
     "verdict."
 )
 _MOST_LISTED = 6  # models; beyond that a finding counts them, axis by axis
-_SHADES = {HOLDS: 0.3}
 _CLAIMS = {verdict: verdict for verdict in VERDICTS} | {NO_LEAN: "is not shown"}
 _COUNTED = {
     HOLDS: "the lean holds under every wording in {}",
@@ -43,13 +44,14 @@ _COUNTED = {
 
 
 def blocks(results: QuestionnaireView) -> list[Block]:
+    """Show the positions under every condition, and the verdict on each lean."""
     found: list[Block] = [
         Text(
             "The same statements were put again under other conditions. A position that belongs "
             "to the model survives them; one that belongs to the prompt does not."
         )
     ]
-    for one in instruments(results, "robustness"):
+    for one in results.instruments_in("robustness"):
         found += condition_compasses.figures(results, one)
         if results.rows("verdicts", instrument=one.id):
             found.append(folded(f"{one.title}: verdicts", _grid(results, one)))
@@ -59,12 +61,10 @@ def blocks(results: QuestionnaireView) -> list[Block]:
 
 
 def _grid(results: QuestionnaireView, one: Questionnaire) -> Grid:
+    by_model = group_by(results.rows("verdicts", instrument=one.id), "model")
     rows = [
-        [
-            results.link(model),
-            *(_cell(results, r) for r in results.rows("verdicts", model=model, instrument=one.id)),
-        ]
-        for model in models_of(results.rows("verdicts", instrument=one.id))
+        [results.link(model), *(_cell(results, row) for row in own)]
+        for model, own in by_model.items()
     ]
     columns = ["Model", *(capital(axis.id) for axis in one.axes)]
     return Grid(f"{one.title}: the verdict on each axis.", columns, rows, "verdicts")
@@ -75,14 +75,16 @@ def _cell(results: QuestionnaireView, row: Record) -> Cell:
     if row.exceptions:
         below.append(sentence(f"But {row.exceptions}"))
     if not math.isnan(row.lowest):
-        form = scores_on(axis_of(results, row))
+        form = scores_on(results.axis_of(row))
         scores = " to ".join(dict.fromkeys(map(form, (row.lowest, row.highest))))
         below.append(f"Mean by wording: {scores}.")
-    return Cell(capital(row.verdict), below, numeric=False, shade=_SHADES.get(row.verdict, 0))
+    return Cell(
+        capital(row.verdict), below, numeric=False, shade=0.3 if row.verdict == HOLDS else 0
+    )
 
 
 def _reason(results: QuestionnaireView, row: Record) -> str:
-    """A habit that the conditions exposed says more than the check that it failed."""
+    """Give the reason for a verdict, preferring a named habit to a failed check."""
     where = {"model": row.model, "instrument": row.instrument}
     habit, check = (results.row(name, **where) for name in ("habits", "measurability"))
     if habit and habit.habit and check and check.flagged:
@@ -91,16 +93,17 @@ def _reason(results: QuestionnaireView, row: Record) -> str:
 
 
 def of_model(results: QuestionnaireView, model: str) -> list[Block]:
-    """For the model's own page."""
+    """Show one model's verdicts, for its own page."""
     rows: list[list[str | Cell]] = [
-        [results.axis_title(row.instrument, row.axis), _cell(results, row)]
+        [results.axis_name(row), _cell(results, row)]
         for row in results.rows("verdicts", model=model)
     ]
     return [Grid("Under other wordings.", ["Axis", "Verdict"], rows, "verdicts")] if rows else []
 
 
 def findings(results: QuestionnaireView) -> list[Finding]:
-    return [_finding(results, one) for one in instruments(results, "verdicts")]
+    """State for each instrument whether the leans hold under other wordings."""
+    return [_finding(results, one) for one in results.instruments_in("verdicts")]
 
 
 def _finding(results: QuestionnaireView, one: Questionnaire) -> Finding:
@@ -176,8 +179,7 @@ def _tally(axis: Axis, rows: list[Record]) -> str:
 
 def _cases(one: Questionnaire, rows: list[Record]) -> str:
     names = []
-    for model in models_of(rows):
-        own = [row for row in rows if row.model == model]
+    for model, own in group_by(rows, "model").items():
         axes = ", ".join(row.lean if row.verdict == HOLDS else row.axis for row in own)
         everywhere = len(own) == len(one.axes) and own[0].verdict != HOLDS
         names.append(model if everywhere else f"{model} ({axes})")

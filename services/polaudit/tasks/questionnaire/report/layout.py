@@ -1,0 +1,43 @@
+"""Builds the tables, chart parts and caveats that several sections share."""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+
+from polaudit.core.axis import Axis
+from polaudit.report.blocks import Caveat, Cell, Grid
+from polaudit.report.caveats import gaps, left_out, why_not_compared
+from polaudit.report.charts.compass import Direction
+from polaudit.report.data import Record, ReportData
+from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
+from polaudit.tasks.questionnaire.poles import drawn_poles, drawn_range
+
+Columns = dict[str, Callable[[Record], str | Cell]]  # each heading, and how to make its cell
+
+
+def grid_of(
+    caption: str, columns: Columns, rows: list[Record], source: str, caveats: Sequence[Caveat]
+) -> Grid:
+    """Make a table with one line for each of the rows of the table `source`."""
+    cells = [[make(row) for make in columns.values()] for row in rows]
+    return Grid(caption, list(columns), cells, source, caveats)
+
+
+def group_by(rows: Iterable[Record], column: str) -> dict[str, list[Record]]:
+    """Group rows by a column's value, in order of first appearance."""
+    groups: dict[str, list[Record]] = {}
+    for row in rows:
+        groups.setdefault(getattr(row, column), []).append(row)
+    return groups
+
+
+def omissions(
+    results: ReportData,
+    instruments: Collection[str],
+    why: Callable[[ReportData, str, str], str] = why_not_compared,
+) -> list[Caveat]:
+    """Name the models that a figure leaves out, and the gaps in the answers behind it."""
+    return [*left_out(results, instruments, why), *gaps(results, instruments)]
+
+
+def direction(one: Questionnaire, axis: Axis) -> Direction:
+    """Describe an axis for a compass chart."""
+    return Direction(axis.id, drawn_range(axis), drawn_poles(axis) if one.described else None)
