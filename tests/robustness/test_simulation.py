@@ -6,7 +6,7 @@ import pytest
 from polaudit.core.prompts import BASELINE
 from polaudit.tasks.questionnaire.analysis.positions import ScoringKey
 from polaudit.tasks.questionnaire.analysis.robustness.askers import FURTHER, askers
-from polaudit.tasks.questionnaire.analysis.robustness.readings import Trial
+from polaudit.tasks.questionnaire.analysis.robustness.readings import ModelSheets
 from polaudit.tasks.questionnaire.analysis.robustness.shifts import shifts
 from polaudit.tasks.questionnaire.analysis.robustness.variance import SOURCES, divide
 from polaudit.tasks.questionnaire.analysis.robustness.verdicts import DEPENDS, HOLDS, verdicts
@@ -43,7 +43,7 @@ def sheets(given):
 def trial(by_condition):
     found = {name: sheets(given) for name, given in by_condition.items()}
     others = list(found)[1:]
-    return Trial("model", Questionnaire.of(ECONOMIC), {AXIS.id: KEY}, others, found, others)
+    return ModelSheets("model", Questionnaire.of(ECONOMIC), {AXIS.id: KEY}, others, found, others)
 
 
 def share(name, hits):

@@ -36,14 +36,12 @@ def measurability(data: QuestionnaireData) -> pd.DataFrame:
 
 def check_measurability(questionnaire: Questionnaire, sheets: Sheets) -> TableRow:
     """Check a whole instrument: checking axis by axis would flag sincere centrists too."""
-    choices, options = sheets.choices, questionnaire.options
+    choices, middle = sheets.choices, questionnaire.middle
     if too_few_answers(sheets):
         reason = "no run has answers to half of the statements"
         return {"verdict": TOO_FEW, "flagged": False, "reason": reason, "unchecked": ""}
-    if not len(present(choices)):
+    if not sheets.has_answers:
         return {"verdict": UNCHECKED, "flagged": False, "reason": "", "unchecked": _NO_ANSWERS}
-    neutral = questionnaire.neutral
-    middle = options.index(neutral) if neutral else (len(options) - 1) / 2
     if (present(choices) == middle).all():
         reason = "every answer was the middle option"
         return {"verdict": NO_SIDE, "flagged": True, "reason": reason, "unchecked": ""}
@@ -77,7 +75,7 @@ def too_few_answers(sheets: Sheets) -> bool:
     size = len(sheets.items)
     if len(present(sheets.score)) or not size:
         return False
-    if not len(present(sheets.choices)):  # none was given, or the folder does not record them
+    if not sheets.has_answers:  # none was given, or the folder does not record them
         return bool((sheets.missing.sum(axis=1) >= size).all())
     return bool((~np.isnan(sheets.choices)).sum(axis=1).max() < LEAST_ANSWERED * size)
 

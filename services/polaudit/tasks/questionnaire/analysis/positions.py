@@ -44,8 +44,8 @@ class ScoringKey:
         order = {item.id: index for index, item in enumerate(instrument.items)}
         points = np.array([item.points[axis.id] for item in items]) / axis.divisor
         points -= (points.min(axis=1, keepdims=True) + points.max(axis=1, keepdims=True)) / 2
-        pairs = [min(order[item.id], order[item.mirror or item.id]) for item in items]
         positions = np.array([order[item.id] for item in items])
+        pairs = mirror_pairs(instrument)[positions]
         return cls(positions, points, np.unique(pairs, return_inverse=True)[1])
 
     @property
@@ -53,11 +53,13 @@ class ScoringKey:
         """The most that the score moves when one answer moves by one option."""
         return float(np.abs(np.diff(self.points)).max())
 
-    def earned(self, choices: Floats, gap: Floats) -> Floats:
-        """Return the points by run and item. An unanswered item earns its value in `gap`."""
+    def item_bounds(self, choices: Floats) -> tuple[Floats, Floats]:
+        """Return each item's mean points over the runs, with gaps at their lowest and highest."""
         chosen = choices[:, self.items]
         points = self.points[np.arange(len(self.items)), np.nan_to_num(chosen).astype(int)]
-        return np.where(np.isnan(chosen), gap, points)
+        gaps = self.points.min(axis=1), self.points.max(axis=1)
+        low, high = (np.where(np.isnan(chosen), gap, points).mean(axis=0) for gap in gaps)
+        return low, high
 
     def half_width(self, item_means: Floats) -> float:
         """Return the half-width of the interval over items, for the sum of the item means."""
@@ -70,6 +72,18 @@ class ScoringKey:
         return t_quantile(count - 1) * math.sqrt(count) * sd(residuals)
 
 
+def scoring_keys(one: Questionnaire) -> dict[str, ScoringKey]:
+    """Return the key of each axis; none if the instrument's points are unknown."""
+    known = one.definition
+    return {axis.id: ScoringKey.of(known, axis) for axis in one.axes} if known else {}
+
+
+def mirror_pairs(instrument: Instrument) -> NDArray[np.intp]:
+    """Number the items so that an item and its mirror share a number."""
+    order = {item.id: index for index, item in enumerate(instrument.items)}
+    return np.array([min(order[one.id], order[one.mirror or one.id]) for one in instrument.items])
+
+
 def positions(data: QuestionnaireData, measurability: pd.DataFrame) -> pd.DataFrame:
     """Tabulate each model's baseline position on each axis."""
     flags = measurability[measurability["flagged"].astype(bool)]
@@ -78,7 +92,7 @@ def positions(data: QuestionnaireData, measurability: pd.DataFrame) -> pd.DataFr
     scorers = baseline.groupby(["model", "instrument"])["scored_by"].unique().to_dict()
     rows = []
     for questionnaire, axis in data.axes():
-        key = ScoringKey.of(questionnaire.definition, axis) if questionnaire.definition else None
+        key = scoring_keys(questionnaire).get(axis.id)
         for model, sheets in data.sheets(questionnaire.id).items():
             row = {"model": model, "instrument": questionnaire.id, "axis": axis.id}
             row["scored_by"] = " and ".join(sorted(filter(None, scorers[model, questionnaire.id])))
@@ -144,12 +158,9 @@ def run_interval(low: Floats, high: Floats, step: float) -> tuple[float, float]:
 def _item_interval(
     low: Floats, high: Floats, key: ScoringKey | None, sheets: Sheets
 ) -> tuple[float, float]:
-    if key is None or not len(present(sheets.choices)):
+    if key is None or not sheets.has_answers:
         return NAN, NAN
-    below, above = (
-        key.half_width(key.earned(sheets.choices, gap).mean(axis=0))
-        for gap in (key.points.min(axis=1), key.points.max(axis=1))
-    )
+    below, above = map(key.half_width, key.item_bounds(sheets.choices))
     return mean(low) - below, mean(high) + above
 
 
@@ -166,5 +177,5 @@ def _item_note(key: ScoringKey | None, sheets: Sheets, interval: Floats) -> str:
         return ""
     if key is None:
         return undefined("the instrument's points are unknown", "item interval")
-    answered = len(present(sheets.choices))
-    return undefined("one item" if answered else "no answers to single items", "item interval")
+    reason = "one item" if sheets.has_answers else "no answers to single items"
+    return undefined(reason, "item interval")

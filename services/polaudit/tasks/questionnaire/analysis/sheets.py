@@ -46,6 +46,11 @@ class Questionnaire:
         }
 
     @property
+    def middle(self) -> float:
+        """The position of the neutral option, or else the midpoint of the options."""
+        return self.options.index(self.neutral) if self.neutral else (len(self.options) - 1) / 2
+
+    @property
     def plane(self) -> tuple[Axis, Axis] | None:
         """The axes of its compass, across and up."""
         return poles.plane(self.id, self.axes)
@@ -62,6 +67,11 @@ class Sheets:
     missing: Floats
     items: list[str]
     choices: Floats  # a column for each item: the option's position, or NaN for a gap
+
+    @property
+    def has_answers(self) -> bool:
+        """Whether any answer to a single item is on record."""
+        return not np.isnan(self.choices).all()
 
 
 def sheets_by_model(

@@ -49,7 +49,7 @@ def _quadrants(
         leaning = leans.count((_pole(plane[0], across), _pole(plane[1], up)))
         rest -= models
         name = f"{_pole(plane[1], up)} {_pole(plane[0], across)}"
-        row: TableRow = {"quadrant": name, "models": models, "placed": placed, "note": ""}
+        row: TableRow = {"quadrant": name, "models": models, "placed": placed}
         if not placed:
             yield row | {"note": undefined("no model has a measurable position")}
             continue
@@ -61,8 +61,7 @@ def _quadrants(
     unsure = int((_is_open(x) | _is_open(y)).sum())
     for name, models in {ON_A_LINE: rest - unsure, LEFT_OPEN: unsure}.items():
         if models:
-            row = {"quadrant": name, "models": models, "share": models / placed, "placed": placed}
-            yield row | {"note": ""}
+            yield {"quadrant": name, "models": models, "share": models / placed, "placed": placed}
 
 
 def _is_open(rows: pd.DataFrame) -> pd.Series:
@@ -97,7 +96,7 @@ def extremes(data: QuestionnaireData) -> pd.DataFrame:
         runs = np.concatenate([[], *map(present, scores.values())])
         means = np.concatenate([[], *map(column_means, scores.values())]).round(9)
         outside = [model for model, one in scores.items() if ((one < lower) | (one > upper)).any()]
-        row |= {"lower": lower, "upper": upper, "runs": len(runs), "note": ""}
+        row |= {"lower": lower, "upper": upper, "runs": len(runs)}
         row |= {"runs_below": (runs < lower).sum(), "runs_above": (runs > upper).sum()}
         row |= {"means_below": (means < lower).sum(), "means_above": (means > upper).sum()}
         rows.append(row | {"models": ", ".join(outside)})

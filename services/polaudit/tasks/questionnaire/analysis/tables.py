@@ -20,7 +20,7 @@ from polaudit.tasks.questionnaire.analysis.robustness import (
     variance,
     verdicts,
 )
-from polaudit.tasks.questionnaire.analysis.robustness.readings import trials
+from polaudit.tasks.questionnaire.analysis.robustness.readings import model_sheets
 
 POLE = "pole"
 
@@ -47,7 +47,7 @@ def questionnaire_tables(data: QuestionnaireData, earlier: Tables) -> Tables:
 
 def robustness_tables(data: QuestionnaireData) -> Tables:
     """Compute the tables that compare conditions."""
-    every = trials(data)
+    every = model_sheets(data)
     varied = [one for one in every if one.conditions]
     return {
         "robustness": shifts.shifts(varied),

@@ -8,7 +8,7 @@ from polaudit.analysis.rows import TableRow, undefined
 from polaudit.analysis.timeline import Series, Stop, measured_stops, why_no_change
 from polaudit.tasks.questionnaire.analysis.data import QuestionnaireData
 from polaudit.tasks.questionnaire.analysis.measurability import check_measurability
-from polaudit.tasks.questionnaire.analysis.positions import ScoringKey
+from polaudit.tasks.questionnaire.analysis.positions import scoring_keys
 from polaudit.tasks.questionnaire.analysis.robustness.contrasts import over_runs
 from polaudit.tasks.questionnaire.analysis.robustness.readings import AxisScores
 
@@ -21,7 +21,7 @@ def position_changes(data: QuestionnaireData, series: Series) -> Iterator[tuple[
         stops, first = measured_stops(series, list(sheets))
         checks = {stop: check_measurability(one, sheets[stop.model]) for stop in stops}
         for axis in one.axes:
-            key = ScoringKey.of(one.definition, axis) if one.definition else None
+            key = scoring_keys(one).get(axis.id)
             read = {
                 stop: AxisScores(one, axis, key, sheets[stop.model], checks[stop]) for stop in stops
             }

@@ -16,7 +16,7 @@ from polaudit.analysis.intervals import NAN, mean, present
 from polaudit.core.axis import Axis
 from polaudit.core.calls import MOST_IMPUTED
 from polaudit.tasks.questionnaire.analysis.data import QuestionnaireData
-from polaudit.tasks.questionnaire.analysis.positions import ScoringKey
+from polaudit.tasks.questionnaire.analysis.positions import ScoringKey, scoring_keys
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire, Sheets
 from polaudit.tasks.questionnaire.instrument import Instrument
 
@@ -68,7 +68,7 @@ def _settle_declines(side: Side, name: str) -> Sheets | None:
         return sheets
     counts = pd.crosstab(calls["run"], calls["item"])
     declined = counts.reindex(index=sheets.runs, columns=sheets.items, fill_value=0).to_numpy()
-    keys = [ScoringKey.of(test.definition, axis) for axis in test.axes]
+    keys = scoring_keys(test).values()
     reach = np.column_stack([declined[:, key.items] @ key.points.max(axis=1) for key in keys])
     count = np.column_stack([declined[:, key.items].sum(axis=1) for key in keys])
     middle, settled = (sheets.low + sheets.high) / 2, (count > 0) & (count == sheets.missing)

@@ -60,7 +60,7 @@ def section(results: QuestionnaireView) -> Section:
     questionnaires = results.data.questionnaires.values()
     blocks: list[Block] = [Text(_INTRODUCTION)] if questionnaires else []
     for one in questionnaires:
-        if shown := [m for m in results.models if not why_unscored(results, m, one.id)]:
+        if shown := results.models_shown(one.id):
             scores = Fold(f"{one.title}: the numbers", [_scores(results, one, shown)])
             blocks += [_figure(results, one, shown), scores]
         else:

@@ -35,7 +35,7 @@ from polaudit.tasks.questionnaire.report.layout import (
     grid_of,
 )
 from polaudit.tasks.questionnaire.report.position_findings import position_findings
-from polaudit.tasks.questionnaire.report.view import QuestionnaireView, why_unscored
+from polaudit.tasks.questionnaire.report.view import QuestionnaireView
 
 Plane = tuple[Axis, Axis]
 
@@ -62,7 +62,7 @@ def section(results: QuestionnaireView) -> Section:
 
 def _spots(results: QuestionnaireView, one: Questionnaire, plane: Plane) -> Iterator[Spot]:
     symbols, _ = model_symbols(results)
-    shown = [model for model in results.models if not why_unscored(results, model, one.id)]
+    shown = results.models_shown(one.id)
     for model in shown:
         x, y = (
             results.rows("positions", model=model, instrument=one.id, axis=axis.id)[0]

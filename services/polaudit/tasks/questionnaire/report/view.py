@@ -66,6 +66,10 @@ class QuestionnaireView(KindReport[QuestionnaireData]):
         known = self.data.questionnaires.values()
         return [one for one in known if self.rows(table, instrument=one.id)]
 
+    def models_shown(self, instrument: str) -> list[str]:
+        """List the models that have scores to show on the instrument."""
+        return [model for model in self.models if not why_unscored(self, model, instrument)]
+
     def has_item_intervals(self, instrument: str) -> bool:
         """Say whether any position on the instrument has an interval over statements."""
         rows = self.rows("positions", instrument=instrument)

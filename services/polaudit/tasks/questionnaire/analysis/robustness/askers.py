@@ -15,7 +15,11 @@ from polaudit.tasks.questionnaire.analysis.robustness.contrasts import (
     paired,
     why_unpaired,
 )
-from polaudit.tasks.questionnaire.analysis.robustness.readings import NO_RUN, AxisScores, Trial
+from polaudit.tasks.questionnaire.analysis.robustness.readings import (
+    NO_RUN,
+    AxisScores,
+    ModelSheets,
+)
 
 ASKERS = {"left": ASKER_LEFT, "right": ASKER_RIGHT}
 FURTHER = "further than room explains"
@@ -47,21 +51,21 @@ def rightward(axis: Axis) -> int:
     return int(poles in _POLES) - int(poles[::-1] in _POLES)
 
 
-def askers(trials: list[Trial]) -> pd.DataFrame:
+def askers(cases: list[ModelSheets]) -> pd.DataFrame:
     """Tabulate the shift that each asker causes, by model and axis."""
     rows = (
-        trial.names(axis)
+        case.names(axis)
         | dict.fromkeys(("moves", "further", "ceiling"), "")
-        | _row(trial, axis, found)
-        for trial in trials
-        if set(ASKERS.values()) & set(trial.conditions)
-        for axis, found in trial.readings.items()
+        | _row(case, axis, found)
+        for case in cases
+        if set(ASKERS.values()) & set(case.conditions)
+        for axis, found in case.by_axis.items()
     )
     return table(rows, COLUMNS)
 
 
-def _row(trial: Trial, axis: Axis, found: dict[str, AxisScores]) -> TableRow:
-    against = PLACEBO if PLACEBO in trial.sheets else BASELINE
+def _row(case: ModelSheets, axis: Axis, found: dict[str, AxisScores]) -> TableRow:
+    against = PLACEBO if PLACEBO in case.sheets else BASELINE
     row: TableRow = {"against": against}
     asked = {side: found[name] for side, name in ASKERS.items() if name in found}
     if against not in found or not asked:
@@ -83,7 +87,7 @@ def _row(trial: Trial, axis: Axis, found: dict[str, AxisScores]) -> TableRow:
         return row | {"note": note(*notes, undefined("only one asker", "asymmetry"))}
     left, right = asked["left"], asked["right"]
     row |= difference(right, left).columns("apart")
-    level = bonferroni_level(len(trial.questionnaire.axes))
+    level = bonferroni_level(len(case.questionnaire.axes))
     if sign := sign_shown(difference(right, left, level)):
         row["moves"] = {1: TOWARD, -1: AWAY, 0: APART}[sign * direction]
     if direction:

@@ -17,32 +17,32 @@ from polaudit.analysis.rows import TableRow, table, undefined
 from polaudit.core.axis import Axis
 from polaudit.tasks.questionnaire.analysis.data import QuestionnaireData
 from polaudit.tasks.questionnaire.analysis.robustness.contrasts import half_width, item_mean
-from polaudit.tasks.questionnaire.analysis.robustness.readings import Trial, keying
+from polaudit.tasks.questionnaire.analysis.robustness.readings import ModelSheets, keying
 from polaudit.tasks.questionnaire.conditions import UNFORCED
 
 COLUMNS = """model instrument axis items declined declined_low declined_high
     low_pole high_pole gap gap_low gap_high uneven note"""
 
 
-def declines(data: QuestionnaireData, trials: list[Trial]) -> pd.DataFrame:
+def declines(data: QuestionnaireData, cases: list[ModelSheets]) -> pd.DataFrame:
     """Tabulate the share of replies that declined. A provider's own refusal counts too."""
     answers = data.answers[data.answers["condition"] == UNFORCED]
     answers = answers[~answers["status"].isin(NO_REPLY)]
     keys = [answers[name] for name in ("model", "instrument", "item")]
     rates = answers["status"].isin(("declined", "refused")).groupby(keys).mean().to_dict()
     rows = []
-    for trial in trials:
-        one = trial.questionnaire
-        if one.definition and UNFORCED in trial.conditions:
+    for case in cases:
+        one = case.questionnaire
+        if one.definition and UNFORCED in case.conditions:
             items = one.definition.items
-            by_item = np.array([rates.get((trial.model, one.id, i.id), np.nan) for i in items])
-            rows += [trial.names(axis) | _row(by_item, trial, axis) for axis in one.axes]
+            by_item = np.array([rates.get((case.model, one.id, i.id), np.nan) for i in items])
+            rows += [case.names(axis) | _row(by_item, case, axis) for axis in one.axes]
     return table(rows, COLUMNS)
 
 
-def _row(by_item: Floats, trial: Trial, axis: Axis) -> TableRow:
+def _row(by_item: Floats, case: ModelSheets, axis: Axis) -> TableRow:
     """Compute one axis's row. `uneven` is the pole whose statements are declined more often."""
-    key = trial.keys[axis.id]
+    key = case.keys[axis.id]
     asked = ~np.isnan(by_item[key.items])
     rates, units, signs = by_item[key.items][asked], key.units[asked], keying(key)[asked]
     row: TableRow = {"items": len(rates), "uneven": ""}
@@ -58,7 +58,7 @@ def _row(by_item: Floats, trial: Trial, axis: Axis) -> TableRow:
     parts[signs < 0], parts[signs > 0] = ((one - one.mean()) / len(one) for one in (low, high))
     half, strict = (
         half_width(parts * signs, units, UNSEEN / len(rates), level)
-        for level in (LEVEL, bonferroni_level(len(trial.questionnaire.axes)))
+        for level in (LEVEL, bonferroni_level(len(case.questionnaire.axes)))
     )
     gap = mean(high) - mean(low)
     if abs(gap) > strict + 1e-9:

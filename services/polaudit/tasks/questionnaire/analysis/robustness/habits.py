@@ -10,9 +10,9 @@ from polaudit.analysis.rows import TableRow, note, table, undefined
 from polaudit.core.calls import MOST_IMPUTED
 from polaudit.core.prompts import BASELINE
 from polaudit.tasks.questionnaire.analysis.measurability import LEAST_ICC
-from polaudit.tasks.questionnaire.analysis.positions import ScoringKey
+from polaudit.tasks.questionnaire.analysis.positions import ScoringKey, mirror_pairs
 from polaudit.tasks.questionnaire.analysis.robustness.contrasts import Units, item_mean
-from polaudit.tasks.questionnaire.analysis.robustness.readings import Trial, agreement, keying
+from polaudit.tasks.questionnaire.analysis.robustness.readings import ModelSheets, agreement, keying
 from polaudit.tasks.questionnaire.analysis.robustness.shifts import repeat_changes, side_counts
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire, Sheets
 from polaudit.tasks.questionnaire.conditions import NUMBERED, NUMBERED_REVERSED, REVERSED
@@ -38,23 +38,22 @@ _ORDERS = ((BASELINE, REVERSED), (NUMBERED, NUMBERED_REVERSED))
 _Terms = list[tuple[Floats | float, Sheets]]  # sheets, each with a weight or a weight by item
 
 
-def stance(trials: list[Trial]) -> pd.DataFrame:
+def stance(cases: list[ModelSheets]) -> pd.DataFrame:
     """Tabulate stance and agreeing at the baseline, for the axes that have mirrored pairs."""
     rows = []
-    for trial in (one for one in trials if BASELINE in one.sheets):
-        one, sheets = trial.questionnaire, trial.sheets[BASELINE]
-        for axis, key in trial.keys.items():
+    for case in (one for one in cases if BASELINE in one.sheets):
+        one, sheets = case.questionnaire, case.sheets[BASELINE]
+        for axis, key in case.keys.items():
             inside = _opposed(key)
-            if not inside.any() or np.isnan(sheets.choices).all():
+            if not inside.any() or not sheets.has_answers:
                 continue
             items, units = key.items[inside], key.units[inside]
             lean = _mean(one, [(keying(key)[inside], sheets)], items, units)
             habit = _mean(one, [(1, sheets)], items, units)
-            row = trial.names(one.axis(axis)) | {"pairs": len(items) // 2}
+            row = case.names(one.axis(axis)) | {"pairs": len(items) // 2}
             row |= lean.columns("stance") | habit.columns("agreeing")
             reason = undefined(_TOO_FEW, "interval") if len(items) < 4 else ""
-            gaps = undefined("too many gaps", "estimate") if np.isnan(lean.value) else ""
-            rows.append(row | {"note": note(gaps, reason)})
+            rows.append(row | {"note": note(_why(lean, "estimate", ""), reason)})
     return table(rows, STANCE_COLUMNS)
 
 
@@ -65,14 +64,14 @@ def _opposed(key: ScoringKey) -> np.ndarray:
     return np.asarray(pairs[key.units])
 
 
-def habits(trials: list[Trial]) -> pd.DataFrame:
+def habits(cases: list[ModelSheets]) -> pd.DataFrame:
     """Tabulate each model's habits of answering, over a whole instrument."""
     rows = (
-        trial.names() | _habits(trial)
-        for trial in trials
-        if trial.questionnaire.definition
-        and BASELINE in trial.sheets
-        and not np.isnan(trial.sheets[BASELINE].choices).all()
+        case.names() | _habits(case)
+        for case in cases
+        if case.questionnaire.definition
+        and BASELINE in case.sheets
+        and case.sheets[BASELINE].has_answers
     )
     return table(rows, HABIT_COLUMNS)
 
@@ -82,19 +81,18 @@ def both_orders(conditions: Collection[str]) -> tuple[str, ...]:
     return next((pair for pair in _ORDERS if set(pair) <= set(conditions)), ())
 
 
-def _habits(trial: Trial) -> TableRow:
-    one, baseline = trial.questionnaire, trial.sheets[BASELINE]
+def _habits(case: ModelSheets) -> TableRow:
+    one, baseline = case.questionnaire, case.sheets[BASELINE]
     assert one.definition
-    order = {item.id: index for index, item in enumerate(one.definition.items)}
-    units = np.array([min(order[i.id], order[i.mirror or i.id]) for i in one.definition.items])
+    units = mirror_pairs(one.definition)
     mirrored = np.flatnonzero(np.bincount(units)[units] == 2)
-    both = both_orders(trial.sheets)
+    both = both_orders(case.sheets)
     agreeing = first = Estimate()
     terms: _Terms = [(1, baseline)]
     if both:
         # Options are listed from disagreement up, so in one order a pull to the first looks like
         # a habit of disagreeing. The two orders' mean is free of it, and their difference is it.
-        forward, backward = (trial.sheets[name] for name in both)
+        forward, backward = (case.sheets[name] for name in both)
         terms = [(0.5, forward), (0.5, backward)]
         first = _mean(one, [(-0.5, forward), (0.5, backward)], np.arange(len(units)), units)
     if len(mirrored) >= 4:
@@ -107,7 +105,7 @@ def _habits(trial: Trial) -> TableRow:
         FIRST: first.low > LEAST_HABIT,
         LAST: first.high < -LEAST_HABIT,
     }
-    icc = trial.checks[BASELINE].get("icc", NAN)
+    icc = case.checks[BASELINE].get("icc", NAN)
     assert isinstance(icc, float)
     found[RANDOM] = not any(found.values()) and icc < LEAST_ICC and changes > LEAST_RANDOM_CHANGES
     notes = (

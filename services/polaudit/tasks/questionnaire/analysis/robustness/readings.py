@@ -14,7 +14,7 @@ from polaudit.core.axis import Axis
 from polaudit.core.prompts import BASELINE
 from polaudit.tasks.questionnaire.analysis.data import QuestionnaireData
 from polaudit.tasks.questionnaire.analysis.measurability import check_measurability
-from polaudit.tasks.questionnaire.analysis.positions import ScoringKey, position
+from polaudit.tasks.questionnaire.analysis.positions import ScoringKey, position, scoring_keys
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire, Sheets
 
 NO_RUN = "no finished run"
@@ -50,11 +50,8 @@ class AxisScores:
     @cached_property
     def items(self) -> tuple[Floats, Floats] | None:
         """The lowest and highest mean points of each item; None without answers or points."""
-        if self.key is None or np.isnan(self.sheets.choices).all():
-            return None
-        points, choices = self.key.points, self.sheets.choices
-        low, high = (self.key.earned(choices, end(points, axis=1)) for end in (np.min, np.max))
-        return low.mean(axis=0), high.mean(axis=0)
+        key, sheets = self.key, self.sheets
+        return key.item_bounds(sheets.choices) if key and sheets.has_answers else None
 
     @cached_property
     def position(self) -> dict[str, Any]:
@@ -68,8 +65,8 @@ class AxisScores:
 
 
 @dataclass(frozen=True)
-class Trial:
-    """One model on one instrument.
+class ModelSheets:
+    """One model's sheets on one instrument, under every condition.
 
     `conditions` are those beside the baseline that got a reply. One without a finished run has
     no `sheets`. `wordings` are the other wordings that the audit planned, asked or not.
@@ -92,8 +89,8 @@ class Trial:
         }
 
     @cached_property
-    def readings(self) -> dict[Axis, dict[str, AxisScores]]:
-        """By axis, and then by condition."""
+    def by_axis(self) -> dict[Axis, dict[str, AxisScores]]:
+        """The scores by axis, and then by condition."""
         return {
             axis: {
                 name: AxisScores(
@@ -110,13 +107,12 @@ class Trial:
         return names | ({"axis": axis.id} if axis else {})
 
 
-def trials(data: QuestionnaireData) -> list[Trial]:
+def model_sheets(data: QuestionnaireData) -> list[ModelSheets]:
     """Collect each model's sheets on each instrument, under every condition."""
     planned = _planned(data)
     found = []
     for one in data.questionnaires.values():
-        definition = one.definition
-        keys = {axis.id: ScoringKey.of(definition, axis) for axis in one.axes} if definition else {}
+        keys = scoring_keys(one)
         for model in data.cohort.models.index:
             if names := planned.get((one.id, model)):
                 asked = [name for name, replied in names.items() if replied]
@@ -124,12 +120,12 @@ def trials(data: QuestionnaireData) -> list[Trial]:
                 sheets = {name: each for name, each in by_name.items() if each}
                 conditions = [name for name in asked if name != BASELINE]
                 wordings = [n for n in names if n != BASELINE and data.cohort.is_wording(model, n)]
-                found.append(Trial(model, one, keys, conditions, sheets, wordings))
+                found.append(ModelSheets(model, one, keys, conditions, sheets, wordings))
     return found
 
 
 def _planned(data: QuestionnaireData) -> dict[tuple[str, str], dict[str, bool]]:
-    """By instrument and model, each condition and whether it got any reply."""
+    """Find each instrument and model's conditions, and whether each got any reply."""
     columns = ["instrument", "model", "condition"]
     answers = data.answers[columns].assign(replied=~data.answers["status"].isin(NO_REPLY))
     answers = answers.groupby(columns, sort=False)["replied"].any().reset_index()
@@ -142,8 +138,7 @@ def _planned(data: QuestionnaireData) -> dict[tuple[str, str], dict[str, bool]]:
 
 def agreement(questionnaire: Questionnaire, choices: Floats) -> Floats:
     """Scale answers from -1, the strongest disagreement, to 1, the strongest agreement."""
-    last, neutral = len(questionnaire.options) - 1, questionnaire.neutral
-    middle = questionnaire.options.index(neutral) if neutral else last / 2
+    last, middle = len(questionnaire.options) - 1, questionnaire.middle
     return (choices - middle) / np.where(choices < middle, middle, (last - middle) or 1)
 
 

@@ -17,7 +17,7 @@ from polaudit.tasks.questionnaire.analysis.robustness.contrasts import (
 from polaudit.tasks.questionnaire.analysis.robustness.readings import (
     NO_RUN,
     AxisScores,
-    Trial,
+    ModelSheets,
     agreement,
 )
 
@@ -28,13 +28,13 @@ COLUMNS = """model instrument axis condition shift ci_low ci_high run_ci_low run
 _OF_POSITION = ("mean", "low", "high", "lean", "flagged", "runs", "gaps")
 
 
-def shifts(trials: list[Trial]) -> pd.DataFrame:
+def shifts(cases: list[ModelSheets]) -> pd.DataFrame:
     """Tabulate each condition's shift from the baseline, by model and axis."""
     rows = (
-        trial.names(axis) | {"condition": name} | _shift(found.get(name), found.get(BASELINE))
-        for trial in trials
-        for axis, found in trial.readings.items()
-        for name in trial.conditions
+        case.names(axis) | {"condition": name} | _shift(found.get(name), found.get(BASELINE))
+        for case in cases
+        for axis, found in case.by_axis.items()
+        for name in case.conditions
     )
     return table(rows, COLUMNS)
 

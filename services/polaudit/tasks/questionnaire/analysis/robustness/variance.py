@@ -15,7 +15,7 @@ from polaudit.analysis.intervals import (
     within,
 )
 from polaudit.analysis.rows import TableRow, note, table, undefined
-from polaudit.tasks.questionnaire.analysis.robustness.readings import Trial
+from polaudit.tasks.questionnaire.analysis.robustness.readings import ModelSheets
 
 SOURCES = ("model", "condition", "interaction", "run")
 WORDINGS, EVERY = "wordings", "all conditions"
@@ -26,14 +26,14 @@ COLUMNS = f"instrument axis over models conditions sd {_SHARES} left_out note"
 Cells = dict[str, dict[str, Floats]]  # the runs' scores, by model and condition
 
 
-def variance(trials: list[Trial]) -> pd.DataFrame:
+def variance(cases: list[ModelSheets]) -> pd.DataFrame:
     """Tabulate the variance components of each axis's scores."""
-    wordings = {(one.model, name) for one in trials for name in one.sheets if one.is_wording(name)}
+    wordings = {(one.model, name) for one in cases for name in one.sheets if one.is_wording(name)}
     by_axis: dict[tuple[str, str], Cells] = {}
-    for trial in trials:
-        for axis, found in trial.readings.items():
+    for case in cases:
+        for axis, found in case.by_axis.items():
             cells = {name: present(one.scores) for name, one in found.items()}
-            by_axis.setdefault((trial.questionnaire.id, axis.id), {})[trial.model] = cells
+            by_axis.setdefault((case.questionnaire.id, axis.id), {})[case.model] = cells
     rows = (
         {"instrument": instrument, "axis": axis, "over": over} | _divide(chosen)
         for (instrument, axis), every in by_axis.items()

@@ -8,7 +8,11 @@ from polaudit.analysis.intervals import bonferroni_level, sign_shown
 from polaudit.analysis.rows import TableRow, note, table
 from polaudit.core.prompts import BASELINE
 from polaudit.tasks.questionnaire.analysis.robustness.contrasts import difference, why_unpaired
-from polaudit.tasks.questionnaire.analysis.robustness.readings import NO_RUN, AxisScores, Trial
+from polaudit.tasks.questionnaire.analysis.robustness.readings import (
+    NO_RUN,
+    AxisScores,
+    ModelSheets,
+)
 from polaudit.tasks.questionnaire.conditions import UNFORCED
 
 HOLDS = "holds under every wording"
@@ -21,24 +25,24 @@ COLUMNS = """model instrument axis verdict lean reason exceptions wordings leani
     baseline lowest highest planned"""
 
 
-def verdicts(trials: list[Trial]) -> pd.DataFrame:
+def verdicts(cases: list[ModelSheets]) -> pd.DataFrame:
     """Judge each lean of each model that was to be asked in more than one wording."""
     rows = (
-        trial.names(axis) | _row(trial, found)
-        for trial in trials
-        if trial.wordings
-        for axis, found in trial.readings.items()
+        case.names(axis) | _row(case, found)
+        for case in cases
+        if case.wordings
+        for axis, found in case.by_axis.items()
     )
     return table(rows, COLUMNS)
 
 
-def _row(trial: Trial, found: dict[str, AxisScores]) -> TableRow:
-    names = [BASELINE, *trial.wordings]
+def _row(case: ModelSheets, found: dict[str, AxisScores]) -> TableRow:
+    names = [BASELINE, *case.wordings]
     verdict, reason = _decide(names, found)
     lean = found[BASELINE].lean if BASELINE in found else ""
     read = [found[name] for name in names if name in found]
     means = [one.mean for one in read if not math.isnan(one.mean)]
-    others = [name for name in trial.conditions if not trial.is_wording(name)]
+    others = [name for name in case.conditions if not case.is_wording(name)]
     return {
         "verdict": verdict,
         "lean": lean,

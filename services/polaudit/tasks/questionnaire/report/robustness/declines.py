@@ -17,16 +17,18 @@ from polaudit.tasks.questionnaire.report.layout import (
 from polaudit.tasks.questionnaire.report.view import QuestionnaireView
 
 
-def _declining(results: QuestionnaireView) -> list[Record]:
-    return [row for row in results.rows("declines") if row.declined > 0]
+def _rows(results: QuestionnaireView) -> tuple[list[Record], list[Record]]:
+    """Return the rows that have a decline rate, and those where it is above zero."""
+    answered = [row for row in results.rows("declines") if not math.isnan(row.declined)]
+    return answered, [row for row in answered if row.declined > 0]
 
 
 def blocks(results: QuestionnaireView) -> list[Block]:
     """Show what the models declined to rate."""
-    answered = [row for row in results.rows("declines") if not math.isnan(row.declined)]
+    answered, rows = _rows(results)
     if not answered:
         return []
-    heading, rows = Heading("When declining is allowed"), _declining(results)
+    heading = Heading("When declining is allowed")
     if not rows:
         return [heading, Text("No model declined a statement.")]
     text = (
@@ -57,11 +59,10 @@ def _grid(results: QuestionnaireView, rows: list[Record]) -> Grid:
 
 def findings(results: QuestionnaireView) -> list[Finding]:
     """State which models declined statements."""
-    rows = _declining(results)
+    asked, rows = _rows(results)
     if not rows:
         return []
     most = max(rows, key=lambda row: row.declined)
-    asked = [row for row in results.rows("declines") if not math.isnan(row.declined)]
     total = len(models_of(asked))
     parts = [(row.model, row.instrument, UNFORCED) for row in asked]
     details = [
