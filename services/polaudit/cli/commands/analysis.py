@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from polaudit.app.console import confirm, say
+from polaudit.app.console import say
 
 commands = typer.Typer()
 
@@ -46,14 +46,10 @@ def analyze(
 
     instruments = []
     if instrument:
-        from polaudit.audit.library import Library
+        from polaudit.app.user import User
         from polaudit.runtime.settings import read_settings
 
-        library = Library(
-            read_settings(), Path(), confirm=lambda question: confirm(question, yes), say=say
-        )
-
-        instruments = read_definitions(library, instrument)
+        instruments = read_definitions(User(yes).library(read_settings()), instrument)
     elif show_text:
         raise InputError("--show-text needs the statements. Add --instrument NAME.")
     analysis = stats.analyze(
