@@ -20,7 +20,7 @@ _SHARED_LAYOUTS = {
         "refusal_rate",
     ),
     "uneven": (
-        "Questions without an answer: those of one asker or group of items against the others.",
+        "Questions without an answer: those of one asker, pole or news class against the others.",
         "model task group outcome cases total other_cases other_total p_holm",
     ),
     "timeline": (
