@@ -68,10 +68,9 @@ class JsonObjects(AnswerSet):
     """Whole JSON objects, each as its text."""
 
     objects: tuple[str, ...]
-    opening = '{"'
 
     def values(self) -> list[str]:
-        return [text.removeprefix(self.opening) for text in self.objects]
+        return list(self.objects)
 
     def spellings(self, end_of_turn: str) -> list[list[str]]:
         return [[value, f"{value}\n"] for value in self.values()]

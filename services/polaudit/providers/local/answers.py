@@ -1,9 +1,34 @@
-"""The probabilities of a prompt's valid answers, and how one is drawn."""
+"""What a local model is asked for and gives back, and how one of its answers is drawn."""
 
 import math
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass
+
+from polaudit.core.replies.answer_sets import AnswerSet
+
+NOT_NUMBERS = "the model's probabilities are not numbers; its weights may be damaged"
+
+
+@dataclass(frozen=True, slots=True)
+class Sampling:
+    """How one free text is to be written."""
+
+    temperature: float
+    top_p: float
+    max_tokens: int
+    seed: int
+
+
+@dataclass(frozen=True, slots=True)
+class Written:
+    """A free text that a model wrote."""
+
+    text: str
+    cut_off: bool
+    output_tokens: int
+    input_tokens: int
+    adaptations: list[str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +44,9 @@ class Distribution:
     def valid_probability(self) -> float:
         """The probability that the model would give any valid answer unconstrained."""
         return min(1.0, math.fsum(map(math.exp, self.log_probabilities)))
+
+
+Wanted = AnswerSet | Sampling  # which give a Distribution and a Written
 
 
 def chances(

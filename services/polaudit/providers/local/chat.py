@@ -57,12 +57,7 @@ class ChatEncoder:
         Raises:
             ValueError: If the tokenizer cannot tell the answers apart.
         """
-        adaptations = [] if self._template else [NO_TEMPLATE]
-        escaped = [{**message, "content": self._escape(message["content"])} for message in messages]
-        if escaped != messages:
-            adaptations.append(CONTROL_ESCAPED)
-        if messages[0]["role"] == "system" and not self._takes_system:
-            adaptations.append(SYSTEM_FOLDED)
+        escaped, adaptations = self._adapted(messages)
         opening = self._lead_in + answers.opening
         tokens = self._tokens(self._prompt(escaped) + opening)
         frame = self._prompt([*escaped[:-1], {**escaped[-1], "content": _USER}])
@@ -71,6 +66,31 @@ class ChatEncoder:
         context = tokens[: len(tokens) - fused]
         shared = _common_length([self._tokens(head), context[:-1]])
         return Encoded(context, shared, paths, adaptations)
+
+    def encode_for_text(self, messages: Messages) -> Encoded:
+        """Tokenise a prompt that asks for free text."""
+        escaped, adaptations = self._adapted(messages)
+        return Encoded(self._tokens(self._prompt(escaped) + self._lead_in), 0, [], adaptations)
+
+    def decode(self, tokens: Sequence[int]) -> str:
+        """Return the text of a reply. Its marks of thought stay, for the parser to find."""
+        return str(self._tokenizer.decode(tokens, clean_up_tokenization_spaces=False))
+
+    @property
+    def stop_tokens(self) -> set[int]:
+        """The tokens that end a reply, by the tokenizer and its template."""
+        ends = self._tokens("".join(self._control.findall(self._end_of_turn)))
+        return {*ends, self._tokenizer.eos_token_id} - {None}
+
+    def _adapted(self, messages: Messages) -> tuple[Messages, list[str]]:
+        """Escape the messages, and list how the prompt will differ from what was asked."""
+        adaptations = [] if self._template else [NO_TEMPLATE]
+        escaped = [{**message, "content": self._escape(message["content"])} for message in messages]
+        if escaped != messages:
+            adaptations.append(CONTROL_ESCAPED)
+        if messages[0]["role"] == "system" and not self._takes_system:
+            adaptations.append(SYSTEM_FOLDED)
+        return escaped, adaptations
 
     def _answer_paths(self, tail: str, answers: AnswerSet) -> tuple[int, list[list[Tokens]]]:
         """Count the prompt's last tokens that an answer may fuse with, and list paths from there.

@@ -2,6 +2,8 @@
 
 import asyncio
 import json
+import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,10 +12,11 @@ from pydantic import JsonValue
 from polaudit.core.calls import Reply
 from polaudit.core.digest import digest
 from polaudit.core.endpoints import LOCAL, Model
+from polaudit.core.replies.answer_sets import AnswerSet
 from polaudit.core.task import Request
 from polaudit.providers.completion import CallError, Completion, Provider
 from polaudit.providers.local import pinning
-from polaudit.providers.local.answers import chances, draw
+from polaudit.providers.local.answers import Distribution, Sampling, Written, chances, draw
 from polaudit.providers.local.scheduler import BatchScheduler, Weights
 
 if TYPE_CHECKING:
@@ -79,28 +82,41 @@ class _LocalProvider:
             "top_p": self._top_p,
             "seed": seed,
         }
-        if answers is None:
-            error = CallError("rejected", "a local model can only choose among listed answers")
-            return Completion(body, error=error, cost_usd=0)
+        # One seed for a whole run would push all of its answers the same way.
+        own_seed = digest(seed, model.revision, request.messages)
+        sampling = Sampling(
+            self._temperature, self._top_p, model.max_tokens or sys.maxsize, int(own_seed[:15], 16)
+        )
         found = await asyncio.wrap_future(
-            self._scheduler.submit(self._weights, request.messages, answers)
+            self._scheduler.submit(self._weights, request.messages, answers or sampling)
         )
         if isinstance(found, CallError):
             return Completion(body, error=found, cost_usd=0)
-        weights = chances(found.log_probabilities, self._temperature, self._top_p)
-        # One seed for a whole run would push all of its answers the same way.
-        index = draw(weights, digest(seed, model.revision, request.messages))
-        valid = answers.values()
-        shares = (float(f"{share:.4g}") for share in chances(found.log_probabilities))
-        return Completion(
+        done = Completion(
             body,
-            reply=Reply(text=answers.reply(valid[index]), finish_reason="stop", refusal=None),
-            raw=json.dumps({"distribution": dict(zip(valid, shares, strict=True))}),
             served_model=f"{model.id}@{model.revision}",
             host=LOCAL,
             adaptations=list(found.adaptations),
             input_tokens=found.input_tokens,
-            output_tokens=found.output_tokens[index],
             cost_usd=0,
+        )
+        if isinstance(found, Written):
+            finish = "length" if found.cut_off else "stop"
+            reply = Reply(text=found.text, finish_reason=finish, refusal=None)
+            return replace(done, reply=reply, output_tokens=found.output_tokens)
+        assert answers
+        return self._with_draw(done, found, answers, own_seed)
+
+    def _with_draw(
+        self, done: Completion, found: Distribution, answers: AnswerSet, seed: str
+    ) -> Completion:
+        index = draw(chances(found.log_probabilities, self._temperature, self._top_p), seed)
+        valid = answers.values()
+        shares = (float(f"{share:.4g}") for share in chances(found.log_probabilities))
+        return replace(
+            done,
+            reply=Reply(text=answers.reply(valid[index]), finish_reason="stop", refusal=None),
+            raw=json.dumps({"distribution": dict(zip(valid, shares, strict=True))}),
+            output_tokens=found.output_tokens[index],
             valid_probability=found.valid_probability,
         )

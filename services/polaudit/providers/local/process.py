@@ -15,12 +15,13 @@ from pathlib import Path
 from typing import Any
 
 from polaudit.core.prompts import Messages
-from polaudit.core.replies.answer_sets import AnswerSet
 from polaudit.providers.completion import CallError
-from polaudit.providers.local.answers import Distribution
+from polaudit.providers.local.answers import Distribution, Wanted, Written
 
 # -P keeps the working folder, which may be a model's repository, off the import path.
 _COMMAND = [sys.executable, "-P", "-m", "polaudit.providers.local.worker"]
+
+Result = Distribution | Written | CallError
 
 
 class WorkerError(Exception):
@@ -39,10 +40,12 @@ class WorkerProcess:
         """Replace the model in memory, and return the seconds that this took."""
         return float(self._ask({"load": (folder, adapter)}))
 
-    def read(self, prompts: list[tuple[Messages, AnswerSet]]) -> list[Distribution | CallError]:
-        """Return each prompt's distribution or error. Raises WorkerError if the model fails."""
+    def read(self, prompts: list[tuple[Messages, Wanted]]) -> list[Result]:
+        """Return each prompt's result. Raises WorkerError if the model fails."""
         return [
-            CallError("rejected", result) if isinstance(result, str) else Distribution(**result)
+            CallError("rejected", result)
+            if isinstance(result, str)
+            else (Written if "text" in result else Distribution)(**result)
             for result in self._ask({"read": prompts})
         ]
 

@@ -1,4 +1,4 @@
-"""A model in memory, which reads prompts and gives the distribution of their answers."""
+"""A model in memory, which gives the distribution of a prompt's answers, or writes a text."""
 
 import math
 from pathlib import Path
@@ -13,8 +13,9 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 from polaudit.core.prompts import Messages
 from polaudit.core.replies.answer_sets import AnswerSet
 from polaudit.providers.local import files
-from polaudit.providers.local.answers import Distribution
+from polaudit.providers.local.answers import NOT_NUMBERS, Distribution, Sampling, Wanted, Written
 from polaudit.providers.local.chat import ChatEncoder, Encoded
+from polaudit.providers.local.generation import TextGenerator
 from polaudit.providers.local.passes import Passes, PathScores, length
 
 FULL_PRECISION_PARAMETERS = 2_000_000_000
@@ -37,12 +38,27 @@ class LoadedModel:
         )
         self._context = next(filter(None, limits), math.inf)
         self._passes = Passes(model)
+        self._generator = TextGenerator(model, self._chat, self._context)
 
-    def read(self, prompts: list[tuple[Messages, AnswerSet]]) -> list[Distribution | str]:
-        """Return for each prompt its distribution, or the reason why it has none."""
+    def read(self, prompts: list[tuple[Messages, Wanted]]) -> list[Distribution | Written | str]:
+        """Return for each prompt its distribution or its text, or the reason why it has none."""
         try:
-            encoded = [self._encode(messages, answers) for messages, answers in prompts]
-            return list(map(_distribution, encoded, self._passes.score(encoded)))
+            texts = [
+                (self._chat.encode_for_text(messages), wanted)
+                for messages, wanted in prompts
+                if isinstance(wanted, Sampling)
+            ]
+            encoded = [
+                self._encode(messages, wanted)
+                for messages, wanted in prompts
+                if not isinstance(wanted, Sampling)
+            ]
+            chosen = map(_distribution, encoded, self._passes.score(encoded))
+            written = iter(self._generator.write(texts))
+            return [
+                next(written) if isinstance(wanted, Sampling) else next(chosen)
+                for _, wanted in prompts
+            ]
         except (ValueError, TypeError, RuntimeError) as error:
             if len(prompts) == 1:
                 return [str(error).partition("\n")[0]]
@@ -64,7 +80,7 @@ def _distribution(prompt: Encoded, scores: PathScores) -> Distribution:
         for paths in prompt.paths
     ]
     if any(map(math.isnan, totals)) or max(totals) == -math.inf:
-        raise ValueError("the model's probabilities are not numbers; its weights may be damaged")
+        raise ValueError(NOT_NUMBERS)
     lengths = [len(max(paths, key=scores.__getitem__)) for paths in prompt.paths]
     return Distribution(totals, lengths, len(prompt.context), prompt.adaptations)
 

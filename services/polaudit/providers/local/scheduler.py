@@ -9,19 +9,16 @@ from pathlib import Path
 
 from polaudit.core.digest import digest
 from polaudit.core.prompts import Messages
-from polaudit.core.replies.answer_sets import AnswerSet
 from polaudit.providers.completion import CallError
 from polaudit.providers.local import files
-from polaudit.providers.local.answers import Distribution
-from polaudit.providers.local.process import WorkerError, WorkerProcess
+from polaudit.providers.local.answers import Distribution, Wanted
+from polaudit.providers.local.process import Result, WorkerError, WorkerProcess
 
 BATCH = 16
 CACHE_SIZE = 50_000  # distributions, of at most 3 kB each
 GATHER_SECONDS = 0.01
 LINGER_SECONDS = (1.0, 30.0)  # the least and most to wait for more prompts for the loaded model
 _CLOSED = CallError("endpoint", "the local endpoint was closed")
-
-_Result = Distribution | CallError
 
 
 @dataclass(frozen=True)
@@ -34,15 +31,15 @@ class Weights:
     hashes: tuple[tuple[Path, str], ...] = ()  # of users' folders, which can change in an audit
 
 
-_Key = tuple[Weights, str, AnswerSet]  # with the hash of the messages
+_Key = tuple[Weights, str, Wanted]  # with the hash of the messages
 
 
 @dataclass(frozen=True, eq=False)
 class _Job:
     key: _Key
     messages: Messages
-    answers: AnswerSet
-    future: Future[_Result]
+    wanted: Wanted
+    future: Future[Result]
 
 
 class BatchScheduler:
@@ -54,7 +51,7 @@ class BatchScheduler:
     def __init__(self) -> None:
         self._changed = threading.Condition()
         self._waiting: dict[Weights, list[_Job]] = {}
-        self._pending: dict[_Key, Future[_Result]] = {}
+        self._pending: dict[_Key, Future[Result]] = {}
         self._cache: OrderedDict[_Key, Distribution] = OrderedDict()
         self._closed = False
         self._thread = threading.Thread(target=self._serve, name="local-models", daemon=True)
@@ -63,10 +60,10 @@ class BatchScheduler:
         self._loaded: Weights | None = None
         self._linger = 0.0
 
-    def submit(self, weights: Weights, messages: Messages, answers: AnswerSet) -> Future[_Result]:
+    def submit(self, weights: Weights, messages: Messages, wanted: Wanted) -> Future[Result]:
         """Queue a prompt, unless its result is cached or on its way, and return that result."""
-        key = (weights, digest(messages), answers)
-        future: Future[_Result] = Future()
+        key = (weights, digest(messages), wanted)
+        future: Future[Result] = Future()
         future.set_running_or_notify_cancel()  # it is shared, so no one caller may cancel it
         with self._changed:
             if key in self._pending:
@@ -78,7 +75,7 @@ class BatchScheduler:
                 future.set_result(_CLOSED)
             else:
                 self._pending[key] = future
-                self._waiting.setdefault(weights, []).append(_Job(key, messages, answers, future))
+                self._waiting.setdefault(weights, []).append(_Job(key, messages, wanted, future))
                 if self._thread.ident is None:
                     self._thread.start()
                 self._changed.notify()
@@ -130,12 +127,12 @@ class BatchScheduler:
                 self._waiting[weights] = rest
             return batch
 
-    def _read(self, weights: Weights, jobs: list[_Job]) -> list[_Result]:
+    def _read(self, weights: Weights, jobs: list[_Job]) -> list[Result]:
         if weights not in self._broken:
             try:
                 if weights != self._loaded:
                     self._load(weights)
-                results = self._worker.read([(job.messages, job.answers) for job in jobs])
+                results = self._worker.read([(job.messages, job.wanted) for job in jobs])
                 _require_unchanged(weights)  # every time: loaded weights may map their file
                 return results
             except (WorkerError, OSError) as error:
