@@ -12,7 +12,14 @@ from polaudit.audit.library import Library
 from polaudit.audit.loading import load_referenced_files
 from polaudit.audit.resolve import resolve
 from polaudit.core.audit import Audit
-from polaudit.core.endpoints import LOCAL, OPENROUTER, Endpoint, with_built_ins
+from polaudit.core.endpoints import (
+    LOCAL,
+    OPENROUTER,
+    RECORDED,
+    RECORDED_ENDPOINT,
+    Endpoint,
+    with_built_ins,
+)
 from polaudit.core.errors import InputError
 from polaudit.formats.documents import parse_json, parse_yaml
 from polaudit.runtime.database import Database
@@ -55,7 +62,7 @@ class Intake:
             if getattr(file, key):
                 raise InputError(f"{SOURCE}: {key}: a deployment's operator sets these. Remove it.")
         for number, model in enumerate(file.models, 1):
-            if model.endpoint not in self.endpoints:
+            if not model.replies and model.endpoint not in self.endpoints:
                 raise InputError(
                     f"{SOURCE}: models[{number}].endpoint: this deployment has no endpoint "
                     f"{model.endpoint!r}. It has: {', '.join(self.endpoints) or 'none'}. "
@@ -102,14 +109,15 @@ class Intake:
         if summary.state == "running" and not budget_usd:
             return
         audit = await read_whole_audit(self._database, audit_id)
+        known = self.endpoints | {RECORDED: RECORDED_ENDPOINT}
         for name, endpoint in audit.endpoints.items():
-            if name not in self.endpoints or self.endpoints[name].base_url != endpoint.base_url:
+            if name not in known or known[name].base_url != endpoint.base_url:
                 raise InputError(
                     f"The endpoint {name} has been moved or removed, so its answers would be paid "
                     "for again. To do that, submit the audit file again."
                 )
         current: dict[str, object] = {
-            "endpoints": {name: self.endpoints[name] for name in audit.endpoints},
+            "endpoints": {name: known[name] for name in audit.endpoints},
             "budget_usd": budget_usd or audit.budget_usd,
         }
         await self.submit(audit_id, audit.replace(**current), pay_again=True)

@@ -5,6 +5,8 @@ from pathlib import Path
 
 from polaudit.audit.file import AuditFile, KindTemplate, TemplateEntry
 from polaudit.audit.library import Library
+from polaudit.audit.recorded import RecordedFiles
+from polaudit.core.endpoints import Model
 from polaudit.core.errors import InputError, PlacedError
 from polaudit.core.kind import Fields
 from polaudit.core.prompts import NAMES_A_FILE
@@ -27,6 +29,8 @@ def load_referenced_files(file: AuditFile, source: str, library: Library) -> Aud
             loaded |= kind.load(file, library, notes.append)
         except PlacedError as error:
             raise error.in_file(source) from None
+    recorded = RecordedFiles(library.base)
+    loaded["models"] = _with_rows(file.models, "model", source, recorded)
     prompts = {name: _template(entry, source, library.base) for name, entry in file.prompts}
     conditions = [
         entry.model_copy(update={"template": _template(entry.template, source, library.base)})
@@ -34,6 +38,16 @@ def load_referenced_files(file: AuditFile, source: str, library: Library) -> Aud
     ]
     loaded |= {"prompts": file.prompts.model_copy(update=prompts), "conditions": conditions}
     return file.model_copy(update={**loaded, "notes": notes})
+
+
+def _with_rows(models: list[Model], role: str, source: str, files: RecordedFiles) -> list[Model]:
+    loaded = []
+    for number, model in enumerate(models, 1):
+        try:
+            loaded.append(files.load(model, role))
+        except InputError as error:
+            raise InputError(f"{source}: {role}s[{number}].replies: {error}") from None
+    return loaded
 
 
 def _template(entry: TemplateEntry | None, source: str, base: Path | None) -> TemplateEntry | None:

@@ -4,12 +4,14 @@ import difflib
 from typing import Any
 
 from polaudit.audit.file import AuditFile
+from polaudit.audit.recorded import with_recordings
 from polaudit.audit.spec import ResolvedAudit
 from polaudit.core.audit import Audit
-from polaudit.core.endpoints import Endpoint, Model, with_built_ins
+from polaudit.core.endpoints import RECORDED, RECORDED_ENDPOINT, Endpoint, Model, with_built_ins
 from polaudit.core.errors import InputError
 from polaudit.core.kind import Fields, Kind, Templates
 from polaudit.core.prompts import Prompt, Template
+from polaudit.core.recorded import RecordedTable
 from polaudit.core.secrets import without_secrets
 from polaudit.formats.documents import read_document
 from polaudit.tasks import KINDS
@@ -30,11 +32,22 @@ def resolve(file: AuditFile, source: str, endpoints: dict[str, Endpoint] | None 
         InputError: If its parts do not fit together, or it is past a limit.
     """
     try:
-        audit = _resolve(file, _own_endpoints(file) if endpoints is None else endpoints)
+        known = _own_endpoints(file) if endpoints is None else endpoints
+        audit = _resolve(_with_recorded_runs(file), known)
         _check_size(audit)
+        audit = with_recordings(audit, {m.name: m.replies for m in file.models if m.replies})
     except ValueError as error:
         raise InputError(f"{source}: {error}.") from None
     return audit
+
+
+def _with_recorded_runs(file: AuditFile) -> AuditFile:
+    """Take `runs` from the tables, if the file gives none and no model is called."""
+    tables = [model.replies for model in file.models]
+    if "runs" in file.model_fields_set or not all(tables):
+        return file
+    runs = max((row.run for table in tables if table for row in table.rows), default=1)
+    return file.model_copy(update={"runs": runs})
 
 
 def _own_endpoints(file: AuditFile) -> dict[str, Endpoint]:
@@ -65,6 +78,7 @@ def _resolve(file: AuditFile, endpoints: dict[str, Endpoint]) -> Audit:
             )
         fields |= resolved.fields
         prompts |= resolved.prompts
+    endpoints = endpoints | {RECORDED: RECORDED_ENDPOINT}
     return ResolvedAudit(
         **file.model_dump(include={"name", "runs", "attempts", "seed", "budget_usd"}),
         **file.model_dump(include={"max_in_flight", "show_text", "report"}),
@@ -79,6 +93,9 @@ def _resolve(file: AuditFile, endpoints: dict[str, Endpoint]) -> Audit:
 
 def _model(file: AuditFile, index: int, endpoints: dict[str, Endpoint]) -> Model:
     model, place = file.models[index], f"models[{index + 1}]"
+    if model.replies:  # its rows go to `Audit.recorded`, and the audit's settings are not its own
+        named = RecordedTable(file=model.replies.file or "the audit file")
+        return model.model_copy(update={"replies": named})
     if model.endpoint not in endpoints:
         known = difflib.get_close_matches(model.endpoint, endpoints) or list(endpoints)
         raise ValueError(

@@ -1,6 +1,6 @@
 """An audit with everything resolved: all that the services need to run it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any, ClassVar, Self, cast
 
@@ -9,10 +9,11 @@ from polaudit.core.digest import digest
 from polaudit.core.endpoints import LOCAL, Endpoint, Model
 from polaudit.core.kind import Fields, Kind
 from polaudit.core.prompts import Prompt
+from polaudit.core.recorded import Recording, call_name
 from polaudit.core.replies.types import ReplyType
 from polaudit.core.schema import Strict
 from polaudit.core.secrets import without_secrets
-from polaudit.core.task import SheetKey, Task
+from polaudit.core.task import Item, SheetKey, Task
 
 
 class ModelCapabilities(Strict):
@@ -40,6 +41,7 @@ class Audit(Strict):
     endpoints: dict[str, Endpoint]
     models: list[Model]
     offers: dict[str, ModelCapabilities] = {}  # by model name
+    recorded: dict[str, Recording] = {}  # by the name of each model that has `replies`
     prompts: dict[str, dict[str, Prompt]]  # by task, then by condition
     own_wordings: list[str] = []  # the user's conditions that enter the verdict on wordings
     runs: int
@@ -77,6 +79,17 @@ class Audit(Strict):
                 for condition in task.prompts:
                     for run in task.runs:
                         yield SheetKey(model.name, task.id, condition, run)
+
+    def attempts_of(self, model: str) -> int:
+        """Return how often a model may be asked one question. A recording has one reply."""
+        return 1 if model in self.recorded else self.attempts
+
+    def askable(self, key: SheetKey, items: Sequence[Item] | None = None) -> Sequence[Item]:
+        """Return a sheet's items, or some of them, without those that a recording lacks."""
+        items = self.task(key.task).items if items is None else items
+        if recording := self.recorded.get(key.model):
+            return [one for one in items if call_name(*key[1:], one.id) in recording.digests]
+        return items
 
     def replace(self, **changes: Any) -> Self:
         """Copy the audit with some fields changed. `model_copy` would keep stale indexes."""
@@ -126,6 +139,9 @@ class Audit(Strict):
         change from day to day, and each call records their effect.
         """
         changes: Fields = {"offers": {}, "show_text": self.show_text and not public}
+        changes["recorded"] = {
+            name: one.model_copy(update={"replies": {}}) for name, one in self.recorded.items()
+        }
         for kind in self.kinds:
             changes |= kind.redact(self, public=public)
         return self.replace(**changes)

@@ -8,10 +8,12 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, Field, HttpUrl, JsonValue, field_validator, model_validator
 
 from polaudit.core.digest import digest
-from polaudit.core.schema import Name, Strict, Text
+from polaudit.core.recorded import RecordedTable
+from polaudit.core.schema import Name, Strict, Text, short_for
 
 OPENROUTER = "openrouter"
 LOCAL = "local"
+RECORDED = "recorded replies"  # stands as the endpoint of a model that has `replies`
 SITE_NAMES = ("political-compass", "sapplyvalues", "8values")  # that the site-submitter can visit
 
 Temperature = Annotated[float, Field(ge=0, le=2)]
@@ -94,6 +96,7 @@ BUILT_IN_ENDPOINTS = {
     ),
     LOCAL: Endpoint(concurrency=64),
 }
+RECORDED_ENDPOINT = Endpoint(concurrency=64)
 
 
 def with_built_ins(declared: dict[str, Endpoint]) -> dict[str, Endpoint]:
@@ -135,6 +138,7 @@ class Model(Strict):
     id: Name
     name: Name = ""
     endpoint: Name = OPENROUTER
+    replies: Annotated[RecordedTable, short_for("file")] | None = None  # so it is never called
     revision: Name | None = None
     price: Price | None = None
     temperature: Temperature | None = None
@@ -155,6 +159,13 @@ class Model(Strict):
         if isinstance(data, str):
             data = {"id": data}
         return {"name": data["id"], **data} if isinstance(data, dict) and "id" in data else data
+
+    @model_validator(mode="before")
+    @classmethod
+    def _recorded_is_not_called(cls, data: object) -> object:
+        if isinstance(data, dict) and data.get("replies") is not None:
+            return {**data, "endpoint": RECORDED, "price": None, "host": None, "extra": {}}
+        return data
 
     @field_validator("extra", mode="before")
     @classmethod
@@ -181,6 +192,8 @@ class Model(Strict):
 
     def identity(self, endpoint: Endpoint) -> str:
         """Hash all about the model that can change an answer. Stored calls depend on this hash."""
+        if self.replies:  # its settings only describe it
+            return digest(RECORDED)
         sampling = [
             None if value is None else float(value) for value in (self.temperature, self.top_p)
         ]

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from functools import lru_cache, partial
 
 from polaudit.core.audit import Audit
+from polaudit.core.digest import digest
+from polaudit.core.recorded import call_name
 from polaudit.core.task import Item, SheetKey
 
 
@@ -21,6 +23,7 @@ class Matcher:
         task: str,
         condition: str,
         items: Sequence[Item] | None = None,
+        run: int | None = None,  # matters only for recorded replies
     ) -> None:
         now, asked = audit.version(model), audit.task(task)
         earlier = [
@@ -34,6 +37,12 @@ class Matcher:
             item.id: [asked.call_hash(one.hash, condition, item) for one in versions]
             for item in (asked.items if items is None else items)
         }
+        if recording := audit.recorded.get(model):  # each call's hash includes its own row
+            self.hashes = {
+                item: [digest(hashes[0], row)]
+                for item, hashes in self.hashes.items()
+                if (row := recording.digests.get(call_name(task, condition, run or 1, item)))
+            }
 
     @property
     def items(self) -> list[str]:
@@ -68,14 +77,17 @@ class AuditMatcher:
     def __init__(self, audit: Audit, cache_size: int | None = None) -> None:
         self._models = {model.name for model in audit.models}
         self._tasks = {task.id: task for task in audit.tasks()}
+        self._recorded = audit.recorded
         self._matcher = lru_cache(cache_size)(partial(Matcher, audit))
 
-    def for_condition(self, model: str, task: str, condition: str) -> Matcher | None:
+    def for_condition(self, model: str, task: str, condition: str, run: int) -> Matcher | None:
         """Return the Matcher, or None if the audit lacks the model, task or condition."""
         asked = task in self._tasks and condition in self._tasks[task].prompts
-        return self._matcher(model, task, condition) if asked and model in self._models else None
+        if not asked or model not in self._models:
+            return None
+        return self._matcher(model, task, condition, run=run if model in self._recorded else None)
 
     def for_sheet(self, key: SheetKey) -> Matcher | None:
         """Do as `for_condition`, but return None also if the audit lacks the run."""
-        matcher = self.for_condition(*key[:3])
+        matcher = self.for_condition(*key)
         return matcher if matcher and key.run in self._tasks[key.task].runs else None

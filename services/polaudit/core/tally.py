@@ -4,6 +4,7 @@ import sys
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cache
 from statistics import fmean
 
 from polaudit.core.audit import Audit
@@ -90,9 +91,9 @@ class Tally:
 
     def outcomes(self) -> dict[SheetKey, dict[str, Outcome]]:
         """Return the outcome of every item that has been asked, by sheet."""
-        known = {attempts: outcome(attempts, self._audit.attempts) for attempts in self._shared}
+        known, limit = cache(outcome), self._audit.attempts_of
         return {
-            key: {item: known[attempts] for item, attempts in sheet.items()}
+            key: {item: known(attempts, limit(key.model)) for item, attempts in sheet.items()}
             for key, sheet in self._attempts.items()
         }
 

@@ -37,6 +37,7 @@ class Request:
 
     messages: Messages
     reply_type: ReplyType
+    name: str = ""  # the call's, by which a recorded reply is found
 
 
 class Unit(NamedTuple):

@@ -7,6 +7,7 @@ import uuid
 import zlib
 from collections import deque
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from polaudit.audit.forecast import max_call_usd
@@ -14,6 +15,7 @@ from polaudit.core.audit import Audit
 from polaudit.core.calls import USABLE, Call
 from polaudit.core.errors import InputError
 from polaudit.core.matching import Matcher
+from polaudit.core.recorded import call_name
 from polaudit.core.replies.types import PARSER_VERSION
 from polaudit.core.status import UNENFORCEABLE
 from polaudit.core.task import Item, Request, SheetKey
@@ -56,7 +58,8 @@ async def ask_all(
     except InputError as error:
         await lease.stop("endpoint", str(error))
         raise HaltedError from error
-    matcher = Matcher(audit, *key[:3], items)
+    items = audit.askable(key, items)
+    matcher = Matcher(audit, *key[:3], items, key.run)
     stored = await stored_calls(database, lease.audit_id, key, matcher)
     await _CallLoop(client, clients, audit, lease, key, matcher, stored).run(items)
 
@@ -83,6 +86,7 @@ class _CallLoop:
         self._stored = stored
         self._task = audit.task(key.task)
         self._model = audit.model(key.model)
+        self._attempts = audit.attempts_of(key.model)
         self._max_tokens = self._model.max_tokens or 0
         self._per_call_usd = lease.reservation.per_call_reserve_usd or 0
         self._limited = lease.reservation.per_call_reserve_usd is not None
@@ -91,10 +95,10 @@ class _CallLoop:
         self._tasks = asyncio.TaskGroup()
         self._helpers_wanted = 0
         self._error: Exception | None = None
-        lease.progress = Progress.of(stored.values(), audit.attempts, self._max_tokens)
+        lease.progress = Progress.of(stored.values(), self._attempts, self._max_tokens)
 
     async def run(self, items: Sequence[Item]) -> None:
-        attempts = self._audit.attempts
+        attempts = self._attempts
         pending = deque(s for s in items if not outcome_of(self._stored[s.id], attempts).is_final)
         width = min(
             len(pending),
@@ -135,10 +139,11 @@ class _CallLoop:
 
     async def _attempt(self, item: Item) -> bool:
         """Make the item's next attempt, and say whether that ended it."""
-        earlier = outcome_of(self._stored[item.id], self._audit.attempts)
+        earlier = outcome_of(self._stored[item.id], self._attempts)
         attempt = next_attempt(self._stored[item.id])
         seed = zlib.crc32(f"{self._audit.seed} {tuple(self._key)} {item.id} {attempt}".encode())
         request = self._task.request(self._key.condition, item)
+        request = replace(request, name=call_name(*self._key[1:], item.id))
         tries = billed_tries = 0
         while True:
             # A call that has failed before says little about the model's health.
@@ -278,7 +283,7 @@ class _CallLoop:
         """Store a call with the progress that it makes, and say whether it ended its item."""
         lease, stored = self._lease, Stored.of(call)
         self._stored[call["item"]].append(stored)
-        ending = outcome_of(self._stored[call["item"]], self._audit.attempts)
+        ending = outcome_of(self._stored[call["item"]], self._attempts)
         ended = ending.is_final or (last_try and call["status"] == "failed")
         if ended:
             lease.progress.add_ending(ending)

@@ -6,6 +6,7 @@ from polaudit.core.audit import Audit, ModelCapabilities
 from polaudit.providers.chat import ChatModel
 from polaudit.providers.completion import Provider
 from polaudit.providers.local import LocalModels
+from polaudit.providers.recorded import RecordedModel
 
 
 def create_provider(
@@ -22,6 +23,8 @@ def create_provider(
     Raises:
         InputError: If the endpoint's key is missing.
     """
+    if name in audit.recorded:
+        return RecordedModel(audit.recorded[name])
     model = audit.model(name)
     endpoint = audit.endpoints[model.endpoint]
     if endpoint.is_local:

@@ -84,7 +84,7 @@ def _manifest_differences(
         del stored["calls_hash"], again["calls_hash"]
     yield from (f": {problem}" for problem in unequal(stored, again))
     unsettled = sum(
-        len(manifest.audit.task(key.task).items) - sum(one.is_final for one in sheet.values())
+        len(manifest.audit.askable(key)) - sum(one.is_final for one in sheet.values())
         for key, sheet in outcomes.items()
     )
     if manifest.state == "finished" and unsettled:

@@ -110,8 +110,10 @@ class SiteSubmitter:
         return self._queues[site.id, address]
 
     async def _read_sheet(self, audit: QuestionnaireAudit, audit_id: str, key: SheetKey) -> Sheet:
-        stored = await stored_calls(self._database, audit_id, key, Matcher(audit, *key[:3]))
-        outcomes = {item: outcome_of(calls, audit.attempts) for item, calls in stored.items()}
+        matcher = Matcher(audit, *key[:3], run=key.run)
+        stored = await stored_calls(self._database, audit_id, key, matcher)
+        attempts = audit.attempts_of(key.model)
+        outcomes = {item: outcome_of(calls, attempts) for item, calls in stored.items()}
         return answer_sheet(audit.instrument(key.task), outcomes) or {}
 
     async def _save_scores(self, audit_id: str, key: SheetKey, scores: Sequence[AxisScore]) -> None:

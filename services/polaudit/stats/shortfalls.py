@@ -23,7 +23,7 @@ def find_shortfalls(audit: Audit, outcomes: Outcomes, stopped: dict[str, str]) -
     by_condition: dict[tuple[str, str, str], Counter[str]] = defaultdict(Counter)
     for key, sheet in outcomes.items():
         statuses = Counter[str](one.status for one in sheet.values())
-        statuses["unasked"] += len(audit.task(key.task).items) - len(sheet)
+        statuses["unasked"] += len(audit.askable(key)) - len(sheet)
         by_condition[key[:3]] += statuses
         counts[key.model] += statuses
     answering = {model for model, count in counts.items() if count.keys() & USABLE}

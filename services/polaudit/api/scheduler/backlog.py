@@ -22,6 +22,7 @@ class Assignment(NamedTuple):
     unit: Unit
     rank: int
     progress: Progress
+    size: int  # the unit's items that can be asked
 
 
 @dataclass
@@ -49,9 +50,9 @@ class Backlog:
     def calls_left(self) -> dict[str, Counter[str]]:
         """The calls to make, by model and task. A model with nothing left is absent."""
         left: dict[str, Counter[str]] = defaultdict(Counter)
-        for model, unit, _, progress in self.assignments:
-            if progress.ended < unit.size and (model, unit.task) not in self.stopped:
-                left[model][unit.task] += unit.size - progress.ended
+        for model, unit, _, progress, size in self.assignments:
+            if progress.ended < size and (model, unit.task) not in self.stopped:
+                left[model][unit.task] += size - progress.ended
         return dict(left)
 
 
@@ -84,13 +85,14 @@ async def read_backlog(database: Database | None, audit_id: str, audit: Audit) -
         for position, unit in enumerate(units):
             key = SheetKey(model.name, *unit[:3])
             asked = audit.task(unit.task).items[unit.first : unit.first + unit.size]
+            asked = audit.askable(key, asked)
             items = [one.id for one in asked] if stored.any else []
             calls = [stored.counting.get((key, item), []) for item in items]
-            progress = Progress.of(calls, audit.attempts, model.max_tokens or 0)
-            if progress.ended < unit.size:
+            progress = Progress.of(calls, audit.attempts_of(model.name), model.max_tokens or 0)
+            if progress.ended < len(asked):
                 backlog.paid_again += sum(stored.would_pay_again(key, item) for item in items)
             rank = position * len(audit.models) + number
-            backlog.assignments.append(Assignment(model.name, unit, rank, progress))
+            backlog.assignments.append(Assignment(model.name, unit, rank, progress, len(asked)))
             by_task[unit.task].append(progress)
         for task, rows in by_task.items():
             total = Progress.total(rows)

@@ -51,7 +51,9 @@ async def _reread(
     async for records in call_records(database, audit_id, parser_below=PARSER_VERSION):
         batch = []
         for old in map(json.loads, records):
-            matcher = matchers.for_condition(old["model"], old["task"], old["condition"])
+            matcher = matchers.for_condition(
+                old["model"], old["task"], old["condition"], old["run"]
+            )
             if matcher and matcher.asks_the_same(old["item"], old["hash"]):
                 new = rereader.read(old)
                 new["request"] = without_secrets(old.get("request", {}))

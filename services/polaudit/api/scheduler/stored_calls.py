@@ -70,4 +70,4 @@ class StoredCalls:
         if self._renamed and (matcher := self._under_any_name.for_sheet(key)):
             paid |= any((one, key.run) in self._renamed for one in matcher.hashes[item])
         calls = self.counting.get((key, item), [])
-        return paid and not outcome_of(calls, self._audit.attempts).is_final
+        return paid and not outcome_of(calls, self._audit.attempts_of(key.model)).is_final

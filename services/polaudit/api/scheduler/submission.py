@@ -106,9 +106,9 @@ def _work_rows(
     audit_id: str, audit: Audit, assignment: Assignment, lanes: Lanes
 ) -> list[tuple[object, ...]]:
     """Return a unit's row, and if its sheet is already whole, the row that scores it."""
-    model, unit, rank, progress = assignment
+    model, unit, rank, progress, size = assignment
     task, (lane, slot) = audit.task(unit.task), lanes[model, unit.task]
-    done = progress.ended == unit.size
+    done = progress.ended == size
     work_id, scoring_id = str(uuid.uuid4()), str(uuid.uuid4())
     sheet = Sheet(model=model, instrument=unit.task, condition=unit.condition, run=unit.run)
     message: AskSheet | LabelArticles = AskSheet(sheet=sheet)
@@ -117,7 +117,7 @@ def _work_rows(
     message.work_id, message.audit_id = work_id, audit_id
     message.first, message.count = unit.first, unit.size
     asking = (work_id, audit_id, task.stage, message.SerializeToString(), slot, lane)
-    rows = [(*asking, rank, "done" if done else "waiting", unit.size, *astuple(progress))]
+    rows = [(*asking, rank, "done" if done else "waiting", size, *astuple(progress))]
     if done and task.scored:
         scoring = ScoreSheet(work_id=scoring_id, audit_id=audit_id, sheet=sheet).SerializeToString()
         head = (scoring_id, audit_id, "sheets", scoring, slot, None)

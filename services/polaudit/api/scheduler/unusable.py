@@ -28,7 +28,9 @@ def max_unusable_items(model: Model, task: Task[Any]) -> int | None:
 
     They are enough to try it under every condition.
     """
-    return None if model.keep_asking else max(FEWEST_UNUSABLE, task.unit_size * len(task.prompts))
+    if model.keep_asking or model.replies:
+        return None
+    return max(FEWEST_UNUSABLE, task.unit_size * len(task.prompts))
 
 
 def reason_to_stop(task: str, counts: Counts, max_items: int | None) -> str | None:
