@@ -63,7 +63,8 @@ def data_rows(
     scores, counts = {}, Counter[str]()
     for key in keys:
         instrument = audit.instrument(key.task)
-        if (sheet := answer_sheet(instrument, outcomes.get(key, {}))) is None:
+        sheet = answer_sheet(instrument, outcomes.get(key, {}))
+        if sheet is None or not instrument.axes:
             continue
         official = {}
         if wants_site(audit, key) and tuple(map(str, key)) not in passed_over:

@@ -85,7 +85,7 @@ def _score_axis(instrument: Instrument, axis: Axis, sheet: Sheet) -> AxisScore:
     for item in items:
         possible = item.points[axis.id]
         if item.id in sheet:
-            possible = [possible[instrument.options.index(sheet[item.id])]]
+            possible = [possible[instrument.options_of(item).index(sheet[item.id])]]
         else:
             missing += 1
         low += _exact(min(possible))
