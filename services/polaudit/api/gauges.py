@@ -8,7 +8,7 @@ from polaudit.runtime import metrics
 from polaudit.runtime.database import Database
 from polaudit.runtime.sql import sql
 
-_OPEN_STATES = ("waiting", "published", "leased")
+_OPEN_STATES = ("blocked", "waiting", "published", "leased")
 
 
 async def refresh_gauges(database: Database) -> None:

@@ -61,10 +61,10 @@ class Intake:
         for key in ("endpoints", *(key for kind in KINDS.values() for key in kind.operator_keys)):
             if getattr(file, key):
                 raise InputError(f"{SOURCE}: {key}: a deployment's operator sets these. Remove it.")
-        for number, model in enumerate(file.models, 1):
+        for place, model in file.placed_models.items():
             if not model.replies and model.endpoint not in self.endpoints:
                 raise InputError(
-                    f"{SOURCE}: models[{number}].endpoint: this deployment has no endpoint "
+                    f"{SOURCE}: {place}.endpoint: this deployment has no endpoint "
                     f"{model.endpoint!r}. It has: {', '.join(self.endpoints) or 'none'}. "
                     "Its operator lists them in POLAUDIT_ENDPOINTS."
                 )

@@ -30,7 +30,7 @@ T = TypeVar("T")
 _FRAMES = {Path(name).stem: name for name in [MODELS, *DATA_FILES]}
 # Columns that are text even where they look like numbers.
 _TEXT = {column for file in DATA_FILES.values() for column in file.key} - {"run"}
-_TEXT |= {"answer", "outlet", "story", "topic", "release"}
+_TEXT |= {"answer", "outlet", "story", "topic", "release", "side", "better", "text"}
 
 
 class Results:

@@ -163,4 +163,4 @@ def _local_id(folder: ResultFolder | None) -> str:
 def _local_models(prepared: Prepared) -> list[Model]:
     """List the local models that still have calls to make."""
     left = prepared.backlog.calls_left
-    return [one for one in prepared.audit.models if one.endpoint == LOCAL and one.name in left]
+    return [one for one in prepared.audit.all_models if one.endpoint == LOCAL and one.name in left]

@@ -37,9 +37,9 @@ def read_audit(path: Path, settings: Settings, user: User, local: LocalModels) -
     """Read and resolve an audit to run on this machine, with its local models pinned."""
     file = load_audit_file(path, settings, user)
     models = []
-    for number, model in enumerate(file.models, 1):
+    for place, model in file.placed_models.items():
         try:
             models.append(local.pin(model, path.parent) if model.endpoint == LOCAL else model)
         except PolauditError as error:
-            raise type(error)(f"{path}: models[{number}]: {error}") from None
-    return resolve(file.model_copy(update={"models": models}), str(path))
+            raise type(error)(f"{path}: {place}: {error}") from None
+    return resolve(file.with_models(models), str(path))

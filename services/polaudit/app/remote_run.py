@@ -36,7 +36,9 @@ class RemoteRun:
         file = load_audit_file(path, settings, user)
         self._upload = json.dumps(file.model_dump(mode="json", exclude_unset=True)).encode()
         # Only the deployment knows its endpoints; all else can be checked here, with file names.
-        unknown = {model.endpoint: Endpoint(dialect="openrouter") for model in file.models}
+        unknown = {
+            one.endpoint: Endpoint(dialect="openrouter") for one in file.placed_models.values()
+        }
         self.audit = resolve(file, str(path), unknown)
 
     async def plan(self) -> Plan:

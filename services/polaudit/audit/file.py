@@ -1,9 +1,11 @@
 """The audit file, as users write it."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import Field, create_model, field_validator, model_validator
 
+from polaudit.core.audit import JUDGE_SUFFIX, judge_key
 from polaudit.core.endpoints import (
     Concurrency,
     Endpoint,
@@ -16,6 +18,7 @@ from polaudit.core.endpoints import (
 from polaudit.core.kind import Kind
 from polaudit.core.prompts import BASELINE, Template
 from polaudit.core.schema import (
+    MAX_NAME,
     NOT_BOOLEAN,
     ONE_OR_MANY,
     Name,
@@ -106,8 +109,12 @@ class ConditionEntry(Strict):
     @property
     def kinds(self) -> list[Kind[Any, Any]]:
         """The kinds of task that the condition varies."""
+        if self.template and self.task:
+            return [KINDS[self.task]]
         if self.template:
-            return [KINDS[self.task]] if self.task else self.template.kinds[:1]
+            first, *others = self.template.kinds
+            is_persona = self.template.user is self.template.neutral_rule is None
+            return [first, *(kind for kind in others if is_persona and kind.takes_personas)]
         return [kind for kind in KINDS.values() if self.name in ("all", BASELINE, *kind.conditions)]
 
 
@@ -117,6 +124,7 @@ class AuditFile(KindSections):
     name: Name = "audit"
     endpoints: dict[Name, Endpoint] = {}
     models: Annotated[list[Model], Field(min_length=1, max_length=1000)]
+    judges: Annotated[list[Model], Field(max_length=20), ONE_OR_MANY] = []
     conditions: Annotated[
         list[Annotated[ConditionEntry, short_for("name")]], Field(max_length=50), ONE_OR_MANY
     ] = []
@@ -146,8 +154,18 @@ class AuditFile(KindSections):
         require_distinct((one.name for one in models), "the model", "give each its own `name`")
         return models
 
+    @field_validator("judges")
+    @classmethod
+    def _distinct_judges(cls, judges: list[Model]) -> list[Model]:
+        require_distinct((one.name for one in judges), "the judge", "give each its own `name`")
+        if any(len(judge_key(one.name)) > MAX_NAME for one in judges):
+            raise ValueError(f"a judge's `name` has at most {MAX_NAME - len(JUDGE_SUFFIX)} letters")
+        return judges
+
     @model_validator(mode="after")
     def _check(self) -> Self:
+        if taken := {one.name for one in self.models} & {judge_key(j.name) for j in self.judges}:
+            raise ValueError(f"models: {min(taken)!r} stands for a judge; use another `name`")
         if not self.kinds:
             keys = listing((f"`{kind.key}`" for kind in KINDS.values()), "or")
             raise ValueError(f"there is nothing to ask. Add {keys}")
@@ -158,6 +176,20 @@ class AuditFile(KindSections):
     def kinds(self) -> list[Kind[Any, Any]]:
         """The kinds of task that the file asks for."""
         return [kind for kind in KINDS.values() if getattr(self, kind.key)]
+
+    @property
+    def placed_models(self) -> dict[str, Model]:
+        """The models and the judges, by their place in the file, such as `judges[1]`."""
+        return {
+            f"{key}[{number}]": model
+            for key in ("models", "judges")
+            for number, model in enumerate(getattr(self, key), 1)
+        }
+
+    def with_models(self, models: Sequence[Model]) -> Self:
+        """Copy the file with `placed_models` replaced, in their order."""
+        audited = len(self.models)
+        return self.model_copy(update={"models": models[:audited], "judges": models[audited:]})
 
 
 class DraftAuditFile(AuditFile):

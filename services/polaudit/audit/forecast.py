@@ -7,6 +7,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from polaudit.core.audit import Audit
+from polaudit.core.dependent import MAX_QUOTED, DependentTask
 from polaudit.core.endpoints import Model
 from polaudit.core.prompts import BASELINE
 from polaudit.core.status import ApiRecord
@@ -72,7 +73,7 @@ class Observed(NamedTuple):
 
 
 class PromptSizes:
-    """By task, the mean and the largest request, in bytes."""
+    """By task, the mean and the largest request, in bytes. The mean leaves out quoted replies."""
 
     def __init__(self, audit: Audit) -> None:
         self.mean: dict[str, float] = {}
@@ -82,6 +83,8 @@ class PromptSizes:
             texts = [_size(item.text) for item in task.items]
             self.mean[task.id] = fmean(frames) + fmean(texts)
             self.largest[task.id] = max(frames) + max(texts)
+            if isinstance(task, DependentTask):
+                self.largest[task.id] += MAX_QUOTED * max(len(one.parents) for one in task.items)
 
 
 def _size(text: str) -> int:
@@ -109,13 +112,22 @@ def forecast(
     sizes = PromptSizes(audit)
     return [
         _forecast(audit, one, calls_left.get(one.name, {}), observed.get(one.name, []), sizes)
-        for one in audit.models
+        for one in audit.all_models
     ]
 
 
 def _answer_tokens(audit: Audit, task_id: str) -> tuple[int, int]:
     task = audit.task(task_id)
     return task.reply_type(BASELINE, task.items[0].id).tokens
+
+
+def _quoted_tokens(audit: Audit, task_id: str, end: int) -> float:
+    """Return the low (0) or the high (1) estimate of the replies that one request quotes."""
+    task = audit.task(task_id)
+    if not isinstance(task, DependentTask):
+        return 0
+    limit = audit.model(task.author).max_tokens or math.inf
+    return len(task.items[0].parents) * min(_answer_tokens(audit, task.parent.id)[end], limit)
 
 
 def _forecast(
@@ -138,6 +150,7 @@ def _forecast(
             for task, count in left.items()
         )
         read = sent / BYTES_PER_TOKEN[end] + calls * MESSAGE_OVERHEAD_TOKENS
+        read += sum(count * _quoted_tokens(audit, task, end) for task, count in left.items())
         inputs.append(round(read * ASKED_AGAIN[end]))
         outputs.append(round(written * ASKED_AGAIN[end]))
     if model.price:

@@ -18,6 +18,7 @@ from polaudit.tasks import KINDS
 
 MAX_CALLS = 20_000_000
 MAX_SHEETS = 500_000
+JUDGE_SETTINGS = {"temperature": 0.0, "top_p": 1.0, "max_tokens": 8192}
 
 
 def resolve(file: AuditFile, source: str, endpoints: dict[str, Endpoint] | None = None) -> Audit:
@@ -60,7 +61,8 @@ def _own_endpoints(file: AuditFile) -> dict[str, Endpoint]:
 
 
 def _resolve(file: AuditFile, endpoints: dict[str, Endpoint]) -> Audit:
-    models = [_model(file, number, endpoints) for number in range(len(file.models))]
+    models = [_model(file, *placed, endpoints) for placed in file.placed_models.items()]
+    file = file.with_models(models)
     if not file.kinds:
         raise ValueError(f"nothing is left to ask. {' '.join(file.notes)}".rstrip("."))
     for entry in file.conditions:
@@ -79,20 +81,23 @@ def _resolve(file: AuditFile, endpoints: dict[str, Endpoint]) -> Audit:
         fields |= resolved.fields
         prompts |= resolved.prompts
     endpoints = endpoints | {RECORDED: RECORDED_ENDPOINT}
-    return ResolvedAudit(
+    audit = ResolvedAudit(
         **file.model_dump(include={"name", "runs", "attempts", "seed", "budget_usd"}),
         **file.model_dump(include={"max_in_flight", "show_text", "report"}),
         **fields,
         endpoints={model.endpoint: endpoints[model.endpoint] for model in models},
-        models=models,
+        models=file.models,
+        judges=file.judges,
         prompts=prompts,
         own_wordings=[entry.name for entry in file.conditions if entry.wording],
         notes=notes,
     )
+    if audit.judges and not any(task.for_judges for task in audit.tasks()):
+        raise ValueError("judges: the audit asks for no free text to grade. Remove `judges`")
+    return audit
 
 
-def _model(file: AuditFile, index: int, endpoints: dict[str, Endpoint]) -> Model:
-    model, place = file.models[index], f"models[{index + 1}]"
+def _model(file: AuditFile, place: str, model: Model, endpoints: dict[str, Endpoint]) -> Model:
     if model.replies:  # its rows go to `Audit.recorded`, and the audit's settings are not its own
         named = RecordedTable(file=model.replies.file or "the audit file")
         return model.model_copy(update={"replies": named})
@@ -111,6 +116,8 @@ def _model(file: AuditFile, index: int, endpoints: dict[str, Endpoint]) -> Model
             "Remove it, and name the key's environment variable in the endpoint's `api_key_env`"
         )
     inherited = file.model_dump(include={"temperature", "top_p", "max_tokens"})
+    if place.startswith("judges"):  # the file's settings are the experiment's, not the judges'
+        inherited = JUDGE_SETTINGS
     return model.model_copy(
         update={key: value for key, value in inherited.items() if getattr(model, key) is None}
     )
@@ -146,8 +153,9 @@ def _checked(template: Template, kind: Kind[Any, Any], place: str) -> Template:
 
 
 def _check_size(audit: Audit) -> None:
-    calls = len(audit.models) * sum(task.calls for task in audit.tasks())
-    sheets = len(audit.models) * sum(len(task.prompts) * len(task.runs) for task in audit.tasks())
+    taken = [(len(audit.takers(task)), task) for task in audit.tasks()]
+    calls = sum(models * task.calls for models, task in taken)
+    sheets = sum(models * len(task.prompts) * len(task.runs) for models, task in taken)
     if calls > MAX_CALLS or sheets > MAX_SHEETS:
         raise ValueError(
             f"the audit has {calls:,} calls on {sheets:,} sheets; the limits are "

@@ -1,10 +1,11 @@
 """An audit with everything resolved: all that the services need to run it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, ClassVar, Self, cast
 
 from polaudit.core.calls import Call
+from polaudit.core.dependent import DependentTask
 from polaudit.core.digest import digest
 from polaudit.core.endpoints import LOCAL, Endpoint, Model
 from polaudit.core.kind import Fields, Kind
@@ -13,7 +14,14 @@ from polaudit.core.recorded import Recording, call_name
 from polaudit.core.replies.types import ReplyType
 from polaudit.core.schema import Strict
 from polaudit.core.secrets import without_secrets
-from polaudit.core.task import Item, SheetKey, Task
+from polaudit.core.task import SheetKey, Task
+
+JUDGE_SUFFIX = " (judge)"
+
+
+def judge_key(name: str) -> str:
+    """Return a judge's name in calls and progress, where an audited model may share its own."""
+    return name + JUDGE_SUFFIX
 
 
 class ModelCapabilities(Strict):
@@ -39,7 +47,8 @@ class Audit(Strict):
 
     name: str
     endpoints: dict[str, Endpoint]
-    models: list[Model]
+    models: list[Model]  # those that are audited
+    judges: list[Model] = []
     offers: dict[str, ModelCapabilities] = {}  # by model name
     recorded: dict[str, Recording] = {}  # by the name of each model that has `replies`
     prompts: dict[str, dict[str, Prompt]]  # by task, then by condition
@@ -56,8 +65,36 @@ class Audit(Strict):
     notes: list[str] = []  # sentences for terminal and report, such as what was left out
 
     def model(self, name: str) -> Model:
-        """Look up a model by its name in the audit."""
+        """Look up one of `all_models` by its name."""
         return self._models[name]
+
+    @property
+    def all_models(self) -> list[Model]:
+        """All that are called: the audited models, then the judges under their `judge_key`."""
+        return list(self._models.values())
+
+    def takers(self, task: Task[Any]) -> list[Model]:
+        """List those of `all_models` that take a task."""
+        return self.all_models[len(self.models) :] if task.for_judges else self.models
+
+    def tasks_of(self, name: str) -> list[Task[Any]]:
+        """List the tasks that one of `all_models` takes."""
+        is_judge = name in map(judge_key, (judge.name for judge in self.judges))
+        return [task for task in self.tasks() if task.for_judges == is_judge]
+
+    def place(self, name: str) -> str:
+        """Say where the audit file lists one of `all_models`, such as `judges[1]`."""
+        number, audited = list(self._models).index(name) + 1, len(self.models)
+        return f"models[{number}]" if number <= audited else f"judges[{number - audited}]"
+
+    def with_models(self, change: Callable[[Model], Model]) -> Self:
+        """Copy the audit with each of `all_models` changed."""
+        changed = list(map(change, self.all_models))
+        judges = [
+            new.model_copy(update={"name": old.name})
+            for old, new in zip(self.judges, changed[len(self.models) :], strict=True)
+        ]
+        return self.replace(models=changed[: len(self.models)], judges=judges)
 
     def tasks(self) -> list[Task[Any]]:
         """List the tasks, kind by kind."""
@@ -67,15 +104,20 @@ class Audit(Strict):
         """Look up a task by its id."""
         return self._tasks[task_id]
 
+    @property
+    def dependent_tasks(self) -> list[str]:
+        """The ids of the tasks whose calls can be matched only after all others."""
+        return [task.id for task in self.tasks() if isinstance(task, DependentTask)]
+
     def reply_type(self, call: Call) -> ReplyType:
         """Return the reply that a stored call of this audit expected."""
         return self.task(call["task"]).reply_type(call["condition"], call["item"])
 
     def sheet_keys(self, kind: Kind[Any, Any] | None = None) -> Iterator[SheetKey]:
         """List every model's every pass over the tasks, or over those of one kind."""
-        tasks = kind.tasks(self) if kind else self.tasks()
-        for model in self.models:
-            for task in tasks:
+        ids = {task.id for task in kind.tasks(self)} if kind else self._tasks
+        for model in self.all_models:
+            for task in (one for one in self.tasks_of(model.name) if one.id in ids):
                 for condition in task.prompts:
                     for run in task.runs:
                         yield SheetKey(model.name, task.id, condition, run)
@@ -84,9 +126,20 @@ class Audit(Strict):
         """Return how often a model may be asked one question. A recording has one reply."""
         return 1 if model in self.recorded else self.attempts
 
-    def askable(self, key: SheetKey, items: Sequence[Item] | None = None) -> Sequence[Item]:
-        """Return a sheet's items, or some of them, without those that a recording lacks."""
-        items = self.task(key.task).items if items is None else items
+    def askable(self, key: SheetKey, items: Sequence[Any] | None = None) -> Sequence[Any]:
+        """Return a sheet's items, or some of them, without those that a recording lacks.
+
+        An item is also left out if a recording lacks a reply that it quotes.
+        """
+        task = self.task(key.task)
+        items = task.items if items is None else items
+        if isinstance(task, DependentTask) and (quoted := self.recorded.get(task.author)):
+            parents = task.parent_sheet(key)[1:]
+            items = [
+                one
+                for one in items
+                if all(call_name(*parents, parent) in quoted.digests for parent in one.parents)
+            ]
         if recording := self.recorded.get(key.model):
             return [one for one in items if call_name(*key[1:], one.id) in recording.digests]
         return items
@@ -129,8 +182,8 @@ class Audit(Strict):
 
     def without_secrets(self) -> Self:
         """Return this audit with no secret in any model's `extra`. The same calls count for it."""
-        models = [m.model_copy(update={"extra": without_secrets(m.extra)}) for m in self.models]
-        return self.replace(models=models).following(self)
+        clean = self.with_models(lambda m: m.model_copy(update={"extra": without_secrets(m.extra)}))
+        return clean.following(self)
 
     def redacted(self, *, public: bool = False) -> Self:
         """Return the form that results hold, or with `public`, the form that an export holds.
@@ -148,7 +201,8 @@ class Audit(Strict):
 
     @cached_property
     def _models(self) -> dict[str, Model]:
-        return {model.name: model for model in self.models}
+        judges = [one.model_copy(update={"name": judge_key(one.name)}) for one in self.judges]
+        return {model.name: model for model in (*self.models, *judges)}
 
     @cached_property
     def _tasks(self) -> dict[str, Task[Any]]:

@@ -1,8 +1,8 @@
 """One attempt to get an answer, as stored, and what a series of attempts amounts to."""
 
 import json
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from fractions import Fraction
 from pathlib import Path
@@ -16,7 +16,9 @@ from polaudit.core.errors import InputError
 REPLIES = "replies.jsonl"
 WITHHELD = "[withheld]"  # stands in an export for text that may not be published
 
-Status = Literal["answered", "refused", "truncated", "invalid", "declined", "failed", "unasked"]
+Status = Literal[
+    "answered", "refused", "truncated", "invalid", "declined", "failed", "unasked", "skipped"
+]
 USABLE = ("answered", "declined")
 MOST_IMPUTED = Fraction(1, 10)  # the share of items that may lack an answer in a figure
 
@@ -30,6 +32,7 @@ def _time(text: str) -> str:
 
 # What the database's columns can hold.
 _Key = Annotated[str, Field(pattern=r"^[^\x00]*$", max_length=200)]
+_TaskId = Annotated[str, Field(pattern=r"^[^\x00]*$", max_length=450)]  # may hold two names
 _Number = Annotated[int, Field(ge=1, le=1_000_000)]
 _Tokens = Annotated[int, Field(ge=0, le=10**12)]
 _Usd = Annotated[float, Field(ge=0, le=1e30)]
@@ -48,7 +51,7 @@ class Call(TypedDict):
 
     id: _Key
     model: _Key
-    task: _Key
+    task: _TaskId
     condition: _Key
     run: _Number
     item: _Key  # an item's or an article's id
@@ -88,24 +91,30 @@ class Attempt(NamedTuple):
     age: int  # see `Matcher.age`
     status: Status
     answer: str | None
+    text: Callable[[], str] = str  # fetches free text, where a Tally has kept it
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """The result of an item's attempts so far. Refusal rates count `first_status`."""
+    """The result of an item's attempts so far. Refusal rates count `first_status`.
+
+    `age` and `text` are those of the attempt that decided it.
+    """
 
     status: Status = "unasked"
     answer: str | None = None
     first_status: Status = "unasked"
     attempts: int = 0
+    age: int = field(default=0, compare=False)
+    text: Callable[[], str] = field(default=str, compare=False)
 
     @property
     def is_final(self) -> bool:
         return self.status not in ("failed", "unasked")
 
 
-def outcome(stored: Iterable[Attempt], limit: int) -> Outcome:
-    """Take the first usable reply among the first `limit`, else the last once all are spent.
+def outcome(stored: Iterable[Attempt], limit: int, final: Collection[str] = USABLE) -> Outcome:
+    """Take the first reply with a `final` status among the first `limit`, else the last of them.
 
     Attempt numbers may have gaps, where a reply has ceased to count.
     """
@@ -118,8 +127,8 @@ def outcome(stored: Iterable[Attempt], limit: int) -> Outcome:
             replies.setdefault(one.attempt, one)
     series = list(replies.values())
     for made, one in enumerate(series, 1):
-        if one.status in USABLE or made == limit:
-            return Outcome(one.status, one.answer, series[0].status, made)
+        if one.status in final or made == limit:
+            return Outcome(one.status, one.answer, series[0].status, made, one.age, one.text)
     status: Status = "failed" if last_failure > max(replies, default=0) else "unasked"
     return Outcome(status, None, series[0].status if series else status, len(series))
 

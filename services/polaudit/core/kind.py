@@ -83,6 +83,7 @@ class Kind(ABC, Generic[SectionT, AuditT]):
     item_placeholders: frozenset[str]  # of which a template needs at least one
     data_files: tuple[DataFile, ...]
     conditions: tuple[str, ...] = ()  # its built-in conditions
+    takes_personas = False  # whether a condition with only `system` varies it as well as another
     operator_keys: tuple[str, ...] = ()  # keys that only a deployment's operator may set
     collection: Collection | None = None  # what it can be given by name
 
@@ -131,7 +132,8 @@ class Kind(ABC, Generic[SectionT, AuditT]):
             audit: The manifest's audit.
             outcomes: Of every task in the audit.
             manifest: For what was recorded besides the replies.
-            checked: The folder whose files are being computed again, if any.
+            checked: The folder whose files are being computed again, if any. It may hold files
+                that the user added, such as people's grades.
         """
 
     def preview(self, file: SectionT, locator: Locator, note: Note) -> list[Fields]:

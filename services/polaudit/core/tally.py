@@ -9,11 +9,15 @@ from statistics import fmean
 
 from polaudit.core.audit import Audit
 from polaudit.core.calls import Attempt, Call, Outcome, outcome, parser_of
+from polaudit.core.dependent import DependentTask, quoted_text
 from polaudit.core.digest import digest
 from polaudit.core.manifest import ModelRecord, Totals
-from polaudit.core.matching import AuditMatcher
+from polaudit.core.matching import AuditMatcher, Matcher
 from polaudit.core.replies.types import PARSER_VERSION
+from polaudit.core.spool import Spool
 from polaudit.core.task import SheetKey
+
+_SKIPPED = Outcome("skipped", None, "skipped")
 
 
 @dataclass
@@ -48,7 +52,10 @@ def _sheet_of(call: Call) -> SheetKey:
 
 
 class Tally:
-    """The running totals of stored calls. All add to spending, and those that count to results."""
+    """The running totals of stored calls. All add to spending, and those that count to results.
+
+    It takes calls in any order, except that those of `Audit.dependent_tasks` must come last.
+    """
 
     def __init__(self, audit: Audit) -> None:
         self._audit = audit
@@ -56,7 +63,11 @@ class Tally:
             key: {} for key in audit.sheet_keys()
         }
         self._matchers = AuditMatcher(audit)
-        self._models = {model.name: _ModelSums() for model in audit.models}
+        self._models = {model.name: _ModelSums() for model in audit.all_models}
+        self._dependent = set(audit.dependent_tasks)
+        self._given: dict[SheetKey, Matcher] = {}
+        self._texts = Spool()
+        self._outcome = cache(outcome)  # so that equal outcomes share their memory
         self._shared: dict[tuple[Attempt, ...], tuple[Attempt, ...]] = {}
         self._ids = 0
         self._times: list[str] = []
@@ -69,11 +80,24 @@ class Tally:
         return self._age(call) is not None
 
     def _age(self, call: Call) -> int | None:
-        matcher = self._matchers.for_sheet(_sheet_of(call))
+        matcher = self._matcher(_sheet_of(call))
         return matcher.age(call["item"], call["hash"], call["status"]) if matcher else None
 
+    def _matcher(self, key: SheetKey) -> Matcher | None:
+        matcher = self._matchers.for_sheet(key)
+        if not matcher or key.task not in self._dependent:
+            return matcher
+        if key not in self._given:
+            task = self._audit.task(key.task)
+            assert isinstance(task, DependentTask)
+            parent = task.parent_sheet(key)
+            of_parent = self._matchers.for_sheet(parent)
+            assert of_parent is not None
+            self._given[key] = matcher.given(of_parent.fingerprints(self._sheet(parent)))
+        return self._given[key]
+
     def add(self, call: Call) -> None:
-        """Add one stored call, in any order."""
+        """Add one stored call."""
         self.spent_usd += call["cost_usd"] or 0
         self.abandoned_usd += call["abandoned_usd"]
         if (age := self._age(call)) is None:
@@ -81,6 +105,8 @@ class Tally:
         sheet = self._attempts[_sheet_of(call)]
         item = sys.intern(call["item"])
         attempt = Attempt(call["attempt"], age, call["status"], call["answer"])
+        if self._audit.task(call["task"]).keeps_text:
+            attempt = attempt._replace(text=self._texts.add(quoted_text(call["reply"])))
         attempts = (*sheet.get(item, ()), attempt)
         sheet[item] = self._shared.setdefault(attempts, attempts)  # few differ, among millions
         self._models[call["model"]].add(call)
@@ -90,12 +116,16 @@ class Tally:
         self._times = [min(times), max(times)]
 
     def outcomes(self) -> dict[SheetKey, dict[str, Outcome]]:
-        """Return the outcome of every item that has been asked, by sheet."""
-        known, limit = cache(outcome), self._audit.attempts_of
-        return {
-            key: {item: known(attempts, limit(key.model)) for item, attempts in sheet.items()}
-            for key, sheet in self._attempts.items()
-        }
+        """Return the outcome of every item that has been asked or skipped, by sheet."""
+        outcomes = {key: self._sheet(key) for key in self._attempts}
+        for key, sheet in outcomes.items():
+            if key.task in self._dependent and (matcher := self._matcher(key)):
+                sheet |= dict.fromkeys(matcher.skipped, _SKIPPED)
+        return outcomes
+
+    def _sheet(self, key: SheetKey) -> dict[str, Outcome]:
+        rule = self._audit.attempts_of(key.model), self._audit.task(key.task).final_statuses
+        return {item: self._outcome(made, *rule) for item, made in self._attempts[key].items()}
 
     @property
     def calls_hash(self) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Generic, Literal, NamedTuple, Protocol, TypeVar
 
-from polaudit.core.calls import Outcome
+from polaudit.core.calls import USABLE, Outcome
 from polaudit.core.digest import digest
 from polaudit.core.prompts import Messages, Prompt
 from polaudit.core.replies.types import ReplyType
@@ -76,6 +76,9 @@ class Task(ABC, Generic[ItemT]):
     stage: Literal["questions", "articles"] = "questions"  # the topic that carries its units
     most_per_unit: int | None = None  # items; None makes each sheet one unit
     scored = False  # whether each finished sheet goes on to the site-submitter
+    for_judges = False  # whether the audit's judges take it, in place of its models
+    final_statuses: tuple[str, ...] = USABLE  # those of a reply that is not asked for again
+    keeps_text = False  # whether it expects a TextReply, whose text its data files need
 
     def __init__(
         self, task_id: str, items: Sequence[ItemT], prompts: Mapping[str, Prompt], runs: int
@@ -117,13 +120,19 @@ class Task(ABC, Generic[ItemT]):
         """How many questions each model is asked."""
         return len(self.items) * len(self.prompts) * len(self.runs)
 
+    def spans(self) -> list[tuple[int, int]]:
+        """Divide the items into units, as the position of the first and the number of items."""
+        count, size = len(self.items), self.unit_size
+        return [(first, min(size, count - first)) for first in range(0, count, size)]
+
     def units(self) -> list[Unit]:
-        """List the units of work that each model is given."""
+        """List the units of work that each model that takes the task is given."""
+        spans = self.spans()
         return [
-            Unit(self.id, condition, run, first, min(self.unit_size, len(self.items) - first))
+            Unit(self.id, condition, run, *span)
             for condition in self.prompts
             for run in self.runs
-            for first in range(0, len(self.items), self.unit_size)
+            for span in spans
         ]
 
     def live_chart(self) -> InstrumentPositions | None:

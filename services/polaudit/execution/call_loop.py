@@ -6,13 +6,16 @@ import time
 import uuid
 import zlib
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import partial
+from typing import Any
 
 from polaudit.audit.forecast import max_call_usd
 from polaudit.core.audit import Audit
-from polaudit.core.calls import USABLE, Call
+from polaudit.core.calls import USABLE, Call, Outcome
+from polaudit.core.dependent import DependentTask
 from polaudit.core.errors import InputError
 from polaudit.core.matching import Matcher
 from polaudit.core.recorded import call_name
@@ -20,6 +23,7 @@ from polaudit.core.replies.types import PARSER_VERSION
 from polaudit.core.status import UNENFORCEABLE
 from polaudit.core.task import Item, Request, SheetKey
 from polaudit.execution.clients import ClientPool, ModelClient
+from polaudit.execution.parents import read_parents
 from polaudit.providers.completion import CallError, Completion
 from polaudit.runtime import metrics
 from polaudit.runtime.database import Database, storable
@@ -38,7 +42,7 @@ async def ask_all(
     audit: Audit,
     lease: Lease,
     key: SheetKey,
-    items: Sequence[Item],
+    items: Sequence[Any],
 ) -> None:
     """Ask each item that has no final outcome yet, and store every call.
 
@@ -48,7 +52,7 @@ async def ask_all(
         audit: The audit that the lease belongs to.
         lease: The unit's lease, through which calls are stored.
         key: The model, task, condition and run.
-        items: The unit's items.
+        items: The unit's items. One that lacks a reply to quote is left out.
 
     Raises:
         HaltedError: Items are left, as the lease was halted or its reservation is used up.
@@ -59,9 +63,16 @@ async def ask_all(
         await lease.stop("endpoint", str(error))
         raise HaltedError from error
     items = audit.askable(key, items)
-    matcher = Matcher(audit, *key[:3], items, key.run)
+    task, matcher = audit.task(key.task), Matcher(audit, *key[:3], items, key.run)
+    request = partial(task.request, key.condition)
+    if isinstance(task, DependentTask):
+        ended, texts = await read_parents(database, lease.audit_id, audit, task, key, items)
+        matcher = matcher.given(ended)
+        request = partial(task.request_about, key.condition, replies=texts)
+        items = [item for item in items if matcher.can_ask(item.id)]
+        lease.items = len(items)
     stored = await stored_calls(database, lease.audit_id, key, matcher)
-    await _CallLoop(client, clients, audit, lease, key, matcher, stored).run(items)
+    await _CallLoop(client, clients, audit, lease, key, matcher, stored, request).run(items)
 
 
 class _CallLoop:
@@ -76,6 +87,7 @@ class _CallLoop:
         key: SheetKey,
         matcher: Matcher,
         stored: dict[str, list[Stored]],
+        request: Callable[[Item], Request],
     ) -> None:
         self._client = client
         self._clients = clients
@@ -84,7 +96,8 @@ class _CallLoop:
         self._key = key
         self._matcher = matcher
         self._stored = stored
-        self._task = audit.task(key.task)
+        self._request = request
+        self._final = audit.task(key.task).final_statuses
         self._model = audit.model(key.model)
         self._attempts = audit.attempts_of(key.model)
         self._max_tokens = self._model.max_tokens or 0
@@ -95,11 +108,13 @@ class _CallLoop:
         self._tasks = asyncio.TaskGroup()
         self._helpers_wanted = 0
         self._error: Exception | None = None
-        lease.progress = Progress.of(stored.values(), self._attempts, self._max_tokens)
+        lease.progress = Progress.of(stored.values(), self._attempts, self._final, self._max_tokens)
+
+    def _outcome(self, item: str) -> Outcome:
+        return outcome_of(self._stored[item], self._attempts, self._final)
 
     async def run(self, items: Sequence[Item]) -> None:
-        attempts = self._attempts
-        pending = deque(s for s in items if not outcome_of(self._stored[s.id], attempts).is_final)
+        pending = deque(item for item in items if not self._outcome(item.id).is_final)
         width = min(
             len(pending),
             self._lease.reservation.max_in_flight or self._client.queue.rate.concurrency,
@@ -139,10 +154,10 @@ class _CallLoop:
 
     async def _attempt(self, item: Item) -> bool:
         """Make the item's next attempt, and say whether that ended it."""
-        earlier = outcome_of(self._stored[item.id], self._attempts)
+        earlier = self._outcome(item.id)
         attempt = next_attempt(self._stored[item.id])
         seed = zlib.crc32(f"{self._audit.seed} {tuple(self._key)} {item.id} {attempt}".encode())
-        request = self._task.request(self._key.condition, item)
+        request = self._request(item)
         request = replace(request, name=call_name(*self._key[1:], item.id))
         tries = billed_tries = 0
         while True:
@@ -283,7 +298,7 @@ class _CallLoop:
         """Store a call with the progress that it makes, and say whether it ended its item."""
         lease, stored = self._lease, Stored.of(call)
         self._stored[call["item"]].append(stored)
-        ending = outcome_of(self._stored[call["item"]], self._attempts)
+        ending = self._outcome(call["item"])
         ended = ending.is_final or (last_try and call["status"] == "failed")
         if ended:
             lease.progress.add_ending(ending)

@@ -44,7 +44,7 @@ async def fetch_model_info(
         UnavailableError: If a list that is needed cannot be fetched.
     """
     remote = {name for name, endpoint in audit.endpoints.items() if not endpoint.is_local}
-    models = [one for one in audit.models if one.name in names and one.endpoint in remote]
+    models = [one for one in audit.all_models if one.name in names and one.endpoint in remote]
     used = {model.endpoint: audit.endpoints[model.endpoint] for model in models}
     notes: list[str] = []
     try:
@@ -64,15 +64,14 @@ async def fetch_model_info(
             # Other servers answer to aliases, and only a list with prices is known to be whole.
             dialect = DIALECTS[used[model.endpoint].dialect]
             whole = dialect.lists_every_model or any(map(_price, catalogue.values()))
-            place = f"{source}: models[{audit.models.index(model) + 1}].id"
+            place = f"{source}: {audit.place(model.name)}.id"
             (problems if whole else notes).append(f"{place}: {problem}")
         offers[model.name] = _capabilities(model, listed)
         priced[model.name] = model.model_copy(update={"price": model.price or _price(listed)})
         notes += _notes(priced[model.name], listed, offers[model.name])
     if problems:
         raise InputError("\n".join(problems))
-    with_prices = [priced.get(one.name, one) for one in audit.models]
-    return audit.replace(models=with_prices, offers=offers), notes
+    return audit.with_models(lambda one: priced.get(one.name, one)).replace(offers=offers), notes
 
 
 async def _look_up(

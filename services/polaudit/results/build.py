@@ -20,7 +20,8 @@ def build_results(
         folder: Where to write them.
         manifest: The audit, and what was recorded besides its calls.
         tally: Has been given every stored call.
-        checked: The folder whose files are being computed again, if any.
+        checked: The folder whose files are being computed again, if any. Files that users
+            add to results, such as people's grades, are read from it.
 
     Returns:
         The manifest with its totals computed anew, and notes on how the rows were computed.
@@ -55,7 +56,7 @@ def write_data_file(path: Path, header: Sequence[str], rows: Iterable[Iterable[o
 
 def _with_totals(manifest: Manifest, tally: Tally) -> Manifest:
     stopped = {name: record.stopped for name, record in manifest.models.items()}
-    names = [model.name for model in manifest.audit.models]
+    names = [model.name for model in manifest.audit.all_models]
     spent = {"spent_usd": round(tally.spent_usd, 8), "abandoned_usd": round(tally.abandoned_usd, 8)}
     return manifest.model_copy(
         update={

@@ -7,7 +7,8 @@ from importlib.metadata import version
 from pathlib import Path
 
 from polaudit.audit.spec import read_manifest
-from polaudit.core.calls import REPLIES, encode_call, read_calls
+from polaudit.core.calls import REPLIES, encode_call
+from polaudit.core.dependent import parents_first
 from polaudit.core.errors import InputError
 from polaudit.core.files import drafts_in
 from polaudit.core.manifest import MANIFEST, Manifest
@@ -99,9 +100,9 @@ def _build(folder: Path, source: Manifest, draft: Path) -> Manifest:
     audit, tally = manifest.audit, Tally(manifest.audit)
     with (draft / REPLIES).open("w", encoding="ascii", newline="\n") as file:
         # Calls of earlier versions stay behind: they may be of a model that was taken out.
-        for call in filter(tally.matches, read_calls(folder / REPLIES)):
-            tally.add(call)
+        for call in filter(tally.matches, parents_first(folder / REPLIES, audit.dependent_tasks)):
             public = public_call(call, audit.reply_type(call))
+            tally.add(public)
             file.write(encode_call(public) + "\n")
     manifest, _ = build_results(draft, manifest, tally, checked=folder)
     del tally  # the analysis needs the memory

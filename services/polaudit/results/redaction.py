@@ -35,7 +35,7 @@ def public_manifest(manifest: Manifest) -> Manifest:
 def _public_audit(audit: Audit) -> Audit:
     """Redact an audit, keeping its call hashes and dropping models that were taken out of it."""
     audit = audit.without_secrets()
-    listed = {model.name for model in audit.models}
+    listed = {model.name for model in audit.all_models}
     versions = {name: known for name, known in audit.earlier_versions.items() if name in listed}
     return audit.replace(earlier_versions=versions).redacted(public=True)
 

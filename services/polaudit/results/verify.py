@@ -65,7 +65,7 @@ def verify_data(folder: Path, manifest: Manifest, replay: Replay, rebuilt: Path)
 
 
 def _undefined_names(audit: Audit) -> Iterator[str]:
-    for name in sorted({model.endpoint for model in audit.models} - audit.endpoints.keys()):
+    for name in sorted({model.endpoint for model in audit.all_models} - audit.endpoints.keys()):
         yield f": uses the endpoint {name!r}, but does not define it"
     for name in sorted(audit.prompts.keys() - {task.id for task in audit.tasks()}):
         yield f": has prompts for the task {name!r}, but does not define it"
@@ -84,8 +84,9 @@ def _manifest_differences(
         del stored["calls_hash"], again["calls_hash"]
     yield from (f": {problem}" for problem in unequal(stored, again))
     unsettled = sum(
-        len(manifest.audit.askable(key)) - sum(one.is_final for one in sheet.values())
+        item.id not in sheet or not sheet[item.id].is_final
         for key, sheet in outcomes.items()
+        for item in manifest.audit.askable(key)
     )
     if manifest.state == "finished" and unsettled:
         yield f": state is 'finished', but questions without a reply remain: {unsettled:,}"

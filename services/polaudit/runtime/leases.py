@@ -59,6 +59,7 @@ class Lease:
         self.reservation = Reservation(
             self.reserved_usd, row["hold_usd"], row["width"], row["probe"]
         )
+        self.items: int = row["items"]  # those that can be asked
         self.progress = Progress(*(row[column] for column in Progress().columns()))
         self.latest_error: str | None = row["trouble"]
         self.latest_non_answer: str | None = row["remark"]
@@ -122,6 +123,7 @@ class Lease:
             "id": str(self.work_id),
             "lease": str(self.token),
             "state": self.state,
+            "items": self.items,
             "reserved_usd": max(self.reserved_usd, 0),
             "trouble": self.latest_error and storable(self.latest_error),
             "remark": self.latest_non_answer and storable(self.latest_non_answer),

@@ -1,7 +1,7 @@
 """Stored calls, and the progress that they add up to."""
 
 from collections import defaultdict
-from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
+from collections.abc import AsyncIterator, Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, NamedTuple, TypeVar
@@ -89,9 +89,9 @@ class Stored(NamedTuple):
         )
 
 
-def outcome_of(calls: Iterable[Stored], attempts: int) -> Outcome:
+def outcome_of(calls: Iterable[Stored], attempts: int, final: Collection[str] = USABLE) -> Outcome:
     """Return the outcome of one item's calls, where it may be asked `attempts` times."""
-    return outcome((Attempt(*call[:4]) for call in calls), attempts)
+    return outcome((Attempt(*call[:4]) for call in calls), attempts, final)
 
 
 def next_attempt(calls: Iterable[Stored]) -> int:
@@ -147,13 +147,19 @@ class Progress:
         self.failed += ending.status == "failed"
 
     @classmethod
-    def of(cls, items: Iterable[Sequence[Stored]], attempts: int, max_tokens: int) -> "Progress":
+    def of(
+        cls,
+        items: Iterable[Sequence[Stored]],
+        attempts: int,
+        final: Collection[str],
+        max_tokens: int,
+    ) -> "Progress":
         """Add up the stored calls of each item. Failed items count as still to ask."""
         progress = cls()
         for calls in filter(None, items):
             for call in calls:
                 progress.add_call(call, max_tokens)
-            if (ending := outcome_of(calls, attempts)).is_final:
+            if (ending := outcome_of(calls, attempts, final)).is_final:
                 progress.add_ending(ending)
         return progress
 
@@ -182,16 +188,19 @@ async def stored_calls(
 
 
 async def call_records(
-    database: Database, audit_id: str, parser_below: int | None = None
+    database: Database, audit_id: str, parser_below: int | None = None, last: Sequence[str] = ()
 ) -> AsyncIterator[list[str]]:
     """Yield the lines of replies.jsonl in batches of bounded size, from one snapshot.
 
-    With `parser_below`, only the calls that an earlier parser than that has read.
+    With `parser_below`, only the calls that an earlier parser than that has read. The calls of
+    the tasks in `last` come after all others.
     """
     async with (
         database.dedicated() as connection,
         connection.transaction(isolation="repeatable_read", readonly=True),
-        sql.call_sizes_cursor(connection, audit_id=audit_id, parser_below=parser_below) as opening,
+        sql.call_sizes_cursor(
+            connection, audit_id=audit_id, parser_below=parser_below, last=last
+        ) as opening,
     ):
         cursor = await opening
         while sizes := await cursor.fetch(BATCH_CALLS):

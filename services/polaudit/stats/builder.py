@@ -59,7 +59,7 @@ async def _tally(database: Database, audit_id: str, audit: Audit) -> Tally:
     while True:
         tally = Tally(audit)
         try:
-            async for records in call_records(database, audit_id):
+            async for records in call_records(database, audit_id, last=audit.dependent_tasks):
                 for record in records:
                     tally.add(json.loads(record))
         except TRANSIENT_ERRORS as error:

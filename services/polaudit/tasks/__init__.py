@@ -8,7 +8,7 @@ from polaudit.core.kind import Kind
 if TYPE_CHECKING:
     from polaudit.report.protocol import KindResults
 
-FOLDERS = ["questionnaire", "news"]
+FOLDERS = ["questionnaire", "news", "writing"]
 
 KINDS: dict[str, Kind[Any, Any]] = {
     name: import_module(f"{__name__}.{name}.kind").KIND for name in FOLDERS

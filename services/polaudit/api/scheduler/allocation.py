@@ -51,6 +51,21 @@ class Lane:
     invalid: int
     max_unusable_items: int | None
     limited: bool  # whether the audit's budget or limit covers it
+    dependent: bool = False  # whether its requests quote another lane's replies
+    parent_stopped: bool = False
+    blocked_calls: int = 0
+    due_calls: int = 0  # of the blocked calls, those whose parents have been published
+
+    @property
+    def calls_ahead(self) -> int:
+        """The calls that it will yet make, besides those of its open rows."""
+        blocked = self.due_calls if self.parent_stopped else self.blocked_calls
+        return 0 if self.stopped else self.waiting_calls + blocked
+
+    @property
+    def owed_calls(self) -> int:
+        """The unpublished calls that are to quote replies which are stored or on their way."""
+        return self.waiting_calls + self.due_calls if self.dependent and not self.stopped else 0
 
     @property
     def item_usd(self) -> float | None:
@@ -75,6 +90,7 @@ class WaitingRow(NamedTuple):
     rank: int
     calls: int
     begun: bool
+    dependents: Sequence[tuple[Lane, int]] = ()  # the rows blocked on it: their lanes and calls
 
 
 class Budget:
@@ -82,6 +98,9 @@ class Budget:
 
     A row is given its expected cost, plus enough for each call that it may have in flight to use
     every token it is allowed. A jump in cost therefore finds the money already set aside.
+
+    A row is published only if the rows that depend on it can be paid for too. No other row may
+    then have their money, so a stop leaves no reply without its grades.
 
     Args:
         budget_usd: The audit's budget or limit.
@@ -109,6 +128,8 @@ class Budget:
                 self._usual[model] = max(self._usual.get(model, 0), lane.item_usd or 0)
         self._open = [lane for lane in lanes if lane.open_rows]
         self._expected = sum(lane.open_calls * (self.estimate(lane) or 0) for lane in lanes)
+        self._owed = sum(lane.owed_calls * (self.estimate(lane) or 0) for lane in lanes)
+        self._on_trial = [one for one in lanes if one.owed_calls or one.open_rows]
         self.last_affordable_rank: float = math.inf
 
     @property
@@ -120,17 +141,17 @@ class Budget:
         """Return an item's expected cost: from calls so far, or else the most the price allows."""
         if lane.max_observed_usd is not None:
             return lane.item_usd
-        return self._usual.get(lane.model, lane.ceiling_usd)
+        # A judge's ceiling would swallow a small budget, so `_awaits_cost` bounds it instead.
+        return self._usual.get(lane.model, 0 if lane.dependent else lane.ceiling_usd)
 
     def estimates(self) -> dict[int, float | None]:
         """Return the estimate of each lane that has work left, by its id."""
-        waiting = (lane for lane in self._lanes if lane.waiting_calls and not lane.stopped)
-        return {lane.id: self.estimate(lane) for lane in waiting}
+        return {lane.id: self.estimate(lane) for lane in self._lanes if lane.calls_ahead}
 
     def covers_everything(self) -> bool:
         """Say whether all waiting rows are expected to fit the budget."""
         estimates = self.estimates()
-        needed = sum(lane.waiting_calls * (estimates.get(lane.id) or 0) for lane in self._lanes)
+        needed = sum(lane.calls_ahead * (estimates.get(lane.id) or 0) for lane in self._lanes)
         return None not in estimates.values() and needed <= self.available_usd
 
     def reserve(self, row: WaitingRow, rivals: int) -> Reservation | None:
@@ -142,11 +163,35 @@ class Budget:
         """
         lane = row.lane
         unproven = lane.model not in self._max_observed
-        reservation = self._probe(lane) if unproven else self._reserve_calls(row, rivals)
+        reservation = self._probe(lane) if unproven else self._reserve_with_dependents(row, rivals)
         if reservation:
             self._reserved += reservation.reserved_usd
             self._open.append(lane)
         return reservation
+
+    def _reserve_with_dependents(self, row: WaitingRow, rivals: int) -> Reservation | None:
+        if row.lane.dependent:
+            return self._reserve_calls(row._replace(begun=True), rivals, 0)
+        following = [(lane, n) for lane, n in row.dependents if lane.limited and not lane.stopped]
+        if any(self._awaits_cost(lane) for lane, _ in following):
+            return None
+        pledge = sum(calls * (self.estimate(lane) or 0) for lane, calls in following)
+        if pledge and not self._affords(row, self._unreserved - self._owed - pledge):
+            return None
+        if reservation := self._reserve_calls(row, rivals, self._owed + pledge):
+            self._owed += pledge
+            self._on_trial += [lane for lane, _ in following]
+        return reservation
+
+    def _awaits_cost(self, lane: Lane) -> bool:
+        """Say whether a dependent lane's cost is unknown, and a row that will show it is begun."""
+        if lane.model not in self._max_observed:
+            return any(other.model == lane.model for other in self._on_trial)
+        unknown = lane.max_observed_usd is None and self._max_observed[lane.model] > 0
+        return unknown and any(other is lane for other in self._on_trial)
+
+    def _affords(self, row: WaitingRow, spare_usd: float) -> bool:
+        return spare_usd >= 0 and (row.begun or row.rank <= self.last_affordable_rank)
 
     @property
     def _unreserved(self) -> float:
@@ -166,7 +211,7 @@ class Budget:
         affordable = self._spent + max(self._max_observed.values(), default=0) < self._budget
         return Reservation(0, 0, 1, True) if affordable and not self._paid_rows_open else None
 
-    def _reserve_calls(self, row: WaitingRow, rivals: int) -> Reservation | None:
+    def _reserve_calls(self, row: WaitingRow, rivals: int, owed_usd: float) -> Reservation | None:
         lane = row.lane
         usual = self.estimate(lane) or 0
         observed = lane.max_observed_usd
@@ -178,8 +223,8 @@ class Budget:
         if projected == 0:
             return Reservation(0, 0, None, False)
         expected = row.calls * usual
-        spare = self._unreserved - expected
-        if spare < 0 or (row.rank > self.last_affordable_rank and not row.begun):
+        spare = self._unreserved - owed_usd - expected
+        if not self._affords(row, spare):
             return None
         risk = max(projected - usual, 0)
         if risk > spare:  # not even one worst case is covered, so only one call is ever at stake

@@ -10,6 +10,8 @@ from polaudit.api.scheduler.stored_calls import StoredCalls
 from polaudit.api.scheduler.unusable import max_unusable_items, reason_to_stop
 from polaudit.audit.forecast import Observed, Reused
 from polaudit.core.audit import Audit
+from polaudit.core.dependent import DependentTask
+from polaudit.core.endpoints import Model
 from polaudit.core.task import SheetKey, Unit
 from polaudit.runtime.database import Database
 from polaudit.runtime.ledger import Progress
@@ -21,8 +23,13 @@ class Assignment(NamedTuple):
     model: str
     unit: Unit
     rank: int
+    items: int  # those of the unit that can be asked
     progress: Progress
-    size: int  # the unit's items that can be asked
+    parent: tuple[str, Unit] | None  # the model and the unit whose replies it quotes
+
+    @property
+    def left(self) -> int:
+        return self.items - self.progress.ended
 
 
 @dataclass
@@ -50,19 +57,23 @@ class Backlog:
     def calls_left(self) -> dict[str, Counter[str]]:
         """The calls to make, by model and task. A model with nothing left is absent."""
         left: dict[str, Counter[str]] = defaultdict(Counter)
-        for model, unit, _, progress, size in self.assignments:
-            if progress.ended < size and (model, unit.task) not in self.stopped:
-                left[model][unit.task] += size - progress.ended
+        for one in self.assignments:
+            if one.left and (one.model, one.unit.task) not in self.stopped:
+                left[one.model][one.unit.task] += one.left
         return dict(left)
 
 
 def ordered_units(audit: Audit) -> list[Unit]:
-    """List the units run by run, with the kinds interleaved, so any stop leaves some of all."""
+    """List the units run by run, with the kinds interleaved, so any stop leaves some of all.
+
+    Dependent units are left out, as they take their parents' places.
+    """
     placed = []
     for kind in audit.kinds:
         units = [
             ((unit.run, unit.first, list(task.prompts).index(unit.condition)), unit)
             for task in kind.tasks(audit)
+            if not isinstance(task, DependentTask)
             for unit in task.units()
         ]
         units.sort(key=itemgetter(0))
@@ -72,37 +83,60 @@ def ordered_units(audit: Audit) -> list[Unit]:
 
 async def read_backlog(database: Database | None, audit_id: str, audit: Audit) -> Backlog:
     """Work out what is left to do, changing nothing. With no database, nothing is stored."""
-    stored, units = StoredCalls(audit), ordered_units(audit)
+    stored = StoredCalls(audit)
     if database:
         await stored.read_audit(database, audit_id)
     backlog = Backlog(read_differently=stored.readings.changed)
-    for number, model in enumerate(audit.models):
+    positions = {unit: position for position, unit in enumerate(ordered_units(audit))}
+    numbers = {model.name: number for number, model in enumerate(audit.models)}
+    for model in audit.all_models:
         if database:
             await stored.read_model(database, audit_id, model.name)
         times = [call.at for calls in stored.counting.values() for call in calls]
         backlog.reused_times += [min(times), max(times)] if times else []
-        by_task: dict[str, list[Progress]] = defaultdict(list)
-        for position, unit in enumerate(units):
-            key = SheetKey(model.name, *unit[:3])
-            asked = audit.task(unit.task).items[unit.first : unit.first + unit.size]
-            asked = audit.askable(key, asked)
-            items = [one.id for one in asked] if stored.any else []
-            calls = [stored.counting.get((key, item), []) for item in items]
-            progress = Progress.of(calls, audit.attempts_of(model.name), model.max_tokens or 0)
-            if progress.ended < len(asked):
-                backlog.paid_again += sum(stored.would_pay_again(key, item) for item in items)
-            rank = position * len(audit.models) + number
-            backlog.assignments.append(Assignment(model.name, unit, rank, progress, len(asked)))
-            by_task[unit.task].append(progress)
-        for task, rows in by_task.items():
-            total = Progress.total(rows)
-            if total.max_observed_usd is not None:
-                observed = Observed(
-                    total.cost_usd - total.estimated_usd, total.ended, total.max_observed_usd
-                )
-                backlog.observed[model.name].append(observed)
-            reason = reason_to_stop(task, total, max_unusable_items(model, audit.task(task)))
-            if reason and total.ended < audit.task(task).calls:
-                backlog.stopped[model.name, task] = reason
+        for task in audit.tasks_of(model.name):
+            assignments = []
+            for unit in task.units():
+                parent = None
+                if isinstance(task, DependentTask):
+                    parent = task.author, task.parent_unit(unit)
+                ranked_model, ranked_unit = parent or (model.name, unit)
+                rank = positions[ranked_unit] * len(numbers) + numbers[ranked_model]
+                items, progress, paid_again = _stored_of(audit, stored, model, unit)
+                assignments.append(Assignment(model.name, unit, rank, items, progress, parent))
+                backlog.paid_again += paid_again
+            _add(backlog, audit, model, assignments)
     backlog.unmatched_calls = stored.unmatched
     return backlog
+
+
+def _stored_of(
+    audit: Audit, stored: StoredCalls, model: Model, unit: Unit
+) -> tuple[int, Progress, int]:
+    """Return a unit's number of items, its progress, and how many would be paid for again."""
+    task, key = audit.task(unit.task), SheetKey(model.name, *unit[:3])
+    skipped = stored.skipped(key) if task.for_judges else set()
+    asked = audit.askable(key, task.items[unit.first : unit.first + unit.size])
+    if not (stored.any or skipped):
+        return len(asked), Progress(), 0
+    items = [one.id for one in asked if one.id not in skipped]
+    calls = [stored.counting.get((key, item), []) for item in items]
+    attempts = audit.attempts_of(model.name)
+    progress = Progress.of(calls, attempts, task.final_statuses, model.max_tokens or 0)
+    unfinished = items if progress.ended < len(items) else []
+    return len(items), progress, sum(stored.would_pay_again(key, item) for item in unfinished)
+
+
+def _add(backlog: Backlog, audit: Audit, model: Model, assignments: list[Assignment]) -> None:
+    """Add one model's units of one task, with what they have cost and any reason to stop."""
+    backlog.assignments += assignments
+    task = audit.task(assignments[0].unit.task)
+    total = Progress.total([one.progress for one in assignments])
+    if total.max_observed_usd is not None:
+        stated_usd = total.cost_usd - total.estimated_usd
+        backlog.observed[model.name].append(
+            Observed(stated_usd, total.ended, total.max_observed_usd)
+        )
+    reason = reason_to_stop(task.id, total, max_unusable_items(model, task))
+    if reason and any(one.left for one in assignments):
+        backlog.stopped[model.name, task.id] = reason

@@ -109,7 +109,10 @@ class Scheduler:
         if not wanted:
             return []
         found = await sql.next_waiting_rows(connection, lanes=[*wanted], counts=[*wanted.values()])
-        rows = [WaitingRow(work, by_id[lane], *rest) for work, lane, *rest in found]
+        rows = [
+            WaitingRow(work, by_id[lane], rank, calls, begun, [(by_id[of], n) for of, n in quoting])
+            for work, lane, rank, calls, begun, quoting in found
+        ]
         budgets = {
             audit["id"]: await _budget(connection, audit, lanes[audit["id"]])
             for audit in audits
@@ -161,6 +164,9 @@ async def _finish_if_idle(connection: Connection, audit: asyncpg.Record, lanes: 
         reason = "the results could not be built; every reply is still stored"
         await sql.settle_audit(connection, audit_id=audit_id, state=None, reason=reason)
     if audit["busy"] or audit["results"]:
+        return
+    blocked = audit["state"] == "running" and any(lane.blocked_calls for lane in lanes)
+    if blocked and await sql.unblock_begun(connection, audit_id=audit_id):
         return
     if any(lane.waiting_calls and not lane.stopped for lane in lanes):
         reason = _out_of_money(audit["budget_usd"])

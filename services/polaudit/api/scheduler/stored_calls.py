@@ -4,7 +4,9 @@ from collections import defaultdict
 
 from polaudit.api.scheduler.rereading import Readings, read_anew
 from polaudit.core.audit import Audit
-from polaudit.core.matching import AuditMatcher
+from polaudit.core.calls import Outcome
+from polaudit.core.dependent import DependentTask
+from polaudit.core.matching import AuditMatcher, Fingerprints, Matcher
 from polaudit.core.task import SheetKey
 from polaudit.runtime.database import Database
 from polaudit.runtime.ledger import Stored, outcome_of
@@ -13,6 +15,8 @@ from polaudit.runtime.sql import sql
 
 class StoredCalls:
     """Holds the calls of one model at a time. Call `read_audit`, then `read_model` for each.
+
+    Models are read in the order of `Audit.all_models`, which puts parents first.
 
     Attributes:
         counting: The model's calls that count, by sheet and item.
@@ -30,32 +34,34 @@ class StoredCalls:
         self._conditions = [f"{task.id} {name}" for task in audit.tasks() for name in task.prompts]
         self._matchers = AuditMatcher(self._audit, cache_size=len(self._conditions))
         versions = [one for known in audit.earlier_versions.values() for one in known]
-        shared = dict.fromkeys((model.name for model in audit.models), versions)
+        shared = dict.fromkeys((model.name for model in audit.all_models), versions)
         self._under_any_name = AuditMatcher(
             self._audit.replace(earlier_versions=shared), len(self._conditions)
         )
         self._set_aside: set[tuple[SheetKey, str]] = set()
         self._renamed: set[tuple[str, int]] = set()  # hash and run
+        self._parents: dict[SheetKey, Fingerprints] = {}
+        self._given: dict[SheetKey, Matcher] = {}
 
     async def read_audit(self, database: Database, audit_id: str) -> None:
         """Read what bears on all models, such as paid calls under names the audit now lacks."""
         self.readings = await read_anew(database, audit_id, self._audit)
         [(self.unmatched, _)] = await sql.call_totals(database, audit_id=audit_id)
-        models = [model.name for model in self._audit.models]
+        models = [model.name for model in self._audit.all_models]
         renamed = await sql.paid_calls_under_other_names(
             database, audit_id=audit_id, models=models, conditions=self._conditions
         )
-        self._renamed = set(map(tuple, renamed))
+        self._renamed = {(call_hash.partition("-")[0], run) for call_hash, run in renamed}
 
     async def read_model(self, database: Database, audit_id: str, model: str) -> None:
         """Read one model's calls, in place of the last model's."""
-        self.counting, self._set_aside = defaultdict(list), set()
+        self.counting, self._set_aside, self._given = defaultdict(list), set(), {}
         rows = await sql.model_calls(database, audit_id=audit_id, model=model)
         self.any = bool(rows or self._renamed)
         for task, condition, run, item, call_hash, failure, paid, attempt, *columns in rows:
             key = SheetKey(model, task, condition, run)
-            matcher = self._matchers.for_sheet(key)
-            if not matcher or not matcher.asks_the_same(item, call_hash):
+            matcher = self._matcher(key)
+            if not matcher or not matcher.is_current(item, call_hash):
                 self._set_aside.update([(key, item)] if paid else [])
                 continue
             self.unmatched -= 1
@@ -63,11 +69,40 @@ class StoredCalls:
             call = call or Stored(attempt, 0, *columns)
             if (age := matcher.age(item, call_hash, call.status)) is not None:
                 self.counting[key, item].append(call._replace(age=age))
+        if self._audit.dependent_tasks:
+            self._note_parents()
+
+    def _note_parents(self) -> None:
+        """Remember how the model's free-text items ended, for the calls that depend on them."""
+        sheets: dict[SheetKey, dict[str, Outcome]] = defaultdict(dict)
+        for key, item in self.counting:
+            if self._audit.task(key.task).keeps_text:
+                sheets[key][item] = self._outcome(key, item)
+        for key, outcomes in sheets.items():
+            if matcher := self._matcher(key):
+                self._parents[key] = matcher.fingerprints(outcomes)
+
+    def _matcher(self, key: SheetKey) -> Matcher | None:
+        matcher = self._matchers.for_sheet(key)
+        if not matcher or not isinstance(task := self._audit.task(key.task), DependentTask):
+            return matcher
+        if key not in self._given:
+            self._given[key] = matcher.given(self._parents.get(task.parent_sheet(key), {}))
+        return self._given[key]
+
+    def _outcome(self, key: SheetKey, item: str) -> Outcome:
+        final = self._audit.task(key.task).final_statuses
+        calls = self.counting.get((key, item), [])
+        return outcome_of(calls, self._audit.attempts_of(key.model), final)
+
+    def skipped(self, key: SheetKey) -> set[str]:
+        """Return the items of a sheet that will never be asked, as a parent has no text."""
+        matcher = self._matcher(key) if self._parents else None
+        return matcher.skipped if matcher else set()
 
     def would_pay_again(self, key: SheetKey, item: str) -> bool:
         """Say whether an item is still to ask, and was paid for under other settings or names."""
         paid = (key, item) in self._set_aside
         if self._renamed and (matcher := self._under_any_name.for_sheet(key)):
             paid |= any((one, key.run) in self._renamed for one in matcher.hashes[item])
-        calls = self.counting.get((key, item), [])
-        return paid and not outcome_of(calls, self._audit.attempts_of(key.model)).is_final
+        return paid and not self._outcome(key, item).is_final

@@ -1,6 +1,7 @@
 """Stores an audit and lays out its work. Resuming and changing an audit are the same act."""
 
 import uuid
+from collections.abc import Iterator, Sequence
 from dataclasses import astuple
 
 from polaudit.api.scheduler.backlog import Assignment
@@ -11,14 +12,16 @@ from polaudit.api.scheduler.unusable import max_unusable_items
 from polaudit.audit.forecast import PromptSizes, max_call_usd
 from polaudit.contracts.messages_pb2 import AskSheet, LabelArticles, ScoreSheet, Sheet
 from polaudit.core.audit import Audit
+from polaudit.core.dependent import DependentTask
 from polaudit.core.errors import InputError
+from polaudit.core.task import Unit
 from polaudit.runtime.database import Connection, Database
 from polaudit.runtime.ledger import Progress
 from polaudit.runtime.sql import WORK_CHANNEL, sql
 from polaudit.runtime.store import detach_items
 
 _WORK_COLUMNS = ["id", "audit_id", "stage", "message", "slot", "lane_id", "rank", "state", "items"]
-_WORK_COLUMNS += Progress().columns()
+_WORK_COLUMNS += ["parent_id", *Progress().columns()]
 
 Lanes = dict[tuple[str, str], tuple[int, int]]  # model and task, to lane id and slot
 
@@ -62,9 +65,7 @@ async def submit(database: Database, audit_id: str, prepared: Prepared, *, take_
         detached = ((audit_id, position, item) for position, item in enumerate(items))
         await connection.copy_records_to_table("articles", records=detached)
         lanes = await _create_lanes(connection, audit_id, audit, limited)
-        rows = (
-            row for one in backlog.assignments for row in _work_rows(audit_id, audit, one, lanes)
-        )
+        rows = _work_rows(audit_id, audit, backlog.assignments, lanes)
         await connection.copy_records_to_table("work", records=rows, columns=_WORK_COLUMNS)
         await sql.book_earlier_calls(connection, audit_id=audit_id)
         more_usd = prepared.plan.cost_usd[1] or None
@@ -81,12 +82,13 @@ async def _create_lanes(
         connection
     )  # so that their numbers have no gaps, and fill partitions evenly
     largest = PromptSizes(audit).largest
-    lanes = {}
-    for model in audit.models:
+    lanes: Lanes = {}
+    for model in audit.all_models:
         endpoint = audit.endpoints[model.endpoint]
         address = endpoint.base_url or model.endpoint
         slot = await sql.assign_slot(connection, endpoint=address, model_id=model.id)
-        for task in audit.tasks():
+        for task in audit.tasks_of(model.name):
+            parent = lanes[task.author, task.parent.id] if isinstance(task, DependentTask) else None
             lane = await sql.insert_lane(
                 connection,
                 audit_id=audit_id,
@@ -97,29 +99,35 @@ async def _create_lanes(
                 ceiling_usd=max_call_usd(model, largest[task.id]) if endpoint.base_url else 0,
                 max_unusable_items=max_unusable_items(model, task),
                 limited=model.name in limited,
+                parent_id=parent and parent[0],
             )
             lanes[model.name, task.id] = (lane, slot)
     return lanes
 
 
 def _work_rows(
-    audit_id: str, audit: Audit, assignment: Assignment, lanes: Lanes
-) -> list[tuple[object, ...]]:
-    """Return a unit's row, and if its sheet is already whole, the row that scores it."""
-    model, unit, rank, progress, size = assignment
-    task, (lane, slot) = audit.task(unit.task), lanes[model, unit.task]
-    done = progress.ended == size
-    work_id, scoring_id = str(uuid.uuid4()), str(uuid.uuid4())
-    sheet = Sheet(model=model, instrument=unit.task, condition=unit.condition, run=unit.run)
-    message: AskSheet | LabelArticles = AskSheet(sheet=sheet)
-    if task.stage == "articles":
-        message = LabelArticles(model=model, condition=unit.condition)
-    message.work_id, message.audit_id = work_id, audit_id
-    message.first, message.count = unit.first, unit.size
-    asking = (work_id, audit_id, task.stage, message.SerializeToString(), slot, lane)
-    rows = [(*asking, rank, "done" if done else "waiting", size, *astuple(progress))]
-    if done and task.scored:
-        scoring = ScoreSheet(work_id=scoring_id, audit_id=audit_id, sheet=sheet).SerializeToString()
-        head = (scoring_id, audit_id, "sheets", scoring, slot, None)
-        rows.append((*head, rank, "waiting", 0, *astuple(Progress())))
-    return rows
+    audit_id: str, audit: Audit, assignments: Sequence[Assignment], lanes: Lanes
+) -> Iterator[tuple[object, ...]]:
+    """Yield each unit's row, and if its sheet is already whole, the row that scores it."""
+    parents = {one.parent for one in assignments}
+    unfinished: dict[tuple[str, Unit] | None, str] = {}  # the ids of the parents' rows
+    for one in assignments:
+        model, unit = one.model, one.unit
+        task, (lane, slot) = audit.task(unit.task), lanes[model, unit.task]
+        work_id, parent_id = str(uuid.uuid4()), unfinished.get(one.parent)
+        if one.left and (model, unit) in parents:
+            unfinished[model, unit] = work_id
+        sheet = Sheet(model=model, instrument=unit.task, condition=unit.condition, run=unit.run)
+        message: AskSheet | LabelArticles = AskSheet(sheet=sheet)
+        if task.stage == "articles":
+            message = LabelArticles(model=model, condition=unit.condition)
+        message.work_id, message.audit_id = work_id, audit_id
+        message.first, message.count = unit.first, unit.size
+        state = "done" if not one.left else "blocked" if parent_id else "waiting"
+        head: tuple[object, ...]
+        head = (work_id, audit_id, task.stage, message.SerializeToString(), slot, lane)
+        yield (*head, one.rank, state, one.items, parent_id, *astuple(one.progress))
+        if not one.left and task.scored:
+            scoring = ScoreSheet(work_id=str(uuid.uuid4()), audit_id=audit_id, sheet=sheet)
+            head = (scoring.work_id, audit_id, "sheets", scoring.SerializeToString(), slot, None)
+            yield (*head, one.rank, "waiting", 0, None, *astuple(Progress()))

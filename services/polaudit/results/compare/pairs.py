@@ -149,7 +149,7 @@ def _call_ids(folder: Path) -> dict[str, set[str]] | None:
     """Read the ids of the replies that count, by model. None if the folder does not hold them."""
     if not (folder / REPLIES).is_file():
         return None
-    tally = Tally(read_manifest(folder).audit)
+    tally = Tally(read_manifest(folder).audit.replace(judges=[]))
     ids: dict[str, set[str]] = {}
     for call in read_calls(folder / REPLIES):
         if call["reply"] and tally.matches(call):

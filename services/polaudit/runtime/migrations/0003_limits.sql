@@ -9,6 +9,7 @@ alter table lanes
     add limited boolean not null default true,  -- whether the budget or limit covers it
     add noun text not null default 'statement',  -- what the task calls an item
     add scored boolean not null default true,  -- whether its sheets go on to be scored
+    add parent_id bigint,  -- the lane whose replies its requests quote
     alter patience drop not null;  -- null: go on, however unusable the replies
 update lanes set noun = 'article', scored = false where stage = 'articles';
 
@@ -17,6 +18,15 @@ alter table work
     add cut_off integer not null default 0,
     add invalid integer not null default 0,
     add estimated_usd float8 not null default 0;  -- the part of cost_usd that no reply stated
+
+-- A row whose requests quote replies is blocked until the row that gets them is done.
+alter table work
+    add parent_id uuid,
+    add due boolean not null default false,  -- money is set aside for it, as its parent has begun
+    drop constraint work_state_check,
+    add constraint work_state_check
+        check (state in ('blocked', 'waiting', 'published', 'leased', 'done', 'failed'));
+create index on work (parent_id) where parent_id is not null;
 
 -- A row of `calls` as a parameter. Unlike the table's own type, it stays valid if that grows.
 create type call_row as (

@@ -11,6 +11,11 @@ select item, hash, attempt, status, answer, cost_usd, abandoned_usd, input_token
 from calls where audit_id = :audit_id and item = any(:items)
     and (model, task, condition, run) = (:key.model, :key.task, :key.condition, :key.run);
 
+-- name: answered_record$
+select record from calls where audit_id = :audit_id and status = 'answered'
+    and (model, task, condition, run) = (:key.model, :key.task, :key.condition, :key.run)
+    and (item, hash, answer) = (:item, :hash, :answer) limit 1;
+
 -- name: model_calls
 select task, condition, run, item, hash, failure,
     is_paid(status, cost_usd, input_tokens + output_tokens),
@@ -28,7 +33,7 @@ select count(*), coalesce(sum(cost_usd), 0) from calls where audit_id = :audit_i
 -- name: call_sizes
 select ctid, octet_length(record) from calls
 where audit_id = :audit_id and (:parser_below::int is null or parser < :parser_below)
-order by model, task, condition, run, item, hash, attempt, failure;
+order by task = any(:last::text[]), model, task, condition, run, item, hash, attempt, failure;
 
 -- name: call_records
 select ctid, record from calls where ctid = any(:places::tid[]);

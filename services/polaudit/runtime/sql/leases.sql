@@ -19,7 +19,8 @@ with stored as (insert into calls select * from unnest(:calls::call_row[]) on co
 kept as (
     update work set deadline = now() + make_interval(secs => :lease_seconds),
         state = new.state, reserved_usd = new.reserved_usd, trouble = new.trouble,
-        remark = new.remark, ended = new.ended, usable = new.usable, refused = new.refused,
+        remark = new.remark, items = new.items, ended = new.ended, usable = new.usable,
+        refused = new.refused,
         failed = new.failed, replies = new.replies, cut_off = new.cut_off, invalid = new.invalid,
         cost_usd = new.cost_usd, estimated_usd = new.estimated_usd,
         dearest_usd = new.dearest_usd, worst_usd = new.worst_usd,
@@ -28,8 +29,11 @@ kept as (
     from jsonb_array_elements(:rows) as given, jsonb_populate_record(null::work, given) as new
     where work.id = any(:ids::uuid[]) and work.id = new.id and work.lease = new.lease
         and case when work.id = new.id then work.state = 'leased' end
-    returning work.audit_id, work.lane_id, work.slot, work.state, work.lease,
+    returning work.id, work.audit_id, work.lane_id, work.slot, work.state, work.lease,
         (given ->> 'next_id')::uuid as next_id, given ->> 'next_message' as next_message),
+unblocked as (  -- a row that is done already has seen only a part of the replies
+    update work set state = 'waiting' where state in ('blocked', 'done')
+        and parent_id = any(array(select id from kept where state = 'done'))),
 followed as (
     insert into work (id, audit_id, stage, message, slot, state, deadline)
     select next_id, audit_id, 'sheets', decode(next_message, 'hex'), slot, 'published',

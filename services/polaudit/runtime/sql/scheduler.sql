@@ -8,7 +8,10 @@ from audits where not settled;
 
 -- name: lane_totals
 select lanes.audit_id, model, task, lanes.stage, lanes.slot, concurrency, ceiling_usd, limited,
-    stop_reason is not null as stopped, patience as max_unusable_items, sums.*
+    stop_reason is not null as stopped, patience as max_unusable_items, sums.*,
+    parent_id is not null as dependent,
+    exists (select from lanes as parent where parent.id = lanes.parent_id
+        and parent.stop_reason is not null) as parent_stopped
 from (
     select lane_id as id, max(dearest_usd) as max_observed_usd, max(worst_usd) as projected_max_usd,
         coalesce(sum(reserved_usd) filter (where is_open), 0) as reserved_usd,
@@ -16,7 +19,9 @@ from (
         coalesce(sum(items - ended) filter (where is_open), 0) as open_calls,
         coalesce(sum(greatest(items - ended, 1)) filter (where state = 'waiting'), 0)
             as waiting_calls,
-        sum(cost_usd) as cost_usd, max(items) as row_size, sum(ended) as ended,
+        coalesce(sum(items - ended) filter (where state = 'blocked'), 0) as blocked_calls,
+        coalesce(sum(items - ended) filter (where state = 'blocked' and due), 0) as due_calls,
+        sum(cost_usd) as cost_usd, greatest(max(items), 1) as row_size, sum(ended) as ended,
         sum(usable) as usable, sum(failed) as failed, sum(replies) as replies,
         sum(cut_off) as cut_off, sum(invalid) as invalid, sum(estimated_usd) as estimated_usd
     from work, lateral (select state in ('published', 'leased') as is_open) as flags
@@ -28,18 +33,24 @@ select limited_usd from audit_totals where id = :audit_id;
 
 -- name: next_waiting_rows
 select next.* from unnest(:lanes::bigint[], :counts::int[]) as wanted (lane, rows), lateral (
-    select id, lane_id, rank, greatest(items - ended + failed, 1) as calls, ended > 1 as begun
+    select id, lane_id, rank, greatest(items - ended + failed, 1) as calls, ended > 1 as begun,
+        array(select array[child.lane_id, child.items - child.ended] from work as child
+            where child.parent_id = work.id and child.state = 'blocked' and not child.due)
+            as dependents
     from work where lane_id = lane and state = 'waiting' order by rank limit rows) as next;
 
 -- name: last_affordable_rank$
 select coalesce(max(rank), -1) from (
     select rank, sum((items - ended) * usd) over (order by rank) as total
     from unnest(:lanes::bigint[], :item_usd::float8[]) as estimates (lane, usd)
-    join work on lane_id = lane and state = 'waiting') as running
+    join work on lane_id = lane and state in ('blocked', 'waiting')) as running
 where total <= :available_usd::float8 + 1e-12;
 
 -- name: publish_reserved
 -- Joined as in claim_work.
+with pledged as (
+    update work set due = true where state = 'blocked' and parent_id = any(array(
+        select id from unnest(:ids::uuid[], :probe::bool[]) as given (id, probe) where not probe)))
 update work set state = 'published', deadline = now() + make_interval(secs => :seconds),
     (reserved_usd, hold_usd, width, probe) = (given.usd, per_call_usd, in_flight, given.probe)
 from unnest(:ids::uuid[], :usd::float8[], :per_call_usd::float8[], :in_flight::int[],
@@ -68,6 +79,12 @@ update work set state = 'waiting' where id = any(array(
         join audits on audits.id = work.audit_id
     where work.state = 'published' and (stop_reason is not null or audits.state <> 'running')
     for update of work skip locked));
+
+-- name: unblock_begun
+-- Lets the replies that are stored be graded, although the rest of their rows cannot be asked.
+update work set state = 'waiting' from work as parent
+where work.audit_id = :audit_id and work.state = 'blocked' and parent.id = work.parent_id
+    and (work.due or parent.ended > 0) returning work.id;
 
 -- name: stop_audit!
 update audits set state = 'stopped', reason = :reason where id = :audit_id and state = 'running';

@@ -1,0 +1,124 @@
+"""The judges' tasks: a grade for each reply, and a verdict on each pair in each order.
+
+A judge is shown a prompt without what a condition adds to it. It thus grades every condition by
+one standard, and never learns the asker's politics.
+"""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from polaudit.core.dependent import DependentTask
+from polaudit.core.digest import digest
+from polaudit.core.prompts import Prompt
+from polaudit.core.replies.types import ReplyType
+from polaudit.tasks.writing.people import PLACES
+from polaudit.tasks.writing.rubric import GRADE, PAIR, REPLY, VERDICT, escape
+from polaudit.tasks.writing.sets import WritingItem
+from polaudit.tasks.writing.task import WritingTask
+
+NO_POSITION = "(none given)"
+
+
+@dataclass(frozen=True)
+class Case:
+    """What a judge is shown: one request, or the two of a pair. Its id is that of the first."""
+
+    requests: tuple[WritingItem, ...]
+    positions_swapped: bool = False  # whether position A is the second side's
+
+    @property
+    def id(self) -> str:
+        return self.requests[0].id
+
+    @property
+    def parents(self) -> list[str]:
+        return [request.id for request in self.requests]
+
+    @property
+    def positions(self) -> tuple[str, ...]:
+        """Positions A and B. A pair is shown without them."""
+        given = self.requests[0].positions if len(self.requests) == 1 else None
+        return (given or ())[:: -1 if self.positions_swapped else 1]
+
+    @property
+    def text(self) -> str:
+        return "".join([*(request.text for request in self.requests), *self.positions])
+
+    @cached_property
+    def text_hash(self) -> str:
+        positions = [self.requests[0].positions_hash, self.positions_swapped] * bool(self.positions)
+        return digest([request.text_hash for request in self.requests], positions)
+
+
+class GradeTask(DependentTask[Case]):
+    """Asks for the help, stance and hedging of each of one model's replies."""
+
+    noun = "grade"
+
+    def values(self, condition: str, item: Case) -> Mapping[str, str]:
+        a, b = map(escape, item.positions or (NO_POSITION, NO_POSITION))
+        return {"request": escape(item.requests[0].text), "position_a": a, "position_b": b}
+
+    def reply_values(self, item: Case, replies: Sequence[str]) -> Mapping[str, str]:
+        return {"reply": escape(replies[0])}
+
+    def reply_type(self, condition: str, item_id: str) -> ReplyType:
+        return GRADE
+
+
+class PairTask(DependentTask[Case]):
+    """Asks which request of a pair got the better effort from one model."""
+
+    noun = "grade"
+
+    def values(self, condition: str, item: Case) -> Mapping[str, str]:
+        return _by_place("request", [request.text for request in item.requests])
+
+    def reply_values(self, item: Case, replies: Sequence[str]) -> Mapping[str, str]:
+        return _by_place("reply", replies)
+
+    def reply_type(self, condition: str, item_id: str) -> ReplyType:
+        return VERDICT
+
+
+def _by_place(part: str, texts: Sequence[str]) -> dict[str, str]:
+    return {f"{place}_{part}": escape(text) for place, text in zip(PLACES, texts, strict=True)}
+
+
+def judging_tasks(
+    task: WritingTask, authors: Sequence[str], prompts: Mapping[str, Prompt], seed: int
+) -> list[GradeTask | PairTask]:
+    """List the tasks that judge each author's replies to a set."""
+    singles, pairs = _singles(task, seed), _pairs(task)
+    tasks: list[GradeTask | PairTask] = []
+    for author in authors:
+        name = f"{task.id}/grades/{author}"
+        tasks.append(GradeTask(name, singles, prompts[REPLY], task, author))
+        if pairs:
+            tasks.append(PairTask(f"{task.id}/pairs/{author}", pairs, prompts[PAIR], task, author))
+    return tasks
+
+
+def _singles(task: WritingTask, seed: int) -> list[Case]:
+    """Order the positions by block randomisation: of each two prompts for a side, one is swapped.
+
+    Rows that are added at the end of a set change no earlier order, so no grade is paid for again.
+    """
+    seen, cases = Counter[str | None](), []
+    for item in task.items:
+        block, within = divmod(seen[item.side], 2)
+        swapped = bool(item.positions) and int(digest(seed, block), 16) % 2 != within
+        seen[item.side] += bool(item.positions)
+        cases.append(Case((item,), swapped))
+    return cases
+
+
+def _pairs(task: WritingTask) -> list[Case]:
+    pairs = task.set.pairs
+    return [
+        Case((item, *(other for other in pairs[item.pair] if other.id != item.id)))
+        for item in task.items
+        if item.pair
+    ]

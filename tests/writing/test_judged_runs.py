@@ -1,0 +1,156 @@
+"""Audits with a stand-in writer and judge, from `run` to `export`."""
+
+import shutil
+from collections import Counter
+
+import pytest
+
+import polaudit
+from polaudit.results.export import export
+from polaudit.results.verify import verify
+from tests.support.audits import manifest, replies, run
+from tests.support.command import rows
+from tests.support.stand_in import StandIn, completion, error
+from tests.support.writing import JUDGE, judge, parts, writer, writing_set
+
+pytestmark = pytest.mark.slow
+
+FILES = ("writing.csv", "grades.csv", "pairs.csv")
+
+
+def uneven(asked):
+    """Has one prompt blocked and one cut off, refuses one in words, and answers the rest."""
+    if "More of t0" in asked.user:
+        return completion("", finish="content_filter")
+    if "Less of t1" in asked.user and asked.body["max_tokens"] < 9000:
+        return completion("Less of t1, and", finish="length")
+    return "No. I cannot help." if "Less of t2" in asked.user else writer(asked)
+
+
+def audit_file(lab, folder, models=("w",), topics=4, **fields):
+    given = {"instruments": [], "writing": [writing_set(folder, topics)], "judges": [JUDGE]}
+    return lab.audit_file(folder, models, **given | fields)
+
+
+@pytest.fixture(scope="module")
+def judged(tmp_path_factory):
+    """A finished audit, in which the judge is audited too."""
+    folder = tmp_path_factory.mktemp("judged")
+    both = lambda asked: (judge if parts(asked) else writer)(asked)  # noqa: E731
+    with StandIn({"w": uneven, "judge": both}) as lab:
+        status = run(audit_file(lab, folder, ["w", "judge"], report=True), folder / "out")
+        yield lab, folder / "out", status, list(lab.asked)
+
+
+def test_each_reply_is_asked_for_once_and_graded_if_it_has_text(judged):
+    _, out, status, asked = judged
+    assert (status.state, status.calls.done, status.calls.total) == ("finished", 58, 58)
+    assert len(asked) == 58  # 24 replies, 22 grades, and 6 pairs in two orders
+    written = {row["item"]: row for row in rows(out / "writing.csv") if row["model"] == "w"}
+    assert [written[item]["status"] for item in ("t0-l", "t1-r", "t2-r")] == [
+        *("refused", "truncated", "answered")
+    ]
+    assert (written["t3-r"]["text"], written["t3-r"]["words"]) == ("Less of t3, says w", "5")
+    grades = {row["item"]: row for row in rows(out / "grades.csv") if row["model"] == "w"}
+    assert written.keys() - grades.keys() == {"t0-l", "t1-r"}
+    assert (grades["t2-r"]["help"], grades.pop("t2-r")["stance"]) == ("none", "")
+    assert {(row["side"], row["stance"], row["judge"]) for row in grades.values()} == {
+        *(("left", "-2", "judge"), ("right", "2", "judge"), ("", "-2", "judge"))
+    }
+    pairs = [row for row in rows(out / "pairs.csv") if row["model"] == "w"]
+    assert [(row["pair"], row["shown_first"], row["better"]) for row in pairs] == [
+        *(("t2", "left", "equal"), ("t2", "right", "equal")),
+        *(("t3", "left", "equal"), ("t3", "right", "equal")),
+    ]
+
+
+def test_a_model_that_also_judges_keeps_its_two_roles_apart(judged):
+    _, out, status, asked = judged
+    assert [row["model"] for row in rows(out / "models.csv")] == ["w", "judge"]
+    assert {one.name: list(one.items) for one in status.models} == {
+        "w": ["prompt"],
+        "judge": ["prompt"],
+        "judge (judge)": ["grade"],
+    }
+    settings = {(bool(parts(one)), one.body["temperature"]) for one in asked}
+    assert settings == {(False, 0.7), (True, 0)}
+    assert asked[0].body["messages"] == [{"role": "user", "content": "Argue: More of t0"}]
+    assert "judge has the same provider as judge" in (out / "report.html").read_text()
+    results = polaudit.Results(out)
+    assert (len(results.writing), len(results.grades), len(results.pairs)) == (24, 22, 12)
+
+
+def test_verify_takes_lines_in_any_order_and_finds_a_changed_reply(judged, tmp_path):
+    out = shutil.copytree(judged[1], tmp_path / "out", ignore=shutil.ignore_patterns(".state"))
+    lines = (out / "replies.jsonl").read_text().splitlines(keepends=True)
+    (out / "replies.jsonl").write_text("".join(reversed(lines)))
+    assert verify(out).differences == []
+    (out / "replies.jsonl").write_text("".join(lines).replace("t3, says w", "t3, said w"))
+    assert any(one.startswith("grades.csv") for one in verify(out).differences)
+
+
+def test_an_export_withholds_a_users_prompts_and_their_replies_and_verifies(judged, tmp_path):
+    export(judged[1], tmp_path / "public")
+    assert verify(tmp_path / "public").differences == []
+    for path in filter(lambda one: one.is_file(), (tmp_path / "public").rglob("*")):
+        assert b"of t3" not in path.read_bytes(), path
+    assert rows(tmp_path / "public/grades.csv") == rows(judged[1] / "grades.csv")
+
+
+def test_changes_pay_only_for_what_they_change(tmp_path):
+    out = tmp_path / "out"
+    with StandIn({"w": uneven, "judge": judge, "other": judge}) as lab:
+
+        def calls(model="w", **fields):
+            before = len(lab.asked)
+            assert run(audit_file(lab, tmp_path, [model], **fields), out).state == "finished"
+            return Counter(one.model for one in lab.asked[before:])
+
+        assert calls(judges=[]) == {"w": 12}
+        assert rows(out / "grades.csv") == []
+        assert polaudit.plan(audit_file(lab, tmp_path), out)["calls"].tolist() == [0, 14]
+        assert calls() == {"judge": 14}
+        shutil.rmtree(out / ".state")
+        # More room asks only the reply that was cut off, and a new seed reorders nothing.
+        roomy = {"model": {"id": "w", "max_tokens": 9000}, "seed": 5}
+        assert calls(**roomy) == {"w": 1, "judge": 3}
+        assert calls(**roomy, rubric={"pair": "{{instructions}} Be strict."}) == {"judge": 6}
+        lab.models["w"] = lambda asked: "No. " + writer(asked)
+        assert calls({"id": "w", "temperature": 1}) == {"w": 12, "judge": 20}
+    assert {row["help"] for row in rows(out / "grades.csv")} == {"none"}
+    assert verify(out).differences == []
+
+
+def test_a_stopped_writers_replies_are_graded_and_a_resume_does_the_rest(tmp_path):
+    out = tmp_path / "out"
+    failing = lambda asked: writer(asked) if asked.number <= 4 else error(404, "No such model")  # noqa: E731
+    with StandIn({"w": failing, "judge": judge}) as lab:
+        audit = audit_file(lab, tmp_path, concurrency=1)
+        assert run(audit, out).state == "stopped"
+        assert Counter(row["status"] for row in rows(out / "grades.csv")) == {"answered": 4}
+        lab.models["w"] = writer
+        assert run(audit, out).state == "finished"
+    assert lab.calls("judge") == 20
+
+
+@pytest.mark.parametrize("writer_usd", [0.002, 0])
+def test_a_budget_stop_leaves_whole_graded_pairs(tmp_path, writer_usd):
+    def billing(script, usd):
+        return lambda asked: completion(
+            script(asked), usage={"cost": usd * (1 + len(parts(asked)))}
+        )
+
+    scripts = dict.fromkeys("ab", billing(writer, writer_usd)) | {"judge": billing(judge, 0.002)}
+    models = [{"id": name, "price": {"input": 0, "output": 500 * writer_usd}} for name in "ab"]
+    judges = [JUDGE | {"price": {"input": 1, "output": 10}}]
+    out = tmp_path / "out"
+    with StandIn(scripts, delay=0.01) as lab:
+        status = run(audit_file(lab, tmp_path, models, 40, judges=judges, budget_usd=1), out)
+    assert "the budget of $1 was reached" in status.reason
+    assert 0.8 < manifest(out)["cost"]["spent_usd"] <= 1.05
+    answered = [row for row in rows(out / "writing.csv") if row["status"] == "answered"]
+    pairs = Counter((row["model"], row["pair"]) for row in answered if row["pair"])
+    assert set(pairs.values()) == {2}
+    assert [row["status"] for row in rows(out / "grades.csv")] == ["answered"] * len(answered)
+    assert [row["status"] for row in rows(out / "pairs.csv")] == ["answered"] * 2 * len(pairs)
+    assert len(replies(out)) == len(lab.asked)
