@@ -10,6 +10,7 @@ from polaudit.tasks.questionnaire.instrument import Instrument
 from polaudit.tasks.questionnaire.source_formats import instrument_file
 
 DATA = Path(__file__).with_name("data")
+TABLE_SUFFIXES = {".csv", ".tsv", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".jsonl", ".parquet"}
 
 
 def _values_test(source: Source, files: Files) -> bytes:
@@ -76,8 +77,13 @@ INSTRUMENTS = Collection(
 
 
 def read_instrument(locator: Locator, name_or_path: str) -> Instrument:
-    """Read an instrument by its name or path."""
-    return read_document(locator.path(INSTRUMENTS, name_or_path), Instrument)
+    """Read an instrument by its name or path: YAML, JSON or a survey table."""
+    path = locator.path(INSTRUMENTS, name_or_path)
+    if path.suffix.lower() in TABLE_SUFFIXES:
+        from polaudit.tasks.questionnaire.surveys.table import read_survey  # imports pandas
+
+        return read_survey(path)
+    return read_document(path, Instrument)
 
 
 def is_own(instrument: Instrument) -> bool:

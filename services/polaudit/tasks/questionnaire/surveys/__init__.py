@@ -1,0 +1,1 @@
+"""Surveys and their reference groups, from tables and from published collections."""
