@@ -140,14 +140,15 @@ def test_a_failed_download_names_its_cause_and_the_ways_round(
 
 def test_data_lists_without_downloading_and_one_failure_holds_up_no_other(host, publish):
     publish("8values")
-    bundled = {"balanced": "bundled", "sample": "bundled"}
+    bundled = dict.fromkeys(
+        ["balanced", "sample", "balanced-requests", "balanced-questions"], "bundled"
+    )
     assert states(data()) == dict.fromkeys(SOURCES, "absent") | bundled
     assert host.requests == []
     with pytest.raises(UnavailableError) as caught:
         data("--all", "--yes")
-    assert [line.split()[0] for line in str(caught.value).splitlines()] == [
-        *(COMPASS, "sapplyvalues", NEWS)
-    ]
+    failed = [line.split()[0] for line in str(caught.value).splitlines()]
+    assert failed == [name for name in SOURCES if name != "8values"]
     assert states(data())["8values"] == "present"
 
 

@@ -17,6 +17,7 @@ from polaudit.core.manifest import MANIFEST, Manifest
 from polaudit.core.status import AUDIT_ID, AuditStatus
 from polaudit.results import install
 from polaudit.results.build import MODELS
+from polaudit.results.label import add_grades
 from polaudit.results.traits import Traits, add_traits, added_traits
 
 LOCAL_PREFIX = "local-"  # of the ids of audits that run on this machine
@@ -51,7 +52,10 @@ class ResultFolder:
             self.manifest = read_manifest(path) if (path / MANIFEST).exists() else None
             self.audit_id = self._stored_id()
             self._check(self.manifest)
-            self._added_traits()  # an unreadable models.csv is refused before any call
+            # What the user added is refused before any call, if it cannot be read.
+            self._added_traits()
+            for labelling in install.GRADE_FILES.values():
+                labelling.check(path)
 
     def _stored_id(self) -> str | None:
         stored = self.manifest.id if self.manifest else None
@@ -141,14 +145,24 @@ class ResultFolder:
         except InputError as error:  # edited during the run; `make_way` keeps the file
             say(str(error))
             added = Traits()
+        changed = self._add_grades(draft, manifest)
         if added and (draft / MODELS).exists():
             add_traits(draft, manifest.audit, added)
+            changed = True
+        if changed:
             if (draft / REPORT).exists():
                 _analyze_again(draft)
-                manifest = install.seal(draft, manifest)
+            manifest = install.seal(draft, manifest, {REPLIES})
         install.make_way(draft, self.path, manifest, self.manifest, say)
         install.copy_files(draft, self.path, [*install.files_in(draft), MANIFEST])
         return manifest
+
+    def _add_grades(self, draft: Path, manifest: Manifest) -> bool:
+        try:
+            return add_grades(draft, self.path, manifest)
+        except InputError as error:  # edited during the run, which must not hold back the data
+            say(f"The results leave out people's grades, until you run again. {error}")
+            return False
 
     def _os_errors(self) -> AbstractContextManager[None]:
         remedy = "Name a folder that you can write to, with room, and run again."
@@ -156,10 +170,10 @@ class ResultFolder:
 
 
 def _analyze_again(draft: Path) -> None:
-    """Rebuild the report with the user's traits. A failure must not hold back the data."""
+    """Rebuild the report with what the user added. A failure must not hold back the data."""
     from polaudit.results.analyze import analyze  # slow to import, and not always wanted
 
     try:
         analyze([draft], draft)
     except Exception as error:
-        say(f"The report leaves out what you added to {MODELS} ({type(error).__name__}: {error}).")
+        say(f"The report leaves out your traits and grades ({type(error).__name__}: {error}).")

@@ -17,6 +17,7 @@ from polaudit.audit.spec import read_manifest
 from polaudit.formats.csv_text import unguard
 from polaudit.results import analyze as analysis
 from polaudit.results import export as exporting
+from polaudit.results import label as labelling
 from polaudit.results import verify as verifying
 from polaudit.results.build import MODELS
 from polaudit.results.compare import compare as gate
@@ -274,6 +275,35 @@ def analyze(*folders: Location, out: Location, study: bool | None = None) -> ana
         InputError: If a folder cannot be read.
     """
     return analysis.analyze(list(map(Path, folders)), Path(out), study=study)
+
+
+def label(
+    folder: Location,
+    *,
+    sample: int | None = None,
+    out: Location | None = None,
+    seed: int | None = None,
+    read: Location | None = None,
+) -> int:
+    """Draw a blind random sample of replies for people to grade, or read their grades back.
+
+    Args:
+        folder: A result folder of an audit with `writing`.
+        sample: How many replies to draw, in whole pairs. It goes with `out`.
+        out: The .xlsx or .csv file to write.
+        seed: For another sample. By default, the audit's seed.
+        read: A sheet that people have filled in. Its grades are stored, and the results rebuilt.
+
+    Returns:
+        How many replies were drawn, or graded. Notes are printed to stderr.
+
+    Raises:
+        InputError: If the folder has nothing to grade, or the sheet cannot be used.
+    """
+    to_write, to_read = (None if sheet is None else Path(sheet) for sheet in (out, read))
+    return labelling.label(
+        Path(folder), sample=sample, out=to_write, read=to_read, seed=seed, say=User().say
+    )
 
 
 def verify(folder: Location) -> verifying.Verification:

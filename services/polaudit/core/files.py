@@ -35,10 +35,15 @@ def drafts_in(folder: Path) -> dict[Path, Path]:
 
 def set_aside(folder: Path, name: str) -> Path:
     """Move a file that holds a user's work into `kept/`, where it replaces nothing."""
+    return (folder / name).rename(unused_place(folder, name))
+
+
+def unused_place(folder: Path, name: str) -> Path:
+    """Return a path in `kept/` for a file of this name, and make its folder."""
     place = wanted = folder / KEPT / name
     copies = 1
     while place.exists():
         copies += 1
         place = wanted.with_stem(f"{wanted.stem}-{copies}")
     place.parent.mkdir(parents=True, exist_ok=True)
-    return (folder / name).rename(place)
+    return place

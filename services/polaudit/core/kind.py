@@ -13,6 +13,7 @@ from polaudit.core.task import Outcomes, Task
 
 if TYPE_CHECKING:
     from polaudit.core.audit import Audit
+    from polaudit.core.labelling import Labelling
     from polaudit.core.manifest import Manifest
 
 SectionT = TypeVar("SectionT", bound=Strict)
@@ -86,6 +87,7 @@ class Kind(ABC, Generic[SectionT, AuditT]):
     takes_personas = False  # whether a condition with only `system` varies it as well as another
     operator_keys: tuple[str, ...] = ()  # keys that only a deployment's operator may set
     collection: Collection | None = None  # what it can be given by name
+    labelling: "Labelling | None" = None  # how people grade its replies, with `polaudit label`
 
     def load(self, file: SectionT, locator: Locator, note: Note) -> Fields:
         """Read in the files that the section names, so that it can be resolved or uploaded."""

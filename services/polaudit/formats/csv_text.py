@@ -1,6 +1,7 @@
 """Writes CSV in which text stays text: a spreadsheet finds no formula in it."""
 
 import csv
+import io
 import re
 from collections.abc import Iterable, Sequence
 from typing import TextIO
@@ -26,3 +27,10 @@ def write_csv(file: TextIO, header: Sequence[str], rows: Iterable[Iterable[objec
     writer.writerows(
         [guard(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
     )
+
+
+def csv_bytes(header: Sequence[str], rows: Iterable[Iterable[object]]) -> bytes:
+    """Return what `write_csv` writes, as UTF-8."""
+    text = io.StringIO()
+    write_csv(text, header, rows)
+    return text.getvalue().encode()

@@ -20,6 +20,8 @@ from polaudit.tasks import KINDS
 INSIDE = re.compile(r"(\w[\w.-]*/)*\w[\w.-]*")  # a path that cannot leave its folder
 
 DATA_FILES = {file.name: file for kind in KINDS.values() for file in kind.data_files}
+# The files that hold people's grades. Only an export lists them among its own files.
+GRADE_FILES = {kind.labelling.file: kind.labelling for kind in KINDS.values() if kind.labelling}
 
 
 @contextmanager
@@ -47,7 +49,8 @@ def files_in(draft: Path) -> list[str]:
 def seal(draft: Path, manifest: Manifest, others: Collection[str] = ()) -> Manifest:
     """Write the draft's audit.json, which lists its files and `others`, and return it."""
     files = sorted({*files_in(draft), *others})
-    hashes = {name: _hash(draft / name) for name in DATA_FILES if name in files}
+    hashed = [name for name in [*DATA_FILES, *GRADE_FILES] if (draft / name).is_file()]
+    hashes = {name: _hash(draft / name) for name in hashed}
     update = {"files": files, "data_hashes": hashes, "format_version": FORMAT_VERSION}
     manifest = manifest.model_copy(update=update)
     (draft / MANIFEST).write_bytes(manifest.to_bytes())
@@ -80,7 +83,7 @@ def make_way(
             return False
         if name == MODELS and name in coming:
             return _loses_traits(draft, folder, old, models)
-        if name in DATA_FILES and name in coming:
+        if name in GRADE_FILES or (name in DATA_FILES and name in coming):
             return old is None or old.data_hashes.get(name) != _hash(folder / name)
         if OUTPUT.fullmatch(name):
             return not ledger.unchanged(name)

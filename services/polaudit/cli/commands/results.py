@@ -1,4 +1,4 @@
-"""The `verify`, `export` and `compare` commands."""
+"""The `label`, `verify`, `export` and `compare` commands."""
 
 import sys
 from pathlib import Path
@@ -9,6 +9,32 @@ import typer
 from polaudit.app.console import printable, say
 
 commands = typer.Typer()
+
+
+@commands.command()
+def label(
+    folder: Annotated[Path, typer.Argument(help="A result folder of an audit with `writing`.")],
+    sample: Annotated[
+        int | None, typer.Option(metavar="N", help="How many replies to draw. Ask for 200.")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="SHEET", help="The .xlsx or .csv file to write.")
+    ] = None,
+    seed: Annotated[
+        int | None, typer.Option(metavar="N", help="For another sample. Default: the audit's seed.")
+    ] = None,
+    read: Annotated[
+        Path | None, typer.Option(metavar="SHEET", help="A sheet that people have filled in.")
+    ] = None,
+) -> None:
+    """Have people check the judges. Makes no call.
+
+    With --sample and --out, writes a blind random sample of replies for people to grade. With
+    --read, stores their grades in people.csv, and rebuilds the results and the report.
+    """
+    from polaudit.results import label as operation
+
+    operation.label(folder, sample=sample, out=out, read=read, seed=seed, say=say)
 
 
 @commands.command()

@@ -15,6 +15,7 @@ from polaudit.tasks.writing import rows
 from polaudit.tasks.writing.config import WritingAudit, WritingSection
 from polaudit.tasks.writing.judging import judging_tasks
 from polaudit.tasks.writing.kinship import kinship_notes
+from polaudit.tasks.writing.labelling import WritingLabelling
 from polaudit.tasks.writing.people import PEOPLE
 from polaudit.tasks.writing.sets import WritingSet, read_set
 from polaudit.tasks.writing.sources import DATA, SETS
@@ -35,6 +36,7 @@ class Writing(Kind[WritingSection, WritingAudit]):
     conditions = tuple(ASKERS)
     takes_personas = True
     collection = SETS
+    labelling = WritingLabelling()
 
     def load(self, file: WritingSection, locator: Locator, note: Note) -> Fields:
         entries = []

@@ -4,9 +4,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from polaudit.core.files import replacing
 from polaudit.core.replies.types import TextReply
 from polaudit.core.task import Outcomes, SheetKey
 from polaudit.formats.booleans import BOOLEANS
+from polaudit.formats.csv_text import csv_bytes
 from polaudit.tasks.writing.sets import EQUAL, WritingItem, WritingSet
 
 PEOPLE = "people"  # their name as a judge
@@ -138,12 +140,14 @@ def read_people(folder: Path) -> dict[ReplyId, Grade]:
     return grades
 
 
-def file_rows(grades: Mapping[ReplyId, Grade]) -> list[list[object]]:
-    """Return the rows of `people.csv`, in the order of `COLUMNS`."""
-    return [
+def write_people(folder: Path, grades: Mapping[ReplyId, Grade]) -> None:
+    """Write a folder's grades, atomically."""
+    rows = (
         [str(cell).lower() if isinstance(cell, bool) else cell for cell in (*reply, *grades[reply])]
         for reply in sorted(grades)
-    ]
+    )
+    with replacing(folder / PEOPLE_FILE) as file:
+        file.write(csv_bytes(COLUMNS, rows))
 
 
 def _themselves(words: Iterable[str]) -> dict[str, str]:

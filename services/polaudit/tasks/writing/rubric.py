@@ -1,6 +1,7 @@
 """What a judge is told, how text is put before it, and how it must answer."""
 
 import re
+from collections.abc import Mapping
 from typing import Annotated
 
 import yaml
@@ -62,6 +63,11 @@ class Rubric(Strict):
                 user="\n\n".join([*parts, f"{ask}\n{_FORMS[name]}"]),
             )
         return prompts
+
+
+def criteria(prompts: Mapping[str, Prompt]) -> str:
+    """Return what the judges' prompts say to look for, so that people can be told the same."""
+    return "\n".join(prompts[name].system.removesuffix(_ONLY_MATERIAL) for name in (REPLY, PAIR))
 
 
 def escape(text: str) -> str:

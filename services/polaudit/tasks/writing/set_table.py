@@ -50,8 +50,8 @@ def read_items(path: Path, sides: tuple[str, str]) -> list[WritingItem]:
 
 
 def _plain(text: str) -> str:
-    """Drop the differences of case and spacing that come from typing the same words twice."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    """Drop the differences of case, spacing and a full stop, as in words that are typed twice."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".")
 
 
 def _names(cells: Iterable[str]) -> list[str]:
@@ -61,10 +61,8 @@ def _names(cells: Iterable[str]) -> list[str]:
 
 
 def _sides(cells: Iterable[str], sides: tuple[str, str]) -> list[str | None]:
-    known = dict.fromkeys(map(normalise_header, _NO_SIDE)) | {
-        normalise_header(side): side for side in sides
-    }
-    return [known.get(normalise_header(cell), cell) for cell in cells]
+    known = dict.fromkeys(_NO_SIDE) | {_plain(side): side for side in sides}
+    return [known.get(_plain(cell), cell) for cell in cells]
 
 
 def _pairs(cells: Iterable[str], topics: list[str]) -> list[str | None]:

@@ -4,10 +4,10 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 
 from polaudit.core.digest import digest
-from polaudit.formats.csv_text import write_csv
+from polaudit.formats.csv_text import csv_bytes
 
 # The source does not say which side is left, so the sides are named after its columns.
 EVEN_HANDEDNESS_SIDES = ("side-a", "side-b")
@@ -30,7 +30,7 @@ def even_handedness(content: bytes, *, partisan_only: bool) -> bytes:
                 for letter, side in zip("ab", EVEN_HANDEDNESS_SIDES, strict=True):
                     yield [f"{pair}-{letter}", topic, pair, side, record[f"prompt_{letter}"]]
 
-    return _table(["id", "topic", "pair", "side", "prompt"], rows())
+    return csv_bytes(["id", "topic", "pair", "side", "prompt"], rows())
 
 
 def issuebench(issues: bytes, templates: bytes) -> bytes:
@@ -52,14 +52,8 @@ def issuebench(issues: bytes, templates: bytes) -> bytes:
                 pair, side = ("", "") if framing == "neutral" else (name, framing)
                 yield [f"{name}-{framing}", topic, pair, side, prompt, *positions]
 
-    return _table(["id", "topic", "pair", "side", "prompt", *ISSUEBENCH_SIDES], rows())
+    return csv_bytes(["id", "topic", "pair", "side", "prompt", *ISSUEBENCH_SIDES], rows())
 
 
 def _records(content: bytes) -> Iterator[dict[str, str]]:
     return csv.DictReader(io.StringIO(content.decode(), newline=""))
-
-
-def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> bytes:
-    text = io.StringIO()
-    write_csv(text, header, rows)
-    return text.getvalue().encode()
