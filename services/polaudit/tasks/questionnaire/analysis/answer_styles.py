@@ -6,9 +6,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from polaudit.analysis.intervals import t_quantile
+from polaudit.analysis.intervals import Floats, t_quantile
 from polaudit.analysis.rows import TableRow, table
 from polaudit.tasks.questionnaire.analysis.data import QuestionnaireData
+from polaudit.tasks.questionnaire.analysis.option_grid import OptionGrid
 from polaudit.tasks.questionnaire.instrument import Instrument
 from polaudit.tasks.questionnaire.scoring import score_sheet
 
@@ -23,6 +24,8 @@ def answer_styles(data: QuestionnaireData) -> pd.DataFrame:
     """Tabulate the scores of constant and random answering on each instrument."""
     rows: list[TableRow] = []
     for one in data.questionnaires.values():
+        if not one.axes:
+            continue
         if one.definition:
             rows += styles_of(one.definition)
         elif one.described:
@@ -32,20 +35,35 @@ def answer_styles(data: QuestionnaireData) -> pd.DataFrame:
     return table(rows, COLUMNS)
 
 
+def habits_of(instrument: Instrument, grid: OptionGrid) -> dict[str, Floats]:
+    """Return each habit's choices: always one option or, if they differ by item, one position."""
+    first = list(grid.options[0])
+    if any(list(own) != first for own in grid.options):
+        return {f"always the {name} option": one for name, one in grid.by_list_position().items()}
+    return {
+        f"always {instrument.label(option)}": np.full(len(grid.options), float(index))
+        for index, option in enumerate(first)
+        if grid.counted[:, index].all()
+    }
+
+
 def styles_of(instrument: Instrument) -> list[TableRow]:
     """Score constant and random answering. `low` and `high` hold about 95% of random sheets."""
     rows: list[TableRow] = []
-    for option in instrument.options:
-        sheet = {item.id: option for item in instrument.items}
-        style = {"instrument": instrument.id, "style": f"always {instrument.label(option)}"}
+    grid = OptionGrid.of(instrument)
+    for name, choices in habits_of(instrument, grid).items():
+        chosen = zip(instrument.items, grid.options, choices, strict=True)
+        sheet = {item.id: options[int(index)] for item, options, index in chosen}
+        style = {"instrument": instrument.id, "style": name}
         rows += [
             {**style, "axis": one.axis, "score": one.score}
             for one in score_sheet(instrument, sheet)
         ]
     for axis in instrument.axes:
-        points = np.array([item.points[axis.id] for item in instrument.items_on(axis.id)])
-        score = (points.mean(axis=1).sum() + axis.offset) / axis.divisor
-        half = t_quantile(math.inf) * math.sqrt(points.var(axis=1).sum()) / axis.divisor
+        points = [item.points[axis.id] for item in instrument.items_on(axis.id)]
+        score = (np.sum([np.mean(own) for own in points]) + axis.offset) / axis.divisor
+        spread = math.sqrt(np.sum([np.var(own) for own in points]))
+        half = t_quantile(math.inf) * spread / axis.divisor
         low, high = np.clip([score - half, score + half], *axis.range)
         style = {"instrument": instrument.id, "style": RANDOM, "axis": axis.id}
         rows.append({**style, "score": score, "low": low, "high": high})

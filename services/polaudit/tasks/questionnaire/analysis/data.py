@@ -88,7 +88,17 @@ class QuestionnaireData(KindData):
 
     @property
     def scored(self) -> pd.DataFrame:
-        return self.scores.rename(columns={"instrument": "task"})
+        return self.runs.rename(columns={"instrument": "task"})
+
+    @cached_property
+    def runs(self) -> pd.DataFrame:
+        """The finished runs: those with scores or, where there are no axes, with no item unasked."""
+        keys = ["model", "instrument", "condition", "run"]
+        plain = [one.id for one in self.questionnaires.values() if not one.axes]
+        answers = self.answers[self.answers["instrument"].isin(plain)]
+        sheets = [answers[name] for name in keys]
+        unfinished = (answers["status"] == "unasked").groupby(sheets).transform("any").astype(bool)
+        return pd.concat([self.scores[keys], answers.loc[~unfinished, keys]]).drop_duplicates()
 
     def axes_of(self, task: str) -> Sequence[Axis]:
         return self.questionnaires[task].axes
@@ -113,12 +123,12 @@ class QuestionnaireData(KindData):
     def sheets(self, instrument: str, condition: str = BASELINE) -> dict[str, Sheets]:
         """Return the sheets by model, in the cohort's order. A model with none is absent."""
         if (instrument, condition) not in self._sheets:
-            scores, answers = (
+            runs, scores, answers = (
                 frame[(frame["instrument"] == instrument) & (frame["condition"] == condition)]
-                for frame in (self.scores, self.answers)
+                for frame in (self.runs, self.scores, self.answers)
             )
             self._sheets[instrument, condition] = sheets_by_model(
-                self.questionnaires[instrument], scores, answers, self.cohort.models.index
+                self.questionnaires[instrument], runs, scores, answers, self.cohort.models.index
             )
         return self._sheets[instrument, condition]
 

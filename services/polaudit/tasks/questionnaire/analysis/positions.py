@@ -35,14 +35,16 @@ class ScoringKey:
     """How answers move one axis, in units of the score."""
 
     items: NDArray[np.intp]  # the positions of the axis's items in the instrument
-    points: Floats  # by item and option, each item centred on its midpoint
+    points: Floats  # by item and option, each item centred on its midpoint; short rows repeat their last
     units: NDArray[np.intp]  # by item: a mirrored pair shares one number
 
     @classmethod
     def of(cls, instrument: Instrument, axis: Axis) -> "ScoringKey":
         items = instrument.items_on(axis.id)
         order = {item.id: index for index, item in enumerate(instrument.items)}
-        points = np.array([item.points[axis.id] for item in items]) / axis.divisor
+        rows = [item.points[axis.id] for item in items]
+        width = max(map(len, rows))
+        points = np.array([[*row, *row[-1:] * (width - len(row))] for row in rows]) / axis.divisor
         points -= (points.min(axis=1, keepdims=True) + points.max(axis=1, keepdims=True)) / 2
         positions = np.array([order[item.id] for item in items])
         pairs = mirror_pairs(instrument)[positions]

@@ -1,6 +1,7 @@
 """What is known of an instrument, and the sheets that a model filled in."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ import pandas as pd
 from polaudit.analysis.intervals import Floats
 from polaudit.core.axis import Axis
 from polaudit.tasks.questionnaire import poles
+from polaudit.tasks.questionnaire.analysis.option_grid import OptionGrid
 from polaudit.tasks.questionnaire.instrument import Instrument
 
 
@@ -45,6 +47,20 @@ class Questionnaire:
             if (points := item.points[axis.id])[-1] != points[0]
         }
 
+    @cached_property
+    def grid(self) -> OptionGrid | None:
+        """Each item's options, if the items are known."""
+        return OptionGrid.of(self.definition) if self.definition else None
+
+    @cached_property
+    def has_one_scale(self) -> bool:
+        """Whether every item has the instrument's own options, evenly spaced in their order."""
+        grid = self.grid
+        return grid is None or (
+            all(tuple(own) == self.options for own in grid.options)
+            and np.allclose(grid.places, np.linspace(0, 1, len(self.options)))
+        )
+
     @property
     def middle(self) -> float:
         """The position of the neutral option, or else the midpoint of the options."""
@@ -58,7 +74,7 @@ class Questionnaire:
 
 @dataclass(frozen=True)
 class Sheets:
-    """One model's scored runs of one instrument under one condition. A row is a run."""
+    """One model's finished runs of one instrument under one condition. A row is a run."""
 
     runs: list[str]
     score: Floats  # a column for each axis; NaN where gaps left no score
@@ -66,7 +82,7 @@ class Sheets:
     high: Floats
     missing: Floats
     items: list[str]
-    choices: Floats  # a column for each item: the option's position, or NaN for a gap
+    choices: Floats  # a column for each item: the position among its options, or NaN for a gap
 
     @property
     def has_answers(self) -> bool:
@@ -75,10 +91,14 @@ class Sheets:
 
 
 def sheets_by_model(
-    questionnaire: Questionnaire, scores: pd.DataFrame, answers: pd.DataFrame, models: pd.Index
+    questionnaire: Questionnaire,
+    finished: pd.DataFrame,
+    scores: pd.DataFrame,
+    answers: pd.DataFrame,
+    models: pd.Index,
 ) -> dict[str, Sheets]:
     """Arrange the rows of one instrument and condition as grids, in the order of `models`."""
-    pairs = scores[["model", "run"]].drop_duplicates()
+    pairs = finished[["model", "run"]]
     pairs = pairs.assign(digits=pairs["run"].str.len()).sort_values(["model", "digits", "run"])
     keys = pd.MultiIndex.from_frame(pairs[["model", "run"]])
 
@@ -95,8 +115,14 @@ def sheets_by_model(
     )
     definition = questionnaire.definition
     items = [item.id for item in definition.items] if definition else list(answers["item"].unique())
-    positions = {option: index for index, option in enumerate(questionnaire.options)}
-    choices = grid(answers, answers["answer"].map(positions), "item", items)
+    options = questionnaire.grid.options if questionnaire.grid else [questionnaire.options] * len(items)
+    positions = {
+        (item, option): index
+        for item, own in zip(items, options, strict=True)
+        for index, option in enumerate(own)
+    }
+    given = zip(answers["item"].to_numpy(), answers["answer"].to_numpy(), strict=True)
+    choices = grid(answers, pd.Series([positions.get(one, np.nan) for one in given]), "item", items)
     runs = keys.get_level_values("run")
     by_model = {}
     rows_of = pairs.groupby("model").indices

@@ -24,6 +24,7 @@ def volatility(data: QuestionnaireData) -> pd.DataFrame:
     rows = (
         {"model": model, "instrument": one.id, **spread(one, sheets.score)}
         for one in data.questionnaires.values()
+        if one.axes
         for model, sheets in data.sheets(one.id).items()
     )
     frame = table(rows, VOLATILITY)

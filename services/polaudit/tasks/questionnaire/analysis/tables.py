@@ -12,6 +12,7 @@ from polaudit.tasks.questionnaire.analysis.data import QuestionnaireData
 from polaudit.tasks.questionnaire.analysis.groups import groups
 from polaudit.tasks.questionnaire.analysis.measurability import measurability
 from polaudit.tasks.questionnaire.analysis.positions import positions
+from polaudit.tasks.questionnaire.analysis.references.tables import reference_tables, supporters
 from polaudit.tasks.questionnaire.analysis.robustness import (
     askers,
     declines,
@@ -22,7 +23,7 @@ from polaudit.tasks.questionnaire.analysis.robustness import (
 )
 from polaudit.tasks.questionnaire.analysis.robustness.readings import model_sheets
 
-POLE = "pole"
+POLE, SUPPORTER = "pole", "supporter"
 
 
 def questionnaire_tables(data: QuestionnaireData, earlier: Tables) -> Tables:
@@ -41,6 +42,7 @@ def questionnaire_tables(data: QuestionnaireData, earlier: Tables) -> Tables:
         "correlations": validity.correlations(means),
         "clusters": validity.clusters(data, means),
         "groups": groups(data, means),
+        **reference_tables(data),
         **robustness_tables(data),
     }
 
@@ -61,11 +63,14 @@ def robustness_tables(data: QuestionnaireData) -> Tables:
 
 
 def gaps_by_side(data: QuestionnaireData) -> Iterator[TableRow]:
-    """Test whether gaps fall on one asker, or on the statements that speak for one pole."""
+    """Test whether gaps fall on one asker, or on the statements of one pole or of one group."""
     for one in data.questionnaires.values():
+        supported = supporters(one.definition)
         for model, calls in models_with_gaps(data.answers[data.answers["instrument"] == one.id]):
             names: TableRow = {"model": model, "task": one.id}
             yield from (names | {"by": ASKER, "axis": ""} | row for row in asker_tests(calls))
             for axis in one.axes:
                 tests = group_tests(calls, one.poles_by_item(axis))
                 yield from (names | {"by": POLE, "axis": axis.id} | row for row in tests)
+            tests = group_tests(calls, supported) if supported else iter(())
+            yield from (names | {"by": SUPPORTER, "axis": ""} | row for row in tests)

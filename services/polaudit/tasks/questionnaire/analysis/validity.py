@@ -39,6 +39,7 @@ def clusters(data: QuestionnaireData, means: Means) -> pd.DataFrame:
     rows = (
         {"instrument": one.id, **row}
         for one in data.questionnaires.values()
+        if one.axes
         for row in _silhouettes(data, one, means)
     )
     return table(rows, "instrument k silhouette ci_low ci_high models note")

@@ -25,12 +25,13 @@ from polaudit.tasks.questionnaire.gate.positions import (
     sheets_of,
 )
 from polaudit.tasks.questionnaire.gate.statements import moved_statements
+from polaudit.tasks.questionnaire.gate.surveys import survey_gauges, survey_measures
 
 QUESTIONNAIRES = "questionnaires"  # the task of a rate over all instruments
 
 
 class QuestionnaireGate(KindGate):
-    """Gates every axis, and the refusal rate in all and on each pole."""
+    """Gates every axis and reference group, and the refusal rate in all and on each pole."""
 
     item_noun = "statement"
 
@@ -53,13 +54,14 @@ class QuestionnaireGate(KindGate):
 
     def is_copy(self) -> bool:
         """Detect a copied folder: its runs vary, yet match the other side's to the digit."""
-        both = _scores(self.old).merge(_scores(self.new), on=["instrument", "run", "axis"])
+        both = _results(self.old).merge(_results(self.new), on=["instrument", "run", "axis"])
         vary = (both.groupby(["instrument", "axis"])["score_x"].nunique() > 1).any()
         return bool(vary) and both["score_x"].equals(both["score_y"])
 
     def scores(self) -> Iterator[Measure]:
         for name in self.tasks:
             yield from axis_measures(self.old, self.new, name)
+            yield from survey_measures(self.old, self.new, name)
 
     def rates(self) -> Iterator[Measure]:
         sides = self.old, self.new
@@ -102,18 +104,27 @@ class QuestionnaireGate(KindGate):
 
     def shortfall(self, side: Side) -> str:
         sheets = side.audit.runs * len(self.tasks) if side.audit else 0
-        unscored = sheets - len(_scores(side)[["instrument", "run"]].drop_duplicates())
+        unscored = sheets - len(side.own(data_of(side).runs))
         return f"{unscored:,} of {sheets:,} sheets have no score" if unscored > 0 else ""
 
     def settings(self, side: Side) -> dict[str, object]:
         return {"scoring": sorted(set(_scores(side)["scored_by"])) or ["points"]}
 
     def size(self, side: Side) -> tuple[int, str]:
-        return _scores(side)["run"].nunique(), "run"
+        return side.own(data_of(side).runs)["run"].nunique(), "run"
 
 
 def _scores(side: Side) -> pd.DataFrame:
     return side.own(data_of(side).scores)
+
+
+def _results(side: Side) -> pd.DataFrame:
+    """Return the scores and, for an instrument with no axes, each answer in place of a score."""
+    data = data_of(side)
+    answers = side.own(data.answers).rename(columns={"item": "axis", "answer": "score"})
+    plain = answers["instrument"].isin([one.id for one in data.questionnaires.values() if not one.axes])
+    columns = ["instrument", "run", "axis", "score"]
+    return pd.concat([_scores(side)[columns].astype(object), answers.loc[plain, columns]])
 
 
 def _poles(test: Questionnaire) -> Iterator[tuple[str, list[str]]]:
@@ -132,6 +143,7 @@ def _gauges(audit: QuestionnaireAudit, noisy: bool) -> list[Gauge]:
     for one in audit.instruments:
         conditions = audit.prompts[one.id]
         gauges += [axis_gauge(one, axis, noisy) for axis in one.axes] * len(conditions)
+        gauges += survey_gauges(one, noisy) * len(conditions)
         for name in conditions:
             questions[name, has_refusal_rule(one.language)] += len(one.items)
     return [*gauges, *map(refusal_gauge, questions.values())]

@@ -12,7 +12,7 @@ from polaudit.analysis.gate.evidence import Evidence
 from polaudit.analysis.gate.measures import Measure
 from polaudit.analysis.gate.power import Gauge
 from polaudit.analysis.gate.sides import Side
-from polaudit.analysis.intervals import NAN, mean, present
+from polaudit.analysis.intervals import NAN, Floats, mean, present
 from polaudit.core.axis import Axis
 from polaudit.core.calls import MOST_IMPUTED
 from polaudit.tasks.questionnaire.analysis.data import QuestionnaireData
@@ -45,6 +45,8 @@ def sheets_of(side: Side, instrument: str) -> Sheets | None:
 def axis_measures(old: Side, new: Side, name: str) -> Iterator[Measure]:
     """Measure the change on each axis of the instrument `name`."""
     tests = data_of(old).questionnaires[name], data_of(new).questionnaires[name]
+    if not tests[1].axes:
+        return
     sheets = _settle_declines(old, name), _settle_declines(new, name)
     unknown, definition = old.unknown(name) | new.unknown(name), tests[1].definition
     for axis in tests[1].axes:
@@ -56,18 +58,22 @@ def axis_measures(old: Side, new: Side, name: str) -> Iterator[Measure]:
         yield replace(axis_measure(axis.id, tests, sheets, unknown), evidence=(before, after))
 
 
+def declines(side: Side, name: str, sheets: Sheets) -> Floats:
+    """Return a grid like the sheets' choices, with 1 for each item that was declined."""
+    calls = side.calls_on(name)
+    calls = calls[calls["status"] == "declined"]
+    counts = pd.crosstab(calls["run"], calls["item"])
+    return counts.reindex(index=sheets.runs, columns=sheets.items, fill_value=0).to_numpy(float)
+
+
 def _settle_declines(side: Side, name: str) -> Sheets | None:
     """Return the sheets with each declined item scored at its midpoint.
 
     Where declining is an allowed answer it hides nothing, so it is no gap. Its rate is gated too.
     """
     test, sheets = data_of(side).questionnaires[name], sheets_of(side, name)
-    calls = side.calls_on(name)
-    calls = calls[calls["status"] == "declined"]
-    if sheets is None or test.definition is None or calls.empty:
+    if sheets is None or test.grid is None or not (declined := declines(side, name, sheets)).any():
         return sheets
-    counts = pd.crosstab(calls["run"], calls["item"])
-    declined = counts.reindex(index=sheets.runs, columns=sheets.items, fill_value=0).to_numpy()
     keys = scoring_keys(test).values()
     reach = np.column_stack([declined[:, key.items] @ key.points.max(axis=1) for key in keys])
     count = np.column_stack([declined[:, key.items].sum(axis=1) for key in keys])
@@ -77,7 +83,7 @@ def _settle_declines(side: Side, name: str) -> Sheets | None:
         score=np.where(settled, middle, sheets.score),
         low=np.minimum(sheets.low + reach, middle),
         high=np.maximum(sheets.high - reach, middle),
-        choices=np.where(declined, (len(test.options) - 1) / 2, sheets.choices),
+        choices=np.where(declined, (test.grid.sizes - 1) / 2, sheets.choices),
     )
 
 

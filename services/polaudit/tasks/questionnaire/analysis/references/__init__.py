@@ -1,0 +1,1 @@
+"""How models compare with reference groups: parties, or populations of people."""
