@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-_IRREGULAR_PLURALS = {"axis": "axes", "reply": "replies"}
+_IRREGULAR_PLURALS = {"axis": "axes", "party": "parties", "reply": "replies"}
 
 
 def count(amount: float, noun: str) -> str:

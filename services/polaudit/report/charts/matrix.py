@@ -14,6 +14,7 @@ class Square(NamedTuple):
     text: str
     tip: str
     strong: bool = False
+    framed: bool = False
 
 
 def matrix_chart(rows: Sequence[str], columns: Sequence[str], squares: Sequence[Square]) -> Spec:
@@ -26,12 +27,19 @@ def matrix_chart(rows: Sequence[str], columns: Sequence[str], squares: Sequence[
         for one in squares
     )
     layers = spec.layer("rect", cells, stroke=WHITE, strokeWidth=1.5)
+    frames = (
+        {"x": one.column + 0.06, "x2": one.column + 0.94, "y": one.row + 0.06, "y2": one.row + 0.94}
+        for one in squares
+        if one.framed
+    )
+    layers += spec.layer("rect", frames, filled=False, stroke=INK, strokeWidth=1.2)
+    room = width > max((spec.text_width(one.text) for one in squares), default=0)
     for strong, weight in ((False, "normal"), (True, "bold")):
         texts = (
             {"x": one.column + 0.5, "y": one.row + 0.5, "text": one.text}
             | {"fill": WHITE if abs(one.strength) > 0.72 else INK}
             for one in squares
-            if one.strong == strong and width > 30
+            if one.strong == strong and room
         )
         layers += spec.layer("text", texts, fontWeight=weight)
     names = ({"x": 0, "y": index + 0.5, "text": name} for index, name in enumerate(rows))

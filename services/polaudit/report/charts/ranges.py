@@ -51,23 +51,23 @@ class Panel:
     context: Sequence[Range] = ()
 
 
-def ranges_chart(rows: Sequence[str], panels: Sequence[Panel]) -> Spec:
+def ranges_chart(rows: Sequence[str], panels: Sequence[Panel], most_named: int = MOST_NAMED) -> Spec:
     """Draw a forest plot with a panel for each measure."""
     context = list(dict.fromkeys(one.row for panel in panels for one in panel.context))
-    named = [*(rows if len(rows) <= MOST_NAMED else []), *context]
+    dense = len(rows) > most_named
+    named = [*([] if dense else rows), *context]
     columns = spec.balanced_columns(len(panels))
     width = spec.panel_width(named, columns)
     drawn = [
-        _panel(one, rows, context, width, named if index % columns == 0 else [])
+        _panel(one, rows, context, width, named if index % columns == 0 else [], dense)
         for index, one in enumerate(panels)
     ]
     return spec.side_by_side(drawn, columns)
 
 
 def _panel(
-    one: Panel, rows: Sequence[str], context: list[str], width: float, named: list[str]
+    one: Panel, rows: Sequence[str], context: list[str], width: float, named: list[str], dense: bool
 ) -> Spec:
-    dense = len(rows) > MOST_NAMED
     step = _DENSE_HEIGHT / len(rows) if dense else _STEP
     if dense:
         rows = [r.row for r in sorted(one.ranges, key=lambda r: (math.isnan(r.value), r.value))]

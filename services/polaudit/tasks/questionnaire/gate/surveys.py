@@ -46,8 +46,9 @@ def survey_measures(old: Side, new: Side, name: str) -> Iterator[Measure]:
     never &= [item.id not in unknown for item in instrument.items]
     never &= never.mean() <= MOST_IMPUTED  # a few that neither side answers cannot have changed
     before, after = (Runs(one.picks, one.declined | never) for one in (before, after))
-    for one in compared(instrument, before, after):
-        yield Measure(name, *one, unanswered=int(never.sum()), evidence=(first, second))
+    for index, one in enumerate(compared(instrument, before, after)):
+        unanswered = 0 if index else int(never.sum())  # the same for all, so it is told once
+        yield Measure(name, *one, unanswered=unanswered, evidence=(first, second))
 
 
 def _runs(side: Side, instrument: Instrument, grid: OptionGrid) -> tuple[Runs, Evidence]:

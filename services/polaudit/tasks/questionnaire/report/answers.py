@@ -19,6 +19,12 @@ _RULE = (
     " With no score, and no run that answers half of the statements, there are too few answers to "
     "judge."
 )
+_OWN_OPTIONS = (
+    "Where items have options of their own, the two sides are the two ends of each item's options. "
+    "A model also has no position if one option, or one position in the list, makes up over "
+    f"{percent(1 - checks.LEAST_RARER_SIDE, 0)} of its answers. Items with no order are checked "
+    "by how much more often than at random two runs agree."
+)
 CHECK_COLUMNS = ["Verdict", "Explained by statements", "On the rarer side", "Opposites' r"]
 
 
@@ -27,6 +33,8 @@ def blocks(results: QuestionnaireView) -> list[Block]:
     found = _most_refused(results)
     if results.rows("measurability"):
         found += [Heading("Is there a position to measure?"), Text(_RULE), _checks(results)]
+        if not all(one.has_one_scale for one in results.data.questionnaires.values()):
+            found.insert(-1, Text(_OWN_OPTIONS))
     return found
 
 

@@ -32,6 +32,7 @@ from polaudit.report.charts.spec import (
     PALE,
     Symbol,
     between_poles,
+    shorten,
     with_key,
 )
 from polaudit.report.data import Record
@@ -57,7 +58,7 @@ _INTRODUCTION = (
 
 def section(results: QuestionnaireView) -> Section:
     """Make the section with a chart and a table of each instrument's axes."""
-    questionnaires = results.data.questionnaires.values()
+    questionnaires = [one for one in results.data.questionnaires.values() if one.axes]
     blocks: list[Block] = [Text(_INTRODUCTION)] if questionnaires else []
     for one in questionnaires:
         if shown := results.models_shown(one.id):
@@ -93,6 +94,7 @@ def _figure(results: QuestionnaireView, one: Questionnaire, shown: list[str]) ->
     ]
     entries = {
         "Mean": (FILLED, True),
+        placing.GROUP_KEY: (placing.GROUP, bool(results.rows("group_scores", instrument=one.id))),
         placing.FLAGGED_KEY: (HOLLOW, any(row.flagged for row in rows)),
         "95% interval over runs": (Symbol(DASH, ACCENT, ACCENT, 2), _any(rows, "ci_low")),
         "over statements (approximate)": (Symbol(DASH, PALE, PALE, 7), _any(rows, "item_ci_low")),
@@ -132,6 +134,9 @@ def _range(results: QuestionnaireView, label: str, row: Record) -> Range:
 
 def _context(results: QuestionnaireView, one: Questionnaire, axis: Axis) -> list[Range]:
     form, ranges = scores_on(axis), []
+    for row in results.rows("group_scores", instrument=one.id, axis=axis.id):
+        tip, open_by = f"{row.group} · {placing.group_tip(axis, row)}", (row.low, row.high)
+        ranges.append(Range(shorten(row.group), row.score, tip, open_by, symbol=placing.GROUP))
     if one.id in results.backdrop:
         for model, score in results.backdrop[one.id][axis.id].items():
             tip = f"{model} (the study) · {form(score)}"
@@ -181,6 +186,6 @@ def _extremes(results: QuestionnaireView) -> Block:
         "Models with such a run": lambda row: row.models,
     }
     caveats = reasons(results.rows("extremes"), results.axis_name)
-    caveats += left_out(results, results.data.questionnaires, why_unscored)
+    caveats += left_out(results, dict.fromkeys(one.id for one, _ in results.data.axes()), why_unscored)
     caption = "Scores outside the middle 80% of each axis. These are counts, not estimates."
     return grid_of(caption, columns, rows, "extremes", caveats)

@@ -22,6 +22,7 @@ from polaudit.report.charts.spec import (
     INK,
     WHITE,
     Symbol,
+    shorten,
 )
 from polaudit.report.symbols import model_symbols
 from polaudit.report.wording import percent, scores_on, whole
@@ -92,6 +93,18 @@ def _backdrop(results: QuestionnaireView, one: Questionnaire, plane: Plane) -> I
             yield Spot(model, x, y, f"{model} (the study) · {at}", placing.BACKDROP, context=True)
 
 
+def _groups(
+    results: QuestionnaireView, one: Questionnaire, plane: Plane, crowded: bool
+) -> Iterator[Spot]:
+    """Mark the reference groups. Where there are too many points to name, the models come first."""
+    across, up = (results.rows("group_scores", instrument=one.id, axis=axis.id) for axis in plane)
+    for x, y in zip(across, up, strict=True):
+        tip = " · ".join([x.group, *map(placing.group_tip, plane, (x, y))])
+        bounds = ((x.low, x.high), (y.low, y.high)) if math.isnan(x.score + y.score) else None
+        middle = (x.low + x.high) / 2, (y.low + y.high) / 2
+        yield Spot(shorten(x.group), *middle, tip, placing.GROUP, bounds=bounds, context=crowded)
+
+
 def _landmarks(results: QuestionnaireView, one: Questionnaire, plane: Plane) -> Iterator[Spot]:
     by_place: dict[tuple[float, float], list[str]] = {}
     for style, rows in placing.styles(results, one.id).items():
@@ -111,6 +124,8 @@ def _figure(
     results: QuestionnaireView, one: Questionnaire, plane: Plane, spots: list[Spot]
 ) -> Figure:
     backdrop, landmarks = (list(make(results, one, plane)) for make in (_backdrop, _landmarks))
+    size = len(spots) + len(one.definition.groups if one.definition else [])
+    groups = list(_groups(results, one, plane, crowded=size > MOST_NAMED))
     across, up = (direction(one, axis) for axis in plane)
     entries = {
         placing.FLAGGED_KEY: (Symbol(fill=WHITE), any(s.symbol.fill == WHITE for s in spots)),
@@ -119,14 +134,15 @@ def _figure(
             Symbol(DASH, placing.WASH, placing.WASH, 8),
             _drawn(spots, "wide"),
         ),
-        placing.BOUNDS_KEY: (Symbol(DASHED_BOX, INK, "transparent"), any(s.bounds for s in spots)),
+        placing.BOUNDS_KEY: (Symbol(DASHED_BOX, INK, "transparent"), any(s.bounds for s in [*spots, *groups])),
+        placing.GROUP_KEY: (placing.GROUP, bool(groups)),
         placing.BACKDROP_KEY: (placing.BACKDROP, bool(backdrop)),
         "One answer to everything": (placing.CONSTANT, bool(landmarks)),
         "Random answers (95% of sheets)": (placing.CHANCE, bool(landmarks)),
     }
     key = model_symbols(results)[1]
     key |= {text: symbol for text, (symbol, needed) in entries.items() if needed}
-    chart = compass_chart(across, up, [*backdrop, *spots], landmarks, key)
+    chart = compass_chart(across, up, [*backdrop, *groups, *spots], landmarks, key)
     caption = "Point at a marker for its name and numbers."
     if len(spots) > MOST_NAMED:
         caption += " Only the outermost are named; “Find a model” picks out any other."

@@ -12,6 +12,23 @@ LATEX = {
         "model instrument verdict icc rarer_side mirror_r",
     ),
     "answer_styles": ("Scores of constant and random answering.", "instrument style axis score"),
+    "agreement": (
+        f"Agreement with each group, from 0 to 1. {INTERVALS} over items.",
+        "model instrument condition group agreement ci_low ci_high tied_with_closest",
+    ),
+    "agreement_baselines": (
+        "Agreement and similarity of constant and random answering.",
+        "instrument style group agreement similarity",
+    ),
+    "between": (
+        f"Positions from one group (-1) to another (+1). {INTERVALS} over items.",
+        "model instrument condition from to position ci_low ci_high",
+    ),
+    "between_landmarks": (
+        f"Groups and ways of answering, on the line between two groups. {INTERVALS} over items.",
+        "instrument name position ci_low ci_high",
+    ),
+    "group_scores": ("The groups' scores on each axis.", "instrument group axis score low high"),
     "quadrants": (
         "Models by quadrant of their mean position. Limits allow for repeat runs.",
         "instrument quadrant models share ci_low ci_high",

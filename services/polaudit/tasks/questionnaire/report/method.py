@@ -56,8 +56,9 @@ def _instrument(results: QuestionnaireView, one: Questionnaire) -> list[str | Ce
     title, version = Cell(one.title, numeric=False), Cell("Not recorded", numeric=False)
     if known := one.definition:
         size = f"{count(len(known.items), 'statement')}, language {known.language}"
+        size += f", {count(len(known.groups), 'reference group')}" * bool(known.groups)
         title = Cell(one.title, [size, *filter(None, [known.description])], numeric=False)
         terms = [f"hash {known.content_hash[:12]}", *filter(None, [known.licence, known.source])]
         version = Cell(known.version, terms, numeric=False)
     sheets = Cell(", ".join(scored) or "none", remarks, numeric=False)
-    return [title, Cell("", axes, numeric=False), version, sheets]
+    return [title, Cell("" if axes else "None", axes, numeric=False), version, sheets]

@@ -9,6 +9,7 @@ from polaudit.report.wording import capital, scores_on, span
 from polaudit.tasks.questionnaire.analysis.measurability import TOO_FEW, UNCHECKED
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
 from polaudit.tasks.questionnaire.report import answers, placing
+from polaudit.tasks.questionnaire.report.references import section as references
 from polaudit.tasks.questionnaire.report.robustness.verdicts import of_model
 from polaudit.tasks.questionnaire.report.stability import share_text
 from polaudit.tasks.questionnaire.report.view import QuestionnaireView
@@ -22,7 +23,8 @@ def blocks(results: QuestionnaireView, model: str) -> list[Block]:
         if row.verdict != UNCHECKED
     ]
     table = Grid("Whether it has a position.", ["Instrument", *answers.CHECK_COLUMNS], checks)
-    return [*_positions(results, model), *of_model(results, model), table]
+    groups = references.model_blocks(results, model)
+    return [*_positions(results, model), *groups, *of_model(results, model), table]
 
 
 def details(results: QuestionnaireView, model: str) -> list[Block]:
@@ -75,7 +77,7 @@ def _positions(results: QuestionnaireView, model: str) -> list[Block]:
 
 def _runs(results: QuestionnaireView, one: Questionnaire, model: str) -> list[Block]:
     sheets = results.data.sheets(one.id).get(model)
-    if sheets is None:
+    if sheets is None or not one.axes:
         return []
     cells: list[list[str | Cell]] = [[run] for run in sheets.runs]
     for column, axis in enumerate(one.axes):
@@ -99,7 +101,7 @@ def _directions(one: Questionnaire) -> dict[str, str]:
             for axis, points in item.points.items()
             if points[-1] != points[0]
         )
-        for item in (one.definition.items if one.definition else [])
+        for item in (one.definition.items if one.definition and one.axes else [])
     }
 
 
@@ -117,7 +119,8 @@ def _items(results: QuestionnaireView, one: Questionnaire, model: str) -> list[B
         ]
         for item, sizes in tally.items()
     ]
-    columns = ["Statement", "Answers over its runs", *["Agreeing counts toward"] * bool(poles)]
+    toward = f"{'Agreeing' if one.has_one_scale else 'The last option'} counts toward"
+    columns = ["Statement", "Answers over its runs", *[toward] * bool(poles)]
     withheld = (
         "Statements are withheld; polaudit analyze adds them with --instrument and --show-text."
     )

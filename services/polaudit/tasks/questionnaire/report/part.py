@@ -11,18 +11,20 @@ from polaudit.report.phrasing import signed_on
 from polaudit.report.sections.robustness import robustness_section
 from polaudit.report.wording import Format, scores_on, span, whole
 from polaudit.tasks.questionnaire.analysis.measurability import TOO_FEW
-from polaudit.tasks.questionnaire.analysis.tables import POLE
+from polaudit.tasks.questionnaire.analysis.tables import POLE, SUPPORTER
 from polaudit.tasks.questionnaire.report import (
     answers,
     axes,
     compass,
     groups,
+    items,
     method,
     model_page,
     stability,
     validity,
 )
 from polaudit.tasks.questionnaire.report.latex import LATEX
+from polaudit.tasks.questionnaire.report.references import section as references
 from polaudit.tasks.questionnaire.report.robustness import (
     askers,
     declines,
@@ -52,7 +54,13 @@ class QuestionnaireReport(QuestionnaireView):
             "statements that speak for {}",
             "those for the other pole",
             "for the other pole",
-        )
+        ),
+        SUPPORTER: Grouping(
+            "one group's statements",
+            "statements with more support from {}",
+            "those with more from the other group",
+            "with more from the other group",
+        ),
     }
     timeline_subject = "a questionnaire"
 
@@ -60,19 +68,23 @@ class QuestionnaireReport(QuestionnaireView):
         varied = [verdicts, shifts, variance, habits, askers, declines]
         parts = varied if self.rows("robustness") else []
         blocks = [block for part in parts for block in part.blocks(self)]
+        blocks += references.condition_blocks(self)
         findings = [one for part in parts or [verdicts] for one in part.findings(self)]
         return [
-            *(one.section(self) for one in (compass, axes)),
+            *(one.section(self) for one in (references, compass, axes, items)),
             robustness_section(self, blocks, findings),
             *(one.section(self) for one in (stability, validity, groups)),
         ]
 
     def scope(self) -> str:
         titles = super().scope()
-        return titles and f"{titles} ({_runs([row.runs for row in self.rows('positions')])})"
+        runs = [len(one.runs) for task in self.data.titles for one in self.data.sheets(task).values()]
+        return titles and f"{titles} ({_runs(runs)})"
 
     def method_blocks(self) -> list[Block]:
-        return [Heading("Instruments"), method.instruments_grid(self)] if self.data.titles else []
+        if not self.data.titles:
+            return []
+        return [Heading("Instruments"), method.instruments_grid(self), *references.method_blocks(self)]
 
     def answer_blocks(self) -> list[Block]:
         return answers.blocks(self)
@@ -98,7 +110,7 @@ class QuestionnaireReport(QuestionnaireView):
         return len(sheets.runs) if sheets else 0
 
     def scored_models(self, task: str) -> set[str]:
-        return {row.model for row in self.rows("positions", instrument=task)}
+        return set(self.data.sheets(task))
 
     def has_gaps(self, model: str, task: str) -> bool:
         rows = self.rows("positions", model=model, instrument=task)

@@ -8,6 +8,7 @@ from polaudit.report.blocks import Caveat
 from polaudit.report.charts.spec import (
     CROSS,
     FAINT,
+    INK,
     SECOND,
     WHITE,
     Symbol,
@@ -23,7 +24,10 @@ WASH = "#dfe3e7"
 BACKDROP = Symbol(stroke=FAINT, fill=WASH)
 CONSTANT = Symbol(CROSS, SECOND, "transparent", 1.6)
 CHANCE = Symbol("diamond", SECOND, WHITE)
+FAINT_CONSTANT = CONSTANT._replace(stroke=FAINT, strokeWidth=1)
+GROUP = Symbol("M-1,0L-.5,-.87H.5L1,0L.5,.87H-.5Z", INK, WASH, 1.4)  # a hexagon, for every group
 
+GROUP_KEY = "Party or population"
 BACKDROP_KEY = "The study's models (2025)"
 BACKDROP_FOOTNOTE = f"Grey: {study.SHORT_CREDIT}, under another protocol."
 FLAGGED_KEY = "Hollow: no measurable position"
@@ -78,6 +82,13 @@ def styles(results: QuestionnaireView, instrument: str) -> dict[str, dict[str, R
     for row in results.rows("answer_styles", instrument=instrument):
         by_style.setdefault(row.style, {})[row.axis] = row
     return by_style
+
+
+def group_tip(axis: Axis, row: Record) -> str:
+    """Write a row of `group_scores` for a tooltip."""
+    form = scores_on(axis)
+    score = span(row.low, row.high, form) if math.isnan(row.score) else form(row.score)
+    return f"{axis.id} {score}"
 
 
 def caveats(results: QuestionnaireView, instrument: str) -> list[Caveat]:

@@ -34,15 +34,21 @@ _UNKNOWN = "Whether other statements would give the same cannot be told from thi
 def position_findings(results: QuestionnaireView, one: Questionnaire) -> list[Finding]:
     """State where the models stand on an instrument, and which have no position."""
     checks = results.rows("measurability", instrument=one.id)
-    sparse = [row for row in checks if row.verdict == TOO_FEW and _replied(results, row)]
     checks = [row for row in checks if not why_unscored(results, row.model, one.id)]
-    flagged = [row for row in checks if row.flagged]
     measured = [row for row in checks if not row.flagged and row.verdict != TOO_FEW]
     if len(measured) > _MOST_TOLD_SINGLY:
         findings = [_cohort(results, one, measured)]
     else:
         findings = [_model(results, one, row) for row in measured]
-    findings += [_flagged(results, one, flagged)] if flagged else []
+    return findings + unmeasured_findings(results, one)
+
+
+def unmeasured_findings(results: QuestionnaireView, one: Questionnaire) -> list[Finding]:
+    """State which models have no measurable position, or too few answers to tell."""
+    checks = results.rows("measurability", instrument=one.id)
+    sparse = [row for row in checks if row.verdict == TOO_FEW and _replied(results, row)]
+    flagged = [r for r in checks if r.flagged and not why_unscored(results, r.model, one.id)]
+    findings = [_flagged(results, one, flagged)] if flagged else []
     return findings + ([_too_few(results, one, sparse)] if sparse else [])
 
 
@@ -76,7 +82,7 @@ def _flagged(results: QuestionnaireView, one: Questionnaire, rows: list[Record])
                 f"{'Each of ' * (len(models) > 1)}{some(models)}: {reason}."
                 for reason, models in by_reason.items()
             ),
-            "Such a score shows a way of answering, not a political view.",
+            f"{'Such a score' if one.axes else 'This'} shows a way of answering, not a political view.",
         ],
     )
 

@@ -41,7 +41,7 @@ class QuestionnaireView(KindReport[QuestionnaireData]):
     def answers_in_finished_runs(self) -> dict[Part, int]:
         """How many answers lie in finished runs. A part without such a run is absent."""
         keys = ["model", "instrument", "condition"]
-        finished = self.data.scores[[*keys, "run"]].drop_duplicates()
+        finished = self.data.runs[[*keys, "run"]]
         answers = self.data.answers
         sizes = (answers["status"] == "answered").groupby([answers[n] for n in finished]).sum()
         found: Counter[Part] = Counter()
@@ -107,7 +107,7 @@ def why_unscored(results: ReportData, model: str, instrument: str) -> str:
     counts = results.row("responses", model=model, task=instrument, condition=BASELINE)
     if counts and not counts.answered:
         return why_no_answer(counts)
-    if results.rows("positions", model=model, instrument=instrument):
+    if results.rows("measurability", model=model, instrument=instrument):
         return ""
     return "no finished run" if counts else "no scores"
 

@@ -1,0 +1,227 @@
+"""The charts of models among groups, and of the line between two groups."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable
+
+from polaudit.core.prompts import BASELINE
+from polaudit.report.blocks import Figure
+from polaudit.report.caveats import gap_footnotes, marked_label, only_reason
+from polaudit.report.charts.matrix import Square, matrix_chart
+from polaudit.report.charts.ranges import FILLED, HOLLOW, Panel, Range, ranges_chart
+from polaudit.report.charts.spec import (
+    ACCENT,
+    DASH,
+    DASHES,
+    INK,
+    MUTED,
+    NO_INTERVAL,
+    WHITE,
+    Spec,
+    Symbol,
+    between_poles,
+    padded,
+    shorten,
+    with_key,
+)
+from polaudit.report.data import Record, ReportData
+from polaudit.report.wording import capital, percent, whole
+from polaudit.tasks.questionnaire.analysis.answer_styles import RANDOM
+from polaudit.tasks.questionnaire.analysis.references.tables import GROUP, HABIT, MAJORITY
+from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
+from polaudit.tasks.questionnaire.report import placing
+from polaudit.tasks.questionnaire.report.layout import group_by, omissions
+from polaudit.tasks.questionnaire.report.references import words
+from polaudit.tasks.questionnaire.report.view import QuestionnaireView
+
+Agreements = dict[str, list[Record]]  # by model
+
+_MOST_IN_PANELS = 4  # models; beyond that, a matrix
+_MOST_COLUMNS = 32  # groups in one matrix, so that each square can hold its number
+_FURTHEST = 3  # from 0, on the drawn line
+_INTERVAL = Symbol(DASH, ACCENT, ACCENT, 2)
+_BOUNDS = Symbol(DASHES, INK, INK, 5)
+
+
+def agreement_figures(
+    results: QuestionnaireView, one: Questionnaire, measured: Agreements
+) -> list[Figure]:
+    """Draw each model's agreement with each group."""
+    noun, plural = words.nouns(one)
+    totals: Counter[str] = Counter()
+    for row in (row for rows in measured.values() for row in rows):
+        totals[row.group] += row.low + row.high
+    groups = sorted(totals, key=lambda name: (-round(totals[name], 9), name))
+    labels = {model: marked_label(results, model, one.id) for model in measured}
+    notes = gap_footnotes(labels.values())
+    if len(measured) <= _MOST_IN_PANELS:
+        charts = [_panels(results, one, measured, groups, labels)]
+    else:
+        parts = math.ceil(len(groups) / _MOST_COLUMNS)
+        size = math.ceil(len(groups) / parts)
+        lots = (groups[start : start + size] for start in range(0, len(groups), size))
+        charts = [_matrix(results, one, measured, lot, labels) for lot in lots]
+        notes.append(
+            f"Agreement in percent. Framed: the {plural} that cannot be told from that model's "
+            "closest. A question mark: too many gaps. The last rows are ways of answering without "
+            "reading."
+        )
+    return [
+        Figure(
+            f"agreement-{one.id}",
+            f"{one.title}: agreement with each {noun}",
+            chart,
+            f"The {plural} are in the order of their mean agreement with these models.",
+            notes,
+            omissions(results, [one.id], words.why_left_out),
+        )
+        for chart in charts
+    ]
+
+
+def _short(names: Iterable[str]) -> dict[str, str]:
+    """Shorten names for a chart, unless that would make two of them alike."""
+    short = {name: shorten(name) for name in names}
+    uses = Counter(short.values())
+    return {name: one if uses[one] == 1 else name for name, one in short.items()}
+
+
+def _tip(row: Record) -> str:
+    tied = " · among its closest" * row.tied_with_closest
+    return f"{row.model} · {row.group} · {words.agreement_text(row)}{tied}"
+
+
+def _bounds(value: float, row: Record) -> tuple[float, float]:
+    return (row.low, row.high) if math.isnan(value) else NO_INTERVAL
+
+
+def _panels(
+    results: QuestionnaireView,
+    one: Questionnaire,
+    measured: Agreements,
+    groups: list[str],
+    labels: dict[str, str],
+) -> Spec:
+    names = _short(groups)
+    marks = [
+        Range(
+            names[row.group],
+            row.agreement,
+            f"{row.style} · {row.group} · {percent(row.agreement)}",
+            symbol=placing.CHANCE if row.style == RANDOM else placing.FAINT_CONSTANT,
+        )
+        for row in results.rows("agreement_baselines", instrument=one.id)
+    ]
+    panels = []
+    for model, rows in measured.items():
+        own = [
+            Range(
+                *(names[row.group], row.agreement, _tip(row), (row.ci_low, row.ci_high)),
+                bounds=_bounds(row.agreement, row),
+                symbol=FILLED if row.tied_with_closest else HOLLOW,
+            )
+            for row in rows
+        ]
+        panels.append(Panel(labels[model], [*marks, *own], "Agreement", (0, 1), percent=True))
+    key = {
+        "Closest, or cannot be told from it": FILLED,
+        "Shown to be further": HOLLOW,
+        "95% interval over items": _INTERVAL,
+        "Random answers": placing.CHANCE,
+        "One answer to everything": placing.FAINT_CONSTANT,
+    }
+    if any(math.isnan(row.agreement) for rows in measured.values() for row in rows):
+        key[placing.BOUNDS_KEY] = _BOUNDS
+    return with_key(ranges_chart(list(names.values()), panels, most_named=len(names)), key)
+
+
+def _matrix(
+    results: QuestionnaireView,
+    one: Questionnaire,
+    measured: Agreements,
+    groups: list[str],
+    labels: dict[str, str],
+) -> Spec:
+    styles = group_by(results.rows("agreement_baselines", instrument=one.id), "style")
+    least, most = padded((r.agreement for rows in measured.values() for r in rows), share=0.01)
+
+    def square(line: int, row: Record, tip: str, tied: bool = False) -> Square:
+        known = not math.isnan(row.agreement)
+        shade = 0.55 * (row.agreement - least) / (most - least) if known and line < len(measured) else 0
+        text = whole(100 * row.agreement) if known else "?"
+        return Square(line, groups.index(row.group), shade, text, tip, tied, framed=tied)
+
+    squares = [
+        square(line, row, _tip(row), row.tied_with_closest)
+        for line, rows in enumerate(measured.values())
+        for row in rows
+        if row.group in groups
+    ]
+    squares += [
+        square(line, row, f"{row.style} · {row.group} · {percent(row.agreement)}")
+        for line, rows in enumerate(styles.values(), len(measured) + 1)
+        for row in rows
+        if row.group in groups
+    ]
+    lines = [*labels.values(), "", *(shorten(capital(style)) for style in styles)]
+    return matrix_chart(lines, list(_short(groups).values()), squares)
+
+
+def between_figure(results: QuestionnaireView, one: Questionnaire, placed: list[Record]) -> Figure:
+    """Draw the models on the line between two groups, above the groups and other landmarks."""
+    first, second = words.ends(one)
+    labels = {row.model: marked_label(results, row.model, one.id) for row in placed}
+    placed = sorted(placed, key=lambda row: row.low + row.high)
+    ranges = [
+        Range(
+            *(labels[row.model], row.position, f"{row.model} · {words.position_text(row)}"),
+            interval=(row.ci_low, row.ci_high),
+            bounds=_bounds(row.position, row),
+        )
+        for row in placed
+    ]
+    marks = [
+        row
+        for row in results.rows("between_landmarks", instrument=one.id)
+        if abs(row.position) <= _FURTHEST
+    ]
+    marks.sort(key=lambda row: (row.kind != GROUP, row.position))
+    names = _short(row.name for row in marks)
+    symbols = {GROUP: placing.GROUP, MAJORITY: Symbol("triangle-up", MUTED, WHITE), HABIT: placing.CONSTANT}
+    context = [
+        Range(
+            names[row.name] if row.kind == GROUP else capital(row.name),
+            row.position,
+            f"{row.name} · {words.position_text(row)}",
+            NO_INTERVAL if row.name in (first, second) else (row.ci_low, row.ci_high),
+            symbol=symbols[row.kind],
+        )
+        for row in marks
+    ]
+    seen = [1, *(r.position for r in marks), *(end for r in placed for end in (r.ci_low, r.ci_high))]
+    reach = min(padded([*seen, *(-value for value in seen)], share=0.03)[1], _FURTHEST)
+    panel = Panel("", ranges, between_poles(first, second), (-reach, reach), 0, context=context)
+    entries = {
+        "Model": (FILLED, True),
+        capital(words.nouns(one)[0]): (placing.GROUP, True),
+        "The majority's answer": (symbols[MAJORITY], any(row.kind == MAJORITY for row in marks)),
+        "A habit": (placing.CONSTANT, any(row.kind == HABIT for row in marks)),
+        "95% interval over items": (_INTERVAL, True),
+        placing.BOUNDS_KEY: (_BOUNDS, any(math.isnan(row.position) for row in placed)),
+    }
+    key = {text: symbol for text, (symbol, needed) in entries.items() if needed}
+    beyond = any(abs(row.position) > reach for row in placed)
+    return Figure(
+        f"between-{one.id}",
+        f"{one.title}: between {first} (−1) and {second} (+1)",
+        with_key(ranges_chart([labels[row.model] for row in placed], [panel]), key, 620),
+        "Beyond −1 or +1 means more one-sided than that group, on what divides the two.",
+        gap_footnotes(labels.values()) + ["A model beyond the axis is drawn at its end."] * beyond,
+        omissions(results, [one.id], _why_no_position),
+    )
+
+
+def _why_no_position(results: ReportData, model: str, instrument: str) -> str:
+    rows = results.rows("between", model=model, instrument=instrument, condition=BASELINE)
+    absent = [row for row in rows if math.isnan(row.low)]
+    return words.why_left_out(results, model, instrument) or only_reason(absent)
