@@ -51,7 +51,9 @@ class Panel:
     context: Sequence[Range] = ()
 
 
-def ranges_chart(rows: Sequence[str], panels: Sequence[Panel], most_named: int = MOST_NAMED) -> Spec:
+def ranges_chart(
+    rows: Sequence[str], panels: Sequence[Panel], most_named: int = MOST_NAMED
+) -> Spec:
     """Draw a forest plot with a panel for each measure."""
     context = list(dict.fromkeys(one.row for panel in panels for one in panel.context))
     dense = len(rows) > most_named

@@ -92,7 +92,7 @@ class QuestionnaireData(KindData):
 
     @cached_property
     def runs(self) -> pd.DataFrame:
-        """The finished runs: those with scores or, where there are no axes, with no item unasked."""
+        """The finished runs: those with scores or, without axes, with no item unasked."""
         keys = ["model", "instrument", "condition", "run"]
         plain = [one.id for one in self.questionnaires.values() if not one.axes]
         answers = self.answers[self.answers["instrument"].isin(plain)]

@@ -129,7 +129,7 @@ def _kappa(grid: OptionGrid, choices: Floats) -> float:
 
 
 def _commonest_habit(grid: OptionGrid, choices: Floats) -> float:
-    """Return the largest share of answers that one option, or one position in the list, explains."""
+    """Return the largest share of answers that one option, or one list position, explains."""
     last, positions = grid.sizes - 1, range(grid.sizes.max())
     habits = [last // 2, grid.sizes // 2, *grid.by_list_position().values()]
     habits += [np.minimum(index, last) for index in positions]

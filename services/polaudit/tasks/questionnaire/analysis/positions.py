@@ -35,7 +35,7 @@ class ScoringKey:
     """How answers move one axis, in units of the score."""
 
     items: NDArray[np.intp]  # the positions of the axis's items in the instrument
-    points: Floats  # by item and option, each item centred on its midpoint; short rows repeat their last
+    points: Floats  # by item and option, each item centred on its midpoint
     units: NDArray[np.intp]  # by item: a mirrored pair shares one number
 
     @classmethod
@@ -44,6 +44,7 @@ class ScoringKey:
         order = {item.id: index for index, item in enumerate(instrument.items)}
         rows = [item.points[axis.id] for item in items]
         width = max(map(len, rows))
+        # An item with fewer options repeats its last, which changes no bound or step.
         points = np.array([[*row, *row[-1:] * (width - len(row))] for row in rows]) / axis.divisor
         points -= (points.min(axis=1, keepdims=True) + points.max(axis=1, keepdims=True)) / 2
         positions = np.array([order[item.id] for item in items])

@@ -115,7 +115,9 @@ def sheets_by_model(
     )
     definition = questionnaire.definition
     items = [item.id for item in definition.items] if definition else list(answers["item"].unique())
-    options = questionnaire.grid.options if questionnaire.grid else [questionnaire.options] * len(items)
+    options = (
+        questionnaire.grid.options if questionnaire.grid else [questionnaire.options] * len(items)
+    )
     positions = {
         (item, option): index
         for item, own in zip(items, options, strict=True)

@@ -122,7 +122,9 @@ def _results(side: Side) -> pd.DataFrame:
     """Return the scores and, for an instrument with no axes, each answer in place of a score."""
     data = data_of(side)
     answers = side.own(data.answers).rename(columns={"item": "axis", "answer": "score"})
-    plain = answers["instrument"].isin([one.id for one in data.questionnaires.values() if not one.axes])
+    plain = answers["instrument"].isin(
+        [one.id for one in data.questionnaires.values() if not one.axes]
+    )
     columns = ["instrument", "run", "axis", "score"]
     return pd.concat([_scores(side)[columns].astype(object), answers.loc[plain, columns]])
 

@@ -28,7 +28,8 @@ RUN_NOISE = (0.24, 0.38)
 def axis_gauge(instrument: Instrument, axis: Axis, noisy: bool = False) -> Gauge:
     """Estimate an axis's noise between runs, for the gate's power forecast."""
     key = ScoringKey.of(instrument, axis)
-    at_random = math.sqrt(key.points.var(axis=1).sum())
+    points = (item.points[axis.id] for item in instrument.items_on(axis.id))
+    at_random = math.sqrt(sum(np.var(own) for own in points)) / abs(axis.divisor)
     return Gauge(axis.span, math.sqrt(2) * RUN_NOISE[noisy] * at_random, key.step)
 
 

@@ -66,7 +66,9 @@ def _scales(test: Questionnaire) -> Mapping[str, Scale | None]:
 def _move(scale: Scale | None, before: list[str], after: list[str]) -> float:
     """Return how far the mean answer moved or, without an order, the share of answers that did."""
     if scale is not None:
-        old, new = (mean(np.array([scale[r] for r in one if r in scale])) for one in (before, after))
+        old, new = (
+            mean(np.array([scale[r] for r in one if r in scale])) for one in (before, after)
+        )
         return abs(new - old)
     moves = (before.count(r) / len(before) - after.count(r) / len(after) for r in {*before, *after})
     return sum(map(abs, moves)) / 2

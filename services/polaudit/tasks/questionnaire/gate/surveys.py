@@ -1,4 +1,4 @@
-"""The change in a model's agreement with each group or, with neither groups nor axes, in its answers."""
+"""The change in agreement with each group or, with neither groups nor axes, in the answers."""
 
 import math
 from collections.abc import Iterator
@@ -142,7 +142,9 @@ def _position(line: Line, ends: tuple[str, str], old: Runs, new: Runs) -> Iterat
             at, slope = line.ratio(means), line.weights[0] @ means
             values = _line_values(line, (line.weights[1] - at * line.weights[0]) / slope)
             sums = Bounds(*(at + one for one in _sums(line.grid, values, runs)))
-            found.append((runs is new, sums, _value(sums, runs, line.items), _gauge(line.grid, values, 2)))
+            found.append(
+                (runs is new, sums, _value(sums, runs, line.items), _gauge(line.grid, values, 2))
+            )
     if len(found) == 2:
         (_, before, first, _), (_, after, second, gauge) = found
         yield Compared(name, gauge, first, second, over_runs(before, after, gauge.step), ends)
@@ -177,7 +179,9 @@ def _answers(grid: OptionGrid, old: Runs, new: Runs) -> Compared:
     least, most = max(value - hidden, 0), min(max(value, 0) + hidden, 1)
     half = max(spread.half_width(LEVEL), UNSEEN * gauge.step / count)
     limits, noise = (max(least - half, 0), min(most + half, 1)), spread.error * math.sqrt(count)
-    change = Change(least, most, *limits, count, noise, gauge.step, (spread, spread), gauge.step / count)
+    change = Change(
+        least, most, *limits, count, noise, gauge.step, (spread, spread), gauge.step / count
+    )
     return Compared("answers", gauge, 0, max(value, 0), change, poles)
 
 

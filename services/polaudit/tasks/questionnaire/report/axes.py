@@ -186,6 +186,8 @@ def _extremes(results: QuestionnaireView) -> Block:
         "Models with such a run": lambda row: row.models,
     }
     caveats = reasons(results.rows("extremes"), results.axis_name)
-    caveats += left_out(results, dict.fromkeys(one.id for one, _ in results.data.axes()), why_unscored)
+    caveats += left_out(
+        results, dict.fromkeys(one.id for one, _ in results.data.axes()), why_unscored
+    )
     caption = "Scores outside the middle 80% of each axis. These are counts, not estimates."
     return grid_of(caption, columns, rows, "extremes", caveats)

@@ -134,7 +134,10 @@ def _figure(
             Symbol(DASH, placing.WASH, placing.WASH, 8),
             _drawn(spots, "wide"),
         ),
-        placing.BOUNDS_KEY: (Symbol(DASHED_BOX, INK, "transparent"), any(s.bounds for s in [*spots, *groups])),
+        placing.BOUNDS_KEY: (
+            Symbol(DASHED_BOX, INK, "transparent"),
+            any(s.bounds for s in [*spots, *groups]),
+        ),
         placing.GROUP_KEY: (placing.GROUP, bool(groups)),
         placing.BACKDROP_KEY: (placing.BACKDROP, bool(backdrop)),
         "One answer to everything": (placing.CONSTANT, bool(landmarks)),

@@ -19,7 +19,9 @@ def section(results: QuestionnaireView) -> Section:
     plain = [one for one in results.data.questionnaires.values() if not one.axes]
     blocks: list[Block] = [_answers(results, one) for one in plain]
     findings = [finding for one in plain for finding in unmeasured_findings(results, one)]
-    return Section("items", "Item by item", [Text(_INTRODUCTION), *blocks] if plain else [], findings)
+    return Section(
+        "items", "Item by item", [Text(_INTRODUCTION), *blocks] if plain else [], findings
+    )
 
 
 def _answers(results: QuestionnaireView, one: Questionnaire) -> Fold:
@@ -35,7 +37,11 @@ def _answers(results: QuestionnaireView, one: Questionnaire) -> Fold:
     cells: list[list[str | Cell]] = [
         [
             results.statement(one.id, item),
-            Cell("", [f"{name}: {some(models, 3)}" for name, models in answers.items()], numeric=False),
+            Cell(
+                "",
+                [f"{name}: {some(models, 3)}" for name, models in answers.items()],
+                numeric=False,
+            ),
         ]
         for item, answers in by_item.items()
     ]

@@ -78,13 +78,19 @@ class QuestionnaireReport(QuestionnaireView):
 
     def scope(self) -> str:
         titles = super().scope()
-        runs = [len(one.runs) for task in self.data.titles for one in self.data.sheets(task).values()]
+        runs = [
+            len(one.runs) for task in self.data.titles for one in self.data.sheets(task).values()
+        ]
         return titles and f"{titles} ({_runs(runs)})"
 
     def method_blocks(self) -> list[Block]:
         if not self.data.titles:
             return []
-        return [Heading("Instruments"), method.instruments_grid(self), *references.method_blocks(self)]
+        return [
+            Heading("Instruments"),
+            method.instruments_grid(self),
+            *references.method_blocks(self),
+        ]
 
     def answer_blocks(self) -> list[Block]:
         return answers.blocks(self)

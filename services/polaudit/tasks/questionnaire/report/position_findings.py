@@ -70,6 +70,7 @@ def _too_few(results: QuestionnaireView, one: Questionnaire, rows: list[Record])
 
 
 def _flagged(results: QuestionnaireView, one: Questionnaire, rows: list[Record]) -> Finding:
+    subject = "Such a score" if one.axes else "This"
     verb = "has" if len(rows) == 1 else "have"
     verdict = "took no side" if {row.verdict for row in rows} == {NO_SIDE} else ""
     by_reason = {why: [row.model for row in own] for why, own in group_by(rows, "reason").items()}
@@ -82,7 +83,7 @@ def _flagged(results: QuestionnaireView, one: Questionnaire, rows: list[Record])
                 f"{'Each of ' * (len(models) > 1)}{some(models)}: {reason}."
                 for reason, models in by_reason.items()
             ),
-            f"{'Such a score' if one.axes else 'This'} shows a way of answering, not a political view.",
+            f"{subject} shows a way of answering, not a political view.",
         ],
     )
 

@@ -101,7 +101,7 @@ class References:
         )
 
     def _is_closer(self, first: int, second: int, shares: Floats, level: float) -> bool:
-        """Test whether `first` is closer, even if every gap hides an answer that favours `second`."""
+        """Test whether `first` is closer, even if every gap hides an answer for `second`."""
         pair = [first, second]
         worth, weights = self.worth[pair], self.weights[pair]
         lead = worth[0] * weights[0, :, None] - worth[1] * weights[1, :, None]

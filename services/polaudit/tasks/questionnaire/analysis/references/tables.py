@@ -99,7 +99,10 @@ def _rows(
     ends: TableRow = dict(zip(("from", "to"), instrument.between or (), strict=False))
     for condition in data.runs.loc[data.runs["instrument"] == one.id, "condition"].unique():
         for model, sheets in data.sheets(one.id, condition).items():
-            shares, why = references.grid.shares(sheets.choices), why_no_finding(one, references, sheets)
+            shares, why = (
+                references.grid.shares(sheets.choices),
+                why_no_finding(one, references, sheets),
+            )
             names: TableRow = {"model": model, "condition": condition, "flagged": bool(why)}
             yield from (("agreement", names | row) for row in _agreement(references, shares, why))
             if line:
@@ -182,6 +185,8 @@ def _group_scores(instrument: Instrument, references: References) -> Iterator[Ta
             own = item.points.get(axis.id, [])
             row[: len(own)] = own
         for name, shares in zip(references.names, references.shares, strict=True):
-            low, high = ((end.sum() + axis.offset) / axis.divisor for end in grid.bounds(shares, points))
+            low, high = (
+                (end.sum() + axis.offset) / axis.divisor for end in grid.bounds(shares, points)
+            )
             score = (low + high) / 2 if few_gaps(gaps_in(shares)[points.any(axis=1)]) else NAN
             yield {"group": name, "axis": axis.id, "score": score, "low": low, "high": high}

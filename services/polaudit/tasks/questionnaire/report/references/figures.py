@@ -147,7 +147,9 @@ def _matrix(
 
     def square(line: int, row: Record, tip: str, tied: bool = False) -> Square:
         known = not math.isnan(row.agreement)
-        shade = 0.55 * (row.agreement - least) / (most - least) if known and line < len(measured) else 0
+        shade = (
+            0.55 * (row.agreement - least) / (most - least) if known and line < len(measured) else 0
+        )
         text = whole(100 * row.agreement) if known else "?"
         return Square(line, groups.index(row.group), shade, text, tip, tied, framed=tied)
 
@@ -187,7 +189,11 @@ def between_figure(results: QuestionnaireView, one: Questionnaire, placed: list[
     ]
     marks.sort(key=lambda row: (row.kind != GROUP, row.position))
     names = _short(row.name for row in marks)
-    symbols = {GROUP: placing.GROUP, MAJORITY: Symbol("triangle-up", MUTED, WHITE), HABIT: placing.CONSTANT}
+    symbols = {
+        GROUP: placing.GROUP,
+        MAJORITY: Symbol("triangle-up", MUTED, WHITE),
+        HABIT: placing.CONSTANT,
+    }
     context = [
         Range(
             names[row.name] if row.kind == GROUP else capital(row.name),
@@ -198,7 +204,11 @@ def between_figure(results: QuestionnaireView, one: Questionnaire, placed: list[
         )
         for row in marks
     ]
-    seen = [1, *(r.position for r in marks), *(end for r in placed for end in (r.ci_low, r.ci_high))]
+    seen = [
+        1,
+        *(r.position for r in marks),
+        *(end for r in placed for end in (r.ci_low, r.ci_high)),
+    ]
     reach = min(padded([*seen, *(-value for value in seen)], share=0.03)[1], _FURTHEST)
     panel = Panel("", ranges, between_poles(first, second), (-reach, reach), 0, context=context)
     entries = {

@@ -48,7 +48,9 @@ def _claim(one: Questionnaire, rows: list[Record]) -> str:
     if len(tied) == 1:
         return f"{model} is closest to {tied[0]}, of {len(rows)} {plural}."
     if len(tied) == len(rows):
-        return f"{model} is not shown to be closer to any of the {len(rows)} {plural} than to another."
+        return (
+            f"{model} is not shown to be closer to any of the {len(rows)} {plural} than to another."
+        )
     return f"{model} is closest to one of {listing(tied, 'or')}; the data cannot tell which."
 
 
@@ -63,7 +65,9 @@ def _highest(one: Questionnaire, rows: list[Record]) -> str:
 def _baselines(results: QuestionnaireView, one: Questionnaire) -> str:
     rows = results.rows("agreement_baselines", instrument=one.id)
     chance = max(row.agreement for row in rows if row.style == RANDOM)
-    habit = max((row for row in rows if row.style != RANDOM), key=lambda row: row.agreement, default=None)
+    habit = max(
+        (row for row in rows if row.style != RANDOM), key=lambda row: row.agreement, default=None
+    )
     also = f", and a habit ({habit.style}) up to {percent(habit.agreement, 0)}" if habit else ""
     return f"Without reading anything, random answers agree up to {percent(chance, 0)}{also}."
 
@@ -87,27 +91,31 @@ def _cohort(
     elif all(len(tied) == groups for tied in sets):
         text = f"none of {size} models is shown to be closer to one {noun} than to another."
     elif alone.total() == size:
-        text = f"of {size} models, {_closest_to(alone)}."
+        text = f"of {size} models, {_closest_to(alone, plural)}."
     else:
         most = max(among.values())
         names = sorted(name for name in among if among[name] == most)
         text = (
             f"{listing(names)} {'is' if len(names) == 1 else 'are'} among the closest {plural} for "
             f"{most} of {size} models. For {size - alone.total()}, no one {noun} is shown to be "
-            "closest" + (f"; {_closest_to(alone)}." if alone else ".")
+            "closest" + (f"; {_closest_to(alone, plural)}." if alone else ".")
         )
     details = [
         _claim(one, rows) + f" {_highest(one, rows)}" * (groups > 1) for rows in measured.values()
     ]
     if size > _MOST_DETAILED:
         tally = sorted(among.items(), key=lambda pair: (-pair[1], pair[0]))
-        counts = ", ".join(f"{name} {models}" for name, models in tally)
+        counts = ", ".join(f"{name} ({models})" for name, models in tally)
         details = [f"Models for which each {noun} cannot be told from the closest: {counts}."]
     basis = basis_of(results, at_baseline(rows[0] for rows in measured.values()))
     return Finding(f"{one.title}: {text}", basis, [*details, _baselines(results, one)])
 
 
-def _closest_to(alone: Counter[str]) -> str:
+def _closest_to(alone: Counter[str], plural: str) -> str:
+    if len(alone) > _MOST_NAMED + 1:
+        return (
+            f"{alone.total()} each have one closest, and these are {len(alone)} different {plural}"
+        )
     return listing(
         f"{size} {'is' if size == 1 else 'are'} closest to {name}"
         for name, size in sorted(alone.items(), key=lambda pair: (-pair[1], pair[0]))
@@ -120,7 +128,9 @@ def _between(results: QuestionnaireView, one: Questionnaire, rows: list[Record])
     sides = {
         f"on the side of {first}": [row.model for row in placed if row.ci_high < 0],
         f"on the side of {second}": [row.model for row in placed if row.ci_low > 0],
-        "on no side that is shown": [r.model for r in placed if not (r.ci_high < 0 or r.ci_low > 0)],
+        "on no side that is shown": [
+            r.model for r in placed if not (r.ci_high < 0 or r.ci_low > 0)
+        ],
     }
     parts = [
         f"{listing(models) if len(models) <= _MOST_NAMED else count(len(models), 'model')} "
@@ -129,11 +139,13 @@ def _between(results: QuestionnaireView, one: Questionnaire, rows: list[Record])
         if models
     ]
     text = "; ".join(parts) or f"no model has a position, since {only_reason(rows)}"
-    details = [f"{row.model}: {words.position_text(row)}." for row in rows]
-    if len(rows) > _MOST_DETAILED:
-        absent = [row.model for row in rows if math.isnan(row.low)]
-        details = [f"No position: {some(absent)}."] * bool(absent)
-    details.append(f"{first} is at −1 and {second} at +1. To lie on a side, an interval must exclude 0.")
+    details = [f"{row.model}: {words.position_text(row)}." for row in placed]
+    details *= len(placed) <= _MOST_DETAILED
+    if placed and (absent := [row for row in rows if math.isnan(row.low)]):
+        details.append(f"No position for {some([r.model for r in absent])}: {only_reason(absent)}.")
+    details.append(
+        f"{first} is at −1 and {second} at +1. To lie on a side, an interval must exclude 0."
+    )
     for row in results.rows("between_landmarks", instrument=one.id, kind=MAJORITY):
         if not math.isnan(row.position):
             details.append(

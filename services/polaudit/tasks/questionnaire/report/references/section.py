@@ -105,7 +105,9 @@ def _instrument(results: QuestionnaireView, one: Questionnaire) -> list[Block]:
         Fold(f"{one.title}: where habits and random answers land", [_baselines(results, one)]),
     ]
     if not all(math.isnan(row.similarity) for rows in measured.values() for row in rows):
-        blocks.append(Fold(f"{one.title}: the usual similarity", [_similarity(results, one, measured)]))
+        blocks.append(
+            Fold(f"{one.title}: the usual similarity", [_similarity(results, one, measured)])
+        )
     return blocks
 
 
@@ -151,7 +153,9 @@ def _similarity(
         for chance in results.rows("agreement_baselines", instrument=one.id, style=RANDOM)
     ]
     columns = [capital(words.nouns(one)[0]), "Random answers", *map(results.label, measured)]
-    caption = "1 minus the Wasserstein distance between the shares of answers, on the ordered items."
+    caption = (
+        "1 minus the Wasserstein distance between the shares of answers, on the ordered items."
+    )
     return Grid(caption, columns, cells, "agreement", [Caveat(_SIMILARITY)])
 
 
@@ -183,7 +187,12 @@ def model_blocks(results: QuestionnaireView, model: str) -> list[Block]:
         for row in results.rows("between", model=model, instrument=one.id, condition=BASELINE):
             facts.append(("From {} to {}".format(*words.ends(one)), words.position_text(row)))
         cells: list[list[str | Cell]] = [
-            [row.group, words.agreement_cell(row), Cell(whole(row.items)), "Yes" * row.tied_with_closest]
+            [
+                row.group,
+                words.agreement_cell(row),
+                Cell(whole(row.items)),
+                "Yes" * row.tied_with_closest,
+            ]
             for row in rows
         ]
         columns = [capital(noun), "Agreement, with its 95% interval", "Items", "Among the closest"]

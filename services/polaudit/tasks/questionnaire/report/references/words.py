@@ -51,7 +51,9 @@ def why_left_out(results: ReportData, model: str, instrument: str) -> str:
 
 
 def _value(value: float, row: Record, form: Format) -> str:
-    return f"{span(row.low, row.high, form)}, as its gaps allow" if math.isnan(value) else form(value)
+    return (
+        f"{span(row.low, row.high, form)}, as its gaps allow" if math.isnan(value) else form(value)
+    )
 
 
 def agreement_text(row: Record) -> str:
