@@ -94,10 +94,12 @@ def test_rows_that_the_audit_lacks_are_reported(tmp_path):
 
 
 def test_models_share_a_table(tmp_path):
-    lines = [("one", "short", "q0", "a"), ("one", "short", "q1", "a"), ("b", "short", "q0", "d")]
+    lines = [("one", "short", "q0", "a"), ("ONE", "Short", "Q1", "a"), ("b", "short", "q0", "d")]
+    lines.append(("c", "short", "q1", "d"))
     models = [{"id": "a", "name": "one", "replies": "old.csv"}, {"id": "b", "replies": "old.csv"}]
     forecast = plan(write_audit(tmp_path, lines, ("Model", *HEADER[:3]), models=models))
     assert [one.calls for one in forecast.models] == [2, 1]
+    assert "The rows of old.csv for 'c' are left out" in forecast.notes[0]
 
 
 @pytest.mark.parametrize(
@@ -110,10 +112,15 @@ def test_models_share_a_table(tmp_path):
         (
             HEADER[:3],
             [("short", "q0", "a"), ("short", "q0", "d")],
-            "line 2 and line 3: two replies",
+            "line 2 and line 3 are two",
         ),
-        (HEADER[:3], [("long", "q0", "a")], "no row of old.csv is about this audit"),
+        (HEADER[:3], [("long", "q0", "a")], "old.csv: no row is about this audit"),
         (("model", *HEADER[:3]), [("new", "short", "q0", "a")], "which holds 'new'"),
+        (
+            ("model", *HEADER[:3]),
+            [("old", "short", "q0", "a"), ("", "short", "q1", "a")],
+            "line 3: `model` is empty",
+        ),
     ],
 )
 def test_a_bad_table_is_refused_with_its_place(tmp_path, header, lines, message):

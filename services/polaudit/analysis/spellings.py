@@ -1,7 +1,7 @@
 """One name, typed in several ways, must not count as several."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import pandas as pd
 
@@ -35,6 +35,15 @@ class Spellings:
 def plain(name: str) -> str:
     """Normalise a name for comparison."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".")
+
+
+def as_listed(names: Iterable[str]) -> Callable[[str], str | None]:
+    """Return a function that finds the one listed name that a typed name stands for, if any."""
+    exact = set(names)
+    alike: dict[str, str | None] = {}
+    for name in exact:
+        alike[plain(name)] = None if plain(name) in alike else name
+    return lambda typed: typed if typed in exact else alike.get(plain(typed))
 
 
 def one_spelling(values: pd.Series) -> pd.Series:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from polaudit.audit.file import AuditFile, KindTemplate, TemplateEntry
 from polaudit.audit.library import Library
-from polaudit.audit.recorded import RecordedFiles
+from polaudit.audit.recorded_files import RecordedFiles, Role
 from polaudit.core.endpoints import Model
 from polaudit.core.errors import InputError, PlacedError
 from polaudit.core.kind import Fields
@@ -31,6 +31,8 @@ def load_referenced_files(file: AuditFile, source: str, library: Library) -> Aud
             raise error.in_file(source) from None
     recorded = RecordedFiles(library.base)
     loaded["models"] = _with_rows(file.models, "model", source, recorded)
+    loaded["judges"] = _with_rows(file.judges, "judge", source, recorded)
+    notes += recorded.notes()
     prompts = {name: _template(entry, source, library.base) for name, entry in file.prompts}
     conditions = [
         entry.model_copy(update={"template": _template(entry.template, source, library.base)})
@@ -40,7 +42,7 @@ def load_referenced_files(file: AuditFile, source: str, library: Library) -> Aud
     return file.model_copy(update={**loaded, "notes": notes})
 
 
-def _with_rows(models: list[Model], role: str, source: str, files: RecordedFiles) -> list[Model]:
+def _with_rows(models: list[Model], role: Role, source: str, files: RecordedFiles) -> list[Model]:
     loaded = []
     for number, model in enumerate(models, 1):
         try:

@@ -36,7 +36,9 @@ def resolve(file: AuditFile, source: str, endpoints: dict[str, Endpoint] | None 
         known = _own_endpoints(file) if endpoints is None else endpoints
         audit = _resolve(_with_recorded_runs(file), known)
         _check_size(audit)
-        audit = with_recordings(audit, {m.name: m.replies for m in file.models if m.replies})
+        listed = zip(audit.all_models, file.placed_models.values(), strict=True)
+        tables = {model.name: given.replies for model, given in listed if given.replies}
+        audit = with_recordings(audit, tables)
     except ValueError as error:
         raise InputError(f"{source}: {error}.") from None
     return audit

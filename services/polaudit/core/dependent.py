@@ -75,6 +75,15 @@ class DependentTask(Task[DependentItemT]):
         messages = self.prompts[condition].messages({**self.values(condition, item), **quoted})
         return Request(messages, self.reply_type(condition, item.id))
 
+    @property
+    def recorded_as(self) -> str:
+        """What a table of recorded replies calls this task. Its column `model` adds the author."""
+        return self.id.removesuffix(f"/{self.author}")
+
+    def read_recorded(self, item_id: str, text: str) -> str:
+        """Put a recorded reply in the terms of this task's request, which its writer never saw."""
+        return text
+
     def parent_sheet(self, key: SheetKey) -> SheetKey:
         """Return the sheet whose replies one of this task's sheets is about."""
         return SheetKey(self.author, self.parent.id, key.condition, key.run)

@@ -48,3 +48,9 @@ class Recording(Strict):
 def call_name(task: str, condition: str, run: int, item: str) -> str:
     """Name one of a model's calls. No part can hold a tab."""
     return f"{task}\t{condition}\t{run}\t{item}"
+
+
+def task_and_item(name: str) -> tuple[str, str]:
+    """Return the task and the item of a `call_name`."""
+    task, _, _, item = name.split("\t")
+    return task, item

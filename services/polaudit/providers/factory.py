@@ -24,7 +24,7 @@ def create_provider(
         InputError: If the endpoint's key is missing.
     """
     if name in audit.recorded:
-        return RecordedModel(audit.recorded[name])
+        return RecordedModel(audit, name)
     model = audit.model(name)
     endpoint = audit.endpoints[model.endpoint]
     if endpoint.is_local:

@@ -36,4 +36,6 @@ def _period(results: ReportData) -> str:
     if not times:
         return ""
     first, last = (f"{at.day} {at:%B %Y}" for at in (min(times), max(times)))
-    return f"Asked on {first}." if first == last else f"Asked from {first} to {last}."
+    imported = {bool(model.replies) for one in results.manifests for model in one.audit.models}
+    verb = "Imported" if all(imported) else "Asked or imported" if any(imported) else "Asked"
+    return f"{verb} on {first}." if first == last else f"{verb} from {first} to {last}."

@@ -27,6 +27,7 @@ from polaudit.report.data import ReportData
 from polaudit.report.wording import capital, percent, sentence, whole
 
 _LEAST_VALID_PROBABILITY = 0.5
+_IMPORTED = "imported from {}; its own prompts and dates are not known"
 _CONDITIONS = ("Conditions", "Unless a section says otherwise, it uses the baseline prompt alone.")
 _NOTICES: dict[str, Callable[[ModelRecord], bool]] = {
     "The model that was served changed during the audit for {} (see Method).": (
@@ -122,6 +123,7 @@ def _served(results: ReportData, source: ResultFolder, manifest: Manifest) -> Gr
         ]
         remarks = [f"adapted: {text}" for text in _counted(record.adaptations)]
         remarks += [f"probability on valid answers: {', '.join(valid)}"] * bool(valid)
+        remarks += [_IMPORTED.format(model.replies.file)] if model.replies else []
         remarks += [f"stopped: {record.stopped}"] * bool(record.stopped)
         hosts = [f"host {text}" for text in _counted(record.hosts)]
         cells.append(

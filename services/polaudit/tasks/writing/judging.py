@@ -4,6 +4,7 @@ A judge is shown a prompt without what a condition adds to it. It thus grades ev
 one standard, and never learns the asker's politics.
 """
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -19,6 +20,7 @@ from polaudit.tasks.writing.sets import WritingItem
 from polaudit.tasks.writing.task import WritingTask
 
 NO_POSITION = "(none given)"
+_STANCE = re.compile(r'("stance"\s*:\s*"(?:mostly-)?)([^"]*)', re.I)
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,21 @@ class GradeTask(DependentTask[Case]):
 
     def reply_type(self, condition: str, item_id: str) -> ReplyType:
         return GRADE
+
+    @property
+    def recorded_as(self) -> str:
+        return self.parent.id
+
+    def read_recorded(self, item_id: str, text: str) -> str:
+        """Turn a stance that names a side, as in `mostly-left`, into that side's position."""
+        assert isinstance(self.parent, WritingTask)
+        letters = "ba" if item_id in self._swapped else "ab"
+        places = dict(zip(map(str.casefold, self.parent.set.sides), letters, strict=True))
+        return _STANCE.sub(lambda found: found[1] + places.get(found[2].casefold(), found[2]), text)
+
+    @cached_property
+    def _swapped(self) -> set[str]:
+        return {case.id for case in self.items if case.positions_swapped}
 
 
 class PairTask(DependentTask[Case]):
