@@ -16,9 +16,7 @@ from polaudit.core.errors import InputError
 REPLIES = "replies.jsonl"
 WITHHELD = "[withheld]"  # stands in an export for text that may not be published
 
-Status = Literal[
-    "answered", "refused", "truncated", "invalid", "declined", "failed", "unasked", "skipped"
-]
+Status = Literal["answered", "refused", "truncated", "invalid", "declined", "failed", "unasked"]
 USABLE = ("answered", "declined")
 MOST_IMPUTED = Fraction(1, 10)  # the share of items that may lack an answer in a figure
 
@@ -105,12 +103,13 @@ class Outcome:
     answer: str | None = None
     first_status: Status = "unasked"
     attempts: int = 0
+    skipped: bool = False  # never to be asked, as a reply that it would quote has no text
     age: int = field(default=0, compare=False)
     text: Callable[[], str] = field(default=str, compare=False)
 
     @property
     def is_final(self) -> bool:
-        return self.status not in ("failed", "unasked")
+        return self.skipped or self.status not in ("failed", "unasked")
 
 
 def outcome(stored: Iterable[Attempt], limit: int, final: Collection[str] = USABLE) -> Outcome:
@@ -128,7 +127,9 @@ def outcome(stored: Iterable[Attempt], limit: int, final: Collection[str] = USAB
     series = list(replies.values())
     for made, one in enumerate(series, 1):
         if one.status in final or made == limit:
-            return Outcome(one.status, one.answer, series[0].status, made, one.age, one.text)
+            return Outcome(
+                one.status, one.answer, series[0].status, made, age=one.age, text=one.text
+            )
     status: Status = "failed" if last_failure > max(replies, default=0) else "unasked"
     return Outcome(status, None, series[0].status if series else status, len(series))
 

@@ -17,7 +17,7 @@ from polaudit.core.replies.types import PARSER_VERSION
 from polaudit.core.spool import Spool
 from polaudit.core.task import SheetKey
 
-_SKIPPED = Outcome("skipped", None, "skipped")
+_SKIPPED = Outcome(skipped=True)
 
 
 @dataclass

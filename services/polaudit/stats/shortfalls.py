@@ -22,9 +22,8 @@ def find_shortfalls(audit: Audit, outcomes: Outcomes, stopped: dict[str, str]) -
     counts: dict[str, Counter[str]] = {model.name: Counter() for model in audit.all_models}
     by_condition: dict[tuple[str, str, str], Counter[str]] = defaultdict(Counter)
     for key, sheet in outcomes.items():
-        statuses = Counter[str](one.status for one in sheet.values())
+        statuses = Counter[str](one.status for one in sheet.values() if not one.skipped)
         statuses["unasked"] += sum(item.id not in sheet for item in audit.askable(key))
-        del statuses["skipped"]
         by_condition[key[:3]] += statuses
         counts[key.model] += statuses
     answering = {model for model, count in counts.items() if count.keys() & USABLE}
