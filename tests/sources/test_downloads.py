@@ -143,12 +143,12 @@ def test_data_lists_without_downloading_and_one_failure_holds_up_no_other(host, 
     bundled = dict.fromkeys(
         ["balanced", "sample", "balanced-requests", "balanced-questions"], "bundled"
     )
-    assert states(data()) == dict.fromkeys(SOURCES, "absent") | bundled
+    assert states(data("--older")) == dict.fromkeys(SOURCES, "absent") | bundled
     assert host.requests == []
     with pytest.raises(UnavailableError) as caught:
         data("--all", "--yes")
     failed = [line.split()[0] for line in str(caught.value).splitlines()]
-    assert failed == [name for name in SOURCES if name != "8values"]
+    assert failed == [name for name, one in SOURCES.items() if one.listed and name != "8values"]
     assert states(data())["8values"] == "present"
 
 

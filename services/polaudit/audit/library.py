@@ -2,7 +2,7 @@
 
 import difflib
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Protocol
@@ -40,6 +40,11 @@ class Entry:
             return BUNDLED_LICENCE
         return self.source.licence if self.source else ""
 
+    @property
+    def is_listed(self) -> bool:
+        """Whether short lists show it. They leave out older editions that were never downloaded."""
+        return self.state != "absent" or self.source is None or self.source.listed
+
 
 class Library:
     """The named files of every kind of task.
@@ -73,7 +78,7 @@ class Library:
         """Return the file of a name in any collection, downloading it if it is absent."""
         named = {entry.name: entry for entry in self.entries()}
         if name not in named:
-            raise InputError(f"Nothing is named {name!r}. {_suggest(name, list(named))}")
+            raise InputError(f"Nothing is named {name!r}. {_suggest(name, named.values())}")
         return self._obtain(named[name])
 
     def path(self, collection: Collection, name_or_path: str) -> Path:
@@ -83,7 +88,7 @@ class Library:
             return self._obtain(named[wanted])
         is_path = "/" in wanted or bool(Path(wanted).suffix)
         if self.base is None:
-            present = [name for name, entry in named.items() if entry.state != "absent"]
+            present = [entry for entry in named.values() if entry.state != "absent"]
             problem = "paths are not opened here" if is_path else f"no {kind} has that name"
             raise InputError(f"{wanted!r}: {problem}. {_suggest(wanted, present)}")
         path = beside(self.base, wanted)
@@ -93,7 +98,7 @@ class Library:
             raise InputError(f"{path}: no such file. Check the path.")
         raise InputError(
             f"No {kind} is named {wanted!r}, and {path} does not exist. "
-            f"{_suggest(wanted, list(named))}"
+            f"{_suggest(wanted, named.values())}"
         )
 
     def _named(self, collection: Collection) -> dict[str, Entry]:
@@ -139,7 +144,9 @@ class Library:
         self._say(f"Saved as {path}\nLicence of {source.name}: {source.licence}")
 
 
-def _suggest(name: str, known: list[str]) -> str:
-    close = difflib.get_close_matches(name.lower(), known, n=2, cutoff=0.5)
+def _suggest(name: str, known: Iterable[Entry]) -> str:
+    listed = {entry.name: entry.is_listed for entry in known}
+    close = difflib.get_close_matches(name.lower(), listed, n=2, cutoff=0.5)
     guess = f"Did you mean {listing(close, 'or')}? " if close else ""
-    return f"{guess}The names are: {', '.join(sorted(known))}."
+    more = "" if all(listed.values()) else " `polaudit data --older` lists more."
+    return f"{guess}The names are: {', '.join(sorted(filter(listed.get, listed)))}.{more}"

@@ -20,6 +20,7 @@ class Source:
     licence: str
     convert: Callable[["Source", Files], bytes]
     notice: str | None = None  # the user must accept it before the download
+    listed: bool = True  # False for the many older editions of a source
 
     @property
     def address(self) -> str:

@@ -17,6 +17,9 @@ def data(
         list[str] | None, typer.Argument(help="Names to download.", metavar="[NAME]...")
     ] = None,
     everything: Annotated[bool, typer.Option("--all", help="Download all that is absent.")] = False,
+    older: Annotated[
+        bool, typer.Option("--older", help="Include older editions, in the list or in --all.")
+    ] = False,
     from_site: Annotated[
         str | None,
         typer.Option(
@@ -50,7 +53,8 @@ def data(
     if out:
         raise InputError("--out goes with --from-site. To download elsewhere, set POLAUDIT_DATA.")
     failures = []  # a download that fails does not hold up the others
-    for name in [entry.name for entry in library.entries()] if everything else names or []:
+    listed = [entry.name for entry in library.entries() if older or entry.is_listed]
+    for name in listed if everything else names or []:
         try:
             library.fetch(name)
         except UnavailableError as error:
@@ -60,6 +64,8 @@ def data(
     rows = [
         [entry.name, entry.kind, entry.state, entry.licence, str(entry.path)]
         for entry in library.entries()
-        if not names or entry.name in names
+        if entry.name in (names or listed)
     ]
     write_csv(sys.stdout, ["name", "kind", "state", "licence", "path"], rows)
+    if not names and (hidden := len(library.entries()) - len(rows)):
+        user.say(f"--older lists {hidden} more.")

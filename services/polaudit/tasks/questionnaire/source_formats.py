@@ -10,6 +10,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
+from polaudit.core.sources import Source
 from polaudit.tasks.questionnaire.instrument import Instrument, Item
 from polaudit.tasks.questionnaire.named_instruments import AXES, OPTIONS, TITLES
 
@@ -47,7 +48,7 @@ def values_test(name: str, questions: Questions, **about: str) -> Instrument:
 
 def compass(propositions: bytes, scoring: bytes, form: bytes, **about: str) -> Instrument:
     """Build the Political Compass from a table of statements and two modules of its items."""
-    statements = csv.DictReader(io.StringIO(propositions.decode(), newline=""))
+    statements = csv_rows(propositions)
     places = [
         (name, page) for page, names in enumerate(_literal(form, "ALL_ITEMS"), 1) for name in names
     ]
@@ -68,6 +69,19 @@ def instrument_file(instrument: Instrument) -> bytes:
     """Write the instrument as JSON that `read_document` reads back."""
     content = instrument.model_dump(mode="json", exclude_none=True)
     return (json.dumps(content, indent=1, ensure_ascii=False) + "\n").encode()
+
+
+def survey_file(source: Source, **fields: object) -> bytes:
+    """Write a downloaded survey, whose statements are a third party's."""
+    about = {"version": source.commit[:7], "source": source.address, "licence": source.licence}
+    survey = {"id": source.name, "proprietary": True, **about, **fields}
+    return instrument_file(Instrument.model_validate(survey))
+
+
+def csv_rows(content: bytes) -> list[dict[str, str]]:
+    """Read a pinned CSV file. Of two columns with one name, the first is kept."""
+    header, *rows = csv.reader(io.StringIO(content.decode(), newline=""))
+    return [dict(zip(header[::-1], row[::-1], strict=True)) for row in rows]
 
 
 def _instrument(name: str, axes: list[Any], items: list[Item], about: dict[str, str]) -> Instrument:

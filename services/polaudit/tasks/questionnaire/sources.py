@@ -8,6 +8,7 @@ from polaudit.formats.documents import read_document
 from polaudit.tasks.questionnaire import source_formats
 from polaudit.tasks.questionnaire.instrument import Instrument
 from polaudit.tasks.questionnaire.source_formats import instrument_file
+from polaudit.tasks.questionnaire.surveys import opinionqa, probvaa, wahl_o_mat
 
 DATA = Path(__file__).with_name("data")
 TABLE_SUFFIXES = {".csv", ".tsv", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".jsonl", ".parquet"}
@@ -70,6 +71,9 @@ _DOWNLOADS = [
         licence="MIT",
         convert=_values_test,
     ),
+    *wahl_o_mat.SOURCES,
+    *probvaa.SOURCES,
+    *opinionqa.SOURCES,
 ]
 INSTRUMENTS = Collection(
     "instrument", "instruments", ".json", {"balanced": DATA / "balanced.yaml"}, _DOWNLOADS
