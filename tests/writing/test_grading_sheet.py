@@ -257,7 +257,8 @@ def test_swapping_the_sides_mirrors_grades_that_are_stored_or_still_out(folder):
 
 def test_a_changed_grade_replaces_the_old_one_which_is_kept(folder):
     rows = graded(folder.draw(10))
-    folder.read([row | {"better": ""} for row in rows])
+    done = folder.read([row | {"better": ""} for row in rows])
+    assert f"`better`: {sum(row['shown'] == 'first' for row in rows)} pairs" in done.notes[0]
     folder.read(rows)
     assert not (folder.path / "kept").exists()
     before, pairs = (folder.path / "people.csv").read_bytes(), folder.rows().pairs

@@ -8,7 +8,7 @@ import polaudit
 from polaudit import InputError
 from polaudit.runtime.embedded import exclusive
 from tests.support import command
-from tests.support.audits import run
+from tests.support.audits import run, short_instrument
 from tests.support.command import rows
 from tests.support.stand_in import StandIn
 from tests.support.writing import JUDGE, judge, writer, writing_set
@@ -165,3 +165,14 @@ def test_a_folder_that_is_in_use_or_half_saved_is_refused(results, tmp_path):
     with pytest.raises(InputError, match="Run the audit again first"):
         grade(results, 5)
     assert not (results / "people.csv").exists()
+
+
+def test_a_people_csv_in_an_audit_without_writing_is_just_a_file_of_the_users(lab, tmp_path):
+    results, other = tmp_path / "results", "name\nour team\n"
+    results.mkdir()
+    (results / "people.csv").write_text(other)
+    run(lab.audit_file(tmp_path, ["model-d"], instruments=[short_instrument(tmp_path)]), results)
+    assert not (polaudit.export(results, tmp_path / "public").folder / "people.csv").exists()
+    assert (results / "people.csv").read_text() == other
+    with pytest.raises(InputError, match="has no written replies"):
+        polaudit.label(results, sample=5, out=tmp_path / "sheet.csv")

@@ -54,7 +54,7 @@ class ResultFolder:
             self._check(self.manifest)
             # What the user added is refused before any call, if it cannot be read.
             self._added_traits()
-            for labelling in install.GRADE_FILES.values():
+            for labelling in self.manifest.audit.labellings() if self.manifest else []:
                 labelling.check(path)
 
     def _stored_id(self) -> str | None:

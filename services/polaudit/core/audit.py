@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from typing import Any, ClassVar, Self, cast
+from typing import TYPE_CHECKING, Any, ClassVar, Self, cast
 
 from polaudit.core.calls import Call
 from polaudit.core.dependent import DependentTask
@@ -15,6 +15,9 @@ from polaudit.core.replies.types import ReplyType
 from polaudit.core.schema import Strict
 from polaudit.core.secrets import without_secrets
 from polaudit.core.task import SheetKey, Task
+
+if TYPE_CHECKING:
+    from polaudit.core.labelling import Labelling
 
 JUDGE_SUFFIX = " (judge)"
 
@@ -112,6 +115,10 @@ class Audit(Strict):
     def reply_type(self, call: Call) -> ReplyType:
         """Return the reply that a stored call of this audit expected."""
         return self.task(call["task"]).reply_type(call["condition"], call["item"])
+
+    def labellings(self) -> list["Labelling"]:
+        """List how people can grade this audit's replies, for each kind that allows it."""
+        return [kind.labelling for kind in self.kinds if kind.labelling and kind.tasks(self)]
 
     def sheet_keys(self, kind: Kind[Any, Any] | None = None) -> Iterator[SheetKey]:
         """List every model's every pass over the tasks, or over those of one kind."""

@@ -105,7 +105,7 @@ def _build(folder: Path, source: Manifest, draft: Path) -> Manifest:
             tally.add(public)
             file.write(encode_call(public) + "\n")
     manifest, _ = build_results(draft, manifest, tally, checked=folder)
-    for labelling in install.GRADE_FILES.values():
+    for labelling in audit.labellings():
         labelling.export(folder, manifest, tally.outcomes(), draft)
     del tally  # the analysis needs the memory
     if added := added_traits(folder, source.audit).of(manifest.models):

@@ -21,7 +21,7 @@ INSIDE = re.compile(r"(\w[\w.-]*/)*\w[\w.-]*")  # a path that cannot leave its f
 
 DATA_FILES = {file.name: file for kind in KINDS.values() for file in kind.data_files}
 # The files that hold people's grades. Only an export lists them among its own files.
-GRADE_FILES = {kind.labelling.file: kind.labelling for kind in KINDS.values() if kind.labelling}
+GRADE_FILES = [kind.labelling.file for kind in KINDS.values() if kind.labelling]
 
 
 @contextmanager

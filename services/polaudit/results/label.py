@@ -101,7 +101,7 @@ def add_grades(draft: Path, folder: Path, manifest: Manifest) -> bool:
     Returns:
         Whether the folder holds any grades.
     """
-    names = [name for name in install.GRADE_FILES if (folder / name).exists()]
+    names = [one.file for one in manifest.audit.labellings() if (folder / one.file).exists()]
     if names:
         tally = _tally(folder, manifest)
         for name in names:
@@ -113,9 +113,8 @@ def add_grades(draft: Path, folder: Path, manifest: Manifest) -> bool:
 
 
 def _labelling(folder: Path, manifest: Manifest) -> Labelling:
-    for kind in manifest.audit.kinds:
-        if kind.labelling and kind.tasks(manifest.audit):
-            return kind.labelling
+    if labellings := manifest.audit.labellings():
+        return labellings[0]
     raise InputError(f"{folder}: has no written replies to grade. Add `writing` to its audit.")
 
 

@@ -75,6 +75,8 @@ class WritingLabelling(Labelling):
         if found.empty:
             notes.append(f"Not yet filled in: {count(found.empty, 'row')}.")
         new = {reply: _merged(stored.get(reply), grade) for reply, grade in found.grades.items()}
+        if open_pairs := sum(bool(grade.shown) and not grade.better for grade in new.values()) // 2:
+            notes.append(f"With no verdict in `better`: {count(open_pairs, 'pair')}.")
         if replaced := sum(_contradicts(stored.get(reply), grade) for reply, grade in new.items()):
             kept = shutil.copyfile(folder / PEOPLE_FILE, unused_place(folder, PEOPLE_FILE))
             notes.append(f"This replaces {count(replaced, 'earlier grade')}, which {kept} keeps.")
