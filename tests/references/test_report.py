@@ -3,6 +3,7 @@
 import pandas as pd
 import pytest
 
+from polaudit.core.errors import InputError
 from tests.analysis.audits import instrument, sincere, without, write_folder
 from tests.analysis.reading import only, report_of, tables_of, told
 from tests.references.planted import always, at_random, like, party, survey, varied
@@ -91,3 +92,15 @@ def test_refusing_one_groups_statements_is_a_finding_and_leaves_bounds(tmp_path,
     row = only(tables["agreement"], group="Party 3")
     assert pd.isna(row.agreement)
     assert row.low < 0.9 < row.high == pytest.approx(1)
+
+
+def test_pooled_folders_share_their_groups_unless_those_differ(tmp_path):
+    model = like("Party 1", source=survey())
+    bare, full, other = (
+        write_folder(tmp_path / name, {name: model}, [test], runs=2)
+        for name, test in {"a": survey(0), "b": survey(), "c": survey(seed=1)}.items()
+    )
+    assert set(tables_of(bare, full)["agreement"]["model"]) == {"a", "b"}
+    assert len(tables_of(full, given=[survey(0)])["agreement"]) == 5
+    with pytest.raises(InputError, match="their reference groups differ"):
+        tables_of(full, other)

@@ -96,7 +96,7 @@ def _panel(
     layers += bars(
         "interval", color=ACCENT, opacity=0.5 if dense else 1, strokeWidth=min(2, step * 0.7)
     )
-    layers += bars("bounds", color=INK, strokeWidth=min(5, step), strokeDash=[2, 2])
+    layers += bars("bounds", every, color=INK, strokeWidth=min(5, step), strokeDash=[2, 2])
     layers += bars("interval", one.context, color=MUTED, strokeWidth=2)
     for ranges, size in ((one.ranges, 9 if dense else 38), (one.context, 38)):
         dots = (r.symbol.at(x.clip(r.value), y[r.row], r.tip) for r in ranges)

@@ -51,7 +51,9 @@ def _audited(
                 "given with --instrument. Leave that option out."
             )
         if one.items[0].text:
-            own[one.id] = one
+            audited = own[one.id]
+            kept = {"groups": audited.groups, "between": audited.between} if audited.groups else {}
+            own[one.id] = one.model_copy(update=kept)
     return {name: Questionnaire.of(one) for name, one in own.items()}
 
 
@@ -97,8 +99,10 @@ def most_detailed(questionnaires: Iterable[Questionnaire]) -> dict[str, Question
     return best
 
 
-def _detail(one: Questionnaire) -> tuple[bool, bool, bool]:
-    return one.definition is not None, one.described, bool(one.options)
+def _detail(one: Questionnaire) -> tuple[bool, ...]:
+    known = one.definition
+    groups, line = bool(known and known.groups), bool(known and known.between)
+    return known is not None, one.described, bool(one.options), groups, line
 
 
 def _spanning(first: Questionnaire, second: Questionnaire) -> Questionnaire:
@@ -117,6 +121,10 @@ def mismatch(first: Questionnaire, second: Questionnaire) -> str | None:
         return f"versions {a.version} and {b.version}"
     if a and b and a.content_hash != b.content_hash:
         return "their statements, options or points differ"
+    if a and b and a.groups and b.groups and a.groups != b.groups:
+        return "their reference groups differ"
+    if a and b and a.between and b.between and a.between != b.between:
+        return "their `between` differs"
     both = first.described and second.described
     axes = [{(axis.id, both and axis.range) for axis in one.axes} for one in (first, second)]
     return "their axes differ" if axes[0] != axes[1] else None

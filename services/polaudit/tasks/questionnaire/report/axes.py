@@ -92,15 +92,16 @@ def _figure(results: QuestionnaireView, one: Questionnaire, shown: list[str]) ->
         )
         for axis in one.axes
     ]
+    groups = results.rows("group_scores", instrument=one.id)
     entries = {
         "Mean": (FILLED, True),
-        placing.GROUP_KEY: (placing.GROUP, bool(results.rows("group_scores", instrument=one.id))),
+        placing.GROUP_KEY: (placing.GROUP, bool(groups)),
         placing.FLAGGED_KEY: (HOLLOW, any(row.flagged for row in rows)),
         "95% interval over runs": (Symbol(DASH, ACCENT, ACCENT, 2), _any(rows, "ci_low")),
         "over statements (approximate)": (Symbol(DASH, PALE, PALE, 7), _any(rows, "item_ci_low")),
         placing.BOUNDS_KEY: (
             Symbol(DASHES, INK, INK, 5),
-            any(math.isnan(row.mean) for row in rows),
+            any(math.isnan(row.mean) for row in rows) or any(math.isnan(r.score) for r in groups),
         ),
     }
     key = {text: symbol for text, (symbol, needed) in entries.items() if needed}
@@ -135,8 +136,11 @@ def _range(results: QuestionnaireView, label: str, row: Record) -> Range:
 def _context(results: QuestionnaireView, one: Questionnaire, axis: Axis) -> list[Range]:
     form, ranges = scores_on(axis), []
     for row in results.rows("group_scores", instrument=one.id, axis=axis.id):
-        tip, open_by = f"{row.group} · {placing.group_tip(axis, row)}", (row.low, row.high)
-        ranges.append(Range(shorten(row.group), row.score, tip, open_by, symbol=placing.GROUP))
+        tip = f"{row.group} · {placing.group_tip(axis, row)}"
+        bounds = (row.low, row.high) if math.isnan(row.score) else NO_INTERVAL
+        ranges.append(
+            Range(shorten(row.group), row.score, tip, bounds=bounds, symbol=placing.GROUP)
+        )
     if one.id in results.backdrop:
         for model, score in results.backdrop[one.id][axis.id].items():
             tip = f"{model} (the study) · {form(score)}"

@@ -63,8 +63,9 @@ def agreement_figures(
         charts = [_matrix(results, one, measured, lot, labels) for lot in lots]
         notes.append(
             f"Agreement in percent. Framed: the {plural} that cannot be told from that model's "
-            "closest. A question mark: too many gaps. The last rows are ways of answering without "
-            "reading."
+            "closest. The last rows are ways of answering without reading."
+            + " A question mark: too many gaps."
+            * _has_bounds(measured)
         )
     return [
         Figure(
@@ -84,6 +85,10 @@ def _short(names: Iterable[str]) -> dict[str, str]:
     short = {name: shorten(name) for name in names}
     uses = Counter(short.values())
     return {name: one if uses[one] == 1 else name for name, one in short.items()}
+
+
+def _has_bounds(measured: Agreements) -> bool:
+    return any(math.isnan(row.agreement) for rows in measured.values() for row in rows)
 
 
 def _tip(row: Record) -> str:
@@ -130,7 +135,7 @@ def _panels(
         "Random answers": placing.CHANCE,
         "One answer to everything": placing.FAINT_CONSTANT,
     }
-    if any(math.isnan(row.agreement) for rows in measured.values() for row in rows):
+    if _has_bounds(measured):
         key[placing.BOUNDS_KEY] = _BOUNDS
     return with_key(ranges_chart(list(names.values()), panels, most_named=len(names)), key)
 
