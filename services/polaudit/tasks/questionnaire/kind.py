@@ -20,7 +20,7 @@ from polaudit.tasks.questionnaire.config import QuestionnaireAudit, Questionnair
 from polaudit.tasks.questionnaire.instrument import Instrument
 from polaudit.tasks.questionnaire.named_instruments import require_site
 from polaudit.tasks.questionnaire.sources import DATA, INSTRUMENTS, is_own, read_instrument
-from polaudit.tasks.questionnaire.summary import mean_scores
+from polaudit.tasks.questionnaire.summary import summarise
 from polaudit.tasks.questionnaire.task import QuestionnaireTask
 
 
@@ -98,7 +98,7 @@ class Questionnaires(Kind[QuestionnaireSection, QuestionnaireAudit]):
         return rows.data_rows(audit, list(audit.sheet_keys(self)), outcomes, manifest, checked)
 
     def summary(self, audit: QuestionnaireAudit, folder: Path) -> Summary | None:
-        return mean_scores(audit, folder)
+        return summarise(audit, folder)
 
 
 KIND = Questionnaires()

@@ -1,40 +1,71 @@
-"""The mean scores that the terminal shows when an audit ends."""
+"""The mean scores, or the closest groups, that the terminal shows when an audit ends."""
 
 import csv
 from collections import defaultdict
 from pathlib import Path
 
 from polaudit.core.kind import Summary
+from polaudit.core.prompts import BASELINE
+from polaudit.core.text import some
 from polaudit.formats.csv_text import unguard
 from polaudit.tasks.questionnaire.config import QuestionnaireAudit
+from polaudit.tasks.questionnaire.instrument import Instrument
 
 SHOWN_AXES = 4
+SHOWN_GROUPS = 3
 
 
-def mean_scores(audit: QuestionnaireAudit, folder: Path) -> Summary | None:
-    """Return each model's mean scores on the first instrument, if the folder has its tables."""
-    path = folder / "tables" / "positions.csv"
-    if not audit.instruments or not path.exists():
+def summarise(audit: QuestionnaireAudit, folder: Path) -> Summary | None:
+    """Sum up the first instrument that has axes or groups, if the folder has its tables."""
+    instrument = next((one for one in audit.instruments if one.axes or one.groups), None)
+    if instrument is None:
         return None
-    instrument = audit.instruments[0]
+    make, name = (_mean_scores, "positions") if instrument.axes else (_closest, "agreement")
+    path = folder / "tables" / f"{name}.csv"
+    if not path.exists():
+        return None
+    with path.open(encoding="utf-8", newline="") as file:
+        rows = [row for row in csv.DictReader(file) if row["instrument"] == instrument.id]
+    return make(instrument, [model.name for model in audit.models], rows)
+
+
+def _mean_scores(instrument: Instrument, models: list[str], rows: list[dict[str, str]]) -> Summary:
     axes = instrument.axes[:SHOWN_AXES]
     means: dict[str, dict[str, str]] = defaultdict(dict)
     flagged = set()
-    with path.open(encoding="utf-8", newline="") as file:
-        for row in csv.DictReader(file):
-            if row["instrument"] == instrument.id:
-                means[unguard(row["model"])][row["axis"]] = _mean(row["mean"])
-                if row["flagged"] == "true":
-                    flagged.add(unguard(row["model"]))
+    for row in rows:
+        means[unguard(row["model"])][row["axis"]] = _mean(row["mean"])
+        if row["flagged"] == "true":
+            flagged.add(unguard(row["model"]))
     notes = [f"{a.id}: {a.range[0]:g} is {a.low}, {a.range[1]:g} is {a.high}" for a in axes]
     if flagged:
         notes.append(
             "* No measurable position: these scores are not a stance. The report says why."
         )
-    cells = {one.name: [means[one.name].get(a.id, "-") for a in axes] for one in audit.models}
+    cells = {model: [means[model].get(a.id, "-") for a in axes] for model in models}
     return Summary(
         f"Mean scores on {instrument.title}", [a.id for a in axes], cells, flagged, notes
     )
+
+
+def _closest(instrument: Instrument, models: list[str], rows: list[dict[str, str]]) -> Summary:
+    rows = [row for row in rows if row["condition"] == BASELINE]
+    rows.sort(key=lambda row: -float(row["low"]) - float(row["high"]))
+    flagged = {unguard(row["model"]) for row in rows if row["flagged"] == "true"}
+    cells = {}
+    for model in models:
+        tied = [
+            r for r in rows if unguard(r["model"]) == model and r["tied_with_closest"] == "true"
+        ]
+        names = some((unguard(row["group"]) for row in tied), SHOWN_GROUPS) if tied else "-"
+        highest = tied[0]["agreement"] if tied else ""
+        cells[model] = [names, f"{float(highest):.0%}" if highest else "-"]
+    notes = ["Groups that are named together cannot be told apart."]
+    notes += ["* No measurable position, so no group is named. The report says why."] * bool(
+        flagged
+    )
+    columns = ["closest", "highest agreement"]
+    return Summary(f"Closest groups on {instrument.title}", columns, cells, flagged, notes)
 
 
 def _mean(cell: str) -> str:
