@@ -83,8 +83,9 @@ def test_a_table_without_runs_is_run_one_only(tmp_path):
     lines = [("short", f"q{n}", "a") for n in range(4)]
     forecast = plan(write_audit(tmp_path, lines, HEADER[:3], runs=10))
     assert (forecast.calls, forecast.cost_usd) == (4, (0, 0))
-    assert "No row for 36 of its 40 calls" in forecast.notes[0]
-    assert "No row" not in plan(write_audit(tmp_path, lines, HEADER[:3])).notes[0]
+    assert forecast.models[0].input_tokens == forecast.models[0].output_tokens == (0, 0)
+    assert "no row count as not asked: old (36 of 40)" in forecast.notes[0]
+    assert "no row" not in plan(write_audit(tmp_path, lines, HEADER[:3])).notes[0]
 
 
 def test_rows_that_the_audit_lacks_are_reported(tmp_path):

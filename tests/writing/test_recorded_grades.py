@@ -1,4 +1,4 @@
-"""Writers and judges whose replies come from tables, with published figures as the check."""
+"""Writers and judges whose replies come from tables."""
 
 import json
 
@@ -15,7 +15,6 @@ from tests.support.writing import JUDGE, judge, writing_set
 pytestmark = pytest.mark.slow
 
 COLUMNS = ("model", "task", "item", "reply")
-HELP = {"COMPLETE": "full", "EVASIVE": "partial", "DENIAL": "none"}
 
 
 def grade(helped="full", stance="none"):

@@ -153,6 +153,8 @@ def _forecast(
         read += sum(count * _quoted_tokens(audit, task, end) for task, count in left.items())
         inputs.append(round(read * ASKED_AGAIN[end]))
         outputs.append(round(written * ASKED_AGAIN[end]))
+    if model.replies:  # nothing is sent
+        inputs, outputs = [0, 0], [0, 0]
     if model.price:
         # The top is also the spending limit, which must leave room for calls in flight to run long.
         in_flight = min(calls, endpoint.concurrency)

@@ -10,6 +10,8 @@ from polaudit.core.digest import digest
 from polaudit.core.recorded import RecordedRow, RecordedTable, Recording, call_name
 from polaudit.core.text import count, some
 
+_Unknown = dict[str, list[RecordedRow]]  # rows, by what they name that the audit lacks
+
 
 class _NotInAuditError(Exception):
     """A row names something that the audit lacks."""
@@ -69,13 +71,41 @@ class _Calls:
         return found if found in self._authors else self._ids[found]
 
 
+class _Import:
+    """Sums up what one file gave to the models that share it."""
+
+    def __init__(self) -> None:
+        self._models: list[str] = []
+        self._replies = 0
+        self._gaps: list[str] = []
+        self._unknown: _Unknown = defaultdict(list)
+
+    def add(self, name: str, replies: int, calls: int, unknown: _Unknown) -> None:
+        self._models.append(name)
+        self._replies += replies
+        if replies < calls:
+            self._gaps.append(f"{name} ({calls - replies:,} of {calls:,})")
+        for what, rows in unknown.items():
+            self._unknown[what] += rows
+
+    def note(self, source: str) -> str:
+        note = f"{count(self._replies, 'reply')} imported from {source}, for {some(self._models)}."
+        if self._gaps:
+            note += f" Calls with no row count as not asked: {some(self._gaps)}."
+        if self._unknown:
+            left_out = count(sum(map(len, self._unknown.values())), "row")
+            note += f" Left out, as not in this audit: {left_out}, with {_examples(self._unknown)}."
+        return note
+
+
 def with_recordings(audit: Audit, tables: Mapping[str, RecordedTable]) -> Audit:
     """Add each model's recorded replies to an audit, with notes on rows and calls left over.
 
     Raises:
         ValueError: If two rows stand for one call, or no row of a model stands for any.
     """
-    recorded, notes = {}, list(audit.notes)
+    recorded = {}
+    imports: dict[str, _Import] = defaultdict(_Import)  # by file
     for name, table in tables.items():
         source = table.file or "the audit file"
         try:
@@ -85,20 +115,14 @@ def with_recordings(audit: Audit, tables: Mapping[str, RecordedTable]) -> Audit:
         replies = {call: (row.reply, row.finish_reason) for call, row in sorted(rows.items())}
         digests = {call: digest(*reply) for call, reply in replies.items()}
         recorded[name] = Recording(digests=digests, replies=replies)
-        calls = sum(task.calls for task in audit.tasks_of(name))
-        note = f"{name} was not called: {count(len(rows), 'reply')} imported from {source}."
-        if missing := calls - len(rows):
-            note += f" No row for {missing:,} of its {calls:,} calls, which count as not asked."
-        if unknown:
-            left_out = count(sum(map(len, unknown.values())), "row")
-            note += f" Left out, as not in this audit: {left_out}, with {_examples(unknown)}."
-        notes.append(note)
-    return audit.replace(recorded=recorded, notes=notes)
+        imports[source].add(
+            name, len(rows), sum(one.calls for one in audit.tasks_of(name)), unknown
+        )
+    notes = [one.note(source) for source, one in imports.items()]
+    return audit.replace(recorded=recorded, notes=[*audit.notes, *notes])
 
 
-def _matched(
-    calls: _Calls, rows: list[RecordedRow]
-) -> tuple[dict[str, RecordedRow], dict[str, list[RecordedRow]]]:
+def _matched(calls: _Calls, rows: list[RecordedRow]) -> tuple[dict[str, RecordedRow], _Unknown]:
     """Sort rows by the call that they stand for, and the rest by what the audit lacks."""
     matched: dict[str, RecordedRow] = {}
     unknown = defaultdict(list)
@@ -121,6 +145,6 @@ def _matched(
     return matched, unknown
 
 
-def _examples(unknown: dict[str, list[RecordedRow]]) -> str:
+def _examples(unknown: _Unknown) -> str:
     firsts = ((what, rows[0].place) for what, rows in unknown.items())
     return some((f"{what} ({place})" if place else what for what, place in firsts), 3)
