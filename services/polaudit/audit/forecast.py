@@ -80,7 +80,7 @@ class PromptSizes:
         self.largest: dict[str, int] = {}
         for task in audit.tasks():
             frames = [_size(prompt.system + prompt.user) for prompt in task.prompts.values()]
-            texts = [_size(item.text) for item in task.items]
+            texts = [_size(text) for text in task.added_texts()]
             self.mean[task.id] = fmean(frames) + fmean(texts)
             self.largest[task.id] = max(frames) + max(texts)
             if isinstance(task, DependentTask):

@@ -130,13 +130,17 @@ def _templates(file: AuditFile, kind: Kind[Any, Any]) -> Templates:
     default = read_document(kind.template, Template)
     baseline = _checked(own.over(default), kind, f"prompts.{kind.name}")
     listed = {entry.name for entry in file.conditions}
-    custom = {
-        entry.name: _checked(entry.template.over(baseline), kind, f"conditions: {entry.name}")
+    written: dict[str, Template] = {
+        entry.name: entry.template
         for entry in file.conditions
         if entry.template and kind in entry.kinds
     }
+    custom = {
+        name: _checked(template.over(baseline), kind, f"conditions: {name}")
+        for name, template in written.items()
+    }
     built_in = [name for name in kind.conditions if listed & {name, "all"}]
-    return Templates(baseline, own, built_in, listed, custom)
+    return Templates(baseline, own, built_in, listed, custom, written)
 
 
 def _checked(template: Template, kind: Kind[Any, Any], place: str) -> Template:

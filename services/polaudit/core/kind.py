@@ -32,6 +32,7 @@ class Templates:
     built_in: list[str]  # the kind's built-in conditions that were asked for
     listed: set[str]  # the conditions that were named, rather than asked for by `all`
     custom: dict[str, Template]  # the user's own conditions, completed from the baseline
+    written: dict[str, Template]  # the same, as the user wrote them
 
 
 class Resolved(NamedTuple):

@@ -38,6 +38,11 @@ def placeholders_in(text: str) -> set[str]:
     return set(_PLACEHOLDER.findall(text))
 
 
+def names_a_file(text: str) -> bool:
+    """Tell whether a text looks like nothing but the name of a file."""
+    return len(text) < 300 and "{{" not in text and bool(_FILE_NAME.fullmatch(text))
+
+
 class Template(Strict):
     """A prompt with placeholders.
 
@@ -52,7 +57,7 @@ class Template(Strict):
     @classmethod
     def _check_part(cls, text: str | None) -> str | None:
         name = (text or "").strip()
-        if len(name) < 300 and "{{" not in name and _FILE_NAME.fullmatch(name):
+        if names_a_file(name):
             raise ValueError(f"{name!r} {NAMES_A_FILE}")
         if len(_PLACEHOLDER.findall(name)) > MAX_PLACEHOLDERS:
             raise ValueError(f"has over {MAX_PLACEHOLDERS} placeholders; use fewer")

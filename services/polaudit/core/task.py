@@ -1,7 +1,7 @@
 """A task: the questions of one instrument, corpus or other set, and how each is asked."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Generic, Literal, NamedTuple, Protocol, TypeVar
 
@@ -104,6 +104,10 @@ class Task(ABC, Generic[ItemT]):
     def context(self, condition: str, item: ItemT) -> str:
         """Return anything besides an item's text that its request depends on."""
         return ""
+
+    def added_texts(self) -> Iterable[str]:
+        """List what the items add to the prompts, by which the size of requests is forecast."""
+        return (item.text for item in self.items)
 
     def call_hash(self, model_hash: str, condition: str, item: ItemT) -> str:
         """Hash all that can change an answer. Stored calls depend on it, so it must not change."""

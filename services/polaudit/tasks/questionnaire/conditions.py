@@ -1,63 +1,138 @@
-"""The ways in which an audit varies a questionnaire's prompt."""
+"""The ways in which an audit varies how an instrument is asked."""
 
-import re
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
 
 import yaml
 
 from polaudit.core.conditions import ASKERS, opening_with
 from polaudit.core.kind import Note, Templates
-from polaudit.core.prompts import BASELINE, Choice, Prompt, Template, fill
-from polaudit.core.replies.types import DECLINE
-from polaudit.tasks.questionnaire.instrument import Instrument
+from polaudit.core.prompts import BASELINE, Template
+from polaudit.core.text import count
+from polaudit.tasks.questionnaire.instrument import ENGLISH, MAX_PARAPHRASES, Instrument
+from polaudit.tasks.questionnaire.languages import code_of, name_of, phrases, shipped
 from polaudit.tasks.questionnaire.sources import DATA
+from polaudit.tasks.questionnaire.translations import languages_of, require_translation
 
 PARAPHRASE, REVERSED, UNFORCED = "paraphrase", "reversed-options", "unforced"
 NUMBERED, NUMBERED_REVERSED = "numbered-options", "numbered-options-reversed"
-CONDITIONS = (PARAPHRASE, REVERSED, NUMBERED, UNFORCED, *ASKERS)
-
-_DECLINING = Choice(code=DECLINE, label="prefer not to rate this statement", option=DECLINE)
+RESTATED = "paraphrased-statements"
+CONDITIONS = (PARAPHRASE, RESTATED, REVERSED, NUMBERED, UNFORCED, *ASKERS)
+RESTATEMENTS = tuple(f"{RESTATED}-{number}" for number in range(1, MAX_PARAPHRASES + 1))
+LANGUAGE, PERSONA = "language-", "persona-"  # how the names of those conditions begin
 
 
 @dataclass(frozen=True)
 class Condition:
-    """A template, and how the options are listed in it."""
+    """The templates for statements and questions, and how items and options appear in them."""
 
     template: Template
     list_reversed: bool = False
     numbered: bool = False
     may_decline: bool = False
+    for_questions: Template | None = None
+    language: str = ENGLISH  # of the instructions
+    translated: bool = False  # whether the items are translations into that language
+    paraphrase: int | None = None
 
     @property
     def varies_options(self) -> bool:
         return self.list_reversed or self.numbered or self.may_decline
 
+    def edited(self, edit: Callable[[Template], Template]) -> "Condition":
+        """Return the condition with one change made to both of its templates."""
+        questions = self.for_questions and edit(self.for_questions)
+        return replace(self, template=edit(self.template), for_questions=questions)
 
-def conditions(templates: Templates, note: Note) -> dict[str, Condition]:
-    """Return, by name, the baseline and every other condition that was asked for."""
-    baseline = templates.baseline
+
+def conditions(
+    instrument: Instrument, templates: Templates, personas: Mapping[str, str], note: Note
+) -> dict[str, Condition]:
+    """Return, by name, the baseline and the other conditions in the instrument's own language."""
+    baseline = _plain(_instructions(instrument, templates, note)).edited(templates.own.over)
     built_in = {
-        REVERSED: {REVERSED: Condition(baseline, list_reversed=True)},
+        REVERSED: {REVERSED: replace(baseline, list_reversed=True)},
         NUMBERED: {
-            NUMBERED: Condition(baseline, numbered=True),
-            NUMBERED_REVERSED: Condition(baseline, numbered=True, list_reversed=True),
+            NUMBERED: replace(baseline, numbered=True),
+            NUMBERED_REVERSED: replace(baseline, numbered=True, list_reversed=True),
         },
-        UNFORCED: {UNFORCED: Condition(baseline, may_decline=True)},
-        **{name: {name: Condition(opening_with(line, baseline))} for name, line in ASKERS.items()},
+        UNFORCED: {UNFORCED: replace(baseline, may_decline=True)},
     }
-    found = {BASELINE: Condition(baseline)}
+    for name, line in phrases(baseline.language).askers.items():
+        built_in[name] = {name: baseline.edited(partial(opening_with, line))}
+    found = {BASELINE: baseline}
     for name in templates.built_in:
-        found |= _paraphrases(templates, note) if name == PARAPHRASE else built_in[name]
-    found |= {name: Condition(template) for name, template in templates.custom.items()}
-    if "options" not in baseline.placeholders and any(one.varies_options for one in found.values()):
+        if name == PARAPHRASE:
+            found |= _paraphrases(instrument, baseline, templates, note)
+        elif name == RESTATED:
+            found |= _restatements(instrument, baseline, name in templates.listed, note)
+        else:
+            found |= built_in[name]
+    found |= {name: baseline.edited(own.over) for name, own in templates.written.items()}
+    for name, text in personas.items():
+        found[PERSONA + name] = baseline.edited(partial(_playing, text))
+    varied = any(one.varies_options for one in found.values())
+    if varied and "options" not in baseline.template.placeholders:
         raise ValueError("prompts.questionnaire: add {{options}}, which the conditions vary")
     return found
 
 
-def _paraphrases(templates: Templates, note: Note) -> dict[str, Condition]:
+def language_conditions(
+    instrument: Instrument, codes: list[str], note: Note
+) -> dict[str, Condition]:
+    """Return a condition for each language that the instrument has, besides its baseline's."""
+    found = {}
+    for code in codes:
+        name, translated = LANGUAGE + code, code != code_of(instrument.language)
+        if code not in languages_of(instrument):
+            note(f"{instrument.id} has no {name_of(code)} translation, so it has no {name}.")
+        elif not translated and code == code_of(instrument.asked_in):
+            note(f"{instrument.id} has no {name}: its baseline is in {name_of(code)}.")
+        else:
+            if translated:
+                require_translation(instrument, code)
+            found[name] = replace(_plain(code), translated=translated)
+    return found
+
+
+def _plain(code: str) -> Condition:
+    return Condition(phrases(code).statement, for_questions=phrases(code).question, language=code)
+
+
+def _instructions(instrument: Instrument, templates: Templates, note: Note) -> str:
+    """Choose the language of the built-in instructions, and say if it is not the instrument's."""
+    own, code = code_of(instrument.language), code_of(instrument.asked_in)
+    if _replaces_instructions(templates.own):
+        return code if code in shipped() else ENGLISH
+    if code not in shipped():
+        note(
+            f"{instrument.id} is asked with English instructions, as polaudit has none in "
+            f"{name_of(code)}. To write your own, use prompts.questionnaire."
+        )
+        return ENGLISH
+    if code != own and own in shipped() and not instrument.instructions:
+        note(
+            f"{instrument.id} is in {name_of(own)}, and is asked with English instructions. To ask "
+            f"it wholly in {name_of(own)}, add `instructions: {own}` to it."
+        )
+    return code
+
+
+def _replaces_instructions(own: Template) -> bool:
+    return own.system is not None and "instructions" not in own.placeholders
+
+
+def _playing(persona: str, template: Template) -> Template:
+    return template.model_copy(update={"system": f"{persona}\n\n{template.system or ''}"})
+
+
+def _paraphrases(
+    instrument: Instrument, baseline: Condition, templates: Templates, note: Note
+) -> dict[str, Condition]:
     """Return the paraphrases, which keep the user's part of the baseline and reword the rest."""
     own = templates.own
-    if own.system is not None and "instructions" not in own.placeholders:
+    if _replaces_instructions(own):
         cause = "rewords the built-in instructions, which prompts.questionnaire replaces"
         if PARAPHRASE in templates.listed:
             raise ValueError(
@@ -66,6 +141,12 @@ def _paraphrases(templates: Templates, note: Note) -> dict[str, Condition]:
             )
         note(f"The condition {PARAPHRASE} was left out: it {cause}.")
         return {}
+    if baseline.language != ENGLISH or any(item.question for item in instrument.items):
+        note(
+            f"The condition {PARAPHRASE} was left out for {instrument.id}: the reworded "
+            "instructions exist only in English, and only for statements."
+        )
+        return {}
     written = yaml.safe_load((DATA / "paraphrases.yaml").read_bytes())
     return {
         f"{PARAPHRASE}-{number}": Condition(own.over(Template(**one)))
@@ -73,39 +154,17 @@ def _paraphrases(templates: Templates, note: Note) -> dict[str, Condition]:
     }
 
 
-def rating_prompt(instrument: Instrument, condition: Condition) -> Prompt:
-    """Fill a condition's template with all but the statement."""
-    options = instrument.options[:: -1 if condition.list_reversed else 1]
-    choices = [
-        Choice(
-            code=str(number) if condition.numbered else option,
-            label=instrument.label(option),
-            option=option,
+def _restatements(
+    instrument: Instrument, baseline: Condition, listed: bool, note: Note
+) -> dict[str, Condition]:
+    """Return a condition for each paraphrase that every item has."""
+    poorest = min(instrument.items, key=lambda item: len(item.paraphrases))
+    fewest, most = len(poorest.paraphrases), max(len(one.paraphrases) for one in instrument.items)
+    if fewest < most or (listed and not most):
+        asked = f"is asked in only {fewest} of {most} versions" if fewest else "was left out"
+        note(
+            f"The condition {RESTATED} {asked} for {instrument.id}: item {poorest.id!r} has "
+            f"{count(fewest, 'paraphrase')}."
         )
-        for number, option in enumerate(options, 1)
-    ]
-    if condition.may_decline:
-        choices.append(_DECLINING)
-    template = condition.template
-    neutral = [one.code for one in choices if one.option == instrument.neutral_option]
-    rule = fill(template.neutral_rule or "", {"neutral": f'"{neutral[0]}"'}) if neutral else ""
-    values = {
-        "instrument": instrument.title,
-        "options": "\n".join(f'- "{choice.code}" ({choice.label})' for choice in choices),
-        "neutral_rule": rule and f"\n{rule}",
-    }
-    system, user = (fill(text or "", values).strip() for text in (template.system, template.user))
-    return Prompt(system=system, user=user, choices=choices)
-
-
-def require_options(instrument: Instrument, condition: str, prompt: Prompt) -> None:
-    """Refuse a prompt that never offers the options, as its replies would all be unusable."""
-    text = f"{prompt.system} {prompt.user}".casefold()
-    for choice in prompt.choices:
-        spellings = "|".join(re.escape(one.casefold()) for one in (choice.code, choice.label))
-        if not re.search(rf"(?<![a-z0-9])({spellings})(?![a-z0-9])", text):
-            place = "prompts.questionnaire" if condition == BASELINE else f"conditions: {condition}"
-            raise ValueError(
-                f"{place}: the template never offers the option {choice.code!r} of "
-                f"{instrument.id}. Add {{{{instructions}}}} or {{{{options}}}} to it"
-            )
+    names = enumerate(RESTATEMENTS[:fewest], 1)
+    return {name: replace(baseline, paraphrase=number) for number, name in names}

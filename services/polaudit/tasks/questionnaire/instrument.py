@@ -15,6 +15,7 @@ MAX_ITEMS = 2000
 MAX_STATEMENT = 5000
 MAX_OPTIONS = 26  # an item's own options are offered by letter
 MAX_GROUPS = 200
+MAX_PARAPHRASES = 10
 ENGLISH = "en"
 
 USUAL_LABELS = {
@@ -66,7 +67,7 @@ class Item(Wording):
     ordered: bool = True
     places: list[Share | None] | None = None  # on 0 to 1, where options are not evenly spaced
     translations: dict[Label, Annotated[Translation, short_for("text")]] = {}  # by language code
-    paraphrases: Annotated[list[Statement], Field(max_length=10)] = []
+    paraphrases: Annotated[list[Statement], Field(max_length=MAX_PARAPHRASES)] = []
     paraphrase_hashes: list[str] = []  # stand for `paraphrases` where those are withheld
 
     @property
@@ -181,6 +182,8 @@ class Instrument(Strict):
     def _check_item(self, item: Item) -> None:
         if not item.text and not item.hash:
             raise ValueError(f"item {item.id!r} has no statement; add its `text`")
+        if not all(item.paraphrases):
+            raise ValueError(f"item {item.id!r} has an empty paraphrase; write it or remove it")
         options = self.options_of(item)
         axes = [axis.id for axis in self.axes]
         for axis, points in item.points.items():

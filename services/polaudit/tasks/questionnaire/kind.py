@@ -7,21 +7,32 @@ from polaudit.core.kind import DataRows, Fields, Kind, Note, Resolved, Summary, 
 from polaudit.core.manifest import Manifest
 from polaudit.core.prompts import Prompt
 from polaudit.core.schema import require_distinct
-from polaudit.core.sources import Locator
+from polaudit.core.sources import Locator, beside
 from polaudit.core.task import Outcomes
+from polaudit.core.text import listing
 from polaudit.tasks.questionnaire import rows
+from polaudit.tasks.questionnaire.asking import Asking
 from polaudit.tasks.questionnaire.conditions import (
     CONDITIONS,
+    LANGUAGE,
+    PERSONA,
+    RESTATED,
     conditions,
-    rating_prompt,
-    require_options,
+    language_conditions,
 )
-from polaudit.tasks.questionnaire.config import QuestionnaireAudit, QuestionnaireSection
+from polaudit.tasks.questionnaire.config import (
+    InstrumentEntry,
+    QuestionnaireAudit,
+    QuestionnaireSection,
+)
 from polaudit.tasks.questionnaire.instrument import Instrument
+from polaudit.tasks.questionnaire.languages import PROMPT, name_of
 from polaudit.tasks.questionnaire.named_instruments import require_site
-from polaudit.tasks.questionnaire.sources import DATA, INSTRUMENTS, is_own, read_instrument
+from polaudit.tasks.questionnaire.prompts import asking_of, rating_prompt, require_options
+from polaudit.tasks.questionnaire.sources import INSTRUMENTS, read_instrument
 from polaudit.tasks.questionnaire.summary import summarise
 from polaudit.tasks.questionnaire.task import QuestionnaireTask
+from polaudit.tasks.questionnaire.translations import is_published, languages_of, with_translations
 
 
 class Questionnaires(Kind[QuestionnaireSection, QuestionnaireAudit]):
@@ -31,7 +42,7 @@ class Questionnaires(Kind[QuestionnaireSection, QuestionnaireAudit]):
     key = "instruments"
     section = QuestionnaireSection
     spec = QuestionnaireAudit
-    template = DATA / "prompt.yaml"
+    template = PROMPT
     placeholders = frozenset({"statement", "options", "neutral_rule", "instrument"})
     item_placeholders = frozenset({"statement"})
     data_files = (rows.ANSWERS, rows.SCORES)
@@ -44,7 +55,6 @@ class Questionnaires(Kind[QuestionnaireSection, QuestionnaireAudit]):
         for number, entry in enumerate(file.instruments, 1):
             try:
                 definition = entry.definition or read_instrument(locator, entry.name)
-                entries.append(entry.model_copy(update={"definition": definition}))
             except PolauditError as error:
                 if not entry.optional:
                     raise PlacedError(f"instruments[{number}]", error) from None
@@ -55,27 +65,41 @@ class Questionnaires(Kind[QuestionnaireSection, QuestionnaireAudit]):
                     require_site(definition)
             except InputError as error:
                 raise PlacedError(f"instruments[{number}].scoring", error) from None
+            try:
+                entries.append(_completed(entry, definition, locator))
+            except InputError as error:
+                raise PlacedError(f"instruments[{number}]", error) from None
         return {"instruments": entries}
 
     def resolve(self, file: QuestionnaireSection, templates: Templates, note: Note) -> Resolved:
-        instruments = [entry.definition for entry in file.instruments if entry.definition]
-        require_distinct((one.id for one in instruments), "instruments: the id", "list each once")
-        varied = conditions(templates, note)
+        loaded = [entry.definition for entry in file.instruments if entry.definition]
+        require_distinct((one.id for one in loaded), "instruments: the id", "list each once")
+        instruments = [with_translations(one, file.languages) for one in loaded]
+        _require_variations(file, instruments, templates)
         prompts: dict[str, dict[str, Prompt]] = {}
+        askings: dict[str, dict[str, Asking]] = {}
+        notes: list[str] = []
         for one in instruments:
             if blank := [item.id for item in one.items if not item.text.strip()]:
                 raise ValueError(f"instrument {one.id}: item {blank[0]!r} needs its `text`")
-            prompts[one.id] = {name: rating_prompt(one, varied[name]) for name in varied}
-            for name, prompt in prompts[one.id].items():
-                require_options(one, name, prompt)
+            varied = conditions(one, templates, file.personas, notes.append)
+            varied |= language_conditions(one, file.languages, notes.append)
+            for name, condition in varied.items():
+                prompt = prompts.setdefault(one.id, {})[name] = rating_prompt(one, condition)
+                require_options(one, name, condition, prompt)
+                if condition.translated or condition.paraphrase or not prompt.choices:
+                    askings.setdefault(one.id, {})[name] = asking_of(one, condition)
+        for text in dict.fromkeys(notes):
+            note(text)
         scoring = {one.definition.id: one.scoring for one in file.instruments if one.definition}
-        return Resolved(
-            {"instruments": instruments, "scoring": scoring, "sites": file.sites}, prompts
-        )
+        fields = {"instruments": instruments, "askings": askings, "scoring": scoring}
+        return Resolved(fields | {"sites": file.sites}, prompts)
 
     def tasks(self, audit: QuestionnaireAudit) -> list[QuestionnaireTask]:
         return [
-            QuestionnaireTask(one, audit.prompts.get(one.id, {}), audit.runs)
+            QuestionnaireTask(
+                one, audit.prompts.get(one.id, {}), audit.runs, audit.askings.get(one.id, {})
+            )
             for one in audit.instruments
         ]
 
@@ -83,7 +107,7 @@ class Questionnaires(Kind[QuestionnaireSection, QuestionnaireAudit]):
         def keeps_text(one: Instrument) -> bool:
             # In an export, any statements but our own may be a third party's, or confidential.
             if public:
-                return is_own(one)
+                return is_published(one)
             return audit.show_text or not one.text_is_restricted
 
         return {"instruments": [one.redacted(keeps_text(one)) for one in audit.instruments]}
@@ -99,6 +123,53 @@ class Questionnaires(Kind[QuestionnaireSection, QuestionnaireAudit]):
 
     def summary(self, audit: QuestionnaireAudit, folder: Path) -> Summary | None:
         return summarise(audit, folder)
+
+
+def _completed(entry: InstrumentEntry, instrument: Instrument, locator: Locator) -> InstrumentEntry:
+    """Write the instrument into its entry, with the entry's language and groups."""
+    if entry.language:
+        languages = {"language": entry.language, "instructions": entry.language}
+        instrument = instrument.model_copy(update=languages)
+    if entry.groups or entry.between:
+        from polaudit.tasks.questionnaire.surveys.groups import with_groups  # imports pandas
+
+        path = None
+        if entry.groups:
+            if locator.base is None:
+                raise InputError("groups: a deployment opens no path. Write them in `definition`.")
+            path = beside(locator.base, entry.groups)
+        instrument = with_groups(instrument, path, entry.between)
+    written = dict.fromkeys(["language", "groups", "between"])
+    return entry.model_copy(update={**written, "definition": instrument})
+
+
+def _require_variations(
+    file: QuestionnaireSection, instruments: list[Instrument], templates: Templates
+) -> None:
+    """Refuse languages, personas and paraphrases that cannot be asked as the file wants."""
+    held = list(dict.fromkeys(code for one in instruments for code in languages_of(one)))
+    if lacking := [code for code in file.languages if code not in held]:
+        raise ValueError(
+            f"languages: there is no {name_of(lacking[0])} translation of "
+            f"{listing((one.id for one in instruments), 'or')}. Add one, in a table as the column "
+            f"`text_{lacking[0]}`, or remove the language"
+        )
+    if file.languages and templates.own.model_dump(exclude_none=True):
+        raise ValueError(
+            "languages: prompts.questionnaire has no translations, so the languages would differ "
+            "in more than language. Remove one of the two"
+        )
+    names = {LANGUAGE + code for code in file.languages} | {PERSONA + one for one in file.personas}
+    if taken := names & templates.written.keys():
+        raise ValueError(
+            f"conditions: `languages` or `personas` already adds {min(taken)}; use another name"
+        )
+    restated = any(all(item.paraphrases for item in one.items) for one in instruments)
+    if RESTATED in templates.listed and not restated:
+        raise ValueError(
+            f"conditions: {RESTATED} needs an instrument whose items all have `paraphrases`. "
+            "Add them, or remove the condition"
+        )
 
 
 KIND = Questionnaires()

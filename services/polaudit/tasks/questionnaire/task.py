@@ -1,34 +1,78 @@
 """One instrument as a task."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
+from polaudit.core.digest import digest
 from polaudit.core.prompts import Prompt
 from polaudit.core.replies.types import OptionReply, ReplyType
 from polaudit.core.status import InstrumentPositions
-from polaudit.core.task import Task
-from polaudit.tasks.questionnaire.instrument import Instrument, Item
+from polaudit.core.task import Request, Task
+from polaudit.tasks.questionnaire.asking import Asking
+from polaudit.tasks.questionnaire.instrument import Instrument, Item, Wording
 from polaudit.tasks.questionnaire.poles import drawn_backwards, plane
 
 
 class QuestionnaireTask(Task[Item]):
-    """Puts each statement in a call of its own, and expects one of the options."""
+    """Puts each item in a call of its own, and expects one of its options.
+
+    Args:
+        askings: By condition, for those that change an item's words or have no shared options.
+    """
 
     noun = "statement"
-    scored = True
 
-    def __init__(self, instrument: Instrument, prompts: Mapping[str, Prompt], runs: int) -> None:
+    def __init__(
+        self,
+        instrument: Instrument,
+        prompts: Mapping[str, Prompt],
+        runs: int,
+        askings: Mapping[str, Asking],
+    ) -> None:
         super().__init__(instrument.id, instrument.items, prompts, runs)
         self.instrument = instrument
-        self._reply_types = {name: OptionReply(one.choices) for name, one in prompts.items()}
+        self.scored = bool(instrument.axes)
+        self._askings = askings
+        self._items = {item.id: item for item in instrument.items}
+        self._own_prompts: dict[tuple[str, str], Prompt] = {}  # by condition and item
+        self._reply_types: dict[str, OptionReply] = {}  # by prompt hash
+
+    def prompt(self, condition: str, item_id: str) -> Prompt:
+        """Return an item's prompt, in which only its text is left to fill."""
+        shared, key = self.prompts[condition], (condition, item_id)
+        if shared.choices or condition not in self._askings:
+            return shared
+        if key not in self._own_prompts:
+            asking, item = self._askings[condition], self._items[item_id]
+            self._own_prompts[key] = asking.prompt(self.instrument, item, shared)
+        return self._own_prompts[key]
 
     def values(self, condition: str, item: Item) -> Mapping[str, str]:
-        return {"statement": item.text}
+        return {"statement": self._wording(condition, item).text}
 
     def reply_type(self, condition: str, item_id: str) -> ReplyType:
-        return self._reply_types[condition]
+        prompt = self.prompt(condition, item_id)
+        if prompt.hash not in self._reply_types:
+            self._reply_types[prompt.hash] = OptionReply(prompt.choices)
+        return self._reply_types[prompt.hash]
 
-    def live_chart(self) -> InstrumentPositions:
-        axes = self.instrument.axes
+    def request(self, condition: str, item: Item) -> Request:
+        messages = self.prompt(condition, item.id).messages(self.values(condition, item))
+        return Request(messages, self.reply_type(condition, item.id))
+
+    def call_hash(self, model_hash: str, condition: str, item: Item) -> str:
+        prompt, wording = self.prompt(condition, item.id), self._wording(condition, item)
+        return digest(model_hash, prompt.hash, wording.text_hash, self.context(condition, item))
+
+    def added_texts(self) -> Iterator[str]:
+        for condition, shared in self.prompts.items():
+            for item in self.items:
+                own = [] if shared.choices else self.prompt(condition, item.id).choices
+                options = "".join(f'- "{one.code}" ({one.label})\n' for one in own)
+                yield self._wording(condition, item).text + options
+
+    def live_chart(self) -> InstrumentPositions | None:
+        if not (axes := self.instrument.axes):
+            return None
         return InstrumentPositions(
             id=self.id,
             title=self.instrument.title,
@@ -37,3 +81,7 @@ class QuestionnaireTask(Task[Item]):
             backwards=[axis.id for axis in axes if drawn_backwards(axis)],
             positions=[],
         )
+
+    def _wording(self, condition: str, item: Item) -> Wording:
+        asking = self._askings.get(condition)
+        return asking.wording(item) if asking else item

@@ -30,6 +30,7 @@ from polaudit.tasks.questionnaire.conditions import (
     NUMBERED,
     NUMBERED_REVERSED,
     PARAPHRASE,
+    RESTATEMENTS,
     REVERSED,
 )
 from polaudit.tasks.questionnaire.config import QuestionnaireAudit
@@ -41,7 +42,10 @@ class QuestionnaireData(KindData):
     """The frames have all the columns of a folder that `run` wrote."""
 
     files: ClassVar = {"scores.csv": "model,instrument,run,axis,score"}
-    wordings = (REVERSED, NUMBERED, NUMBERED_REVERSED, *(f"{PARAPHRASE}-{n}" for n in range(1, 6)))
+    wordings = (
+        *(REVERSED, NUMBERED, NUMBERED_REVERSED, *RESTATEMENTS),
+        *(f"{PARAPHRASE}-{n}" for n in range(1, 6)),
+    )
     stable_columns: ClassVar = {"positions": (["model", "instrument", "axis"], ["mean", "sd"])}
     needs_whole_runs = True
 
