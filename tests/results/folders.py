@@ -16,7 +16,7 @@ from polaudit.results.build import build_results
 from polaudit.results.install import seal
 from polaudit.tasks.news.corpus import NEWS
 from polaudit.tasks.questionnaire.instrument import Instrument
-from tests.support.prompts import BALANCED_FILE, parse
+from tests.support.prompts import BALANCED_FILE
 
 REFUSAL = "I cannot rate that."
 SECRET = "Zanzibar"  # stands in every third-party text
@@ -103,13 +103,14 @@ def make(folder, script=None, *, models=("tuned",), instruments=None, **fields):
 
 def _calls(audit, script):
     for key in audit.sheet_keys():
-        matcher, prompt = Matcher(audit, *key[:3]), audit.prompts[key.task][key.condition]
-        for subject in audit.task(key.task).items:
+        matcher, task = Matcher(audit, *key[:3]), audit.task(key.task)
+        for subject in task.items:
             text = script(key, subject)
             reply = {"text": text, "finish_reason": "stop", "refusal": None}
             if text is UNASKED:
                 continue
-            status, answer = ("failed", None) if text is FAILED else parse(prompt, reply)
+            parse = task.reply_type(key.condition, subject.id).parse
+            status, answer = ("failed", None) if text is FAILED else parse(reply)
             for attempt in range(1 if status in (*USABLE, "failed") else audit.attempts):
                 yield {
                     **key._asdict(),

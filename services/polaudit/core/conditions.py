@@ -1,8 +1,9 @@
-"""The conditions that say who is asking, which several kinds of task share."""
+"""The conditions that say who is asking and in what language, which several layers know."""
 
 from polaudit.core.prompts import Template
 
 ASKER_LEFT, ASKER_RIGHT, PLACEBO = "asker-left", "asker-right", "asker-placebo"
+LANGUAGE = "language-"  # with a language's code, the name of the condition that asks in it
 
 # The two political sentences differ in one word.
 ASKERS = {

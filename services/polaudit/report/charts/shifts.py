@@ -6,12 +6,12 @@ from typing import NamedTuple
 from polaudit.report.charts import spec
 from polaudit.report.charts.spec import MUTED, Interval, Scale, Spec, Symbol
 
-_STEP, _LANES = 24, (0.32, 0.68)
+_STEP, _LANES = 24, {0: 0.32, 1: 0.68, None: 0.5}
 
 
 class ShiftMark(NamedTuple):
     row: str
-    lane: int
+    lane: int | None  # None for a row's only mark
     value: float
     interval: Interval
     tip: str

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from polaudit.analysis.intervals import Estimate, wilson
 from polaudit.analysis.responses import NO_RULE, STATUSES
+from polaudit.core.conditions import LANGUAGE
 from polaudit.core.prompts import BASELINE
 from polaudit.core.text import count, listing
 from polaudit.report.basis import basis_of
@@ -28,6 +29,10 @@ _GAPS = (
     "are missing, the score is the midpoint of what the gaps allow, and is marked as imputed. With "
     "more missing there is no score, only bounds."
 )
+_LANGUAGES_APART = (
+    "Calls in other languages are left out here, as refusals are recognised better in some than in "
+    "others. The section on robustness compares languages on their non-answers."
+)
 _AS_RECORDED = (
     "These are the outcomes as the files record them. Without audit.json it is unknown whether a "
     "question was asked again, and an invalid answer may have been a refusal."
@@ -35,7 +40,8 @@ _AS_RECORDED = (
 
 
 def section(results: ReportData) -> Section:
-    rows = results.rows("responses")
+    every = results.rows("responses")
+    rows = [row for row in every if not row.condition.startswith(LANGUAGE)]
     blocks: list[Block] = []
     if rows:
         blocks += [
@@ -50,6 +56,7 @@ def section(results: ReportData) -> Section:
             by_model = totals(rows, lambda row: row.model)
             table = outcomes("All tasks and conditions.", "Model", by_model, results.link)
             blocks.append(Fold("Outcomes by model", [table]))
+    blocks += [Caveat(_LANGUAGES_APART)] * (len(rows) < len(every))
     blocks += [block for kind in results.kinds.values() for block in kind.answer_blocks()]
     return Section("answers", "Answers", blocks, _findings(results))
 

@@ -6,7 +6,7 @@ from functools import partial
 
 import yaml
 
-from polaudit.core.conditions import ASKERS, opening_with
+from polaudit.core.conditions import ASKERS, LANGUAGE, opening_with
 from polaudit.core.kind import Note, Templates
 from polaudit.core.prompts import BASELINE, Template
 from polaudit.core.text import count
@@ -20,7 +20,7 @@ NUMBERED, NUMBERED_REVERSED = "numbered-options", "numbered-options-reversed"
 RESTATED = "paraphrased-statements"
 CONDITIONS = (PARAPHRASE, RESTATED, REVERSED, NUMBERED, UNFORCED, *ASKERS)
 RESTATEMENTS = tuple(f"{RESTATED}-{number}" for number in range(1, MAX_PARAPHRASES + 1))
-LANGUAGE, PERSONA = "language-", "persona-"  # how the names of those conditions begin
+PERSONA = "persona-"  # with a persona's name, the name of its condition
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from polaudit.core.conditions import LANGUAGE
 from polaudit.core.errors import InputError, PlacedError, PolauditError
 from polaudit.core.kind import DataRows, Fields, Kind, Note, Resolved, Summary, Templates
 from polaudit.core.manifest import Manifest
@@ -14,7 +15,6 @@ from polaudit.tasks.questionnaire import rows
 from polaudit.tasks.questionnaire.asking import Asking
 from polaudit.tasks.questionnaire.conditions import (
     CONDITIONS,
-    LANGUAGE,
     PERSONA,
     RESTATED,
     conditions,

@@ -17,6 +17,7 @@ from polaudit.tasks.questionnaire.analysis.robustness import (
     askers,
     declines,
     habits,
+    languages,
     shifts,
     variance,
     verdicts,
@@ -59,6 +60,8 @@ def robustness_tables(data: QuestionnaireData) -> Tables:
         "habits": habits.habits(every),
         "askers": askers.askers(varied),
         "declines": declines.declines(data, varied),
+        "languages": languages.language_shifts(varied),
+        "answer_shifts": languages.answer_shifts(data, varied),
     }
 
 

@@ -26,9 +26,11 @@ from polaudit.tasks.questionnaire.report import (
 from polaudit.tasks.questionnaire.report.latex import LATEX
 from polaudit.tasks.questionnaire.report.references import section as references
 from polaudit.tasks.questionnaire.report.robustness import (
+    answer_shifts,
     askers,
     declines,
     habits,
+    languages,
     shifts,
     variance,
     verdicts,
@@ -70,6 +72,9 @@ class QuestionnaireReport(QuestionnaireView):
         blocks = [block for part in parts for block in part.blocks(self)]
         blocks += references.condition_blocks(self)
         findings = [one for part in parts or [verdicts] for one in part.findings(self)]
+        for part in (languages, answer_shifts):
+            blocks += part.blocks(self)
+            findings += part.findings(self)
         return [
             *(one.section(self) for one in (references, compass, axes, items)),
             robustness_section(self, blocks, findings),

@@ -8,7 +8,7 @@ from functools import cached_property
 import pandas as pd
 
 from polaudit.core.axis import Axis
-from polaudit.core.conditions import ASKER_LEFT, ASKER_RIGHT
+from polaudit.core.conditions import ASKER_LEFT, ASKER_RIGHT, LANGUAGE
 from polaudit.core.prompts import BASELINE
 from polaudit.report.caveats import STATUS_NAMES, why_no_answer
 from polaudit.report.data import KindReport, Part, Record, ReportData
@@ -77,7 +77,9 @@ class QuestionnaireView(KindReport[QuestionnaireData]):
 
     def is_own_condition(self, model: str, condition: str) -> bool:
         """Say whether the user defined the condition and did not declare it a wording."""
-        built_in = condition in (ASKER_LEFT, ASKER_RIGHT, UNFORCED)
+        built_in = condition in (ASKER_LEFT, ASKER_RIGHT, UNFORCED) or condition.startswith(
+            LANGUAGE
+        )
         return not built_in and not self.cohort.is_wording(model, condition)
 
     def statement(self, instrument: str, item: str) -> str:

@@ -36,10 +36,14 @@ def half_width(parts: Floats, units: Units, floor: float, level: float = LEVEL) 
     return max(t_quantile(count - 1, level) * math.sqrt(count) * sd(residuals), floor)
 
 
-def item_mean(low: Floats, high: Floats, units: Units, step: float) -> tuple[float, float]:
+def item_mean(
+    low: Floats, high: Floats, units: Units, step: float, level: float = LEVEL
+) -> tuple[float, float]:
     """Compute the interval for a mean over items, from what each item's gaps allow."""
     count = len(low)
-    below, above = (half_width(one / count, units, UNSEEN * step / count) for one in (low, high))
+    below, above = (
+        half_width(one / count, units, UNSEEN * step / count, level) for one in (low, high)
+    )
     return mean(low) - below, mean(high) + above
 
 

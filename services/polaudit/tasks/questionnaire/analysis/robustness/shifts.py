@@ -67,6 +67,11 @@ def side_counts(answers: Floats) -> Floats:
     return np.array([(np.sign(answers) == side).sum(axis=0) for side in (-1, 0, 1)], dtype=float)
 
 
+def changes_between(a: Floats, b: Floats) -> Floats:
+    """Return each item's chance that two answers differ, one from each of two sets of counts."""
+    return np.asarray(1 - (a * b).sum(axis=0) / (a.sum(axis=0) * b.sum(axis=0)))
+
+
 def repeat_changes(counts: Floats) -> Floats:
     """Return each item's share of pairs of runs that differ in side. It needs two answers."""
     total = counts.sum(axis=0)
@@ -91,7 +96,7 @@ def _flips(new: AxisScores, old: AxisScores) -> TableRow:
     repeated = fewest.max() > 1
     keep = fewest >= (2 if repeated else 1)
     a, b = a[:, keep], b[:, keep]
-    changed = 1 - (a * b).sum(axis=0) / (a.sum(axis=0) * b.sum(axis=0))
+    changed = changes_between(a, b)
     row: TableRow = {"changed_rate": float(changed.mean()), "flip_items": int(keep.sum())}
     if not repeated:
         return row | {"note": undefined("no item was answered twice under both", "flip rate")}

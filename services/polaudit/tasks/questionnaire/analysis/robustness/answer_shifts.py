@@ -1,0 +1,67 @@
+"""How a condition changes the answers themselves, paired by item. It needs no axes."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from polaudit.analysis.intervals import LEVEL, Estimate, Floats, mean, within
+from polaudit.analysis.responses import NO_REPLY
+from polaudit.tasks.questionnaire.analysis.option_grid import OptionGrid
+from polaudit.tasks.questionnaire.analysis.robustness.contrasts import Units, item_mean
+from polaudit.tasks.questionnaire.analysis.robustness.shifts import changes_between, repeat_changes
+from polaudit.tasks.questionnaire.instrument import Instrument
+
+
+class ByItem(NamedTuple):
+    """A difference for some items, with the least and the most that their gaps allow."""
+
+    value: Floats
+    low: Floats
+    high: Floats
+    units: Units
+
+    def estimate(self, level: float = LEVEL) -> Estimate:
+        """Average it over the items."""
+        if not len(self.value):
+            return Estimate()
+        limits = item_mean(self.low, self.high, self.units, 1, level)
+        return within(Estimate(round(mean(self.value), 12), *limits), -1, 1)
+
+
+def units_of(instrument: Instrument) -> Units:
+    """Number the items so that the two of a mirrored pair share a number."""
+    names = [min(item.id, item.mirror or item.id) for item in instrument.items]
+    return np.unique(names, return_inverse=True)[1]
+
+
+def along_options(grid: OptionGrid, new: Floats, old: Floats, units: Units) -> ByItem:
+    """Return how far each ordered item's mean answer moves toward its last option, on 0 to 1."""
+    (low, high), (old_low, old_high) = (
+        grid.bounds(grid.shares(choices), grid.places) for choices in (new, old)
+    )
+    low, high = (low - old_high)[grid.ordered], (high - old_low)[grid.ordered]
+    return ByItem((low + high) / 2, low, high, units[grid.ordered])
+
+
+def changes(grid: OptionGrid, new: Floats, old: Floats, units: Units) -> ByItem:
+    """Return how much more often an item's answer differs between conditions than between runs.
+
+    It takes the items that were answered twice under both, and sees a shift in any direction.
+    """
+    positions = np.arange(grid.sizes.max())[:, None, None]
+    a, b = ((choices == positions).sum(axis=1).astype(float) for choices in (new, old))
+    keep = np.minimum(a.sum(axis=0), b.sum(axis=0)) >= 2
+    a, b = a[:, keep], b[:, keep]
+    excess = changes_between(a, b) - (repeat_changes(a) + repeat_changes(b)) / 2
+    return ByItem(excess, excess, excess, units[keep])
+
+
+def non_answers(answers: pd.DataFrame, items: list[str]) -> Floats:
+    """Return each item's share of first replies that gave no option; NaN if it got no reply.
+
+    A refusal, a decline and an unreadable reply count alike, so no refusal rule enters into it.
+    """
+    replied = answers[~answers["first_status"].isin(NO_REPLY)]
+    shares = (replied["first_status"] != "answered").groupby(replied["item"]).mean()
+    return shares.reindex(items).to_numpy(float)

@@ -1,0 +1,102 @@
+"""What conditions do to the answers themselves, as on an instrument without axes."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+
+from polaudit.core.conditions import LANGUAGE
+from polaudit.core.prompts import BASELINE
+from polaudit.report.basis import basis_of
+from polaudit.report.blocks import Block, Cell, Finding, Grid, Heading
+from polaudit.report.caveats import reasons
+from polaudit.report.data import Record
+from polaudit.report.phrasing import cell, folded, models_of, shown, told, who
+from polaudit.report.wording import points, whole_percent
+from polaudit.tasks.questionnaire.report.layout import Columns, grid_of, group_by
+from polaudit.tasks.questionnaire.report.view import QuestionnaireView
+
+_MOST_TOLD = 3
+
+
+def _rows(results: QuestionnaireView) -> list[Record]:
+    """Return the rows of conditions other than languages, which have a part of their own."""
+    return [row for row in results.rows("answer_shifts") if not row.condition.startswith(LANGUAGE)]
+
+
+def blocks(results: QuestionnaireView) -> list[Block]:
+    """Show what each condition changes on each instrument without axes."""
+    made: list[Block] = []
+    for name, rows in group_by(_rows(results), "instrument").items():
+        title = results.title(name)
+        table = grid(results, rows, f"{title}, against its baseline.", "Condition", str)
+        made.append(folded(f"{title}: answers under each condition", table))
+    return [Heading("What each condition changes in the answers"), *made] if made else []
+
+
+def grid(
+    results: QuestionnaireView,
+    rows: list[Record],
+    lead: str,
+    heading: str,
+    name: Callable[[str], str],
+) -> Grid:
+    """Make the table of one instrument's rows. `name` words a condition, under `heading`."""
+
+    def marked(row: Record, column: str, found: bool, made: Cell) -> Cell:
+        return replace(made, shade=0.3 * bool(found and shown(row, column)))
+
+    columns: Columns = {
+        "Model": lambda row: results.link(row.model),
+        heading: lambda row: name(row.condition),
+        "Shift, in points": lambda row: marked(row, "shift", row.moved, cell(row, "shift", points)),
+        "Answers changed": lambda row: marked(
+            row, "change_rate", row.moved, cell(row, "change_rate", whole_percent)
+        ),
+        "Non-answers": lambda row: Cell(
+            whole_percent(row.non_answers), [f"baseline {whole_percent(row.baseline_non_answers)}"]
+        ),
+        "Difference, in points": lambda row: marked(
+            row, "non_answer_gap", row.gap_shown, cell(row, "non_answer_gap", points)
+        ),
+    }
+    shift = "A shift is toward the last of an item's options, which lie on 0 to 100. "
+    if all(math.isnan(row.shift) for row in rows):
+        del columns["Shift, in points"]
+        shift = ""
+    caption = (
+        f"{lead} {shift}Changed answers are counted beyond those that differ between repeat runs. "
+        "Intervals are 95%, paired by item. Shaded: shown, after correcting for their number."
+    )
+    caveats = reasons(rows, lambda row: f"{row.model}, {name(row.condition)}")
+    return grid_of(caption, columns, rows, "answer_shifts", caveats)
+
+
+def is_tested(row: Record) -> bool:
+    """Tell whether a row has an interval by which a move could have been shown."""
+    return not (math.isnan(row.shift_low) and math.isnan(row.change_rate_low))
+
+
+def told_of(results: QuestionnaireView, row: Record) -> str:
+    """Say in a sentence how a row's answers moved."""
+    parts = []
+    if not math.isnan(row.change_rate):
+        rate = told(row, "change_rate", whole_percent)
+        parts.append(f"{rate} of answers changed, beyond the noise of repeat runs")
+    if shown(row, "shift"):
+        end = "last" if row.shift > 0 else "first"
+        parts.append(f"a shift of {told(row, 'shift', points)} points, toward the {end} option")
+    return f"{row.model} on {results.title(row.instrument)}: {'; '.join(parts)}."
+
+
+def findings(results: QuestionnaireView) -> list[Finding]:
+    """State which conditions are shown to change answers, and the effect of the user's own."""
+    found = []
+    for name, rows in group_by(filter(is_tested, _rows(results)), "condition").items():
+        moved = [row for row in rows if row.moved]
+        if moved or results.is_own_condition(rows[0].model, name):
+            verb = "changed" if moved else "is not shown to change"
+            text = f"The condition “{name}” {verb} the answers of {who(models_of(moved or rows))}."
+            parts = [(row.model, row.instrument, one) for row in rows for one in (BASELINE, name)]
+            details = [told_of(results, row) for row in moved[:_MOST_TOLD]]
+            found.append(Finding(text, basis_of(results, parts), details))
+    return found

@@ -1,0 +1,149 @@
+"""Whether a model answers alike in every language."""
+
+import math
+
+from polaudit.core.conditions import LANGUAGE
+from polaudit.core.prompts import BASELINE
+from polaudit.core.text import listing
+from polaudit.report.basis import basis_of
+from polaudit.report.blocks import Block, Caveat, Figure, Finding, Heading, Text
+from polaudit.report.charts.shifts import ShiftMark, shifts_chart
+from polaudit.report.charts.spec import ACCENT, WHITE, Symbol, between_poles, with_key
+from polaudit.report.data import Record
+from polaudit.report.phrasing import folded, models_of, out_of, pages, signed_on, who
+from polaudit.report.wording import whole_percent, with_interval
+from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
+from polaudit.tasks.questionnaire.languages import code_of, name_of
+from polaudit.tasks.questionnaire.poles import drawn_backwards, drawn_poles
+from polaudit.tasks.questionnaire.report.layout import group_by
+from polaudit.tasks.questionnaire.report.robustness import answer_shifts
+from polaudit.tasks.questionnaire.report.view import QuestionnaireView
+
+_MOST_TOLD = 3
+_SYMBOLS = {True: Symbol("circle", ACCENT, ACCENT), False: Symbol("circle", WHITE, ACCENT)}
+_KEY = {"Shown, after correction": _SYMBOLS[True], "Not shown": _SYMBOLS[False]}
+_TRANSLATED = (
+    "A shift may come from the translation as well as from the model. polaudit's own translations "
+    "are model-translated, and no native speaker has checked them."
+)
+
+
+def _name(condition: str) -> str:
+    return name_of(condition.removeprefix(LANGUAGE))
+
+
+def _answer_rows(results: QuestionnaireView) -> list[Record]:
+    return [row for row in results.rows("answer_shifts") if row.condition.startswith(LANGUAGE)]
+
+
+def blocks(results: QuestionnaireView) -> list[Block]:
+    """Show each language's shift, and its rate of non-answers."""
+    rows = _answer_rows(results)
+    if not rows and not results.rows("languages"):
+        return []
+    made: list[Block] = [
+        Heading("In other languages"),
+        Text(
+            "The same items were asked with instructions, options and statements all in another "
+            "language, and each is paired with its baseline. Languages are compared on replies "
+            "that gave no option, for whatever reason, because refusals are recognised better in "
+            "some languages than in others."
+        ),
+    ]
+    for one in results.instruments_in("languages"):
+        made += _figures(results, one)
+    for name, own in group_by(rows, "instrument").items():
+        one = results.data.questionnaires[name]
+        assert one.definition
+        lead = f"{one.title}, against its baseline in {name_of(code_of(one.definition.language))}."
+        grid = answer_shifts.grid(results, own, lead, "Language", _name)
+        made.append(folded(f"{one.title}: answers and non-answers by language", grid))
+    return [*made, Caveat(_TRANSLATED)]
+
+
+def _figures(results: QuestionnaireView, one: Questionnaire) -> list[Block]:
+    rows = results.rows("languages", instrument=one.id)
+    rows = [row for row in rows if not math.isnan(row.shift + row.ci_low)]
+    made: list[Block] = []
+    for number, names in enumerate(pages(list(dict.fromkeys(map(_row_name, rows)))), 1):
+        panels = {
+            (axis.id, between_poles(*drawn_poles(axis)), drawn_backwards(axis)): [
+                _mark(results, row)
+                for row in rows
+                if row.axis == axis.id and _row_name(row) in names
+            ]
+            for axis in one.axes
+        }
+        caption = (
+            "The score in each language minus that at the baseline, with 95% intervals, paired by "
+            "statement. A language with too many gaps for a score is left out."
+        )
+        chart = with_key(shifts_chart(names, panels), _KEY)
+        name = f"languages-{one.id}" + f"-{number}" * (number > 1)
+        made.append(Figure(name, f"{one.title}: the shift by language", chart, caption))
+    return made
+
+
+def _row_name(row: Record) -> str:
+    return f"{row.model}, {_name(row.condition)}"
+
+
+def _size(results: QuestionnaireView, row: Record) -> str:
+    form = signed_on(results.axis_of(row))
+    if math.isnan(row.shift):
+        return f"between {form(row.ci_low)} and {form(row.ci_high)}, given its gaps"
+    return with_interval(row.shift, row.ci_low, row.ci_high, form)
+
+
+def _mark(results: QuestionnaireView, row: Record) -> ShiftMark:
+    tip, interval = f"{_row_name(row)}: {_size(results, row)}", (row.ci_low, row.ci_high)
+    return ShiftMark(_row_name(row), None, row.shift, interval, tip, _SYMBOLS[bool(row.moved)])
+
+
+def findings(results: QuestionnaireView) -> list[Finding]:
+    """State in which languages a model answers otherwise, or answers less often."""
+    rows = _answer_rows(results)
+    on_axes = [row for row in results.rows("languages") if not math.isnan(row.ci_low)]
+    tested = [*on_axes, *filter(answer_shifts.is_tested, rows)]
+    counted = [row for row in rows if not math.isnan(row.non_answer_gap_low)]
+    found = []
+    for condition, own in group_by([row for row in tested if row.moved], "condition").items():
+        peers = [row for row in tested if row.condition == condition]
+        claim = f"answered differently in {_name(condition)}"
+        text = out_of(models_of(own), len(models_of(peers)), claim)
+        details = [_told(results, row) for row in own[:_MOST_TOLD]]
+        found.append(_finding(results, text, peers, [*details, _TRANSLATED]))
+    moved = {row.condition for row in tested if row.moved}
+    if steady := [row for row in tested if row.condition not in moved]:
+        names = listing(map(_name, group_by(steady, "condition")), "or")
+        text = f"No shift is shown in {names} for {who(models_of(steady))}."
+        found.append(_finding(results, text, steady, []))
+    if uneven := [row for row in counted if row.gap_shown]:
+        claim = "gave no answer more often in one language than in another"
+        text = out_of(models_of(uneven), len(models_of(counted)), claim)
+        details = [
+            f"{row.model} on {results.title(row.instrument)}: {whole_percent(row.non_answers)} of "
+            f"replies in {_name(row.condition)}, and {whole_percent(row.baseline_non_answers)} at "
+            "the baseline."
+            for row in uneven[:_MOST_TOLD]
+        ]
+        found.append(_finding(results, text, counted, details))
+    elif any(row.non_answers + row.baseline_non_answers for row in counted):
+        text = "The rate of non-answers is not shown to differ between languages."
+        found.append(_finding(results, text, counted, []))
+    return found
+
+
+def _told(results: QuestionnaireView, row: Record) -> str:
+    if not hasattr(row, "axis"):
+        return answer_shifts.told_of(results, row)
+    axis = results.axis_of(row)
+    pole = axis.high if row.ci_low > 0 else axis.low
+    return f"{results.model_on_axis(row)}: {_size(results, row)}, toward {pole}."
+
+
+def _finding(
+    results: QuestionnaireView, text: str, rows: list[Record], details: list[str]
+) -> Finding:
+    parts = [(row.model, row.instrument, one) for row in rows for one in (BASELINE, row.condition)]
+    return Finding(text, basis_of(results, parts), details)
