@@ -20,9 +20,9 @@ from polaudit.tasks.news.corpus import Article, Corpus
 from polaudit.tasks.news.task import NewsTask
 from polaudit.tasks.questionnaire.conditions import (
     Condition,
-    rating_prompt,
 )
 from polaudit.tasks.questionnaire.instrument import Instrument
+from polaudit.tasks.questionnaire.prompts import rating_prompt
 from tests.support.prompts import BALANCED_FILE, SAMPLE_FILE, default_news_prompt, default_template
 
 STATEMENTS, ARTICLES, SLOW_PROMPTS = 16, 6, 1

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from polaudit.formats.csv_text import write_csv
-from polaudit.tasks.questionnaire.conditions import Condition, rating_prompt
+from polaudit.tasks.questionnaire.conditions import Condition
 from polaudit.tasks.questionnaire.instrument import Instrument
+from polaudit.tasks.questionnaire.prompts import rating_prompt
 from tests.support.command import POLAUDIT
 from tests.support.prompts import default_template
 

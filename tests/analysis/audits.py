@@ -12,9 +12,9 @@ from polaudit.results.build import write_data_files
 from polaudit.tasks.news.corpus import NEWS, Article, Corpus
 from polaudit.tasks.questionnaire.conditions import (
     Condition,
-    rating_prompt,
 )
 from polaudit.tasks.questionnaire.instrument import Instrument
+from polaudit.tasks.questionnaire.prompts import rating_prompt
 from tests.support.prompts import default_news_prompt, default_template
 
 OPTIONS = ["sd", "d", "n", "a", "sa"]

@@ -11,7 +11,8 @@ from polaudit.results.compare.compare import compare
 from polaudit.results.export import export
 from polaudit.results.redaction import WITHHELD, public_call
 from polaudit.results.verify import verify
-from polaudit.tasks.questionnaire.conditions import Condition, rating_prompt
+from polaudit.tasks.questionnaire.conditions import Condition
+from polaudit.tasks.questionnaire.prompts import rating_prompt
 from tests.results.folders import SECRET, balanced, centrist, edit, edit_manifest, make, survey
 from tests.support.command import polaudit, rows
 from tests.support.prompts import default_template, parse, reply_type
