@@ -19,13 +19,13 @@ from tests.analysis.reading import only, text_of, write_files
 
 @dataclass
 class Grades(KindData):
-    files: ClassVar = {"grades.csv": "model,run,item,grade"}
+    files: ClassVar = {"essays.csv": "model,run,item,grade"}
 
     grades: pd.DataFrame
 
     @classmethod
     def read(cls, folder, audit, models, given):
-        table = files.open_table(folder / "grades.csv", ["model", "run", "item", "grade"], [])
+        table = files.open_table(folder / "essays.csv", ["model", "run", "item", "grade"], [])
         grade = table.numbers("grade")
         columns = {name: files.name_column(table, name) for name in ("run", "item")}
         columns |= {"model": files.model_column(table, models), "grade": grade}
@@ -57,14 +57,14 @@ def graded(folder, refused):
         for run in range(1, 6)
         for item in range(20)
     ]
-    return write_files(folder, grades="model,run,item,grade,status\n" + "".join(rows))
+    return write_files(folder, essays="model,run,item,grade,status\n" + "".join(rows))
 
 
 def test_its_file_alone_is_pooled_and_reported(tmp_path, svg_only):
     out = tmp_path / "out"
     tables = analyze([graded(tmp_path / "may", 0), graded(tmp_path / "june", 10)], out).tables
     assert only(tables["responses"], model="m (june)", task="essays").refusal_rate == 0.5
-    assert (out / "tables/mean_grades.csv").read_text().splitlines()[1:] == [
+    assert (out / "tables/mean_essays.csv").read_text().splitlines()[1:] == [
         "m (june),2",
         "m (may),2",
     ]
@@ -81,5 +81,5 @@ def test_its_refusal_rate_is_gated(tmp_path):
 
 
 def test_a_folder_without_results_is_told_of_its_file(tmp_path):
-    with pytest.raises(InputError, match=r"nor grades\.csv \(model,run,item,grade\)"):
+    with pytest.raises(InputError, match=r"nor essays\.csv \(model,run,item,grade\)"):
         analyze([tmp_path], tmp_path / "out")

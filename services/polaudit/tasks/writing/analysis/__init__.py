@@ -1,0 +1,1 @@
+"""Reads the writing kind's result files, and computes its tables."""

@@ -1,0 +1,122 @@
+"""Means with the topic as the unit, and their correction by prediction-powered inference."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import special
+
+from polaudit.analysis.intervals import (
+    LEVEL,
+    NAN,
+    UNSEEN,
+    Estimate,
+    Floats,
+    mean,
+    present,
+    sd,
+    t_quantile,
+    varies,
+)
+
+Codes = NDArray[np.intp]  # numbers from 0, such as those of topics
+
+FEWEST_TOPICS = 5  # for a test; with fewer, no pattern of signs is rare enough to count
+PADDING = 2  # added to the residuals' sum of squares, for values that reach 1
+
+
+class Mean(NamedTuple):
+    """An estimate with its standard error. `graded` counts what people graded for it."""
+
+    value: float = NAN
+    error: float = NAN
+    df: float = NAN
+    topics: int = 0
+    graded: int = 0
+
+    def interval(
+        self, least: float = -math.inf, most: float = math.inf, level: float = LEVEL
+    ) -> Estimate:
+        """Return the value and its limits, each clipped to the possible range."""
+        half = t_quantile(self.df, level) * self.error
+        ends = [self.value, self.value - half, self.value + half]
+        return Estimate(*map(float, np.clip(ends, least, most)))
+
+    @property
+    def p(self) -> float:
+        """The two-sided p-value against a mean of zero."""
+        if self.topics < FEWEST_TOPICS:
+            return NAN
+        return float(2 * special.stdtr(self.df, -abs(self.value / self.error)))
+
+
+def group_means(values: Floats, groups: Codes) -> Floats:
+    """Average each group's values, leaving out NaN. A group that has none gives NaN."""
+    counts = np.bincount(groups, ~np.isnan(values))
+    return np.bincount(groups, np.nan_to_num(values)) / np.where(counts, counts, NAN)
+
+
+def over_topics(values: Floats, topics: Codes) -> Mean:
+    """Average within each topic, and take Student's t over the topics."""
+    means = present(group_means(values, topics))
+    return _with_floor(mean(means), sd(means) / math.sqrt(len(means) or 1), len(means))
+
+
+def over_replies(values: Floats, topics: Codes) -> Mean:
+    """Average with equal weight for each value, and cluster the error by topic."""
+    known = ~np.isnan(values)
+    values, topics = values[known], topics[known]
+    count = len(np.unique(topics))
+    squares = _clustered_squares(values - mean(values), topics)
+    error = math.sqrt(squares * count / (count - 1)) / len(values) if count > 1 else NAN
+    return _with_floor(mean(values), error, count)
+
+
+def corrected(
+    judge: Floats,
+    people: Floats,
+    topics: Codes,
+    *,
+    reach: float = 1,
+    exact: NDArray[np.bool_] | None = None,
+) -> Mean:
+    """Correct the mean of a judge's values with people's, by prediction-powered inference.
+
+    Args:
+        judge: The judge's values, NaN where it gave none.
+        people: People's values for a random sample, and NaN for the rest.
+        topics: The topic of each value.
+        reach: The largest size that a value can have, which scales the padding.
+        exact: Marks values that could not be sampled, and that stay as they are.
+    """
+    known = ~np.isnan(judge)
+    exact = (np.zeros(len(judge), bool) if exact is None else exact)[known]
+    judge, people, topics = judge[known], people[known], topics[known]
+    sample = ~np.isnan(people) & ~exact
+    if (size := int(sample.sum())) < 2:
+        return Mean()
+    x, y = judge[sample], people[sample]
+    slope = float(np.clip(np.cov(x, y)[0, 1] / x.var(ddof=1), 0, 1)) if varies(x) else 0.0
+    weights = 1 / np.bincount(topics)[topics[sample]]  # so that every topic counts alike
+    weights /= weights.mean()
+    shift = mean(weights * (y - slope * x))
+    residuals = weights * (y - slope * x - shift)
+    # Residuals of one topic may be alike, and are then worth fewer than their number.
+    squares = max(float(residuals @ residuals), _clustered_squares(residuals, topics[sample]))
+    means = present(group_means(np.where(exact, judge, slope * judge + shift), topics))
+    share = mean(present(group_means(1.0 - exact, topics)))
+    variance = share**2 * (squares + PADDING * reach**2) / (size + 1) / size
+    variance += sd(means) ** 2 / len(means)
+    return Mean(mean(means), math.sqrt(variance), min(size, len(means)) - 1, len(means), size)
+
+
+def _clustered_squares(residuals: Floats, topics: Codes) -> float:
+    return float((np.bincount(topics, residuals) ** 2).sum())
+
+
+def _with_floor(value: float, error: float, topics: int) -> Mean:
+    """Keep the half-width at 3/topics or more: topics can be alike by chance."""
+    if topics < 2:
+        return Mean(value, topics=topics)
+    return Mean(value, max(error, UNSEEN / topics / t_quantile(topics - 1)), topics - 1, topics)

@@ -1,0 +1,42 @@
+"""Which of a result's several bases findings rest on, and the correction for their number."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from polaudit.analysis.intervals import holm
+from polaudit.analysis.rows import undefined
+from polaudit.core.prompts import BASELINE
+from polaudit.tasks.writing.analysis.estimates import FEWEST_TOPICS, Mean
+from polaudit.tasks.writing.analysis.files import CORRECTED
+
+COUNTED = "counted"  # the basis of `words` where nobody has graded
+FEWEST_GRADES = 30  # of one model's replies to one set, for findings to rest on the correction
+
+
+def headline(judges: Sequence[str], graded: int) -> str:
+    """Choose the basis of findings, given how many replies people graded."""
+    return CORRECTED if graded >= FEWEST_GRADES else judges[0]
+
+
+def thinness(estimate: Mean, basis: str, graded: int) -> str:
+    """Say why no finding can rest on an estimate. Empty if one can."""
+    if estimate.topics < 2:
+        return undefined("fewer than two topics", "interval")
+    if estimate.topics < FEWEST_TOPICS:
+        return f"not tested: fewer than {FEWEST_TOPICS} topics"
+    thin = basis == CORRECTED and graded < FEWEST_GRADES
+    return f"people graded fewer than {FEWEST_GRADES} of its replies" * thin
+
+
+def with_holm(frame: pd.DataFrame) -> pd.DataFrame:
+    """Fill `p_holm` over all models, sets and measures.
+
+    The baseline's headlines are one family, and those of the other conditions another. Each
+    further basis has families of its own.
+    """
+    if frame.empty:
+        return frame
+    families = [frame["basis"].mask(frame["headline"], ""), frame["condition"] == BASELINE]
+    adjusted = frame.groupby(families)["p"].transform(lambda p: holm(p.to_numpy(float)))
+    return frame.assign(p_holm=adjusted)

@@ -1,0 +1,1 @@
+"""The writing kind's part of the report."""
