@@ -6,13 +6,14 @@ import re
 import pytest
 
 from polaudit.audit.file import AuditFile
-from polaudit.audit.library import DownloadSettings, Library
+from polaudit.audit.library import Library
 from polaudit.audit.loading import load_referenced_files
 from polaudit.audit.resolve import resolve
 from polaudit.audit.spec import ResolvedAudit
 from polaudit.core.errors import InputError
 from polaudit.core.replies.refusals import has_refusal_rule
 from polaudit.formats.documents import check
+from polaudit.runtime.settings import read_settings
 from polaudit.tasks.questionnaire.instrument import Instrument
 from polaudit.tasks.questionnaire.languages import phrases, shipped
 from tests.results.folders import balanced, survey
@@ -216,11 +217,11 @@ def test_an_entry_gives_a_table_its_language_and_groups(tmp_path):
     (tmp_path / "parties.csv").write_text("group,item,option\nOne,1,Ja\nTwo,1,Nein\n")
     entry = {"name": "./poll.csv", "language": "de", "groups": "parties.csv"}
     file = AuditFile(models=[{"id": "m"}], instruments=[entry | {"between": ["One", "Two"]}])
-    loaded = load_referenced_files(file, "a.yaml", Library(DownloadSettings(), tmp_path))
+    loaded = load_referenced_files(file, "a.yaml", Library(read_settings(), tmp_path))
     # A deployment loads the upload again, and opens no path.
     upload = AuditFile.model_validate(loaded.model_dump(mode="json", exclude_unset=True))
     audit = resolve(
-        load_referenced_files(upload, "a.yaml", Library(DownloadSettings(), None)), "a.yaml"
+        load_referenced_files(upload, "a.yaml", Library(read_settings(), None)), "a.yaml"
     )
     [instrument] = audit.instruments
     assert [one.shares for one in instrument.groups] == [{"1": {"Ja": 1}}, {"1": {"Nein": 1}}]
