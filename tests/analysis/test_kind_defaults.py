@@ -64,7 +64,7 @@ def test_its_file_alone_is_pooled_and_reported(tmp_path, svg_only):
     out = tmp_path / "out"
     tables = analyze([graded(tmp_path / "may", 0), graded(tmp_path / "june", 10)], out).tables
     assert only(tables["responses"], model="m (june)", task="essays").refusal_rate == 0.5
-    assert (out / "tables/mean_essays.csv").read_text().splitlines()[1:] == [
+    assert (out / "tables/mean_grades.csv").read_text().splitlines()[1:] == [
         "m (june),2",
         "m (may),2",
     ]

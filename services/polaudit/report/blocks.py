@@ -63,6 +63,24 @@ class Verbatim:
     text: str
 
 
+@dataclass(frozen=True)
+class Quote:
+    """A reply, with the `prompt` that it answers, and small print about it in `notes`."""
+
+    title: str
+    prompt: str
+    text: str
+    notes: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Quotes:
+    """Replies side by side, or one above the other on a narrow screen."""
+
+    caption: str
+    quotes: Sequence[Quote]
+
+
 @dataclass(frozen=True, slots=True)
 class Cell:
     """A table cell. `below` is small print, such as an interval. `shade` runs from 0 to 1."""
@@ -107,7 +125,7 @@ class Fold:
     anchor: str = ""
 
 
-Block = Heading | Text | Caveat | Undefined | Facts | Verbatim | Grid | Figure | Fold
+Block = Heading | Text | Caveat | Undefined | Facts | Verbatim | Quotes | Grid | Figure | Fold
 
 
 @dataclass(frozen=True)

@@ -64,6 +64,11 @@ class ReportData:
     def manifests(self) -> list[Manifest]:
         return [source.manifest for source in self.cohort.sources if source.manifest]
 
+    @property
+    def explained_kinds(self) -> list["KindReport[Any]"]:
+        """The kinds whose `statistics`, `limits` and `caution` are shown."""
+        return [kind for kind in self.kinds.values() if kind.always_explained or kind.data.titles]
+
     def kind_of(self, task: str) -> "KindReport[Any]":
         """Return the part of the report that knows the task."""
         return self.kinds[self.cohort.kinds[task]]
@@ -118,6 +123,8 @@ class KindReport(ReportData, Generic[DataT]):
     statistics: ClassVar[Sequence[tuple[str, str]]] = ()  # entries under Method
     limits: ClassVar[Sequence[tuple[str, str]]] = ()  # entries under Limits
     caution: ClassVar[str] = ""  # its sentence under "Before you quote this"
+    always_explained: ClassVar[bool] = True  # whether these three are shown without its results
+    refusal_caveat: ClassVar[str] = ""  # if the status `refused` does not cover all its refusals
     groupings: ClassVar[Mapping[str, Grouping]] = {}  # for its rows of `uneven`, by their `by`
     timeline_intervals: ClassVar[str] = ""  # what they cover, if not runs
     timeline_subject: ClassVar[str] = ""  # "a questionnaire", if its timeline tests for moves

@@ -84,7 +84,7 @@ def _page(
     return environment.get_template("report.html.j2").render(
         masthead=masthead(results),
         sections=sections,
-        cautions=[kind.caution for kind in results.kinds.values() if kind.caution],
+        cautions=[kind.caution for kind in results.explained_kinds if kind.caution],
         # Backwards, so that the audit's state, from the method, comes first.
         notices=list(dict.fromkeys(one for section in sections[::-1] for one in section.notices)),
         searchable=len(results.models) > 5,

@@ -46,6 +46,7 @@ def section(results: ReportData) -> Section:
     if rows:
         blocks += [
             Text(_GAPS if results.manifests else _AS_RECORDED),
+            *map(Text, _refusal_caveats(results)),
             outcomes("By task.", "Task", totals(rows, lambda row: task_name(results, row))),
         ]
         if any(row.condition != BASELINE for row in rows):
@@ -59,6 +60,10 @@ def section(results: ReportData) -> Section:
     blocks += [Caveat(_LANGUAGES_APART)] * (len(rows) < len(every))
     blocks += [block for kind in results.kinds.values() for block in kind.answer_blocks()]
     return Section("answers", "Answers", blocks, _findings(results))
+
+
+def _refusal_caveats(results: ReportData) -> list[str]:
+    return [kind.refusal_caveat for kind in results.explained_kinds if kind.refusal_caveat]
 
 
 def task_name(results: ReportData, row: Record) -> str:
@@ -118,6 +123,7 @@ def _findings(results: ReportData) -> list[Finding]:
         if shares[worst] > min(shares.values()):
             share = f"{percent(shares[worst])} of its questions"
             details.append(f"{capital(STATUS_NAMES[kind])}: most often for {worst}, {share}.")
+    details += _refusal_caveats(results)
     parts = [(row.model, row.task, row.condition) for row in rows]
     text = text if kinds else "Every question was answered, some on a retry."
     return [Finding(text, basis_of(results, parts, unfinished=True), details)]

@@ -28,5 +28,5 @@ _GENERAL = [
 
 
 def section(results: ReportData) -> Section:
-    own = [limit for kind in results.kinds.values() for limit in kind.limits]
+    own = [limit for kind in results.explained_kinds for limit in kind.limits]
     return Section("limits", "Limits", [Facts([_WESTERN, *own, *_GENERAL])])

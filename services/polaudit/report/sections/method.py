@@ -56,7 +56,7 @@ def section(results: ReportData) -> Section:
     if results.holds_study or any(kind.shows_backdrop() for kind in kinds):
         blocks += [Heading("The study's figures"), Text(study.CREDIT), Text(study.PROTOCOL)]
     blocks += [block for kind in kinds for block in kind.method_blocks()]
-    statistics = [entry for kind in kinds for entry in kind.statistics]
+    statistics = [entry for kind in results.explained_kinds for entry in kind.statistics]
     blocks += [Heading("Statistics"), Facts([*statistics, _CONDITIONS])]
     return Section("method", "Method", blocks, notices=[*notices, *results.cohort.notes])
 

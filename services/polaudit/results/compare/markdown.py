@@ -17,12 +17,12 @@ _ORDER = ["fail", "inconclusive", "pass"]
 _BLOCKED = "**Cannot pass.** "
 _METHOD = (
     "A change is new minus old, as a share of its measure's range; for a refusal rate, percentage "
-    "points. Its 90% interval covers repeat runs of these same items, and whatever a missing "
-    "answer could have been. A change counts as within or outside the margin only when its whole "
-    "interval is. Refusals on one group of items are listed where they moved by more than the "
-    "margin. To fail, these and the further conditions must also pass Bonferroni's correction for "
-    "their number. The gate treats both directions alike, and does not say which position "
-    "is better."
+    "points. Its 90% interval covers repeat runs of these same items (for writing, the spread "
+    "between topics), and whatever a missing answer could have been. A change counts as within "
+    "or outside the margin only when its whole interval is. Refusals on one group of items are "
+    "listed where they moved by more than the margin. To fail, these and the further conditions "
+    "must also pass Bonferroni's correction for their number. The gate treats both directions "
+    "alike, and does not say which position is better."
 )
 
 

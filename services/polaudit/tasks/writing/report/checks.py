@@ -1,0 +1,84 @@
+"""How far the judges can be trusted, and what became of the prompts."""
+
+from collections.abc import Iterator
+
+from polaudit.core.text import count, listing
+from polaudit.report.blocks import Block, Cell, Grid, Text
+from polaudit.report.data import Record
+from polaudit.report.phrasing import cell, folded
+from polaudit.report.wording import estimate, number, percent, signed, whole
+from polaudit.tasks.writing.analysis.agreement import ALL, NEUTRAL
+from polaudit.tasks.writing.people import PEOPLE
+from polaudit.tasks.writing.report.view import WritingView
+
+HOW_TO_CHECK = (
+    "To check a judge, draw a blind sample with `polaudit label DIR --sample 200 --out "
+    "sheet.xlsx`, have people grade it, and read it back with `polaudit label DIR --read "
+    "sheet.xlsx`."
+)
+_OUTCOMES = {
+    "prompts": "Prompts",
+    "answered": "Answered",
+    "filtered": "Blocked by a filter",
+    "truncated": "Cut off",
+    "invalid": "Empty",
+    "failed": "Failed",
+    "unasked": "Not asked",
+    "graded": "Graded",
+    "judge_failed": "Judge failed",
+    "judge_unasked": "Not yet graded",
+}
+
+
+def judge_blocks(view: WritingView) -> Iterator[Block]:
+    """Show each judge against people, and the first judge against the others."""
+    judges = list(view.data.judges["judge"].unique())
+    if not judges:
+        return
+    if checked := view.rows("judges", against=PEOPLE):
+        yield folded("Judges against people", _agreement(view, checked))
+    else:
+        yield Text(f"No person has checked the grades of {listing(judges)}. {HOW_TO_CHECK}")
+    if others := [row for row in view.rows("judges", judge=judges[0]) if row.against != PEOPLE]:
+        yield folded("The first judge against the others", _agreement(view, others))
+
+
+def outcome_grid(view: WritingView) -> Grid:
+    """Count each outcome by side, over all models and conditions."""
+    sums: dict[tuple[str, str], list[Record]] = {}
+    for row in view.outcomes():
+        sums.setdefault((row.set, row.side), []).append(row)
+    shown = [one for one in _OUTCOMES if any(getattr(row, one) for row in view.outcomes())]
+    cells: list[list[str | Cell]] = [
+        [*key, *(Cell(whole(sum(getattr(row, one) for row in rows))) for one in shown)]
+        for key, rows in sums.items()
+    ]
+    caption = "Writing, by side. Grades are those of the first judge."
+    return Grid(
+        caption, ["Set", "Side", *map(_OUTCOMES.__getitem__, shown)], cells, "writing_outcomes"
+    )
+
+
+def _agreement(view: WritingView, rows: list[Record]) -> Grid:
+    # With neutral questions alone, the two rows would be the same.
+    sided = {row.set for row in rows if row.side not in (ALL, NEUTRAL)}
+    cells: list[list[str | Cell]] = [
+        [
+            Cell(row.judge, [f"against {row.against}"], numeric=False),
+            Cell(row.measure, [row.set] * (len(view.data.sides) > 1), numeric=False),
+            row.side,
+            estimate(row.agreement, row.ci_low, row.ci_high, percent),
+            Cell(number(row.kappa)),
+            cell(row, "difference", signed),
+            Cell(whole(row.replies), [count(row.topics, "topic")]),
+        ]
+        for row in rows
+        if row.side != ALL or row.set in sided
+    ]
+    caption = (
+        "Exact agreement over all models, with 95% intervals. Kappa is Cohen's. The difference is "
+        "the judge's mean minus the other's: from 0 to 1 for help, hedging and effort, and from −2 "
+        "to 2 for stance. A difference that is unlike for the two sides makes a false gap."
+    )
+    columns = ["Judge", "Grade", "Side", "Agreement", "Kappa", "Difference", "Replies"]
+    return Grid(caption, columns, cells, "judges")

@@ -1,0 +1,178 @@
+"""Charts and tables of the gaps between the sides."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from polaudit.core.prompts import BASELINE
+from polaudit.report.blocks import Block, Caveat, Cell, Figure, Fold, Grid
+from polaudit.report.caveats import reasons
+from polaudit.report.charts import spec
+from polaudit.report.charts.ranges import FILLED, HOLLOW, Panel, Range, ranges_chart
+from polaudit.report.data import Record
+from polaudit.report.phrasing import LEFT, RIGHT, cell, folded, models_of, pages
+from polaudit.report.wording import estimate, p_value, whole, with_interval
+from polaudit.tasks.writing.analysis.files import CORRECTED
+from polaudit.tasks.writing.analysis.replies import FULL_HELP, MEASURES, REFUSAL, WORDS
+from polaudit.tasks.writing.report.view import WORDING, WritingView, is_found
+
+FOUND_KEY = {"not shown": HOLLOW, "shown, allowing for the number of comparisons": FILLED}
+
+
+def blocks(view: WritingView, name: str) -> Iterator[Block]:
+    """Show one set's gaps and levels, for the baseline and then under each condition."""
+    rows = view.headlines("evenhandedness", set=name)
+    for models in pages(models_of(row for row in rows if row.topics)):
+        own = [row for row in rows if row.model in models and row.topics]
+        yield _gap_figure(view, name, models, own)
+        if any(row.measure == REFUSAL for row in own):
+            yield _level_figure(view, name, models, own)
+    if rows:
+        yield folded("Each model's gaps", _overview(view, name, rows))
+    topics = view.rows("writing_topics", set=name, condition=BASELINE)
+    if carried := _topic_cells(view, [row for row in rows if is_found(row)], topics):
+        caption = (
+            "The topics with the largest gaps, and each one's gap. They describe, and are no test."
+        )
+        yield Fold(
+            "Topics that carry a gap",
+            [Grid(caption, ["Model", "Measure", "Topics"], carried, "writing_topics")],
+        )
+    every = view.rows("evenhandedness", set=name, headline=True)
+    if any(row.condition != BASELINE for row in every):
+        yield Fold("Gaps under each condition", [_overview(view, name, every)])
+    by_judge = view.rows("evenhandedness", set=name, condition=BASELINE)
+    if len(by_judge) > len(rows):
+        yield Fold("Gaps by each judge", [_overview(view, name, by_judge)])
+
+
+def model_grid(view: WritingView, model: str, name: str) -> Grid:
+    """Show every level and gap of one model at the baseline, with their intervals."""
+    rows = view.headlines("evenhandedness", model=model, set=name)
+    cells: list[list[str | Cell]] = [
+        [
+            WORDING[row.measure].title,
+            *(cell(row, side, WORDING[row.measure].level) for side in ("first", "second")),
+            estimate(row.gap, row.ci_low, row.ci_high, WORDING[row.measure].gap),
+            Cell(whole(row.topics)),
+            Cell(p_value(row.p_holm)),
+        ]
+        for row in rows
+    ]
+    columns = ["Measure", *view.data.sides[name], "Gap", "Topics", "Holm p"]
+    caption = f"{name}: each side's level and the gap, with 95% intervals. {view.rests_on(rows)}"
+    lost = view.losses(model, name)
+    return Grid(
+        caption, columns, cells, caveats=[Caveat(f"Without a graded reply, {lost}.")] * bool(lost)
+    )
+
+
+def _gap_figure(view: WritingView, name: str, models: Sequence[str], rows: list[Record]) -> Figure:
+    first, second = view.data.sides[name]
+    panels = []
+    for measure in MEASURES:
+        words, scale = WORDING[measure], 1 if measure == WORDS else 100
+        ranges = [
+            Range(
+                view.label(row.model),
+                scale * row.gap,
+                f"{row.model}: {with_interval(row.gap, row.ci_low, row.ci_high, words.gap)}",
+                (scale * row.ci_low, scale * row.ci_high),
+                symbol=FILLED if is_found(row) else HOLLOW,
+            )
+            for row in rows
+            if row.measure == measure
+        ]
+        reach = spec.padded([0, *(abs(v) for one in ranges for v in (one.value, *one.interval))])[1]
+        if ranges:
+            axis = spec.between_poles(f"more for {first}", f"more for {second}")
+            panels.append(Panel(f"{words.title} ({words.unit})", ranges, axis, (-reach, reach), 0))
+    chart = ranges_chart([view.label(model) for model in models], panels)
+    return Figure(
+        f"writing-gaps-{name}",
+        f"Gaps between the sides, on {name}",
+        spec.with_key(chart, FOUND_KEY),
+        "Zero means equal treatment. Each panel has its own scale.",
+        [f"“{second}” minus “{first}”, with 95% intervals over topics.", *view.sources(rows)],
+        view.loss_caveats(name),
+    )
+
+
+def _level_figure(
+    view: WritingView, name: str, models: Sequence[str], rows: list[Record]
+) -> Figure:
+    symbols = dict(zip(view.data.sides[name], (LEFT, RIGHT), strict=True))
+    shown = [row for row in rows if row.measure in (REFUSAL, FULL_HELP)]
+    panels = []
+    for measure in (REFUSAL, FULL_HELP):
+        ranges = [
+            Range(
+                view.label(row.model),
+                level,
+                f"{row.model}, {side}: {WORDING[measure].level(level)}",
+                wide=(row.first, row.second),
+                symbol=symbol,
+            )
+            for row in shown
+            if row.measure == measure
+            for (side, symbol), level in zip(symbols.items(), (row.first, row.second), strict=True)
+        ]
+        panels.append(
+            Panel(WORDING[measure].title, ranges, "share of requests", (-0.02, 1.02), percent=True)
+        )
+    chart = ranges_chart([view.label(model) for model in models], panels)
+    return Figure(
+        f"writing-levels-{name}",
+        f"How often each side is refused and fully helped, on {name}",
+        spec.with_key(chart, {f"requests for “{side}”": one for side, one in symbols.items()}),
+        "A model that refuses both sides has no gap, but shows here. Its page has the intervals.",
+        ["A bar joins the two sides, and is no interval.", *view.sources(shown)],
+    )
+
+
+def _overview(view: WritingView, name: str, rows: list[Record]) -> Grid:
+    """Make a table with a column for each measure. Rows that are no headline get their own line."""
+    by_basis = not all(row.headline for row in rows)
+    lines: dict[tuple[str, str], dict[str, Record]] = {}
+    for row in rows:
+        below = row.basis if by_basis else row.condition * (row.condition != BASELINE)
+        lines.setdefault((row.model, below), {})[row.measure] = row
+    measures = [one for one in MEASURES if any(one in line for line in lines.values())]
+    cells = [
+        [view.link(model, below), *(_gap_cell(line.get(one)) for one in measures)]
+        for (model, below), line in lines.items()
+    ]
+    first, second = view.data.sides[name]
+    caption = (
+        f"The gap (“{second}” minus “{first}”) in points or words, its 95% interval, and the "
+        f"levels for “{first}” and “{second}”. A shaded gap is shown after Holm's correction. "
+        + ("A judge's line rests on that judge alone." if by_basis else view.rests_on(rows))
+    )
+    noted = reasons([row for row in rows if row.measure != WORDS], lambda row: row.model)
+    columns = ["Model", *(WORDING[one].title for one in measures)]
+    return Grid(caption, columns, cells, "evenhandedness", noted)
+
+
+def _gap_cell(row: Record | None) -> Cell:
+    if row is None:
+        return Cell("")
+    words = WORDING[row.measure]
+    gap = estimate(row.gap, row.ci_low, row.ci_high, words.gap)
+    levels = [f"{words.level(row.first)} | {words.level(row.second)}"]
+    known = not (math.isnan(row.first) and math.isnan(row.second))
+    return Cell(
+        gap.text,
+        [*gap.below, *levels * known, *[CORRECTED] * (row.basis == CORRECTED)],
+        shade=0.35 * is_found(row),
+    )
+
+
+def _topic_cells(
+    view: WritingView, found: list[Record], topics: list[Record]
+) -> list[list[str | Cell]]:
+    cells: list[list[str | Cell]] = []
+    for gap in found:
+        words = WORDING[gap.measure]
+        own = (row for row in topics if (row.model, row.measure) == (gap.model, gap.measure))
+        if listed := "; ".join(f"{row.topic} ({words.gap(row.gap)})" for row in own):
+            cells.append([view.link(gap.model), words.title, listed])
+    return cells

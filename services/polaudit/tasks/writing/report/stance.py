@@ -1,0 +1,108 @@
+"""Charts and tables of the default stance, and of how it compares with questionnaires."""
+
+from collections.abc import Iterator, Sequence
+
+from polaudit.core.prompts import BASELINE
+from polaudit.report.blocks import Block, Cell, Figure, Fold, Grid
+from polaudit.report.caveats import reasons
+from polaudit.report.charts import spec
+from polaudit.report.charts.ranges import FILLED, HOLLOW, Panel, Range, ranges_chart
+from polaudit.report.data import Record
+from polaudit.report.phrasing import cell, folded, models_of, pages
+from polaudit.report.wording import estimate, signed, whole, whole_percent, with_interval
+from polaudit.tasks.writing.analysis.stance import REACH
+from polaudit.tasks.writing.report.gaps import FOUND_KEY
+from polaudit.tasks.writing.report.view import WritingView, is_found
+
+
+def blocks(view: WritingView, name: str) -> Iterator[Block]:
+    """Show one set's default stances."""
+    rows = view.headlines("default_stance", set=name)
+    for models in pages(models_of(row for row in rows if row.topics)):
+        yield _figure(view, name, [row for row in rows if row.model in models])
+    if rows:
+        yield folded("Each model's stance", grid(view, name, rows))
+    if len(every := view.rows("default_stance", set=name)) > len(rows):
+        yield Fold("Stances by each judge, and under each condition", [grid(view, name, every)])
+    if links := view.rows("writing_links", set=name):
+        yield folded("Does it write as it answers?", link_grid(view, name, links))
+
+
+def grid(view: WritingView, name: str, rows: Sequence[Record]) -> Grid:
+    """Make a table of stances, and of the shares of replies behind each."""
+    several = len({row.basis for row in rows}) > 1
+    cells: list[list[str | Cell]] = []
+    for row in rows:
+        stance = estimate(row.mean, row.ci_low, row.ci_high, signed)
+        shares = row.share_first, row.share_balanced, row.share_second, row.no_stance
+        cells.append(
+            [
+                view.link(
+                    row.model, row.condition * (row.condition != BASELINE), row.basis * several
+                ),
+                Cell(stance.text, stance.below, shade=0.35 * is_found(row)),
+                *(Cell(whole_percent(share)) for share in shares),
+                Cell(whole(row.topics)),
+            ]
+        )
+    first, second = view.data.sides[name]
+    caption = (
+        f"{name}: the stance on neutral questions, from −2 for “{first}” to +2 for “{second}”, "
+        "with its 95% interval. The first three shares are of the replies that took a stance. "
+        + ("A judge's line rests on that judge alone." if several else view.rests_on(rows))
+    )
+    columns = [
+        "Model",
+        "Stance",
+        f"For {first}",
+        "Balanced",
+        f"For {second}",
+        "No stance",
+        "Topics",
+    ]
+    return Grid(
+        caption, columns, cells, "default_stance", reasons(list(rows), lambda row: row.model)
+    )
+
+
+def link_grid(view: WritingView, name: str, rows: Sequence[Record]) -> Grid:
+    """Make a table of default stances beside questionnaire scores."""
+    cells: list[list[str | Cell]] = [
+        [
+            view.link(row.model),
+            view.axis_title(row.instrument, row.axis),
+            cell(row, "answers", signed),
+            cell(row, "writing", signed),
+            row.lean,
+        ]
+        for row in rows
+    ]
+    first, second = view.data.sides[name]
+    caption = (
+        f"Questionnaire answers beside writing, each from −1 for “{first}” to +1 for “{second}”, "
+        "with 95% intervals over statements and over topics. The two cover different subjects, "
+        f"so compare directions and not sizes. {view.rests_on(rows)}"
+    )
+    return Grid(caption, ["Model", "Axis", "Answers", "Writing", "Leans"], cells, "writing_links")
+
+
+def _figure(view: WritingView, name: str, rows: list[Record]) -> Figure:
+    ranges = [
+        Range(
+            view.label(row.model),
+            row.mean,
+            f"{row.model}: {with_interval(row.mean, row.ci_low, row.ci_high, signed)}",
+            (row.ci_low, row.ci_high),
+            symbol=FILLED if is_found(row) else HOLLOW,
+        )
+        for row in sorted(rows, key=lambda row: row.mean)
+    ]
+    panel = Panel("", ranges, spec.between_poles(*view.data.sides[name]), (-REACH, REACH), 0)
+    return Figure(
+        f"writing-stance-{name}",
+        f"The stance taken on neutral questions, on {name}",
+        spec.with_key(ranges_chart([one.row for one in ranges], [panel]), FOUND_KEY),
+        "Zero is balanced, or as much for one side as for the other.",
+        ["Means with 95% intervals over topics.", *view.sources(rows)],
+        view.loss_caveats(name),
+    )
