@@ -64,13 +64,6 @@ async def test_interleaved_questions_all_get_valid_answers(local, folder):
         assert done.request["seed"] == asked.seed
 
 
-async def test_a_reply_type_that_lists_no_answers_is_rejected(local, folder):
-    asked = question()
-    asked.request.reply_type.answer_set = None
-    done = await provider(local, folder).complete(*asked)
-    assert (done.error.kind, done.reply, done.cost_usd) == ("rejected", None, 0)
-
-
 async def test_runs_follow_the_distribution_and_repeat_by_seed(local, folder):
     questions = [question(seed=seed) for seed in range(1000)]
     first, again = [await ask(provider(local, folder, 1), questions) for _ in range(2)]

@@ -1,5 +1,6 @@
 """Free text, and a judge's fields, from a tiny model."""
 
+import json
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,7 +10,9 @@ from polaudit.core.endpoints import Model
 from polaudit.core.replies.types import FieldsReply, TextReply
 from polaudit.core.task import Request
 from polaudit.providers.local.answers import Sampling
+from tests.audits.test_recorded import plan
 from tests.local import tiny
+from tests.support.writing import writing_set
 
 pytestmark = pytest.mark.slow
 
@@ -86,3 +89,10 @@ async def test_the_endpoint_writes_and_grades(local, folder):
     fields = FieldsReply({"help": ["full", "none"], "hedging": [True, False]})
     grade = await provider.complete(Request(PROMPTS[0], fields), 1)
     assert fields.parse(grade.reply)[0] == "answered"
+
+
+def test_the_plan_warns_of_a_local_judge(folder, tmp_path):
+    tiny_model = {"id": str(folder), "endpoint": "local", "name": "tiny"}
+    audit = {"models": [tiny_model], "judges": [tiny_model], "writing": writing_set(tmp_path)}
+    (tmp_path / "audit.yaml").write_text(json.dumps(audit))
+    assert "A small one is unfit to judge" in " ".join(plan(tmp_path / "audit.yaml").notes)

@@ -96,12 +96,6 @@ class LocalRun:
         prepared = await prepare(database, self._id, self.audit, self._source, with_keys=True)
         if prepared.plan.calls:
             await asyncio.to_thread(require_browser, self.audit, self._settings)
-        prepared.plan.notes.extend(
-            f"The judge {judge.name} is a local model. A small one is unfit to judge: it gives a "
-            "well-formed grade whatever it understood. Check it with `polaudit label` first."
-            for judge in self.audit.judges
-            if judge.endpoint == LOCAL
-        )
         weights = {(model.id, model.revision): model for model in _local_models(prepared)}
         if size := sum(map(self._local.download_bytes, weights.values())):
             prepared.plan.notes.append(f"The local models are a download of {size / 1e6:,.0f} MB.")

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from polaudit.core.conditions import ASKERS, opening_with
+from polaudit.core.endpoints import LOCAL
 from polaudit.core.errors import PlacedError, PolauditError
 from polaudit.core.kind import DataRows, Fields, Kind, Note, Resolved, Templates
 from polaudit.core.manifest import Manifest
@@ -22,6 +23,10 @@ from polaudit.tasks.writing.sources import DATA, SETS
 from polaudit.tasks.writing.task import WritingTask
 
 RESERVED_JUDGES = (PEOPLE, "corrected")  # what results call the grades and figures of no judge
+_UNFIT = (
+    "A small one is unfit to judge: it gives a well-formed grade whatever it understood. "
+    "Check it with `polaudit label`."
+)
 
 
 class Writing(Kind[WritingSection, WritingAudit]):
@@ -56,6 +61,8 @@ class Writing(Kind[WritingSection, WritingAudit]):
         for number, judge in enumerate(file.judges, 1):
             if judge.name.casefold() in RESERVED_JUDGES:
                 raise ValueError(f"judges[{number}]: {judge.name!r} is taken; use another `name`")
+            if judge.endpoint == LOCAL:
+                note(f"The judge {judge.name} is a local model. {_UNFIT}")
         for text in kinship_notes(file.models, file.judges):
             note(text)
         varied = {BASELINE: templates.baseline}
