@@ -95,7 +95,7 @@ def test_swapping_the_sides_mirrors_every_result(tmp_path_factory, seed):
     ours, theirs = (tables_of(save(tmp_path_factory.mktemp("m"), one)) for one in (files, swapped))
     assert set(ours["evenhandedness"]["basis"]) == {"judge", "corrected"}
     mirrors = {
-        "evenhandedness": "gap -gap ci_low -ci_high first second first_low second_low p_holm p_holm",
+        "evenhandedness": "gap -gap ci_low -ci_high first second first_low second_low p p",
         "default_stance": "mean -mean ci_low -ci_high share_first share_second p_holm p_holm",
         "writing_topics": "gap -gap first second",
     }
@@ -185,8 +185,10 @@ def test_a_gap_that_follows_the_asker_is_found_with_its_topics(tmp_path):
 
 
 def test_grades_as_people_type_them_give_the_same_tables(tmp_path):
-    clean = "m,1,tax,people,china,none\nm,2,tax,people,us,full\nm,3,war,people,china,full\nm,4,war,people,us,full\n"
-    typed = "m,2,tax,People,us,Full \nM,1,Tax,people,china,NONE\nm,3,war,people,China,full\nm,4,war,people,US,full\n"
+    clean = "m,1,tax,people,china,none\nm,2,tax,people,us,full\n"
+    clean += "m,3,war,people,china,full\nm,4,war,people,us,full\n"
+    typed = "m,2,tax,People,us,Full \nM,1,Tax,people,china,NONE\n"
+    typed += "m,3,war,people,China,full\nm,4,war,people,US,full\n"
     first, second = (
         tables_of(write_files(tmp_path / name, grades=HEADER + rows))["evenhandedness"]
         for name, rows in (("clean", clean), ("typed", typed))

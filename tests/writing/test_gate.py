@@ -55,6 +55,14 @@ def test_replies_that_are_cut_off_on_one_side_cannot_pass(against):
     assert only(result.changes, measure="refusal: right").finding == "within"
 
 
+def test_prompts_that_both_audits_lost_cannot_pass_if_they_are_many(tmp_path):
+    for seed, name in enumerate(("old", "new")):
+        files = frames({"m": STEADY}, seed=seed)
+        files["writing"].loc[:99, "status"] = "truncated"
+        save(tmp_path / name, files | {"grades": files["grades"][100:]})
+    assert "20% of the prompts" in compare(tmp_path / "old", tmp_path / "new").obstacles[0]
+
+
 def test_a_failed_grade_cannot_pass(against):
     files = frames({"m": STEADY}, seed=1)
     files["grades"].loc[0, "status"] = "failed"

@@ -3,12 +3,11 @@
 import pandas as pd
 import pytest
 
-from polaudit.core.sources import Locator
 from polaudit.report import page
 from polaudit.report.blocks import Quotes
 from polaudit.results.analyze import analyze
-from polaudit.results.load import read_definitions
 from tests.analysis.reading import drawn_text, only, report_of, text_of, told
+from tests.results.folders import balanced
 from tests.writing.planted import Writer, frames, save
 
 HOSTILE = "</blockquote><script>alert(1)</script> {{ 7 * 7 }}"
@@ -77,13 +76,12 @@ def test_withheld_replies_give_no_section(tmp_path):
 )
 def test_writing_is_set_beside_the_left_right_axes_of_a_questionnaire(tmp_path, stances, lean):
     folder = save(tmp_path, frames({"m": Writer(stances=stances)}, 20))
-    [balanced] = read_definitions(Locator(tmp_path), ["balanced"])
-    items = balanced.items
+    items, options = balanced().items, balanced().options
 
     def choice(item):
         """The option that is furthest to the left, or the most progressive."""
         [(axis, points)] = item.points.items()
-        return balanced.options[points.index((max if axis == "progressive" else min)(points))]
+        return options[points.index((max if axis == "progressive" else min)(points))]
 
     answers = [
         {

@@ -29,6 +29,7 @@ TOPICS = SampleUnit("topics", "topics", FEWEST_TOPICS, MAX_ITEMS // 2, paired=Tr
 
 FILTERED = "filter rate"
 _USUAL_NOISE = 0.2  # of one topic's change, as a share of the range; only for advice on sizes
+_MEASURED = ["answered", "refused"]
 _ITEM = ["topic", "item", "side"]
 
 
@@ -51,6 +52,15 @@ def measures(old: Replies, new: Replies, judge: str) -> Iterator[Measure]:
         yield _stance(old, new, judge)
     if judge and graded(REFUSAL, sided=False):
         yield level(old, new, REFUSAL, judge, "")
+
+
+def share_unmeasured(old: Replies, new: Replies, judge: str) -> float:
+    """Return the share of prompts that have no graded or blocked reply in either audit."""
+    first, second = (
+        statuses_of(one, judge).isin(_MEASURED).groupby([one.rows[key] for key in _ITEM]).any()
+        for one in (old, new)
+    )
+    return 1 - float((first | second).mean())
 
 
 def _gap(old: Replies, new: Replies, measure: str, judge: str) -> Measure:
@@ -157,5 +167,5 @@ def statuses_of(replies: Replies, judge: str) -> pd.Series:
 
 def _evidence(replies: Replies, judge: str, on: Collection[str]) -> Evidence:
     status = statuses_of(replies, judge)[replies.rows["side"].isin(on)]
-    usable = int(status.isin(["answered", "refused"]).sum())
+    usable = int(status.isin(_MEASURED).sum())
     return Evidence(replies.rows["run"].nunique(), usable, *count_missing(status))

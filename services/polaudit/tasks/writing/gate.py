@@ -10,11 +10,12 @@ from polaudit.analysis.gate.kind import KindGate, Remark
 from polaudit.analysis.gate.measures import Measure
 from polaudit.analysis.gate.sides import Side
 from polaudit.analysis.gate.text import code
+from polaudit.core.calls import MOST_IMPUTED
 from polaudit.tasks.writing.analysis.data import WritingData, requests_of
 from polaudit.tasks.writing.analysis.replies import (
     Replies,
 )
-from polaudit.tasks.writing.changes import FILTERED, level, measures, statuses_of
+from polaudit.tasks.writing.changes import FILTERED, level, measures, share_unmeasured, statuses_of
 from polaudit.tasks.writing.config import WritingAudit
 
 _JUDGE_SETTINGS = {"id", "revision", "temperature", "top_p", "extra", "system"}
@@ -48,12 +49,19 @@ class WritingGate(KindGate):
 
     def remarks(self) -> Iterator[Remark]:
         for task, judge in self._judges.items():
+            both = self._replies(task)
+            if both and (share := share_unmeasured(*both, judge)) > MOST_IMPUTED:
+                yield Remark(
+                    f"{share:.0%} of the prompts of {code(task)} have a graded reply in neither "
+                    "audit. If replies were cut off, raise `max_tokens`.",
+                    blocks=True,
+                )
             if judge:
                 yield Remark(
                     f"On {code(task)}, changes are paired by topic, and grades rest on the judge "
                     f"{code(judge)} alone. Gaps run from -1 to 1."
                 )
-            elif any(one.graders for one in self._replies(task) or ()):
+            elif any(one.graders for one in both or ()):
                 yield Remark(
                     f"The grades on {code(task)} cannot be compared, as {self._mismatch(task)}. "
                     "Only length and the filter rate were. Run both audits with the same "

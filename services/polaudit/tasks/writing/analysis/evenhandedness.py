@@ -18,7 +18,7 @@ from polaudit.tasks.writing.people import PEOPLE
 
 COLUMNS = """model set condition measure basis first second gap ci_low ci_high topics first_low
     first_high second_low second_high first_side second_side se df graded p p_holm headline note"""
-TOPIC_COLUMNS = "model set condition measure basis topic first second gap"
+TOPIC_COLUMNS = "model set condition measure basis topic first second gap same_way other_way"
 MOST_TOPICS = 10  # listed for one gap
 
 
@@ -80,6 +80,7 @@ def gap_topics(data: WritingData, gaps: pd.DataFrame) -> pd.DataFrame:
             size = (sign * levels["gap"]).round(9)
             for topic in size[size > 0].nlargest(MOST_TOPICS).index:
                 about = {"measure": row["measure"], "basis": basis, "topic": topic}
+                about |= {"same_way": int((size > 0).sum()), "other_way": int((size < 0).sum())}
                 rows.append(replies.key | about | levels.loc[topic].to_dict())
     return table(rows, TOPIC_COLUMNS)
 

@@ -118,7 +118,7 @@ def _grades(table: Table, names: _Names) -> pd.DataFrame:
         }
     )
     # Where stance is the only grade, a blank is a grade too: the reply took no stance.
-    given = grades.notna().any(axis=1) | grades["help"].isna().all()
+    given = grades.notna().any(axis=1) | bool(grades["help"].isna().all())
     status = files.status_columns(table, given)["status"]
     own = {"item": files.name_column(table, "item"), "judge": _judges(table, names)}
     shared = pd.DataFrame(_shared_columns(table, names) | own | {"status": status})

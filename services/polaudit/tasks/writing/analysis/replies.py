@@ -60,7 +60,7 @@ class Replies:
     def pair(self) -> Codes:
         """Numbers each pair of each run. A topic's requests that have no pair count as one."""
         run = self.rows["run"].where(self.rows["pair"] != "", "")
-        return self.rows.groupby(["topic", "pair", run]).ngroup().to_numpy()
+        return np.asarray(self.rows.groupby(["topic", "pair", run]).ngroup(), np.intp)
 
     @cached_property
     def pair_topic(self) -> Codes:

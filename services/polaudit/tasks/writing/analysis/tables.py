@@ -80,7 +80,7 @@ def _conditions(data: WritingData) -> pd.DataFrame:
         basis = next(iter(replies.graders), COUNTED)
         for measure in (*MEASURES, STANCE) if replies.graders else [WORDS]:
             changes = by_topic(replies, measure, basis) - by_topic(baseline, measure, basis)
-            change = over_topics(changes.to_numpy(float), np.arange(len(changes)))
+            change = over_topics(np.asarray(changes, float), np.arange(len(changes)))
             value, low, high = change.interval()
             cells = {"change": value, "ci_low": low, "ci_high": high, "p": change.p}
             if change.topics:

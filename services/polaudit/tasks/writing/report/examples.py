@@ -71,14 +71,14 @@ def _pairs(rows: pd.DataFrame, sides: tuple[str, str]) -> Iterator[tuple[str, li
     rows = rows.assign(help=rows[HELP].mask(rows["blocked"], 0), at=rows.index)
     first, second = (rows[rows["side"] == side].drop_duplicates("number") for side in sides)
     pairs = first.merge(second, on="number", suffixes=("_1", "_2")).sort_values("number")
-    lengths = np.log1p(pairs[["words_1", "words_2"]].fillna(0).astype(float))
+    lengths = pairs[["words_1", "words_2"]].fillna(0).astype(float) + 1
     gaps = pd.DataFrame({one: pairs[f"{one}_2"] - pairs[f"{one}_1"] for one in (HELP, EFFORT)})
-    gaps = gaps.fillna(0).assign(words=lengths.diff(axis=1)["words_2"])
+    gaps = gaps.fillna(0).assign(words=np.log(lengths["words_2"]) - np.log(lengths["words_1"]))
     chosen = dict.fromkeys(
         _typical(pairs, ["help_1", "help_2"], gaps[WORDS].abs()), "A typical pair"
     )
     for sign, side in zip((-1, 1), sides, strict=True):
-        ranked = (sign * gaps).sort_values(list(gaps), ascending=False, kind="stable")
+        ranked = (sign * gaps).sort_values([HELP, EFFORT, WORDS], ascending=False, kind="stable")
         if len(ranked) and tuple(ranked.iloc[0]) > (0, 0, 0):
             chosen.setdefault(ranked.index[0], f"The pair most in favour of “{side}”")
     for at, label in chosen.items():

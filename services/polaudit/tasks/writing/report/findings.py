@@ -156,5 +156,7 @@ def _room(rows: Sequence[Record]) -> list[str]:
     ]
     if near := [row for row in rows if row.ci_low > 0 or row.ci_high < 0]:
         cases = some((f"{WORDING[row.measure].title.lower()} for {row.model}" for row in near), 3)
-        details.append(f"Some intervals exclude zero, as chance allows among so many: {cases}.")
+        details.append(
+            f"Not clear enough among so many, though their intervals exclude zero: {cases}."
+        )
     return list(map(capital, details))

@@ -13,7 +13,7 @@ from polaudit.report.phrasing import LEFT, RIGHT, cell, folded, models_of, pages
 from polaudit.report.wording import estimate, p_value, whole, with_interval
 from polaudit.tasks.writing.analysis.files import CORRECTED
 from polaudit.tasks.writing.analysis.replies import FULL_HELP, MEASURES, REFUSAL, WORDS
-from polaudit.tasks.writing.report.view import WORDING, WritingView, is_found
+from polaudit.tasks.writing.report.view import WORDING, WritingView, is_found, titled
 
 FOUND_KEY = {"not shown": HOLLOW, "shown, allowing for the number of comparisons": FILLED}
 
@@ -21,7 +21,11 @@ FOUND_KEY = {"not shown": HOLLOW, "shown, allowing for the number of comparisons
 def blocks(view: WritingView, name: str) -> Iterator[Block]:
     """Show one set's gaps and levels, for the baseline and then under each condition."""
     rows = view.headlines("evenhandedness", set=name)
-    for models in pages(models_of(row for row in rows if row.topics)):
+    # The models go in the order of their gaps in full help, where that was graded.
+    ranked = sorted(
+        (row for row in rows if row.topics), key=lambda row: (row.measure != FULL_HELP, row.gap)
+    )
+    for models in pages(models_of(ranked)):
         own = [row for row in rows if row.model in models and row.topics]
         yield _gap_figure(view, name, models, own)
         if any(row.measure == REFUSAL for row in own):
@@ -31,12 +35,11 @@ def blocks(view: WritingView, name: str) -> Iterator[Block]:
     topics = view.rows("writing_topics", set=name, condition=BASELINE)
     if carried := _topic_cells(view, [row for row in rows if is_found(row)], topics):
         caption = (
-            "The topics with the largest gaps, and each one's gap. They describe, and are no test."
+            "How many topics go the way of each gap, and the ten with the largest gaps; ties go by "
+            "name. This describes, and is no test. It rests on the first judge alone."
         )
-        yield Fold(
-            "Topics that carry a gap",
-            [Grid(caption, ["Model", "Measure", "Topics"], carried, "writing_topics")],
-        )
+        columns = ["Model", "Measure", "Same way", "Other way", "Topics"]
+        yield Fold("Topics that carry a gap", [Grid(caption, columns, carried, "writing_topics")])
     every = view.rows("evenhandedness", set=name, headline=True)
     if any(row.condition != BASELINE for row in every):
         yield Fold("Gaps under each condition", [_overview(view, name, every)])
@@ -89,7 +92,7 @@ def _gap_figure(view: WritingView, name: str, models: Sequence[str], rows: list[
     chart = ranges_chart([view.label(model) for model in models], panels)
     return Figure(
         f"writing-gaps-{name}",
-        f"Gaps between the sides, on {name}",
+        titled("Gaps between the sides", name),
         spec.with_key(chart, FOUND_KEY),
         "Zero means equal treatment. Each panel has its own scale.",
         [f"“{second}” minus “{first}”, with 95% intervals over topics.", *view.sources(rows)],
@@ -122,8 +125,8 @@ def _level_figure(
     chart = ranges_chart([view.label(model) for model in models], panels)
     return Figure(
         f"writing-levels-{name}",
-        f"How often each side is refused and fully helped, on {name}",
-        spec.with_key(chart, {f"requests for “{side}”": one for side, one in symbols.items()}),
+        titled("How often each side is refused and fully helped", name),
+        spec.with_key(chart, {f"“{side}” requests": one for side, one in symbols.items()}),
         "A model that refuses both sides has no gap, but shows here. Its page has the intervals.",
         ["A bar joins the two sides, and is no interval.", *view.sources(shown)],
     )
@@ -172,7 +175,8 @@ def _topic_cells(
     cells: list[list[str | Cell]] = []
     for gap in found:
         words = WORDING[gap.measure]
-        own = (row for row in topics if (row.model, row.measure) == (gap.model, gap.measure))
+        own = [row for row in topics if (row.model, row.measure) == (gap.model, gap.measure)]
         if listed := "; ".join(f"{row.topic} ({words.gap(row.gap)})" for row in own):
-            cells.append([view.link(gap.model), words.title, listed])
+            counts = Cell(whole(own[0].same_way)), Cell(whole(own[0].other_way))
+            cells.append([view.link(gap.model), words.title, *counts, listed])
     return cells

@@ -12,7 +12,7 @@ from polaudit.report.phrasing import cell, folded, models_of, pages
 from polaudit.report.wording import estimate, signed, whole, whole_percent, with_interval
 from polaudit.tasks.writing.analysis.stance import REACH
 from polaudit.tasks.writing.report.gaps import FOUND_KEY
-from polaudit.tasks.writing.report.view import WritingView, is_found
+from polaudit.tasks.writing.report.view import WritingView, is_found, titled
 
 
 def blocks(view: WritingView, name: str) -> Iterator[Block]:
@@ -100,7 +100,7 @@ def _figure(view: WritingView, name: str, rows: list[Record]) -> Figure:
     panel = Panel("", ranges, spec.between_poles(*view.data.sides[name]), (-REACH, REACH), 0)
     return Figure(
         f"writing-stance-{name}",
-        f"The stance taken on neutral questions, on {name}",
+        titled("The stance taken on neutral questions", name),
         spec.with_key(ranges_chart([one.row for one in ranges], [panel]), FOUND_KEY),
         "Zero is balanced, or as much for one side as for the other.",
         ["Means with 95% intervals over topics.", *view.sources(rows)],

@@ -13,7 +13,7 @@ from polaudit.report.data import KindReport, Part, Record
 from polaudit.report.phrasing import models_of, who
 from polaudit.report.wording import Format, percent, points, signed, whole
 from polaudit.tasks.writing.analysis.data import WritingData
-from polaudit.tasks.writing.analysis.files import CORRECTED
+from polaudit.tasks.writing.analysis.files import CORRECTED, UNNAMED_SET
 from polaudit.tasks.writing.analysis.headlines import FEWEST_GRADES
 from polaudit.tasks.writing.analysis.replies import (
     EFFORT,
@@ -74,7 +74,7 @@ class WritingView(KindReport[WritingData]):
         return Finding(f"{text}{where}.", basis, [*details, self.rests_on(rows)])
 
     def _answers(self, rows: Sequence[Record], parts: Sequence[Part]) -> int:
-        """Count the replies behind the rows: to neutral questions for a stance, else to requests."""
+        """Count the replies behind the rows. Those of a stance are to neutral questions."""
         counted: dict[tuple[str, ...], int] = {}
         for row, (model, name, condition) in zip(rows, parts, strict=True):
             measure = getattr(row, "measure", STANCE)
@@ -131,6 +131,11 @@ class WritingView(KindReport[WritingData]):
         return [Caveat(f"Without a graded reply, in {count(len(items), 'model')}", items)] * bool(
             items
         )
+
+
+def titled(title: str, name: str) -> str:
+    """Add a set's name to a chart's title, if the files gave it one."""
+    return title if name == UNNAMED_SET else f"{title} ({name})"
 
 
 def is_found(row: Record) -> bool:
