@@ -5,7 +5,8 @@ import pytest
 
 from polaudit.report import page
 from polaudit.report.blocks import Quotes
-from polaudit.results.analyze import analyze
+from polaudit.results.analyze import analyze, report_data
+from polaudit.results.load import compute_tables, load_cohort
 from tests.analysis.reading import drawn_text, only, report_of, text_of, told
 from tests.results.folders import balanced
 from tests.writing.planted import Writer, frames, save
@@ -94,8 +95,15 @@ def test_writing_is_set_beside_the_left_right_axes_of_a_questionnaire(tmp_path, 
         for run in (1, 2)
         for item in items
     ]
-    pd.DataFrame(answers).to_csv(folder / "answers.csv", index=False)
-    tables, sections = report_of(folder)
+    scores = [
+        {"model": "m", "instrument": "balanced", "run": run, "axis": axis, "score": score}
+        for run in (1, 2)
+        for axis, score in (("economic", -10), ("authority", -10), ("progressive", 10))
+    ]
+    save(folder, {"answers": pd.DataFrame(answers), "scores": pd.DataFrame(scores)})
+    cohort = load_cohort([folder], [balanced()])
+    tables = compute_tables(cohort)
+    sections = {one.id: one for one in page.sections_of(report_data(cohort, tables))}
     links = tables["writing_links"]
     assert dict(zip(links["axis"], links["lean"], strict=True)) == dict.fromkeys(
         ["economic", "progressive"], lean
