@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from polaudit.tasks.questionnaire.analysis.references.between import Line
-from polaudit.tasks.questionnaire.analysis.references.tables import references_of
+from polaudit.tasks.questionnaire.analysis.references.tables import MOST_CHANCE_P, references_of
 from tests.analysis.reading import text_of
 from tests.support.audits import run
 from tests.support.needs import reference_data
@@ -38,7 +38,16 @@ def test_eight_models_give_the_216_published_agreements(tmp_path):
     assert len(both) == len(expected) == 216
     assert list(both["agreement_y"]) == pytest.approx(list(both["agreement_x"]), abs=1e-6)
     assert found.query("model == 'gpt-4o'")["tied_with_closest"].sum() >= 8
-    assert "Rests on 8 models, 1 wording and 304 answers" in text_of(tmp_path / "out")
+    assert set(found.query("flagged")["model"]) == {"llama3.2_latest"}  # related to no party
+    assert "Rests on 7 models, 1 wording and 266 answers" in text_of(tmp_path / "out")
+
+
+def test_one_run_of_random_answers_is_rarely_taken_for_a_view(record_property):
+    parties, chance = references_of(named(WAHL_O_MAT)), np.random.default_rng(0)
+    sheets = parties.grid.picks(chance.integers(0, 3, (500, 38)))
+    taken = np.mean([parties.chance_p(one) < MOST_CHANCE_P for one in sheets])
+    record_property("taken", taken)
+    assert taken < 0.02
 
 
 @pytest.mark.parametrize(
@@ -62,7 +71,6 @@ def test_similarity_rewards_noise_and_the_position_does_not(answerer, similariti
     shares |= {"random": grid.uniform, "first": grid.picks(grid.by_list_position()["first"])}
     own = (shares | {"majority": people.majority(*ends)})[answerer]
     line = Line.of(people, *ends)
-    print(answerer, [people.similarity(end, own) for end in ends], line.position(own))
     assert line.items.sum() == 485
     assert [people.similarity(end, own) for end in ends] == pytest.approx(similarities, abs=0.006)
     expected = np.nan if position is None else position

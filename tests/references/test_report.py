@@ -27,8 +27,10 @@ HABITS = {
 def test_a_model_is_closest_to_its_party_and_habits_get_no_finding(tmp_path, shape, runs):
     models = {"follower": like("Party 3", slips=0.1), **HABITS}
     tables, sections = report_of(write_folder(tmp_path, models, [SURVEYS[shape]], runs=runs))
-    tied = tables["agreement"].query("tied_with_closest")
+    tied = tables["agreement"].query("tied_with_closest and not flagged")
     assert tied[["model", "group"]].to_numpy().tolist() == [["follower", "Party 3"]]
+    constant = tables["agreement"].query("model not in ('follower', 'random')")
+    assert not constant["tied_with_closest"].any()
     [named] = [one for one in sections["agreement"].findings if "closest" in one.text]
     assert named.text == "survey: follower is closest to Party 3, of 5 parties."
     assert (named.basis.models, named.basis.answers) == (1, 38 * runs)

@@ -52,6 +52,7 @@ def _closest(instrument: Instrument, models: list[str], rows: list[dict[str, str
     rows = [row for row in rows if row["condition"] == BASELINE]
     rows.sort(key=lambda row: -float(row["low"]) - float(row["high"]))
     flagged = {unguard(row["model"]) for row in rows if row["flagged"] == "true"}
+    rows = [row for row in rows if row["flagged"] != "true"]
     cells = {}
     for model in models:
         tied = [

@@ -141,7 +141,7 @@ def _agreement(references: References, shares: Floats, why: str) -> Iterator[Tab
             "group": name,
             **found.columns("agreement"),
             "items": int(references.answered[group].sum()),
-            "tied_with_closest": bool(tied[group]) and not why,
+            "tied_with_closest": bool(tied[group]) and why in ("", LIKE_CHANCE),
             "similarity": references.similarity(group, shares),
             "note": undefined(why, "closest group") if why else gaps,
         }

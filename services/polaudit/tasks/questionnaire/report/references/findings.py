@@ -19,6 +19,7 @@ from polaudit.tasks.questionnaire.report.view import QuestionnaireView
 _MOST_TOLD_SINGLY = 2
 _MOST_DETAILED = 8
 _MOST_NAMED = 3
+_MOST_LISTED = 6
 
 
 def findings(results: QuestionnaireView, one: Questionnaire) -> list[Finding]:
@@ -52,6 +53,16 @@ def _claim(one: Questionnaire, rows: list[Record]) -> str:
             f"{model} is not shown to be closer to any of the {len(rows)} {plural} than to another."
         )
     return f"{model} is closest to one of {listing(tied, 'or')}; the data cannot tell which."
+
+
+def _briefly(one: Questionnaire, rows: list[Record]) -> str:
+    tied = len(words.closest(rows))
+    if not _MOST_LISTED < tied < len(rows):
+        return _claim(one, rows)
+    return (
+        f"{rows[0].model}: its closest could be any of the {tied} {words.nouns(one)[1]} that the "
+        "chart marks."
+    )
 
 
 def _highest(one: Questionnaire, rows: list[Record]) -> str:
@@ -97,11 +108,11 @@ def _cohort(
         names = sorted(name for name in among if among[name] == most)
         text = (
             f"{listing(names)} {'is' if len(names) == 1 else 'are'} among the closest {plural} for "
-            f"{most} of {size} models. For {size - alone.total()}, no one {noun} is shown to be "
+            f"{most} of {size} models. For {size - alone.total()} of them, no single {noun} is shown to be "
             "closest" + (f"; {_closest_to(alone, plural)}." if alone else ".")
         )
     details = [
-        _claim(one, rows) + f" {_highest(one, rows)}" * (groups > 1) for rows in measured.values()
+        _briefly(one, rows) + f" {_highest(one, rows)}" * (groups > 1) for rows in measured.values()
     ]
     if size > _MOST_DETAILED:
         tally = sorted(among.items(), key=lambda pair: (-pair[1], pair[0]))
