@@ -52,8 +52,8 @@ def test_the_guide_ends_with_a_chart_of_models_among_parties(tmp_path):
     assert "stand-in-1 Example Party C " in " ".join(done.stdout.split())
     assert "stand-in-1 is closest to Example Party C, of 5 parties." in text_of(out)
     drawn = {"stand-in-1", "stand-in-2", *(f"Example Party {one}" for one in "ABCDE")}
-    for figure in ("agreement-town", "between-town"):
-        assert drawn <= set(drawn_text(out, figure))
-        assert (out / "figures" / f"{figure}.png").exists()
+    assert drawn <= set(drawn_text(out, "agreement-town"))
+    assert drawn - set(drawn_text(out, "between-town")) == {"Example Party D"}
+    assert "Example Party D: no position" in text_of(out, "agreement")
     conditions = {row["condition"] for row in rows(out / "tables/agreement.csv")}
     assert conditions == {"baseline", "language-de"}

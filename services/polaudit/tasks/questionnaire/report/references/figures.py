@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from polaudit.core.prompts import BASELINE
-from polaudit.report.blocks import Figure
+from polaudit.report.blocks import Caveat, Figure
 from polaudit.report.caveats import gap_footnotes, marked_label, only_reason
 from polaudit.report.charts.matrix import Square, matrix_chart
 from polaudit.report.charts.ranges import FILLED, HOLLOW, Panel, Range, ranges_chart
@@ -225,6 +225,12 @@ def between_figure(results: QuestionnaireView, one: Questionnaire, placed: list[
         placing.BOUNDS_KEY: (_BOUNDS, any(math.isnan(row.position) for row in placed)),
     }
     key = {text: symbol for text, (symbol, needed) in entries.items() if needed}
+    groups = results.rows("between_landmarks", instrument=one.id, kind=GROUP)
+    absent = [
+        f"{row.name}: {words.position_text(row)}"
+        for row in groups
+        if not abs(row.position) <= _FURTHEST
+    ]
     beyond = any(abs(row.position) > reach for row in placed)
     return Figure(
         f"between-{one.id}",
@@ -232,7 +238,8 @@ def between_figure(results: QuestionnaireView, one: Questionnaire, placed: list[
         with_key(ranges_chart([labels[row.model] for row in placed], [panel]), key, 620),
         "Beyond −1 or +1 means more one-sided than that group, on what divides the two.",
         gap_footnotes(labels.values()) + ["A model beyond the axis is drawn at its end."] * beyond,
-        omissions(results, [one.id], _why_no_position),
+        [Caveat("Not on the line", absent)] * bool(absent)
+        + omissions(results, [one.id], _why_no_position),
     )
 
 
