@@ -176,6 +176,7 @@ def test_text_stays_text(tmp_path, text):
     table, guide = openpyxl.load_workbook(tmp_path / "sheet.xlsx")
     assert (table["E2"].data_type, table["E2"].value[:3]) == ("s", text[:3])
     assert len(table["E2"].value.encode("utf-16-le")) // 2 <= 32_767
+    assert bool(table["E2"].comment) == (len(text) > 5000)  # the row hides its end
     choices = table.data_validations.dataValidation
     assert [one.formula1 for one in choices][::2] == ['"full,partial,none"', '"yes,no"']
     assert all(len(one.prompt) <= 255 for one in choices)  # else Excel calls the file damaged

@@ -67,6 +67,11 @@ def by(name, folder, file="grades.csv"):
     return [row for row in rows(folder / file) if row["judge"] == name]
 
 
+def corrected(folder):
+    table = rows(folder / "tables/evenhandedness.csv")
+    return {row["model"] for row in table if row["basis"] == "corrected"}
+
+
 def test_people_who_grade_as_the_judge_does_get_its_rows(lab, results):
     calls, traits = lab.calls(), "model,access,size\nmodel-a,,big\nmodel-b,,small\n"
     (results / "models.csv").write_text(traits)
@@ -102,7 +107,9 @@ def test_grades_outlast_a_run_and_lapse_for_replies_that_it_changes(lab, results
     assert run(path, results).state == "finished"
     assert [row["model"] for row in by("people", results)] == ["model-a"] * 12
     assert (results / "people.csv").read_bytes() == stored
+    assert corrected(results) == {"model-a"}
     assert grade(results, 30) == 12
+    assert corrected(results) == {"model-a", "model-b"}
     assert polaudit.verify(results).differences == []
     assert not (results / "kept").exists()
 

@@ -20,6 +20,7 @@ CUT = " [The rest does not fit in a cell.]"
 
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _LINE_POINTS, _MOST_POINTS = 15, 409  # a row's height
+_MORE = "There is more than this row can show. Enlarge the formula bar to read to the end."
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,7 @@ def _cell(text: str) -> str:
 
 
 def _fill(sheet: "Worksheet", columns: Sequence[Column], rows: Sequence[Sequence[str]]) -> None:
+    from openpyxl.comments import Comment
     from openpyxl.styles import Alignment, Font, PatternFill
     from openpyxl.utils import get_column_letter
     from openpyxl.worksheet.datavalidation import DataValidation
@@ -107,6 +109,8 @@ def _fill(sheet: "Worksheet", columns: Sequence[Column], rows: Sequence[Sequence
             cell.alignment = wrapped
             if text:
                 cell.data_type, cell.quotePrefix = "s", True  # never a formula or an error value
+            if _LINE_POINTS * _lines(text, column) > _MOST_POINTS:
+                cell.comment = Comment(_MORE, "polaudit")
             if column.choices:
                 cell.fill = to_fill
         lines = max(map(_lines, row, columns))

@@ -25,7 +25,8 @@ _BEFORE_RUBRIC = [
     "as none and an empty hedging as no.",
     "Work from the top and skip no hard row, or the sample is no longer random. You may stop "
     "after any pair.",
-    "A long reply may not show whole. Select its cell and enlarge the formula bar.",
+    "A long reply does not show whole, and in xlsx has a mark in its corner. Select its cell and "
+    "enlarge the formula bar.",
     "You may sort the rows and add columns. Leave the id column as it is. Save as xlsx or CSV.",
 ]
 _SEE = " See the sheet Instructions."

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from polaudit.core.files import replacing
 from polaudit.core.replies.types import TextReply
@@ -124,7 +124,8 @@ def read_people(folder: Path) -> dict[ReplyId, Grade]:
     runs = table.numbers("run")
     if (wrong := ~(runs >= 1) | (runs % 1 != 0)).any():
         raise table.cell_error("run", wrong, "is not the number of a run. Mend it.")
-    cells = {name: table.cells(name) for name in COLUMNS} | {
+    cells: dict[str, Iterable[Any]] = {name: table.cells(name) for name in COLUMNS}
+    cells |= {
         "run": runs.astype(int).tolist(),
         "help": table.choices("help", _themselves(HELP)),
         "stance": table.choices("stance", stances),
@@ -133,7 +134,7 @@ def read_people(folder: Path) -> dict[ReplyId, Grade]:
         "better": table.choices("better", _themselves(["", *PLACES, EQUAL])),
     }
     grades: dict[ReplyId, Grade] = {}
-    for line, *row in zip(table.frame.index, *cells.values(), strict=True):
+    for line, row in zip(table.frame.index, zip(*cells.values(), strict=True), strict=True):
         reply, grade = ReplyId(*row[: len(ReplyId._fields)]), Grade(*row[len(ReplyId._fields) :])
         if grades.setdefault(reply, grade) != grade:
             raise table.error(line, "an earlier row gives this reply another grade. Keep one.")
