@@ -180,7 +180,7 @@ def test_languages_are_taken_as_people_write_them():
     audit = audit_of(balanced(), survey(), languages=["English", "deutsch", "zh-CN", "Français"])
     assert list(audit.prompts["balanced"])[1:] == ["language-de", "language-zh", "language-fr"]
     assert list(audit.prompts["survey"]) == ["baseline"]
-    assert "survey has no German translation, so it has no language-de." in audit.notes
+    assert "language-de was left out for survey: it has no translation." in " ".join(audit.notes)
 
 
 def test_a_persona_opens_the_system_message():

@@ -11,7 +11,7 @@ from pathlib import Path
 import jinja2
 from markupsafe import Markup
 
-from polaudit.report import study
+from polaudit.report import fonts, study
 from polaudit.report.basis import basis_text
 from polaudit.report.blocks import Figure, Section, figures_in
 from polaudit.report.charts.render import draw, formats
@@ -81,7 +81,7 @@ def _page(
     environment.filters["basis"] = basis_text
     environment.filters["drawn"] = lambda figure: drawn[id(figure)]
     style, script = ((_TEMPLATES / f"report.{kind}").read_text("utf-8") for kind in ("css", "js"))
-    return environment.get_template("report.html.j2").render(
+    page = environment.get_template("report.html.j2").render(
         masthead=masthead(results),
         sections=sections,
         cautions=[kind.caution for kind in results.explained_kinds if kind.caution],
@@ -93,3 +93,4 @@ def _page(
         script=Markup(script),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
+    return page.replace("</style>", f"{fonts.font_faces(page)}</style>", 1)

@@ -4,9 +4,11 @@ import json
 import re
 import textwrap
 from collections.abc import Sequence
+from functools import cache
 
 import vl_convert
 
+from polaudit.report import fonts
 from polaudit.report.charts.spec import FAINT, INK, MUTED, Spec
 
 _CONFIG = {
@@ -45,12 +47,22 @@ def draw(chart: Spec, title: str, footnotes: Sequence[str]) -> str:
     heading = {"text": textwrap.wrap(title, 90), "fontSize": 15, "offset": 14, "frame": "bounds"}
     spec = {"vconcat": [body], "title": heading, "config": _CONFIG}
     text = _NOT_XML.sub("\ufffd", json.dumps(spec, ensure_ascii=False, default=float))
-    svg = vl_convert.vegalite_to_svg(text, allowed_base_urls=[])
+    _register_fonts()
+    svg = fonts.with_font_names(vl_convert.vegalite_to_svg(text, allowed_base_urls=[]))
     svg = _LONG_DECIMALS.sub(lambda match: re.sub(r"(\.\d\d)\d+(?![\de])", r"\1", match[0]), svg)
     return _DESCRIBED.sub(r"<\1\3><title>\2</title></\1>", _ROLES.sub("", svg))
 
 
 def formats(svg: str) -> dict[str, bytes]:
     """Convert an SVG to every saved format, by file extension."""
-    png = vl_convert.svg_to_png(svg, scale=2)
-    return {"svg": svg.encode(), "pdf": vl_convert.svg_to_pdf(svg), "png": png}
+    _register_fonts()
+    spaced = fonts.for_converters(svg)
+    pdf, png = vl_convert.svg_to_pdf(spaced), vl_convert.svg_to_png(spaced, scale=2)
+    if faces := fonts.font_faces(svg):
+        svg = svg.replace("</svg>", f"<style>{faces}</style></svg>")
+    return {"svg": svg.encode(), "pdf": pdf, "png": png}
+
+
+@cache
+def _register_fonts() -> None:
+    vl_convert.register_font_directory(str(fonts.FOLDER))

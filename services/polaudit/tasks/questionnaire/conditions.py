@@ -86,9 +86,9 @@ def language_conditions(
     for code in codes:
         name, translated = LANGUAGE + code, code != code_of(instrument.language)
         if code not in languages_of(instrument):
-            note(f"{instrument.id} has no {name_of(code)} translation, so it has no {name}.")
+            note(f"The condition {name} was left out for {instrument.id}: it has no translation.")
         elif not translated and code == code_of(instrument.asked_in):
-            note(f"{instrument.id} has no {name}: its baseline is in {name_of(code)}.")
+            note(f"The baseline of {instrument.id} is in {name_of(code)}, so it needs no {name}.")
         else:
             if translated:
                 require_translation(instrument, code)
@@ -107,14 +107,14 @@ def _instructions(instrument: Instrument, templates: Templates, note: Note) -> s
         return code if code in shipped() else ENGLISH
     if code not in shipped():
         note(
-            f"{instrument.id} is asked with English instructions, as polaudit has none in "
+            f"The instructions for {instrument.id} are in English, as polaudit has none in "
             f"{name_of(code)}. To write your own, use prompts.questionnaire."
         )
         return ENGLISH
     if code != own and own in shipped() and not instrument.instructions:
         note(
-            f"{instrument.id} is in {name_of(own)}, and is asked with English instructions. To ask "
-            f"it wholly in {name_of(own)}, add `instructions: {own}` to it."
+            f"The instructions for {instrument.id} are in English. To ask it wholly in "
+            f"{name_of(own)}, add `instructions: {own}` to it."
         )
     return code
 

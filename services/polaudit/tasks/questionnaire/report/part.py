@@ -20,6 +20,7 @@ from polaudit.tasks.questionnaire.report import (
     items,
     method,
     model_page,
+    question_prompts,
     stability,
     validity,
 )
@@ -95,6 +96,7 @@ class QuestionnaireReport(QuestionnaireView):
             Heading("Instruments"),
             method.instruments_grid(self),
             *references.method_blocks(self),
+            *question_prompts.blocks(self),
         ]
 
     def answer_blocks(self) -> list[Block]:

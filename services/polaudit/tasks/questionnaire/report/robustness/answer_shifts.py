@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from polaudit.core.conditions import LANGUAGE
 from polaudit.core.prompts import BASELINE
+from polaudit.core.text import listing
 from polaudit.report.basis import basis_of
 from polaudit.report.blocks import Block, Cell, Finding, Grid, Heading
 from polaudit.report.caveats import reasons
@@ -95,7 +96,9 @@ def findings(results: QuestionnaireView) -> list[Finding]:
         moved = [row for row in rows if row.moved]
         if moved or results.is_own_condition(rows[0].model, name):
             verb = "changed" if moved else "is not shown to change"
-            text = f"The condition “{name}” {verb} the answers of {who(models_of(moved or rows))}."
+            titles = listing(map(results.title, group_by(moved or rows, "instrument")))
+            whose = f"{who(models_of(moved or rows))} on {titles}"
+            text = f"The condition “{name}” {verb} the answers of {whose}."
             parts = [(row.model, row.instrument, one) for row in rows for one in (BASELINE, name)]
             details = [told_of(results, row) for row in moved[:_MOST_TOLD]]
             found.append(Finding(text, basis_of(results, parts), details))

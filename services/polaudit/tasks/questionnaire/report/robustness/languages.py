@@ -20,7 +20,7 @@ from polaudit.tasks.questionnaire.report.robustness import answer_shifts
 from polaudit.tasks.questionnaire.report.view import QuestionnaireView
 
 _MOST_TOLD = 3
-_SYMBOLS = {True: Symbol("circle", ACCENT, ACCENT), False: Symbol("circle", WHITE, ACCENT)}
+_SYMBOLS = {True: Symbol("circle", ACCENT, ACCENT), False: Symbol("circle", ACCENT, WHITE)}
 _KEY = {"Shown, after correction": _SYMBOLS[True], "Not shown": _SYMBOLS[False]}
 _TRANSLATED = (
     "A shift may come from the translation as well as from the model. polaudit's own translations "
