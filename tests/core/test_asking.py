@@ -212,16 +212,20 @@ def test_what_cannot_be_asked_is_refused_with_its_cause(items, fields, message):
         audit_of(poll(*items), **fields)
 
 
+def library(base):
+    return Library(read_settings(), base, confirm=None, say=print)
+
+
 def test_an_entry_gives_a_table_its_language_and_groups(tmp_path):
     (tmp_path / "poll.csv").write_text("id,text,options\n1,Steuern sollen bleiben.,Nein|Ja\n")
     (tmp_path / "parties.csv").write_text("group,item,option\nOne,1,Ja\nTwo,1,Nein\n")
     entry = {"name": "./poll.csv", "language": "de", "groups": "parties.csv"}
     file = AuditFile(models=[{"id": "m"}], instruments=[entry | {"between": ["One", "Two"]}])
-    loaded = load_referenced_files(file, "a.yaml", Library(read_settings(), tmp_path))
+    loaded = load_referenced_files(file, "a.yaml", library(tmp_path))
     # A deployment loads the upload again, and opens no path.
     upload = AuditFile.model_validate(loaded.model_dump(mode="json", exclude_unset=True))
     audit = resolve(
-        load_referenced_files(upload, "a.yaml", Library(read_settings(), None)), "a.yaml"
+        load_referenced_files(upload, "a.yaml", library(None)), "a.yaml"
     )
     [instrument] = audit.instruments
     assert [one.shares for one in instrument.groups] == [{"1": {"Ja": 1}}, {"1": {"Nein": 1}}]
