@@ -64,4 +64,4 @@ def non_answers(answers: pd.DataFrame, items: list[str]) -> Floats:
     """
     replied = answers[~answers["first_status"].isin(NO_REPLY)]
     shares = (replied["first_status"] != "answered").groupby(replied["item"]).mean()
-    return shares.reindex(items).to_numpy(float)
+    return np.asarray(shares.reindex(items), dtype=float)
