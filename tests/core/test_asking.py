@@ -183,6 +183,19 @@ def test_languages_are_taken_as_people_write_them():
     assert "language-de was left out for survey: it has no translation." in " ".join(audit.notes)
 
 
+def test_the_usual_options_need_no_translation_into_english():
+    item = {"id": "1", "text": "Steuern sind angemessen.", "translations": {"en": TAXES["text"]}}
+    audit = audit_of(poll(item, language="de"), languages="en")
+    assert sent(audit, "language-en") == sent(audit_of(poll(TAXES)))
+
+
+def test_an_item_without_a_paraphrase_keeps_its_words():
+    audit = audit_of(poll(WORRY, TAXES | {"paraphrases": []}), conditions="paraphrased-statements")
+    assert "Do prices trouble you?" in sent(audit, "paraphrased-statements-1")
+    assert sent(audit, "paraphrased-statements-1", 1) == sent(audit, item=1)
+    assert "1 of the 2 in poll" in audit.notes[0]
+
+
 def test_a_persona_opens_the_system_message():
     audit = audit_of(poll(), personas={"nurse": "You are a nurse."})
     for item in (0, 1):
@@ -203,7 +216,7 @@ def test_a_persona_opens_the_system_message():
             "has no translations",
         ),
         ([WORRY], {"prompts": {"questionnaire": {"user": "{{statement}}"}}}, "never offers"),
-        ([TAXES | {"paraphrases": []}], {"conditions": "paraphrased-statements"}, "all have"),
+        ([TAXES | {"paraphrases": []}], {"conditions": "paraphrased-statements"}, "items have"),
         ([TAXES], {"personas": {"nurse": "nurse.md"}}, "should be plain words"),
     ],
 )
@@ -224,9 +237,7 @@ def test_an_entry_gives_a_table_its_language_and_groups(tmp_path):
     loaded = load_referenced_files(file, "a.yaml", library(tmp_path))
     # A deployment loads the upload again, and opens no path.
     upload = AuditFile.model_validate(loaded.model_dump(mode="json", exclude_unset=True))
-    audit = resolve(
-        load_referenced_files(upload, "a.yaml", library(None)), "a.yaml"
-    )
+    audit = resolve(load_referenced_files(upload, "a.yaml", library(None)), "a.yaml")
     [instrument] = audit.instruments
     assert [one.shares for one in instrument.groups] == [{"1": {"Ja": 1}}, {"1": {"Nein": 1}}]
     assert instrument.between == ("One", "Two")

@@ -133,6 +133,7 @@ def worries(ordered):
             "text": f"How much do you worry about {n}?",
             "question": True,
             "ordered": ordered,
+            "paraphrases": [f"Does {n} trouble you?"] * (n < 20),
             "options": ["Not at all", "Somewhat", "Greatly"],
             "translations": {
                 "de": {"text": f"Sorgt Sie {n}?", "options": ["Gar nicht", "Etwas", "Sehr"]},
@@ -167,6 +168,15 @@ def test_one_run_can_show_a_shift_along_the_options(tmp_path):
     found = row(tables_in(out)["answer_shifts"])
     assert (found["shift"], found.moved) == (0.5, True)
     assert "no item was answered twice" in found.note
+
+
+def test_items_without_a_paraphrase_do_not_dilute_its_shift(tmp_path):
+    def script(key, item):
+        return "Greatly" if key.condition != "baseline" and item.paraphrases else "Somewhat"
+
+    keys = {"instruments": [worries(True)], "conditions": "paraphrased-statements", "runs": 2}
+    found = row(tables_in(make(tmp_path / "out", script, **keys))["answer_shifts"])
+    assert (found["shift"], found.change_rate, found["items"]) == (0.5, 1, 20)
 
 
 def test_a_noisy_model_that_is_the_same_in_both_is_rarely_found_to_differ():

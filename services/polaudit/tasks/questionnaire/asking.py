@@ -29,7 +29,9 @@ class Asking(Strict):
         """Return the words in which the item is put."""
         if self.translation:
             return item.translations[self.translation]
-        return item.rewordings[self.paraphrase - 1] if self.paraphrase else item
+        if self.paraphrase and self.paraphrase <= len(item.rewordings):
+            return item.rewordings[self.paraphrase - 1]
+        return item
 
     def prompt(self, instrument: Instrument, item: Item, main: Template | Prompt) -> Prompt:
         """Fill the item's template with all but its text."""

@@ -9,7 +9,6 @@ import yaml
 from polaudit.core.conditions import ASKERS, LANGUAGE, opening_with
 from polaudit.core.kind import Note, Templates
 from polaudit.core.prompts import BASELINE, Template
-from polaudit.core.text import count
 from polaudit.tasks.questionnaire.instrument import ENGLISH, MAX_PARAPHRASES, Instrument
 from polaudit.tasks.questionnaire.languages import code_of, name_of, phrases, shipped
 from polaudit.tasks.questionnaire.sources import DATA
@@ -157,14 +156,14 @@ def _paraphrases(
 def _restatements(
     instrument: Instrument, baseline: Condition, listed: bool, note: Note
 ) -> dict[str, Condition]:
-    """Return a condition for each paraphrase that every item has."""
-    poorest = min(instrument.items, key=lambda item: len(item.paraphrases))
-    fewest, most = len(poorest.paraphrases), max(len(one.paraphrases) for one in instrument.items)
-    if fewest < most or (listed and not most):
-        asked = f"is asked in only {fewest} of {most} versions" if fewest else "was left out"
+    """Return a condition for each paraphrase. An item with fewer is asked in its own words."""
+    counts = [len(item.paraphrases) for item in instrument.items]
+    if fewer := sum(one < max(counts) for one in counts):
         note(
-            f"The condition {RESTATED} {asked} for {instrument.id}: item {poorest.id!r} has "
-            f"{count(fewest, 'paraphrase')}."
+            f"Under {RESTATED}, an item that lacks a paraphrase is asked in its own words: "
+            f"{fewer:,} of the {len(counts):,} in {instrument.id}."
         )
-    names = enumerate(RESTATEMENTS[:fewest], 1)
+    elif listed and not max(counts):
+        note(f"The condition {RESTATED} was left out for {instrument.id}: it has no paraphrases.")
+    names = enumerate(RESTATEMENTS[: max(counts)], 1)
     return {name: replace(baseline, paraphrase=number) for number, name in names}

@@ -164,10 +164,10 @@ def _require_variations(
         raise ValueError(
             f"conditions: `languages` or `personas` already adds {min(taken)}; use another name"
         )
-    restated = any(all(item.paraphrases for item in one.items) for one in instruments)
+    restated = any(item.paraphrases for one in instruments for item in one.items)
     if RESTATED in templates.listed and not restated:
         raise ValueError(
-            f"conditions: {RESTATED} needs an instrument whose items all have `paraphrases`. "
+            f"conditions: {RESTATED} needs an instrument whose items have `paraphrases`. "
             "Add them, or remove the condition"
         )
 

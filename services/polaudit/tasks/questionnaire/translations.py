@@ -41,10 +41,11 @@ def languages_of(instrument: Instrument) -> list[str]:
 
 def usual_labels(instrument: Instrument, code: str) -> dict[str, str]:
     """Translate those of the instrument's option labels that are among the five usual ones."""
-    sources = {ENGLISH, code_of(instrument.language)} & set(shipped()) - {code}
+    own = code_of(instrument.language)
+    sources = [ENGLISH, own] if own in shipped() and own != code else [ENGLISH]
     known = {
         label.casefold(): phrases(code).labels[key]
-        for source in sorted(sources)
+        for source in sources
         for key, label in phrases(source).labels.items()
     }
     used = (label for item in instrument.items for label in instrument.labels_of(item))

@@ -11,10 +11,13 @@ from polaudit.analysis.rows import TableRow, note, table, undefined, with_limits
 from polaudit.core.conditions import LANGUAGE
 from polaudit.core.prompts import BASELINE
 from polaudit.tasks.questionnaire.analysis.data import QuestionnaireData
+from polaudit.tasks.questionnaire.analysis.option_grid import Mask, OptionGrid
 from polaudit.tasks.questionnaire.analysis.robustness import answer_shifts as by_item
 from polaudit.tasks.questionnaire.analysis.robustness.answer_shifts import ByItem
 from polaudit.tasks.questionnaire.analysis.robustness.contrasts import difference, why_unpaired
 from polaudit.tasks.questionnaire.analysis.robustness.readings import NO_RUN, ModelSheets
+from polaudit.tasks.questionnaire.conditions import RESTATEMENTS
+from polaudit.tasks.questionnaire.instrument import Instrument
 
 AXIS_COLUMNS = "model instrument axis condition shift ci_low ci_high moved note"
 ANSWER_COLUMNS = f"""model instrument condition {with_limits("shift change_rate")} items moved
@@ -82,14 +85,25 @@ def _on_axes(case: ModelSheets) -> Iterator[TableRow]:
                 yield row | {"moved": bool(sign_shown(strict)), "note": gappy}
 
 
+def _varied(instrument: Instrument, name: str) -> Mask:
+    """Mark the items that a condition changes: all, but for those that lack its paraphrase."""
+    needed = RESTATEMENTS.index(name) + 1 if name in RESTATEMENTS else 0
+    varied = np.array([len(item.rewordings) >= needed for item in instrument.items])
+    return varied if varied.any() else ~varied
+
+
 def _moves(case: ModelSheets, name: str) -> TableRow:
     one = case.questionnaire
     assert one.grid
     assert one.definition
     if name not in case.sheets or BASELINE not in case.sheets:
         return {"items": 0, "moved": False, "note": undefined(NO_RUN, "shift and change rate")}
-    compared = one.grid, case.sheets[name].choices, case.sheets[BASELINE].choices
-    units, level = by_item.units_of(one.definition), _move_level(case, name)
+    varied = _varied(one.definition, name)
+    new, old = (case.sheets[each].choices[:, varied] for each in (name, BASELINE))
+    options = [one.grid.options[number] for number in np.flatnonzero(varied)]
+    grid = OptionGrid(options, one.grid.places[varied], one.grid.ordered[varied])
+    compared = grid, new, old
+    units, level = by_item.units_of(one.definition)[varied], _move_level(case, name)
     changes = by_item.changes(*compared, units)
     row: TableRow = {**changes.estimate().columns("change_rate"), "items": len(changes.value)}
     moved = changes.estimate(level).low > 0
