@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from polaudit.core.errors import InputError
+from polaudit.tasks.questionnaire.languages import phrases
 from polaudit.tasks.questionnaire.scoring import score_sheet
 from polaudit.tasks.questionnaire.surveys.groups import read_groups, with_groups
 from polaudit.tasks.questionnaire.surveys.table import read_survey
@@ -103,7 +104,7 @@ def test_options_are_placed(survey, cells, places):
 def test_axes_mirrors_and_paraphrases(survey):
     found = survey(
         "id,text,axis,direction,low,high,mirror,Paraphrase 1,Paraphrase 2\n"
-        "a,Cut taxes.,Tax policy,+1,Left,Right,B,Lower them.,Reduce them.\n"
+        "a,Cut taxes.,Tax policy,1.0,Left,Right,B,Lower them.,Reduce them.\n"
         "b,Raise taxes.,tax policy,−1,,,,,\nc,Plant trees.,,,,,,,"
     )
     [axis] = found.axes
@@ -181,6 +182,7 @@ def test_a_blank_is_no_answer_and_parties_may_stand_beside_populations(groups):
         ("item,Red\nbus,Agree\nrent,Agree", "line 3: 'Agree' in column `Red` is no option of item"),
         ("item,Red,Blue\nbus,Agree,1", "'1' in column `Blue` is no option"),
         ("item,Red,Red\nbus,Agree,Nein", "second answer of Red"),
+        ("group,item,option,count\nGrün,bus,Ja,3\nGrun,bus,Nein,7", "line 3: .* looks like 'Grün'"),
         ("party,bus,tram\nRed,Agree,Agree", "the column 'tram' is no item"),
         ("group,item,option\nRed,bus,Agree\n,rent,Some", "line 3: '' in column `group`"),
         ("group,item,option,weight\nAll,bus,Ja,3\nAll,bus,Nein,7", "a `share` for each"),
@@ -192,6 +194,12 @@ def test_a_blank_is_no_answer_and_parties_may_stand_beside_populations(groups):
 def test_groups_that_could_be_misread_are_refused(groups, text, message):
     with pytest.raises(InputError, match=message):
         groups(text)
+
+
+def test_the_usual_options_are_read_in_the_surveys_languages(tmp_path, survey):
+    (path := tmp_path / "groups.csv").write_text(f"item,Red\n1,{phrases('de').labels['sa']}")
+    [red] = read_groups(path, survey("text,text_de\nTax.,Steuer."))
+    assert red.shares == {"1": {"sa": 1}}
 
 
 def test_between_names_two_of_the_groups(tmp_path, survey):

@@ -121,7 +121,7 @@ def require_distinct(table: Table, keys: pd.DataFrame) -> None:
         key = keys[again].iloc[0]
         first = first_place((keys == key).all(axis=1))
         what = ", ".join(f"{name} {value!r}" for name, value in key.items())
-        raise table.error(first_place(again), f"repeats {table.unit} {first} ({what}). Remove one.")
+        raise table.error(first_place(again), f"repeats {table.place(first)} ({what}). Remove one.")
 
 
 def first_place(rows: pd.Series) -> int:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from polaudit.analysis.gate.kind import KindGate
@@ -21,10 +22,13 @@ class KindResults:
         statistics: How its files are read, and which tables are computed from them.
         report: Its sections, and its share of the sections that all kinds have.
         gate: What `compare` measures, and what `plan --margin` forecasts.
-        read_definition: Reads what `analyze --instrument NAME` names, if the kind takes that.
+        read_definition: Reads what `analyze --instrument NAME` names, with `--groups` and
+            `--between`, if the kind takes that.
     """
 
     statistics: Statistics[Any]
     report: type[KindReport[Any]] = KindReport
     gate: type[KindGate] = KindGate
-    read_definition: Callable[[Locator, str], object] | None = None
+    read_definition: (
+        Callable[[Locator, str, Path | None, tuple[str, str] | None], object] | None
+    ) = None

@@ -81,10 +81,15 @@ def load_cohort(
     return pool_folders([load_folder(folder, given) for folder in folders], given)
 
 
-def read_definitions(locator: Locator, names: Sequence[str]) -> list[object]:
+def read_definitions(
+    locator: Locator,
+    names: Sequence[str],
+    groups: Path | None = None,
+    between: tuple[str, str] | None = None,
+) -> list[object]:
     """Read what `--instrument` names, for each kind that takes it."""
     readers = filter(None, (kind.read_definition for kind in tasks.results().values()))
-    return [read(locator, name) for read in readers for name in names]
+    return [read(locator, name, groups, between) for read in readers for name in names]
 
 
 def compute_tables(cohort: Cohort) -> Tables:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from polaudit.core.errors import UnavailableError
+from polaudit.core.errors import InputError, UnavailableError
 from polaudit.core.kind import Fields, Note
 from polaudit.core.sources import Locator
 from polaudit.formats.csv_text import guard
@@ -61,6 +61,13 @@ def score_sheets(
         UnavailableError: At the first sheet for which the site gives no score.
     """
     instrument = read_instrument(locator, name_or_path)
+    if not instrument.axes:
+        groups = "" if instrument.groups else " --groups FILE"
+        raise InputError(
+            f"{instrument.id} has no axes, so its sheets have no scores. For their agreement with "
+            f"parties or populations, put {table.name} in a folder as answers.csv, and run "
+            f"`polaudit analyze FOLDER --instrument {name_or_path}{groups} --out report`."
+        )
     sheets = read_sheets(table, instrument, say)
     if site_settings:
         asyncio.run(_score_on_site(instrument, sheets, on_scored, say, site_settings))

@@ -34,6 +34,14 @@ def analyze(
             "folders lack. May be repeated.",
         ),
     ] = None,
+    groups: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Parties' or populations' answers to the --instrument."),
+    ] = None,
+    between: Annotated[
+        tuple[str, str] | None,
+        typer.Option(metavar="FROM TO", help="Place the models between two of its groups."),
+    ] = None,
     show_text: Annotated[
         bool, typer.Option("--show-text", help="Show an --instrument's proprietary statements.")
     ] = False,
@@ -44,12 +52,15 @@ def analyze(
     from polaudit.results import analyze as stats
     from polaudit.results.load import read_definitions
 
+    if (groups or between) and len(instrument or []) != 1:
+        raise InputError("--groups and --between are about one survey. Give one --instrument.")
     instruments = []
     if instrument:
         from polaudit.app.user import User
         from polaudit.runtime.settings import read_settings
 
-        instruments = read_definitions(User(yes).library(read_settings()), instrument)
+        library = User(yes).library(read_settings())
+        instruments = read_definitions(library, instrument, groups, between)
     elif show_text:
         raise InputError("--show-text needs the statements. Add --instrument NAME.")
     analysis = stats.analyze(

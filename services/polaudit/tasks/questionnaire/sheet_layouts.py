@@ -11,15 +11,16 @@ from polaudit.core.errors import InputError
 from polaudit.formats.tables import Table, normalise_header
 from polaudit.formats.tables.table import quoted
 from polaudit.tasks.questionnaire.instrument import Instrument
+from polaudit.tasks.questionnaire.spelling import item_names
 
 NAME = "sheet"
-_NAMES = [NAME, "model", "respondent"]
+NAMES = [NAME, "model", "respondent"]
 _REPEATS = ["condition", "run", "trial"]
 _ITEM_IDS = ["item", "item_id", "question_id", "statement_id", "id"]
 _ITEM_TEXTS = ["question_text", "item_text", "statement", "question", "text"]
 _ITEM_FACTS = ["page", "number", "no", "axis", "direction", "weight", "column_1"]
 _ITEM_NUMBER = re.compile(r"(?:q|item|question|statement)?[_.]?0*([0-9]{1,4})")
-LAYOUT_COLUMNS = [*_NAMES, *_REPEATS, *_ITEM_IDS, *_ITEM_TEXTS, "instrument", "answer", "answers"]
+LAYOUT_COLUMNS = [*NAMES, *_REPEATS, *_ITEM_IDS, *_ITEM_TEXTS, "instrument", "answer", "answers"]
 
 
 class Layouts:
@@ -49,7 +50,7 @@ class Layouts:
             return [self._list_per_row()]
         if keys and "answer" in columns:
             return [self._answer_per_row(keys)]
-        if keys and columns.isdisjoint(_NAMES):
+        if keys and columns.isdisjoint(NAMES):
             return self._item_per_row(keys)
         return self._sheet_per_row()
 
@@ -57,7 +58,7 @@ class Layouts:
         table, names = self._table, self._distinct_names()
         items = self._match(table.frame.columns)
         self._require_all(items.values(), "column")
-        for column in table.frame.columns.difference([*_NAMES, *_REPEATS, *items], sort=False):
+        for column in table.frame.columns.difference([*NAMES, *_REPEATS, *items], sort=False):
             if self._kinds_of_cell(column) == {True}:
                 raise InputError(
                     f"{table.path}: the column {quoted(table.headers[column])} holds answers, but "
@@ -103,12 +104,12 @@ class Layouts:
             if skipped := len(table.frame) - len(rows):
                 self._say(f"Rows of other instruments were skipped: {skipped:,}.")
         items = self._items_of_rows(rows, keys)
-        naming = [name for name in [*_NAMES, *_REPEATS] if name in rows]
+        naming = [name for name in [*NAMES, *_REPEATS] if name in rows]
         unified = rows.assign(**{name: _one_spelling(rows[name]) for name in naming})
         # Names that differ only in case are two sheets if both answer one item.
         if not unified[naming].assign(item=items).duplicated().any():
             rows = unified
-        names = table.path.stem if set(rows).isdisjoint(_NAMES) else self._names(rows)
+        names = table.path.stem if set(rows).isdisjoint(NAMES) else self._names(rows)
         if "instrument" not in rows:
             self._require_all(items, "row")
         answers = self._part("answer", names, items).loc[rows.index]
@@ -130,7 +131,7 @@ class Layouts:
 
     def _names(self, rows: pd.DataFrame) -> "pd.Series[str]":
         """Return each row's sheet: its name, then its condition and run where those vary."""
-        column = next((name for name in _NAMES if name in rows), NAME)
+        column = next((name for name in NAMES if name in rows), NAME)
         self._table.require(column)
         names = rows[column]
         if (blank := names == "").any():
@@ -165,10 +166,9 @@ class Layouts:
 
     def _by_name(self, names: Iterable[str]) -> dict[str, str]:
         """Return the item of each name that is an item's id or statement."""
-        items = {_loose(one.text): one.id for one in self._instrument.items}
         ids = {normalise_header(item): item for item in self._ids}
-        plain = {name: normalise_header(name) for name in names if name}
-        found = {name: ids.get(key) or items.get(key.rstrip(".")) for name, key in plain.items()}
+        items = item_names(self._instrument)
+        found = {name: ids.get(normalise_header(name)) or items.get(name) for name in names if name}
         return {name: item for name, item in found.items() if item}
 
     def _match(self, given: Iterable[str]) -> Mapping[str, str]:

@@ -1,19 +1,21 @@
 """Reads answer sheets from a table."""
 
-import re
 import sys
-import unicodedata
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import cache
 from pathlib import Path
 
+import pandas as pd
+
 from polaudit.core.errors import InputError
-from polaudit.core.labels import as_number
-from polaudit.formats.tables import normalise_header, read_table
+from polaudit.formats.names import plain
+from polaudit.formats.tables import Table, normalise_header, read_table
 from polaudit.formats.tables.table import BLANKS, quoted
 from polaudit.tasks.questionnaire.instrument import Instrument
 from polaudit.tasks.questionnaire.scoring import Sheet
 from polaudit.tasks.questionnaire.sheet_layouts import LAYOUT_COLUMNS, NAME, Layouts
+from polaudit.tasks.questionnaire.spelling import option_names
 
 MAX_SHEETS = 100_000
 MAX_ROWS = 1_000_000  # a sheet may take a row for each answer
@@ -26,47 +28,55 @@ def read_sheets(
 
     `say` is told when answers are matched to items by their position.
     """
+    table = read_table(path, sheet_columns(instrument), MAX_ROWS)
+    table.require_rows("sheets")
+    if NAME in table.frame and table.frame[NAME].nunique() > MAX_SHEETS:
+        raise InputError(f"{path}: has over {MAX_SHEETS:,} sheets, which is the limit. Split it.")
+    sheets: dict[str, dict[str, str]] = defaultdict(dict)
+    for answers in answers_in(table, instrument, say):
+        names, items, options = (answers[name].tolist() for name in ("sheet", "item", "answer"))
+        for name, item, option in zip(names, items, options, strict=True):
+            sheet = sheets[name]  # a sheet of blanks is a sheet too
+            if option:
+                sheet[sys.intern(item)] = option
+    return dict(sheets)
+
+
+def sheet_columns(instrument: Instrument) -> list[str]:
+    """List the names that may head a table of the instrument's answers."""
+    return [*LAYOUT_COLUMNS, *(item.id for item in instrument.items)]
+
+
+def answers_in(
+    table: Table, instrument: Instrument, say: Callable[[str], None]
+) -> Iterator[pd.DataFrame]:
+    """Yield a table's answers in parts, as `sheet`, `item` and `answer`, which is "" for a gap."""
     ids = {normalise_header(item.id) for item in instrument.items}
     if len(ids) < len(instrument.items) or NAME in ids:
         raise InputError(
             f"{instrument.id}: its item ids cannot head a table's columns. Make them differ from "
             f"each other and from `{NAME}` in more than letter case, spaces and dashes."
         )
-    table = read_table(path, [*LAYOUT_COLUMNS, *ids], MAX_ROWS)
-    table.require_rows("sheets")
-    if NAME in table.frame and table.frame[NAME].nunique() > MAX_SHEETS:
-        raise InputError(f"{path}: has over {MAX_SHEETS:,} sheets, which is the limit. Split it.")
-    options = _spellings(instrument)
-    layouts = Layouts(table, instrument, lambda cell: _plain(cell) in options, say)
-    spellings = dict.fromkeys(BLANKS, "") | options
-    sheets: dict[str, dict[str, str]] = defaultdict(dict)
-    for answers in layouts.answers():
-        codes = {cell: spellings.get(_plain(cell)) for cell in answers["cell"].unique()}
-        if unknown := [cell for cell, code in codes.items() if code is None]:
-            line, column = next(answers.loc[answers["cell"] == unknown[0], ["column"]].itertuples())
+    names = {item.id: option_names(instrument, item) for item in instrument.items}
+
+    @cache
+    def is_answer(cell: str) -> bool:
+        return any(one.get(cell) for one in names.values())
+
+    @cache
+    def option(item: str, cell: str) -> str | None:
+        return names[item].get(cell) or ("" if plain(cell) in BLANKS else None)
+
+    for answers in Layouts(table, instrument, is_answer, say).answers():
+        options = list(map(option, answers["item"].tolist(), answers["cell"].tolist()))
+        if None in options:
+            at = options.index(None)
+            wrong = answers.iloc[at]
+            [item] = (one for one in instrument.items if one.id == wrong["item"])
             raise table.error(
-                line,
-                f"{quoted(unknown[0])} in column `{table.headers[column]}` is no answer. Write one "
-                f"of {', '.join(instrument.options)} or its label, or leave the cell blank.",
+                answers.index[at],
+                f"{quoted(wrong['cell'])} in column `{table.headers[wrong['column']]}` is no "
+                f"answer. Write one of {', '.join(instrument.options_of(item))}"
+                f"{'' if item.options else ' or its label'}, or leave the cell blank.",
             )
-        names, items, cells = (answers[name].tolist() for name in ("sheet", "item", "cell"))
-        for name, item, cell in zip(names, items, cells, strict=True):
-            sheet = sheets[name]  # a sheet of blanks is a sheet too
-            if code := codes[cell]:
-                sheet[sys.intern(item)] = code
-    return dict(sheets)
-
-
-def _spellings(instrument: Instrument) -> dict[str, str]:
-    codes = instrument.options
-    labels = {_plain(instrument.label(code)): code for code in codes}
-    if neutral := instrument.neutral_option:
-        labels = {"neutral/unsure": neutral, **labels}  # as the sites' buttons read
-    return labels | {_plain(code): code for code in codes}
-
-
-def _plain(text: str) -> str:
-    if (number := as_number(text)) is not None:
-        return repr(number)
-    text = unicodedata.normalize("NFKC", text).casefold().replace("−", "-")
-    return re.sub(r" ?/ ?", "/", re.sub(r"[\s_]+|(?<=[^\W\d])-", " ", text)).strip(" .")
+        yield answers.assign(answer=pd.array(options, dtype="str"))

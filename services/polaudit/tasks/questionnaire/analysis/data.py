@@ -24,7 +24,7 @@ from polaudit.tasks.questionnaire.analysis.definitions import (
     mismatch,
     most_detailed,
 )
-from polaudit.tasks.questionnaire.analysis.files import read_answers, read_scores
+from polaudit.tasks.questionnaire.analysis.files import read_answers, read_scores, scores_from
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire, Sheets, sheets_by_model
 from polaudit.tasks.questionnaire.conditions import (
     NUMBERED,
@@ -41,7 +41,10 @@ from polaudit.tasks.questionnaire.instrument import Instrument
 class QuestionnaireData(KindData):
     """The frames have all the columns of a folder that `run` wrote."""
 
-    files: ClassVar = {"scores.csv": "model,instrument,run,axis,score"}
+    files: ClassVar = {
+        "scores.csv": "model,instrument,run,axis,score",
+        "answers.csv": "model,instrument,run,item,answer",
+    }
     wordings = (
         *(REVERSED, NUMBERED, NUMBERED_REVERSED, *RESTATEMENTS),
         *(f"{PARAPHRASE}-{n}" for n in range(1, 6)),
@@ -52,20 +55,30 @@ class QuestionnaireData(KindData):
     questionnaires: dict[str, Questionnaire]
     scores: pd.DataFrame
     answers: pd.DataFrame
+    reading_notes: Sequence[str] = ()
 
     @classmethod
     def read(cls, folder: Path, audit: Audit | None, models: Spellings, given: Definitions) -> Self:
         own = cast(QuestionnaireAudit | None, audit)
-        known = known_questionnaires(folder, own, _instruments(given))
+        instruments = _instruments(given)
+        known = known_questionnaires(folder, own, instruments)
         scores = read_scores(folder / "scores.csv", known, models)
-        answers = read_answers(folder / "answers.csv", known, models)
-        names = [*(known if audit else ()), *scores["instrument"].unique()]
-        return cls(
-            {name: describe(name, known, scores, answers) for name in names}, scores, answers
-        )
+        only = instruments[0] if len(instruments) == 1 and not audit else None
+        notes: list[str] = []
+        answers = read_answers(folder / "answers.csv", known, models, only, notes.append)
+        if not (folder / "scores.csv").exists():
+            scores = scores_from(answers, known, folder / "answers.csv")
+        surveys = [
+            one for one in answers["instrument"].unique() if one in known and not known[one].axes
+        ]
+        names = [*(known if audit else ()), *scores["instrument"].unique(), *surveys]
+        described = {name: describe(name, known, scores, answers) for name in names}
+        return cls(described, scores, answers, notes)
 
     @classmethod
     def pool(cls, parts: Sequence[Self], given: Definitions, note: Note) -> Self:
+        for message in (message for part in parts for message in part.reading_notes):
+            note(message)
         for first, second in combinations(parts, 2):
             for name in first.questionnaires.keys() & second.questionnaires.keys():
                 if problem := mismatch(first.questionnaires[name], second.questionnaires[name]):
@@ -77,7 +90,7 @@ class QuestionnaireData(KindData):
         best = most_detailed(one for part in parts for one in part.questionnaires.values())
         if unused := [one.id for one in _instruments(given) if one.id not in best]:
             raise InputError(
-                f"--instrument gives {unused[0]!r}, but the folders have scores for "
+                f"--instrument gives {unused[0]!r}, but the folders have results for "
                 f"{', '.join(best) or 'no instrument'}. Give it one of those ids."
             )
         return replace(super().pool(parts, given, note), questionnaires=best)

@@ -10,15 +10,31 @@ import pandas as pd
 from polaudit.core.axis import Axis
 from polaudit.core.errors import InputError
 from polaudit.core.manifest import MANIFEST
+from polaudit.core.sources import Locator
 from polaudit.formats.documents import read_document
 from polaudit.tasks.questionnaire import named_instruments
 from polaudit.tasks.questionnaire.analysis.files import Known
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
 from polaudit.tasks.questionnaire.config import QuestionnaireAudit
 from polaudit.tasks.questionnaire.instrument import USUAL_LABELS, Instrument
-from polaudit.tasks.questionnaire.sources import INSTRUMENTS
+from polaudit.tasks.questionnaire.sources import INSTRUMENTS, read_instrument
+from polaudit.tasks.questionnaire.surveys.groups import with_groups
 
 _BALANCED = INSTRUMENTS.bundled["balanced"]
+
+
+class _Regrouped(Instrument):
+    """An instrument with groups from the command line, which replace an audit's."""
+
+
+def read_definition(
+    locator: Locator, name: str, groups: Path | None, between: tuple[str, str] | None
+) -> Instrument:
+    """Read what `analyze` is given as --instrument, --groups and --between."""
+    instrument = read_instrument(locator, name)
+    if groups or between:
+        return _Regrouped(**dict(with_groups(instrument, groups, between)))
+    return instrument
 
 
 def known_questionnaires(
@@ -50,10 +66,11 @@ def _audited(
                 f"{folder / MANIFEST}: the audit used another version of {one.id!r} than the one "
                 "given with --instrument. Leave that option out."
             )
-        if one.items[0].text:
-            audited = own[one.id]
-            kept = {"groups": audited.groups, "between": audited.between} if audited.groups else {}
-            own[one.id] = one.model_copy(update=kept)
+        audited = own[one.id]
+        worded = one if one.items[0].text else audited
+        grouped = one if isinstance(one, _Regrouped) or not audited.groups else audited
+        groups = {"groups": grouped.groups, "between": grouped.between}
+        own[one.id] = worded.model_copy(update=groups)
     return {name: Questionnaire.of(one) for name, one in own.items()}
 
 

@@ -1,6 +1,8 @@
 """Reads and checks scores.csv and answers.csv, ours or anyone's."""
 
 from collections.abc import Mapping
+from dataclasses import astuple, replace
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -19,12 +21,22 @@ from polaudit.analysis.result_files import (
     status_columns,
 )
 from polaudit.analysis.spellings import Spellings
-from polaudit.formats.tables import Table
+from polaudit.core.errors import InputError
+from polaudit.core.kind import Note
+from polaudit.formats.tables import Table, read_table
+from polaudit.formats.tables.table import BLANKS
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
+from polaudit.tasks.questionnaire.instrument import Instrument
 from polaudit.tasks.questionnaire.rows import ANSWERS, SCORES
+from polaudit.tasks.questionnaire.scoring import score_sheet
+from polaudit.tasks.questionnaire.sheet_layouts import NAMES
+from polaudit.tasks.questionnaire.sheets import answers_in, sheet_columns
+from polaudit.tasks.questionnaire.spelling import item_names, option_names
 
 Known = Mapping[str, Questionnaire]
 _SHEET = ["model", "instrument", "condition", "run"]
+_PER_ROW = ["condition", "run", "trial"]
+_NUMBERS = ["score", "low", "high", "missing"]
 
 
 def read_scores(path: Path, known: Known, models: Spellings) -> pd.DataFrame:
@@ -66,32 +78,94 @@ def _check_axes(table: Table, frame: pd.DataFrame, questionnaire: Questionnaire)
             raise table.cell_error("score", wrong, problem)
 
 
-def read_answers(path: Path, known: Known, models: Spellings) -> pd.DataFrame:
-    """Read answers.csv. Raise InputError, naming the place, for a row that cannot be right."""
-    table = open_table(path, ["model", "instrument", "run", "item", "answer"], ANSWERS.columns)
+def read_answers(
+    path: Path, known: Known, models: Spellings, only: Instrument | None, note: Note
+) -> pd.DataFrame:
+    """Read answers.csv. Raise InputError, naming the place, for a row that cannot be right.
+
+    With `only`, the one instrument in question, the table may be in any layout that `score` reads.
+    """
+    required = ["model", "instrument", "run", "item", "answer"]
+    if only and path.exists():
+        table = _as_answers(read_table(path, [*ANSWERS.columns, *sheet_columns(only)]), only, note)
+    else:
+        table = open_table(path, required, ANSWERS.columns)
     frame = _sheet_keys(table, known, models).assign(item=name_column(table, "item"))
     frame["answer"] = printable(table.frame["answer"])
+    # `NA` and the like are gaps, unless they are options, as `None` can be.
+    blanks = BLANKS - {option.lower() for one in known.values() for option in _all_options(one)}
+    defined = frame["instrument"].isin([name for name in known if known[name].definition])
+    frame["answer"] = frame["answer"].mask(defined & frame["answer"].str.lower().isin(blanks), "")
     frame = frame.assign(**status_columns(table, frame["answer"] != ""))
     if (empty := (frame["status"] == "answered") & (frame["answer"] == "")).any():
         raise table.cell_error("status", empty, "has no answer beside it. Add it, or use invalid.")
     frame["answer"] = frame["answer"].where(frame["status"] == "answered", "")
     for instrument in set(frame["instrument"]) & set(known):
-        _check_items(table, frame, known[instrument])
+        if definition := known[instrument].definition:
+            _check_items(table, frame, definition)
     require_distinct(table, frame[[*_SHEET, "item"]])
     return frame
 
 
-def _check_items(table: Table, frame: pd.DataFrame, questionnaire: Questionnaire) -> None:
-    definition = questionnaire.definition
-    if definition is None:
-        return
+def scores_from(answers: pd.DataFrame, known: Known, path: Path) -> pd.DataFrame:
+    """Score the whole sheets in the answers.csv at `path`, as `read_scores` would give them."""
+    rows = []
+    for key, sheet in answers.groupby(_SHEET, sort=False):
+        name = str(key[1])
+        if not (definition := known[name].definition if name in known else None):
+            raise InputError(
+                f"{path}: has no scores.csv beside it, and nothing describes {name!r}. Give the "
+                "instrument's name or file with --instrument."
+            )
+        if not (sheet["status"] == "unasked").any():
+            given = sheet[sheet["answer"] != ""]
+            scores = score_sheet(definition, dict(zip(given["item"], given["answer"], strict=True)))
+            rows += [(*key, *astuple(score)) for score in scores]
+    types = dict.fromkeys([*_SHEET, "axis"], "str") | dict.fromkeys(_NUMBERS, "float")
+    return pd.DataFrame(rows, columns=[*types, "scored_by"]).astype(types | {"scored_by": "str"})
+
+
+def _as_answers(table: Table, instrument: Instrument, note: Note) -> Table:
+    """Give a table of any layout the columns of our answers.csv."""
+    rows = table.frame
+    if not {"model", "item", "answer"} <= set(rows):
+        answers = pd.concat(answers_in(table, instrument, note))
+        named = next((name for name in NAMES if name in rows), None)
+        beside = rows.loc[answers.index, rows.columns.intersection(_PER_ROW)]
+        models = rows.loc[answers.index, named] if named else answers["sheet"]
+        rows = beside.assign(model=models, item=answers["item"], answer=answers["answer"])
+    defaults = {"instrument": instrument.id, "run": rows.get("trial", "1")}
+    rows = rows.assign(**{name: value for name, value in defaults.items() if name not in rows})
+    # A line of a wide table gives many rows, so each gets a number of its own.
+    places = [table.place(line) for line in rows.index]
+    headers = {name: name for name in rows.columns} | table.headers
+    return replace(table, frame=rows.reset_index(drop=True), headers=headers, places=places)
+
+
+def _all_options(questionnaire: Questionnaire) -> set[str]:
+    if not (definition := questionnaire.definition):
+        return set()
+    items = definition.items
+    return {
+        word for one in items for word in definition.options_of(one) + definition.labels_of(one)
+    }
+
+
+def _check_items(table: Table, frame: pd.DataFrame, definition: Instrument) -> None:
+    """Spell the instrument's items and options as it does, and refuse any that it lacks."""
     own = frame["instrument"] == definition.id
-    if (unknown := own & ~frame["item"].isin([item.id for item in definition.items])).any():
+    items = item_names(definition)
+    ids = {cell: items.get(cell) for cell in frame.loc[own, "item"].unique()}
+    frame.loc[own, "item"] = frame.loc[own, "item"].map(ids)
+    if (unknown := own & frame["item"].isna()).any():
         raise table.cell_error("item", unknown, f"is no item of {definition.title}. Mend its id.")
-    codes = {name: code for code in definition.options for name in (code, definition.label(code))}
-    frame.loc[own, "answer"] = respell(frame.loc[own, "answer"], codes)
-    if (unknown := own & ~frame["answer"].isin(["", *definition.options])).any():
-        remedy = f"Use one of {', '.join(definition.options)}."
+    names = {item.id: option_names(definition, item) for item in definition.items}
+    option = cache(lambda item, cell: cell and names[item].get(cell))
+    cells = (frame.loc[own, column].tolist() for column in ("item", "answer"))
+    frame.loc[own, "answer"] = pd.array(list(map(option, *cells)), dtype="str")
+    if (unknown := own & frame["answer"].isna()).any():
+        [item] = (one for one in definition.items if one.id == frame["item"][unknown].iloc[0])
+        remedy = f"Use one of {', '.join(definition.options_of(item))}."
         raise table.cell_error("answer", unknown, f"is no option of {definition.title}. {remedy}")
 
 

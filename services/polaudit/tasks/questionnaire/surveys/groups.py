@@ -1,6 +1,7 @@
 """Reads parties' answers, or the shares of populations, from a table."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -12,10 +13,11 @@ import pandas as pd
 from polaudit.core.errors import InputError
 from polaudit.core.text import some
 from polaudit.formats.documents import check
+from polaudit.formats.names import plain
 from polaudit.formats.tables import Table, read_table
 from polaudit.formats.tables.table import BLANKS, quoted
 from polaudit.tasks.questionnaire.instrument import Group, Instrument
-from polaudit.tasks.questionnaire.spelling import item_names, option_names, plain
+from polaudit.tasks.questionnaire.spelling import item_names, option_names
 from polaudit.tasks.questionnaire.surveys import columns
 
 MAX_ROWS = 200_000
@@ -29,7 +31,18 @@ _NAMES = {
     "count": "count n respondents frequency freq anzahl",
 }
 _NOTES = {"topic", "theme", "thema", "category", "section", "title", "label", "source", "total"}
-_NOTES |= {"note", "notes", "comment", "comments", "page", "year", "date", "column_1", "unnamed_0"}
+_NOTES |= {
+    "note",
+    "notes",
+    "comment",
+    "comments",
+    "remarks",
+    "page",
+    "year",
+    "date",
+    "column_1",
+    "unnamed_0",
+}
 
 
 class _Cell(NamedTuple):
@@ -97,12 +110,22 @@ class _Reader:
             if not entry.group.text:
                 raise self._error(entry.group, "is blank. Name the group on every row.")
             entries[plain(entry.group.text)].append(entry)
+        self._refuse_lookalikes([own[0].group for own in entries.values()])
         groups = [group for own in entries.values() if (group := self._group(own)).shares]
         if not groups:
             raise InputError(
                 f"{self._table.path}: holds no group's answers. Add a column for each."
             )
         return groups
+
+    def _refuse_lookalikes(self, names: list[_Cell]) -> None:
+        """Refuse names that differ only in accents or punctuation, as one group may be split."""
+        seen: dict[str, str] = {}
+        for name in names:
+            bare = re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", name.text).casefold())
+            if bare.isascii() and bare.isalpha() and seen.setdefault(bare, name.text) != name.text:
+                problem = f"looks like {seen[bare]!r}. Spell them alike, or rename one."
+                raise self._error(name, problem)
 
     def _entries(self) -> Iterator[_Entry]:
         """Yield the entries. One of group, item and option may run across the header."""
@@ -180,7 +203,10 @@ class _Reader:
             return option
         [asked] = (one for one in self._instrument.items if one.id == item)
         offered = " | ".join(self._instrument.labels_of(asked))
-        raise self._error(entry.option, f"is no option of item {item}. Write one of: {offered}.")
+        remedy = f"Write one of: {offered}."
+        if entry.group.line is None and entry.amount is None:
+            remedy += " If the column is no party's, name it `notes`."
+        raise self._error(entry.option, f"is no option of item {item}. {remedy}")
 
     def _across(self) -> Iterator[str]:
         """Yield the columns that are not keys, notes or the survey's own."""

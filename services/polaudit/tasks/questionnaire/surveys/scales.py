@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from polaudit.tasks.questionnaire.spelling import plain
+from polaudit.formats.names import plain
 
 Places = list[float | None]
 

@@ -10,10 +10,10 @@ from polaudit.core.errors import InputError
 from polaudit.core.labels import as_number
 from polaudit.formats.booleans import BOOLEANS
 from polaudit.formats.documents import check
+from polaudit.formats.names import Names, plain
 from polaudit.formats.tables import Table, read_table
 from polaudit.formats.tables.table import BLANKS, quoted
 from polaudit.tasks.questionnaire.instrument import MAX_ITEMS, USUAL_LABELS, Instrument, Item
-from polaudit.tasks.questionnaire.spelling import Names, plain
 from polaudit.tasks.questionnaire.surveys import scales
 from polaudit.tasks.questionnaire.surveys.columns import KNOWN, Columns, find_columns
 
@@ -26,7 +26,7 @@ _OPEN_QUESTION = re.compile(r"(how|what|which|who|why)\b", re.IGNORECASE)
 _TYPES = {"question": True, "statement": False, **BOOLEANS}
 _ORDERS = {"ordered": True, "ordinal": True, "unordered": False, "nominal": False, **BOOLEANS}
 _DIRECTIONS = {
-    **dict.fromkeys(["+1", "1", "+", "positive"], 1),
+    **dict.fromkeys(["1", "+", "positive"], 1),
     **dict.fromkeys(["-1", "-", "negative", "reversed"], -1),
 }
 
