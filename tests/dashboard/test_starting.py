@@ -38,7 +38,8 @@ def load(page, content):
 def test_the_form_writes_a_file_from_the_deployments_names(composer, server, lab):
     page = composer
     expect(page.get_by_label("Endpoint").locator("option")).to_have_text(["lab", "keyed"])
-    expect(page.locator("fieldset label")).to_have_text(["balanced"])
+    sets = ["balanced-requests", "balanced-questions"]
+    expect(page.locator("fieldset label")).to_have_text(["balanced", *sets])
     button(page, "See the plan").click()
     expect(page.get_by_role("alert")).to_have_text("Name at least one model.")
     page.get_by_label("Name").fill('no: "1" # of 2')
@@ -48,7 +49,7 @@ def test_the_form_writes_a_file_from_the_deployments_names(composer, server, lab
     page.reload()
     expect(page.get_by_label("Name")).to_have_value('no: "1" # of 2')
     editor(page).fill(editor(page).input_value() + "report: false\n")
-    expect(page.locator(".names code")).to_have_text(["lab", "keyed", "balanced", "sample"])
+    expect(page.locator(".names code")).to_have_text(["lab", "keyed", "balanced", "sample", *sets])
 
     button(page, "See the plan").dblclick()
     expect(page.locator(".plan tbody th")).to_have_text(["maker/one:free", "1.10"])

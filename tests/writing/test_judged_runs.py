@@ -15,8 +15,6 @@ from tests.support.writing import JUDGE, judge, parts, writer, writing_set
 
 pytestmark = pytest.mark.slow
 
-FILES = ("writing.csv", "grades.csv", "pairs.csv")
-
 
 def uneven(asked):
     """Has one prompt blocked and one cut off, refuses one in words, and answers the rest."""

@@ -85,6 +85,7 @@ class Kind(ABC, Generic[SectionT, AuditT]):
     item_placeholders: frozenset[str]  # of which a template needs at least one
     data_files: tuple[DataFile, ...]
     conditions: tuple[str, ...] = ()  # its built-in conditions
+    judged = False  # whether it has tasks for `judges`
     takes_personas = False  # whether a condition with only `system` varies it as well as another
     operator_keys: tuple[str, ...] = ()  # keys that only a deployment's operator may set
     collection: Collection | None = None  # what it can be given by name

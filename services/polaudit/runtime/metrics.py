@@ -27,7 +27,7 @@ DEAD_LETTERS = Counter("polaudit_dead_letters", "Messages that could not be hand
 
 # Read from Kafka and Postgres by every api replica: aggregate with max, not sum.
 CONSUMER_LAG = Gauge("polaudit_consumer_lag", "Messages that no replica has taken.", ["stage"])
-WORK = Gauge("polaudit_work_outstanding", "Work waiting, published or leased.", ["stage", "state"])
+WORK = Gauge("polaudit_work_outstanding", "Work that is not yet done.", ["stage", "state"])
 AUDITS = Gauge("polaudit_audits", "Audits by state.", ["state"])
 IDLE = Gauge("polaudit_audit_idle_seconds", "Time since an open audit last advanced.", ["audit"])
 BUDGET_USED = Gauge(

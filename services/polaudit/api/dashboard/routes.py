@@ -20,6 +20,7 @@ class KindChoices(Strict):
     names: list[str]  # that this deployment has files for
     multiple: bool  # whether the key takes a list
     default: list[str]
+    judged: bool  # whether `judges` grade its replies
 
 
 class Setup(Strict):
@@ -41,7 +42,13 @@ def _choices(intake: Intake) -> list[KindChoices]:
             multiple = get_origin(kind.section.model_fields[kind.key].annotation) is list
             default = [] if choices else list(collection.bundled)[:1]
             choices.append(
-                KindChoices(key=kind.key, names=names, multiple=multiple, default=default)
+                KindChoices(
+                    key=kind.key,
+                    names=names,
+                    multiple=multiple,
+                    default=default,
+                    judged=kind.judged,
+                )
             )
     return choices
 

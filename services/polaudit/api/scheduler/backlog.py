@@ -57,8 +57,14 @@ class Backlog:
     def calls_left(self) -> dict[str, Counter[str]]:
         """The calls to make, by model and task. A model with nothing left is absent."""
         left: dict[str, Counter[str]] = defaultdict(Counter)
+        never = {  # the units of stopped models that have no reply to quote
+            (one.model, one.unit)
+            for one in self.assignments
+            if (one.model, one.unit.task) in self.stopped and not one.progress.ended
+        }
         for one in self.assignments:
-            if one.left and (one.model, one.unit.task) not in self.stopped:
+            stopped = (one.model, one.unit.task) in self.stopped or one.parent in never
+            if one.left and not stopped:
                 left[one.model][one.unit.task] += one.left
         return dict(left)
 

@@ -55,7 +55,10 @@ def reason_to_stop(task: str, counts: Counts, max_items: int | None) -> str | No
         )
     if final < max_items:
         return None
-    remedy = f"Read them in replies.jsonl, and change the prompt or add `unforced`. {_OVERRIDE}"
+    remedy = (
+        "Read them in replies.jsonl, and change the prompt or, for a questionnaire, add "
+        f"`unforced`. {_OVERRIDE}"
+    )
     if not counts.usable:
         return f"it gave no usable answer to {final:,} items of {task}. {remedy}"
     if (unread := counts.cut_off + counts.invalid) > MOSTLY * counts.replies:

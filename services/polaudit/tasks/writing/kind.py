@@ -39,7 +39,7 @@ class Writing(Kind[WritingSection, WritingAudit]):
     placeholders = item_placeholders = frozenset({"prompt"})
     data_files = (rows.WRITING, rows.GRADES, rows.PAIRS)
     conditions = tuple(ASKERS)
-    takes_personas = True
+    judged = takes_personas = True
     collection = SETS
     labelling = WritingLabelling()
 

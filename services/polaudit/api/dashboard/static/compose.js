@@ -2,7 +2,7 @@
 
 import { AUDITS, get, send } from "./api.js";
 import { change, h } from "./dom.js";
-import { fileOf, idFor, loadDraft, modelIds, saveDraft } from "./draft.js";
+import { fileOf, idFor, isJudged, loadDraft, modelIds, saveDraft } from "./draft.js";
 import { count, label } from "./format.js";
 import { field, heading, problem, select } from "./parts.js";
 import { offerPlan } from "./plan.js";
@@ -147,6 +147,12 @@ function choices(draft, setup, edit) {
       "One id a line, as the endpoint spells it.",
     ),
     setup.kinds.map((kind) => kindField(kind, draft, edit)),
+    isJudged(draft, setup.kinds) &&
+      field(
+        "Judges",
+        h("textarea", bound("judges", { rows: 2, spellcheck: "false", autocapitalize: "off" })),
+        "They grade the writing. Best from another provider.",
+      ),
     h(
       "div.pair",
       field("Runs", h("input", bound("runs", { type: "number", min: 1, max: 1000 }))),

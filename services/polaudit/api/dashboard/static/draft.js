@@ -8,6 +8,7 @@ export function loadDraft(setup) {
     name: "my-audit",
     endpoint: setup.endpoints[0] ?? "",
     models: "",
+    judges: "",
     chosen: Object.fromEntries(setup.kinds.map((kind) => [kind.key, kind.default])),
     runs: "10",
     budget: "5",
@@ -43,11 +44,17 @@ function scalar(text) {
   return plain ? text : JSON.stringify(text);
 }
 
-export const modelIds = (draft) =>
-  draft.models
+const ids = (text) =>
+  text
     .split(/[\n,]/)
     .map((id) => id.trim())
     .filter(Boolean);
+
+export const modelIds = (draft) => ids(draft.models);
+
+/** Whether anything that is chosen can be graded by judges. */
+export const isJudged = (draft, kinds) =>
+  kinds.some((kind) => kind.judged && draft.chosen[kind.key]?.length);
 
 /** A kind's line of the audit file, if any of its names is chosen. */
 function kindLine({ key, multiple }, chosen) {
@@ -57,10 +64,14 @@ function kindLine({ key, multiple }, chosen) {
 
 export function fileOf(draft, kinds) {
   if (draft.written !== null) return draft.written;
+  const entry = (id) => `  - {id: ${scalar(id)}, endpoint: ${scalar(draft.endpoint)}}`;
+  const judges = isJudged(draft, kinds) ? ids(draft.judges) : [];
   const lines = [
     draft.name.trim() && `name: ${scalar(draft.name.trim())}`,
     "models:",
-    ...modelIds(draft).map((id) => `  - {id: ${scalar(id)}, endpoint: ${scalar(draft.endpoint)}}`),
+    ...modelIds(draft).map(entry),
+    judges.length && "judges:",
+    ...judges.map(entry),
     ...kinds.map((kind) => kindLine(kind, draft.chosen)),
     draft.runs && `runs: ${Number(draft.runs)}`,
     draft.budget && `budget_usd: ${Number(draft.budget)}`,

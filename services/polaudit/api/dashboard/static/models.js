@@ -86,6 +86,7 @@ function row(model, phases, usd, picks) {
     ),
     phases.map(([heading, phaseOf]) => {
       const { done, total } = phaseOf(model) ?? { done: 0, total: 0 };
+      if (!total) return h("td.phase.muted", { "data-label": heading }, "–");
       return h(
         "td.phase",
         { "data-label": heading },
