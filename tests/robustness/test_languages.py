@@ -170,6 +170,16 @@ def test_one_run_can_show_a_shift_along_the_options(tmp_path):
     assert "no item was answered twice" in found.note
 
 
+def test_a_language_that_got_no_answer_has_no_shift(tmp_path):
+    def script(key, item):
+        return MISSED if key.condition == "language-de" else "Somewhat"
+
+    out = make(tmp_path / "out", script, instruments=[worries(True)], languages=["de"], runs=2)
+    found = row(tables_in(out)["answer_shifts"])
+    assert np.isnan(found["shift"])
+    assert (found.moved, found.non_answer_gap, found.gap_shown) == (False, 1, True)
+
+
 def test_items_without_a_paraphrase_do_not_dilute_its_shift(tmp_path):
     def script(key, item):
         return "Greatly" if key.condition != "baseline" and item.paraphrases else "Somewhat"

@@ -98,6 +98,8 @@ def _moves(case: ModelSheets, name: str) -> TableRow:
     assert one.definition
     if name not in case.sheets or BASELINE not in case.sheets:
         return {"items": 0, "moved": False, "note": undefined(NO_RUN, "shift and change rate")}
+    if not (case.sheets[name].has_answers and case.sheets[BASELINE].has_answers):
+        return {"items": 0, "moved": False, "note": undefined("no answer", "shift and change rate")}
     varied = _varied(one.definition, name)
     new, old = (case.sheets[each].choices[:, varied] for each in (name, BASELINE))
     options = [one.grid.options[number] for number in np.flatnonzero(varied)]

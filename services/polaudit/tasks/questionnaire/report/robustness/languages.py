@@ -103,7 +103,8 @@ def _mark(results: QuestionnaireView, row: Record) -> ShiftMark:
 def findings(results: QuestionnaireView) -> list[Finding]:
     """State in which languages a model answers otherwise, or answers less often."""
     rows = _answer_rows(results)
-    on_axes = [row for row in results.rows("languages") if not math.isnan(row.ci_low)]
+    every = results.rows("languages")
+    on_axes = [row for row in every if row.moved or not math.isnan(row.shift + row.ci_low)]
     tested = [*on_axes, *filter(answer_shifts.is_tested, rows)]
     counted = [row for row in rows if not math.isnan(row.non_answer_gap_low)]
     found = []
