@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.dashboard.screen import audit_id, button
+from tests.dashboard.screen import audit_id, button, state
 from tests.support.writing import judge, writer
 
 pytestmark = pytest.mark.slow
@@ -24,3 +24,5 @@ def test_the_form_takes_judges_and_each_role_has_its_own_column(page, server, la
     button(page, "Start audit").click()
     assert server.settled(audit_id(page))["state"] == "finished"
     expect(page.locator(".progress td.phase")).to_have_text(["208 / 208", "–", "–", "208 / 208"])
+    expect(state(page)).to_have_text("Finished")
+    assert "Traceback" not in server.log_file.read_text()
