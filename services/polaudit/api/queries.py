@@ -70,7 +70,7 @@ class AuditQueries:
     async def positions(self, audit_id: str) -> list[InstrumentPositions]:
         """Return each model's mean baseline scores so far, for every task that has a chart."""
         await self.summary(audit_id)
-        rows = await sql.summarise(self._database, audit_id=audit_id, condition=BASELINE)
+        rows = await sql.mean_scores(self._database, audit_id=audit_id, condition=BASELINE)
         found = defaultdict(list)
         for task, model, fields in rows:
             found[task].append(Position(model=model, **json.loads(fields)))
