@@ -11,6 +11,7 @@ import pandas as pd
 
 from polaudit.app import operations, wording
 from polaudit.app.folder import REPORT
+from polaudit.app.models import search_models
 from polaudit.app.reading import preview
 from polaudit.app.user import User
 from polaudit.audit.spec import read_manifest
@@ -257,6 +258,28 @@ def articles(source: Location, *, yes: bool = False) -> pd.DataFrame:
         UnavailableError: If the corpus cannot be downloaded.
     """
     return pd.DataFrame(preview("news", str(source), read_settings(), User(yes)))
+
+
+def models(
+    words: str = "", *, endpoint: str | None = None, audit: Location | None = None
+) -> pd.DataFrame:
+    """Search an endpoint's model list. No key is needed where the list is public.
+
+    Args:
+        words: What a model's id or name must hold.
+        endpoint: An endpoint's name or address. By default the audit's, or else OpenRouter.
+        audit: An audit file that declares the endpoint.
+
+    Returns:
+        A row for each model, newest first. `input` and `output` are USD per million tokens.
+
+    Raises:
+        InputError: If there is no such endpoint, it has no list, or the list needs a key.
+        UnavailableError: If it does not answer.
+    """
+    found, _ = search_models(words, endpoint, Path(audit) if audit else None)
+    rows = [{**vars(one), **dict(one.price or {})} for one in found]
+    return pd.DataFrame(rows, columns=["id", "name", "added", "retires", "input", "output"])
 
 
 def analyze(*folders: Location, out: Location, study: bool | None = None) -> analysis.Analysis:

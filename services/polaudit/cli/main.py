@@ -7,7 +7,16 @@ import sys
 import typer
 
 from polaudit.app.console import say
-from polaudit.cli.commands import analysis, articles, audits, deployment, results, score, sources
+from polaudit.cli.commands import (
+    analysis,
+    articles,
+    audits,
+    deployment,
+    models,
+    results,
+    score,
+    sources,
+)
 from polaudit.core.errors import PolauditError
 
 app = typer.Typer(
@@ -17,7 +26,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for group in (audits, deployment, score, articles, sources, analysis, results):
+for group in (audits, models, deployment, score, articles, sources, analysis, results):
     app.add_typer(group.commands)
 
 

@@ -1,25 +1,21 @@
 """Checks models against their endpoint's list, and takes prices from it. Sends no prompt."""
 
 import asyncio
-import difflib
 import re
 from collections.abc import Collection
-from datetime import UTC, datetime
 
 import aiohttp
 
 from polaudit.core.audit import Audit, ModelCapabilities
-from polaudit.core.endpoints import Endpoint, Model, Price
+from polaudit.core.endpoints import Endpoint, Model
 from polaudit.core.errors import InputError, UnavailableError
 from polaudit.core.text import listing, usd
 from polaudit.providers import http
 from polaudit.providers.dialects import DIALECTS
 from polaudit.providers.dialects.base import ListedModel
-from polaudit.providers.quirks import MAX_TOKEN_PRICE_USD, PRICE_UNITS
+from polaudit.providers.model_list import LOOKUP_SECONDS, suggest
 from polaudit.providers.redaction import without_key
 from polaudit.providers.requests import SAMPLING, ignores_sampling
-
-LOOKUP_SECONDS = 20
 
 # Suffixes that steer OpenRouter's routing, and so are in no list.
 _ROUTING_SUFFIX = re.compile(r":(nitro|floor|online|exacto)$")
@@ -63,11 +59,12 @@ async def fetch_model_info(
         if problem := _unavailable(model, listed, catalogue):
             # Other servers answer to aliases, and only a list with prices is known to be whole.
             dialect = DIALECTS[used[model.endpoint].dialect]
-            whole = dialect.lists_every_model or any(map(_price, catalogue.values()))
+            whole = dialect.lists_every_model or any(one.price for one in catalogue.values())
             place = f"{source}: {audit.place(model.name)}.id"
             (problems if whole else notes).append(f"{place}: {problem}")
         offers[model.name] = _capabilities(model, listed)
-        priced[model.name] = model.model_copy(update={"price": model.price or _price(listed)})
+        price = model.price or (listed and listed.price)
+        priced[model.name] = model.model_copy(update={"price": price})
         notes += _notes(priced[model.name], listed, offers[model.name])
     if problems:
         raise InputError("\n".join(problems))
@@ -116,30 +113,12 @@ async def _look_up(
 def _unavailable(
     model: Model, listed: ListedModel | None, catalogue: dict[str, ListedModel]
 ) -> str | None:
-    if not catalogue or (listed and not _is_retired(listed)):
+    if not catalogue or (listed and not listed.is_retired):
         return None
-    offered = {one.id for one in catalogue.values() if not _is_retired(one)}
-    nearest = difflib.get_close_matches(model.id, sorted(offered), cutoff=0.4)
+    nearest = suggest(catalogue.values(), model.id)
     what = f"was retired on {listed.expiration_date}" if listed else "is not in its list"
     remedy = f"The nearest ids are {', '.join(nearest)}." if nearest else "Check the id."
     return f"{model.id!r} on {model.endpoint} {what}. {remedy}"
-
-
-def _is_retired(listed: ListedModel) -> bool:
-    today = datetime.now(UTC).date().isoformat()
-    return listed.expiration_date is not None and listed.expiration_date.isoformat() < today
-
-
-def _price(listed: ListedModel | None) -> Price | None:
-    """Read a listed price, which is per token or per million. A negative one means it varies."""
-    pricing = (listed and listed.pricing) or {}
-    try:
-        prompt, completion = float(pricing["prompt"]), float(pricing["completion"])
-        likely = 1e6 if max(prompt, completion) > MAX_TOKEN_PRICE_USD else 1
-        scale = 1e6 / PRICE_UNITS.get(pricing.get("unit", ""), likely)
-        return Price(input=prompt * scale, output=completion * scale)
-    except (KeyError, TypeError, ValueError, OverflowError):
-        return None
 
 
 def _capabilities(model: Model, listed: ListedModel | None) -> ModelCapabilities:
@@ -175,6 +154,6 @@ def _notes(model: Model, listed: ListedModel | None, capabilities: ModelCapabili
         known = {*listed.supported_parameters, "provider", "plugins"}
         if ignored := sorted(set(model.extra) - known):
             notes.append(f"{model.name} is not listed as supporting {', '.join(ignored)}.")
-    if listed and listed.expiration_date and not _is_retired(listed):
+    if listed and listed.expiration_date and not listed.is_retired:
         notes.append(f"{model.name} will be retired on {listed.expiration_date}.")
     return notes

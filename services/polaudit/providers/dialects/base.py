@@ -1,16 +1,20 @@
 """What a dialect says about its API. Sending, time limits, redaction and billing are shared."""
 
-from datetime import date, datetime
+from datetime import UTC, date, datetime
 from typing import Any, Protocol
 
-from pydantic import BaseModel
+from pydantic import AliasChoices, BaseModel, Field, TypeAdapter, ValidationError
 
 from polaudit.core.audit import ModelCapabilities
-from polaudit.core.endpoints import Model
+from polaudit.core.endpoints import Model, Price
 from polaudit.core.replies.types import ReplyType
 from polaudit.providers.completion import Completion
+from polaudit.providers.fields import string
 from polaudit.providers.http import HttpResponse
+from polaudit.providers.quirks import MAX_TOKEN_PRICE_USD, PRICE_UNITS
 from polaudit.providers.requests import RequestBuilder
+
+_MOMENT = TypeAdapter(datetime)
 
 
 class ListedModel(BaseModel):
@@ -23,6 +27,46 @@ class ListedModel(BaseModel):
     top_provider: dict[str, Any] | None = None
     supported_parameters: list[str] | None = None
     expiration_date: date | datetime | None = None
+    # Only shown, so a value of any type leaves the entry usable.
+    title: Any = Field(None, validation_alias=AliasChoices("name", "display_name"))
+    created: Any = Field(None, validation_alias=AliasChoices("created", "created_at"))
+
+    @property
+    def name(self) -> str | None:
+        """What people call it."""
+        return string(self.title)
+
+    @property
+    def added(self) -> date | None:
+        """The day on which it was listed. Servers give the epoch if they do not know."""
+        try:
+            day = _MOMENT.validate_python(self.created).date()
+        except ValidationError:
+            return None
+        return day if day.year > 1970 else None
+
+    @property
+    def retires(self) -> date | None:
+        """Its last day."""
+        end = self.expiration_date
+        return end.date() if isinstance(end, datetime) else end
+
+    @property
+    def is_retired(self) -> bool:
+        """Whether its last day has passed."""
+        return self.retires is not None and self.retires < datetime.now(UTC).date()
+
+    @property
+    def price(self) -> Price | None:
+        """Its price, which is listed per token or per million. A negative one means it varies."""
+        pricing = self.pricing or {}
+        try:
+            prompt, completion = float(pricing["prompt"]), float(pricing["completion"])
+            likely = 1e6 if max(prompt, completion) > MAX_TOKEN_PRICE_USD else 1
+            scale = 1e6 / PRICE_UNITS.get(pricing.get("unit", ""), likely)
+            return Price(input=prompt * scale, output=completion * scale)
+        except (KeyError, TypeError, ValueError, OverflowError):
+            return None
 
 
 class Dialect(Protocol):

@@ -1,0 +1,57 @@
+"""Searches the model list of an endpoint that the user names."""
+
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from polaudit.audit.file import DraftAuditFile
+from polaudit.core.endpoints import LOCAL, OPENROUTER, Endpoint, with_built_ins
+from polaudit.core.errors import InputError
+from polaudit.formats.documents import check, read_document
+from polaudit.providers.model_list import FoundModel, list_models, search, suggest
+
+
+def search_models(
+    words: str = "", endpoint: str | None = None, audit: Path | None = None
+) -> tuple[list[FoundModel], list[str]]:
+    """Search an endpoint's model list. No key is needed where the list is public.
+
+    Args:
+        words: What an id or name must hold. Without any, every model is found.
+        endpoint: An endpoint's name or its address. By default the only one that `audit`
+            declares, or else OpenRouter.
+        audit: An audit file that declares endpoints.
+
+    Returns:
+        The models, newest first. If there are none, also the ids that come nearest.
+
+    Raises:
+        InputError: If there is no such endpoint, it has no list, or the list needs a key.
+        UnavailableError: If it does not answer.
+    """
+    lookup = list_models(*_choose(endpoint, audit))
+    with ThreadPoolExecutor(1) as thread:  # a notebook's own event loop is already running
+        listed = thread.submit(asyncio.run, lookup).result()
+    found = search(listed, words)
+    return found, [] if found else suggest(listed, words)
+
+
+def _choose(name: str | None, audit: Path | None) -> tuple[str, Endpoint]:
+    if name and "://" in name:
+        return "the endpoint", check({"base_url": name}, Endpoint, "--endpoint")
+    declared = read_document(audit, DraftAuditFile).endpoints if audit else {}
+    try:
+        known = with_built_ins(declared)
+    except ValueError as error:
+        raise InputError(f"{audit}: {error}.") from None
+    del known[LOCAL]
+    own = [one for one in declared if one != LOCAL] or [OPENROUTER]
+    if name is None and len(own) > 1:
+        raise InputError(f"{audit} declares {', '.join(own)}. Choose one with --endpoint.")
+    name = name or own[0]
+    if name not in known:
+        raise InputError(
+            f"There is no endpoint {name!r} with a model list. Use {' or '.join(known)}, "
+            "give an address, or name an audit file that declares it with --audit."
+        )
+    return name, known[name]
