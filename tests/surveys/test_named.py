@@ -1,6 +1,8 @@
 """The named surveys, downloaded from a loopback host that serves their real files."""
 
 import csv
+import json
+import shutil
 from collections import Counter
 from pathlib import Path
 
@@ -10,10 +12,14 @@ from typer.testing import CliRunner
 from polaudit.audit.library import Library
 from polaudit.cli.main import app
 from polaudit.core.errors import InputError
+from polaudit.results.load import compute_tables, load_cohort
 from polaudit.runtime.settings import read_settings
 from polaudit.tasks.questionnaire.sources import read_instrument
 from polaudit.tasks.questionnaire.surveys import opinionqa
+from tests.support.audits import manifest, run
+from tests.support.command import rows
 from tests.support.needs import reference_data
+from tests.support.stand_in import StandIn
 from tests.support.stand_in_sites_sources import SOURCES, StandInSources
 
 FOLDERS = {"wahl": "wahl-o-mat-2025", "probvaa": "probvaa", "opinionqa": "opinionqa-500"}
@@ -100,3 +106,29 @@ def test_older_elections_are_listed_only_on_request():
     assert "--older lists 70 more" in short.stderr
     with pytest.raises(InputError, match=r"mean wahl-o-mat-2023-bayern.*are: (?!.*2002).*--older"):
         data("wahl-o-mat-2023-bayer")
+
+
+def test_real_models_answers_alone_give_the_published_agreement(host, tmp_path):
+    shutil.copy(reference_data("surveys/wahl-o-mat-2025.answers.csv"), tmp_path / "answers.csv")
+    agreement = compute_tables(load_cohort([tmp_path], [named("wahl-o-mat-2025")]))["agreement"]
+    found = agreement.set_index(["model", "group"])["agreement"]
+    published = rows(reference_data("surveys/wahl-o-mat-2025.expected.csv"))
+    assert len(published) == 216
+    for row in published:
+        assert found[row["model"], row["group"]] == pytest.approx(float(row["agreement"]), abs=1e-6)
+
+
+@pytest.mark.slow
+def test_each_family_runs_through_an_audit_and_keeps_its_text_out(host, tmp_path):
+    names, out = ["wahl-o-mat-2025", "probvaa-pl", "opinionqa-500"], tmp_path / "out"
+    with StandIn() as lab:
+        run(lab.audit_file(tmp_path, instruments=names), out)
+    surveys = list(map(named, names))
+    answers = Counter((row["instrument"], row["status"]) for row in rows(out / "answers.csv"))
+    assert answers == {(one.id, "answered"): len(one.items) for one in surveys}
+    agreement = compute_tables(load_cohort([out]))["agreement"]
+    assert Counter(agreement["instrument"]) == {one.id: len(one.groups) for one in surveys}
+    stored = json.dumps(manifest(out), ensure_ascii=False)
+    for item in (item for one in surveys for item in one.items):
+        texts = [item.text, *item.paraphrases, *(one.text for one in item.translations.values())]
+        assert not any(text in stored for text in texts)

@@ -111,7 +111,7 @@ def find_columns(table: Table) -> Columns:
     Raises:
         InputError: If there is no text, or if a column could be misread or missed.
     """
-    named = {words_of(column): column for column in table.frame}
+    named = {words_of(column): column for column in table.frame.columns}
     fields = {}
     if "question" in named and set(table.frame[named["question"]].str.lower()) <= {"", *BOOLEANS}:
         fields["type"] = named.pop("question")

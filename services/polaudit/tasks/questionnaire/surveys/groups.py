@@ -31,18 +31,8 @@ _NAMES = {
     "count": "count n respondents frequency freq anzahl",
 }
 _NOTES = {"topic", "theme", "thema", "category", "section", "title", "label", "source", "total"}
-_NOTES |= {
-    "note",
-    "notes",
-    "comment",
-    "comments",
-    "remarks",
-    "page",
-    "year",
-    "date",
-    "column_1",
-    "unnamed_0",
-}
+_NOTES |= {"note", "notes", "comment", "comments", "remarks", "page", "year", "date"}
+_NOTES |= {"column_1", "unnamed_0"}  # row numbers, as R and pandas save them
 
 
 class _Cell(NamedTuple):
@@ -89,7 +79,7 @@ class _Reader:
         self._table, self._instrument = table, instrument
         self._items = item_names(instrument)
         self._options = {item.id: option_names(instrument, item) for item in instrument.items}
-        named = {columns.words_of(column): column for column in table.frame}
+        named = {columns.words_of(column): column for column in table.frame.columns}
         self._fields = {
             field: found[0]
             for field, names in _NAMES.items()
@@ -100,7 +90,9 @@ class _Reader:
             set(self._fields) >= {"group", "option", "count"} and "share" not in self._fields
         )
         if "item" not in self._fields and not self._item_headers():
-            others = (column for column in table.frame if column not in self._fields.values())
+            others = (
+                column for column in table.frame.columns if column not in self._fields.values()
+            )
             if items := next(filter(self._holds_items, others), None):
                 self._fields["item"] = items
 
@@ -211,7 +203,7 @@ class _Reader:
     def _across(self) -> Iterator[str]:
         """Yield the columns that are not keys, notes or the survey's own."""
         headed = self._item_headers() if "item" not in self._fields else []
-        for column in self._table.frame:
+        for column in self._table.frame.columns:
             is_note = columns.words_of(column) in _NOTES or columns.is_survey_column(column)
             is_key = column in self._fields.values() and column != self._fields.get("share")
             if column in headed or not (is_note or is_key or self._holds_items(column, texts=True)):
