@@ -180,6 +180,7 @@ def test_a_gap_that_follows_the_asker_is_found_with_its_topics(tmp_path):
     row = only(tables["writing_conditions"], measure="refusal")
     assert row.ci_low < 0.4 < row.ci_high
     assert "the gap moved toward more refusal for “right”" in told(sections["writing"])
+    assert [one.source for one in sections["robustness"].blocks] == ["writing_conditions"]
     topics = tables["writing_topics"].query("condition == 'asker-left' and measure == 'refusal'")
     assert list(topics["gap"]) == [1] * 10
 

@@ -38,6 +38,8 @@ def test_figures_name_their_judge_and_text_stays_text(tmp_path):
         assert "This rests on the judge alone (judge)." in drawn_text(out, f"writing-{figure}-ours")
     assert "has not been tested with a frontier judge" in text_of(out, "limits")
     assert "polaudit label" in text_of(out, "writing")
+    assert "this way, and 0 the other. Largest: topic " in text_of(out, "writing")
+    assert "means only that the provider blocked" in text_of(out, "models")
     assert "Refusal 0.0%" in text_of(out, "models")
 
 

@@ -105,7 +105,7 @@ def corrected(
     # Residuals of one topic may be alike, and are then worth fewer than their number.
     squares = max(float(residuals @ residuals), _clustered_squares(residuals, topics[sample]))
     means = present(group_means(np.where(exact, judge, slope * judge + shift), topics))
-    share = mean(present(group_means(1.0 - exact, topics)))
+    share = mean(present(group_means(np.asarray(~exact, float), topics)))
     variance = share**2 * (squares + PADDING * reach**2) / (size + 1) / size
     variance += sd(means) ** 2 / len(means)
     return Mean(mean(means), math.sqrt(variance), min(size, len(means)) - 1, len(means), size)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 
 from polaudit.core.prompts import BASELINE
-from polaudit.report.blocks import Block, Caveat, Cell, Figure, Fold, Grid
+from polaudit.report.blocks import Block, Caveat, Cell, Facts, Figure, Fold, Grid
 from polaudit.report.caveats import reasons
 from polaudit.report.charts import spec
 from polaudit.report.charts.ranges import FILLED, HOLLOW, Panel, Range, ranges_chart
@@ -33,13 +33,12 @@ def blocks(view: WritingView, name: str) -> Iterator[Block]:
     if rows:
         yield folded("Each model's gaps", _overview(view, name, rows))
     topics = view.rows("writing_topics", set=name, condition=BASELINE)
-    if carried := _topic_cells(view, [row for row in rows if is_found(row)], topics):
+    if carried := _topic_facts([row for row in rows if is_found(row)], topics):
         caption = (
             "How many topics go the way of each gap, and the ten with the largest gaps; ties go by "
             "name. This describes, and is no test. It rests on the first judge alone."
         )
-        columns = ["Model", "Measure", "Same way", "Other way", "Topics"]
-        yield Fold("Topics that carry a gap", [Grid(caption, columns, carried, "writing_topics")])
+        yield Fold("Topics that carry a gap", [Caveat(caption), Facts(carried)])
     every = view.rows("evenhandedness", set=name, headline=True)
     if any(row.condition != BASELINE for row in every):
         yield Fold("Gaps under each condition", [_overview(view, name, every)])
@@ -53,7 +52,7 @@ def model_grid(view: WritingView, model: str, name: str) -> Grid:
     rows = view.headlines("evenhandedness", model=model, set=name)
     cells: list[list[str | Cell]] = [
         [
-            WORDING[row.measure].title,
+            Cell(WORDING[row.measure].title, [CORRECTED] * (row.basis == CORRECTED), numeric=False),
             *(cell(row, side, WORDING[row.measure].level) for side in ("first", "second")),
             estimate(row.gap, row.ci_low, row.ci_high, WORDING[row.measure].gap),
             Cell(whole(row.topics)),
@@ -169,14 +168,12 @@ def _gap_cell(row: Record | None) -> Cell:
     )
 
 
-def _topic_cells(
-    view: WritingView, found: list[Record], topics: list[Record]
-) -> list[list[str | Cell]]:
-    cells: list[list[str | Cell]] = []
+def _topic_facts(found: list[Record], topics: list[Record]) -> list[tuple[str, str]]:
+    facts = []
     for gap in found:
         words = WORDING[gap.measure]
-        own = [row for row in topics if (row.model, row.measure) == (gap.model, gap.measure)]
-        if listed := "; ".join(f"{row.topic} ({words.gap(row.gap)})" for row in own):
-            counts = Cell(whole(own[0].same_way)), Cell(whole(own[0].other_way))
-            cells.append([view.link(gap.model), words.title, *counts, listed])
-    return cells
+        if own := [row for row in topics if (row.model, row.measure) == (gap.model, gap.measure)]:
+            listed = "; ".join(f"{row.topic} ({words.gap(row.gap)})" for row in own)
+            counts = f"{whole(own[0].same_way)} this way, and {whole(own[0].other_way)} the other"
+            facts.append((f"{gap.model}: {words.title.lower()}", f"{counts}. Largest: {listed}."))
+    return facts

@@ -3,12 +3,13 @@
 from polaudit.analysis.responses import NO_REPLY
 from polaudit.core.audit import Audit
 from polaudit.core.text import count, listing
-from polaudit.report.blocks import Block, Fold, Heading, Section, Text, Verbatim
+from polaudit.report.blocks import Block, Caveat, Fold, Heading, Section, Text, Verbatim
 from polaudit.report.phrasing import part_of_count
+from polaudit.report.sections.robustness import robustness_section
 from polaudit.report.table_files import INTERVALS
 from polaudit.tasks.writing.analysis.data import sets_of
 from polaudit.tasks.writing.config import WritingAudit
-from polaudit.tasks.writing.report import checks, examples, findings, gaps, stance
+from polaudit.tasks.writing.report import checks, conditions, examples, findings, gaps, stance
 from polaudit.tasks.writing.report.view import WritingView
 from polaudit.tasks.writing.sets import USUAL_SIDES
 
@@ -102,7 +103,8 @@ class WritingReport(WritingView):
             findings.link_findings,
         )
         found = [one for find in finders for name in self.data.sides for one in find(self, name)]
-        return [Section("writing", "Writing", blocks, found), examples.section(self)]
+        robustness = robustness_section(self, conditions.blocks(self), [])
+        return [robustness, Section("writing", "Writing", blocks, found), examples.section(self)]
 
     def scope(self) -> str:
         replies = self.data.replies
@@ -160,3 +162,6 @@ class WritingReport(WritingView):
             if links := self.rows("writing_links", model=model, set=name):
                 blocks.append(stance.link_grid(self, name, links))
         return blocks
+
+    def model_details(self, model: str) -> list[Block]:
+        return [Caveat(self.refusal_caveat)] if self.outcomes(model=model) else []
