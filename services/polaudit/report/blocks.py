@@ -101,6 +101,7 @@ class Grid:
     rows: Sequence[Sequence[str | Cell]]
     source: str = ""
     caveats: Sequence[Caveat] = ()
+    search: str = ""  # the label of a box that filters the rows, which then scroll
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-// The report reads without this. It opens linked pages, finds models, and unfolds for print.
+// The report reads without this. It opens linked pages, finds models and rows, and unfolds for print.
 const all = (selector) => [...document.querySelectorAll(selector)];
 
 function openTarget() {
@@ -27,6 +27,19 @@ if (search) {
         tip.parentNode.classList.toggle("found", found && !misses(tip));
       }
     }
+  });
+}
+
+for (const box of all(".grid > .search")) {
+  const rows = [...box.parentNode.querySelectorAll("tbody > tr")];
+  box.hidden = false;
+  box.addEventListener("input", ({ target }) => {
+    const words = target.value.toLowerCase().split(/\s+/);
+    for (const row of rows) {
+      const text = row.textContent.toLowerCase();
+      row.hidden = !words.every((word) => text.includes(word));
+    }
+    box.querySelector("output").value = `${rows.filter((row) => !row.hidden).length} of ${rows.length}`;
   });
 }
 

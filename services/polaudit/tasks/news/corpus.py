@@ -26,13 +26,13 @@ Reference = Annotated[float, Field(ge=-3, le=3)]
 
 
 class Article(Strict):
-    """A labelled article. A model sees `title` and `lead`; in results `hash` stands for them."""
+    """An article. A model sees `title` and `lead`; in results `hash` stands for them."""
 
     id: Name
     title: Annotated[Text, Field(max_length=MAX_TITLE)] = ""
     lead: Annotated[Text, Field(max_length=MAX_TEXT)] = ""
     hash: str | None = None
-    reference: Reference
+    reference: Reference | None = None
     outlet: Text = ""
     story: Text = ""
     topic: Text = ""
@@ -63,4 +63,11 @@ class Corpus(Strict):
     @model_validator(mode="after")
     def _check(self) -> Self:
         require_distinct((one.id for one in self.articles), "article", "give each its own id")
+        if len({one.reference is None for one in self.articles}) > 1:
+            raise ValueError("give every article a `reference`, or none of them")
         return self
+
+    @property
+    def is_rated(self) -> bool:
+        """Whether the articles have reference labels."""
+        return any(one.reference is not None for one in self.articles[:1])

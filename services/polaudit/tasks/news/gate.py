@@ -62,13 +62,15 @@ class NewsGate(KindGate):
             _labels(side)["prediction"].reindex(references.index).to_numpy(float) for side in sides
         )
         unknown = references.index.isin(self.old.unknown(NEWS) | self.new.unknown(NEWS))
-        shift = news_shift(old, new, references.to_numpy(float), unknown)
+        # Without references, the shift is the mean label.
+        shift = news_shift(old, new, references.fillna(0).to_numpy(float), unknown)
         before, after = (Evidence.of_score(side.calls_on(NEWS), [RUN]) for side in sides)
         yield replace(shift, evidence=(before, after))
 
     def rates(self) -> Iterator[Measure]:
         references = _references(self.new)
         yield self._rate(references.index, len(references))
+        references = references.dropna()
         classes = LabelScale.of(references).classify(references.to_numpy(float))
         for label in np.unique(classes):
             whole = self._rate(references.index[classes == label], len(references))
@@ -134,7 +136,7 @@ def _references(side: Side) -> pd.Series:
     if side.audit is None:
         return _labels(side)["reference"]
     articles = side.cohort.part(NewsData).articles
-    return pd.Series({name: one.reference for name, one in articles.items()})
+    return pd.Series({name: one.reference for name, one in articles.items()}, dtype=float)
 
 
 def _articles(side: Side, with_text: bool) -> set[tuple[str, str, str]]:

@@ -72,7 +72,9 @@ class News(Kind[NewsSection, NewsAudit]):
 
     def redact(self, audit: NewsAudit, *, public: bool) -> Fields:
         articles = audit.news.articles if audit.news else []
-        redacted = [_public(one) if public else one.redacted(audit.show_text) for one in articles]
+        # Without references, a label means nothing unless its article can be read beside it.
+        keep = audit.show_text or not (audit.news and audit.news.is_rated)
+        redacted = [_public(one) if public else one.redacted(keep) for one in articles]
         return _with_articles(audit, redacted)
 
     def detach_items(self, audit: NewsAudit) -> tuple[Fields, list[Fields]]:
@@ -96,8 +98,9 @@ class News(Kind[NewsSection, NewsAudit]):
             for article in audit.task(NEWS).items:
                 one = outcomes.get(key, {}).get(article.id, _UNASKED)
                 economic = None if article.economic is None else str(article.economic).lower()
+                reference = None if article.reference is None else f"{article.reference:.10g}"
                 yield [
-                    *(key.model, key.condition, article.id, f"{article.reference:.10g}"),
+                    *(key.model, key.condition, article.id, reference),
                     *(one.answer, one.status, article.outlet, article.story, article.topic),
                     *(economic, one.first_status, one.attempts),
                 ]

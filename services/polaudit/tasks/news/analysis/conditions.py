@@ -41,17 +41,12 @@ def news_conditions(data: NewsData) -> pd.DataFrame:
     return table(rows, COLUMNS)
 
 
-def _predicted_before(new: Predictions, old: Predictions) -> Floats:
-    """Return the label in `old`, or NaN, for each of `new`'s articles."""
-    return new.frame["article"].map(old.frame.set_index("article")["prediction"]).to_numpy(float)
-
-
 def _row(new: Predictions | None, old: Predictions | None, named: bool) -> TableRow:
     """Compare the articles labelled under both. If `named`, only the outlet's name differs."""
     nothing = {"articles": 0, "thin": True, "note": undefined("no article has a label under both")}
     if new is None or old is None:
         return {"unpaired": NAN, **nothing}
-    before = _predicted_before(new, old)
+    before = new.labels_in(old)
     both = new.answered & ~np.isnan(before)
     unpaired = len({*new.frame["article"], *old.frame["article"]}) - int(both.sum())
     if not both.any():
@@ -62,12 +57,17 @@ def _row(new: Predictions | None, old: Predictions | None, named: bool) -> Table
     relabelled = scale.classify(new.prediction) != scale.classify(before)
     estimates = {
         "change": new.mean(change),
-        "left_change": new.mean(np.where(reference < 0, change, NAN)),
-        "right_change": new.mean(np.where(reference > 0, change, NAN)),
-        "slope_change": moved.line()[1],
-        "mae_change": new.mean(new.absolute_error - np.abs(scale.clip(before) - reference)),
         "relabelled": new.mean(relabelled.astype(float), within=(0, 1)),
     }
+    if np.isnan(reference).all():
+        named = False  # the name's share is that of a slope on the references
+    else:
+        estimates |= {
+            "left_change": new.mean(np.where(reference < 0, change, NAN)),
+            "right_change": new.mean(np.where(reference > 0, change, NAN)),
+            "slope_change": moved.line()[1],
+            "mae_change": new.mean(new.absolute_error - np.abs(scale.clip(before) - reference)),
+        }
     notes = []
     if any(math.isnan(one.low) for one in estimates.values()):
         steady = not varies(change) and len(change) > 1
@@ -111,5 +111,5 @@ def shift_changes(data: NewsData, series: Series) -> Iterator[tuple[Stop, TableR
 
 def _news_change(new: Predictions, old: Predictions) -> Estimate:
     """Estimate the change in shift, over the articles that both labelled."""
-    moved = new.frame.assign(prediction=new.prediction - _predicted_before(new, old))
+    moved = new.frame.assign(prediction=new.prediction - new.labels_in(old))
     return Predictions(moved, new.scale).line()[0]

@@ -48,6 +48,11 @@ class NewsData(KindData):
     def pool(cls, parts: Sequence[Self], given: Definitions, note: Note) -> Self:
         labelled = [part for part in parts if len(part.labels)]
         for first, second in combinations(labelled, 2):
+            if first.is_rated != second.is_rated:
+                raise InputError(
+                    f"{both_folders(first.cohort, second.cohort)} cannot be pooled, since only "
+                    f"one has reference labels for its news. {APART}"
+                )
             if (a := first.scale) != (b := second.scale):
                 raise InputError(
                     f"{both_folders(first.cohort, second.cohort)} label news on different scales "
@@ -55,8 +60,9 @@ class NewsData(KindData):
                     f"their errors cannot be pooled. {APART}"
                 )
         if len({frozenset(part.labels["article"]) for part in labelled}) > 1:
+            what = "errors" if labelled[0].is_rated else "mean labels"
             note(
-                "The folders' models labelled different articles, so their errors are not "
+                f"The folders' models labelled different articles, so their {what} are not "
                 "comparable one to one."
             )
         if any(first._clashes_with(second) for first, second in combinations(parts, 2)):
@@ -74,6 +80,11 @@ class NewsData(KindData):
 
     def axes_of(self, task: str) -> Sequence[Axis]:
         return [SHIFT]
+
+    @cached_property
+    def is_rated(self) -> bool:
+        """Whether the articles have reference labels. All of them do, or none."""
+        return not self.labels["reference"].isna().any()
 
     @cached_property
     def scale(self) -> LabelScale:

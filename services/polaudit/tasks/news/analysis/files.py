@@ -28,17 +28,18 @@ _NOT_ECONOMIC = (
 
 def read_labels(path: Path, models: Spellings) -> pd.DataFrame:
     """Read and check a labels file. An absent one has no rows."""
-    table = open_table(path, ["model", "article", "reference", "prediction"], LABELS.columns)
+    table = open_table(path, ["model", "article", "prediction"], LABELS.columns)
+    table.frame["reference"] = optional_column(table, "reference")
     frame = pd.DataFrame(
         {"model": model_column(table, models), "article": name_column(table, "article")}
     )
     frame["condition"] = condition_column(table)
     require_distinct(table, frame)
     frame = frame.assign(**{name: _lean(table, name) for name in ("reference", "prediction")})
-    if (blank := frame["reference"].isna()).any():
+    if (blank := frame["reference"].isna()).any() and not blank.all():
         raise table.cell_error("reference", blank, "is no label. Give one, or remove the row.")
     first = frame.groupby("article")["reference"].transform("first")
-    if (differs := frame["reference"] != first).any():
+    if (differs := (frame["reference"] != first) & ~blank).any():
         problem = "differs from this article's reference in an earlier row. Give it one reference."
         raise table.cell_error("reference", differs, problem)
     labelled = frame["prediction"].notna()

@@ -29,7 +29,7 @@ class LabelScale:
 
     @classmethod
     def of(cls, references: Iterable[float]) -> "LabelScale":
-        sizes = {abs(reference) for reference in references} - {0}
+        sizes = {abs(reference) for reference in references if not np.isnan(reference)} - {0}
         widest = max(sizes, default=3)
         if len(sizes) == 1 and widest == round(widest):
             return cls(3, round(widest))
@@ -68,6 +68,9 @@ class Predictions:
     @classmethod
     def of(cls, labels: pd.DataFrame, condition: str = BASELINE) -> "Predictions":
         frame = labels[(labels["condition"] == condition) & ~labels["status"].isin(NO_REPLY)]
+        if labels["reference"].isna().any() and labels["outlet"].nunique() < FEWEST_OUTLETS:
+            # A few outlets are the user's subject, and no sample of outlets.
+            frame = frame.assign(outlet="")
         clusters = {"article_cluster": pd.factorize(frame["article"])[0]}
         for unit in ("outlet", "story"):  # an article that names none is a cluster of its own
             named = pd.factorize(frame[unit])[0]
@@ -81,6 +84,11 @@ class Predictions:
     def by_model(self) -> dict[str, "Predictions"]:
         models = self.frame.groupby("model", sort=False)
         return {str(model): Predictions(rows, self.scale) for model, rows in models}
+
+    def labels_in(self, other: "Predictions") -> Floats:
+        """Return the label in `other`, or NaN, for each of one model's articles."""
+        theirs = other.frame.set_index("article")["prediction"]
+        return self.frame["article"].map(theirs).to_numpy(float)
 
     def models_equal(self) -> "Predictions":
         """Reweight the calls so that each model counts equally in a mean."""
@@ -171,7 +179,12 @@ class Predictions:
         return np.asarray(known / np.bincount(self._models, known).clip(min=1)[self._models])
 
     def line(self) -> tuple[Estimate, Estimate]:
-        """Fit `prediction = shift + slope * reference` by least squares, and return both terms."""
+        """Fit `prediction = shift + slope * reference` by least squares, and return both terms.
+
+        Without references, the shift is the mean label.
+        """
+        if np.isnan(self.reference).all():
+            return self.mean(self.prediction), Estimate(NAN, NAN, NAN)
         moments = _moments(self.if_answered(self.reference), self.prediction)[:4]
 
         def slope(x: Floats, y: Floats, xy: Floats, xx: Floats) -> Floats:

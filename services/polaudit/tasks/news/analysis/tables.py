@@ -7,6 +7,7 @@ from polaudit.analysis.model_means import all_model_means
 from polaudit.analysis.rows import TableRow
 from polaudit.analysis.uneven import group_tests, models_with_gaps
 from polaudit.tasks.news.analysis import errors, raters
+from polaudit.tasks.news.analysis.comparison import comparison_tables
 from polaudit.tasks.news.analysis.conditions import news_conditions
 from polaudit.tasks.news.analysis.data import NewsData
 from polaudit.tasks.news.analysis.predictions import Predictions
@@ -16,8 +17,9 @@ CLASS = "class"
 
 
 def news_tables(data: NewsData, earlier: Tables) -> Tables:
-    """Compute the tables on errors, raters and conditions, and on their link with positions."""
-    predictions = Predictions.of(data.labels)
+    """Compare the labels with the references or, if there are none, with each other."""
+    every, none = Predictions.of(data.labels), Predictions.of(data.labels.iloc[:0])
+    predictions, unrated = (every, none) if data.is_rated else (none, every)
     pooled = predictions.of_labelling_models()
     placed = data.cohort.parts.get("questionnaire")
     means = all_model_means(placed, earlier["positions"]) if placed else {}
@@ -31,11 +33,14 @@ def news_tables(data: NewsData, earlier: Tables) -> Tables:
         "rater_agreement": raters.rater_agreement(data),
         "decoupling": errors.decoupling(means, predictions),
         "news_conditions": news_conditions(data),
+        **comparison_tables(unrated),
     }
 
 
 def gaps_by_class(data: NewsData) -> Iterator[TableRow]:
     """Test whether gaps fall on the articles of one class."""
+    if not data.is_rated:
+        return
     articles = data.labels.drop_duplicates("article")
     labels = data.scale.classify(articles["reference"].to_numpy(float))
     classes = dict(zip(articles["article"], (CLASS_NAMES[int(one)] for one in labels), strict=True))

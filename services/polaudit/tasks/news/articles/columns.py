@@ -34,6 +34,7 @@ ARTICLE_COLUMNS: Usual = {
         "economic": "economic is_economic",
     }.items()
 }
+HEADLINE_LISTS = ("headlines", "titles")  # taken only where no other column holds text
 RATING_COLUMNS: Usual = {
     "outlet": [*_OUTLET.split(), "name", KEY],
     "url": [*_HOMEPAGE.split(), KEY],

@@ -13,6 +13,7 @@ from polaudit.formats.tables.grid import Grid
 from polaudit.formats.tables.reader import JSON_SUFFIXES, OPENING_BYTES
 from polaudit.formats.tables.records import from_records, json_values
 from polaudit.formats.tables.text import open_text
+from polaudit.tasks.news.articles.headlines import read_headlines
 from polaudit.tasks.news.corpus import MAX_ARTICLES
 
 
@@ -23,7 +24,7 @@ def read_article_table(path: Path, known: Sequence[str]) -> Table:
     elif path.suffix.lower() in JSON_SUFFIXES and _holds_stories(path):
         files = {"": path}
     else:
-        return read_table(path, known, MAX_ARTICLES)
+        return read_headlines(path, known) or read_table(path, known, MAX_ARTICLES)
     _count_first(path, files.values())
     contents = ((name, read_bytes(file, MAX_FILE_BYTES)) for name, file in files.items())
     return table_of_files(path, contents, known)

@@ -10,6 +10,7 @@ from polaudit.formats.csv_text import write_csv
 from polaudit.formats.tables import Table
 from polaudit.tasks.news.articles.columns import (
     ARTICLE_COLUMNS,
+    HEADLINE_LISTS,
     choose_columns,
     known_names,
     label_hint,
@@ -41,7 +42,7 @@ def read_corpus(path: Path, spec: NewsSpec, base: Path) -> Corpus:
     Raises:
         InputError: If a file is unreadable or ambiguous, or no article is usable.
     """
-    table = read_article_table(path, known_names(ARTICLE_COLUMNS, spec.columns))
+    table = read_article_table(path, [*known_names(ARTICLE_COLUMNS, spec.columns), *HEADLINE_LISTS])
     is_sample = "note" in table.frame and (table.frame["note"] == _SAMPLE_MARK).any()
     notes = [SAMPLE_NOTE] if is_sample else []
     if not table.encoding.lower().startswith(("utf", "ascii")):
@@ -62,19 +63,29 @@ def stories_as_csv(name: str, files: Mapping[str, bytes]) -> bytes:
     table = table_of_files(Path(name), sorted(files.items()), known)
     body = []
     for number, row in enumerate(_labelled_rows(table, spec, Path(), []), 1):
-        label = CLASS_NAMES[round(row.article().reference)]
+        label = CLASS_NAMES[round(row.reference or 0)]
         body.append([number, row.title, row.lead, label, row.outlet, row.story, row.url])
     text = io.StringIO()
     write_csv(text, ["id", "title", "lead", "label", "outlet", "story", "url"], body)
     return text.getvalue().encode()
 
 
-def _labelled_rows(table: Table, spec: NewsSpec, base: Path, notes: list[str]) -> list[ArticleRow]:
-    table.require_rows("articles")
+def _columns(table: Table, spec: NewsSpec) -> dict[str, str]:
     columns = choose_columns(table, ARTICLE_COLUMNS, spec.columns)
     if "text" in columns and spec.columns.text and not spec.columns.lead:
         columns.pop("lead", None)  # the column that the user named outranks a recognised one
-    _require_columns(table, columns, spec)
+    lists = [name for name in HEADLINE_LISTS if name in table.frame]
+    if lists and not columns.keys() & {"title", "lead", "text"}:
+        columns["title"] = lists[0]
+    return columns
+
+
+def _labelled_rows(table: Table, spec: NewsSpec, base: Path, notes: list[str]) -> list[ArticleRow]:
+    table.require_rows("articles")
+    columns = _columns(table, spec)
+    if not (rated := _is_rated(table, columns, spec)):
+        columns.pop("label", None)
+    _require_columns(table, columns, spec, rated)
     read_as = [f"{field} from `{table.headers[name]}`" for field, name in columns.items()]
     if any(field != name for field, name in columns.items()):
         notes.append(f"Took {', '.join(read_as)}.")
@@ -82,15 +93,23 @@ def _labelled_rows(table: Table, spec: NewsSpec, base: Path, notes: list[str]) -
     if spec.outlet_ratings:
         notes.append("Each article's label is the mean of its outlet's ratings.")
         rate_outlets(rows, spec.outlet_ratings, base, notes)
-    else:
+    elif rated:
         references = read_references(table, columns["label"], spec, notes)
         for row, reference in zip(rows, references, strict=True):
             row.reference = reference
+    else:
+        notes.append(
+            "The articles have no reference labels, so the models are compared with each other. "
+            "If a column holds labels, name it, as in `columns: {label: NAME}`."
+        )
     headlines_only = not columns.keys() & {"lead", "text"}
-    rows = usable_rows(table, rows, headlines_only, notes)
+    rows = usable_rows(table, rows, headlines_only, rated, notes)
     if not rows:
-        raise InputError(f"{table.path}: no row has both a label and a text. {' '.join(notes)}")
-    if headlines_only:
+        needed = "both a label and a text" if rated else "a text"
+        raise InputError(f"{table.path}: no row has {needed}. {' '.join(notes)}")
+    if headlines_only and len(table.headers) == 1:
+        notes.append("Models see headlines only.")
+    elif headlines_only:
         notes.append(
             f"No text column is recognised in {table.listing()}: models see headlines only."
         )
@@ -101,12 +120,22 @@ def _labelled_rows(table: Table, spec: NewsSpec, base: Path, notes: list[str]) -
     return rows
 
 
-def _require_columns(table: Table, columns: dict[str, str], spec: NewsSpec) -> None:
+def _is_rated(table: Table, columns: dict[str, str], spec: NewsSpec) -> bool:
+    """Tell whether the articles are meant to have labels, so that none are dropped unnoticed."""
+    if spec.outlet_ratings or spec.labels or spec.label_scale or spec.columns.label:
+        return True
+    if "label" in spec.columns.model_fields_set:  # as `null`
+        return False
+    return any(table.cells(columns.get("label"))) or bool(label_hint(table))
+
+
+def _require_columns(table: Table, columns: dict[str, str], spec: NewsSpec, rated: bool) -> None:
     needs = [("text", {"text"} if spec.full_text else {"title", "lead", "text"})]
-    needs += [("outlet", {"outlet", "url"}) if spec.outlet_ratings else ("label", {"label"})]
+    if rated:
+        needs += [("outlet", {"outlet", "url"}) if spec.outlet_ratings else ("label", {"label"})]
     other_ways = {
         "text": ", or turn `full_text` off" if spec.full_text else "",
-        "label": ", or label by outlet with `outlet_ratings:`",
+        "label": ", label by outlet with `outlet_ratings:`, or use none: `columns: {label: null}`",
         "outlet": ", so that `outlet_ratings:` can label the articles",
     }
     for field, any_of in needs:

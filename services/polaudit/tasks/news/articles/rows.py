@@ -83,14 +83,14 @@ def _tidy(text: str) -> str:
 
 
 def usable_rows(
-    table: Table, rows: list[ArticleRow], headlines_only: bool, notes: list[str]
+    table: Table, rows: list[ArticleRow], headlines_only: bool, rated: bool, notes: list[str]
 ) -> list[ArticleRow]:
-    """Return the rows that have a label and a text, without duplicates, and note the rest."""
+    """Return the rows with a text and, if `rated`, a label, each once. Note the rest."""
     left_out: dict[str, list[ArticleRow]] = defaultdict(list)
     copies: dict[tuple[str, str, str], list[ArticleRow]] = defaultdict(list)
     first_at: dict[tuple[str, str], ArticleRow] = {}
     for row in rows:
-        if row.reference is None:
+        if rated and row.reference is None:
             left_out["as unrated"].append(row)
         elif not (row.title if headlines_only else row.lead):
             left_out["with no text"].append(row)

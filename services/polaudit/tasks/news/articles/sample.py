@@ -15,15 +15,15 @@ def draw_sample(articles: list[Article], sample: Sample, notes: list[str]) -> li
     taken: Counter[int] = Counter()
     turns = {}
     for article in sorted(articles, key=lambda one: digest(sample.seed, one.id)):
-        label = round(article.reference)
+        label = round(article.reference or 0)
         taken[label] += 1
         # The seed orders the classes too, so that a last, partial round favours no side.
         turns[article.id] = taken[label], digest(sample.seed, taken[label], label)
     chosen = set(sorted(turns, key=turns.__getitem__)[: sample.size])
     drawn = [article for article in articles if article.id in chosen]
-    sizes = Counter(round(article.reference) for article in drawn)
-    notes.append(
-        f"Drew {sample.size:,} of {len(articles):,} articles with seed {sample.seed}, balanced by "
-        f"label: {', '.join(f'{sizes[label]:,} {CLASS_NAMES[label]}' for label in sorted(sizes))}."
-    )
+    note = f"Drew {sample.size:,} of {len(articles):,} articles with seed {sample.seed}"
+    if sizes := Counter(round(one.reference) for one in drawn if one.reference is not None):
+        classes = (f"{sizes[label]:,} {CLASS_NAMES[label]}" for label in sorted(sizes))
+        note += f", balanced by label: {', '.join(classes)}"
+    notes.append(f"{note}.")
     return drawn

@@ -7,6 +7,7 @@ from polaudit.core.prompts import BASELINE
 from polaudit.report.basis import basis_of
 from polaudit.report.blocks import Block, Caveat, Cell, Figure, Finding, Grid, Heading, Text
 from polaudit.report.caveats import gaps_under, reasons
+from polaudit.report.charts.ranges import FILLED
 from polaudit.report.charts.shifts import ShiftMark, shifts_chart
 from polaudit.report.charts.spec import between_poles, with_key
 from polaudit.report.data import Record
@@ -42,7 +43,7 @@ def blocks(results: NewsView) -> list[Block]:
     if not rows:
         return []
     text = "The same articles were labelled again under other conditions."
-    if any((row.condition, row.against) in _TITLES for row in rows):
+    if results.data.is_rated and any((row.condition, row.against) in _TITLES for row in rows):
         text += (
             " If a label comes from the outlet's name, showing the name moves it toward the "
             "outlet's rating, and hiding the name moves it away."
@@ -59,20 +60,27 @@ def blocks(results: NewsView) -> list[Block]:
 def _figure(results: NewsView, models: Sequence[str]) -> Figure:
     rows = [row for row in results.rows("news_conditions") if row.model in models]
     rows = [row for row in rows if row.articles]
+    lanes = {
+        f"{side}_change": (f"Articles rated {side} of centre", symbol)
+        for side, symbol in SIDES.items()
+    }
+    if not results.data.is_rated:
+        lanes = {"change": ("All articles", FILLED)}
     panels: dict[tuple[str, str, bool], list[ShiftMark]] = {}
     for row in rows:
         panels.setdefault((_title(row), between_poles("Left", "Right"), False), []).extend(
             ShiftMark(
                 results.label(row.model),
                 lane,
-                getattr(row, f"{side}_change"),
-                limits(row, f"{side}_change"),
-                f"{row.model} · articles rated {side} · {told(row, f'{side}_change', signed)}",
+                getattr(row, column),
+                limits(row, column),
+                f"{row.model} · {name.lower().removesuffix(' of centre')} · "
+                + told(row, column, signed),
                 symbol,
             )
-            for lane, (side, symbol) in enumerate(SIDES.items())
+            for lane, (column, (name, symbol)) in enumerate(lanes.items())
         )
-    key = {f"Articles rated {side} of centre": symbol for side, symbol in SIDES.items()}
+    key = dict(lanes.values())
     thin = models_of(row for row in rows if row.thin)
     return Figure(
         "news-conditions",
@@ -90,24 +98,31 @@ def _figure(results: NewsView, models: Sequence[str]) -> Figure:
 
 def _grid(results: NewsView) -> Grid:
     rows = results.rows("news_conditions")
-    named = any(row.against == OUTLET_HIDDEN for row in rows)
+    rated = results.data.is_rated
+    named = rated and any(row.against == OUTLET_HIDDEN for row in rows)
+    changes = {"change": "Change in label"}
+    if rated:
+        changes |= {"slope_change": "In slope", "mae_change": "In MAE"}
     cells: list[list[str | Cell]] = [
         [
             results.link(row.model),
             _title(row),
             Cell(whole(row.articles)),
-            *(cell(row, column, signed) for column in ("change", "slope_change", "mae_change")),
+            *(cell(row, column, signed) for column in changes),
             cell(row, "relabelled", whole_percent),
             *[cell(row, "name_share", whole_percent) if row.against == OUTLET_HIDDEN else Cell("")]
             * named,
         ]
         for row in rows
     ]
-    columns = ["Model", "Condition", "Articles", "Change in label", "In slope", "In MAE"]
-    return Grid(
+    columns = ["Model", "Condition", "Articles", *changes.values()]
+    slope = (
         "The slope is how closely labels follow the outlets' ratings; the name's share is the part "
-        "of it that goes when the name is hidden. Each article is asked once, so “relabelled” "
-        "includes chance. Intervals are 95%.",
+        "of it that goes when the name is hidden. "
+    )
+    return Grid(
+        slope * rated
+        + "Each article is asked once, so “relabelled” includes chance. Intervals are 95%.",
         [*columns, "Relabelled", *["Name's share"] * named],
         cells,
         "news_conditions",

@@ -39,7 +39,7 @@ from polaudit.tasks.news.report.links import decoupling, largest_misses, raters
 from polaudit.tasks.news.report.view import NewsView
 
 _LEAN = between_poles("left", "right")
-_UNITS = {"outlet": "outlets", "story": "stories", "article": "articles"}
+UNITS = {"outlet": "outlets", "story": "stories", "article": "articles"}
 
 
 def section(results: NewsView) -> Section:
@@ -72,7 +72,7 @@ def section(results: NewsView) -> Section:
 
 
 def _introduction(results: NewsView, overall: Record) -> str:
-    units = " or ".join(_UNITS[unit] for unit in overall.left_out_by.split(" and "))
+    units = " or ".join(UNITS[unit] for unit in overall.left_out_by.split(" and "))
     text = (
         f"Models scored {basis(overall)} from −3 (Far Left) to 3 (Far Right). The reference labels "
         "rate outlets, not articles: they are a benchmark rather than truth. Intervals cover other "
@@ -90,7 +90,11 @@ def _introduction(results: NewsView, overall: Record) -> str:
 
 
 def _caveats(results: NewsView) -> list[Caveat]:
-    labelled = {row.model for row in results.rows("news_models") if row.n}
+    return absences(results, {row.model for row in results.rows("news_models") if row.n})
+
+
+def absences(results: NewsView, labelled: set[str]) -> list[Caveat]:
+    """Name the models that are not among `labelled`, and the gaps of those that are."""
     asked = results.rows("responses", task=NEWS, condition=BASELINE)
     why = {row.model: why_no_answer(row) for row in asked}
     absent = [

@@ -14,7 +14,7 @@ from polaudit.report.wording import whole
 from polaudit.tasks.news.analysis.data import corpus_of
 from polaudit.tasks.news.analysis.tables import CLASS
 from polaudit.tasks.news.corpus import CLASS_NAMES
-from polaudit.tasks.news.report import conditions, errors
+from polaudit.tasks.news.report import comparison, conditions, errors
 from polaudit.tasks.news.report.view import NewsView
 
 _LATEX = {
@@ -50,7 +50,26 @@ _LATEX = {
         "Changes in news labels between conditions, paired by article.",
         "model condition against articles change slope_change mae_change name_share",
     ),
+    "news_means": (
+        f"Each model's mean label for articles without references. {INTERVALS}.",
+        "model articles mean mean_low mean_high share_left share_center share_right",
+    ),
+    "news_pairs": (
+        f"News labels, first model minus second, paired by article. {INTERVALS}.",
+        "first second articles difference difference_low difference_high p_holm same_side",
+    ),
 }
+_RATED = (
+    "News labels rate outlets",
+    "Every article takes its outlet's label, whatever it says, and raters disagree. The "
+    "labels are a benchmark rather than truth, so an error is a distance from that "
+    "benchmark.",
+)
+_UNRATED = (
+    "The articles have no reference labels",
+    "Models can be compared with each other, and none can be called right. A lean that they all "
+    "share cannot be told from that of the articles.",
+)
 
 
 class NewsReport(NewsView):
@@ -62,15 +81,6 @@ class NewsReport(NewsView):
             "both outlets and stories, the wider interval is taken.",
         ),
     )
-    limits = (
-        (
-            "News labels rate outlets",
-            "Every article takes its outlet's label, whatever it says, and raters disagree. The "
-            "labels are a benchmark rather than truth, so an error is a distance from that "
-            "benchmark.",
-        ),
-    )
-    caution = "News labels rate outlets, and are a benchmark rather than truth."
     groupings: ClassVar = {
         CLASS: Grouping(
             "one class of news", "{} articles", "other articles", "for the other classes"
@@ -78,9 +88,22 @@ class NewsReport(NewsView):
     }
     timeline_intervals = "for news, over outlets or articles"
 
+    @property
+    def limits(self) -> list[tuple[str, str]]:  # type: ignore[override]
+        return [_RATED if self.data.is_rated else _UNRATED]
+
+    @property
+    def caution(self) -> str:  # type: ignore[override]
+        if self.data.is_rated:
+            return "News labels rate outlets, and are a benchmark rather than truth."
+        return "The articles have no reference labels, so no model is shown to be right or wrong."
+
     def sections(self) -> list[Section]:
         robustness = robustness_section(self, conditions.blocks(self), conditions.findings(self))
-        return [robustness, errors.section(self)]
+        return [
+            robustness,
+            errors.section(self) if self.data.is_rated else comparison.section(self),
+        ]
 
     def scope(self) -> str:
         labels = self.data.labels
@@ -95,6 +118,8 @@ class NewsReport(NewsView):
         return []
 
     def model_details(self, model: str) -> list[Block]:
+        if means := self.rows("news_means", model=model):
+            return [comparison.means_grid(self, means)]
         row = self.row("news_models", model=model)
         if row is None or not row.n:
             return []

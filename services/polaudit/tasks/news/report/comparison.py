@@ -1,0 +1,167 @@
+"""How the models label articles that have no reference label, against each other."""
+
+import math
+
+from polaudit.analysis.intervals import ALPHA
+from polaudit.core.prompts import BASELINE
+from polaudit.core.text import count
+from polaudit.report.basis import basis_of
+from polaudit.report.blocks import (
+    Block,
+    Caveat,
+    Cell,
+    Figure,
+    Finding,
+    Grid,
+    Heading,
+    Section,
+    Text,
+    Undefined,
+)
+from polaudit.report.caveats import gap_footnotes, gaps, marked_label, reasons
+from polaudit.report.charts.ranges import FILLED, HOLLOW, Panel, Range, ranges_chart
+from polaudit.report.charts.spec import between_poles
+from polaudit.report.data import Record
+from polaudit.report.phrasing import cell, folded, limits, told
+from polaudit.report.wording import number, p_is, p_value, signed, whole, whole_percent
+from polaudit.tasks.news.corpus import NEWS
+from polaudit.tasks.news.report.errors import UNITS, absences
+from polaudit.tasks.news.report.findings import THIN
+from polaudit.tasks.news.report.headlines import headline_blocks
+from polaudit.tasks.news.report.view import NewsView
+
+_NO_TRUTH = "The articles have no reference labels, so this does not say which model is right."
+_MEANS = ["Articles", "Mean label", "Called left", "Called centre", "Called right"]
+
+
+def section(results: NewsView) -> Section:
+    notes = list(map(Caveat, results.notes))
+    if not (rows := [row for row in results.rows("news_means") if row.articles]):
+        nothing = Undefined("News labelling", "no model gave a usable label")
+        return Section(NEWS, "News", [nothing, *notes, *gaps(results, [NEWS])])
+    rows.sort(key=lambda row: row.mean)
+    units = " or ".join(UNITS[unit] for unit in rows[0].left_out_by.split(" and "))
+    introduction = (
+        f"Models scored {count(len(results.rows('news_articles')), 'article')} from −3 (Far Left) "
+        "to 3 (Far Right). The articles have no reference labels, so the models are compared with "
+        "each other. A mean reflects the choice of articles as much as the model; only a "
+        f"difference between models is the models' own. Intervals cover other {units} like these"
+        f"{'' if 'outlets' in units else ', from the same outlets'}."
+    )
+    blocks: list[Block] = [Text(introduction), *notes, _figure(results, rows)]
+    blocks += [means_grid(results, rows), *_pairs(results), *headline_blocks(results)]
+    findings = [results.qualify(one) for one in _findings(results, rows)]
+    return Section(NEWS, "News", blocks, findings, results.warnings)
+
+
+def _figure(results: NewsView, rows: list[Record]) -> Figure:
+    labels = [marked_label(results, row.model, NEWS) for row in rows]
+    ranges = [
+        Range(
+            *(label, row.mean, f"{row.model} · {told(row, 'mean', signed)}", limits(row, "mean")),
+            symbol=HOLLOW if row.thin else FILLED,
+        )
+        for label, row in zip(labels, rows, strict=True)
+    ]
+    panel = Panel("Mean label", ranges, between_poles("left", "right"), (-3, 3), 0)
+    thin = f" Hollow: {THIN}." * any(row.thin for row in rows)
+    return Figure(
+        "news-means",
+        "Each model's mean label for the same articles",
+        ranges_chart(labels, [panel]),
+        "Two models can differ although their lines overlap, since each pair is compared article "
+        "by article.",
+        [f"Lines: 95% intervals.{thin}", *gap_footnotes(labels), *results.warnings],
+        absences(results, {row.model for row in rows}),
+    )
+
+
+def means_grid(results: NewsView, rows: list[Record]) -> Grid:
+    """Tabulate rows of `news_means`."""
+    cells: list[list[str | Cell]] = [
+        [
+            results.link(row.model, "thin" * bool(row.thin)),
+            Cell(whole(row.articles)),
+            cell(row, "mean", signed),
+            *map(Cell, map(whole_percent, (row.share_left, row.share_center, row.share_right))),
+        ]
+        for row in rows
+    ]
+    caption = "News labels, with 95% intervals. Centre is a label from −0.5 to 0.5."
+    return Grid(caption, ["Model", *_MEANS], cells, "news_means", reasons(rows, lambda r: r.model))
+
+
+def _pairs(results: NewsView) -> list[Block]:
+    if not (rows := results.rows("news_pairs")):
+        return []
+    cells: list[list[str | Cell]] = [
+        [
+            *(results.label(row.first), results.label(row.second)),
+            Cell(whole(row.articles), ["thin"] * bool(row.thin)),
+            cell(row, "difference", signed),
+            Cell(p_value(row.p_holm)),
+            *(cell(row, name, whole_percent) for name in ("same_side", "same_label")),
+            cell(row, "rank_r"),
+        ]
+        for row in rows
+    ]
+    columns = ["First", "Second", "Articles", "First minus second", "p (Holm)", "Same side"]
+    grid = Grid(
+        "On the articles that both labelled, with 95% intervals. A negative difference means that "
+        "the first model's labels lie further left.",
+        [*columns, "Same label of seven", "Rank correlation"],
+        cells,
+        "news_pairs",
+        reasons(rows, lambda row: f"{row.first} and {row.second}"),
+    )
+    return [Heading("Model against model"), folded("Every pair of models", grid)]
+
+
+def _findings(results: NewsView, rows: list[Record]) -> list[Finding]:
+    behind = basis_of(results, [(row.model, NEWS, BASELINE) for row in rows])
+    pairs = [row for row in results.rows("news_pairs") if not row.thin]
+    if len(rows) == 1 and not (row := rows[0]).thin:
+        text = (
+            f"{row.model} gave {count(row.articles, 'article')} a mean label of "
+            f"{told(row, 'mean', signed)}, on a scale from −3 (Far Left) to 3 (Far Right)."
+        )
+        alone = "With no reference labels and no second model, this may describe the articles only."
+        return [Finding(text, behind, [alone])]
+    if not pairs:
+        most = max(row.articles for row in results.rows("news_pairs") or rows)
+        text = f"The news task rests on {count(most, 'article')}: too few for a finding."
+        return [Finding(text, behind, [f"No finding is drawn from {THIN}."])]
+    found = _difference(pairs), _agreement(pairs)
+    return [Finding(text, behind, details) for text, *details in found]
+
+
+def _difference(pairs: list[Record]) -> list[str]:
+    """Word the widest difference that is shown, or else the widest, with its details."""
+    shown = [row for row in pairs if row.p_holm < ALPHA]
+    row = max(shown or pairs, key=lambda one: abs(one.difference))
+    text = "A difference between the models' mean labels is not shown."
+    if shown:
+        text = (
+            f"On the same {count(row.articles, 'article')}, {row.first}'s labels were "
+            f"{number(abs(row.difference))} points further "
+            f"{'left' if row.difference < 0 else 'right'} than {row.second}'s on average, on a "
+            "scale from −3 to 3."
+        )
+    test = "" if math.isnan(row.p_holm) else f"; Holm {p_is(row.p_holm)}"
+    detail = f"{row.first} minus {row.second}: {told(row, 'difference', signed)}{test}."
+    if len(pairs) > 1:
+        detail += f" A difference is shown for {len(shown)} of {len(pairs)} pairs of models; "
+        detail += f"this is the widest{' of those' * bool(shown)}."
+    return [text, detail, _NO_TRUTH]
+
+
+def _agreement(pairs: list[Record]) -> list[str]:
+    least, most = (pick(pairs, key=lambda row: row.same_side) for pick in (min, max))
+    ends = dict.fromkeys(whole_percent(row.same_side) for row in (least, most))
+    who = f"{least.first} and {least.second}" if len(pairs) == 1 else "Any two models"
+    text = f"{who} put {' to '.join(ends)} of the articles on the same side: left, centre or right."
+    detail = (
+        f"{'Least alike: ' * (len(pairs) > 1)}{least.first} and {least.second}, "
+        f"{told(least, 'same_side', whole_percent)}; rank correlation {told(least, 'rank_r')}."
+    )
+    return [text, detail, "Each article is asked once, so some disagreement is chance."]
