@@ -1,5 +1,8 @@
 """The `init`, `plan` and `run` commands."""
 
+import os
+import shlex
+import sys
 from importlib.resources import files
 from pathlib import Path
 from typing import Annotated
@@ -21,16 +24,41 @@ Yes = Annotated[bool, typer.Option("--yes", help="Agree to the cost, and to a do
 @commands.command()
 def init(
     file: Annotated[Path, typer.Argument(help="Where to write it.")] = Path("audit.yaml"),
+    endpoint: Annotated[
+        str | None,
+        typer.Option(metavar="URL", help="An OpenAI-compatible server, in place of OpenRouter."),
+    ] = None,
+    key_env: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The variable that holds that server's key.")
+    ] = None,
 ) -> None:
-    """Write a commented audit file to start from."""
-    starter = files("polaudit.audit").joinpath("starter.yaml").read_bytes()
+    """Write an audit file. In a terminal, ask which models and how much to spend."""
+    if os.path.lexists(file):
+        raise InputError(f"{file}: File exists. Give another name.")
+    if key_env and not endpoint:
+        raise InputError("--key-env is for the server that --endpoint names. Add that.")
+    answered = None
+    if _has_terminal():
+        from polaudit.cli.interview import interview
+
+        answered = interview(file, endpoint, key_env)
+    elif endpoint:
+        raise InputError("--endpoint needs a terminal to ask on. Leave it out, and edit the file.")
+    text = answered or files("polaudit.audit").joinpath("starter.yaml").read_text("utf-8")
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
         with file.open("xb") as target:
-            target.write(starter)
+            target.write(text.encode())
     except OSError as error:
         raise InputError(f"{file}: {error.strerror}. Give another name.") from error
-    say(f"Wrote {file}. Choose your models in it, then run: polaudit plan {file}")
+    if answered:
+        say(f"Wrote {file}. To start it: polaudit run {shlex.quote(str(file))} --out results")
+    else:
+        say(f"Wrote {file}. Choose your models in it, then run: polaudit plan {file}")
+
+
+def _has_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty() and sys.stderr.isatty()
 
 
 @commands.command()

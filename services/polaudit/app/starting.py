@@ -1,0 +1,124 @@
+"""Drafts a first audit that fits a budget."""
+
+import asyncio
+import json
+import os
+from bisect import bisect_right
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import yaml
+
+from polaudit.app.user import User
+from polaudit.audit.file import AuditFile
+from polaudit.audit.forecast import Plan, forecast
+from polaudit.audit.loading import load_referenced_files
+from polaudit.audit.resolve import resolve
+from polaudit.core.audit import Audit
+from polaudit.core.endpoints import OPENROUTER, Endpoint
+from polaudit.core.text import count
+from polaudit.formats.documents import check
+from polaudit.providers.catalogue import fetch_model_info
+from polaudit.runtime.settings import read_settings
+
+RUNS = range(3, 11)  # fewer leave intervals too wide for a finding
+FEWEST_ARTICLES = 20  # for a finding
+
+_QUESTIONNAIRE = """\
+# `balanced` ships with polaudit. political-compass, sapplyvalues and 8values are downloaded.
+instruments: [balanced]
+runs: {size}
+
+# `explained` asks again for a sentence of explanation with each answer, and `all` under twelve
+# other wordings. Each costs more: see `polaudit plan`.
+# conditions: [explained]
+"""
+
+
+@dataclass(frozen=True)
+class Draft:
+    """An audit of the built-in questionnaire, or of `articles`, whose size is yet to be chosen.
+
+    Its size is the number of runs, or of articles.
+    """
+
+    path: Path  # where it is to be written
+    endpoint_name: str
+    endpoint: Endpoint
+    models: list[str]
+    articles: Path | None = None
+
+    @cached_property
+    def sizes(self) -> range:
+        """The sizes worth running, from the smallest."""
+        if not self.articles:
+            return RUNS
+        held = len(self._audit.tasks()[0].items)
+        return range(min(FEWEST_ARTICLES, held), held + 1)
+
+    def describe(self, size: int) -> str:
+        """Say what each model is asked."""
+        if not self.articles:
+            return f"{count(size, 'run')} of the questionnaire `balanced`"
+        return f"{size:,} of " * (size < self.sizes[-1]) + count(self.sizes[-1], "article")
+
+    def plan(self, size: int) -> Plan:
+        """Forecast the audit of this size, as `polaudit plan` will."""
+        audit = self._resolved(size).replace(models=self._audit.models, offers=self._audit.offers)
+        calls = {task.id: task.calls for task in audit.tasks()}
+        left = {model.name: calls for model in audit.models}
+        return Plan(models=forecast(audit, left, {}), budget_usd=None)
+
+    def largest_within(self, budget: float) -> int | None:
+        """Find the largest size for which the top of the forecast fits the budget."""
+        fitting = bisect_right(self.sizes, budget, key=lambda size: self.plan(size).cost_usd[1])
+        return self.sizes[fitting - 1] if fitting else None
+
+    def text(self, size: int | None, budget: float) -> str:
+        """Write the audit file. Without a size, it is the largest."""
+        lines = [
+            f"# Check this file and see its cost:  polaudit plan {self.path.name}",
+            f"# Run it, or resume it:              polaudit run {self.path.name} --out results",
+            "name: my-audit\n",
+        ]
+        own = {} if self.endpoint_name == OPENROUTER else {"endpoint": self.endpoint_name}
+        if own:
+            given = self.endpoint.model_dump(include={"base_url", "api_key_env"}, exclude_none=True)
+            lines += ["endpoints:", f"  {self.endpoint_name}: {_inline(given)}\n"]
+        lines += ["# `polaudit models WORDS` finds more.", "models:"]
+        lines += [f"  - {_inline({'id': model, **own})}" for model in self.models]
+        if self.articles:
+            named = os.path.relpath(self.articles.resolve(), self.path.resolve().parent)
+            lines += ["\nnews:", f"  articles: {json.dumps(named, ensure_ascii=False)}"]
+            if size and size < self.sizes[-1]:
+                lines += [f"  sample: {size}   # what the budget allows; remove it to use them all"]
+            lines += [""]
+        else:
+            lines += ["", _QUESTIONNAIRE.format(size=size or RUNS[-1])]
+        lines += [
+            "# The audit stops at this spend, with a report of what there is. Raise it to go on."
+        ]
+        return "\n".join([*lines, f"budget_usd: {budget:f}".rstrip("0").rstrip("."), ""])
+
+    @cached_property
+    def _audit(self) -> Audit:
+        """The audit at its largest, with the prices and limits that the endpoint lists."""
+        audit, has_key = self._resolved(None), bool(os.getenv(self.endpoint.api_key_env or ""))
+        names = [model.name for model in audit.models]
+        return asyncio.run(fetch_model_info(audit, names, str(self.path), with_keys=has_key))[0]
+
+    def _resolved(self, size: int | None) -> Audit:
+        source, library = str(self.path), User(quiet=True).library(read_settings())
+        fields = yaml.safe_load(self.text(size, 1))
+        if self.articles:  # the audit file's folder may not exist yet
+            fields["news"]["articles"] = str(self.articles.resolve())
+        return resolve(
+            load_referenced_files(check(fields, AuditFile, source), source, library), source
+        )
+
+
+def _inline(fields: dict[str, str]) -> str:
+    return yaml.safe_dump(
+        fields, default_flow_style=True, sort_keys=False, allow_unicode=True, width=10_000
+    ).strip()
