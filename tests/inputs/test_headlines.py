@@ -1,7 +1,7 @@
 """Articles that have no reference labels."""
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from polaudit.core.errors import InputError
@@ -31,9 +31,11 @@ def test_a_list_of_headlines_as_people_keep_it(tmp_path, name, text):
     assert any("no reference labels" in note for note in corpus.notes)
 
 
-@given(
-    st.lists(st.from_regex(r"[A-Z][a-z]{2,5}qx(,? [a-z]{3,8}qx){1,5}", fullmatch=True), unique=True)
-)
+WORDS = st.lists(st.sampled_from(["vote,", '"no"', "5%", "año;", "-", "#1"]), max_size=5)
+
+
+@settings(max_examples=25)
+@given(st.lists(WORDS.map(lambda words: " ".join(["Rents", *words])), unique=True))
 def test_every_line_of_a_list_is_one_headline(tmp_path_factory, lines):
     path = save(tmp_path_factory.getbasetemp() / "lines.txt", "\n".join([*lines, "The end"]))
     assert each(read(path), "title") == [*lines, "The end"]

@@ -15,6 +15,7 @@ from polaudit.formats.tables.table import Table
 MAX_CELL = 10_000_000
 MAX_LINE = 5_000_000
 _DELIMITERS = ",;\t|"
+_ONE_CELL = re.compile(r'"(?:[^"]|"")*+"\s*')  # in quotes, so that its commas divide nothing
 
 
 class _QuotingError(Exception):
@@ -32,7 +33,10 @@ def lines_of(grid: Grid, text: TextIO) -> Iterator[str]:
 def find_layout(grid: Grid, text: TextIO) -> tuple[int, str, str]:
     """Return the number of lines above the header, the delimiter, and the header's line."""
     head = [line[:100_000] for line in islice(lines_of(grid, text), HEADER_WITHIN)]
-    rows = [re.split(f"[{_DELIMITERS}]", line, maxsplit=5000) for line in head]
+    rows = [
+        [line] if _ONE_CELL.fullmatch(line) else re.split(f"[{_DELIMITERS}]", line, maxsplit=5000)
+        for line in head
+    ]
     at = find_header(rows, grid.known)
     grid.require_header(rows[at])
     # The header alone is sniffed: articles' own commas and quotes would mislead.
