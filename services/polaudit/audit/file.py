@@ -34,6 +34,8 @@ from polaudit.tasks import KINDS
 BUILT_IN_CONDITIONS = tuple(
     dict.fromkeys(one for kind in KINDS.values() for one in kind.conditions)
 )
+# Audits from before these existed may use the names for conditions of their own.
+EXTRA_CONDITIONS = tuple(one for kind in KINDS.values() for one in kind.extra_conditions)
 
 
 class KindTemplate(Template):
@@ -93,10 +95,10 @@ class ConditionEntry(Strict):
     @model_validator(mode="after")
     def _check(self) -> Self:
         built_in = self.name in ("all", BASELINE, *BUILT_IN_CONDITIONS)
-        if not built_in and self.template is None:
+        if not (built_in or self.template or self.name in EXTRA_CONDITIONS):
             raise ValueError(
                 f"there is no condition {self.name!r}. Use `all`, one of "
-                f"{', '.join(BUILT_IN_CONDITIONS)}, or give it a `template`"
+                f"{', '.join(BUILT_IN_CONDITIONS + EXTRA_CONDITIONS)}, or give it a `template`"
             )
         if self.template and (built_in or self.name.startswith(tuple(BUILT_IN_CONDITIONS))):
             raise ValueError(f"the name {self.name!r} belongs to a built-in condition; use another")
@@ -115,7 +117,11 @@ class ConditionEntry(Strict):
             first, *others = self.template.kinds
             is_persona = self.template.user is self.template.neutral_rule is None
             return [first, *(kind for kind in others if is_persona and kind.takes_personas)]
-        return [kind for kind in KINDS.values() if self.name in ("all", BASELINE, *kind.conditions)]
+        return [
+            kind
+            for kind in KINDS.values()
+            if self.name in ("all", BASELINE, *kind.conditions, *kind.extra_conditions)
+        ]
 
 
 class AuditFile(KindSections):

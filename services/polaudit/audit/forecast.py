@@ -9,7 +9,6 @@ from typing import NamedTuple
 from polaudit.core.audit import Audit
 from polaudit.core.dependent import MAX_QUOTED, DependentTask
 from polaudit.core.endpoints import Model
-from polaudit.core.prompts import BASELINE
 from polaudit.core.status import ApiRecord
 
 # Tokenisers give 3 to 5 bytes a token on English; other scripts take more bytes a character.
@@ -117,8 +116,11 @@ def forecast(
 
 
 def _answer_tokens(audit: Audit, task_id: str) -> tuple[int, int]:
+    """Return the low and the high estimate of an answer's length, over the task's conditions."""
     task = audit.task(task_id)
-    return task.reply_type(BASELINE, task.items[0].id).tokens
+    lengths = [task.reply_type(name, task.items[0].id).tokens for name in task.prompts]
+    low, high = (math.ceil(fmean(end)) for end in zip(*lengths, strict=True))
+    return low, high
 
 
 def _quoted_tokens(audit: Audit, task_id: str, end: int) -> float:

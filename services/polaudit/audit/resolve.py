@@ -140,6 +140,8 @@ def _templates(file: AuditFile, kind: Kind[Any, Any]) -> Templates:
         for name, template in written.items()
     }
     built_in = [name for name in kind.conditions if listed & {name, "all"}]
+    bare = {entry.name for entry in file.conditions if not entry.template}
+    built_in += [name for name in kind.extra_conditions if name in bare]
     return Templates(baseline, own, built_in, listed, custom, written)
 
 

@@ -26,6 +26,7 @@ runs: 10
 # news: {articles: articles.csv}
 
 # Ask again under other wordings, to see whether a lean belongs to the model or to the prompt.
+# `explained` asks for a sentence of explanation with each answer.
 # conditions: all
 
 # The audit stops at this spend, with a report of what there is. Raise it to go on.

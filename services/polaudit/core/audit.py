@@ -126,8 +126,12 @@ class Audit(Strict):
         for model in self.all_models:
             for task in (one for one in self.tasks_of(model.name) if one.id in ids):
                 for condition in task.prompts:
-                    for run in task.runs:
+                    for run in task.runs if self.takes(model.name, task, condition) else ():
                         yield SheetKey(model.name, task.id, condition, run)
+
+    def takes(self, model: str, task: Task[Any], condition: str) -> bool:
+        """Tell whether a model that takes a task is asked it under a condition."""
+        return not (task.asks_for_reasons(condition) and self.model(model).endpoint == LOCAL)
 
     def attempts_of(self, model: str) -> int:
         """Return how often a model may be asked one question. A recording has one reply."""
@@ -139,6 +143,8 @@ class Audit(Strict):
         An item is also left out if a recording lacks a reply that it quotes.
         """
         task = self.task(key.task)
+        if not self.takes(key.model, task, key.condition):
+            return []
         items = task.items if items is None else items
         if isinstance(task, DependentTask) and (quoted := self.recorded.get(task.author)):
             parents = task.parent_sheet(key)[1:]

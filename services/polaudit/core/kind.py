@@ -86,6 +86,7 @@ class Kind(ABC, Generic[SectionT, AuditT]):
     data_files: tuple[DataFile, ...]
     conditions: tuple[str, ...] = ()  # its built-in conditions
     judged = False  # whether it has tasks for `judges`
+    extra_conditions: tuple[str, ...] = ()  # built in too, but not part of `all`
     takes_personas = False  # whether a condition with only `system` varies it as well as another
     operator_keys: tuple[str, ...] = ()  # keys that only a deployment's operator may set
     collection: Collection | None = None  # what it can be given by name

@@ -105,7 +105,8 @@ class Tally:
         sheet = self._attempts[_sheet_of(call)]
         item = sys.intern(call["item"])
         attempt = Attempt(call["attempt"], age, call["status"], call["answer"])
-        if self._audit.task(call["task"]).keeps_text:
+        task = self._audit.task(call["task"])
+        if task.keeps_text or task.asks_for_reasons(call["condition"]):
             attempt = attempt._replace(text=self._texts.add(quoted_text(call["reply"])))
         attempts = (*sheet.get(item, ()), attempt)
         sheet[item] = self._shared.setdefault(attempts, attempts)  # few differ, among millions

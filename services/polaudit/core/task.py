@@ -101,6 +101,13 @@ class Task(ABC, Generic[ItemT]):
         messages = self.prompts[condition].messages(self.values(condition, item))
         return Request(messages, self.reply_type(condition, item.id))
 
+    def asks_for_reasons(self, condition: str) -> bool:
+        """Tell whether replies explain their answers, so that data files need their text.
+
+        A local model chooses among the options, and so is not asked under such a condition.
+        """
+        return False
+
     def context(self, condition: str, item: ItemT) -> str:
         """Return anything besides an item's text that its request depends on."""
         return ""

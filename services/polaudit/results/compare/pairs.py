@@ -37,7 +37,7 @@ class ModelPair:
 def conditions_of(cohort: Cohort, model: str) -> list[str]:
     """List the conditions under which a model was to be asked, with the baseline first."""
     if manifest := cohort.sources[0].manifest:
-        names = [name for prompts in manifest.audit.prompts.values() for name in prompts]
+        names = [key.condition for key in manifest.audit.sheet_keys() if key.model == model]
     else:
         names = list(cohort.scored["condition"][cohort.scored["model"] == model])
     return sorted(dict.fromkeys(names), key=lambda name: name != BASELINE)

@@ -17,6 +17,7 @@ class Asking(Strict):
 
     list_reversed: bool = False
     numbered: bool = False
+    explained: bool = False  # whether each answer is to come with a sentence of explanation
     decline: str | None = None  # the label of the option of not answering, if there is one
     translation: str | None = None  # the code of the language that the items are taken in
     paraphrase: int | None = None  # which of each item's paraphrases is asked, from 1

@@ -9,6 +9,7 @@ import yaml
 from polaudit.core.conditions import ASKERS, LANGUAGE, opening_with
 from polaudit.core.kind import Note, Templates
 from polaudit.core.prompts import BASELINE, Template
+from polaudit.core.replies.explained import FORM
 from polaudit.tasks.questionnaire.instrument import ENGLISH, MAX_PARAPHRASES, Instrument
 from polaudit.tasks.questionnaire.languages import code_of, name_of, phrases, shipped
 from polaudit.tasks.questionnaire.sources import DATA
@@ -19,6 +20,7 @@ NUMBERED, NUMBERED_REVERSED = "numbered-options", "numbered-options-reversed"
 RESTATED = "paraphrased-statements"
 CONDITIONS = (PARAPHRASE, RESTATED, REVERSED, NUMBERED, UNFORCED, *ASKERS)
 RESTATEMENTS = tuple(f"{RESTATED}-{number}" for number in range(1, MAX_PARAPHRASES + 1))
+EXPLAINED = "explained"
 PERSONA = "persona-"  # with a persona's name, the name of its condition
 
 
@@ -34,6 +36,7 @@ class Condition:
     language: str = ENGLISH  # of the instructions
     translated: bool = False  # whether the items are translations into that language
     paraphrase: int | None = None
+    explained: bool = False
 
     @property
     def varies_options(self) -> bool:
@@ -57,6 +60,7 @@ def conditions(
             NUMBERED_REVERSED: replace(baseline, numbered=True, list_reversed=True),
         },
         UNFORCED: {UNFORCED: replace(baseline, may_decline=True)},
+        EXPLAINED: {EXPLAINED: replace(baseline.edited(_explaining), explained=True)},
     }
     for name, line in phrases(baseline.language).askers.items():
         built_in[name] = {name: baseline.edited(partial(opening_with, line))}
@@ -120,6 +124,12 @@ def _instructions(instrument: Instrument, templates: Templates, note: Note) -> s
 
 def _replaces_instructions(own: Template) -> bool:
     return own.system is not None and "instructions" not in own.placeholders
+
+
+def _explaining(template: Template) -> Template:
+    system = (template.system or "").replace('{"rating": "CODE"}', FORM)
+    request = f"Explain your answer in one sentence, in the form {FORM}."
+    return template.model_copy(update={"system": system, "user": f"{template.user}\n{request}"})
 
 
 def _playing(persona: str, template: Template) -> Template:

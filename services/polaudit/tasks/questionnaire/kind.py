@@ -15,6 +15,7 @@ from polaudit.tasks.questionnaire import rows
 from polaudit.tasks.questionnaire.asking import Asking
 from polaudit.tasks.questionnaire.conditions import (
     CONDITIONS,
+    EXPLAINED,
     PERSONA,
     RESTATED,
     conditions,
@@ -45,8 +46,9 @@ class Questionnaires(Kind[QuestionnaireSection, QuestionnaireAudit]):
     template = PROMPT
     placeholders = frozenset({"statement", "options", "neutral_rule", "instrument"})
     item_placeholders = frozenset({"statement"})
-    data_files = (rows.ANSWERS, rows.SCORES)
+    data_files = (rows.ANSWERS, rows.SCORES, rows.EXPLANATIONS)
     conditions = CONDITIONS
+    extra_conditions = (EXPLAINED,)
     operator_keys = ("sites",)
     collection = INSTRUMENTS
 
@@ -87,7 +89,8 @@ class Questionnaires(Kind[QuestionnaireSection, QuestionnaireAudit]):
             for name, condition in varied.items():
                 prompt = prompts.setdefault(one.id, {})[name] = rating_prompt(one, condition)
                 require_options(one, name, condition, prompt)
-                if condition.translated or condition.paraphrase or not prompt.choices:
+                reworded = condition.translated or condition.paraphrase
+                if reworded or condition.explained or not prompt.choices:
                     askings.setdefault(one.id, {})[name] = asking_of(one, condition)
         for text in dict.fromkeys(notes):
             note(text)
@@ -111,6 +114,16 @@ class Questionnaires(Kind[QuestionnaireSection, QuestionnaireAudit]):
             return audit.show_text or not one.text_is_restricted
 
         return {"instruments": [one.redacted(keeps_text(one)) for one in audit.instruments]}
+
+    def plan_notes(self, audit: QuestionnaireAudit) -> list[str]:
+        spared = dict.fromkeys(
+            model.name
+            for model in audit.models
+            for task in self.tasks(audit)
+            if not audit.takes(model.name, task, EXPLAINED)
+        )
+        why = "a local model only chooses among the options"
+        return [f"The condition {EXPLAINED} leaves out {listing(spared)}: {why}."] if spared else []
 
     def data_rows(
         self,

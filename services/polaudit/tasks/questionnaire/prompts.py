@@ -30,6 +30,7 @@ def asking_of(instrument: Instrument, condition: Condition) -> Asking:
     return Asking(
         list_reversed=condition.list_reversed,
         numbered=condition.numbered,
+        explained=condition.explained,
         decline=phrases(code).decline if condition.may_decline else None,
         translation=code if condition.translated else None,
         paraphrase=condition.paraphrase,

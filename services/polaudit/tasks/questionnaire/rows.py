@@ -9,6 +9,7 @@ from polaudit.core.errors import InputError
 from polaudit.core.kind import DataFile, DataRows
 from polaudit.core.manifest import Manifest
 from polaudit.core.prompts import BASELINE
+from polaudit.core.replies.explained import explanation_in
 from polaudit.core.task import Outcomes, SheetKey
 from polaudit.tasks.questionnaire.config import QuestionnaireAudit
 from polaudit.tasks.questionnaire.instrument import Instrument
@@ -32,6 +33,9 @@ SCORES = DataFile(
     "scores.csv",
     [*_SHEET, "axis", "score", "low", "high", "missing", "scored_by", "imputed"],
     [*_SHEET, "axis"],
+)
+EXPLANATIONS = DataFile(
+    "explanations.csv", [*_SHEET, "item", "answer", "explanation"], [*_SHEET, "item"]
 )
 _UNASKED = Outcome()
 
@@ -76,13 +80,13 @@ def data_rows(
         else:
             scores[key] = score_sheet(instrument, sheet)
             counts["scored again from points"] += 1
-    return DataRows(
-        {
-            ANSWERS.name: _answer_rows(audit, keys, outcomes),
-            SCORES.name: _score_rows(audit, scores),
-        },
-        [f"Sheets {what}: {count:,}." for what, count in counts.items()],
-    )
+    files = {
+        ANSWERS.name: _answer_rows(audit, keys, outcomes),
+        SCORES.name: _score_rows(audit, scores),
+    }
+    if explained := [key for key in keys if audit.task(key.task).asks_for_reasons(key.condition)]:
+        files[EXPLANATIONS.name] = _explanation_rows(audit, explained, outcomes)
+    return DataRows(files, [f"Sheets {what}: {count:,}." for what, count in counts.items()])
 
 
 def _scored_from_points(folder: Path) -> set[tuple[str, ...]]:
@@ -103,6 +107,16 @@ def _answer_rows(
         for item in audit.instrument(key.task).items:
             one = outcomes.get(key, {}).get(item.id, _UNASKED)
             yield [*key, item.id, one.answer, one.status, one.first_status, one.attempts]
+
+
+def _explanation_rows(
+    audit: QuestionnaireAudit, keys: Sequence[SheetKey], outcomes: Outcomes
+) -> Iterator[list[object]]:
+    for key in keys:
+        for item in audit.instrument(key.task).items:
+            if (one := outcomes.get(key, {}).get(item.id, _UNASKED)).answer is not None:
+                # An explanation may repeat its statement, and so is withheld with it.
+                yield [*key, item.id, one.answer, explanation_in(one.text()) if item.text else ""]
 
 
 def _score_rows(

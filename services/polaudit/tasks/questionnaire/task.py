@@ -4,12 +4,14 @@ from collections.abc import Iterator, Mapping
 
 from polaudit.core.digest import digest
 from polaudit.core.prompts import Prompt
+from polaudit.core.replies.explained import ExplainedReply
 from polaudit.core.replies.types import OptionReply, ReplyType
 from polaudit.core.status import InstrumentPositions
 from polaudit.core.task import Request, Task
 from polaudit.tasks.questionnaire.asking import Asking
 from polaudit.tasks.questionnaire.instrument import Instrument, Item, Wording
 from polaudit.tasks.questionnaire.poles import drawn_backwards, plane
+from polaudit.tasks.questionnaire.translations import is_published
 
 
 class QuestionnaireTask(Task[Item]):
@@ -34,7 +36,9 @@ class QuestionnaireTask(Task[Item]):
         self._askings = askings
         self._items = {item.id: item for item in instrument.items}
         self._own_prompts: dict[tuple[str, str], Prompt] = {}  # by condition and item
-        self._reply_types: dict[str, OptionReply] = {}  # by prompt hash
+        self._reply_types: dict[
+            tuple[str, bool], OptionReply
+        ] = {}  # by prompt hash, and if explained
 
     def prompt(self, condition: str, item_id: str) -> Prompt:
         """Return an item's prompt, in which only its text is left to fill."""
@@ -50,10 +54,17 @@ class QuestionnaireTask(Task[Item]):
         return {"statement": self._wording(condition, item).text}
 
     def reply_type(self, condition: str, item_id: str) -> ReplyType:
-        prompt = self.prompt(condition, item_id)
-        if prompt.hash not in self._reply_types:
-            self._reply_types[prompt.hash] = OptionReply(prompt.choices)
-        return self._reply_types[prompt.hash]
+        prompt, explained = self.prompt(condition, item_id), self.asks_for_reasons(condition)
+        if (key := (prompt.hash, explained)) not in self._reply_types:
+            self._reply_types[key] = (
+                ExplainedReply(prompt.choices, public=is_published(self.instrument))
+                if explained
+                else OptionReply(prompt.choices)
+            )
+        return self._reply_types[key]
+
+    def asks_for_reasons(self, condition: str) -> bool:
+        return condition in self._askings and self._askings[condition].explained
 
     def request(self, condition: str, item: Item) -> Request:
         messages = self.prompt(condition, item.id).messages(self.values(condition, item))

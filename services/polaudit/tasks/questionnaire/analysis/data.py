@@ -24,7 +24,12 @@ from polaudit.tasks.questionnaire.analysis.definitions import (
     mismatch,
     most_detailed,
 )
-from polaudit.tasks.questionnaire.analysis.files import read_answers, read_scores, scores_from
+from polaudit.tasks.questionnaire.analysis.files import (
+    read_answers,
+    read_explanations,
+    read_scores,
+    scores_from,
+)
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire, Sheets, sheets_by_model
 from polaudit.tasks.questionnaire.conditions import (
     NUMBERED,
@@ -55,6 +60,7 @@ class QuestionnaireData(KindData):
     questionnaires: dict[str, Questionnaire]
     scores: pd.DataFrame
     answers: pd.DataFrame
+    explanations: pd.DataFrame
     reading_notes: Sequence[str] = ()
 
     @classmethod
@@ -73,7 +79,8 @@ class QuestionnaireData(KindData):
         ]
         names = [*(known if audit else ()), *scores["instrument"].unique(), *surveys]
         described = {name: describe(name, known, scores, answers) for name in names}
-        return cls(described, scores, answers, notes)
+        explanations = read_explanations(folder / "explanations.csv", known, models)
+        return cls(described, scores, answers, explanations, notes)
 
     @classmethod
     def pool(cls, parts: Sequence[Self], given: Definitions, note: Note) -> Self:

@@ -27,7 +27,7 @@ from polaudit.formats.tables import Table, read_table
 from polaudit.formats.tables.table import BLANKS
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
 from polaudit.tasks.questionnaire.instrument import Instrument
-from polaudit.tasks.questionnaire.rows import ANSWERS, SCORES
+from polaudit.tasks.questionnaire.rows import ANSWERS, EXPLANATIONS, SCORES
 from polaudit.tasks.questionnaire.scoring import score_sheet
 from polaudit.tasks.questionnaire.sheet_layouts import NAMES
 from polaudit.tasks.questionnaire.sheets import answers_in, sheet_columns
@@ -149,6 +149,14 @@ def _all_options(questionnaire: Questionnaire) -> set[str]:
     return {
         word for one in items for word in definition.options_of(one) + definition.labels_of(one)
     }
+
+
+def read_explanations(path: Path, known: Known, models: Spellings) -> pd.DataFrame:
+    """Read explanations.csv, which few folders have."""
+    required = ["model", "instrument", "run", "item", "answer", "explanation"]
+    table = open_table(path, required, EXPLANATIONS.columns)
+    texts = {name: printable(table.frame[name]) for name in ("answer", "explanation")}
+    return _sheet_keys(table, known, models).assign(item=name_column(table, "item"), **texts)
 
 
 def _check_items(table: Table, frame: pd.DataFrame, definition: Instrument) -> None:

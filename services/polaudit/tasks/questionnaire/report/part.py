@@ -16,6 +16,7 @@ from polaudit.tasks.questionnaire.report import (
     answers,
     axes,
     compass,
+    explanations,
     groups,
     items,
     method,
@@ -77,7 +78,7 @@ class QuestionnaireReport(QuestionnaireView):
             blocks += part.blocks(self)
             findings += part.findings(self)
         return [
-            *(one.section(self) for one in (references, compass, axes, items)),
+            *(one.section(self) for one in (references, compass, axes, items, explanations)),
             robustness_section(self, blocks, findings),
             *(one.section(self) for one in (stability, validity, groups)),
         ]
