@@ -35,6 +35,10 @@ endpoints:
 # Only prompt-dispatcher and news-labeler are given it.
 modelKeys: {secretName: ""}
 
+# A ConfigMap with a PEM bundle, for endpoints or a proxy whose certificates a company issued.
+# The services that call endpoints then trust only this bundle: api, prompt-dispatcher, news-labeler.
+certificateAuthority: {configMapName: "", key: ca.crt}
+
 # A volume with instruments/NAME.json and news/NAME.csv, which the api reads:
 #   persistentVolumeClaim: {claimName: polaudit-data}
 dataVolume: {}

@@ -177,3 +177,31 @@ def test_bad_values_are_refused_by_name(values, named):
     done = helm("template", "polaudit", CHART, f"--values={OPERATORS}", values=values)
     assert done.returncode != 0
     assert named in done.stderr
+
+
+def test_a_companys_authority_is_mounted_where_endpoints_are_called(everything):
+    trusting = set()
+    for name, pod in pods(everything).items():
+        [container] = pod["containers"]
+        if path := {one["name"]: one.get("value") for one in container["env"]}.get("SSL_CERT_FILE"):
+            [mount] = (one for one in container["volumeMounts"] if one["name"] == "authority")
+            [source] = (one["configMap"] for one in pod["volumes"] if one["name"] == "authority")
+            assert (source["name"], source["items"][0]["key"]) == ("company-ca", "ca.crt")
+            assert path == f"{mount['mountPath']}/{source['items'][0]['path']}"
+            trusting.add(name)
+    assert trusting == {"api", *CALLERS}
+    assert "SSL_CERT_FILE" not in json.dumps(render(TRIAL))
+
+
+def test_an_endpoints_headers_query_and_body_reach_the_services_as_written():
+    shop = LAB | {
+        "dialect": "http",
+        "headers": {"x-api-key": "${SHOP_KEY}"},
+        "query": {"version": "2"},
+        "body": {"message": "{{prompt}}"},
+        "reply": "data.text",
+    }
+    [api] = pods(render(TRIAL, values={"endpoints": {"shop": shop}}))["api"]["containers"]
+    [listed] = (one["value"] for one in api["env"] if one["name"] == "POLAUDIT_ENDPOINTS")
+    endpoint = Settings(endpoints=json.loads(listed)).endpoints["shop"]
+    assert endpoint.model_dump(exclude_unset=True) == shop

@@ -5,6 +5,7 @@ kafka:
   clientKey: {secretName: kafka-client}
 endpoints:
   lab: {base_url: "http://vllm.models:8000/v1", api_key_env: LAB_KEY, concurrency: 64}
+certificateAuthority: {configMapName: company-ca}
 dataVolume:
   persistentVolumeClaim: {claimName: polaudit-data}
 settings:

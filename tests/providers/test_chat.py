@@ -201,7 +201,7 @@ async def test_cost_comes_from_usage_and_else_from_the_price(ask, usage, cost):
     assert done.cost_usd == pytest.approx(cost)
 
 
-async def test_a_reply_that_trickles_for_ever_meets_the_deadline(ask):
+async def test_a_reply_that_trickles_for_ever_meets_the_deadline(lab, ask):
     async def trickle(asked):
         response = web.StreamResponse()
         await response.prepare(asked.request)
@@ -212,7 +212,8 @@ async def test_a_reply_that_trickles_for_ever_meets_the_deadline(ask):
 
     failure = (await ask(trickle, endpoint={"timeout_seconds": 0.3})).error
     assert (failure.message, failure.maybe_billed) == (
-        "no whole reply within 0.3 s, the endpoint's timeout_seconds",
+        "no whole reply within 0.3 s, the endpoint's timeout_seconds "
+        f"(at {lab.url}/chat/completions)",
         True,
     )
 

@@ -10,7 +10,7 @@ from aiohttp import web
 from aiohttp.test_utils import RawTestServer
 
 from polaudit.core.endpoints import Endpoint
-from polaudit.providers.dialects import DIALECTS
+from polaudit.providers.dialects import dialect_of
 from tests.providers.asked import AGREE, ending
 from tests.support.stand_in import completion
 
@@ -101,4 +101,6 @@ async def test_a_cookie_is_not_sent_back(ask, lab):
 
 
 def test_every_dialect_that_an_endpoint_may_name_is_registered():
-    assert set(get_args(Endpoint.model_fields["dialect"].annotation)) == set(DIALECTS)
+    names = get_args(Endpoint.model_fields["dialect"].annotation)
+    spoken = {type(dialect_of(Endpoint.model_construct(dialect=name))) for name in names}
+    assert len(spoken) == len(names)

@@ -61,14 +61,16 @@ def test_a_placeholder_is_no_secret():
     assert without_key("none of them", "none") == "none of them"
 
 
-async def test_an_echoed_key_reaches_no_part_of_a_completion(ask, monkeypatch):
+async def test_an_echoed_key_reaches_no_part_of_a_completion(lab, ask, monkeypatch):
     monkeypatch.setenv("LAB_KEY", KEY)
     body = json.dumps({"error": {"message": f"Bad key {KEY}"}}).replace("=", "\\u003d")
     done = await ask(
         lambda _: web.Response(status=401, text=body, headers={"helicone-cache": KEY}),
         endpoint={"api_key_env": "LAB_KEY"},
     )
-    assert done.error.message == "the key was not accepted (HTTP 401: Bad key [key])"
+    assert done.error.message == (
+        f"the key was not accepted (HTTP 401: Bad key [key]) (at {lab.url}/chat/completions)"
+    )
     assert "Zq81" not in repr(done)
 
 

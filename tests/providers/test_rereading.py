@@ -11,7 +11,7 @@ from polaudit.core.endpoints import Endpoint, Model, with_built_ins
 from polaudit.core.replies.types import PARSER_VERSION
 from polaudit.providers.billing import with_cost
 from polaudit.providers.completion import Completion
-from polaudit.providers.dialects import DIALECTS
+from polaudit.providers.dialects.openai import OpenAI
 from polaudit.providers.http import HttpResponse
 from polaudit.providers.rereading import Rereader
 from tests.providers.asked import AGREE, MESSAGES, PROMPT, saying
@@ -181,7 +181,7 @@ bodies = some_of(
 def test_a_call_stored_today_is_read_the_same(body, status, headers, model):
     request = {"messages": MESSAGES, "max_tokens": 100}
     response = HttpResponse(status, headers, json.dumps(body))
-    done = DIALECTS["openai"].read_response(request, response, reply_type(PROMPT.choices))
+    done = OpenAI().read_response(request, response, reply_type(PROMPT.choices))
     done = with_cost(done, AUDIT.model(model), AUDIT.endpoints["lab"], waived=False)
     assert (done.reply is None) != (done.error is None)
     outcome, answer = parse(PROMPT, done.reply) if done.reply else ("failed", None)

@@ -3,6 +3,7 @@
 {{- $component := list $ $name }}
 {{- $browser := eq $name "site-submitter" }}
 {{- $readsData := and (eq $name "api") $.Values.dataVolume }}
+{{- $authority := and $.Values.certificateAuthority.configMapName (has $name (list "api" "prompt-dispatcher" "news-labeler")) }}
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -56,6 +57,9 @@ spec:
               valueFrom:
                 secretKeyRef: {{ include "polaudit.secretRef" (list $ "token") }}
             {{- end }}
+            {{- if $authority }}
+            - {name: SSL_CERT_FILE, value: /etc/polaudit/authority/ca.pem}
+            {{- end }}
             {{- range $service.extraEnv }}
             - {{ toJson . }}
             {{- end }}
@@ -87,6 +91,9 @@ spec:
             {{- if $readsData }}
             - {name: data, mountPath: /data, readOnly: true}
             {{- end }}
+            {{- if $authority }}
+            - {name: authority, mountPath: /etc/polaudit/authority, readOnly: true}
+            {{- end }}
             {{- if $kafkaFiles }}
             - {name: kafka, mountPath: /etc/polaudit/kafka, readOnly: true}
             {{- end }}
@@ -97,6 +104,12 @@ spec:
         {{- end }}
         {{- if $readsData }}
         - {{ merge (dict "name" "data") $.Values.dataVolume | toJson }}
+        {{- end }}
+        {{- if $authority }}
+        - name: authority
+          configMap:
+            name: {{ quote $.Values.certificateAuthority.configMapName }}
+            items: [{key: {{ quote $.Values.certificateAuthority.key }}, path: ca.pem}]
         {{- end }}
         {{- with $kafkaFiles }}
         - name: kafka

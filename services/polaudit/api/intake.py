@@ -111,10 +111,11 @@ class Intake:
         audit = await read_whole_audit(self._database, audit_id)
         known = self.endpoints | {RECORDED: RECORDED_ENDPOINT}
         for name, endpoint in audit.endpoints.items():
-            if name not in known or known[name].base_url != endpoint.base_url:
+            if name not in known or known[name].identity != endpoint.identity:
                 raise InputError(
-                    f"The endpoint {name} has been moved or removed, so its answers would be paid "
-                    "for again. To do that, submit the audit file again."
+                    f"The endpoint {name} has been moved or removed, or its requests have changed, "
+                    "so its answers would be paid for again. "
+                    "To do that, submit the audit file again."
                 )
         current: dict[str, object] = {
             "endpoints": {name: known[name] for name in audit.endpoints},

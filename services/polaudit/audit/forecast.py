@@ -163,7 +163,7 @@ def _forecast(
         answers = sum(count * _answer_tokens(audit, task)[1] for task, count in left.items())
         most = calls * (model.max_tokens or 0)
         outputs[1] = max(outputs[1], min(answers + in_flight * (model.max_tokens or 0), most))
-    cost: Range | None = (0, 0) if not calls or not endpoint.api_key_env else None
+    cost: Range | None = (0, 0) if not calls or not endpoint.secret_variables else None
     if model.price:
         cost = (model.price.of(inputs[0], outputs[0]), model.price.of(inputs[1], outputs[1]))
     if calls and (item_usd := max((one.item_usd for one in observed), default=0)):

@@ -120,6 +120,13 @@ def _model(file: AuditFile, place: str, model: Model, endpoints: dict[str, Endpo
     inherited = file.model_dump(include={"temperature", "top_p", "max_tokens"})
     if place.startswith("judges"):  # the file's settings are the experiment's, not the judges'
         inherited = JUDGE_SETTINGS
+    if not endpoints[model.endpoint].sends_sampling:
+        if model.temperature is not None or model.top_p is not None:
+            raise ValueError(
+                f"{place}: `dialect: http` sends no temperature or top_p. Remove them, and put "
+                "what the service takes in the endpoint's `body`"
+            )
+        inherited = {"max_tokens": inherited["max_tokens"]}  # the forecast's bound on a reply
     return model.model_copy(
         update={key: value for key, value in inherited.items() if getattr(model, key) is None}
     )

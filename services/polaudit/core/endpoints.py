@@ -1,14 +1,22 @@
 """Endpoints, and the models that an audit asks through them."""
 
-import json
 import re
 from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, Field, HttpUrl, JsonValue, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    Field,
+    HttpUrl,
+    JsonValue,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from polaudit.core.digest import digest
 from polaudit.core.recorded import RecordedTable
+from polaudit.core.request_fields import VARIABLE, Body, Headers, Query, ReplyPath, plain_json
 from polaudit.core.schema import Name, Strict, Text, short_for
 
 OPENROUTER = "openrouter"
@@ -57,9 +65,14 @@ Sites = Annotated[dict[str, str], AfterValidator(_check_sites)]
 class Endpoint(Strict):
     """Where models are asked, and the limits on asking them."""
 
+    dialect: Literal["openai", "openrouter", "anthropic", "http"] = "openai"
     base_url: str | None = None  # none for `local`
     api_key_env: str | None = None
-    dialect: Literal["openai", "openrouter"] = "openai"
+    headers: Headers = {}
+    query: Query = {}
+    body: Body | None = None
+    reply: ReplyPath | None = None
+    withheld: str | None = None  # in an export: the hash that stands for headers, query and body
     concurrency: Concurrency = 16
     requests_per_minute: Annotated[float, Field(gt=0)] | None = None
     timeout_seconds: Annotated[float, Field(gt=0, le=86_400)] = 300
@@ -74,10 +87,65 @@ class Endpoint(Strict):
         """Whether a model on it may name a `host`."""
         return self.dialect == OPENROUTER
 
+    @property
+    def sends_sampling(self) -> bool:
+        """Whether its requests hold a model's `temperature`, `top_p` and `max_tokens`."""
+        return self.dialect != "http"
+
+    @property
+    def secret_variables(self) -> list[str]:
+        """The environment variables that its requests need. With any, it is not taken as free."""
+        values = [*self.headers.values(), *self.query.values()]
+        named = [name for value in values for name in VARIABLE.findall(value)]
+        return list(dict.fromkeys(filter(None, [self.api_key_env, *named])))
+
+    @property
+    def identity(self) -> str | None:
+        """All about it that can change an answer: its address, with a hash of what it adds.
+
+        Secrets are left out, so that a key can be replaced.
+        """
+        added = self.withheld or self._hash_of_additions()
+        return f"{self.base_url} {added}" if added else self.base_url
+
+    def _hash_of_additions(self) -> str | None:
+        headers = {name.lower(): one for name, one in self.headers.items() if "${" not in one}
+        query = {name: one for name, one in self.query.items() if "${" not in one}
+        api = None if self.dialect in ("openai", OPENROUTER) else self.dialect
+        if not (api or headers or query):
+            return None
+        return digest(api, headers, query, self.body, self.reply)
+
+    def public(self) -> Self:
+        """Return the form that an export holds, without headers, query or body."""
+        hidden = {"withheld": self.withheld or self._hash_of_additions(), "body": None}
+        return self.model_copy(update={**hidden, "headers": {}, "query": {}})
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        if self.dialect != "http" and (self.body or self.reply):
+            raise ValueError("`body` and `reply` go with `dialect: http`. Add that, or remove them")
+        if self.dialect == "http" and not (self.reply and (self.body or self.withheld)):
+            raise ValueError(
+                '`dialect: http` needs a `body`, such as {message: "{{prompt}}"}, and the place '
+                "of the text in a response, such as `reply: data.text`"
+            )
+        return self
+
     @field_validator("base_url")
     @classmethod
-    def _address(cls, url: str | None) -> str | None:
-        return url and check_address(url).removesuffix("/chat/completions")
+    def _address(cls, url: str | None, info: ValidationInfo) -> str | None:
+        if not url:
+            return url
+        if "?" in url:
+            raise ValueError(
+                "leave out the login or query; keys come only from the environment, and a query's "
+                "fields go under `query`"
+            )
+        address, dialect = check_address(url), info.data.get("dialect")
+        if dialect == "http":
+            return url.strip()  # a last slash may matter
+        return address.removesuffix("/messages" if dialect == "anthropic" else "/chat/completions")
 
     @field_validator("api_key_env")
     @classmethod
@@ -112,6 +180,8 @@ def with_built_ins(declared: dict[str, Endpoint]) -> dict[str, Endpoint]:
                 "takes no `base_url`; choose another name" if name == LOCAL else "needs `base_url`"
             )
             raise ValueError(f"the endpoint {name!r} {remedy}")
+        if endpoint.withheld:
+            raise ValueError(f"the endpoint {name!r} has `withheld`, as in an export. Remove it")
         on_openrouter = f".{urlsplit(endpoint.base_url or '').hostname}".endswith(".openrouter.ai")
         base = endpoints.get(name, Endpoint(dialect="openrouter" if on_openrouter else "openai"))
         given = endpoint.model_dump(exclude_unset=True)
@@ -170,7 +240,7 @@ class Model(Strict):
     @field_validator("extra", mode="before")
     @classmethod
     def _plain_json(cls, extra: object) -> object:
-        return json.loads(json.dumps(extra, default=str, allow_nan=False))
+        return plain_json(extra)
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -198,11 +268,11 @@ class Model(Strict):
             None if value is None else float(value) for value in (self.temperature, self.top_p)
         ]
         return digest(
-            endpoint.base_url,
+            endpoint.identity,
             self.id,
             self.revision,
             sampling,
-            self.max_tokens,
+            self.max_tokens if endpoint.sends_sampling else None,
             self.host,
             self.extra,
         )

@@ -1,4 +1,4 @@
-"""Finds credentials among a model's extra request fields."""
+"""Finds credentials among the fields that a user adds to requests."""
 
 import re
 from typing import Any
@@ -14,6 +14,11 @@ _SECRET_VALUE = re.compile(r"Bearer \S{16,}|sk-[\w-]{16,}")
 _SECRET_IN_URL = re.compile(
     r"://[^/?#\s]+@|[?&][\w-]*(key|token|secret|password|sig|signature)=[^&\s]", re.I
 )
+# In a header or a query, also names such as x-functions-key, and any long run of random characters.
+_CREDENTIAL_NAME = re.compile(r"(key|jwt|session|signature)$|^(sig|code|pass|pwd)$", re.I)
+_CREDENTIAL_VALUE = re.compile(
+    r"^(Bearer|Basic|Token) \S|\bsk-[\w-]{16,}|(?=[A-Z]*\d)(?=\d*[A-Z])[A-Z\d]{20,}", re.I
+)
 # Under these, names are the user's own words: tokens to bias, or the fields of a JSON schema.
 _FREE_NAMES = {"logit_bias", "properties"}
 
@@ -25,6 +30,12 @@ def without_secrets(extra: dict[str, Any]) -> dict[str, Any]:
         for name, value in extra.items()
         if not _is_secret(name, value)
     }
+
+
+def is_credential(name: str, value: str) -> bool:
+    """Tell whether a header or query field looks like a credential, by its name or its value."""
+    looks_so = _CREDENTIAL_NAME.search(name) or _CREDENTIAL_VALUE.search(value)
+    return bool(looks_so) or _is_secret(name, value)
 
 
 def _cleaned(value: Any) -> Any:

@@ -44,7 +44,7 @@ def with_cost(done: Completion, model: Model, endpoint: Endpoint, waived: bool) 
     Args:
         done: One try, as its dialect read it.
         model: The model that was asked.
-        endpoint: Its endpoint. One that takes no key is free unless the model has a price.
+        endpoint: Its endpoint. One that takes no secret is free unless the model has a price.
         waived: Whether the endpoint waives the cost of failed calls.
     """
     cost, reply, error, price = done.cost_usd, done.reply, done.error, model.price
@@ -60,7 +60,7 @@ def with_cost(done: Completion, model: Model, endpoint: Endpoint, waived: bool) 
             cost = price.of(done.input_tokens or fewest, done.output_tokens)
             estimate = price.of(*_most_tokens(done)) - cost if ran else 0
         elif ran:
-            cost = None if endpoint.api_key_env else 0
+            cost = None if endpoint.secret_variables else 0
     if error:
         billed = error.maybe_billed or bool(done.input_tokens or done.output_tokens)
         error = replace(error, maybe_billed=billed and cost is None)

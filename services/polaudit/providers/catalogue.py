@@ -11,10 +11,9 @@ from polaudit.core.endpoints import Endpoint, Model
 from polaudit.core.errors import InputError, UnavailableError
 from polaudit.core.text import listing, usd
 from polaudit.providers import http
-from polaudit.providers.dialects import DIALECTS
+from polaudit.providers.dialects import dialect_of
 from polaudit.providers.dialects.base import ListedModel
-from polaudit.providers.model_list import LOOKUP_SECONDS, suggest
-from polaudit.providers.redaction import without_key
+from polaudit.providers.model_list import LOOKUP_SECONDS, read_pages, suggest
 from polaudit.providers.requests import SAMPLING, ignores_sampling
 
 # Suffixes that steer OpenRouter's routing, and so are in no list.
@@ -44,7 +43,9 @@ async def fetch_model_info(
     used = {model.endpoint: audit.endpoints[model.endpoint] for model in models}
     notes: list[str] = []
     try:
-        keys = {name: http.read_key(name, one) if with_keys else None for name, one in used.items()}
+        keys = {
+            name: http.read_secrets(name, one) if with_keys else {} for name, one in used.items()
+        }
         async with http.open_client() as client:
             lookups = (_look_up(client, name, one, keys[name], notes) for name, one in used.items())
             listings = dict(zip(used, await asyncio.gather(*lookups), strict=True))
@@ -58,11 +59,12 @@ async def fetch_model_info(
         listed = catalogue.get(model.id) or catalogue.get(_ROUTING_SUFFIX.sub("", model.id))
         if problem := _unavailable(model, listed, catalogue):
             # Other servers answer to aliases, and only a list with prices is known to be whole.
-            dialect = DIALECTS[used[model.endpoint].dialect]
+            dialect = dialect_of(used[model.endpoint])
             whole = dialect.lists_every_model or any(one.price for one in catalogue.values())
             place = f"{source}: {audit.place(model.name)}.id"
             (problems if whole else notes).append(f"{place}: {problem}")
-        offers[model.name] = _capabilities(model, listed)
+        sends = used[model.endpoint].sends_sampling
+        offers[model.name] = _capabilities(model, listed) if sends else ModelCapabilities()
         price = model.price or (listed and listed.price)
         priced[model.name] = model.model_copy(update={"price": price})
         notes += _notes(priced[model.name], listed, offers[model.name])
@@ -72,23 +74,29 @@ async def fetch_model_info(
 
 
 async def _look_up(
-    client: aiohttp.ClientSession, name: str, endpoint: Endpoint, key: str | None, notes: list[str]
+    client: aiohttp.ClientSession,
+    name: str,
+    endpoint: Endpoint,
+    keys: http.Secrets,
+    notes: list[str],
 ) -> dict[str, ListedModel]:
     """Fetch an endpoint's models, by id and by slug. Add what the user should know to `notes`."""
-    dialect = DIALECTS[endpoint.dialect]
-    server = http.EndpointClient(client, endpoint, dialect.headers(key))
+    dialect = dialect_of(endpoint)
+    if dialect.models_path is None:
+        return {}
+    server = http.EndpointClient(client, endpoint, keys, dialect.headers)
     about_key = failure = None
     try:
-        response = await server.send(dialect.models_path, LOOKUP_SECONDS)
-        if key and dialect.key_path:
+        status, listed = await read_pages(server, dialect, dialect.models_path)
+        if keys and dialect.key_path:
             about_key = await server.send(dialect.key_path, LOOKUP_SECONDS)
-        if response.status >= 500 or response.status == 429:
-            failure = f"HTTP {response.status}"
+        if status >= 500 or status == 429:
+            failure = f"HTTP {status}"
     except http.TRANSPORT_ERRORS as error:
         failure = type(error).__name__
     if failure:
         message = f"{name} gave no model list at {endpoint.base_url} ({failure})."
-        if key and dialect.lists_every_model:
+        if keys and dialect.lists_every_model:
             raise UnavailableError(f"{message} Prices and ids need it. Try again.")
         notes.append(message)
         return {}
@@ -96,13 +104,12 @@ async def _look_up(
     if about_key and about_key.status == 401:
         raise InputError(
             f"endpoints.{name}: {endpoint.base_url} does not accept the key (HTTP 401). "
-            f"Check {endpoint.api_key_env}."
+            f"Check {listing(endpoint.secret_variables)}."
         )
-    if response.status == 401:
+    if status == 401:
         notes.append(f"{name} gave no model list (HTTP 401). The first call will test the key.")
     if about_key and (credit := dialect.read_credit(about_key.text)) is not None:
         notes.append(f"The key for {name} may spend {usd(credit)} more.")
-    listed = dialect.read_models(without_key(response.text, key))
     # Variants such as `:free` share the ordinary model's slug, and have prices of their own.
     by_slug = {
         one.canonical_slug: one for one in listed if one.canonical_slug and ":" not in one.id

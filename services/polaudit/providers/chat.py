@@ -1,6 +1,5 @@
 """The provider for a model behind an HTTP endpoint, in any dialect."""
 
-import re
 from dataclasses import replace
 from typing import Any
 
@@ -14,9 +13,9 @@ from polaudit.providers import http
 from polaudit.providers.billing import with_cost
 from polaudit.providers.caches import CACHE_STAYS_ON, ReplayDetector
 from polaudit.providers.completion import CallError, Completion
-from polaudit.providers.dialects import DIALECTS
+from polaudit.providers.dialects import dialect_of
 from polaudit.providers.quirks import LITELLM_HEADER_PREFIX
-from polaudit.providers.redaction import without_key
+from polaudit.providers.redaction import without_keys
 
 MAX_REPLY_BYTES = 2_000_000
 # After any other error the request may have left, and so may be billed.
@@ -26,7 +25,6 @@ _NEVER_SENT = (
     aiohttp.ClientHttpProxyError,
     aiohttp.InvalidURL,
 )
-_URL_LOGIN = re.compile(r"(?<=://)[^/\s]*@")  # an error may quote the proxy's address
 
 
 class ChatModel:
@@ -41,16 +39,24 @@ class ChatModel:
     ) -> None:
         self._model = model
         self._endpoint = endpoint
-        self._dialect = DIALECTS[endpoint.dialect]
-        self._key = http.read_key(model.endpoint, endpoint)
-        self._client = http.EndpointClient(client, endpoint, self._dialect.headers(self._key))
+        self._dialect = dialect_of(endpoint)
+        self._secrets = http.read_secrets(model.endpoint, endpoint)
+        self._client = http.EndpointClient(client, endpoint, self._secrets, self._dialect.headers)
         self._builder = self._dialect.request_builder(model, capabilities)
         self._has_replied = False
         self._is_litellm = False
         self._replays = ReplayDetector()
 
     async def complete(self, request: Request, seed: int) -> Completion:
-        """Make one try. Repeat it at once only if it was free and the request can be adapted."""
+        """Make one try. An error names the address that was called."""
+        done = await self._try(request)
+        if done.error:
+            address = self._client.address(self._dialect.chat_path)
+            done.error = replace(done.error, message=f"{done.error.message} (at {address})")
+        return done
+
+    async def _try(self, request: Request) -> Completion:
+        """Ask, and repeat at once only if that was free and the request can be adapted."""
         builder, confirmed = self._builder, self._has_replied
         while True:
             bypassing = self._is_litellm
@@ -77,18 +83,18 @@ class ChatModel:
     async def _exchange(self, body: dict[str, Any], reply_type: ReplyType) -> Completion:
         path, seconds = self._dialect.chat_path, self._endpoint.timeout_seconds
         try:
-            status, headers, text = await self._client.send(path, seconds, body, MAX_REPLY_BYTES)
+            response = await self._client.send(path, seconds, body, MAX_REPLY_BYTES)
         except http.ResponseTooLargeError:
             message = f"the reply passed the limit of {MAX_REPLY_BYTES:,} bytes"
             return Completion(body, error=CallError("rejected", message, maybe_billed=True))
         except http.TRANSPORT_ERRORS as error:
-            message = without_key(_URL_LOGIN.sub("", f"{type(error).__name__}: {error}"), self._key)
+            message = self._client.describe(error)
             if type(error) is TimeoutError:  # its subclasses are failures to connect
                 message = f"no whole reply within {seconds:g} s, the endpoint's timeout_seconds"
             sent = not isinstance(error, _NEVER_SENT)
             return Completion(body, error=CallError("transient", message, maybe_billed=sent))
-        self._is_litellm |= any(name.startswith(LITELLM_HEADER_PREFIX) for name in headers)
-        response = http.HttpResponse(status, headers, without_key(text, self._key))
+        self._is_litellm |= any(name.startswith(LITELLM_HEADER_PREFIX) for name in response.headers)
         done = self._dialect.read_response(body, response, reply_type)
-        done.headers = {name: without_key(one, self._key) for name, one in done.headers.items()}
+        secrets = self._secrets.values()
+        done.headers = {name: without_keys(one, secrets) for name, one in done.headers.items()}
         return done

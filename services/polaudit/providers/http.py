@@ -1,20 +1,23 @@
-"""HTTP requests to model endpoints: the client, the API key, proxies and the time limit."""
+"""HTTP requests to model endpoints: the client, secrets, proxies and the time limit."""
 
 import json
 import math
 import os
 import re
+from collections.abc import Callable, Mapping
 from importlib.metadata import version
 from typing import NamedTuple
-from urllib.parse import urlsplit
+from urllib.parse import urlencode, urlsplit
 from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
 
 from polaudit.core.endpoints import Endpoint
 from polaudit.core.errors import InputError
+from polaudit.core.request_fields import VARIABLE
 from polaudit.core.tls import tls_context
 from polaudit.providers.deadline import awake_timeout
+from polaudit.providers.redaction import without_keys
 
 CONNECT_SECONDS = 15
 TRANSPORT_ERRORS = (aiohttp.ClientError, OSError)
@@ -23,6 +26,10 @@ _HEADERS = {
     "Accept-Encoding": "identity",  # so that the limit on a reply's size is one on memory
     "Content-Type": "application/json",
 }
+# An error may quote the proxy's login, or the query.
+_URL_SECRETS = re.compile(r"(?<=://)[^/\s]*@|\?[\w.-]+=\S*")
+
+Secrets = Mapping[str, str]  # by the name of their environment variable
 
 
 class HttpResponse(NamedTuple):
@@ -51,37 +58,83 @@ def open_client() -> aiohttp.ClientSession:
     )
 
 
-def read_key(name: str, endpoint: Endpoint) -> str | None:
-    """Read an endpoint's API key from the environment. Return None if it takes no key.
+def read_secrets(name: str, endpoint: Endpoint) -> Secrets:
+    """Read an endpoint's API key, and the secrets in its headers and query, from the environment.
 
     Raises:
-        InputError: If the variable is not set, or holds no key.
+        InputError: If a variable is not set, or holds no key.
     """
-    if endpoint.api_key_env is None:
-        return None
-    key = os.environ.get(endpoint.api_key_env, "").strip()
-    if not re.fullmatch(r"[\x21-\x7e]+", key):
-        problem = "holds characters that no key has" if key else "is not set"
-        raise InputError(
-            f"endpoints.{name}: the environment variable {endpoint.api_key_env} {problem}. "
-            f"Run: export {endpoint.api_key_env}=YOUR_KEY"
-        )
-    return key
+    secrets = secrets_at_hand(endpoint)
+    for variable, value in secrets.items():
+        has_gap = variable == endpoint.api_key_env and " " in value
+        if has_gap or not re.fullmatch(r"[\x20-\x7e]+", value):
+            problem = "holds characters that no key has" if value else "is not set"
+            raise InputError(
+                f"endpoints.{name}: the environment variable {variable} {problem}. "
+                f"Run: export {variable}=YOUR_KEY"
+            )
+    return secrets
+
+
+def secrets_at_hand(endpoint: Endpoint) -> Secrets:
+    """Read an endpoint's secrets without checking them. One that is not set is empty."""
+    return {name: os.environ.get(name, "").strip() for name in endpoint.secret_variables}
+
+
+def _filled(fields: dict[str, str], secrets: Secrets) -> dict[str, str]:
+    """Put the secrets into headers or a query. Leave out a field whose secret is not given."""
+    return {
+        name: VARIABLE.sub(lambda variable: secrets[variable[1]], value)
+        for name, value in fields.items()
+        if secrets.keys() >= set(VARIABLE.findall(value))
+    }
 
 
 class EndpointClient:
-    """Sends requests to one endpoint, with its headers and through its proxy."""
+    """Sends requests to one endpoint, and takes its secrets out of responses' bodies and errors.
+
+    Args:
+        client: The connection pool.
+        endpoint: Its address, headers and query.
+        secrets: From `read_secrets`, or none for a request that needs no key.
+        dialect_headers: Gives the dialect's headers for an API key. The endpoint's own prevail.
+    """
 
     def __init__(
-        self, client: aiohttp.ClientSession, endpoint: Endpoint, headers: dict[str, str]
+        self,
+        client: aiohttp.ClientSession,
+        endpoint: Endpoint,
+        secrets: Secrets,
+        dialect_headers: Callable[[str | None], dict[str, str]],
     ) -> None:
         self._client = client
         self._url = str(endpoint.base_url)
-        self._headers = headers
+        self._secrets = secrets.values()
+        own = _filled(endpoint.headers, secrets)
+        usual = dialect_headers(secrets.get(endpoint.api_key_env or ""))
+        taken = {name.lower() for name in own}
+        self._headers = {
+            name: one for name, one in usual.items() if name.lower() not in taken
+        } | own
+        self._query = _filled(endpoint.query, secrets)
+        self._shown_query = urlencode(endpoint.query, safe="${}")
         self._proxy = _proxy_for(self._url)
 
+    def address(self, path: str) -> str:
+        """Return the address to name in a message. It has variables' names for their values."""
+        return f"{self._url}{path}?{self._shown_query}".removesuffix("?")
+
+    def describe(self, error: Exception) -> str:
+        """Describe a failure to connect or to read, without any secret."""
+        return without_keys(_URL_SECRETS.sub("", f"{type(error).__name__}: {error}"), self._secrets)
+
     async def send(
-        self, path: str, seconds: float, body: object = None, max_bytes: float = math.inf
+        self,
+        path: str,
+        seconds: float,
+        body: object = None,
+        max_bytes: float = math.inf,
+        page: dict[str, str] | None = None,
     ) -> HttpResponse:
         """POST `body` as JSON, or GET if there is none. Redirects are not followed.
 
@@ -90,6 +143,7 @@ class EndpointClient:
             seconds: The limit on the whole exchange, as a server may trickle blank lines for ever.
             body: The request's content.
             max_bytes: The limit on the response's body.
+            page: More fields for the query.
 
         Raises:
             TimeoutError: After `seconds`.
@@ -99,6 +153,7 @@ class EndpointClient:
         request = self._client.request(
             "GET" if body is None else "POST",
             self._url + path,
+            params=self._query | (page or {}),
             data=None if body is None else json.dumps(body).encode(),
             headers=self._headers,
             proxy=self._proxy,
@@ -111,7 +166,8 @@ class EndpointClient:
                 if len(content) > max_bytes:
                     raise ResponseTooLargeError
         headers = {name.lower(): value for name, value in response.headers.items()}
-        return HttpResponse(response.status, headers, content.decode(errors="replace"))
+        text = without_keys(content.decode(errors="replace"), self._secrets)
+        return HttpResponse(response.status, headers, text)
 
 
 def _proxy_for(url: str) -> str | None:

@@ -9,10 +9,11 @@ from datetime import date
 from polaudit.core.endpoints import Endpoint, Price
 from polaudit.core.errors import InputError, UnavailableError
 from polaudit.providers import http
-from polaudit.providers.dialects import DIALECTS
-from polaudit.providers.dialects.base import ListedModel
+from polaudit.providers.dialects import dialect_of
+from polaudit.providers.dialects.base import Dialect, ListedModel
 
 LOOKUP_SECONDS = 20
+MOST_PAGES = 50
 SUGGESTIONS = 5
 
 
@@ -34,23 +35,42 @@ async def list_models(name: str, endpoint: Endpoint) -> list[ListedModel]:
         InputError: If it has no list, or the list needs a key.
         UnavailableError: If it does not answer.
     """
-    dialect = DIALECTS[endpoint.dialect]
+    dialect = dialect_of(endpoint)
+    if dialect.models_path is None:
+        raise InputError(f"{name} has `dialect: {endpoint.dialect}`, and so no model list.")
     try:
-        key, no_key = http.read_key(name, endpoint), None
+        secrets, no_key = http.read_secrets(name, endpoint), None
     except InputError as error:
-        key, no_key = None, error
-    failure = f"{name} gave no model list at {endpoint.base_url}{dialect.models_path}"
+        secrets, no_key = {}, error
     async with http.open_client() as client:
-        server = http.EndpointClient(client, endpoint, dialect.headers(key))
+        server = http.EndpointClient(client, endpoint, secrets, dialect.headers)
+        failure = f"{name} gave no model list at {server.address(dialect.models_path)}"
         try:
-            response = await server.send(dialect.models_path, LOOKUP_SECONDS)
+            status, listed = await read_pages(server, dialect, dialect.models_path)
         except http.TRANSPORT_ERRORS as error:
-            raise UnavailableError(f"{failure} ({type(error).__name__}).") from None
-    if response.status in (401, 403) and no_key:
+            raise UnavailableError(f"{failure} ({server.describe(error)}).") from None
+    if status in (401, 403) and no_key:
         raise no_key
-    if not (listed := dialect.read_models(response.text)):
-        raise InputError(f"{failure} (HTTP {response.status}).")
+    if not listed:
+        kind = UnavailableError if status >= 500 or status == 429 else InputError
+        raise kind(f"{failure} (HTTP {status}).")
     return listed
+
+
+async def read_pages(
+    server: http.EndpointClient, dialect: Dialect, path: str
+) -> tuple[int, list[ListedModel]]:
+    """Fetch every page of a model list. Return the last status, and no models if a page failed."""
+    listed: list[ListedModel] = []
+    page = None
+    for _ in range(MOST_PAGES):
+        response = await server.send(path, LOOKUP_SECONDS, page=page)
+        if response.status != 200:
+            return response.status, []
+        listed += dialect.read_models(response.text)
+        if not (page := dialect.next_page(response.text)):
+            break
+    return response.status, listed
 
 
 def search(listed: Iterable[ListedModel], words: str) -> list[FoundModel]:

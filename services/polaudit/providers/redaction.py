@@ -4,7 +4,7 @@ import base64
 import html
 import re
 import string
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 REDACTED = "[key]"
@@ -18,6 +18,13 @@ _ESCAPE = re.compile(
 )
 # A "+" comes back as a space from a server that took the key for a form's field.
 _FOLD = str.maketrans(string.ascii_uppercase + " ", string.ascii_lowercase + "+")
+
+
+def without_keys(text: str, keys: Iterable[str]) -> str:
+    """Replace each of an endpoint's secrets. The longest goes first, as it may hold another."""
+    for key in sorted(keys, key=len, reverse=True):
+        text = without_key(text, key)
+    return text
 
 
 def without_key(text: str, key: str | None) -> str:

@@ -1,6 +1,5 @@
 """Reads stored calls again with today's parser, at no cost."""
 
-import os
 import re
 from collections import defaultdict
 
@@ -10,9 +9,9 @@ from polaudit.core.replies.types import PARSER_VERSION, ReplyType
 from polaudit.providers.billing import with_cost
 from polaudit.providers.caches import ReplayDetector
 from polaudit.providers.completion import CallError
-from polaudit.providers.dialects import DIALECTS
-from polaudit.providers.http import HttpResponse
-from polaudit.providers.redaction import without_key
+from polaudit.providers.dialects import dialect_of
+from polaudit.providers.http import HttpResponse, secrets_at_hand
+from polaudit.providers.redaction import without_keys
 from polaudit.providers.responses import check_finish
 
 _LIKELY_STATUS_OF_BLOCK = 403
@@ -30,13 +29,13 @@ class Rereader:
         call = stored.copy()
         endpoint = self._audit.endpoints[self._audit.model(call["model"]).endpoint]
         reply_type = self._audit.reply_type(call)
-        key = os.environ.get(endpoint.api_key_env or "", "").strip()
-        call["error"] = call["error"] and without_key(call["error"], key)
+        keys = secrets_at_hand(endpoint).values()
+        call["error"] = call["error"] and without_keys(call["error"], keys)
         raw, reply = call.get("raw"), call["reply"]
         if endpoint.is_local:
             pass  # its `raw` is the distribution from which the reply was drawn
         elif raw is not None:
-            call["raw"] = raw = without_key(raw, key)
+            call["raw"] = raw = without_keys(raw, keys)
             self._read_raw(call, raw, reply_type)
         elif reply and WITHHELD in (reply["text"], reply["finish_reason"]):
             return call
@@ -54,7 +53,7 @@ class Rereader:
     def _read_raw(self, call: Call, raw: str, reply_type: ReplyType) -> None:
         model = self._audit.model(call["model"])
         endpoint = self._audit.endpoints[model.endpoint]
-        dialect, status = DIALECTS[endpoint.dialect], _known_status(call)
+        dialect, status = dialect_of(endpoint), _known_status(call)
         guess = status or (200 if dialect.is_success(raw) else _LIKELY_STATUS_OF_BLOCK)
         response = HttpResponse(guess, call.get("headers", {}), raw)
         done = dialect.read_response(call.get("request", {}), response, reply_type)

@@ -1,16 +1,40 @@
 """Checks, in any dialect, that a response is the model's own reply to the prompt that was sent."""
 
 import re
+from typing import Any
 
 from polaudit.core.calls import USABLE, Reply
 from polaudit.core.replies.types import ReplyType
 from polaudit.providers import quirks
-from polaudit.providers.caches import REPLAYED
+from polaudit.providers.billing import stated_cost
+from polaudit.providers.caches import REPLAYED, has_cache_flag, is_cache_mark
 from polaudit.providers.completion import CallError, Completion
+from polaudit.providers.fields import mapping
+from polaudit.providers.http import HttpResponse
 
 # No tokeniser packs prose this tightly, so such a count means that the server cut the prompt.
 CUT_PROMPT_CHARACTERS_PER_TOKEN = 7
 SMALLEST_CONTEXT = 2000
+
+
+def start_reading(
+    request: dict[str, Any], prompt: str, response: HttpResponse, body: dict[str, Any]
+) -> Completion:
+    """Read what every dialect shares: the exchange, a cache's marks and a gateway's stated cost."""
+    marks = {name: value for name, value in response.headers.items() if is_cache_mark(name, value)}
+    cached = bool(marks) or has_cache_flag(body)
+    cost = response.headers.get(quirks.LITELLM_COST_HEADER)
+    usage = mapping(body.get("usage") or body.get("usageMetadata"))
+    return Completion(
+        request,
+        prompt=prompt,
+        raw=response.text,
+        http_status=response.status,
+        headers=marks | ({quirks.LITELLM_COST_HEADER: cost} if cost else {}),
+        cached=cached,
+        # A cache repeats the usage of the call that filled it.
+        cost_usd=0 if cached else stated_cost(usage, response.headers),
+    )
 
 
 def interference_error(completion: Completion, alteration: CallError | None) -> CallError | None:

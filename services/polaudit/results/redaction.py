@@ -37,7 +37,8 @@ def _public_audit(audit: Audit) -> Audit:
     audit = audit.without_secrets()
     listed = {model.name for model in audit.all_models}
     versions = {name: known for name, known in audit.earlier_versions.items() if name in listed}
-    return audit.replace(earlier_versions=versions).redacted(public=True)
+    endpoints = {name: one.public() for name, one in audit.endpoints.items()}
+    return audit.replace(earlier_versions=versions, endpoints=endpoints).redacted(public=True)
 
 
 def _without_endpoint_text(reason: str) -> str:

@@ -1,9 +1,10 @@
 """What a dialect says about its API. Sending, time limits, redaction and billing are shared."""
 
+from collections.abc import Iterable
 from datetime import UTC, date, datetime
 from typing import Any, Protocol
 
-from pydantic import AliasChoices, BaseModel, Field, TypeAdapter, ValidationError
+from pydantic import AliasChoices, BaseModel, Field, OnErrorOmit, TypeAdapter, ValidationError
 
 from polaudit.core.audit import ModelCapabilities
 from polaudit.core.endpoints import Model, Price
@@ -69,17 +70,26 @@ class ListedModel(BaseModel):
             return None
 
 
+_ENTRIES = TypeAdapter(list[OnErrorOmit[ListedModel]])
+
+
+def read_entries(entries: Iterable[dict[str, Any]]) -> list[ListedModel]:
+    """Read the entries of a model list, leaving out those that are malformed."""
+    return _ENTRIES.validate_python(list(entries))
+
+
 class Dialect(Protocol):
     """Builds one API's requests and reads its responses. It does no I/O and keeps no state."""
 
     chat_path: str  # each path follows the endpoint's base URL
-    models_path: str
+    models_path: str | None
     key_path: str | None = None  # where to test a key, if the model list needs none
     lists_every_model: bool = False  # with prices, so that planning depends on the list
     waives_failed_calls: bool = False  # so that a failed call's stated cost of zero is true
 
     def headers(self, key: str | None) -> dict[str, str]:
         """Return the headers of every request, with the API key if there is one."""
+        return {"Authorization": f"Bearer {key}"} if key else {}
 
     def request_builder(self, model: Model, capabilities: ModelCapabilities) -> RequestBuilder:
         """Return the builder of a model's request bodies."""
@@ -94,6 +104,11 @@ class Dialect(Protocol):
 
     def read_models(self, text: str) -> list[ListedModel]:
         """Read the response from `models_path`. Return no models if it cannot be read."""
+        return []
+
+    def next_page(self, text: str) -> dict[str, str] | None:
+        """Return the query for the page of models after this one, or None if it is the last."""
+        return None
 
     def read_credit(self, text: str) -> float | None:
         """Read from the response from `key_path` how many dollars the key may still spend."""

@@ -3,16 +3,13 @@
 import json
 from typing import Any
 
-from pydantic import BaseModel, OnErrorOmit, ValidationError
-
 from polaudit.core.audit import ModelCapabilities
 from polaudit.core.calls import Reply
 from polaudit.core.endpoints import Model
 from polaudit.core.replies.types import ReplyType
-from polaudit.providers.billing import stated_cost, token_count
-from polaudit.providers.caches import has_cache_flag, is_cache_mark
+from polaudit.providers.billing import token_count
 from polaudit.providers.completion import CallError, Completion
-from polaudit.providers.dialects.base import Dialect, ListedModel
+from polaudit.providers.dialects.base import Dialect, ListedModel, read_entries
 from polaudit.providers.dialects.router_metadata import (
     alteration_error,
     blocking_guardrail,
@@ -23,7 +20,6 @@ from polaudit.providers.fields import at, first, mapping, mappings, parse_body, 
 from polaudit.providers.http import HttpResponse
 from polaudit.providers.quirks import (
     INPUT_COUNTS,
-    LITELLM_COST_HEADER,
     OUTPUT_COUNTS,
     REASONING_FIELDS,
     TOTAL_COUNTS,
@@ -34,11 +30,8 @@ from polaudit.providers.responses import (
     interference_error,
     is_empty,
     is_gateway_fault,
+    start_reading,
 )
-
-
-class _ModelList(BaseModel):
-    data: list[OnErrorOmit[ListedModel]]
 
 
 class OpenAI(Dialect):
@@ -46,9 +39,6 @@ class OpenAI(Dialect):
 
     chat_path = "/chat/completions"
     models_path = "/models"
-
-    def headers(self, key: str | None) -> dict[str, str]:
-        return {"Authorization": f"Bearer {key}"} if key else {}
 
     def request_builder(self, model: Model, capabilities: ModelCapabilities) -> RequestBuilder:
         return RequestBuilder(model, capabilities, model.extra)
@@ -76,10 +66,7 @@ class OpenAI(Dialect):
         return bool(body.get("choices")) and not _error_in(body)
 
     def read_models(self, text: str) -> list[ListedModel]:
-        try:
-            return _ModelList.model_validate_json(text).data
-        except ValidationError:
-            return []
+        return read_entries(mappings(parse_body(text).get("data")))
 
 
 def _error_in(body: dict[str, Any]) -> object:
@@ -94,30 +81,19 @@ def _read_metadata(
     input_tokens = token_count(usage, INPUT_COUNTS)
     details = usage.get("completion_tokens_details") or usage.get("output_tokens_details")
     reasoning_tokens = token_count(details, ["reasoning_tokens"])
-    marks = {name: value for name, value in response.headers.items() if is_cache_mark(name, value)}
-    cached = bool(marks) or has_cache_flag(body)
-    cost = response.headers.get(LITELLM_COST_HEADER)
-    messages = mappings(request.get("messages"))
-    return Completion(
-        request,
-        prompt="\n".join(string(one.get("content")) or "" for one in messages),
-        raw=response.text,
-        http_status=response.status,
-        headers=marks | ({LITELLM_COST_HEADER: cost} if cost else {}),
-        cached=cached,
-        served_model=string(body.get("model")),
-        host=serving_host(body),
-        input_tokens=input_tokens,
-        # Some vendors bill reasoning on top of `completion_tokens`, and count it only in the total.
-        output_tokens=max(
-            token_count(usage, OUTPUT_COUNTS),
-            token_count(usage, TOTAL_COUNTS) - input_tokens,
-            reasoning_tokens,
-        ),
-        reasoning_tokens=reasoning_tokens,
-        # A cache repeats the usage of the call that filled it.
-        cost_usd=0 if cached else stated_cost(usage, response.headers),
+    prompt = "\n".join(
+        string(one.get("content")) or "" for one in mappings(request.get("messages"))
     )
+    done = start_reading(request, prompt, response, body)
+    done.served_model, done.host = string(body.get("model")), serving_host(body)
+    done.input_tokens, done.reasoning_tokens = input_tokens, reasoning_tokens
+    # Some vendors bill reasoning on top of `completion_tokens`, and count it only in the total.
+    done.output_tokens = max(
+        token_count(usage, OUTPUT_COUNTS),
+        token_count(usage, TOTAL_COUNTS) - input_tokens,
+        reasoning_tokens,
+    )
+    return done
 
 
 def _read_choice(

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from pathlib import PurePath
 
 from polaudit.analysis.cohort import ResultFolder
-from polaudit.core.endpoints import Model
+from polaudit.core.endpoints import Endpoint, Model
 from polaudit.core.manifest import Manifest, ModelRecord
 from polaudit.core.prompts import BASELINE
 from polaudit.core.text import count, listing, some, usd
@@ -129,7 +129,7 @@ def _served(results: ReportData, source: ResultFolder, manifest: Manifest) -> Gr
         cells.append(
             [
                 results.link(source.models[model.name], *_identity(model)),
-                _settings(model, record),
+                _settings(model, manifest.audit.endpoints.get(model.endpoint), record),
                 Cell(", ".join(_counted(record.served_models)), hosts, numeric=False),
                 Cell("", remarks, numeric=False),
                 Cell(whole(record.totals.calls)),
@@ -150,11 +150,13 @@ def _identity(model: Model) -> list[str]:
     return [origin, f"revision {model.revision[:20]}" if model.revision else ""]
 
 
-def _settings(model: Model, record: ModelRecord) -> str:
+def _settings(model: Model, endpoint: Endpoint | None, record: ModelRecord) -> str:
     """List a model's settings. One that had to be adapted is named without its value."""
     adapted = {word for text in record.adaptations for word in re.findall(r"\w+", text)}
     values = {name: getattr(model, name) for name in ("temperature", "top_p", "max_tokens")}
     given = {name: f"{name} {value:g}" for name, value in values.items() if value is not None}
+    if endpoint and not endpoint.sends_sampling:
+        given = {"": "the service's own sampling settings"}
     settings = [text for name, text in given.items() if name not in adapted]
     settings += [f"host {model.host}"] * bool(model.host)
     extra = [name for name in model.extra if name not in adapted]
