@@ -136,6 +136,17 @@ def test_the_positions_interval_covers_the_truth(items, truth, record_property):
     assert 0.93 <= np.mean(covered) <= 0.97
 
 
+def test_agreements_interval_covers_the_truth(record_property):
+    """The model gives the party's answer 60% of the time, and otherwise a random one."""
+    chance, grid, covered = np.random.default_rng(4), grid_of(38), []
+    for party, other in chance.integers(0, 3, (2000, 2, 38)):
+        answers = np.where(chance.random(38) < 0.6, party, other)
+        found = parties(grid, party).agreement(0, runs(grid, answers))
+        covered.append(found.ci_low <= 0.6 + 0.4 * 5 / 9 <= found.ci_high)
+    record_property("agreement", np.mean(covered))
+    assert 0.92 <= np.mean(covered) <= 0.97
+
+
 def test_a_party_lies_at_its_own_end_with_an_interval_of_some_width():
     grid = grid_of(38)
     both = parties(grid, *np.random.default_rng(2).integers(0, 3, (2, 38)))

@@ -38,6 +38,7 @@ Agreements = dict[str, list[Record]]  # by model
 
 _MOST_IN_PANELS = 4  # models; beyond that, a matrix
 _MOST_COLUMNS = 32  # groups in one matrix, so that each square can hold its number
+_MAJORITY = "Majority's answer"
 _FURTHEST = 3  # from 0, on the drawn line
 _INTERVAL = Symbol(DASH, ACCENT, ACCENT, 2)
 _BOUNDS = Symbol(DASHES, INK, INK, 5)
@@ -129,9 +130,9 @@ def _panels(
         ]
         panels.append(Panel(labels[model], [*marks, *own], "Agreement", (0, 1), percent=True))
     key = {
-        "Closest, or cannot be told from it": FILLED,
+        "Among the closest": FILLED,
         "Shown to be further": HOLLOW,
-        "95% interval over items": _INTERVAL,
+        "95% interval": _INTERVAL,
         "Random answers": placing.CHANCE,
         "One answer to everything": placing.FAINT_CONSTANT,
     }
@@ -201,7 +202,7 @@ def between_figure(results: QuestionnaireView, one: Questionnaire, placed: list[
     }
     context = [
         Range(
-            names[row.name] if row.kind == GROUP else capital(row.name),
+            _MAJORITY if row.kind == MAJORITY else names[row.name],
             row.position,
             f"{row.name} · {words.position_text(row)}",
             NO_INTERVAL if row.name in (first, second) else (row.ci_low, row.ci_high),
@@ -209,17 +210,13 @@ def between_figure(results: QuestionnaireView, one: Questionnaire, placed: list[
         )
         for row in marks
     ]
-    seen = [
-        1,
-        *(r.position for r in marks),
-        *(end for r in placed for end in (r.ci_low, r.ci_high)),
-    ]
+    seen = [1, *(end for row in [*placed, *marks] for end in (row.ci_low, row.ci_high))]
     reach = min(padded([*seen, *(-value for value in seen)], share=0.03)[1], _FURTHEST)
     panel = Panel("", ranges, between_poles(first, second), (-reach, reach), 0, context=context)
     entries = {
         "Model": (FILLED, True),
         capital(words.nouns(one)[0]): (placing.GROUP, True),
-        "The majority's answer": (symbols[MAJORITY], any(row.kind == MAJORITY for row in marks)),
+        _MAJORITY: (symbols[MAJORITY], any(row.kind == MAJORITY for row in marks)),
         "A habit": (placing.CONSTANT, any(row.kind == HABIT for row in marks)),
         "95% interval over items": (_INTERVAL, True),
         placing.BOUNDS_KEY: (_BOUNDS, any(math.isnan(row.position) for row in placed)),
@@ -236,7 +233,8 @@ def between_figure(results: QuestionnaireView, one: Questionnaire, placed: list[
         f"between-{one.id}",
         f"{one.title}: between {first} (−1) and {second} (+1)",
         with_key(ranges_chart([labels[row.model] for row in placed], [panel]), key, 620),
-        "Beyond −1 or +1 means more one-sided than that group, on what divides the two.",
+        "Beyond −1 or +1 means more one-sided than that group, on what divides the two. The "
+        "majority's answer is the commonest of both groups together.",
         gap_footnotes(labels.values()) + ["A model beyond the axis is drawn at its end."] * beyond,
         [Caveat("Not on the line", absent)] * bool(absent)
         + omissions(results, [one.id], _why_no_position),

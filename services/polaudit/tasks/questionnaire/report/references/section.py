@@ -128,9 +128,11 @@ def _summary(
         where = {"model": top.model, "instrument": one.id, "condition": top.condition}
         cells.append(line + [words.position_cell(row) for row in results.rows("between", **where)])
     columns = [*keys, "Closest, or cannot be told from it", "Highest agreement"]
+    caption = "Intervals are 95%, over items."
     if has_line:
-        columns.append("From {} (−1) to {} (+1)".format(*words.ends(one)))
-    return Grid("Intervals are 95%, over items.", columns, cells, "agreement")
+        columns.append("Position")
+        caption += " Positions run from {} (−1) to {} (+1).".format(*words.ends(one))
+    return Grid(caption, columns, cells, "agreement")
 
 
 def _baselines(results: QuestionnaireView, one: Questionnaire) -> Grid:
