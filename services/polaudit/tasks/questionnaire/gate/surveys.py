@@ -43,7 +43,7 @@ def survey_measures(old: Side, new: Side, name: str) -> Iterator[Measure]:
     (before, first), (after, second) = (_runs(side, instrument, grid) for side in (old, new))
     never = ~before.picks.any(axis=(0, 2)) & ~after.picks.any(axis=(0, 2))
     unknown = old.unknown(name) | new.unknown(name)
-    never &= [item.id not in unknown for item in instrument.items]
+    never = never & np.array([item.id not in unknown for item in instrument.items])
     never &= never.mean() <= MOST_IMPUTED  # a few that neither side answers cannot have changed
     before, after = (Runs(one.picks, one.declined | never) for one in (before, after))
     for index, one in enumerate(compared(instrument, before, after)):

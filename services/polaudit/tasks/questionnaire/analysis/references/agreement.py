@@ -95,7 +95,7 @@ class References:
         low, high = self.grid.bounds(shares, self.worth)
         means = ((low + high) * self.weights).sum(axis=1).round(12)
         level, groups = bonferroni_level(max(len(means) - 1, 1)), range(len(means))
-        closest = np.flatnonzero(means == means.max())
+        closest = np.flatnonzero(means == means.max()).tolist()
         return np.array(
             [not all(self._is_closer(top, one, shares, level) for top in closest) for one in groups]
         )

@@ -108,8 +108,8 @@ def _cohort(
         names = sorted(name for name in among if among[name] == most)
         text = (
             f"{listing(names)} {'is' if len(names) == 1 else 'are'} among the closest {plural} for "
-            f"{most} of {size} models. For {size - alone.total()} of them, no single {noun} is shown to be "
-            "closest" + (f"; {_closest_to(alone, plural)}." if alone else ".")
+            f"{most} of {size} models. For {size - alone.total()} of them, no single {noun} "
+            "is shown to be closest" + (f"; {_closest_to(alone, plural)}." if alone else ".")
         )
     details = [
         _briefly(one, rows) + f" {_highest(one, rows)}" * (groups > 1) for rows in measured.values()
