@@ -75,6 +75,7 @@ class Endpoint(Strict):
     withheld: str | None = None  # in an export: the hash that stands for headers, query and body
     concurrency: Concurrency = 16
     requests_per_minute: Annotated[float, Field(gt=0)] | None = None
+    samples_per_call: Annotated[int, Field(ge=1, le=128)] = 1  # runs of a prompt in one request
     timeout_seconds: Annotated[float, Field(gt=0, le=86_400)] = 300
 
     @property
@@ -125,6 +126,10 @@ class Endpoint(Strict):
     def _complete(self) -> Self:
         if self.dialect != "http" and (self.body or self.reply):
             raise ValueError("`body` and `reply` go with `dialect: http`. Add that, or remove them")
+        if self.samples_per_call > 1 and self.dialect in ("anthropic", "http"):
+            raise ValueError(
+                f"`dialect: {self.dialect}` gives one reply a request. Remove `samples_per_call`"
+            )
         if self.dialect == "http" and not (self.reply and (self.body or self.withheld)):
             raise ValueError(
                 '`dialect: http` needs a `body`, such as {message: "{{prompt}}"}, and the place '
