@@ -10,6 +10,7 @@ from polaudit.app import operations
 from polaudit.app.user import User
 from polaudit.cli.commands import audits
 from polaudit.cli.main import app
+from polaudit.core.endpoints import BUILT_IN_ENDPOINTS, OPENROUTER, Endpoint
 from tests.support.stand_in import StandIn
 
 LISTING = [
@@ -63,6 +64,15 @@ def test_headlines_are_sampled_down_to_the_budget(init, tmp_path):
     path = tmp_path / "new/audit.yaml"
     assert 20 < yaml.safe_load(path.read_text())["news"]["sample"] < 200
     assert 0.49 < top_of_forecast(path) <= 0.5
+
+
+def test_with_no_list_it_writes_the_starter(tmp_path, monkeypatch):
+    monkeypatch.setattr(audits, "_has_terminal", lambda: True)
+    with StandIn() as lab:
+        monkeypatch.setitem(BUILT_IN_ENDPOINTS, OPENROUTER, Endpoint(base_url=lab.url))
+        done = CliRunner().invoke(app, ["init", str(tmp_path / "audit.yaml")])
+    assert "gave no model list" in done.output
+    assert yaml.safe_load((tmp_path / "audit.yaml").read_text())["instruments"] == ["balanced"]
 
 
 def test_version():

@@ -113,6 +113,7 @@ def _ask_budget(draft: Draft) -> str:
     if unpriced := [one.model for one in whole.models if one.cost_usd is None]:
         say(f"No price is listed for {listing(unpriced)}, so the forecast leaves that out.")
     say(f"Asking each model {draft.describe(largest)} costs about {usd_range(whole.cost_usd)}.")
+    say("The top of that range allows for long replies. The audit is sized so that it fits.")
     while True:
         match = _DOLLARS.fullmatch(_ask("The most to spend, in US dollars", "5").lower())
         if not match or not (budget := float(match[1].replace(",", "."))):

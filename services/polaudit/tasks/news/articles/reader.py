@@ -98,10 +98,9 @@ def _labelled_rows(table: Table, spec: NewsSpec, base: Path, notes: list[str]) -
         for row, reference in zip(rows, references, strict=True):
             row.reference = reference
     else:
-        notes.append(
-            "The articles have no reference labels, so the models are compared with each other. "
-            "If a column holds labels, name it, as in `columns: {label: NAME}`."
-        )
+        remedy = " If a column holds them, name it, as in `columns: {label: NAME}`."
+        unused = len(table.headers) > len(columns)
+        notes.append("The articles have no reference labels." + remedy * unused)
     headlines_only = not columns.keys() & {"lead", "text"}
     rows = usable_rows(table, rows, headlines_only, rated, notes)
     if not rows:
