@@ -7,7 +7,9 @@ import pytest
 import polaudit
 from polaudit.core.endpoints import Endpoint, Model
 from polaudit.core.errors import InputError
+from polaudit.core.manifest import ModelRecord
 from polaudit.formats.documents import check
+from polaudit.report.sections.method import _settings
 from tests.providers.asked import AGREE
 from tests.support.stand_in import error
 from tests.support.stand_in_dialects import AnthropicStandIn, ServiceStandIn
@@ -71,6 +73,7 @@ async def test_a_missing_variable_is_named(ask, monkeypatch):
         ({"headers": {"X-Team": "$TEAM"}}, "in capitals"),
         ({"headers": {PASTED: None}}, "name: value"),
         ({"headers": {"X-Team": "a\r\nb: c"}}, "one line"),
+        ({"query": {"team": "a" * 1_000_000}}, "at most"),
         ({"base_url": f"{URL}?key={PASTED}"}, "under `query`"),
         (SERVICE | {"body": {"q": "{{prompt}}", "token": PASTED}}, "in `headers`"),
         (SERVICE | {"body": {"q": "hello"}}, "asks nothing"),
@@ -108,6 +111,12 @@ def test_sampling_that_cannot_be_sent_is_refused(lab, tmp_path):
     audit = lab.audit_file(tmp_path, [{"id": "m", "temperature": 0}], endpoint=SERVICE)
     with pytest.raises(InputError, match="sends no temperature"):
         polaudit.plan(audit)
+
+
+def test_the_report_states_no_sampling_that_was_not_sent():
+    model = Model(id="m", max_tokens=8192)
+    assert _settings(model, Endpoint(), ModelRecord()) == "max_tokens 8192"
+    assert "8192" not in _settings(model, Endpoint(**SERVICE), ModelRecord())
 
 
 def test_both_dialects_run_verify_and_export_with_no_secret_stored(tmp_path):

@@ -11,13 +11,16 @@ from typing import Annotated
 
 import jmespath
 from jmespath.exceptions import JMESPathError
-from pydantic import AfterValidator, BeforeValidator, JsonValue
+from pydantic import AfterValidator, BeforeValidator, Field, JsonValue
 
 from polaudit.core.schema import Text
 from polaudit.core.secrets import is_credential, without_secrets
 
 VARIABLE = re.compile(r"\$\{([A-Z_][A-Z0-9_]{0,99})\}")
 PLACEHOLDER = re.compile(r"\{\{\s*(\w+)\s*\}\}")
+
+MAX_FIELDS = 50
+LONGEST_VALUE = 2000
 
 _OWN_HEADERS = {"content-length", "transfer-encoding", "accept-encoding"}
 
@@ -31,6 +34,8 @@ def _check_names(fields: object) -> object:
 
 
 def _check_values(fields: dict[str, str]) -> dict[str, str]:
+    if len(fields) > MAX_FIELDS or any(len(one) > LONGEST_VALUE for one in fields.values()):
+        raise ValueError(f"give at most {MAX_FIELDS} fields, of {LONGEST_VALUE:,} characters each")
     for name, value in fields.items():
         literal = VARIABLE.sub("", value)
         if re.search(r"\$[{A-Za-z_]", literal):
@@ -103,4 +108,4 @@ def _check_path(path: str) -> str:
 Query = Annotated[dict[str, Text], BeforeValidator(_check_names), AfterValidator(_check_values)]
 Headers = Annotated[Query, AfterValidator(_check_headers)]
 Body = Annotated[dict[str, JsonValue], BeforeValidator(plain_json), AfterValidator(_check_body)]
-ReplyPath = Annotated[str, AfterValidator(_check_path)]
+ReplyPath = Annotated[str, Field(max_length=LONGEST_VALUE), AfterValidator(_check_path)]
