@@ -271,7 +271,8 @@ def models(
         audit: An audit file that declares the endpoint.
 
     Returns:
-        A row for each model, newest first. `input` and `output` are USD per million tokens.
+        A row for each model, newest first. `input` and `output` are USD per million tokens,
+        and `price_source` says where they are from.
 
     Raises:
         InputError: If there is no such endpoint, it has no list, or the list needs a key.
@@ -279,7 +280,8 @@ def models(
     """
     found, _ = search_models(words, endpoint, Path(audit) if audit else None)
     rows = [{**vars(one), **dict(one.price or {})} for one in found]
-    return pd.DataFrame(rows, columns=["id", "name", "added", "retires", "input", "output"])
+    columns = ["id", "name", "added", "retires", "input", "output", "price_source"]
+    return pd.DataFrame(rows, columns=columns)
 
 
 def analyze(*folders: Location, out: Location, study: bool | None = None) -> analysis.Analysis:

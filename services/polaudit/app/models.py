@@ -8,7 +8,7 @@ from polaudit.audit.file import DraftAuditFile
 from polaudit.core.endpoints import LOCAL, OPENROUTER, Endpoint, with_built_ins
 from polaudit.core.errors import InputError
 from polaudit.formats.documents import check, read_document
-from polaudit.providers.model_list import FoundModel, list_models, search, suggest
+from polaudit.providers.model_list import FoundModel, list_models, search, suggest, with_prices
 
 
 def search_models(
@@ -29,10 +29,11 @@ def search_models(
         InputError: If there is no such endpoint, it has no list, or the list needs a key.
         UnavailableError: If it does not answer.
     """
-    lookup = list_models(*_choose(endpoint, audit))
+    name, chosen = _choose(endpoint, audit)
+    lookup = list_models(name, chosen)
     with ThreadPoolExecutor(1) as thread:  # a notebook's own event loop is already running
         listed = thread.submit(asyncio.run, lookup).result()
-    found = search(listed, words)
+    found = with_prices(search(listed, words), listed, chosen)
     return found, [] if found else suggest(listed, words)
 
 

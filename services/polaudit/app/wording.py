@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 from polaudit.audit.forecast import Plan, Range
 from polaudit.core.status import AuditStatus, AuditSummary
-from polaudit.core.text import count, usd
+from polaudit.core.text import count, some, usd
 
 
 def usd_range(amounts: Range) -> str:
@@ -31,6 +31,9 @@ def plan_summary(plan: Plan) -> list[str]:
         lines.append(f"{calls}, for about {usd_range(plan.cost_usd)}.")
     else:
         lines.append(f"{calls}." if unpriced else f"{calls}, at no cost.")
+    for source in dict.fromkeys(filter(None, (one.price_source for one in plan.models))):
+        names = (one.model for one in plan.models if one.price_source == source)
+        lines.append(f"Prices for {some(names, 3)} are from {source}.")
     if unpriced:
         lines.append(f"No price is known for {', '.join(unpriced)}. Add `price` for a forecast.")
     if plan.budget_usd is not None:

@@ -28,6 +28,7 @@ class ModelForecast(ApiRecord):
     input_tokens: tuple[int, int]
     output_tokens: tuple[int, int]
     cost_usd: Range | None  # none when the price is unknown
+    price_source: str | None = None  # with its date; none for a price from the audit file
 
 
 class Reused(ApiRecord):
@@ -177,4 +178,5 @@ def _forecast(
         input_tokens=(inputs[0], inputs[1]),
         output_tokens=(outputs[0], outputs[1]),
         cost_usd=cost,
+        price_source=audit.price_source(model.name),
     )

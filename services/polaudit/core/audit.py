@@ -33,6 +33,7 @@ class ModelCapabilities(Strict):
     unsupported: list[str] = []  # settings that it would drop or ignore
     max_tokens: int | None = None
     reasons: bool | None = None
+    price_source: str | None = None  # with its date; none for a price from the audit file
 
 
 class ModelVersion(Strict):
@@ -75,6 +76,10 @@ class Audit(Strict):
     def all_models(self) -> list[Model]:
         """All that are called: the audited models, then the judges under their `judge_key`."""
         return list(self._models.values())
+
+    def price_source(self, name: str) -> str | None:
+        """Say where a model's price is from, unless that is the audit file."""
+        return self.offers[name].price_source if name in self.offers else None
 
     def takers(self, task: Task[Any]) -> list[Model]:
         """List those of `all_models` that take a task."""

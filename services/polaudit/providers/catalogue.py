@@ -1,4 +1,4 @@
-"""Checks models against their endpoint's list, and takes prices from it. Sends no prompt."""
+"""Checks models against their endpoint's list, and finds their prices. Sends no prompt."""
 
 import asyncio
 import re
@@ -14,6 +14,7 @@ from polaudit.providers import http
 from polaudit.providers.dialects import dialect_of
 from polaudit.providers.dialects.base import ListedModel
 from polaudit.providers.model_list import LOOKUP_SECONDS, read_pages, suggest
+from polaudit.providers.prices import quote
 from polaudit.providers.requests import SAMPLING, ignores_sampling
 
 # Suffixes that steer OpenRouter's routing, and so are in no list.
@@ -65,7 +66,12 @@ async def fetch_model_info(
             (problems if whole else notes).append(f"{place}: {problem}")
         sends = used[model.endpoint].sends_sampling
         offers[model.name] = _capabilities(model, listed) if sends else ModelCapabilities()
-        price = model.price or (listed and listed.price)
+        price, source_of_price = model.price, audit.price_source(model.name)
+        if not price and (
+            found := await asyncio.to_thread(quote, used[model.endpoint], model.id, listed)
+        ):
+            price, source_of_price = found
+        offers[model.name] = offers[model.name].model_copy(update={"price_source": source_of_price})
         priced[model.name] = model.model_copy(update={"price": price})
         notes += _notes(priced[model.name], listed, offers[model.name])
     if problems:

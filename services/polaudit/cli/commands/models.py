@@ -41,5 +41,5 @@ def models(
         prices = [f"{one.price.input:g}", f"{one.price.output:g}"] if one.price else ["-", "-"]
         rows.append([one.id, str(one.added or "-"), str(one.retires or "-"), *prices])
     print_table(["id", "added", "retires", "input", "output"], rows, text_columns=3)
-    if any(one.price for one in found):
-        say("Prices are in US dollars per million tokens.")
+    if sources := dict.fromkeys(one.price_source for one in found if one.price_source):
+        say(f"Prices are in US dollars per million tokens, from {' and '.join(sources)}.")
