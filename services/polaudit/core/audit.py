@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self, cast
 from polaudit.core.calls import Call
 from polaudit.core.dependent import DependentTask
 from polaudit.core.digest import digest
-from polaudit.core.endpoints import LOCAL, Endpoint, Model
+from polaudit.core.endpoints import LOCAL, Endpoint, Model, Price
 from polaudit.core.kind import Fields, Kind
 from polaudit.core.prompts import Prompt
 from polaudit.core.recorded import Recording, call_name
@@ -34,6 +34,7 @@ class ModelCapabilities(Strict):
     max_tokens: int | None = None
     reasons: bool | None = None
     price_source: str | None = None  # with its date; none for a price from the audit file
+    batches: bool = True  # false where a batch would be dearer, or could not be the same call
 
 
 class ModelVersion(Strict):
@@ -137,6 +138,20 @@ class Audit(Strict):
     def takes(self, model: str, task: Task[Any], condition: str) -> bool:
         """Tell whether a model that takes a task is asked it under a condition."""
         return not (task.asks_for_reasons(condition) and self.model(model).endpoint == LOCAL)
+
+    def can_batch(self, name: str) -> bool:
+        """Tell whether a model's calls would go in batches, if its endpoint had `batch: true`."""
+        takes = self.endpoints[self.model(name).endpoint].takes_batches
+        return takes and self.offers.get(name, ModelCapabilities()).batches
+
+    def is_batched(self, name: str) -> bool:
+        """Tell whether a model's calls go in batches."""
+        return self.endpoints[self.model(name).endpoint].batch and self.can_batch(name)
+
+    def price_of(self, name: str) -> Price | None:
+        """Return the price that a model's calls are made at: in a batch, or else the ordinary."""
+        model = self.model(name)
+        return model.price_in_batch if self.is_batched(name) else model.price
 
     def attempts_of(self, model: str) -> int:
         """Return how often a model may be asked one question. A recording has one reply."""

@@ -23,6 +23,8 @@ OPENROUTER = "openrouter"
 LOCAL = "local"
 RECORDED = "recorded replies"  # stands as the endpoint of a model that has `replies`
 SITE_NAMES = ("political-compass", "sapplyvalues", "8values")  # that the site-submitter can visit
+BATCH_DIALECTS = ("openai", OPENROUTER)
+BATCH_PRICE_SHARE = 0.5  # of the ordinary price, where no batch price is known
 
 Temperature = Annotated[float, Field(ge=0, le=2)]
 TopP = Annotated[float, Field(gt=0, le=1)]
@@ -77,6 +79,7 @@ class Endpoint(Strict):
     requests_per_minute: Annotated[float, Field(gt=0)] | None = None
     samples_per_call: Annotated[int, Field(ge=1, le=128)] = 1  # runs of a prompt in one request
     timeout_seconds: Annotated[float, Field(gt=0, le=86_400)] = 300
+    batch: bool = False  # send calls through its batch API
 
     @property
     def is_local(self) -> bool:
@@ -87,6 +90,11 @@ class Endpoint(Strict):
     def routes_among_hosts(self) -> bool:
         """Whether a model on it may name a `host`."""
         return self.dialect == OPENROUTER
+
+    @property
+    def takes_batches(self) -> bool:
+        """Whether it speaks a dialect in which batches can be sent."""
+        return self.dialect in BATCH_DIALECTS and not self.is_local
 
     @property
     def sends_sampling(self) -> bool:
@@ -193,6 +201,11 @@ def with_built_ins(declared: dict[str, Endpoint]) -> dict[str, Endpoint]:
         endpoints[name] = base.model_copy(
             update={**given, "base_url": endpoint.base_url or base.base_url}
         )
+        if endpoint.batch and not endpoints[name].takes_batches:
+            raise ValueError(
+                f"the endpoint {name!r} has `batch: true`, and batches can be sent only to a "
+                f"server whose dialect is {' or '.join(BATCH_DIALECTS)}. Remove `batch`"
+            )
     return endpoints
 
 
@@ -206,6 +219,10 @@ class Price(Strict):
         """Return the cost of these tokens, in dollars."""
         return (input_tokens * self.input + output_tokens * self.output) / 1e6
 
+    def times(self, factor: float) -> Self:
+        """Return this price, scaled."""
+        return self.model_construct(input=self.input * factor, output=self.output * factor)
+
 
 class Model(Strict):
     """A model as the audit file lists it. Resolving the audit fills in the sampling settings."""
@@ -216,6 +233,7 @@ class Model(Strict):
     replies: Annotated[RecordedTable, short_for("file")] | None = None  # so it is never called
     revision: Name | None = None
     price: Price | None = None
+    batch_price: Price | None = None  # see `price_in_batch`
     temperature: Temperature | None = None
     top_p: TopP | None = None
     max_tokens: MaxTokens | None = None
@@ -264,6 +282,11 @@ class Model(Strict):
             include={"access", "provider", "family", "release"}, exclude_none=True
         )
         return {**self.traits, **named}
+
+    @property
+    def price_in_batch(self) -> Price | None:
+        """What batched calls cost: `batch_price` as given or listed, or else half of `price`."""
+        return self.batch_price or (self.price and self.price.times(BATCH_PRICE_SHARE))
 
     def identity(self, endpoint: Endpoint) -> str:
         """Hash all about the model that can change an answer. Stored calls depend on this hash."""

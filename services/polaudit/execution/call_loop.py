@@ -3,12 +3,10 @@
 import asyncio
 import random
 import time
-import uuid
 import zlib
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from datetime import UTC, datetime
 from functools import partial
 from typing import Any
 
@@ -19,19 +17,17 @@ from polaudit.core.dependent import DependentTask
 from polaudit.core.errors import InputError
 from polaudit.core.matching import Matcher
 from polaudit.core.recorded import call_name
-from polaudit.core.replies.types import PARSER_VERSION
 from polaudit.core.status import UNENFORCEABLE
 from polaudit.core.task import Item, Request, SheetKey
 from polaudit.execution.clients import ClientPool, ModelClient
 from polaudit.execution.parents import read_parents
+from polaudit.execution.records import CallIdentity, Tries, make_call, unstated_usd
 from polaudit.providers.completion import CallError, Completion
 from polaudit.runtime import metrics
 from polaudit.runtime.database import Database, storable
 from polaudit.runtime.leases import HaltedError, Lease
 from polaudit.runtime.ledger import Progress, Stored, next_attempt, outcome_of, stored_calls
 
-TRIES = 5  # of one attempt, before it has failed; throttling does not count
-BILLED_TRIES = 2  # of those, the most that may be paid for
 REJECTIONS_BEFORE_STOP = 12
 _ROUNDING = 1e-12  # keeps float error from refusing a call that was reserved for
 
@@ -159,22 +155,18 @@ class _CallLoop:
         seed = zlib.crc32(f"{self._audit.seed} {tuple(self._key)} {item.id} {attempt}".encode())
         request = self._request(item)
         request = replace(request, name=call_name(*self._key[1:], item.id))
-        tries = billed_tries = 0
+        tries = Tries()
         while True:
             # A call that has failed before says little about the model's health.
-            fresh = tries == 0 and earlier.status != "failed"
+            fresh = tries.failed == 0 and earlier.status != "failed"
             await self._wait_to_start()
             try:
                 started = time.monotonic()
                 completion = await self._client.provider.complete(request, seed)
                 self._client.queue.note_reply(len(completion.raw or ""))
                 error = completion.error
-                tries += error is not None and error.kind != "throttled"
                 await self._adjust(completion, started, fresh)
-                billed = bool(completion.cost_usd or (error and error.maybe_billed))
-                billed_tries += billed
-                exhausted = tries == TRIES or billed_tries == BILLED_TRIES
-                last = error is None or error.kind == "rejected" or exhausted
+                last, billed = tries.add(completion)
                 if last or billed:
                     call = self._call(
                         item, request, attempt, completion, time.monotonic() - started
@@ -186,7 +178,7 @@ class _CallLoop:
             if error is None or last:
                 return ended
             del completion  # it may be large, and the wait long
-            await self._back_off(error, tries)
+            await self._back_off(error, tries.failed)
 
     async def _wait_to_start(self) -> None:
         """Wait for a place in flight. Raise HaltedError if the reservation covers no more."""
@@ -240,50 +232,13 @@ class _CallLoop:
     def _call(
         self, item: Item, request: Request, attempt: int, completion: Completion, seconds: float
     ) -> Call:
-        reply, error = completion.reply, completion.error
-        status, answer = request.reply_type.parse(reply) if reply else ("failed", None)
-        return Call(
-            id=uuid.uuid4().hex,
-            model=self._key.model,
-            task=self._key.task,
-            condition=self._key.condition,
-            run=self._key.run,
-            item=item.id,
-            attempt=attempt,
-            hash=self._matcher.hash(item.id),
-            status=status,
-            answer=answer,
-            reply=reply,
-            error=error.message if error else None,
-            served_model=completion.served_model,
-            host=completion.host,
-            adaptations=completion.adaptations,
-            input_tokens=completion.input_tokens,
-            output_tokens=completion.output_tokens,
-            reasoning_tokens=completion.reasoning_tokens,
-            cost_usd=completion.cost_usd,
-            abandoned_usd=self._estimate(request, completion),
-            valid_probability=completion.valid_probability,
-            at=datetime.now(UTC).isoformat(timespec="milliseconds"),
-            seconds=round(seconds, 3),
-            request=completion.request,
-            raw=completion.raw,
-            http_status=completion.http_status,
-            headers=completion.headers,
-            parser=PARSER_VERSION,
-        )
-
-    def _estimate(self, request: Request, completion: Completion) -> float:
-        """Return what a try may have been billed beyond its known cost."""
-        error, known = completion.error, completion.cost_usd
-        if error and error.maybe_billed and known is None:
-            return self._most_billed(request)
-        if not completion.estimated_usd or completion.output_tokens:
-            return completion.estimated_usd
-        # Uncounted reasoning may be hidden too. A budget must hold even if it used all the limit.
-        dearest = self._lease.progress.max_observed_usd or 0
-        most = self._most_billed(request) if self._audit.budget_usd else dearest
-        return max(completion.estimated_usd, most - (known or 0))
+        estimate = 0.0
+        if completion.error or completion.estimated_usd:
+            # Uncounted reasoning may be hidden. A budget must hold even if it used all the limit.
+            most, dearest = self._most_billed(request), self._lease.progress.max_observed_usd or 0
+            estimate = unstated_usd(completion, most, most if self._audit.budget_usd else dearest)
+        identity = CallIdentity(self._key, item.id, attempt, self._matcher.hash(item.id))
+        return make_call(identity, request.reply_type, completion, seconds, estimate)
 
     def _most_billed(self, request: Request) -> float:
         """Return the most that a try may have cost: by the price, or by the calls seen so far."""

@@ -11,6 +11,7 @@ from polaudit.core.endpoints import Endpoint, Model
 from polaudit.core.errors import InputError, UnavailableError
 from polaudit.core.text import listing, usd
 from polaudit.providers import http
+from polaudit.providers.batches.offers import with_batch_price
 from polaudit.providers.dialects import dialect_of
 from polaudit.providers.dialects.base import ListedModel
 from polaudit.providers.model_list import LOOKUP_SECONDS, read_pages, suggest
@@ -73,6 +74,11 @@ async def fetch_model_info(
             price, source_of_price = found
         offers[model.name] = offers[model.name].model_copy(update={"price_source": source_of_price})
         priced[model.name] = model.model_copy(update={"price": price})
+        if used[model.endpoint].routes_among_hosts:
+            priced[model.name], obstacle = with_batch_price(priced[model.name], listed, catalogue)
+            offers[model.name] = offers[model.name].model_copy(update={"batches": not obstacle})
+            if obstacle and used[model.endpoint].batch:
+                notes.append(f"{model.name} is asked without batches: {obstacle}.")
         notes += _notes(priced[model.name], listed, offers[model.name])
     if problems:
         raise InputError("\n".join(problems))
