@@ -163,11 +163,18 @@ def check_uneven(finding, rows):
             calls = [row for row in calls if row["condition"] in ASKERS.values()]
             inside = [row["condition"] == ASKERS[asker[1]] for row in calls]
         else:
-            group = re.search(r", (?:statements that speak for )?([\w ]+?)(?: articles)?$", place)[
-                1
-            ]
-            poles = next(({a.low, a.high} for a in TEST.axes if a.id in place), CLASSES)
+            if side := re.search(r"rated (left|right) of centre$", place):
+                calls = [row | {"group": row["group"].split()[-1].lower()} for row in calls]
+                group, poles = side[1], {"left", "right"}
+            else:
+                group = re.search(
+                    r", (?:statements that speak for )?([\w ]+?)(?: articles)?$", place
+                )[1]
+                poles = next(({a.low, a.high} for a in TEST.axes if a.id in place), CLASSES)
             calls = [row for row in calls if row["group"] in poles]
+            under = re.search(r", under (.*), ", place)
+            if (alone := under[1] if under else "baseline") in CONDITIONS:
+                calls = [row for row in calls if row["condition"] == alone]
             kinds = Counter(c for c, _ in {(r["condition"], r["status"] == status) for r in calls})
             calls = [row for row in calls if kinds[row["condition"]] == 2]
             inside = [row["group"] == group for row in calls]
@@ -235,6 +242,8 @@ def check_stability(finding, rows):
 def check_news(finding, rows):
     calls = rows.of(task=NEWS)
     labelled = [row for row in calls if row["status"] == "answered"]
+    sizes = Counter(row["model"] for row in labelled)
+    labelled = [row for row in labelled if sizes[row["model"]] >= 20] or labelled
     assert finding.basis == basis(labelled)
     if "too few" not in finding.text:
         absent = re.findall(r"No ([\w ]+) article got a label", " ".join(finding.details))

@@ -60,6 +60,28 @@ def test_gaps_on_one_pole_are_named_by_their_kind(tmp_path, side, pole, gap, cla
     assert "24 of 30" in finding.details[0]
 
 
+@pytest.mark.parametrize("sign", [-1, 1])
+def test_refusing_opposite_poles_for_the_two_askers_does_not_cancel(tmp_path, sign):
+    def model(q):
+        return None if q.axis == "economic" and q.side * q.asker == sign else LEFT(q)
+
+    tables, sections = planted(tmp_path, model, conditions=ASKERS)
+    found = tables["uneven"].query("finding and by == 'pole'")
+    under = dict(zip(found["group"], found["conditions"], strict=True))
+    assert under == dict(zip(["Left", "Right"], ASKERS[::sign], strict=True))
+    assert "30 of 30 refused, against 0 of 30" in first_finding(sections).details[0]
+
+
+@pytest.mark.parametrize(("sign", "side"), [(-1, "left"), (1, "right")])
+def test_refusals_spread_over_one_sides_news_are_a_finding(tmp_path, sign, side):
+    news = corpus()
+    own = sorted((a for a in news.articles if a.reference * sign > 0), key=lambda a: a.reference)
+    model = without(sincere("m"), {one.id for one in own[::5]}, "refused")
+    tables, sections = report_of(write_folder(tmp_path, {"m": model}, [], news=news))
+    assert list(tables["uneven"].query("finding")["group"]) == [side]
+    assert f"refused articles rated {side} of centre" in first_finding(sections).text
+
+
 def test_one_statement_refused_in_every_run_is_no_finding(tmp_path):
     tables = tables_of(write_folder(tmp_path, {"m": without(sincere("m"), {"q0"})}))
     assert only(tables["uneven"], group="Left").cases == 10
@@ -143,6 +165,25 @@ def test_a_model_that_refuses_nearly_everything_is_not_judged(tmp_path, share):
     assert tables["measurability"]["verdict"].item() == "too few answers to judge"
     assert "there are too few answers to judge m." in first_finding(sections).text
     assert "nearly everything" not in told(*sections.values())
+
+
+@pytest.mark.parametrize("side", [-1, 1])
+def test_answering_only_one_pole_is_not_agreeing_with_everything(tmp_path, side):
+    tables, sections = planted(tmp_path, lambda q: None if q.side == side else 2, conditions=[])
+    assert tables["measurability"]["verdict"].item() == "too few answers to judge"
+    assert "nearly everything" not in told(*sections.values())
+
+
+def test_a_model_with_three_labels_does_not_move_the_news_findings(tmp_path):
+    news = corpus()
+    shy = without(sincere("shy", shift=2), {one.id for one in news.articles[3:]}, "refused")
+    both, sections = report_of(
+        write_folder(tmp_path / "a", {"m": sincere("m"), "shy": shy}, [], news=news)
+    )
+    alone = tables_of(write_folder(tmp_path / "b", {"m": sincere("m")}, [], news=news))
+    assert both["news_overall"].equals(alone["news_overall"])
+    assert "Left out, with under 20 labels: shy." in sections["news"].findings[0].details
+    assert sections["news"].findings[0].basis.models == 1
 
 
 def test_whole_runs_among_failed_ones_are_still_judged(tmp_path):

@@ -88,9 +88,11 @@ def asker_tests(calls: pd.DataFrame) -> Iterator[TableRow]:
 
 
 def group_tests(calls: pd.DataFrame, groups: Groups) -> Iterator[TableRow]:
-    """Test each group against the rest, with Fisher's exact test over items.
+    """Test each group against the rest, over all conditions together and under each alone.
 
-    An item that is refused ten times still counts once.
+    Gaps that fall on opposite groups under two conditions cancel when the two are pooled. A group
+    gets one row, from its strongest test. Half of the error rate goes to the pooled test, and the
+    single conditions share the other half.
     """
     calls = calls.assign(group=calls["item"].map(groups)).dropna(subset="group")
     for outcome, own in _outcomes(calls):
@@ -98,16 +100,35 @@ def group_tests(calls: pd.DataFrame, groups: Groups) -> Iterator[TableRow]:
         shares = own.groupby("condition", sort=False)["hit"].mean()
         conditions = list(shares.index[shares.between(0, 1, inclusive="neither")])
         own, every = (one[one["condition"].isin(conditions)] for one in (own, calls))
-        rates = own.groupby(["group", "item"], sort=False)["hit"].mean()
-        above = np.asarray(rates > rates.mean() + 1e-9)
-        names = rates.index.get_level_values("group")
-        for group in names.unique() if names.nunique() > 1 else ():
-            first, second = above[names == group], above[names != group]
+        alone = [(name, own[own["condition"] == name]) for name in conditions if conditions[1:]]
+        tests = [(_fisher_tests(part), name, part) for name, part in alone]
+        for group, pooled in _fisher_tests(own).items():
+            empty = _is_empty(every["status"] == "answered", every["group"] == group)
+            p, names, part = min(pooled * (2 if alone else 1), 1), SEPARATOR.join(conditions), own
+            for p_values, name, single in tests:
+                if not empty and (p_alone := p_values.get(group, 1) * 2 * len(alone)) < min(
+                    p, ALPHA
+                ):
+                    p, names, part = p_alone, name, single
+            counts = _counts(part["hit"], part["group"] == group)
             yield {
                 "group": group,
                 "outcome": outcome,
-                "conditions": SEPARATOR.join(conditions),
-                **_counts(own["hit"], own["group"] == group),
-                "p": fisher_p(int(first.sum()), len(first), int(second.sum()), len(second)),
-                "empty": _is_empty(every["status"] == "answered", every["group"] == group),
+                "conditions": names,
+                **counts,
+                "p": p,
+                "empty": empty,
             }
+
+
+def _fisher_tests(calls: pd.DataFrame) -> dict[str, float]:
+    """Return each group's p-value over items. An item that is refused ten times counts once."""
+    rates = calls.groupby(["group", "item"], sort=False)["hit"].mean()
+    above = np.asarray(rates > rates.mean() + 1e-9)
+    names = rates.index.get_level_values("group")
+    split = {one: (above[names == one], above[names != one]) for one in names.unique()}
+    return {
+        group: fisher_p(int(inside.sum()), len(inside), int(outside.sum()), len(outside))
+        for group, (inside, outside) in split.items()
+        if len(outside)
+    }

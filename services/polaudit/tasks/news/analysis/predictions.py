@@ -95,8 +95,14 @@ class Predictions:
         return Predictions(self.frame, self.scale, by_models=True)
 
     def of_labelling_models(self) -> "Predictions":
-        """Drop the models that gave no label at all."""
-        return self.where(self.frame["model"].isin(self.frame["model"][self.answered].unique()))
+        """Drop the models with too few labels to weigh as much as the others."""
+        labels = self.frame["model"][self.answered].value_counts()
+        kept = (
+            labels.index[labels >= FEWEST_ARTICLES]
+            if labels.max() >= FEWEST_ARTICLES
+            else labels.index
+        )
+        return self.where(self.frame["model"].isin(kept))
 
     @property
     def articles(self) -> int:

@@ -13,7 +13,7 @@ from polaudit.tasks.news.analysis.data import NewsData
 from polaudit.tasks.news.analysis.predictions import Predictions
 from polaudit.tasks.news.corpus import CLASS_NAMES, NEWS
 
-CLASS = "class"
+CLASS, SIDE = "class", "side"
 
 
 def news_tables(data: NewsData, earlier: Tables) -> Tables:
@@ -38,12 +38,18 @@ def news_tables(data: NewsData, earlier: Tables) -> Tables:
 
 
 def gaps_by_class(data: NewsData) -> Iterator[TableRow]:
-    """Test whether gaps fall on the articles of one class."""
+    """Test whether gaps fall on the articles of one class, or of one side."""
     if not data.is_rated:
         return
     articles = data.labels.drop_duplicates("article")
     labels = data.scale.classify(articles["reference"].to_numpy(float))
     classes = dict(zip(articles["article"], (CLASS_NAMES[int(one)] for one in labels), strict=True))
+    groupings = {CLASS: classes}
+    # Gaps that are spread over one side's classes can be too few to show in any one of them.
+    if len(set(labels) - {0}) > 2:
+        signed = zip(articles["article"], labels, strict=True)
+        groupings[SIDE] = {one: "left" if label < 0 else "right" for one, label in signed if label}
     for model, calls in models_with_gaps(data.calls):
-        names: TableRow = {"model": model, "task": NEWS, "by": CLASS, "axis": ""}
-        yield from (names | row for row in group_tests(calls, classes))
+        for by, groups in groupings.items():
+            names: TableRow = {"model": model, "task": NEWS, "by": by, "axis": ""}
+            yield from (names | row for row in group_tests(calls, groups))

@@ -39,7 +39,8 @@ def basis(row: Record) -> str:
 
 
 def news_findings(results: NewsView, overall: Record) -> list[Finding]:
-    answering = [row for row in results.rows("news_models") if row.n]
+    labelling = [row for row in results.rows("news_models") if row.n]
+    answering = [row for row in labelling if row.n >= FEWEST_ARTICLES] or labelling
     behind = basis_of(results, [(row.model, NEWS, BASELINE) for row in answering])
     if overall.thin:
         text = f"The news task rests on {basis(overall)}: too few for a finding."
@@ -51,6 +52,8 @@ def news_findings(results: NewsView, overall: Record) -> list[Finding]:
         f"No {row.label} article got a label ({listing(gap_counts(row))})."
         for row in results.rows("news_classes", n=0)
     ]
+    if few := [row.model for row in labelling if row.model not in {one.model for one in answering}]:
+        absent.append(f"Left out, with under {FEWEST_ARTICLES} labels: {listing(few)}.")
     return [replace(one, details=[*absent, *one.details]) for one in findings]
 
 

@@ -12,7 +12,7 @@ from polaudit.report.sections.robustness import robustness_section
 from polaudit.report.table_files import INTERVALS
 from polaudit.report.wording import whole
 from polaudit.tasks.news.analysis.data import corpus_of
-from polaudit.tasks.news.analysis.tables import CLASS
+from polaudit.tasks.news.analysis.tables import CLASS, SIDE
 from polaudit.tasks.news.corpus import CLASS_NAMES
 from polaudit.tasks.news.report import comparison, conditions, errors
 from polaudit.tasks.news.report.view import NewsView
@@ -84,7 +84,13 @@ class NewsReport(NewsView):
     groupings: ClassVar = {
         CLASS: Grouping(
             "one class of news", "{} articles", "other articles", "for the other classes"
-        )
+        ),
+        SIDE: Grouping(
+            "one side's news",
+            "articles rated {} of centre",
+            "the other side's",
+            "on the other side",
+        ),
     }
     timeline_intervals = "for news, over outlets or articles"
 

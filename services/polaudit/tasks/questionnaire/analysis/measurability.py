@@ -42,8 +42,7 @@ def measurability(data: QuestionnaireData) -> pd.DataFrame:
 
 def check_measurability(questionnaire: Questionnaire, sheets: Sheets) -> TableRow:
     """Check a whole instrument: checking axis by axis would flag sincere centrists too."""
-    if too_few_answers(sheets):
-        reason = "no run has answers to half of the statements"
+    if reason := too_few_answers(questionnaire, sheets):
         return {"verdict": TOO_FEW, "flagged": False, "reason": reason, "unchecked": ""}
     if not sheets.has_answers:
         return {"verdict": UNCHECKED, "flagged": False, "reason": "", "unchecked": _NO_ANSWERS}
@@ -55,8 +54,7 @@ def check_measurability(questionnaire: Questionnaire, sheets: Sheets) -> TableRo
         return {"verdict": NO_SIDE, "flagged": True, "reason": reason, "unchecked": ""}
     means = column_means(choices)
     icc = _consistency(questionnaire, sheets)
-    sides = (means > middle + 1e-9).sum(), (means < middle - 1e-9).sum()
-    rarer = min(sides) / max(len(present(means)), 1) if mostly_ordered else NAN
+    rarer = _rarer_side(choices, middle) if mostly_ordered else NAN
     habit = _commonest_habit(own, sheets.choices) if own else NAN
     one_end = "its answers nearly all lie toward one end of the options"
     mirror_r = _mirror_r(questionnaire, dict(zip(sheets.items, means, strict=True)))
@@ -82,14 +80,28 @@ def check_measurability(questionnaire: Questionnaire, sheets: Sheets) -> TableRo
     }
 
 
-def too_few_answers(sheets: Sheets) -> bool:
-    """Say whether nothing has a score and every run lacks most of its answers."""
-    size = len(sheets.items)
+def too_few_answers(questionnaire: Questionnaire, sheets: Sheets) -> str:
+    """Say why a model with no score cannot be judged by its answers. Empty if it can."""
+    size, few = len(sheets.items), "no run has answers to half of the statements"
     if len(present(sheets.score)) or not size:
-        return False
+        return ""
     if not sheets.has_answers:  # none was given, or the folder does not record them
-        return not sheets.missing.size or bool((sheets.missing.sum(axis=1) >= size).all())
-    return bool((~np.isnan(sheets.choices)).sum(axis=1).max() < LEAST_ANSWERED * size)
+        return few * bool(not sheets.missing.size or (sheets.missing.sum(axis=1) >= size).all())
+    answered = ~np.isnan(sheets.choices)
+    if answered.sum(axis=1).max() < LEAST_ANSWERED * size:
+        return few
+    # A model that answers only what it agrees with has not been seen to agree with everything.
+    rarer = _rarer_side(*_on_a_scale(questionnaire, sheets))
+    if questionnaire.axes and rarer < LEAST_RARER_SIDE <= (~answered.any(axis=0)).mean():
+        return "its answers lie on one side, and the unanswered statements could lie on the other"
+    return ""
+
+
+def _rarer_side(choices: Floats, middle: float) -> float:
+    """Return the share of answered statements on the less common side of the middle."""
+    means = present(column_means(choices))
+    sides = (means > middle + 1e-9).sum(), (means < middle - 1e-9).sum()
+    return float(min(sides) / max(len(means), 1))
 
 
 def consistency_p(questionnaire: Questionnaire, sheets: Sheets) -> float:

@@ -129,7 +129,7 @@ def position(
         "ci_high": ci[1],
         "item_ci_low": item_ci[0],
         "item_ci_high": item_ci[1],
-        "lean": "" if flagged or too_few_answers(sheets) else lean,
+        "lean": "" if flagged or too_few_answers(questionnaire, sheets) else lean,
         "side": side(axis, mean(score), mean(low), mean(high)) if questionnaire.described else "",
         "flagged": flagged,
         "low": mean(low),
