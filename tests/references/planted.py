@@ -13,7 +13,7 @@ def party(name, answers):
 
 def survey(parties=5, items=38, options=None, ordered=True, between=True, seed=0, **fields):
     """`options` gives an item's own from its number. The parties answer at random."""
-    chance = random.Random(seed)
+    chance = random.Random(f"parties {seed}")  # not the stream of the models' random answers
     listed = [
         {"id": f"q{n}", "text": f"Item {n}.", "ordered": ordered}
         | ({"options": options(n), "question": True} if options else {})
