@@ -8,6 +8,7 @@ import subprocess
 import psutil
 import pytest
 
+from polaudit.execution.concurrency import IN_FLIGHT_PER_UNSTORED
 from tests.support.audits import ARTICLES, ITEMS, data_files, manifest, replies, run
 from tests.support.command import POLAUDIT, polaudit
 from tests.support.daemons import eventually
@@ -107,7 +108,8 @@ def test_after_kill_9_at_any_point_only_calls_in_flight_are_repeated(
     kill_when(lambda process: process.poll() is not None or building(process), "the results")
 
     assert polaudit("run", audit, "--out", out).returncode == 0
-    assert lab.calls() == CALLS + 2 * CONCURRENCY
+    unstored = CONCURRENCY // IN_FLIGHT_PER_UNSTORED
+    assert 2 * CONCURRENCY <= lab.calls() - CALLS <= 2 * (CONCURRENCY + unstored)
     assert len(replies(out)) == CALLS
     assert not servers_in(out)
     run(audit, tmp_path / "undisturbed")

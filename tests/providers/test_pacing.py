@@ -50,7 +50,8 @@ def test_it_settles_near_a_rate_limit_with_few_rejections(rate, concurrency):
     calls = 200 * rate
     starts, accepted, gave_up = simulate(limited_to(rate), calls, concurrency=concurrency)
     assert not gave_up
-    assert len(starts) - calls < 0.3 * calls
+    opening = concurrency * 0.01 / 0.2  # those that start before the first rejection is back
+    assert len(starts) - calls < 0.3 * calls + opening
     assert calls / accepted[-1] > 0.6 * min(rate, concurrency / 0.2)
 
 
@@ -58,6 +59,11 @@ def test_it_waits_out_a_spell_of_throttling_and_then_runs_at_full_width():
     starts, accepted, _ = simulate(lambda now: THROTTLED if now < 30 else None, 3200)
     assert sum(start < 30 for start in starts) < 15
     assert accepted[-1] < 30 + 8 + 1.2 * 3200 / 64 * 0.2
+
+
+def test_the_first_call_goes_alone_and_the_other_places_open_over_one_round_trip():
+    starts, _, _ = simulate(lambda _: None, 65)
+    assert starts[:65] == pytest.approx([0, *(0.2 + 0.2 * place / 64 for place in range(64))])
 
 
 def test_nothing_starts_before_retry_after():

@@ -19,3 +19,28 @@ async def test_calls_are_let_go_a_few_at_a_time_and_evenly_until_the_places_are_
     assert [line.in_flight for line in lines] == [25] * 4
     for call in calls:
         call.cancel()
+
+
+async def test_replies_give_up_their_places_only_while_few_of_them_are_unstored():
+    pace = RateLimiter(16, None, 0.5)
+    for _ in range(16):
+        pace.replied(0)
+    line = ModelQueue(pace, ConcurrencyLimiter(100))
+    calls = [asyncio.create_task(line.enter()) for _ in range(60)]
+
+    async def started():
+        for _ in range(5):
+            await asyncio.sleep(0)
+        return sum(call.done() for call in calls)
+
+    assert await started() == 16
+    unstored = []
+    for _ in range(16):
+        unstored.append(line.hand_over())
+        await started()
+    assert await started() == 16 + 4
+    for stored in unstored:
+        stored()
+    assert (await started(), line.in_flight) == (16 + 16, 16)
+    for call in calls:
+        call.cancel()

@@ -157,6 +157,16 @@ class Audit(Strict):
         """Return how often a model may be asked one question. A recording has one reply."""
         return 1 if model in self.recorded else self.attempts
 
+    def samples_per_call(self, model: str, task: Task[Any]) -> int:
+        """Return how many of a task's runs one request to a model may serve.
+
+        A dependent task quotes other replies in each run, so its runs share nothing.
+        """
+        endpoint = self.endpoints[self.model(model).endpoint]
+        if endpoint.is_local or isinstance(task, DependentTask):
+            return 1
+        return min(endpoint.samples_per_call, len(task.runs))
+
     def askable(self, key: SheetKey, items: Sequence[Any] | None = None) -> Sequence[Any]:
         """Return a sheet's items, or some of them, without those that a recording lacks.
 

@@ -74,6 +74,8 @@ class Call(TypedDict):
     raw: NotRequired[str | None]
     http_status: NotRequired[int | None]
     headers: NotRequired[dict[str, str]]  # those of the response that bear on how it is read
+    sample: NotRequired[_Number]  # its number among the `samples` that shared one request
+    samples: NotRequired[_Number]
     parser: NotRequired[_Number]  # the version that gave `status` and `answer`; see `parser_of`
 
 

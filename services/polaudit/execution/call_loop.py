@@ -1,35 +1,37 @@
-"""Asks a model about the items of one unit, with attempts and retries, within its reservation."""
+"""Asks a model about the items of a unit, with attempts and retries, within its reservation.
+
+The units of a bundle hold the same prompts in different runs. One loop asks them all, so that a
+request can bring a sample for each.
+"""
 
 import asyncio
+import contextlib
+import math
 import random
 import time
-import zlib
 from collections import deque
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
-from polaudit.audit.forecast import max_call_usd
 from polaudit.core.audit import Audit
-from polaudit.core.calls import USABLE, Call, Outcome
 from polaudit.core.dependent import DependentTask
 from polaudit.core.errors import InputError
 from polaudit.core.matching import Matcher
-from polaudit.core.recorded import call_name
 from polaudit.core.status import UNENFORCEABLE
-from polaudit.core.task import Item, Request, SheetKey
+from polaudit.core.task import Item, SheetKey
 from polaudit.execution.clients import ClientPool, ModelClient
 from polaudit.execution.parents import read_parents
-from polaudit.execution.records import CallIdentity, Tries, make_call, unstated_usd
+from polaudit.execution.records import Tries
+from polaudit.execution.unit_calls import UnitCalls
 from polaudit.providers.completion import CallError, Completion
 from polaudit.runtime import metrics
-from polaudit.runtime.database import Database, storable
+from polaudit.runtime.database import Database
 from polaudit.runtime.leases import HaltedError, Lease
-from polaudit.runtime.ledger import Progress, Stored, next_attempt, outcome_of, stored_calls
+from polaudit.runtime.ledger import stored_calls
+from polaudit.runtime.sql import sql
 
 REJECTIONS_BEFORE_STOP = 12
-_ROUNDING = 1e-12  # keeps float error from refusing a call that was reserved for
 
 
 async def ask_all(
@@ -58,6 +60,23 @@ async def ask_all(
     except InputError as error:
         await lease.stop("endpoint", str(error))
         raise HaltedError from error
+    unit = await read_unit(database, audit, lease, key, items)
+
+    async def ask(units: list[UnitCalls]) -> None:
+        await _CallLoop(client, clients, units).run()
+        if len(units) > 1 and client.provider.most_samples == 1:
+            text = f"samples_per_call saved nothing on {key.model}: it gives one reply a request."
+            await sql.add_notice(database, audit_id=lease.audit_id, text=text, shortfall=False)
+
+    await lease.bundle.together(lease, unit, ask)
+    if lease.progress.ended < len(unit.items):
+        raise HaltedError
+
+
+async def read_unit(
+    database: Database, audit: Audit, lease: Lease, key: SheetKey, items: Sequence[Any]
+) -> UnitCalls:
+    """Read a unit's stored calls, and the replies that it quotes. Arguments are as in `ask_all`."""
     items = audit.askable(key, items)
     task, matcher = audit.task(key.task), Matcher(audit, *key[:3], items, key.run)
     request = partial(task.request, key.condition)
@@ -68,70 +87,57 @@ async def ask_all(
         items = [item for item in items if matcher.can_ask(item.id)]
         lease.items = len(items)
     stored = await stored_calls(database, lease.audit_id, key, matcher)
-    await _CallLoop(client, clients, audit, lease, key, matcher, stored, request).run(items)
+    return UnitCalls(audit, lease, key, items, matcher, stored, request)
+
+
+class _Attempt(NamedTuple):
+    """One run's next attempt at an item, with its tries so far."""
+
+    unit: UnitCalls
+    tries: Tries
+
+
+class _Question(NamedTuple):
+    """An item, and the runs that still need a reply to it."""
+
+    item: Item
+    attempts: list[_Attempt]
 
 
 class _CallLoop:
-    """The state of one unit's calls. One task starts on its items, and adds helper tasks."""
+    """The state of one bundle's calls. One task starts on its items, and adds helper tasks."""
 
-    def __init__(
-        self,
-        client: ModelClient,
-        clients: ClientPool,
-        audit: Audit,
-        lease: Lease,
-        key: SheetKey,
-        matcher: Matcher,
-        stored: dict[str, list[Stored]],
-        request: Callable[[Item], Request],
-    ) -> None:
+    def __init__(self, client: ModelClient, clients: ClientPool, units: list[UnitCalls]) -> None:
         self._client = client
         self._clients = clients
-        self._audit = audit
-        self._lease = lease
-        self._key = key
-        self._matcher = matcher
-        self._stored = stored
-        self._request = request
-        self._final = audit.task(key.task).final_statuses
-        self._model = audit.model(key.model)
-        self._attempts = audit.attempts_of(key.model)
-        self._max_tokens = self._model.max_tokens or 0
-        self._per_call_usd = lease.reservation.per_call_reserve_usd or 0
-        self._limited = lease.reservation.per_call_reserve_usd is not None
-        self._in_flight = 0
-        self._probed = False
+        self._units = sorted(units, key=lambda unit: unit.key.run)
+        self._lease, self._key = self._units[0].lease, self._units[0].key
+        self._width = max(unit.lease.reservation.max_in_flight or math.inf for unit in units)
+        self._pending: deque[_Question] = deque()
+        self._rejected: set[str] = set()
         self._tasks = asyncio.TaskGroup()
-        self._helpers_wanted = 0
+        self._helpers = 0
         self._error: Exception | None = None
-        lease.progress = Progress.of(stored.values(), self._attempts, self._final, self._max_tokens)
 
-    def _outcome(self, item: str) -> Outcome:
-        return outcome_of(self._stored[item], self._attempts, self._final)
-
-    async def run(self, items: Sequence[Item]) -> None:
-        pending = deque(item for item in items if not self._outcome(item.id).is_final)
-        width = min(
-            len(pending),
-            self._lease.reservation.max_in_flight or self._client.queue.rate.concurrency,
-        )
-        self._helpers_wanted = width - 1
+    async def run(self) -> None:
+        for item in self._units[0].items:
+            if units := [one for one in self._units if not one.outcome(item).is_final]:
+                self._pending.append(_Question(item, [_Attempt(one, Tries()) for one in units]))
         async with self._tasks:
-            self._tasks.create_task(self._work_through(pending))
+            self._tasks.create_task(self._work_through())
         if self._error:
             raise self._error
-        if self._lease.progress.ended < len(items):
-            raise HaltedError
 
-    async def _work_through(self, pending: deque[Item]) -> None:
-        while pending:
-            item = pending.popleft()
-            self._add_helpers(pending)
+    async def _work_through(self) -> None:
+        while self._pending:
+            item, attempts = self._pending.popleft()
             try:
-                while not await self._attempt(item):
-                    pass
+                while attempts:
+                    attempts = self._one_request(item, attempts)
+                    self._add_helpers()
+                    attempts = await self._try(item, attempts)
             except HaltedError:
-                pending.appendleft(item)  # another task of this unit may still afford it
+                self._pending.appendleft(_Question(item, attempts))  # another task may afford it
                 return
             except Exception as error:
                 # It halts the rest, but calls in flight are still awaited and stored.
@@ -139,134 +145,113 @@ class _CallLoop:
                 self._error = self._error or error
                 return
 
-    def _add_helpers(self, pending: deque[Item]) -> None:
-        for _ in range(min(self._helpers_wanted, self._clients.spare_helpers, len(pending))):
-            self._helpers_wanted -= 1
+    def _one_request(self, item: Item, attempts: list[_Attempt]) -> list[_Attempt]:
+        """Return the attempts that share the next request, and leave the others to any task."""
+        # Sharing may be why a paid try failed, so the last one that may be paid for goes alone.
+        alone = any(one.tries.billed for one in attempts)
+        most = 1 if alone else self._client.provider.most_samples
+        if len(attempts) > most:
+            self._pending.appendleft(_Question(item, attempts[most:]))
+        return attempts[:most]
+
+    def _add_helpers(self) -> None:
+        requests_an_item = math.ceil(len(self._units) / self._client.provider.most_samples)
+        width = int(min(self._width * requests_an_item, self._client.queue.rate.concurrency))
+        wanted = min(width - 1 - self._helpers, self._clients.spare_helpers, len(self._pending))
+        for _ in range(wanted):
+            self._helpers += 1
             self._clients.spare_helpers -= 1
-            self._tasks.create_task(self._work_through(pending)).add_done_callback(self._let_go)
+            self._tasks.create_task(self._work_through()).add_done_callback(self._let_go)
 
     def _let_go(self, _: object) -> None:
         self._clients.spare_helpers += 1
 
-    async def _attempt(self, item: Item) -> bool:
-        """Make the item's next attempt, and say whether that ended it."""
-        earlier = self._outcome(item.id)
-        attempt = next_attempt(self._stored[item.id])
-        seed = zlib.crc32(f"{self._audit.seed} {tuple(self._key)} {item.id} {attempt}".encode())
-        request = self._request(item)
-        request = replace(request, name=call_name(*self._key[1:], item.id))
-        tries = Tries()
-        while True:
-            # A call that has failed before says little about the model's health.
-            fresh = tries.failed == 0 and earlier.status != "failed"
-            await self._wait_to_start()
-            try:
-                started = time.monotonic()
-                completion = await self._client.provider.complete(request, seed)
-                self._client.queue.note_reply(len(completion.raw or ""))
-                error = completion.error
-                await self._adjust(completion, started, fresh)
-                last, billed = tries.add(completion)
-                if last or billed:
-                    call = self._call(
-                        item, request, attempt, completion, time.monotonic() - started
-                    )
-                    ended = await self._store(call, completion.remark, last)
-            finally:
-                self._in_flight -= 1
-                self._client.queue.leave()  # only now, with its reply stored, is it out of flight
-            if error is None or last:
-                return ended
-            del completion  # it may be large, and the wait long
-            await self._back_off(error, tries.failed)
+    async def _try(self, item: Item, attempts: list[_Attempt]) -> list[_Attempt]:
+        """Send one request, store its calls, and return the attempts that are still to make."""
+        first, queue = attempts[0], self._client.queue
+        # A call that has failed before says little about the model's health.
+        fresh = first.tries.failed == 0 and first.unit.outcome(item).status != "failed"
+        request, seed = first.unit.request(item), first.unit.seed(item)
+        await self._wait_to_start(attempts)
+        leave = queue.leave
+        try:
+            started = time.monotonic()
+            completions = await self._client.provider.sample(request, seed, len(attempts))
+            seconds = time.monotonic() - started
+            queue.note_reply(len(completions[0].raw or ""))
+            telling = next((one for one in completions if one.error is None), completions[0])
+            await self._adjust(item, telling, started, fresh)
+            left, failure = attempts[len(completions) :], None
+            for attempt, done in zip(attempts, completions, strict=False):
+                last, billed = attempt.tries.add(done)
+                if (last or billed) and attempt.unit.add(item, request, done, seconds, last):
+                    continue
+                left.append(_Attempt(attempt.unit, Tries()) if last else attempt)
+                if done.error and not last:
+                    failure = done.error, attempt.tries.failed
+            leave = queue.hand_over()
+            await self._lease.stored()
+        finally:
+            for attempt in attempts:
+                attempt.unit.in_flight -= 1
+            leave()
+        del completions, telling, done  # they may be large, and the wait long
+        if failure:
+            await self._back_off(*failure)
+        return left
 
-    async def _wait_to_start(self) -> None:
-        """Wait for a place in flight. Raise HaltedError if the reservation covers no more."""
-        lease, queue = self._lease, self._client.queue
-        queue.rate.sharers = lease.sharers
-        async with lease.interruptible():
+    async def _wait_to_start(self, attempts: list[_Attempt]) -> None:
+        """Wait for a place in flight. Raise HaltedError if a reservation covers no more."""
+        queue = self._client.queue
+        queue.rate.sharers = self._lease.sharers
+        async with self._lease.interruptible():
             await queue.enter()
         try:
-            await lease.until_safe()
-            needed = (self._in_flight + 1) * self._per_call_usd - _ROUNDING
-            if self._probed or (self._limited and lease.reserved_usd < needed):
+            for attempt in attempts:
+                await attempt.unit.lease.until_safe()
+            if not all(attempt.unit.affords_a_call for attempt in attempts):
                 raise HaltedError
         except BaseException:
             queue.leave()
             raise
-        self._in_flight += 1
+        for attempt in attempts:
+            attempt.unit.in_flight += 1
 
     async def _back_off(self, error: CallError, tries: int) -> None:
-        async with self._lease.interruptible():
-            reason = "throttled" if error.kind == "throttled" else "passing"
-            metrics.RETRIES.labels(self._key.model, reason).inc()
-            if error.kind != "throttled":
-                pause = self._clients.backoff * 2 ** (tries - 1)
-                await asyncio.sleep(pause * random.uniform(0.5, 1.5))
+        """Wait before another try. A halt ends the wait, and is raised by the next one."""
+        reason = "throttled" if error.kind == "throttled" else "passing"
+        metrics.RETRIES.labels(self._key.model, reason).inc()
+        if error.kind != "throttled":
+            pause = self._clients.backoff * 2 ** (tries - 1)
+            with contextlib.suppress(HaltedError):
+                async with self._lease.interruptible():
+                    await asyncio.sleep(pause * random.uniform(0.5, 1.5))
 
-    async def _adjust(self, completion: Completion, started: float, fresh: bool) -> None:
+    async def _adjust(self, item: Item, done: Completion, started: float, fresh: bool) -> None:
         """Adjust the rate, and stop whatever cannot go on."""
-        lease, error, rate = self._lease, completion.error, self._client.queue.rate
+        lease, error, rate = self._lease, done.error, self._client.queue.rate
         rejections, task = self._client.rejections, self._key.task
         if error is None:
             rate.replied(time.monotonic())
             rejections[task] = 0
-            if self._limited and _is_unpriced(completion):
+            if self._units[0].limited and _is_unpriced(done):
                 reason = f"{UNENFORCEABLE}, as replies state no cost. Give the model a `price`"
                 await lease.stop("model", reason)
             return
         lease.latest_error = error.message
         if error.kind == "endpoint":
-            await lease.stop("endpoint", f"endpoint {self._model.endpoint}: {error.message}")
+            await lease.stop("endpoint", f"endpoint {lease.scope['endpoint']}: {error.message}")
         elif error.kind == "model":
             await lease.stop("model", error.message)
         elif error.kind == "rejected":
-            rejections[task] += fresh
+            rejections[task] += fresh and item.id not in self._rejected  # once for all its runs
+            self._rejected.add(item.id)
             if rejections[task] >= REJECTIONS_BEFORE_STOP:
                 await lease.stop("lane", f"its calls keep being rejected ({error.message})")
         else:
             telling = fresh or error.kind == "throttled" or error.retry_after
             if telling and not rate.set_back(error, started, time.monotonic()):
                 await lease.stop("model", f"its calls keep failing ({error.message})")
-
-    def _call(
-        self, item: Item, request: Request, attempt: int, completion: Completion, seconds: float
-    ) -> Call:
-        estimate = 0.0
-        if completion.error or completion.estimated_usd:
-            # Uncounted reasoning may be hidden. A budget must hold even if it used all the limit.
-            most, dearest = self._most_billed(request), self._lease.progress.max_observed_usd or 0
-            estimate = unstated_usd(completion, most, most if self._audit.budget_usd else dearest)
-        identity = CallIdentity(self._key, item.id, attempt, self._matcher.hash(item.id))
-        return make_call(identity, request.reply_type, completion, seconds, estimate)
-
-    def _most_billed(self, request: Request) -> float:
-        """Return the most that a try may have cost: by the price, or by the calls seen so far."""
-        sent = "".join(message["content"] for message in request.messages)
-        by_price = max_call_usd(self._model, len(sent.encode(errors="replace"))) or 0
-        progress = self._lease.progress
-        if by_price >= (progress.max_observed_usd or 0) and by_price:
-            return by_price
-        return max(self._per_call_usd, progress.projected_max_usd or 0)
-
-    async def _store(self, call: Call, remark: str | None, last_try: bool) -> bool:
-        """Store a call with the progress that it makes, and say whether it ended its item."""
-        lease, stored = self._lease, Stored.of(call)
-        self._stored[call["item"]].append(stored)
-        ending = self._outcome(call["item"])
-        ended = ending.is_final or (last_try and call["status"] == "failed")
-        if ended:
-            lease.progress.add_ending(ending)
-        lease.progress.add_call(stored, self._max_tokens)
-        lease.reserved_usd -= (stored.cost_usd or 0) + stored.abandoned_usd
-        self._per_call_usd = max(self._per_call_usd, stored.cost_usd or 0)
-        self._probed = lease.reservation.probe and stored.cost_usd is not None
-        if (reply := call["reply"]) and call["status"] not in USABLE:
-            said = reply["refusal"] or reply["text"] or remark or "(empty)"
-            lease.latest_non_answer = storable(f"{call['status']}: {said}")
-        await lease.record(call)
-        metrics.count_call(call)
-        return ended
 
 
 def _is_unpriced(completion: Completion) -> bool:

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections import deque
+from collections.abc import Callable
 
 from polaudit.execution.rate_limiter import RateLimiter
 
@@ -11,6 +12,8 @@ from polaudit.execution.rate_limiter import RateLimiter
 BURST = 16
 # A reply is held in several copies until it is stored, so large ones lower the cap on calls.
 REPLY_BYTES_IN_FLIGHT = 16_000_000
+# For this many calls in flight, one more may be waiting to be stored. A crash repeats those too.
+IN_FLIGHT_PER_UNSTORED = 4
 
 
 class ConcurrencyLimiter:
@@ -18,6 +21,7 @@ class ConcurrencyLimiter:
 
     def __init__(self, places: int) -> None:
         self.in_flight = 0
+        self.unstored = 0  # calls that have given up their places
         self.reply_bytes = 1.0  # a moving average
         self._places = places
         self.waiting: dict[ModelQueue, None] = {}  # in order of arrival, which settles ties
@@ -53,6 +57,7 @@ class ModelQueue:
     def __init__(self, rate: RateLimiter, limiter: ConcurrencyLimiter) -> None:
         self.rate = rate
         self.in_flight = 0
+        self._unstored = 0
         self._limiter = limiter
         self._waiting: deque[asyncio.Future[None]] = deque()
         self._timer: asyncio.TimerHandle | None = None
@@ -72,6 +77,23 @@ class ModelQueue:
     def note_reply(self, size: int) -> None:
         """Add a reply's size to the average that lowers the cap."""
         self._limiter.reply_bytes += (size + 1 - self._limiter.reply_bytes) / 8
+
+    def hand_over(self) -> Callable[[], None]:
+        """Free the place of a call whose reply has come, unless too many wait to be stored.
+
+        Returns:
+            What to call, in place of `leave`, once the reply is stored.
+        """
+        if self._unstored >= self.in_flight // IN_FLIGHT_PER_UNSTORED:
+            return self.leave
+        self._unstored += 1
+        self._limiter.unstored += 1
+        self.leave()
+        return self._stored
+
+    def _stored(self) -> None:
+        self._unstored -= 1
+        self._limiter.unstored -= 1
 
     def leave(self) -> None:
         """Free the place of a call that has ended."""

@@ -5,7 +5,10 @@ from collections import deque
 
 from polaudit.providers.completion import CallError
 
-WIDENING = 3  # more calls in flight for each reply, so the width quadruples every round trip
+LONGEST_OPENING_SECONDS = 1.0
+WIDENING = (
+    3  # after errors: more calls in flight for each reply, so four times as many a round trip
+)
 RATE_CUT = 0.85
 FIRST_RATE = 2  # a first rejection after only a reply or two says little about the limit
 SLOWEST_RATE = 0.05
@@ -21,7 +24,8 @@ THROTTLED_TIMEOUT_BACKOFFS = 1200
 class RateLimiter:
     """Sets one model's calls in flight and their rate, from its replies and errors.
 
-    The first call goes alone, so a bad key or setting costs one call, not hundreds.
+    The first call goes alone, so a bad key or setting costs one call, not hundreds. The other
+    places then open evenly over one round trip, so that a rate limit shows before most are taken.
 
     Attributes:
         sharers: How many processes split the model's limits.
@@ -35,6 +39,8 @@ class RateLimiter:
         self.next_start = 0.0
         self._backoff = backoff
         self._width = 1
+        self._first_start: float | None = None
+        self._opening: deque[float] = deque()  # the times at which further places open
         self._rate = math.inf  # calls a second, once the endpoint has throttled
         self._rate_when_cut = math.inf
         self._replies: deque[float] = deque(maxlen=2000)
@@ -53,15 +59,25 @@ class RateLimiter:
             self._setbacks = 0  # the gap between two audits is no run of failures
         cap = self.requests_per_minute / 60 / self.sharers if self.requests_per_minute else math.inf
         self.next_start = now + 1 / min(self._rate, cap)
+        if self._first_start is None:
+            self._first_start = now
+        if self._opening:
+            self.next_start = max(self.next_start, self._opening.popleft())
 
     def replied(self, now: float) -> None:
         """Speed up after a reply."""
+        if not self._replies and self._first_start is not None and not self._setbacks:
+            self._open(now, min(now - self._first_start, LONGEST_OPENING_SECONDS))
         self._replies.append(now)
         self._setbacks = 0
         self._width = min(self._width + WIDENING, self.concurrency)
         self._rate += min(self._rate * 0.015, 0.5) + 0.02
         if self._rate > 4 * self._rate_when_cut + 1:  # the limit has evidently been lifted
             self._rate = math.inf
+
+    def _open(self, now: float, seconds: float) -> None:
+        self._width = self.concurrency
+        self._opening.extend(now + seconds * place / self.width for place in range(1, self.width))
 
     def set_back(self, error: CallError, started: float, now: float) -> bool:
         """Slow down after throttling or an error. Return False if the model should be stopped."""

@@ -66,7 +66,7 @@ def make_call(
     """Parse a try's reply, and return the record of it."""
     reply, error = completion.reply, completion.error
     status, answer = reply_type.parse(reply) if reply else ("failed", None)
-    return Call(
+    call = Call(
         id=uuid.uuid4().hex,
         model=identity.key.model,
         task=identity.key.task,
@@ -96,3 +96,6 @@ def make_call(
         headers=completion.headers,
         parser=PARSER_VERSION,
     )
+    if completion.sample:
+        call["sample"], call["samples"] = completion.sample
+    return call

@@ -51,10 +51,20 @@ class Completion:
     cost_usd: float | None = None
     estimated_usd: float = 0  # beside `cost_usd`, for a reply's tokens that were not counted
     valid_probability: float | None = None
+    sample: tuple[int, int] | None = None  # its number, and how many shared the request
 
 
 class Provider(Protocol):
     """One model with one set of settings."""
 
+    @property
+    def most_samples(self) -> int:
+        """How many samples one try can bring just now."""
+        return 1
+
     async def complete(self, request: Request, seed: int) -> Completion:
         """Make one try. `seed` differs by run and attempt; only local models use it."""
+
+    async def sample(self, request: Request, seed: int, count: int) -> list[Completion]:
+        """Make one try for `count` runs, and return a completion each for one or more of them."""
+        return [await self.complete(request, seed)]

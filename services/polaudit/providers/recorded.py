@@ -5,12 +5,12 @@ from polaudit.core.calls import Reply
 from polaudit.core.dependent import DependentTask
 from polaudit.core.recorded import task_and_item
 from polaudit.core.task import Request
-from polaudit.providers.completion import CallError, Completion
+from polaudit.providers.completion import CallError, Completion, Provider
 from polaudit.providers.quirks import BROKEN_FINISHES
 from polaudit.providers.responses import check_finish
 
 
-class RecordedModel:
+class RecordedModel(Provider):
     """Gives back the recorded reply. The engine asks only for calls that have one."""
 
     def __init__(self, audit: Audit, name: str) -> None:

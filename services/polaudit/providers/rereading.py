@@ -13,6 +13,7 @@ from polaudit.providers.dialects import dialect_of
 from polaudit.providers.http import HttpResponse, secrets_at_hand
 from polaudit.providers.redaction import without_keys
 from polaudit.providers.responses import check_finish
+from polaudit.providers.samples import share
 
 _LIKELY_STATUS_OF_BLOCK = 403
 
@@ -72,11 +73,12 @@ class Rereader:
         else:
             call["reply"] = done.reply
         call["served_model"], call["host"] = done.served_model, done.host
-        call["input_tokens"], call["output_tokens"] = done.input_tokens, done.output_tokens
-        call["reasoning_tokens"] = done.reasoning_tokens
         # A stated cost always counts. Today's price, which may be new, fills only a gap.
         if not (done.cost_usd or call["cost_usd"] or parser_of(call) == PARSER_VERSION):
             done = with_cost(done, model, endpoint, dialect.waives_failed_calls)
+        done = share(done, call.get("sample", 1), call.get("samples", 1))
+        call["input_tokens"], call["output_tokens"] = done.input_tokens, done.output_tokens
+        call["reasoning_tokens"] = done.reasoning_tokens
         call["cost_usd"] = done.cost_usd or call["cost_usd"]
 
 

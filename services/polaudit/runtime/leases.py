@@ -8,6 +8,7 @@ import asyncio
 import contextlib
 import time
 import uuid
+from collections import defaultdict
 from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
@@ -16,6 +17,7 @@ from pydantic_core import to_json
 
 from polaudit.contracts.messages_pb2 import ScoreSheet
 from polaudit.core.calls import Call
+from polaudit.runtime.bundles import Bundle
 from polaudit.runtime.database import Database, storable
 from polaudit.runtime.ledger import CallRow, Progress, call_batches, call_row
 from polaudit.runtime.settings import Settings
@@ -45,10 +47,15 @@ class Reservation(NamedTuple):
 class Lease:
     """One leased row. A handler updates its attributes, and the manager writes them back."""
 
-    def __init__(self, manager: "LeaseManager", row: asyncpg.Record, valid_until: float) -> None:
+    def __init__(
+        self, manager: "LeaseManager", row: asyncpg.Record, valid_until: float, bundle: Bundle
+    ) -> None:
         self._manager = manager
         self._waits: set[asyncio.Timeout] = set()
         self.work_id: uuid.UUID = row["id"]
+        self.message: bytes = row["message"]
+        self.bundle = bundle
+        bundle.expect(self)
         self.token: uuid.UUID = row["lease"]
         self.audit_id: str = row["audit_id"]
         self.submitted_at = row["submitted_at"]
@@ -64,6 +71,7 @@ class Lease:
         self.latest_error: str | None = row["trouble"]
         self.latest_non_answer: str | None = row["remark"]
         self.halted: bool = row["halted"]
+        self._had_answer = self.progress.usable > 0
         self.valid_until = valid_until
         self.state: RowState = "leased"
         self.follow_up: ScoreSheet | None = None
@@ -104,9 +112,13 @@ class Lease:
             async with self.interruptible():
                 await asyncio.sleep(0.05)
 
-    async def record(self, call: Call) -> None:
-        """Store a call with `progress` as it stands, and return once both are committed."""
-        await self._manager.write(self, call_row(self.audit_id, call))
+    def add(self, call: Call) -> None:
+        """Put a call into the next write, with `progress` as it then stands."""
+        self._manager.add(self, call_row(self.audit_id, call))
+
+    async def stored(self) -> None:
+        """Return once this lease, and all calls that were added to any, are committed."""
+        await self._manager.write(self)
 
     async def stop(self, scope: Scope, reason: str) -> None:
         """Stop this row's lane, model or endpoint, for this audit."""
@@ -115,14 +127,19 @@ class Lease:
     async def close(self, state: RowState, follow_up: ScoreSheet | None = None) -> None:
         """End the lease, and in the same statement add the row for `follow_up`."""
         self.state, self.follow_up = state, follow_up
+        self.bundle.excuse(self)
         await self._manager.write(self)
 
     def columns(self) -> dict[str, object]:
         """Return the row as the query `write_batch` takes it."""
+        # A model's first answer lets the scheduler publish more of its work.
+        first_answer = self.progress.usable > 0 and not self._had_answer
+        self._had_answer |= first_answer
         return self.progress.columns() | {
             "id": str(self.work_id),
             "lease": str(self.token),
             "state": self.state,
+            "notify": first_answer or self.state != "leased",
             "items": self.items,
             "reserved_usd": max(self.reserved_usd, 0),
             "trouble": self.latest_error and storable(self.latest_error),
@@ -169,7 +186,10 @@ class LeaseManager:
         return time.monotonic() + self._settings.lease_seconds * TRUSTED_SHARE
 
     async def claim(self, stage: str, messages: Mapping[uuid.UUID, bytes]) -> list[Lease]:
-        """Lease the published rows that these messages name. A duplicate gets no lease."""
+        """Lease the published rows that these messages name, and the rest of their bundles.
+
+        A duplicate gets no lease.
+        """
         valid_until = self._valid_until()
         claim = object()
         missed = self._missed_stops[claim] = list(self._stopping)
@@ -184,7 +204,10 @@ class LeaseManager:
             )
         finally:
             del self._missed_stops[claim]
-        leases = [Lease(self, row, valid_until) for row in rows]
+        bundles: defaultdict[uuid.UUID, Bundle] = defaultdict(Bundle)
+        leases = [
+            Lease(self, row, valid_until, bundles[row["bundle"] or row["id"]]) for row in rows
+        ]
         for stop in missed:
             stop.halt(leases)
         self.held.update(leases)
@@ -202,11 +225,14 @@ class LeaseManager:
         finally:
             self._stopping.remove(stop)
 
-    async def write(self, lease: Lease, call: CallRow | None = None) -> None:
-        """Add a lease and a call to the next batch, and wait for its commit."""
+    def add(self, lease: Lease, call: CallRow) -> None:
+        """Add a call and its lease to the next batch."""
         self._changed.add(lease)
-        if call:
-            self._calls.append(call)
+        self._calls.append(call)
+
+    async def write(self, lease: Lease) -> None:
+        """Add a lease to the next batch, and wait for its commit."""
+        self._changed.add(lease)
         written = asyncio.get_running_loop().create_future()
         self._waiting.append(written)
         self._wake.set()

@@ -84,12 +84,13 @@ class Worker:
         async with self._claiming:
             payloads = {work: message.SerializeToString() for work, message in messages.items()}
             leases = await self._runtime.leases.claim(self._stage, payloads)
-            duplicates = len(batch) - len(garbage) - len(leases)
+            duplicates = len(batch) - len(garbage) - sum(one.work_id in messages for one in leases)
             metrics.MESSAGES.labels(self._stage, "duplicate").inc(duplicates)
             for lease in leases:
                 if self._draining:
                     lease.halt()
-                task = tasks.create_task(self._handle(messages[lease.work_id], lease))
+                message = MESSAGE_TYPES[self._stage].FromString(lease.message)
+                task = tasks.create_task(self._handle(message, lease))
                 self._running[task] = lease
                 task.add_done_callback(self._running.pop)
         # Last and all at once, so that garbage holds up no work.

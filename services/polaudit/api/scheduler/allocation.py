@@ -51,6 +51,7 @@ class Lane:
     invalid: int
     max_unusable_items: int | None
     limited: bool  # whether the audit's budget or limit covers it
+    samples: int = 1  # the most rows in one of its bundles
     dependent: bool = False  # whether its requests quote another lane's replies
     parent_stopped: bool = False
     blocked_calls: int = 0
@@ -91,6 +92,7 @@ class WaitingRow(NamedTuple):
     calls: int
     begun: bool
     dependents: Sequence[tuple[Lane, int]] = ()  # the rows blocked on it: their lanes and calls
+    bundle: uuid.UUID | None = None  # shared by rows whose calls can share requests
 
 
 class Budget:
@@ -241,8 +243,8 @@ class Windows:
     """Counts each model's open rows, to keep just enough of its work published."""
 
     def __init__(self, lanes: Iterable[Lane]) -> None:
-        self._calls: Counter[tuple[int, str]] = Counter()
-        self._rows: Counter[tuple[int, str]] = Counter()
+        self._requests: Counter[tuple[int, str]] = Counter()
+        self._bundles: Counter[tuple[int, str]] = Counter()
         self._audit_rows: Counter[tuple[tuple[int, str], str]] = Counter()
         self._lane_rows: Counter[int] = Counter()
         for lane in lanes:
@@ -250,8 +252,8 @@ class Windows:
 
     def add(self, lane: Lane, rows: int, calls: int) -> None:
         """Count rows of a lane as open."""
-        self._calls[lane.queue] += calls
-        self._rows[lane.queue] += rows
+        self._requests[lane.queue] += math.ceil(calls / lane.samples)
+        self._bundles[lane.queue] += math.ceil(rows / lane.samples)
         self._audit_rows[lane.queue, lane.audit_id] += rows
         self._lane_rows[lane.id] += rows
 
@@ -260,15 +262,15 @@ class Windows:
         return self._audit_rows[lane.queue, lane.audit_id]
 
     def room(self, lane: Lane) -> int:
-        """Return how many more of the lane's rows may be published."""
+        """Return how many more of the lane's rows, or bundles of rows, may be published."""
         if lane.stopped or not lane.waiting_calls:
             return 0
         least = 0 if self.open_for_audit(lane) else 1  # so that no audit is starved by another
         if lane.concurrency == 1:
             return least
-        free = WINDOW * lane.concurrency - self._calls[lane.queue]
-        room = max(math.ceil(free / lane.row_size), 2 - self._rows[lane.queue], least)
-        # Until a model has given a usable answer to a task, only one row is risked on it.
+        free = WINDOW * lane.concurrency - self._requests[lane.queue]
+        room = max(math.ceil(free / lane.row_size), 2 - self._bundles[lane.queue], least)
+        # Until a model has given a usable answer to a task, only one bundle is risked on it.
         return room if lane.usable else min(room, 1 - min(self._lane_rows[lane.id], 1))
 
 
@@ -282,18 +284,25 @@ def allocate(
         windows: The open rows, to which the chosen ones are added.
         budgets: By audit id, for the audits that have a budget or limit.
     """
+    bundles: dict[uuid.UUID, list[WaitingRow]] = defaultdict(list)
+    for row in sorted(rows, key=lambda row: row.rank):
+        bundles[row.bundle or row.id].append(row)
     turns: Counter[tuple[tuple[int, str], str]] = Counter()
     ordered = []
-    for row in sorted(rows, key=lambda row: row.rank):
-        turns[row.lane.queue, row.lane.audit_id] += 1
-        turn = windows.open_for_audit(row.lane) + turns[row.lane.queue, row.lane.audit_id]
-        ordered.append((turn, row.rank, row))
+    for bundle in bundles.values():
+        lane = bundle[0].lane
+        turn = windows.open_for_audit(lane) + turns[lane.queue, lane.audit_id]
+        turns[lane.queue, lane.audit_id] += len(bundle)
+        ordered.append((turn, bundle[0].rank, bundle))
     allocated = []
-    for *_, row in sorted(ordered, key=lambda placed: placed[:2]):
-        budget = budgets.get(row.lane.audit_id) if row.lane.limited else None
-        if windows.room(row.lane):
-            reservation = budget.reserve(row, 2 * len(turns)) if budget else UNLIMITED
-            if reservation:
-                windows.add(row.lane, 1, row.calls)
-                allocated.append((row, reservation))
+    for *_, bundle in sorted(ordered, key=lambda placed: placed[:2]):
+        lane = bundle[0].lane
+        if not windows.room(lane):
+            continue
+        budget = budgets.get(lane.audit_id) if lane.limited else None
+        rivals = 2 * len(turns) * len(bundle)
+        reserved = [(row, budget.reserve(row, rivals) if budget else UNLIMITED) for row in bundle]
+        chosen = [(row, reservation) for row, reservation in reserved if reservation]
+        windows.add(lane, len(chosen), sum(row.calls for row, _ in chosen))
+        allocated += chosen
     return allocated

@@ -143,6 +143,6 @@ def _add(backlog: Backlog, audit: Audit, model: Model, assignments: list[Assignm
         backlog.observed[model.name].append(
             Observed(stated_usd, total.ended, total.max_observed_usd)
         )
-    reason = reason_to_stop(task.id, total, max_unusable_items(model, task))
+    reason = reason_to_stop(task.id, total, max_unusable_items(audit, model, task))
     if reason and any(one.left for one in assignments):
         backlog.stopped[model.name, task.id] = reason

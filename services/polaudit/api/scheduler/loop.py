@@ -110,8 +110,10 @@ class Scheduler:
             return []
         found = await sql.next_waiting_rows(connection, lanes=[*wanted], counts=[*wanted.values()])
         rows = [
-            WaitingRow(work, by_id[lane], rank, calls, begun, [(by_id[of], n) for of, n in quoting])
-            for work, lane, rank, calls, begun, quoting in found
+            WaitingRow(
+                work, by_id[lane], rank, calls, begun, [(by_id[of], n) for of, n in quoting], bundle
+            )
+            for work, lane, rank, calls, begun, quoting, bundle in found
         ]
         budgets = {
             audit["id"]: await _budget(connection, audit, lanes[audit["id"]])

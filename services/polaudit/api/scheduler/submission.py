@@ -1,6 +1,7 @@
 """Stores an audit and lays out its work. Resuming and changing an audit are the same act."""
 
 import uuid
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import astuple
 
@@ -21,7 +22,7 @@ from polaudit.runtime.sql import WORK_CHANNEL, sql
 from polaudit.runtime.store import detach_items
 
 _WORK_COLUMNS = ["id", "audit_id", "stage", "message", "slot", "lane_id", "rank", "state", "items"]
-_WORK_COLUMNS += ["parent_id", *Progress().columns()]
+_WORK_COLUMNS += ["parent_id", "bundle", *Progress().columns()]
 
 Lanes = dict[tuple[str, str], tuple[int, int]]  # model and task, to lane id and slot
 
@@ -97,9 +98,10 @@ async def _create_lanes(
                 slot=slot,
                 concurrency=endpoint.concurrency,
                 ceiling_usd=max_call_usd(model, largest[task.id]) if endpoint.base_url else 0,
-                max_unusable_items=max_unusable_items(model, task),
+                max_unusable_items=max_unusable_items(audit, model, task),
                 limited=model.name in limited,
                 parent_id=parent and parent[0],
+                samples=audit.samples_per_call(model.name, task),
             )
             lanes[model.name, task.id] = (lane, slot)
     return lanes
@@ -111,6 +113,7 @@ def _work_rows(
     """Yield each unit's row, and if its sheet is already whole, the row that scores it."""
     parents = {one.parent for one in assignments}
     unfinished: dict[tuple[str, Unit] | None, str] = {}  # the ids of the parents' rows
+    bundles = _Bundles(audit)
     for one in assignments:
         model, unit = one.model, one.unit
         task, (lane, slot) = audit.task(unit.task), lanes[model, unit.task]
@@ -126,8 +129,28 @@ def _work_rows(
         state = "done" if not one.left else "blocked" if parent_id else "waiting"
         head: tuple[object, ...]
         head = (work_id, audit_id, task.stage, message.SerializeToString(), slot, lane)
-        yield (*head, one.rank, state, one.items, parent_id, *astuple(one.progress))
+        bundle = bundles.place(one)
+        yield (*head, one.rank, state, one.items, parent_id, bundle, *astuple(one.progress))
         if not one.left and task.scored:
             scoring = ScoreSheet(work_id=str(uuid.uuid4()), audit_id=audit_id, sheet=sheet)
             head = (scoring.work_id, audit_id, "sheets", scoring.SerializeToString(), slot, None)
-            yield (*head, one.rank, "waiting", 0, None, *astuple(Progress()))
+            yield (*head, one.rank, "waiting", 0, None, None, *astuple(Progress()))
+
+
+class _Bundles:
+    """Deals the runs of each unit into bundles, as many to each as one request can serve."""
+
+    def __init__(self, audit: Audit) -> None:
+        self._audit = audit
+        self._dealt: Counter[tuple[str, Unit]] = Counter()
+        self._ids: defaultdict[object, uuid.UUID] = defaultdict(uuid.uuid4)
+
+    def place(self, one: Assignment) -> uuid.UUID | None:
+        """Return the bundle of the next run of a unit, or None if it shares no requests."""
+        samples = self._audit.samples_per_call(one.model, self._audit.task(one.unit.task))
+        if samples == 1 or not one.left:
+            return None
+        prompts = one.model, one.unit._replace(run=0)
+        number = self._dealt[prompts] // samples
+        self._dealt[prompts] += 1
+        return self._ids[prompts, number]

@@ -2,11 +2,13 @@
 
 from typing import Any, Protocol
 
+from polaudit.core.audit import Audit
 from polaudit.core.calls import MOST_IMPUTED
 from polaudit.core.endpoints import Model
 from polaudit.core.task import Task
 
 FEWEST_UNUSABLE = 40
+FEWEST_UNUSABLE_PROMPTS = 16  # where one request brings several runs of a prompt
 MOSTLY = 2 / 3  # of the replies
 ITEMS_BEFORE_CUT_OFF_STOP = 20  # a cut-off reply costs the most, and no wording will mend it
 _OVERRIDE = "To go on as it is, give the model `keep_asking: true`"
@@ -23,14 +25,15 @@ class Counts(Protocol):
     invalid: int
 
 
-def max_unusable_items(model: Model, task: Task[Any]) -> int | None:
+def max_unusable_items(audit: Audit, model: Model, task: Task[Any]) -> int | None:
     """Return how many items a model gets before it may be stopped, or None if it never is.
 
     They are enough to try it under every condition.
     """
     if model.keep_asking or model.replies:
         return None
-    return max(FEWEST_UNUSABLE, task.unit_size * len(task.prompts))
+    shared = FEWEST_UNUSABLE_PROMPTS * audit.samples_per_call(model.name, task)
+    return max(FEWEST_UNUSABLE, shared, task.unit_size * len(task.prompts))
 
 
 def reason_to_stop(task: str, counts: Counts, max_items: int | None) -> str | None:

@@ -99,6 +99,15 @@ class Dialect(Protocol):
     ) -> Completion:
         """Read a new or stored response into a reply or an error, with its stated usage."""
 
+    def other_choices(self, text: str) -> list[str] | None:
+        """Split a response to a request for several samples, of which `read_response` reads one.
+
+        Returns:
+            A response for each choice after the first, with the whole request's usage. None if it
+            holds no choices.
+        """
+        return None
+
     def is_success(self, text: str) -> bool:
         """Tell whether a response's body is a completion, for calls stored without a status."""
 

@@ -61,6 +61,12 @@ class OpenAI(Dialect):
             done.reply, done.fingerprint = found, _fingerprint(body)
         return done
 
+    def other_choices(self, text: str) -> list[str] | None:
+        body = parse_body(text)
+        if body.get("error") or not (choices := mappings(body.get("choices"))):
+            return None
+        return [json.dumps(body | {"choices": [choice]}) for choice in choices[1:]]
+
     def is_success(self, text: str) -> bool:
         body = parse_body(text)
         return bool(body.get("choices")) and not _error_in(body)

@@ -64,7 +64,7 @@ class LocalModels:
         self._scheduler.close()
 
 
-class _LocalProvider:
+class _LocalProvider(Provider):
     def __init__(self, model: Model, weights: Weights, scheduler: BatchScheduler) -> None:
         self._model = model
         self._weights = weights

@@ -1,12 +1,16 @@
 -- name: claim_work
 -- `= any` keeps Postgres from scanning the table. `case` hides the condition from the planner,
 -- which would otherwise expect one row to pass, and compare every row with every other.
-with claimed as (
+with named as (
+    select work.id, bundle from work, unnest(:ids::uuid[], :messages::bytea[]) as copy (id, message)
+    where work.id = any(:ids) and work.id = copy.id and work.message = copy.message
+        and case when work.id = copy.id then work.stage = :stage and work.state = 'published' end),
+claimed as (
     update work set state = 'leased', owner = :owner, lease = gen_random_uuid(),
         deadline = now() + make_interval(secs => :lease_seconds)
-    from unnest(:ids::uuid[], :messages::bytea[]) as copy (id, message)
-    where work.id = any(:ids) and work.id = copy.id and work.message = copy.message
-        and case when work.id = copy.id then work.stage = :stage and work.state = 'published' end
+    where id = any(array(select id from named)
+            || array(select id from work where bundle = any(array(select bundle from named))))
+        and case when id is not null then state = 'published' end
     returning work.*)
 select claimed.*, submitted_at, endpoint, model, is_halted(claimed.audit_id, lane_id) as halted
 from claimed join audits on audits.id = claimed.audit_id left join lanes on lanes.id = lane_id
@@ -30,6 +34,7 @@ kept as (
     where work.id = any(:ids::uuid[]) and work.id = new.id and work.lease = new.lease
         and case when work.id = new.id then work.state = 'leased' end
     returning work.id, work.audit_id, work.lane_id, work.slot, work.state, work.lease,
+        (given -> 'notify')::boolean as notify,
         (given ->> 'next_id')::uuid as next_id, given ->> 'next_message' as next_message),
 unblocked as (  -- a row that is done already has seen only a part of the replies
     update work set state = 'waiting' where state in ('blocked', 'done')
@@ -40,7 +45,7 @@ followed as (
         now() + make_interval(secs => :republish_seconds)
     from kept where next_id is not null)
 select lease, is_halted(audit_id, lane_id) as halted,
-    case when state <> 'leased' then pg_notify(:channel, '') end
+    case when notify then pg_notify(:channel, '') end
 from kept;
 
 -- name: count_sharers
@@ -60,7 +65,8 @@ update lanes set stop_reason = :reason where audit_id = :audit_id and stop_reaso
     and case :scope when 'lane' then id::text when 'model' then model else endpoint end = :name;
 
 -- name: expire_leases
--- Takes back overdue rows, and all of `audit_id`. It books the calls that may have been in flight.
+-- Takes back overdue rows, and all of `audit_id`. It books the calls that may have been in flight,
+-- which are a quarter more than a model's concurrency, as some wait to be stored.
 with overdue as (
     select id, width from work
     where state = 'leased' and (deadline < now() or audit_id = :audit_id) for update skip locked),
@@ -70,7 +76,7 @@ expired as (
     from overdue where work.id = overdue.id returning work.*),
 in_flight as (
     select lanes.audit_id, model, max(ceiling_usd) as ceiling_usd,
-        least(sum(least(items - ended, width)), max(concurrency)) as calls
+        least(sum(least(items - ended, width)), max(concurrency * 5 / 4 * samples)) as calls
     from expired join lanes on lanes.id = lane_id group by lanes.audit_id, model),
 charges as (
     select audit_id, sum(calls * coalesce(

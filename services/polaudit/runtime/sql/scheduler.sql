@@ -8,7 +8,7 @@ from audits where not settled;
 
 -- name: lane_totals
 select lanes.audit_id, model, task, lanes.stage, lanes.slot, concurrency, ceiling_usd, limited,
-    stop_reason is not null as stopped, patience as max_unusable_items, sums.*,
+    samples, stop_reason is not null as stopped, patience as max_unusable_items, sums.*,
     parent_id is not null as dependent,
     exists (select from lanes as parent where parent.id = lanes.parent_id
         and parent.stop_reason is not null) as parent_stopped
@@ -32,12 +32,21 @@ from (
 select limited_usd from audit_totals where id = :audit_id;
 
 -- name: next_waiting_rows
-select next.* from unnest(:lanes::bigint[], :counts::int[]) as wanted (lane, rows), lateral (
-    select id, lane_id, rank, greatest(items - ended + failed, 1) as calls, ended > 1 as begun,
-        array(select array[child.lane_id, child.items - child.ended] from work as child
-            where child.parent_id = work.id and child.state = 'blocked' and not child.due)
-            as dependents
-    from work where lane_id = lane and state = 'waiting' order by rank limit rows) as next;
+-- `counts` are of bundles, each of which comes with all its waiting rows.
+with next as (
+    select heads.* from unnest(:lanes::bigint[], :counts::int[]) as wanted (lane, bundles)
+    join lanes on lanes.id = lane, lateral (
+        select bundle, coalesce(bundle, id) as id from (
+            select id, bundle, rank from work where lane_id = lane and state = 'waiting'
+            order by rank limit bundles * samples) as first
+        group by 1, 2 order by min(rank) limit bundles) as heads)
+select id, lane_id, rank, greatest(items - ended + failed, 1) as calls, ended > 1 as begun,
+    array(select array[child.lane_id, child.items - child.ended] from work as child
+        where child.parent_id = work.id and child.state = 'blocked' and not child.due)
+        as dependents, bundle
+from work where id = any(array(select id from next where bundle is null) || array(
+    select id from work where bundle = any(array(select bundle from next))
+        and case when id is not null then state = 'waiting' end));
 
 -- name: last_affordable_rank$
 select coalesce(max(rank), -1) from (

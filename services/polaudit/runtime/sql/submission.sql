@@ -29,9 +29,10 @@ table known union all table added;
 
 -- name: insert_lane$
 insert into lanes (audit_id, model, endpoint, task, stage, noun, scored, slot, concurrency,
-    ceiling_usd, patience, limited, parent_id)
+    ceiling_usd, patience, limited, parent_id, samples)
 values (:audit_id, :model.name, :model.endpoint, :task.id, :task.stage, :task.noun, :task.scored,
-    :slot, :concurrency, :ceiling_usd, :max_unusable_items, :limited, :parent_id) returning id;
+    :slot, :concurrency, :ceiling_usd, :max_unusable_items, :limited, :parent_id, :samples)
+returning id;
 
 -- name: book_earlier_calls!
 -- Books the cost of the stored calls that no row of work counts any longer.
