@@ -42,7 +42,7 @@ def test_the_setting_changes_the_bill_and_no_result_whatever_the_server_makes_of
     assert [call["hash"] for call in calls] == [call["hash"] for call in replies(apart)]
     for name in ("answers.csv", "scores.csv"):
         assert (shared / name).read_text() == (apart / name).read_text()
-    told = " ".join(manifest(shared)["notices"])
+    told = " ".join(manifest(shared)["notes"])
     assert {name for name in scripts if f"saved nothing on {name}:" in told} == {"one", "rejects"}
     assert polaudit("verify", shared).returncode == 0
 

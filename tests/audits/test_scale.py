@@ -32,7 +32,7 @@ def array(values):
 async def test_many_leases_are_renewed_without_comparing_all_pairs(tmp_path, plan, statistics):
     ids = [uuid.uuid4() for _ in range(10 * ROWS)]
     held = ids[:ROWS]
-    progress = Progress(ended=1).columns() | {"state": "leased", "reserved_usd": 0}
+    progress = Progress(ended=1).columns() | {"state": "leased", "reserved_usd": 0, "items": 1}
     rows = [progress | {"id": str(one), "lease": str(one)} for one in held]
     given = {
         "calls": "'{}'",

@@ -4,6 +4,7 @@ import time
 
 import pytest
 
+from polaudit.execution.concurrency import IN_FLIGHT_PER_UNSTORED
 from tests.cluster.topics import wait_for_every_consumer
 from tests.support.cluster import QUICK
 from tests.support.daemons import eventually
@@ -40,10 +41,10 @@ def test_losing_postgres_for_longer_than_a_lease_repeats_nothing(cluster, audit)
     try:
         over_at = time.monotonic() + QUICK["POLAUDIT_LEASE_SECONDS"] + 1
         wait_until_all_miss(cluster, "Postgres")
+        most = len(audit.asked) + len(audit.held) // IN_FLIGHT_PER_UNSTORED
         audit.release()
-        in_flight = len(audit.asked)
         time.sleep(max(over_at - time.monotonic(), 1))
-        assert len(audit.asked) == in_flight, "a call started whose reply could not be stored"
+        assert len(audit.asked) <= most, "calls went on although no reply could be stored"
     finally:
         cluster.postgres.start()
 

@@ -42,10 +42,10 @@ class ClientPool:
         self.spare_helpers = settings.max_in_flight + WAITING_HELPERS
         self._http = http
         self._local = local
-        self._limiter = ConcurrencyLimiter(settings.max_in_flight)
+        self._limiter = limiter = ConcurrencyLimiter(settings.max_in_flight)
         self._queues: dict[tuple[str | None, str], ModelQueue] = {}
         self._clients: dict[tuple[str, datetime, str], ModelClient] = {}
-        metrics.CALLS_IN_FLIGHT.set_function(lambda: self._limiter.in_flight + self._limiter.unstored)
+        metrics.CALLS_IN_FLIGHT.set_function(lambda: limiter.in_flight + limiter.unstored)
 
     def get(self, audit: Audit, lease: Lease, name: str) -> ModelClient:
         """Return the client of a model, or raise InputError if its endpoint's key is missing."""
