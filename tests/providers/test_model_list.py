@@ -40,9 +40,15 @@ def test_every_word_must_match_and_the_newest_comes_first(words, ids):
     assert [one.id for one in search(LISTED, words)] == ids
 
 
-@pytest.mark.parametrize("wrong", ["Claude", "wrong-vendor/claude"])
+@pytest.mark.parametrize("wrong", ["Claude", "wrong-vendor/claude", "Cluade"])
 def test_a_family_name_gets_its_models_as_suggestions(wrong):
     assert suggest(LISTED, wrong) == ["acme/claude-new", "acme/claude-old"]
+
+
+def test_a_slip_is_found_in_a_long_id():
+    listed = [ListedModel(id="some-long-vendor/gpt-4o-mini-2024-07-18"), *LISTED]
+    assert suggest(listed, "gtp") == [listed[0].id]
+    assert suggest(listed, "zzzz") == []
 
 
 def test_plan_suggests_them(lab, tmp_path):

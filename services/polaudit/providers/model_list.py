@@ -105,13 +105,23 @@ def with_prices(
 def suggest(listed: Iterable[ListedModel], wrong_id: str) -> list[str]:
     """Suggest ids for a wrong one: what a search for it finds, or else the nearest in spelling."""
     offered = [one for one in listed if not one.is_retired]
-    for words in (wrong_id, re.sub(r"[/_:-]", " ", wrong_id.rpartition("/")[2])):
+    name = re.sub(r"[/_:-]", " ", wrong_id.rpartition("/")[2])
+    for words in (wrong_id, name, _respelled(name, offered)):
         if _plain(words) and (found := search(offered, words)):
             # Variants such as `:free` would crowd out other models.
             ordinary = [one for one in found if ":" not in one.id] or found
             return [one.id for one in ordinary[:SUGGESTIONS]]
     ids = sorted({one.id for one in offered})
     return difflib.get_close_matches(wrong_id.lower(), ids, cutoff=0.4)
+
+
+def _respelled(words: str, offered: list[ListedModel]) -> str:
+    """Replace each word with the nearest that an id holds, as "cluade" with "claude"."""
+    known = sorted({word for one in offered for word in re.split(r"[\W_]+", one.id.casefold())})
+    return " ".join(
+        next(iter(difflib.get_close_matches(word, known, n=1, cutoff=0.65)), word)
+        for word in words.casefold().split()
+    )
 
 
 def _plain(text: str) -> str:
