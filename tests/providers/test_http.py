@@ -86,6 +86,7 @@ async def test_a_private_certificate_is_trusted_only_through_ssl_cert_file(
         endpoint = {"base_url": f"https://127.0.0.1:{server.port}/v1"}
         error = (await ask(None, endpoint=endpoint)).error
         assert ("CERTIFICATE_VERIFY_FAILED" in error.message, error.maybe_billed) == (True, False)
+        assert "set SSL_CERT_FILE" in error.message
         monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
         assert ending(await ask(None, endpoint=endpoint)) == "answered"
 

@@ -126,7 +126,10 @@ class EndpointClient:
 
     def describe(self, error: Exception) -> str:
         """Describe a failure to connect or to read, without any secret."""
-        return without_keys(_URL_SECRETS.sub("", f"{type(error).__name__}: {error}"), self._secrets)
+        text = f"{type(error).__name__}: {error}"
+        if isinstance(error, aiohttp.ClientConnectorCertificateError):
+            text += "; to trust a company's own authority, set SSL_CERT_FILE"
+        return without_keys(_URL_SECRETS.sub("", text), self._secrets)
 
     async def send(
         self,
