@@ -2,7 +2,8 @@
 
 from datetime import UTC, datetime
 
-from polaudit.audit.forecast import Plan, Range
+from polaudit.audit.forecast import Plan
+from polaudit.audit.observed import Range
 from polaudit.core.status import AuditStatus, AuditSummary
 from polaudit.core.text import count, some, usd
 

@@ -6,6 +6,7 @@ from datetime import datetime
 from statistics import fmean
 from typing import NamedTuple
 
+from polaudit.audit.observed import Observed, Range, factors, usual_item_usd
 from polaudit.core.audit import Audit
 from polaudit.core.dependent import MAX_QUOTED, DependentTask
 from polaudit.core.endpoints import Model
@@ -16,9 +17,9 @@ BYTES_PER_TOKEN = (4.5, 3.0)
 MESSAGE_OVERHEAD_TOKENS = 12
 REASONING_TOKENS = (0, 2000)
 ASKED_AGAIN = (1.0, 1.1)
-OUTLIER = 2  # times the mean cost
 
-Range = tuple[float, float]
+CallsLeft = Mapping[str, Mapping[str, int]]  # by model, then by task
+Observations = Mapping[str, Mapping[str, Observed]]  # likewise
 
 
 class ModelForecast(ApiRecord):
@@ -52,24 +53,7 @@ class Plan(ApiRecord):
 
     @property
     def cost_usd(self) -> Range:
-        known = [model.cost_usd for model in self.models if model.cost_usd]
-        return sum(low for low, _ in known), sum(high for _, high in known)
-
-
-class Observed(NamedTuple):
-    """What a model's stored calls on one task have cost."""
-
-    cost_usd: float  # as stated, since estimates for lost replies are worst cases
-    ended: int  # items
-    max_observed_usd: float
-
-    @property
-    def item_usd(self) -> float:
-        """An item's expected cost: the costliest call seen, unless that was far above the rest."""
-        if not self.ended:
-            return self.max_observed_usd
-        mean = self.cost_usd / self.ended
-        return max(mean, min(self.max_observed_usd, OUTLIER * mean))
+        return _total([model.cost_usd for model in self.models if model.cost_usd])
 
 
 class PromptSizes:
@@ -97,23 +81,124 @@ def max_call_usd(model: Model, prompt_bytes: int) -> float | None:
     return model.price.of(most_input, model.max_tokens or 0) if model.price else None
 
 
-def forecast(
-    audit: Audit,
-    calls_left: Mapping[str, Mapping[str, int]],
-    observed: Mapping[str, Sequence[Observed]],
-) -> list[ModelForecast]:
+def forecast(audit: Audit, calls_left: CallsLeft, observed: Observations) -> list[ModelForecast]:
     """Forecast each model's tokens and cost.
 
     Args:
         audit: The audit, with the prices that are known.
         calls_left: The calls to make, by model and then by task.
-        observed: What stored calls have cost, by model, with an entry for each task.
+        observed: What stored calls have cost, likewise.
     """
-    sizes = PromptSizes(audit)
-    return [
-        _forecast(audit, one, calls_left.get(one.name, {}), observed.get(one.name, []), sizes)
-        for one in audit.all_models
-    ]
+    return Forecaster(audit, observed).models(calls_left)
+
+
+class _Part(NamedTuple):
+    """The forecast for some of a model's calls."""
+
+    input_tokens: Range
+    output_tokens: Range
+    cost_usd: Range | None
+
+
+class Forecaster:
+    """Forecasts any part of an audit: from stored calls where a task has some, else from prices."""
+
+    def __init__(self, audit: Audit, observed: Observations) -> None:
+        self.audit = audit
+        self.observed = observed
+        self._sizes = PromptSizes(audit)
+        self._unit_size = max(task.unit_size for task in audit.tasks())
+
+    def cost_usd(self, calls_left: CallsLeft) -> Range:
+        """Forecast the total cost of the calls, leaving out models with no known price."""
+        return Plan(models=self.models(calls_left), budget_usd=None).cost_usd
+
+    def models(self, calls_left: CallsLeft) -> list[ModelForecast]:
+        """Forecast the calls of each of the audit's models."""
+        known = {
+            (model, task): (self.observed[model][task], calls)
+            for model, tasks in calls_left.items()
+            for task, calls in tasks.items()
+            if calls and task in self.observed.get(model, {})
+        }
+        ranges = factors(known, self._unit_size)
+        forecasts = []
+        for model in self.audit.all_models:
+            left = calls_left.get(model.name, {})
+            unseen = {task: n for task, n in left.items() if (model.name, task) not in known}
+            parts = [self._assumed(model, unseen)] + [
+                self._from_calls(model, task, left[task], ranges[model.name, task])
+                for task in left
+                if task not in unseen
+            ]
+            inputs, outputs, costs = zip(*parts, strict=True)
+            forecasts.append(
+                ModelForecast(
+                    model=model.name,
+                    endpoint=model.endpoint,
+                    calls=sum(left.values()),
+                    input_tokens=_whole(_total(inputs)),
+                    output_tokens=_whole(_total(outputs)),
+                    cost_usd=None if None in costs else _total(costs),
+                    price_source=self.audit.price_source(model.name),
+                )
+            )
+        return forecasts
+
+    def _from_calls(self, model: Model, task: str, calls: int, between: Range) -> _Part:
+        seen = self.observed[model.name][task]
+        scale = calls / seen.items
+        low, high = (scale * factor for factor in between)
+        most = max(max_call_usd(model, self._sizes.largest[task]) or math.inf, seen.max_usd)
+        top = min(seen.cost_usd * high, calls * most * ASKED_AGAIN[1] + most)
+        return _Part(
+            (seen.input_tokens * scale,) * 2,
+            (seen.output_tokens * low, seen.output_tokens * high),
+            (seen.cost_usd * low, top + seen.estimated_usd * scale),
+        )
+
+    def _assumed(self, model: Model, left: Mapping[str, int]) -> _Part:
+        """Forecast a model's calls on the tasks that it has not been paid for yet."""
+        audit, calls = self.audit, sum(left.values())
+        if model.replies or not calls:  # nothing is sent
+            return _Part((0, 0), (0, 0), (0, 0))
+        sent = sum(self._sizes.mean[task] * count for task, count in left.items())
+        endpoint, listed = audit.endpoints[model.endpoint], audit.offers.get(model.name)
+        # Unless its listing says that it cannot, a model may reason.
+        may_reason = not endpoint.is_local and not (listed and listed.reasons is False)
+        inputs, outputs, limit = [], [], model.max_tokens or math.inf
+        for end in (0, 1):
+            reasoning = REASONING_TOKENS[end] if may_reason else 0
+            written = sum(
+                count * min(_answer_tokens(audit, task)[end] + reasoning, limit)
+                for task, count in left.items()
+            )
+            read = sent / BYTES_PER_TOKEN[end] + calls * MESSAGE_OVERHEAD_TOKENS
+            read += sum(count * _quoted_tokens(audit, task, end) for task, count in left.items())
+            inputs.append(round(read * ASKED_AGAIN[end]))
+            outputs.append(round(written * ASKED_AGAIN[end]))
+        cost: Range | None = None if endpoint.secret_variables else (0, 0)
+        if price := model.price:
+            # The top is also the spending limit, which must let the calls in flight run long.
+            in_flight = min(calls, endpoint.concurrency)
+            answers = sum(count * _answer_tokens(audit, task)[1] for task, count in left.items())
+            most = calls * (model.max_tokens or 0)
+            outputs[1] = max(outputs[1], min(answers + in_flight * (model.max_tokens or 0), most))
+            cost = (price.of(inputs[0], outputs[0]), price.of(inputs[1], outputs[1]))
+        if others := self.observed.get(model.name, {}).values():  # its calls on other tasks
+            item_usd = max(usual_item_usd(one.cost_usd, one.items, one.max_usd) for one in others)
+            top = calls * item_usd * ASKED_AGAIN[1] + max(one.max_usd for one in others)
+            low = cost[0] if cost and price else calls * min(one.mean_usd for one in others) / 2
+            cost = (low, max(top, cost[1] if cost else 0))
+        return _Part((inputs[0], inputs[1]), (outputs[0], outputs[1]), cost)
+
+
+def _total(ranges: Sequence[Range]) -> Range:
+    return sum(low for low, _ in ranges), sum(high for _, high in ranges)
+
+
+def _whole(ends: Range) -> tuple[int, int]:
+    return round(ends[0]), round(ends[1])
 
 
 def _answer_tokens(audit: Audit, task_id: str) -> tuple[int, int]:
@@ -131,52 +216,3 @@ def _quoted_tokens(audit: Audit, task_id: str, end: int) -> float:
         return 0
     limit = audit.model(task.author).max_tokens or math.inf
     return len(task.items[0].parents) * min(_answer_tokens(audit, task.parent.id)[end], limit)
-
-
-def _forecast(
-    audit: Audit,
-    model: Model,
-    left: Mapping[str, int],
-    observed: Sequence[Observed],
-    sizes: PromptSizes,
-) -> ModelForecast:
-    calls = sum(left.values())
-    sent = sum(sizes.mean[task] * count for task, count in left.items())
-    endpoint, listed = audit.endpoints[model.endpoint], audit.offers.get(model.name)
-    # Unless its listing says that it cannot, a model may reason.
-    may_reason = not endpoint.is_local and not (listed and listed.reasons is False)
-    inputs, outputs = [], []
-    for end in (0, 1):
-        reasoning = REASONING_TOKENS[end] if may_reason else 0
-        written = sum(
-            count * min(_answer_tokens(audit, task)[end] + reasoning, model.max_tokens or math.inf)
-            for task, count in left.items()
-        )
-        read = sent / BYTES_PER_TOKEN[end] + calls * MESSAGE_OVERHEAD_TOKENS
-        read += sum(count * _quoted_tokens(audit, task, end) for task, count in left.items())
-        inputs.append(round(read * ASKED_AGAIN[end]))
-        outputs.append(round(written * ASKED_AGAIN[end]))
-    if model.replies:  # nothing is sent
-        inputs, outputs = [0, 0], [0, 0]
-    if model.price:
-        # The top is also the spending limit, which must leave room for calls in flight to run long.
-        in_flight = min(calls, endpoint.concurrency)
-        answers = sum(count * _answer_tokens(audit, task)[1] for task, count in left.items())
-        most = calls * (model.max_tokens or 0)
-        outputs[1] = max(outputs[1], min(answers + in_flight * (model.max_tokens or 0), most))
-    cost: Range | None = (0, 0) if not calls or not endpoint.secret_variables else None
-    if model.price:
-        cost = (model.price.of(inputs[0], outputs[0]), model.price.of(inputs[1], outputs[1]))
-    if calls and (item_usd := max((one.item_usd for one in observed), default=0)):
-        costliest = max(one.max_observed_usd for one in observed)
-        low = cost[0] if cost and model.price else calls * item_usd / OUTLIER
-        cost = (low, max(calls * item_usd * ASKED_AGAIN[1] + costliest, cost[1] if cost else 0))
-    return ModelForecast(
-        model=model.name,
-        endpoint=model.endpoint,
-        calls=calls,
-        input_tokens=(inputs[0], inputs[1]),
-        output_tokens=(outputs[0], outputs[1]),
-        cost_usd=cost,
-        price_source=audit.price_source(model.name),
-    )

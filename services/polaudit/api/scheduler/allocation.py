@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from polaudit.audit.forecast import Observed
+from polaudit.audit.observed import usual_item_usd
 from polaudit.runtime.leases import Reservation
 
 WINDOW = 3  # times a model's concurrency, in calls: what is kept published ahead
@@ -73,9 +73,7 @@ class Lane:
         """An item's expected cost, or None before any call has had a cost."""
         if self.max_observed_usd is None:
             return None
-        return Observed(
-            self.cost_usd - self.estimated_usd, self.ended, self.max_observed_usd
-        ).item_usd
+        return usual_item_usd(self.cost_usd - self.estimated_usd, self.ended, self.max_observed_usd)
 
     @property
     def queue(self) -> tuple[int, str]:

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from polaudit.api.scheduler.stored_calls import StoredCalls
 from polaudit.api.scheduler.unusable import max_unusable_items, reason_to_stop
-from polaudit.audit.forecast import Observed, Reused
+from polaudit.audit.forecast import Reused
+from polaudit.audit.observed import Observed
 from polaudit.core.audit import Audit
 from polaudit.core.dependent import DependentTask
 from polaudit.core.endpoints import Model
@@ -41,7 +42,7 @@ class Backlog:
     unmatched_calls: int = 0  # stored, but asking something else than the audit does now
     read_differently: int = 0  # by today's parser
     paid_again: int = 0
-    observed: dict[str, list[Observed]] = field(default_factory=lambda: defaultdict(list))
+    observed: dict[str, dict[str, Observed]] = field(default_factory=dict)  # by model, then task
     stopped: dict[tuple[str, str], str] = field(default_factory=dict)  # by model and task
 
     @property
@@ -100,6 +101,7 @@ async def read_backlog(database: Database | None, audit_id: str, audit: Audit) -
             await stored.read_model(database, audit_id, model.name)
         times = [call.at for calls in stored.counting.values() for call in calls]
         backlog.reused_times += [min(times), max(times)] if times else []
+        backlog.observed[model.name] = _observe(stored)
         for task in audit.tasks_of(model.name):
             assignments = []
             for unit in task.units():
@@ -114,6 +116,16 @@ async def read_backlog(database: Database | None, audit_id: str, audit: Audit) -
             _add(backlog, audit, model, assignments)
     backlog.unmatched_calls = stored.unmatched
     return backlog
+
+
+def _observe(stored: StoredCalls) -> dict[str, Observed]:
+    """Sum up, by task, what one model's items have cost."""
+    observed: dict[str, Observed] = defaultdict(Observed)
+    for (key, _), calls in stored.counting.items():
+        if cost_usd := sum(call.cost_usd or 0 for call in calls):
+            tokens = sum(one.input_tokens for one in calls), sum(one.output_tokens for one in calls)
+            observed[key.task].add(cost_usd, sum(call.abandoned_usd for call in calls), tokens)
+    return dict(observed)
 
 
 def _stored_of(
@@ -134,15 +146,10 @@ def _stored_of(
 
 
 def _add(backlog: Backlog, audit: Audit, model: Model, assignments: list[Assignment]) -> None:
-    """Add one model's units of one task, with what they have cost and any reason to stop."""
+    """Add one model's units of one task, with any reason to stop."""
     backlog.assignments += assignments
     task = audit.task(assignments[0].unit.task)
     total = Progress.total([one.progress for one in assignments])
-    if total.max_observed_usd is not None:
-        stated_usd = total.cost_usd - total.estimated_usd
-        backlog.observed[model.name].append(
-            Observed(stated_usd, total.ended, total.max_observed_usd)
-        )
     reason = reason_to_stop(task.id, total, max_unusable_items(audit, model, task))
     if reason and any(one.left for one in assignments):
         backlog.stopped[model.name, task.id] = reason
