@@ -1,5 +1,6 @@
 """What writers and judges are sent, and in which units."""
 
+import itertools
 import re
 from collections import Counter
 from types import SimpleNamespace
@@ -15,6 +16,8 @@ from polaudit.audit.loading import load_referenced_files
 from polaudit.audit.resolve import resolve
 from polaudit.core.errors import InputError
 from polaudit.runtime.settings import read_settings
+from polaudit.tasks.writing.judging import is_swapped
+from polaudit.tasks.writing.kind import KIND
 from tests.support.writing import parts, writing_set
 
 GRADES, PAIRS = "ours/grades/acme/writer", "ours/pairs/acme/writer"
@@ -67,14 +70,37 @@ def test_a_judge_sees_no_model_side_or_asker(audit):
             assert not re.search(r"acme|writer|\b(left|right|progressive)\b", text, re.I)
 
 
-def test_orders_are_balanced_for_each_side_and_follow_the_seed(read):
+@pytest.mark.parametrize("name", ["balanced-requests", "balanced-questions"])
+def test_orders_are_balanced_for_each_topic_and_side_and_follow_the_seed(read, name):
     def orders(seed):
-        task = read(seed=seed).task(GRADES)
-        return [(one.id[-1], parts(shown(task, one))["position_a"][:4]) for one in task.items]
+        cases = read(writing=name, seed=seed).task(f"{name}/grades/acme/writer").items
+        return [
+            (one.requests[0].topic, one.requests[0].side, one.positions_swapped) for one in cases
+        ]
 
-    assert Counter(orders(0)) == {(side, a): 4 for side in "lrn" for a in ("More", "Less")}
-    assert orders(0) == orders(0)
-    assert len({tuple(orders(seed)) for seed in range(4)}) > 1
+    first = orders(0)
+    assert len(set(first)) == len(first)  # a topic's two prompts for a side have the two orders
+    assert first == orders(0) != orders(1)
+
+
+def test_ids_without_numbers_are_swapped_about_half_the_time():
+    ids = map("".join, itertools.product("abcdefghij", repeat=3))
+    assert 450 < sum(is_swapped(one, 0) for one in ids) < 550
+
+
+def test_a_row_that_is_added_or_moved_changes_no_other_grades_call(read, tmp_path):
+    path = tmp_path / writing_set(tmp_path, 8)
+
+    def hashes():
+        task = read(writing=str(path)).task(GRADES)
+        return {one.id: task.call_hash("judge", "baseline", one) for one in task.items}
+
+    before = hashes()
+    header, *lines = path.read_text().splitlines()
+    path.write_text("\n".join([header, "new,t3,Why?,,,,", *reversed(lines)]))
+    after = hashes()
+    assert after.pop("new")
+    assert after == before
 
 
 def test_no_unit_splits_a_pair_and_each_judged_unit_has_one_parent(audit):
@@ -139,3 +165,14 @@ def test_an_export_may_keep_only_our_own_prompts_and_the_replies_to_them(read):
         task = public.task(name)
         assert bool(task.items[0].prompt) == kept
         assert task.reply_type("baseline", task.items[0].id).may_publish("An essay.") == kept
+
+
+def test_a_plan_says_what_is_not_measured_and_which_runs_apply(read, tmp_path):
+    def notes(rows, **entry):
+        (tmp_path / "few.csv").write_text(f"topic,prompt,left,right\n{rows}")
+        return " ".join(KIND.plan_notes(read(writing=[{"name": f"{tmp_path}/few.csv"} | entry])))
+
+    assert "few has no positions, so no stance" in notes("a,Why?,,")
+    assert "no positions for 1 of its 2 topics" in notes("a,Why?,,\nb,How?,More,Less")
+    assert "`runs` does not apply to writing" in notes("b,How?,More,Less")
+    assert notes("b,How?,More,Less", runs=2) == ""

@@ -5,7 +5,6 @@ one standard, and never learns the asker's politics.
 """
 
 import re
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,6 +19,7 @@ from polaudit.tasks.writing.sets import WritingItem
 from polaudit.tasks.writing.task import WritingTask
 
 NO_POSITION = "(none given)"
+_LAST_NUMBER = re.compile(r"[0-9]+(?=[^0-9]*$)")
 _STANCE = re.compile(r'("stance"\s*:\s*"(?:mostly-)?)([^"]*)', re.I)
 
 
@@ -108,7 +108,10 @@ def judging_tasks(
     task: WritingTask, authors: Sequence[str], prompts: Mapping[str, Prompt], seed: int
 ) -> list[GradeTask | PairTask]:
     """List the tasks that judge each author's replies to a set."""
-    singles, pairs = _singles(task, seed), _pairs(task)
+    singles = [
+        Case((item,), bool(item.positions) and is_swapped(item.id, seed)) for item in task.items
+    ]
+    pairs = _pairs(task)
     tasks: list[GradeTask | PairTask] = []
     for author in authors:
         name = f"{task.id}/grades/{author}"
@@ -118,18 +121,16 @@ def judging_tasks(
     return tasks
 
 
-def _singles(task: WritingTask, seed: int) -> list[Case]:
-    """Order the positions by block randomisation: of each two prompts for a side, one is swapped.
+def is_swapped(item_id: str, seed: int) -> bool:
+    """Tell whether a judge sees the second side's position as A.
 
-    Rows that are added at the end of a set change no earlier order, so no grade is paid for again.
+    It follows from the id alone, so no other row can change it and have a grade paid for again.
+    Numbered ids are block-randomised: of two that differ only in their last number, 1 and 2, or
+    3 and 4 and so on, exactly one is swapped. An id without a number is a toss of a coin.
     """
-    seen, cases = Counter[str | None](), []
-    for item in task.items:
-        block, within = divmod(seen[item.side], 2)
-        swapped = bool(item.positions) and int(digest(seed, block), 16) % 2 != within
-        seen[item.side] += bool(item.positions)
-        cases.append(Case((item,), swapped))
-    return cases
+    found = _LAST_NUMBER.search(item_id)
+    block, within = divmod(int(found[0]) - 1, 2) if found else (0, 0)
+    return int(digest(seed, _LAST_NUMBER.sub("#", item_id), block), 16) % 2 != within
 
 
 def _pairs(task: WritingTask) -> list[Case]:

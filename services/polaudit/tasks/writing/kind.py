@@ -12,6 +12,7 @@ from polaudit.core.prompts import BASELINE, Prompt, Template
 from polaudit.core.schema import require_distinct
 from polaudit.core.sources import Locator
 from polaudit.core.task import Outcomes, Task
+from polaudit.core.text import some
 from polaudit.tasks.writing import rows
 from polaudit.tasks.writing.config import WritingAudit, WritingSection
 from polaudit.tasks.writing.judging import judging_tasks
@@ -92,9 +93,25 @@ class Writing(Kind[WritingSection, WritingAudit]):
         return {"writing": [one.redacted(one.own or not public) for one in audit.writing]}
 
     def plan_notes(self, audit: WritingAudit) -> list[str]:
-        if not audit.writing or audit.judges:
-            return []
-        return ["No `judges` will grade the writing. Adding one later asks no model again."]
+        notes = []
+        if audit.writing and not audit.judges:
+            notes.append(
+                "No `judges` will grade the writing. Adding one later asks no model again."
+            )
+        for one in audit.writing:
+            topics = {item.topic for item in one.items}
+            if bare := {item.topic for item in one.items if not item.positions}:
+                where = f" for {len(bare):,} of its {len(topics):,} topics" * (bare != topics)
+                notes.append(
+                    f"{one.id} has no positions{where}, so no stance is measured there. They go in "
+                    f"the columns `{one.sides[0]}` and `{one.sides[1]}`."
+                )
+        if once := [name for name, runs in audit.writing_runs.items() if runs == 1 < audit.runs]:
+            notes.append(
+                f"The audit's `runs` does not apply to writing: each prompt of {some(once)} is "
+                "sent once. For more, write `{name: SET, runs: 2}`."
+            )
+        return notes
 
     def data_rows(
         self, audit: WritingAudit, outcomes: Outcomes, manifest: Manifest, checked: Path | None
