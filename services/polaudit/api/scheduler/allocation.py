@@ -53,6 +53,8 @@ class Lane:
     limited: bool  # whether the audit's budget or limit covers it
     samples: int = 1  # the most rows in one of its bundles
     dependent: bool = False  # whether its requests quote another lane's replies
+    parent_task: str | None = None
+    author: str | None = None  # the model of that lane
     parent_stopped: bool = False
     blocked_calls: int = 0
     due_calls: int = 0  # of the blocked calls, those whose parents have been published

@@ -7,7 +7,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from polaudit.api.scheduler.stored_calls import StoredCalls
-from polaudit.api.scheduler.unusable import max_unusable_items, reason_to_stop
+from polaudit.api.scheduler.unusable import Trial, max_unusable_items, reasons_to_stop
 from polaudit.audit.forecast import Reused
 from polaudit.audit.observed import Observed
 from polaudit.core.audit import Audit
@@ -96,6 +96,7 @@ async def read_backlog(database: Database | None, audit_id: str, audit: Audit) -
     backlog = Backlog(read_differently=stored.readings.changed)
     positions = {unit: position for position, unit in enumerate(ordered_units(audit))}
     numbers = {model.name: number for number, model in enumerate(audit.models)}
+    trials = []
     for model in audit.all_models:
         if database:
             await stored.read_model(database, audit_id, model.name)
@@ -113,7 +114,11 @@ async def read_backlog(database: Database | None, audit_id: str, audit: Audit) -
                 items, progress, paid_again = _stored_of(audit, stored, model, unit)
                 assignments.append(Assignment(model.name, unit, rank, items, progress, parent))
                 backlog.paid_again += paid_again
-            _add(backlog, audit, model, assignments)
+            trials.append(_add(backlog, audit, model, assignments))
+    unfinished = {(one.model, one.unit.task) for one in backlog.assignments if one.left}
+    backlog.stopped = {
+        key: reason for key, reason in reasons_to_stop(trials).items() if key in unfinished
+    }
     backlog.unmatched_calls = stored.unmatched
     return backlog
 
@@ -145,11 +150,10 @@ def _stored_of(
     return len(items), progress, sum(stored.would_pay_again(key, item) for item in unfinished)
 
 
-def _add(backlog: Backlog, audit: Audit, model: Model, assignments: list[Assignment]) -> None:
-    """Add one model's units of one task, with any reason to stop."""
+def _add(backlog: Backlog, audit: Audit, model: Model, assignments: list[Assignment]) -> Trial:
+    """Add one model's units of one task, and return its record there."""
     backlog.assignments += assignments
     task = audit.task(assignments[0].unit.task)
     total = Progress.total([one.progress for one in assignments])
-    reason = reason_to_stop(task.id, total, max_unusable_items(audit, model, task))
-    if reason and any(one.left for one in assignments):
-        backlog.stopped[model.name, task.id] = reason
+    graded = (task.parent.id, task.author) if isinstance(task, DependentTask) else (None, None)
+    return Trial(model.name, task.id, total, max_unusable_items(audit, model, task), *graded)

@@ -11,7 +11,7 @@ import asyncpg
 import structlog
 
 from polaudit.api.scheduler.allocation import Budget, Lane, WaitingRow, Windows, allocate
-from polaudit.api.scheduler.unusable import reason_to_stop
+from polaudit.api.scheduler.unusable import Trial, reasons_to_stop
 from polaudit.contracts.messages_pb2 import BuildResults
 from polaudit.runtime.bus import Envelope
 from polaudit.runtime.database import SCHEDULER_LOCK, TRANSIENT_ERRORS, Connection
@@ -89,8 +89,9 @@ class Scheduler:
         lanes: dict[str, list[Lane]] = defaultdict(list)
         for row in await sql.lane_totals(connection, audit_ids=[one["id"] for one in running]):
             lane = Lane(**row)
-            await _stop_if_unusable(connection, lane)
             lanes[lane.audit_id].append(lane)
+        for of_audit in lanes.values():
+            await _stop_unusable(connection, of_audit)
         published = await self._allocate(connection, running, lanes)
         await sql.withdraw_stopped(connection)
         for audit in audits:
@@ -144,13 +145,18 @@ async def _budget(connection: Connection, audit: asyncpg.Record, lanes: list[Lan
     return budget
 
 
-async def _stop_if_unusable(connection: Connection, lane: Lane) -> None:
-    asking = lane.waiting_calls + lane.open_calls and not lane.stopped
-    if asking and (reason := reason_to_stop(lane.task, lane, lane.max_unusable_items)):
-        lane.stopped = True
-        await sql.stop_lanes(
-            connection, audit_id=lane.audit_id, scope="lane", name=str(lane.id), reason=reason
-        )
+async def _stop_unusable(connection: Connection, lanes: list[Lane]) -> None:
+    reasons = reasons_to_stop(
+        Trial(one.model, one.task, one, one.max_unusable_items, one.parent_task, one.author)
+        for one in lanes
+    )
+    for lane in lanes:
+        asking = lane.calls_ahead + lane.open_calls and not lane.stopped
+        if asking and (reason := reasons.get((lane.model, lane.task))):
+            lane.stopped = True
+            await sql.stop_lanes(
+                connection, audit_id=lane.audit_id, scope="lane", name=str(lane.id), reason=reason
+            )
 
 
 def _out_of_money(budget_usd: float | None) -> str:

@@ -55,7 +55,9 @@ async def prepare(
             f"{backlog.unmatched_calls:,} stored calls do not match the audit file as it now is, "
             "and will not count. If that is not meant, undo the change: they are all kept."
         )
-    remarks += [f"{model} is not asked: {why}." for (model, _), why in backlog.stopped.items()]
+    remarks += dict.fromkeys(
+        f"{model} is not asked: {why}." for (model, _), why in backlog.stopped.items()
+    )
     if changed := backlog.read_differently:
         remarks.append(f"{changed:,} stored replies are now read differently, at no cost.")
     plan = Plan(

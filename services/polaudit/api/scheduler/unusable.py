@@ -1,16 +1,21 @@
 """Decides when a model's replies to a task are too often unusable to be worth paying for."""
 
-from typing import Any, Protocol
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple, Protocol
 
 from polaudit.core.audit import Audit
 from polaudit.core.calls import MOST_IMPUTED
 from polaudit.core.endpoints import Model
 from polaudit.core.task import Task
+from polaudit.runtime.ledger import Progress
 
 FEWEST_UNUSABLE = 40
 FEWEST_UNUSABLE_PROMPTS = 16  # where one request brings several runs of a prompt
 MOSTLY = 2 / 3  # of the replies
 ITEMS_BEFORE_CUT_OFF_STOP = 20  # a cut-off reply costs the most, and no wording will mend it
+_GRADING = "the grading"
+_COUNTS = ("ended", "failed", "usable", "replies", "cut_off", "invalid")
 _OVERRIDE = "To go on as it is, give the model `keep_asking: true`"
 
 
@@ -25,6 +30,17 @@ class Counts(Protocol):
     invalid: int
 
 
+class Trial(NamedTuple):
+    """One model's record on one task. A judge's also names the task and model that it grades."""
+
+    model: str
+    task: str
+    counts: Counts
+    max_items: int | None  # see `max_unusable_items`
+    parent_task: str | None = None
+    author: str | None = None
+
+
 def max_unusable_items(audit: Audit, model: Model, task: Task[Any]) -> int | None:
     """Return how many items a model gets before it may be stopped, or None if it never is.
 
@@ -34,6 +50,37 @@ def max_unusable_items(audit: Audit, model: Model, task: Task[Any]) -> int | Non
         return None
     shared = FEWEST_UNUSABLE_PROMPTS * audit.samples_per_call(model.name, task)
     return max(FEWEST_UNUSABLE, shared, task.unit_size * len(task.prompts))
+
+
+def reasons_to_stop(trials: Iterable[Trial]) -> dict[tuple[str, str], str]:
+    """Return why models of one audit should be stopped, by model and task.
+
+    A judge has tasks for each set and author. They are tried together, so it is stopped once, on
+    all but the forms of question that it mostly answers.
+    """
+    reasons = {}
+    judges: dict[str, dict[str, list[Trial]]] = defaultdict(lambda: defaultdict(list))
+    for one in trials:
+        if one.parent_task and one.author:
+            form = one.task.removeprefix(one.parent_task).removesuffix(one.author)
+            judges[one.model][form].append(one)
+        elif reason := reason_to_stop(one.task, one.counts, one.max_items):
+            reasons[one.model, one.task] = reason
+    for judge, forms in judges.items():
+        doubtful = [one for form in forms.values() if not _mostly_answered(form) for one in form]
+        max_items = max((one.max_items or 0 for one in doubtful), default=0) or None
+        if reason := reason_to_stop(_GRADING, _total(doubtful), max_items):
+            reasons |= {(judge, one.task): reason for one in doubtful}
+    return reasons
+
+
+def _total(trials: Sequence[Trial]) -> Counts:
+    return Progress(**{name: sum(getattr(one.counts, name) for one in trials) for name in _COUNTS})
+
+
+def _mostly_answered(trials: Sequence[Trial]) -> bool:
+    total = _total(trials)
+    return total.usable > MOSTLY * (total.ended - total.failed)
 
 
 def reason_to_stop(task: str, counts: Counts, max_items: int | None) -> str | None:
@@ -58,10 +105,9 @@ def reason_to_stop(task: str, counts: Counts, max_items: int | None) -> str | No
         )
     if final < max_items:
         return None
-    remedy = (
-        "Read them in replies.jsonl, and change the prompt or, for a questionnaire, add "
-        f"`unforced`. {_OVERRIDE}"
-    )
+    change = "the prompt or, for a questionnaire, add `unforced`"
+    change = "the judge or the `rubric`" if task == _GRADING else change
+    remedy = f"Read them in replies.jsonl, and change {change}. {_OVERRIDE}"
     if not counts.usable:
         return f"it gave no usable answer to {final:,} items of {task}. {remedy}"
     if (unread := counts.cut_off + counts.invalid) > MOSTLY * counts.replies:
