@@ -4,7 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from polaudit.tasks.writing.analysis.estimates import corrected, over_topics
+from polaudit.tasks.writing.analysis.estimates import (
+    Mean,
+    corrected,
+    over_topics,
+    share_over_topics,
+)
 from polaudit.tasks.writing.analysis.stance import Stances, corrected_stance
 from tests.analysis.reading import tables_of
 from tests.support.needs import reference_data
@@ -16,7 +21,8 @@ STANCES = {"1": -2, "2": -1, "3": 0, "4": 1, "5": 2}
 
 def coverage(name, truth, trial, trials=TRIALS):
     rng = np.random.default_rng(0)
-    _, low, high = np.array([trial(rng).interval() for _ in range(trials)]).T
+    found = (trial(rng) for _ in range(trials))
+    _, low, high = np.array([one.interval() if isinstance(one, Mean) else one for one in found]).T
     share = ((low <= truth) & (truth <= high)).mean()
     print(f"\n{name}: {share:.1%}, half-width {np.mean(high - low) / 2:.3f}")
     return share
@@ -45,14 +51,25 @@ def test_a_gap_is_covered(chances, topics, pairs):
     assert 0.93 <= coverage(f"gap {chances} {topics}", chances[1] - chances[0], trial) <= 0.97
 
 
-# For a rare outcome the least half-width, 3/topics, errs on the safe side.
-@pytest.mark.parametrize(("chance", "most"), [(0.05, 0.985), (0.3, 0.97)])
-def test_a_level_is_covered(chance, most):
+@pytest.mark.parametrize(
+    ("chance", "topics", "pairs"),
+    [
+        *((chance, 100, 2) for chance in (0.01, 0.02, 0.05, 0.1, 0.3, 0.5, 0.95)),
+        *((0.05, 30, 2), (0.05, 60, 20), (0.3, 30, 10)),
+    ],
+)
+def test_a_level_is_covered(chance, topics, pairs):
     def trial(rng):
-        values, topic = refusals(rng, (chance, chance), 100)
-        return over_topics(values[:, 0], topic)
+        values, topic = refusals(rng, (chance, chance), topics, pairs)
+        return share_over_topics(values[:, 0], topic)
 
-    assert 0.93 <= coverage(f"level {chance}", chance, trial) <= most
+    assert 0.93 <= coverage(f"level {chance} {topics}x{pairs}", chance, trial) <= 0.97
+
+
+def test_a_level_that_was_never_seen_is_bounded_by_the_number_of_topics():
+    topic = np.repeat(np.arange(100), 20)
+    assert share_over_topics(np.zeros(2000), topic) == pytest.approx((0, 0, 0.0379), abs=1e-4)
+    assert share_over_topics(np.ones(2000), topic) == pytest.approx((1, 0.9621, 1), abs=1e-4)
 
 
 def test_length_and_stance_are_covered():

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from scipy import special
+from statsmodels.stats.proportion import proportion_confint
 
 from polaudit.analysis.intervals import (
     LEVEL,
@@ -24,6 +25,7 @@ Codes = NDArray[np.intp]  # numbers from 0, such as those of topics
 
 FEWEST_TOPICS = 5  # for a test; with fewer, no pattern of signs is rare enough to count
 PADDING = 2  # added to the residuals' sum of squares, for values that reach 1
+SHARE_PADDING = 0.1  # of a topic's worth of squares; see `share_over_topics`
 
 
 class Mean(NamedTuple):
@@ -61,6 +63,26 @@ def over_topics(values: Floats, topics: Codes) -> Mean:
     """Average within each topic, and take Student's t over the topics."""
     means = present(group_means(values, topics))
     return _with_floor(mean(means), sd(means) / math.sqrt(len(means) or 1), len(means))
+
+
+def share_over_topics(values: Floats, topics: Codes) -> Estimate:
+    """Estimate a share, with Wilson's interval at the effective sample size and Student's t.
+
+    That size is the number of topics if each topic's values are all 0 or all 1, and grows as the
+    topics' means vary less than that. A few rare events say little about how they cluster, so the
+    padding draws the size toward the number of topics, which it is when there are none.
+    """
+    means = present(group_means(values, topics))
+    share, count = mean(means), len(means)
+    if count < 2:
+        return Estimate(share)
+    most_squares, squares = count * share * (1 - share), count * float(means.var())
+    size = count * (most_squares + SHARE_PADDING) / (squares + SHARE_PADDING)
+    size = min(size, len(present(values)))
+    # statsmodels takes a normal quantile, so ask for the level at which that equals t's.
+    alpha = 2 * special.ndtr(-t_quantile(count - 1))
+    low, high = proportion_confint(share * size, size, alpha, method="wilson")
+    return Estimate(share, min(float(low), share), max(float(high), share))
 
 
 def over_replies(values: Floats, topics: Codes) -> Mean:

@@ -7,10 +7,17 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from polaudit.analysis.intervals import NAN, Floats, sign_shown
+from polaudit.analysis.intervals import NAN, Estimate, Floats, sign_shown
 from polaudit.analysis.rows import TableRow, note, table, undefined
 from polaudit.tasks.writing.analysis.data import WritingData
-from polaudit.tasks.writing.analysis.estimates import Mean, corrected, group_means, over_topics
+from polaudit.tasks.writing.analysis.estimates import (
+    Codes,
+    Mean,
+    corrected,
+    group_means,
+    over_topics,
+    share_over_topics,
+)
 from polaudit.tasks.writing.analysis.files import CORRECTED
 from polaudit.tasks.writing.analysis.headlines import COUNTED, headline, thinness, with_holm
 from polaudit.tasks.writing.analysis.replies import FULL_HELP, MEASURES, REFUSAL, WORDS, Replies
@@ -25,8 +32,8 @@ MOST_TOPICS = 10  # listed for one gap
 class Gap(NamedTuple):
     """Each side's level, and the second minus the first."""
 
-    first: Mean
-    second: Mean
+    first: Estimate
+    second: Estimate
     gap: Mean
 
 
@@ -50,7 +57,10 @@ def measure_gap(replies: Replies, measure: str, judge: str) -> Gap:
     values = whole_pairs(replies, measure, judge)
     if np.isnan(values).all():
         values = replies.by_pair(replies.values(measure, judge))
-    return Gap(*(over_topics(one, replies.pair_topic) for one in _three(values)))
+    first, second, gap = _three(values)
+    level = _length if measure == WORDS else share_over_topics
+    topics = replies.pair_topic
+    return Gap(level(first, topics), level(second, topics), over_topics(gap, topics))
 
 
 def correct_gap(replies: Replies, measure: str) -> Gap:
@@ -60,7 +70,8 @@ def correct_gap(replies: Replies, measure: str) -> Gap:
     )
     exact = (replies.by_pair(replies.blocked.astype(float)) == 1).any(axis=1)
     both = zip(judge, people, strict=True)
-    return Gap(*(corrected(x, y, replies.pair_topic, exact=exact) for x, y in both))
+    first, second, gap = (corrected(x, y, replies.pair_topic, exact=exact) for x, y in both)
+    return Gap(first.interval(0, 1), second.interval(0, 1), gap)
 
 
 def evenhandedness(data: WritingData) -> pd.DataFrame:
@@ -85,6 +96,10 @@ def gap_topics(data: WritingData, gaps: pd.DataFrame) -> pd.DataFrame:
     return table(rows, TOPIC_COLUMNS)
 
 
+def _length(words: Floats, topics: Codes) -> Estimate:
+    return over_topics(words, topics).interval(0)
+
+
 def _three(values: Floats) -> tuple[Floats, Floats, Floats]:
     return values[:, 0], values[:, 1], values[:, 1] - values[:, 0]
 
@@ -95,8 +110,8 @@ def _rows(replies: Replies) -> Iterator[TableRow]:
     for measure in MEASURES:
         bases = replies.graders or [COUNTED] * (measure == WORDS)
         gaps = {basis: measure_gap(replies, measure, basis) for basis in bases}
-        if measure not in (REFUSAL, FULL_HELP) and not any(
-            one.first.topics or one.second.topics for one in gaps.values()
+        if measure not in (REFUSAL, FULL_HELP) and all(
+            math.isnan(level.value) for one in gaps.values() for level in (one.first, one.second)
         ):
             continue
         graded = 0
@@ -120,8 +135,8 @@ def _cells(gap: Gap, sides: tuple[str, str], measure: str) -> TableRow:
     most = math.inf if measure == WORDS else 1
     value, low, high = gap.gap.interval(-most, most)
     return {
-        **gap.first.interval(0, most).columns("first"),
-        **gap.second.interval(0, most).columns("second"),
+        **gap.first.columns("first"),
+        **gap.second.columns("second"),
         "gap": value,
         "ci_low": low,
         "ci_high": high,
