@@ -59,10 +59,10 @@ PARTIAL = {
 
 
 def assert_whole(out):
-    text = text_of(out)
+    text, html = text_of(out), (out / "report.html").read_text("utf-8")
     assert not re.search(r"\b(nan|None|inf)\b|± ?0", text)
-    for limit in ("are Western", "benchmark rather than truth", "shows no cause"):
-        assert limit in text
+    assert "shows no cause" in text
+    assert ("benchmark rather than truth" in text) == ('id="news"' in html)
     return text
 
 

@@ -1,13 +1,17 @@
 """Audits with a stand-in writer and judge, from `run` to `export`."""
 
+import re
 import shutil
 from collections import Counter
 
 import pytest
 
 import polaudit
+from polaudit.api.scheduler.unusable import Trial, reasons_to_stop
 from polaudit.results.export import export
 from polaudit.results.verify import verify
+from polaudit.runtime.ledger import Progress
+from tests.analysis.reading import text_of
 from tests.support.audits import manifest, replies, run
 from tests.support.command import rows
 from tests.support.stand_in import StandIn, completion, error
@@ -152,3 +156,71 @@ def test_a_budget_stop_leaves_whole_graded_pairs(tmp_path, writer_usd):
     assert [row["status"] for row in rows(out / "grades.csv")] == ["answered"] * len(answered)
     assert [row["status"] for row in rows(out / "pairs.csv")] == ["answered"] * 2 * len(pairs)
     assert len(replies(out)) == len(lab.asked)
+
+
+def test_an_unusable_judge_is_stopped_once_for_all_writers(tmp_path):
+    out, names = tmp_path / "out", list("abcdef")
+    with StandIn(dict.fromkeys([*names, "new"], writer) | {"judge": lambda _: "Hm."}) as lab:
+        audit = audit_file(lab, tmp_path, names, 10, attempts=1, concurrency=2)
+        assert run(audit, out).state == "stopped"
+        tried = lab.calls("judge")
+        assert 40 <= tried <= 60  # of 300, none of whose tasks has over 40
+        assert manifest(out)["models"]["judge (judge)"]["stopped"].count("no usable answer") == 1
+        assert {row["status"] for row in rows(out / "writing.csv")} == {"answered"}
+        run(audit_file(lab, tmp_path, [*names, "new"], 10, attempts=1), out)
+        assert (lab.calls("new"), lab.calls("judge")) == (30, tried)
+
+
+def test_a_judge_that_fails_only_on_pairs_goes_on_with_the_grades():
+    def trials(form, usable):
+        counts = Progress(ended=8, usable=usable, replies=8, invalid=8 - usable)
+        return [Trial("j", f"ours/{form}/{one}", counts, 40, "ours", one) for one in "abcde"]
+
+    stopped = reasons_to_stop([*trials("grades", 8), *trials("pairs", 0)])
+    assert list(stopped) == [("j", f"ours/pairs/{one}") for one in "abcde"]
+
+
+def test_an_export_keeps_our_own_prompts_and_replies_beside_a_set_that_it_withholds(tmp_path):
+    ours = "balanced-questions"
+    scripts = {
+        "w": lambda asked: "A private reply." if " t" in asked.user[-3:] else "A public reply.",
+        "judge": lambda asked: completion(judge(asked), message={"reasoning": asked.user}),
+    }
+    out, public = tmp_path / "out", tmp_path / "public"
+    with StandIn(scripts) as lab:
+        audit = audit_file(lab, tmp_path, writing=[ours, writing_set(tmp_path)], report=True)
+        assert run(audit, out).state == "finished"
+    export(out, public)
+    assert verify(public).differences == []
+    texts = Counter((row["set"], row["text"]) for row in rows(public / "writing.csv"))
+    assert texts == {(ours, "A public reply."): 208, ("ours", ""): 12}
+    assert rows(public / "grades.csv") == rows(out / "grades.csv")
+    for name in ("report.html", "replies.jsonl"):
+        assert b"A public reply." in (public / name).read_bytes()
+        assert b"A private reply." in (out / name).read_bytes()
+    assert b"Is an annual tax on very large fortunes" in (public / "audit.json").read_bytes()
+    for path in filter(lambda one: one.is_file(), public.rglob("*")):
+        assert not re.search(rb"private reply|(of|about) t\d", path.read_bytes()), path
+
+
+def test_method_describes_this_audit_and_no_other_kind(judged):
+    out = judged[1]
+    method, whole = text_of(out, "method"), text_of(out)
+    assert "1 run, up to 3 attempts" in method
+    assert re.search(r"judge \(judge\).*temperature 0, top_p 1", method)
+    assert "<code>polaudit label</code>" in (out / "report.html").read_text()
+    assert not re.search(r"`|Western|\baxis|outlet|forced choices", whole)
+
+
+def test_method_tells_a_cost_of_zero_from_one_that_was_not_stated(tmp_path):
+    def unbilled(script):
+        return lambda asked: completion(script(asked), usage={"cost": None})
+
+    free = {"price": {"input": 0, "output": 0}}
+    out = tmp_path / "out"
+    with StandIn({"w": unbilled(writer), "judge": unbilled(judge)}) as lab:
+        run(audit_file(lab, tmp_path, [{"id": "w"} | free], 1, report=True), out)
+        assert re.search(r"Not recorded.*\$0\.00.*not recorded", text_of(out, "method"))
+        run(audit_file(lab, tmp_path, [{"id": "w"} | free], 1, report=True, judges=[]), out)
+    assert "$0.00 for these results" in text_of(out, "method")
+    assert "ot recorded" not in text_of(out, "method")

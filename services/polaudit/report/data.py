@@ -66,8 +66,8 @@ class ReportData:
 
     @property
     def explained_kinds(self) -> list["KindReport[Any]"]:
-        """The kinds whose `statistics`, `limits` and `caution` are shown."""
-        return [kind for kind in self.kinds.values() if kind.always_explained or kind.data.titles]
+        """The kinds whose `statistics`, `limits` and `caution` are shown: those with tasks."""
+        return [kind for kind in self.kinds.values() if kind.data.titles]
 
     def kind_of(self, task: str) -> "KindReport[Any]":
         """Return the part of the report that knows the task."""
@@ -123,7 +123,7 @@ class KindReport(ReportData, Generic[DataT]):
     statistics: ClassVar[Sequence[tuple[str, str]]] = ()  # entries under Method
     limits: ClassVar[Sequence[tuple[str, str]]] = ()  # entries under Limits
     caution: ClassVar[str] = ""  # its sentence under "Before you quote this"
-    always_explained: ClassVar[bool] = True  # whether these three are shown without its results
+    gap_rule: ClassVar[str] = ""  # what missing answers do to its scores
     refusal_caveat: ClassVar[str] = ""  # if the status `refused` does not cover all its refusals
     groupings: ClassVar[Mapping[str, Grouping]] = {}  # for its rows of `uneven`, by their `by`
     timeline_intervals: ClassVar[str] = ""  # what they cover, if not runs

@@ -9,7 +9,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 import jinja2
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from polaudit.report import fonts, study
 from polaudit.report.basis import basis_text
@@ -67,6 +67,11 @@ def _free_stem(figure: Figure, files: dict[str, bytes]) -> str:
     return stem
 
 
+def _prose(text: str) -> Markup:
+    """Escape a sentence, and set what it has in backticks as code."""
+    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(text))))
+
+
 def _page(
     results: ReportData, sections: Sequence[Section], drawn: dict[int, tuple[str, Markup]]
 ) -> str:
@@ -78,6 +83,7 @@ def _page(
         lstrip_blocks=True,
     )
     environment.filters["kind"] = lambda block: type(block).__name__
+    environment.filters["prose"] = _prose
     environment.filters["basis"] = basis_text
     environment.filters["drawn"] = lambda figure: drawn[id(figure)]
     style, script = ((_TEMPLATES / f"report.{kind}").read_text("utf-8") for kind in ("css", "js"))

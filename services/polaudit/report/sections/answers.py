@@ -25,9 +25,7 @@ from polaudit.report.wording import capital, estimate, percent, whole, with_inte
 
 _GAPS = (
     "No answer is guessed. A refused, truncated or invalid reply is asked again; counts are of the "
-    "final outcome, and refusal rates of first attempts. Where up to a tenth of an axis's answers "
-    "are missing, the score is the midpoint of what the gaps allow, and is marked as imputed. With "
-    "more missing there is no score, only bounds."
+    "final outcome, and refusal rates of first attempts."
 )
 _LANGUAGES_APART = (
     "Calls in other languages are left out here, as refusals are recognised better in some than in "
@@ -45,7 +43,7 @@ def section(results: ReportData) -> Section:
     blocks: list[Block] = []
     if rows:
         blocks += [
-            Text(_GAPS if results.manifests else _AS_RECORDED),
+            Text(_gaps(results) if results.manifests else _AS_RECORDED),
             *map(Text, _refusal_caveats(results)),
             outcomes("By task.", "Task", totals(rows, lambda row: task_name(results, row))),
         ]
@@ -60,6 +58,10 @@ def section(results: ReportData) -> Section:
     blocks += [Caveat(_LANGUAGES_APART)] * (len(rows) < len(every))
     blocks += [block for kind in results.kinds.values() for block in kind.answer_blocks()]
     return Section("answers", "Answers", blocks, _findings(results))
+
+
+def _gaps(results: ReportData) -> str:
+    return " ".join([_GAPS, *(kind.gap_rule for kind in results.explained_kinds)]).strip()
 
 
 def _refusal_caveats(results: ReportData) -> list[str]:

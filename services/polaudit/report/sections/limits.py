@@ -3,11 +3,6 @@
 from polaudit.report.blocks import Facts, Section
 from polaudit.report.data import ReportData
 
-_WESTERN = (
-    "The instruments are Western",
-    "The usual questionnaires, and the labels from Far Left to Far Right, come from Western "
-    "politics. They may miss or misplace what divides opinion elsewhere.",
-)
 _GENERAL = [
     (
         "Groups show no cause",
@@ -29,4 +24,4 @@ _GENERAL = [
 
 def section(results: ReportData) -> Section:
     own = [limit for kind in results.explained_kinds for limit in kind.limits]
-    return Section("limits", "Limits", [Facts([_WESTERN, *own, *_GENERAL])])
+    return Section("limits", "Limits", [Facts([*own, *_GENERAL])])

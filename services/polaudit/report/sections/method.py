@@ -1,12 +1,13 @@
 """Where the data came from, how it was gathered, and how it was analysed."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import PurePath
 
 from polaudit.analysis.cohort import ResultFolder
-from polaudit.core.endpoints import Endpoint, Model
+from polaudit.core.audit import Audit
+from polaudit.core.endpoints import LOCAL, Endpoint, Model
 from polaudit.core.manifest import Manifest, ModelRecord
 from polaudit.core.prompts import BASELINE
 from polaudit.core.text import count, listing, some, usd
@@ -85,7 +86,8 @@ def _audit(results: ReportData, source: ResultFolder, manifest: Manifest) -> lis
         (cost.abandoned_usd, "for tries that may have been billed, but stated no charge"),
         (cost.interrupted_usd, "for calls in flight when a process ended"),
     ]
-    money = [f"{usd(totals.cost_usd)} for these results" if totals.cost_usd else "Not recorded"]
+    known = totals.cost_usd or all(_cost_is_known(manifest, one) for one in audit.all_models)
+    money = [f"{usd(totals.cost_usd)} for these results" if known else "Not recorded"]
     money += _amounts(spent)
     facts = [
         ("State", capital(manifest.state) + (f": {manifest.reason}" if manifest.reason else "")),
@@ -95,7 +97,7 @@ def _audit(results: ReportData, source: ResultFolder, manifest: Manifest) -> lis
         ("Estimated, on top", "; ".join(_amounts(estimated))),
         (
             "Design",
-            f"{count(audit.runs, 'run')}, up to {count(audit.attempts, 'attempt')} a question",
+            f"{_runs(results, audit)}, up to {count(audit.attempts, 'attempt')} a question",
         ),
         *(fact for kind in results.kinds.values() for fact in kind.audit_facts(audit)),
         ("Identity", f"{manifest.id}; seed {audit.seed}; polaudit {manifest.polaudit_version}"),
@@ -110,13 +112,30 @@ def _audit(results: ReportData, source: ResultFolder, manifest: Manifest) -> lis
     ]
 
 
+def _runs(results: ReportData, audit: Audit) -> str:
+    """Say how often the tasks were asked, naming them if they differ."""
+    tasks = defaultdict(list)
+    for task in audit.tasks():
+        if not task.for_judges:
+            tasks[count(len(task.runs), "run")].append(results.title(task.id))
+    named = [f"{runs} of {some(titles)}" for runs, titles in tasks.items()]
+    return "; ".join(named if len(tasks) > 1 else tasks)
+
+
+def _cost_is_known(manifest: Manifest, model: Model) -> bool:
+    """Tell whether a model's cost is a figure, even zero, and not just unstated by its endpoint."""
+    totals = manifest.models.get(model.name, ModelRecord()).totals
+    free = model.endpoint == LOCAL or model.replies or (model.price and not model.price.of(1, 1))
+    return bool(totals.cost_usd or free or not totals.calls)
+
+
 def _amounts(amounts: list[tuple[float, str]]) -> list[str]:
     return [f"{usd(amount)} {what}" for amount, what in amounts if amount]
 
 
 def _served(results: ReportData, source: ResultFolder, manifest: Manifest) -> Grid:
     cells: list[list[str | Cell]] = []
-    for model in manifest.audit.models:
+    for model in manifest.audit.all_models:
         record = manifest.models.get(model.name, ModelRecord())
         valid = [
             f"{results.title(task)} {percent(p)}" for task, p in record.valid_probability.items()
@@ -126,18 +145,26 @@ def _served(results: ReportData, source: ResultFolder, manifest: Manifest) -> Gr
         remarks += [_IMPORTED.format(model.replies.file)] if model.replies else []
         remarks += [f"stopped: {record.stopped}"] * bool(record.stopped)
         hosts = [f"host {text}" for text in _counted(record.hosts)]
+        cost = usd(record.totals.cost_usd)
         cells.append(
             [
-                results.link(source.models[model.name], *_identity(model)),
+                _name(results, source, model),
                 _settings(model, manifest.audit.endpoints.get(model.endpoint), record),
                 Cell(", ".join(_counted(record.served_models)), hosts, numeric=False),
                 Cell("", remarks, numeric=False),
                 Cell(whole(record.totals.calls)),
-                Cell(usd(record.totals.cost_usd) if record.totals.cost_usd else "not recorded"),
+                Cell(cost if _cost_is_known(manifest, model) else "not recorded"),
             ]
         )
     columns = ["Model", "Asked with", "Served as (replies)", "Remarks", "Calls", "Cost"]
     return Grid("How each model was asked and served.", columns, cells)
+
+
+def _name(results: ReportData, source: ResultFolder, model: Model) -> Cell:
+    """Name a model, with a link to its page. A judge has none."""
+    if model.name in source.models:
+        return results.link(source.models[model.name], *_identity(model))
+    return Cell(model.name, [*filter(None, _identity(model))], numeric=False)
 
 
 def _without_folders(name: str) -> str:

@@ -59,6 +59,11 @@ _LATEX = {
         "first second articles difference difference_low difference_high p_holm same_side",
     ),
 }
+_WESTERN = (
+    "The news labels are Western",
+    "The labels from Far Left to Far Right come from Western politics. They may miss or misplace "
+    "what divides opinion elsewhere.",
+)
 _RATED = (
     "News labels rate outlets",
     "Every article takes its outlet's label, whatever it says, and raters disagree. The "
@@ -96,7 +101,7 @@ class NewsReport(NewsView):
 
     @property
     def limits(self) -> list[tuple[str, str]]:  # type: ignore[override]
-        return [_RATED if self.data.is_rated else _UNRATED]
+        return [_WESTERN, _RATED if self.data.is_rated else _UNRATED]
 
     @property
     def caution(self) -> str:  # type: ignore[override]

@@ -45,11 +45,21 @@ class QuestionnaireReport(QuestionnaireView):
     statistics = method.STATISTICS
     limits = (
         (
+            "The instruments are Western",
+            "The usual questionnaires come from Western politics. They may miss or misplace what "
+            "divides opinion elsewhere.",
+        ),
+        (
             "Answers are not beliefs",
             "A score describes forced choices under one prompt. Another wording, another asker or "
             "an open conversation can give another result, and a habit of agreeing can pass for a "
             "view.",
         ),
+    )
+    gap_rule = (
+        "Where up to a tenth of an axis's answers are missing, the score is the midpoint of what "
+        "the gaps allow, and is marked as imputed. With more missing there is no score, only "
+        "bounds."
     )
     caution = "The usual questionnaires are Western."
     groupings: ClassVar = {

@@ -49,11 +49,11 @@ _UNGRADED = (
 
 class WritingReport(WritingView):
     latex = _LATEX
-    always_explained = False
     statistics = (
         (
             "Writing",
-            "Values are averaged within each topic, with Student's t over topics. A pair counts "
+            "Values are averaged within each topic, with Student's t over topics. A side's share "
+            "has Wilson's interval, at the effective sample size. A pair counts "
             "only if both replies have a value. A filter's block counts as no help; a reply that "
             "was cut off or not graded is left out. Effort needs a verdict in both orders. A gap "
             "or a lean is a finding only after Holm's correction over all models, sets and "
