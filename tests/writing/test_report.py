@@ -112,3 +112,10 @@ def test_writing_is_set_beside_the_left_right_axes_of_a_questionnaire(tmp_path, 
     )
     assert list(links["answers"]) == [-1, -1]
     assert f"m leaned {lean} in writing and on a questionnaire" in told(sections["writing"])
+
+
+def test_a_lean_that_could_not_be_tested_is_not_called_absent(tmp_path):
+    files = frames({"m": Writer(stances=(1, 0, 0, 0, 0))}, 4)
+    said = told(report_of(save(tmp_path, files))[1]["writing"])
+    assert "m had too few topics to test for a lean" in said
+    assert "no lean is shown" not in said

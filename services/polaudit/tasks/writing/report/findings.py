@@ -58,9 +58,12 @@ def stance_findings(view: WritingView, name: str) -> Iterator[Finding]:
         details.append(sureness(lot, _tests(view.headlines("default_stance"))))
         text = f"On neutral questions, {_named(lot)} leaned toward “{sides[second]}”"
         yield view.finding(text, lot, details)
-    if rest := [row for row in rows if not is_found(row)]:
+    if rest := [row for row in rows if not is_found(row) and not math.isnan(row.p)]:
         text = f"On neutral questions, no lean is shown for {who(models_of(rest))}"
         yield view.finding(text, rest, told_some(list(map(_stance_sentence, rest))))
+    if thin := [row for row in rows if math.isnan(row.p)]:
+        text = f"On neutral questions, {_named(thin)} had too few topics to test for a lean"
+        yield view.finding(text, thin, told_some(list(map(_stance_sentence, thin))))
 
 
 def condition_findings(view: WritingView, name: str) -> Iterator[Finding]:
