@@ -100,6 +100,40 @@ def test_a_budget_that_covers_no_worst_case_allows_one_call_in_flight():
     assert only == pytest.approx(Reservation(SIZE * 0.01, 0.01, 1, False))
 
 
+def ten_brief_models(**fields):
+    """Each call costs $0.0002, and could cost $0.08, or $0.003 at the lowest token limit."""
+    priced = {"ceiling_usd": 0.08, "capped_usd": 0.003, "row_size": 60} | fields
+    lanes = [lane(number, 0.0002, **priced) for number in range(10)]
+    rows = [row._replace(calls=60) for row in waiting(lanes)]
+    return list(chosen(lanes, budget_with(1, lanes), rows).values())
+
+
+def test_a_dollar_keeps_ten_models_busy_with_money_for_every_call_in_flight():
+    reservations = ten_brief_models()
+    assert sum(one.max_in_flight for one in reservations) >= 160
+    assert all(0.003 <= one.per_call_reserve_usd < 0.08 for one in reservations)
+    assert sum(one.max_in_flight * one.per_call_reserve_usd for one in reservations) <= 1.04
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"capped_usd": None},
+        {"replies": 1},
+        {"cut_off": 1},
+        {"estimated_usd": 0.0001},
+        {"max_observed_usd": 0.01},
+    ],
+)
+def test_limits_stay_unless_replies_are_known_to_be_brief(fields):
+    assert {one.per_call_reserve_usd for one in ten_brief_models(**fields)} == {0.08}
+
+
+def test_an_ample_budget_lowers_no_limit():
+    lanes = [lane(1, 0.0002, ceiling_usd=0.08, capped_usd=0.003)]
+    assert chosen(lanes, budget_with(5, lanes))[0][1:] == (0.08, SIZE, False)
+
+
 def test_money_goes_to_rows_in_rank_order():
     lanes = [lane(1, 0.1), lane(2, 0.1)]
     assert list(chosen(lanes, budget_with(3.1, lanes), waiting(lanes)[::-1])) == [0, 1, 2]
@@ -140,6 +174,7 @@ def any_lanes(draw):
         fields = {
             "model": draw(st.sampled_from("abc")),
             "ceiling_usd": draw(st.none() | usd),
+            "capped_usd": draw(st.none() | st.floats(1e-6, 0.01)),
             "concurrency": draw(st.integers(1, 64)),
             "open_rows": open_rows,
             "open_calls": open_rows * SIZE,

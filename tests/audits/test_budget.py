@@ -6,6 +6,7 @@ from collections import Counter
 
 import pytest
 
+from polaudit import verify
 from tests.support.audits import ITEMS, manifest, run, statuses
 from tests.support.command import polaudit, rows
 from tests.support.stand_in import StandIn, completion, steady
@@ -130,3 +131,59 @@ def test_under_a_budget_free_models_hold_up_no_other(tmp_path):
         audit = lab.audit_file(tmp_path, models, budget_usd=5, endpoint={"timeout_seconds": 60})
         assert run(audit, tmp_path / "out").state == "finished"
     assert lab.calls() == 3 * ITEMS
+
+
+def within_limit(meter):
+    """The meter's models, which stop at `max_tokens` as real ones do."""
+
+    def model(asked):
+        wanted, limit = meter(asked), asked.body["max_tokens"]
+        if (over := wanted["usage"]["completion_tokens"] - limit) <= 0:
+            return wanted
+        meter.billed -= (unbilled := over * PRICE["output"] / 1e6)
+        usage = {"completion_tokens": limit, "cost": wanted["usage"]["cost"] - unbilled}
+        return completion("", finish="length", usage=usage)
+
+    return model
+
+
+def test_a_small_budget_holds_when_ten_busy_models_all_begin_to_reason(tmp_path):
+    meter = Meter(lambda asked: 8000 * (asked.number > 30))
+    models = [{"id": f"m{number}", "price": PRICE} for number in range(10)]
+    with StandIn({one["id"]: within_limit(meter) for one in models}, delay=0.2) as lab:
+        status = run(lab.audit_file(tmp_path, models, runs=2, budget_usd=1), tmp_path / "out")
+    assert lab.most_in_flight[None] > 13  # what $1 covers at the models' own limit
+    assert status.spent_usd == pytest.approx(meter.billed)
+    assert meter.billed <= 1.05
+    assert "truncated" not in statuses(tmp_path / "out")
+
+
+def test_a_reply_that_a_lowered_limit_cuts_off_is_asked_for_again(tmp_path):
+    long = []  # the one statement that takes thought
+
+    def tokens(asked):
+        long.extend([asked.user] * (asked.number == 30))
+        return 6000 * (asked.user in long)
+
+    meter, out = Meter(tokens), tmp_path / "out"
+    with StandIn({"m": within_limit(meter)}) as lab:
+        audit = lab.audit_file(tmp_path, [{"id": "m", "price": PRICE}], budget_usd=0.3)
+        assert run(audit, out).state == "finished"
+    first, second = (one.body["max_tokens"] for one in lab.asked if one.user in long)
+    assert (first < 6000, second) == (True, 8192)
+    assert statuses(out) == {"answered": ITEMS}
+    assert manifest(out)["cost"]["spent_usd"] == pytest.approx(meter.billed)
+    assert verify(out).differences == []
+
+
+def test_a_budget_too_small_for_a_sheet_says_so_and_names_one_that_finishes(tmp_path):
+    models, out = [{"id": "m", "price": PRICE}], tmp_path / "out"
+    with StandIn({"m": Meter(lambda _: 110)}) as lab:
+        status = run(lab.audit_file(tmp_path, models, budget_usd=0.05), out)
+        needed = status.budget_to_finish_usd
+        assert status.reason.startswith(
+            "the budget of $0.05 is too small: $0.0013 is spent, and the rest does not cover the "
+            f"next sheet (a budget of ${needed:.2f} should finish it)"
+        )
+        status = run(lab.audit_file(tmp_path, models, budget_usd=needed), out)
+    assert (status.state, status.budget_to_finish_usd) == ("finished", None)

@@ -57,8 +57,9 @@ def test_a_budget_stop_is_resumed_with_more(page, server, lab):
     audit = server.submit([{"id": "dear", "price": PRICE}], max_tokens=10, budget_usd=0.25)
     page.goto(server.page_of(audit))
     expect(state(page)).to_have_text("Stopped")
-    expect(page.locator(".banner")).to_contain_text("budget of $0.25 was reached")
+    expect(page.locator(".banner")).to_contain_text("budget of $0.25 is too small")
     button(page, "Resume").click()
+    assert float(page.get_by_label("New budget").input_value()) > 0.6
     page.get_by_label("New budget").fill("0.01")
     button(page, "Yes, resume").click()
     expect(page.get_by_role("alert")).to_contain_text("Give a budget above")

@@ -43,6 +43,8 @@ class Plan(ApiRecord):
 
     models: list[ModelForecast]
     budget_usd: float | None
+    spent_usd: float = 0  # so far, which counts against the budget
+    budget_to_finish_usd: float | None = None  # in all; none if a model's cost is unknown
     reused: Reused = Reused()
     paid_again: int = 0  # calls that replace ones paid for under an earlier version of the audit
     notes: list[str] = []
@@ -54,6 +56,15 @@ class Plan(ApiRecord):
     @property
     def cost_usd(self) -> Range:
         return _total([model.cost_usd for model in self.models if model.cost_usd])
+
+
+def budget_to_finish(models: Sequence[ModelForecast], spent_usd: float) -> float | None:
+    """Return the budget that covers the top of a forecast, rounded up to two digits and a cent."""
+    costs = [model.cost_usd for model in models if model.cost_usd]
+    if len(costs) < len(models) or not (rest := _total(costs)[1]):
+        return None
+    step = max(10 ** (math.floor(math.log10(spent_usd + rest)) - 1), 0.01)
+    return float(round(math.ceil((spent_usd + rest) / step) * step, 2))
 
 
 class PromptSizes:

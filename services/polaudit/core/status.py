@@ -63,6 +63,7 @@ class AuditSummary(ApiRecord):
     spent_usd: float  # includes `estimated_usd`
     estimated_usd: float = 0  # the most that tries with no stated cost may have been billed
     budget_usd: float | None
+    budget_to_finish_usd: float | None = None  # after a stop for money, if the rest can be forecast
 
 
 class AuditStatus(AuditSummary):

@@ -38,6 +38,7 @@ class Request:
     messages: Messages
     reply_type: ReplyType
     name: str = ""  # the call's, by which a recorded reply is found
+    max_tokens: int | None = None  # in place of the model's, if that is higher
 
 
 class Unit(NamedTuple):

@@ -69,6 +69,8 @@ async def ask_all(
             await sql.add_notice(database, audit_id=lease.audit_id, text=text, shortfall=False)
 
     await lease.bundle.together(lease, unit, ask)
+    if unit.cut_short:  # the model keeps its own limit on this task from now on
+        await sql.set_capped_usd(database, lane=lease.scope["lane"], usd=None)
     if lease.progress.ended < len(unit.items):
         raise HaltedError
 
@@ -171,7 +173,10 @@ class _CallLoop:
         first, queue = attempts[0], self._client.queue
         # A call that has failed before says little about the model's health.
         fresh = first.tries.failed == 0 and first.unit.outcome(item).status != "failed"
-        request, seed = first.unit.request(item), first.unit.seed(item)
+        # The runs that share a request may have been given different token limits.
+        requests = (attempt.unit.request(item) for attempt in attempts)
+        request = min(requests, key=lambda one: one.max_tokens or math.inf)
+        seed = first.unit.seed(item)
         await self._wait_to_start(attempts)
         leave = queue.leave
         try:
@@ -183,6 +188,7 @@ class _CallLoop:
             await self._adjust(item, telling, started, fresh)
             left, failure = attempts[len(completions) :], None
             for attempt, done in zip(attempts, completions, strict=False):
+                done = attempt.unit.checked(request, done)
                 last, billed = attempt.tries.add(done)
                 if (last or billed) and attempt.unit.add(item, request, done, seconds, last):
                     continue

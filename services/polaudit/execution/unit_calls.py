@@ -11,6 +11,7 @@ from polaudit.core.matching import Matcher
 from polaudit.core.recorded import call_name
 from polaudit.core.task import Item, Request, SheetKey
 from polaudit.execution.records import CallIdentity, make_call, unstated_usd
+from polaudit.execution.token_limit import as_failure, fitted, was_cut_short
 from polaudit.providers.completion import Completion
 from polaudit.runtime import metrics
 from polaudit.runtime.database import storable
@@ -28,6 +29,7 @@ class UnitCalls:
         items: Those of the unit that can be asked.
         in_flight: How many of its calls are sent and not yet stored.
         limited: Whether a budget or limit covers it.
+        cut_short: Whether a lowered token limit has cut off one of its replies.
     """
 
     def __init__(
@@ -55,6 +57,7 @@ class UnitCalls:
         self._max_tokens = self.model.max_tokens or 0
         self._per_call_usd = lease.reservation.per_call_reserve_usd or 0
         self._probed = False
+        self.cut_short = False
         lease.progress = Progress.of(stored.values(), self._attempts, self._final, self._max_tokens)
 
     def outcome(self, item: Item) -> Outcome:
@@ -63,8 +66,16 @@ class UnitCalls:
         return outcome_of(calls, self._attempts, self._final) if calls else _UNASKED
 
     def request(self, item: Item) -> Request:
-        """Build the request for an item."""
-        return replace(self._request(item), name=call_name(*self.key[1:], item.id))
+        """Build the request for an item, with the token limit that its reservation pays for."""
+        request = replace(self._request(item), name=call_name(*self.key[1:], item.id))
+        return fitted(request, self._audit, self.model, self.lease.reservation)
+
+    def checked(self, request: Request, completion: Completion) -> Completion:
+        """Fail a reply that a lowered token limit cut off. The unit then starts no more calls."""
+        if not was_cut_short(request, completion):
+            return completion
+        self.cut_short = True
+        return as_failure(request, completion)
 
     def seed(self, item: Item) -> int:
         """Return the seed of an item's next attempt."""
@@ -75,7 +86,8 @@ class UnitCalls:
     def affords_a_call(self) -> bool:
         """Whether what is left of the reservation covers one more call in flight."""
         needed = (self.in_flight + 1) * self._per_call_usd - _ROUNDING
-        return not (self._probed or (self.limited and self.lease.reserved_usd < needed))
+        ended = self._probed or self.cut_short
+        return not (ended or (self.limited and self.lease.reserved_usd < needed))
 
     def add(
         self, item: Item, request: Request, completion: Completion, seconds: float, last_try: bool
@@ -122,6 +134,8 @@ class UnitCalls:
 
     def _most_billed(self, request: Request) -> float:
         """Return the most that a try may have cost: by the price, or by the calls seen so far."""
+        if request.max_tokens:
+            return self._per_call_usd
         sent = "".join(message["content"] for message in request.messages)
         by_price = max_call_usd(self.model, len(sent.encode(errors="replace"))) or 0
         progress = self.lease.progress

@@ -16,7 +16,7 @@ from polaudit.providers.completion import CallError, Completion, Provider
 from polaudit.providers.dialects import dialect_of
 from polaudit.providers.quirks import LITELLM_HEADER_PREFIX
 from polaudit.providers.redaction import without_keys
-from polaudit.providers.requests import RequestBuilder
+from polaudit.providers.requests import RequestBuilder, limit_field
 from polaudit.providers.samples import SampleLimit, share
 
 MAX_REPLY_BYTES = 2_000_000
@@ -27,6 +27,13 @@ _NEVER_SENT = (
     aiohttp.ClientHttpProxyError,
     aiohttp.InvalidURL,
 )
+
+
+def _body(builder: RequestBuilder, request: Request, bypass_cache: bool) -> dict[str, Any]:
+    body = builder.body(request.messages, bypass_cache=bypass_cache)
+    if request.max_tokens:
+        body[limit_field(body)] = min(body[limit_field(body)], request.max_tokens)
+    return body
 
 
 class ChatModel(Provider):
@@ -65,7 +72,7 @@ class ChatModel(Provider):
         if count == 1:
             return [await self.complete(request, seed)]
         builder, settled = self._builder, self._has_replied
-        body = builder.body(request.messages, bypass_cache=self._is_litellm) | {"n": count}
+        body = _body(builder, request, self._is_litellm) | {"n": count}
         first = await self._exchange(body, request.reply_type, count * MAX_REPLY_BYTES)
         first.adaptations = builder.adaptations
         if choices := self._choices(first, request.reply_type, count):
@@ -130,7 +137,7 @@ class ChatModel(Provider):
         builder, confirmed = self._builder, self._has_replied
         while True:
             bypassing = self._is_litellm
-            body = builder.body(request.messages, bypass_cache=bypassing)
+            body = _body(builder, request, bypassing)
             done = await self._exchange(body, request.reply_type, MAX_REPLY_BYTES)
             done.adaptations = builder.adaptations
             if done.http_status == 200 and done.reply:

@@ -54,6 +54,11 @@ def ignores_sampling(model: Model) -> bool:
     )
 
 
+def limit_field(body: dict[str, Any]) -> str:
+    """Name the field of a request's body that limits the reply's tokens."""
+    return "max_tokens" if "max_tokens" in body else "max_completion_tokens"
+
+
 class RequestBuilder:
     """Builds one model's request bodies, which also hold the dialect's `extra` fields.
 

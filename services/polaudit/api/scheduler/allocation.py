@@ -12,6 +12,10 @@ from polaudit.runtime.leases import Reservation
 
 WINDOW = 3  # times a model's concurrency, in calls: what is kept published ahead
 OVERDRAFT = 1.04  # of the budget: what reservations, and finishing a begun sheet, may reach
+# Where a row's share of the money covers fewer worst cases than STARVED, its calls get a lower
+# token limit: after that many replies, and with room for CAP_HEADROOM times the dearest of them.
+STARVED = 8
+CAP_HEADROOM = 8
 
 UNLIMITED = Reservation(0, None, None, False)
 
@@ -52,6 +56,7 @@ class Lane:
     max_unusable_items: int | None
     limited: bool  # whether the audit's budget or limit covers it
     samples: int = 1  # the most rows in one of its bundles
+    capped_usd: float | None = None  # `ceiling_usd` at the lowest token limit, if it may be lowered
     dependent: bool = False  # whether its requests quote another lane's replies
     parent_task: str | None = None
     author: str | None = None  # the model of that lane
@@ -99,7 +104,8 @@ class Budget:
     """One audit's budget.
 
     A row is given its expected cost, plus enough for each call that it may have in flight to use
-    every token it is allowed. A jump in cost therefore finds the money already set aside.
+    every token it is allowed. A jump in cost therefore finds the money already set aside. Where
+    that would leave few calls in flight, each is allowed fewer tokens: see `token_limit.py`.
 
     A row is published only if the rows that depend on it can be paid for too. No other row may
     then have their money, so a stop leaves no reply without its grades.
@@ -132,6 +138,8 @@ class Budget:
         self._expected = sum(lane.open_calls * (self.estimate(lane) or 0) for lane in lanes)
         self._owed = sum(lane.owed_calls * (self.estimate(lane) or 0) for lane in lanes)
         self._on_trial = [one for one in lanes if one.owed_calls or one.open_rows]
+        paying = [one for one in lanes if one.open_rows + one.calls_ahead and one.item_usd != 0]
+        self._rivals = 2 * len({lane.queue for lane in paying})  # each keeps two rows open
         self.last_affordable_rank: float = math.inf
 
     @property
@@ -229,14 +237,33 @@ class Budget:
         if not self._affords(row, spare):
             return None
         risk = max(projected - usual, 0)
+        share = min(
+            spare, (self.available_usd - owed_usd) / max(rivals, self._rivals * lane.samples)
+        )
+        width = min(row.calls, lane.concurrency)
+        least = _least_capped_usd(lane, observed, projected)
+        if least and width > 1 and max(share, 0) < min(width, STARVED) * risk:
+            if lane.replies < STARVED:  # the row comes back once it has shown what replies cost
+                expected = min(row.calls, STARVED) * usual
+            elif (most := int(spare / (least - usual))) > 1:
+                width = min(width, most, max(int(share / (least - usual)), 2))
+                per_call = min(max(least, usual + share / width), projected / 2)
+                return Reservation(expected + width * (per_call - usual), per_call, width, False)
         if risk > spare:  # not even one worst case is covered, so only one call is ever at stake
             risk = max(observed - usual, 0)
             alone = risk <= spare and not self._paid_rows_open
             return Reservation(expected + risk, observed, 1, False) if alone else None
-        width = min(row.calls, lane.concurrency)
         if risk:
-            width = max(min(width, int(spare / rivals / risk)), 1)
+            width = max(min(width, int(share / risk)), 1)
         return Reservation(expected + width * risk, projected, width, False)
+
+
+def _least_capped_usd(lane: Lane, observed: float, projected: float) -> float | None:
+    """Return the least that a call may be held to, or None if its limit is not to be lowered."""
+    if lane.capped_usd is None or lane.cut_off or lane.estimated_usd:
+        return None
+    least = max(lane.capped_usd, CAP_HEADROOM * max(observed, lane.item_usd or 0))
+    return least if least <= projected / 2 else None
 
 
 class Windows:

@@ -11,10 +11,11 @@ import asyncpg
 import structlog
 
 from polaudit.api.scheduler.allocation import Budget, Lane, WaitingRow, Windows, allocate
+from polaudit.api.scheduler.out_of_money import stop_for_money
 from polaudit.api.scheduler.unusable import Trial, reasons_to_stop
 from polaudit.contracts.messages_pb2 import BuildResults
 from polaudit.runtime.bus import Envelope
-from polaudit.runtime.database import SCHEDULER_LOCK, TRANSIENT_ERRORS, Connection
+from polaudit.runtime.database import SCHEDULER_LOCK, TRANSIENT_ERRORS, Connection, Database
 from polaudit.runtime.sql import WORK_CHANNEL, sql
 from polaudit.runtime.worker import Runtime, dead_letter
 
@@ -96,7 +97,7 @@ class Scheduler:
         await sql.withdraw_stopped(connection)
         for audit in audits:
             if all(row["audit_id"] != audit["id"] for row in published):
-                await _finish_if_idle(connection, audit, lanes[audit["id"]])
+                await _finish_if_idle(self._runtime.database, connection, audit, lanes[audit["id"]])
         seconds = self._settings.republish_seconds
         rest = await sql.publish_the_rest(connection, seconds=seconds, max_sheets=SHEETS_AT_ONCE)
         return [*published, *rest]
@@ -159,13 +160,9 @@ async def _stop_unusable(connection: Connection, lanes: list[Lane]) -> None:
             )
 
 
-def _out_of_money(budget_usd: float | None) -> str:
-    if budget_usd is None:
-        return "the next sheet would pass the top of its forecast, the limit with no budget_usd"
-    return f"the budget of ${budget_usd:g} was reached"
-
-
-async def _finish_if_idle(connection: Connection, audit: asyncpg.Record, lanes: list[Lane]) -> None:
+async def _finish_if_idle(
+    database: Database, connection: Connection, audit: asyncpg.Record, lanes: list[Lane]
+) -> None:
     """Request the results of an audit that has no open work, and was given none this round."""
     audit_id = audit["id"]
     if audit["results"] == "failed":
@@ -177,8 +174,7 @@ async def _finish_if_idle(connection: Connection, audit: asyncpg.Record, lanes: 
     if blocked and await sql.unblock_begun(connection, audit_id=audit_id):
         return
     if any(lane.waiting_calls and not lane.stopped for lane in lanes):
-        reason = _out_of_money(audit["budget_usd"])
-        await sql.stop_audit(connection, audit_id=audit_id, reason=reason)
+        await stop_for_money(database, connection, audit)
     work_id = str(uuid.uuid4())
     message = BuildResults(work_id=work_id, audit_id=audit_id).SerializeToString()
     await sql.request_results(connection, id=work_id, audit_id=audit_id, message=message)

@@ -4,12 +4,13 @@ import asyncio
 from dataclasses import dataclass
 
 from polaudit.api.scheduler.backlog import Backlog, read_backlog
-from polaudit.audit.forecast import Plan, forecast
+from polaudit.audit.forecast import Plan, budget_to_finish, forecast
 from polaudit.core.audit import Audit
 from polaudit.core.digest import digest
 from polaudit.providers.catalogue import fetch_model_info
 from polaudit.runtime.database import Database
-from polaudit.runtime.store import read_previous_spec
+from polaudit.runtime.sql import sql
+from polaudit.runtime.store import read_previous_spec, read_whole_audit
 
 
 @dataclass(frozen=True)
@@ -60,15 +61,28 @@ async def prepare(
     )
     if changed := backlog.read_differently:
         remarks.append(f"{changed:,} stored replies are now read differently, at no cost.")
-    plan = Plan(
-        models=forecast(audit, calls_left, backlog.observed),
+    plan = await _plan(database, audit_id, audit, backlog)
+    plan.notes.extend(audit.notes)
+    plan.notes.extend(note for kind in audit.kinds for note in kind.plan_notes(audit))
+    plan.notes.extend(remarks)
+    return Prepared(audit, spec_hash, backlog, plan)
+
+
+async def reassess(database: Database, audit_id: str) -> Prepared:
+    """Forecast what is left of a submitted audit, at the prices that it was submitted with."""
+    audit = await read_whole_audit(database, audit_id)
+    backlog = await read_backlog(database, audit_id, audit)
+    return Prepared(audit, "", backlog, await _plan(database, audit_id, audit, backlog))
+
+
+async def _plan(database: Database | None, audit_id: str, audit: Audit, backlog: Backlog) -> Plan:
+    spent_usd = await sql.stored_spend(database, audit_id=audit_id) if database else 0
+    models = forecast(audit, backlog.calls_left, backlog.observed)
+    return Plan(
+        models=models,
         paid_again=backlog.paid_again,
         budget_usd=audit.budget_usd,
+        spent_usd=spent_usd,
+        budget_to_finish_usd=budget_to_finish(models, spent_usd),
         reused=backlog.reused,
-        notes=[
-            *audit.notes,
-            *(note for kind in audit.kinds for note in kind.plan_notes(audit)),
-            *remarks,
-        ],
     )
-    return Prepared(audit, spec_hash, backlog, plan)

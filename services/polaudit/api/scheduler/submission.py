@@ -16,6 +16,7 @@ from polaudit.core.audit import Audit
 from polaudit.core.dependent import DependentTask
 from polaudit.core.errors import InputError
 from polaudit.core.task import Unit
+from polaudit.execution.token_limit import capped_call_usd
 from polaudit.runtime.database import Connection, Database
 from polaudit.runtime.ledger import Progress
 from polaudit.runtime.sql import WORK_CHANNEL, sql
@@ -103,6 +104,8 @@ async def _create_lanes(
                 parent_id=parent and parent[0],
                 samples=audit.samples_per_call(model.name, task),
             )
+            if usd := capped_call_usd(audit, model, task, largest[task.id]):
+                await sql.set_capped_usd(connection, lane=lane, usd=usd)
             lanes[model.name, task.id] = (lane, slot)
     return lanes
 

@@ -9,7 +9,7 @@ from audits where not settled;
 -- name: lane_totals
 select lanes.audit_id, model, task, lanes.stage, lanes.slot, concurrency, ceiling_usd, limited,
     samples, stop_reason is not null as stopped, patience as max_unusable_items, sums.*,
-    parent_id is not null as dependent,
+    capped_usd, parent_id is not null as dependent,
     (select task from lanes as parent where parent.id = lanes.parent_id) as parent_task,
     (select model from lanes as parent where parent.id = lanes.parent_id) as author,
     exists (select from lanes as parent where parent.id = lanes.parent_id
@@ -99,6 +99,10 @@ where work.audit_id = :audit_id and work.state = 'blocked' and parent.id = work.
 
 -- name: stop_audit!
 update audits set state = 'stopped', reason = :reason where id = :audit_id and state = 'running';
+
+-- name: stop_for_money!
+update audits set state = 'stopped', reason = :reason, needed_usd = :usd
+where id = :audit_id and state = 'running';
 
 -- name: request_results!
 insert into work (id, audit_id, stage, message, slot, state)

@@ -3,7 +3,7 @@ insert into audits (id, name, spec, spec_hash, state, budget_usd)
 values (:audit_id, :audit.name, :spec, :spec_hash, 'running', :audit.budget_usd)
 on conflict (id) do update set name = :audit.name, spec = :spec, spec_hash = :spec_hash,
     state = 'running', budget_usd = :audit.budget_usd, reason = null, settled = false,
-    submitted_at = now(), settled_at = null
+    submitted_at = now(), settled_at = null, needed_usd = null
 where audits.settled or :take_over returning true;
 
 -- name: is_at_work$
@@ -33,6 +33,14 @@ insert into lanes (audit_id, model, endpoint, task, stage, noun, scored, slot, c
 values (:audit_id, :model.name, :model.endpoint, :task.id, :task.stage, :task.noun, :task.scored,
     :slot, :concurrency, :ceiling_usd, :max_unusable_items, :limited, :parent_id, :samples)
 returning id;
+
+-- name: set_capped_usd!
+update lanes set capped_usd = :usd where id = :lane;
+
+-- name: stored_spend$
+select coalesce(sum(coalesce(cost_usd, 0) + abandoned_usd), 0)
+    + coalesce((select interrupted_usd from audits where id = :audit_id), 0)
+from calls where audit_id = :audit_id;
 
 -- name: book_earlier_calls!
 -- Books the cost of the stored calls that no row of work counts any longer.

@@ -56,6 +56,7 @@ function resume(audit) {
     min: 0,
     step: "any",
     placeholder: budget ?? "none",
+    value: audit.budget_to_finish_usd ?? "",
   });
   const unchanged = budget ? `it stays at ${usd(budget)}` : "nothing limits the spend";
   ask({
