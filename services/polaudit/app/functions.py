@@ -1,91 +1,29 @@
 """The commands as Python functions. They raise PolauditError where a command would exit 2."""
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
-from os import PathLike
 from pathlib import Path
 from typing import TypeVar
 
 import pandas as pd
 
 from polaudit.app import operations, wording
-from polaudit.app.folder import REPORT
 from polaudit.app.models import search_models
-from polaudit.app.reading import preview
+from polaudit.app.reading import AuditLocation, preview
+from polaudit.app.results import Analysis
+from polaudit.app.results import Results as Results
 from polaudit.app.user import User
-from polaudit.audit.spec import read_manifest
-from polaudit.formats.csv_text import unguard
+from polaudit.app.values import Document, Location, TableLike, saved_values
 from polaudit.results import analyze as analysis
 from polaudit.results import export as exporting
 from polaudit.results import label as labelling
 from polaudit.results import verify as verifying
-from polaudit.results.build import MODELS
 from polaudit.results.compare import compare as gate
-from polaudit.results.install import DATA_FILES
 from polaudit.runtime.settings import read_settings
 from polaudit.site_submitter.sheet_scores import ScoredSheet, score_sheets
 
-Location = str | PathLike[str]
 T = TypeVar("T")
-
-_FRAMES = {Path(name).stem: name for name in [MODELS, *DATA_FILES]}
-# Columns that are text even where they look like numbers.
-_TEXT = {column for file in DATA_FILES.values() for column in file.key} - {"run"}
-_TEXT |= {"answer", "outlet", "story", "topic", "release", "side", "better", "text"}
-
-
-class Results:
-    """A result folder, or an exported copy.
-
-    Each data file is a DataFrame under its name without `.csv`, read on first use: `models`, and
-    the files of every kind of task, such as `answers`, `scores` and `labels`.
-
-    Attributes:
-        folder: The folder's path.
-        manifest: Its `audit.json`.
-        report: The path of its `report.html`, which an audit with `report: false` lacks.
-
-    Raises:
-        InputError: If the folder has no readable `audit.json`.
-    """
-
-    def __init__(self, folder: Location) -> None:
-        self.folder = Path(folder)
-        self.manifest = read_manifest(self.folder)
-        self.report = self.folder / REPORT
-
-    def __repr__(self) -> str:
-        reason = f": {self.manifest.reason}" if self.manifest.reason else ""
-        return f"<Results in {self.folder}, {self.manifest.state}{reason}>"
-
-    @property
-    def complete(self) -> bool:
-        """Whether the audit finished. If not, `manifest.reason` says why."""
-        return self.manifest.state == "finished"
-
-    def __getattr__(self, name: str) -> pd.DataFrame:
-        if name not in _FRAMES:
-            raise AttributeError(f"'Results' object has no attribute {name!r}")
-        frame = self.__dict__[name] = _read(self.folder / _FRAMES[name])  # read only once
-        return frame
-
-    def __dir__(self) -> list[str]:
-        return sorted({*super().__dir__(), *_FRAMES})
-
-    @cached_property
-    def tables(self) -> dict[str, pd.DataFrame]:
-        """The analysis tables in `tables/`, by file name without `.csv`."""
-        return {path.stem: _read(path) for path in sorted(self.folder.glob("tables/*.csv"))}
-
-
-def _read(path: Path) -> pd.DataFrame:
-    frame = pd.read_csv(
-        path, dtype=dict.fromkeys(_TEXT, "str"), keep_default_na=False, na_values=["", "undefined"]
-    )
-    for column in frame.columns[frame.dtypes == "str"]:
-        frame[column] = frame[column].map(unguard, na_action="ignore")
-    return frame
 
 
 def _in_thread(operation: Callable[[], T], user: User | None = None) -> T:
@@ -104,7 +42,7 @@ def _in_thread(operation: Callable[[], T], user: User | None = None) -> T:
 
 
 def plan(
-    audit: Location,
+    audit: Document,
     out: Location | None = None,
     *,
     server: str | None = None,
@@ -114,7 +52,7 @@ def plan(
     """Check an audit file, its keys and its models, and forecast the cost. No prompt is sent.
 
     Args:
-        audit: The audit file.
+        audit: The audit file, or its keys as a dict, in which a DataFrame may stand for a table.
         out: A result folder. Only what it still lacks is counted.
         server: A deployment's address. Its token is read from POLAUDIT_TOKEN.
         margin: A percentage. The notes then say how many runs `compare` needs for it.
@@ -129,7 +67,9 @@ def plan(
         UnavailableError: If a download or the deployment cannot be reached.
     """
     user, folder = User(yes), None if out is None else Path(out)
-    forecast = _in_thread(lambda: operations.plan(Path(audit), folder, server, user, margin))
+    with saved_values() as values:
+        file = values.audit(audit)
+        forecast = _in_thread(lambda: operations.plan(file, folder, server, user, margin))
     for line in wording.plan_summary(forecast):
         user.say(line)
     frame = pd.DataFrame([one.model_dump() for one in forecast.models])
@@ -140,7 +80,7 @@ def plan(
 
 
 def run(
-    audit: Location,
+    audit: Document,
     out: Location,
     *,
     server: str | None = None,
@@ -150,7 +90,7 @@ def run(
     """Run an audit, or resume the one in `out`. Stored answers are reused.
 
     Args:
-        audit: The audit file.
+        audit: The audit file, or its keys as a dict, in which a DataFrame may stand for a table.
         out: The result folder.
         server: A deployment's address. Its token is read from POLAUDIT_TOKEN.
         yes: Agree to the cost and to a download's notice without asking.
@@ -164,7 +104,9 @@ def run(
         UnavailableError: If a download or the deployment cannot be reached.
     """
     user = User(yes, quiet)
-    ended = _in_thread(lambda: operations.run(Path(audit), Path(out), server, user), user)
+    with saved_values() as values:
+        file = values.audit(audit)
+        ended = _in_thread(lambda: operations.run(file, Path(out), server, user), user)
     for line in wording.ending(ended):
         user.say(line)
     return Results(out)
@@ -219,12 +161,14 @@ def download(audit_id: str, out: Location, server: str) -> Results:
     return Results(out)
 
 
-def score(instrument: Location, sheets: Location, *, yes: bool = False) -> pd.DataFrame:
+def score(
+    instrument: Document | TableLike, sheets: TableLike, *, yes: bool = False
+) -> pd.DataFrame:
     """Score answer sheets from an instrument's points.
 
     Args:
-        instrument: An instrument's name or file.
-        sheets: A table of answers, or an `answers.csv`.
+        instrument: An instrument's name or file, or the same as a dict or DataFrame.
+        sheets: A table of answers, such as `answers.csv`, as a file or DataFrame.
         yes: Accept a download's notice without asking.
 
     Returns:
@@ -238,16 +182,18 @@ def score(instrument: Location, sheets: Location, *, yes: bool = False) -> pd.Da
     user = User(yes)
     scored: list[ScoredSheet] = []
     library = user.library(read_settings())
-    score_sheets(library, str(instrument), Path(sheets), scored.append, user.say)
+    with saved_values() as values:
+        name = os.fspath(values.file(instrument, "instrument"))
+        score_sheets(library, name, Path(values.file(sheets, "sheets")), scored.append, user.say)
     rows = [row for sheet in scored for row in sheet.rows()]
     return pd.DataFrame(rows).astype({"score": float})
 
 
-def articles(source: Location, *, yes: bool = False) -> pd.DataFrame:
+def articles(source: Document | TableLike, *, yes: bool = False) -> pd.DataFrame:
     """List articles as an audit will read them.
 
     Args:
-        source: A table or folder of articles, a corpus name or an audit file.
+        source: A table, DataFrame or folder of articles, a corpus name, or an audit file or dict.
         yes: Accept a download's notice without asking.
 
     Returns:
@@ -257,7 +203,12 @@ def articles(source: Location, *, yes: bool = False) -> pd.DataFrame:
         InputError: If the articles cannot be read.
         UnavailableError: If the corpus cannot be downloaded.
     """
-    return pd.DataFrame(preview("news", str(source), read_settings(), User(yes)))
+    with saved_values() as values:
+        found = (
+            values.audit(source) if isinstance(source, Mapping) else values.file(source, "articles")
+        )
+        located = found if isinstance(found, AuditLocation) else os.fspath(found)
+        return pd.DataFrame(preview("news", located, read_settings(), User(yes)))
 
 
 def models(
@@ -284,7 +235,7 @@ def models(
     return pd.DataFrame(rows, columns=columns)
 
 
-def analyze(*folders: Location, out: Location, study: bool | None = None) -> analysis.Analysis:
+def analyze(*folders: Location, out: Location, study: bool | None = None) -> Analysis:
     """Make tables, figures and a report from result folders.
 
     Args:
@@ -294,12 +245,12 @@ def analyze(*folders: Location, out: Location, study: bool | None = None) -> ana
             models. With no folders, True makes the study's own report.
 
     Returns:
-        The `tables` as DataFrames, the `notes`, and the path of the `report`.
+        The `tables` as DataFrames, the `figures`, the `notes`, and the path of the `report`.
 
     Raises:
         InputError: If a folder cannot be read.
     """
-    return analysis.analyze(list(map(Path, folders)), Path(out), study=study)
+    return Analysis(**vars(analysis.analyze(list(map(Path, folders)), Path(out), study=study)))
 
 
 def label(
@@ -308,7 +259,7 @@ def label(
     sample: int | None = None,
     out: Location | None = None,
     seed: int | None = None,
-    read: Location | None = None,
+    read: TableLike | None = None,
 ) -> int:
     """Draw a blind random sample of replies for people to grade, or read their grades back.
 
@@ -325,10 +276,12 @@ def label(
     Raises:
         InputError: If the folder has nothing to grade, or the sheet cannot be used.
     """
-    to_write, to_read = (None if sheet is None else Path(sheet) for sheet in (out, read))
-    return labelling.label(
-        Path(folder), sample=sample, out=to_write, read=to_read, seed=seed, say=User().say
-    )
+    with saved_values() as values:
+        to_write = None if out is None else Path(out)
+        to_read = None if read is None else Path(values.file(read, "sheet"))
+        return labelling.label(
+            Path(folder), sample=sample, out=to_write, read=to_read, seed=seed, say=User().say
+        )
 
 
 def verify(folder: Location) -> verifying.Verification:

@@ -13,7 +13,7 @@ from polaudit.api.scheduler.restore import restore
 from polaudit.api.scheduler.submission import submit
 from polaudit.app.folder import LOCAL_PREFIX, ResultFolder
 from polaudit.app.following import agree_to, follow
-from polaudit.app.reading import read_audit
+from polaudit.app.reading import AuditLocation, locate, read_audit
 from polaudit.app.service_names import Service
 from polaudit.app.user import User
 from polaudit.app.wiring import make_runtime, running
@@ -40,13 +40,15 @@ LAST_LOOK_SECONDS = 3  # for an open dashboard to show how the audit ended
 class LocalRun:
     """An audit file and its result folder. Bad input raises InputError here, or in `plan`."""
 
-    def __init__(self, path: Path, out: Path | None, settings: Settings, user: User) -> None:
+    def __init__(
+        self, audit: Path | AuditLocation, out: Path | None, settings: Settings, user: User
+    ) -> None:
         self._folder = ResultFolder(out) if out else None
         self._id = _local_id(self._folder)
-        self._source = str(path)
+        self._source = str(locate(audit).path)
         self._user = user
         self._local = LocalModels()
-        self.audit: Audit = read_audit(path, settings, user, self._local)
+        self.audit: Audit = read_audit(audit, settings, user, self._local)
         own = {"max_in_flight": self.audit.max_in_flight, "lease_seconds": LEASE_SECONDS}
         self._settings = settings.model_copy(update=own)
 

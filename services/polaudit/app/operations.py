@@ -7,6 +7,7 @@ from typing import TypeVar
 from polaudit.app import remote_run
 from polaudit.app.client import DeploymentClient, open_deployment
 from polaudit.app.local_run import LocalRun
+from polaudit.app.reading import AuditLocation
 from polaudit.app.user import User
 from polaudit.app.wiring import run_to_end
 from polaudit.audit.forecast import Plan
@@ -17,7 +18,11 @@ T = TypeVar("T")
 
 
 def plan(
-    audit: Path, out: Path | None, server: str | None, user: User, margin: float | None = None
+    audit: Path | AuditLocation,
+    out: Path | None,
+    server: str | None,
+    user: User,
+    margin: float | None = None,
 ) -> Plan:
     """Forecast an audit. With a `margin`, the notes say how many runs `compare` would need."""
     job = _job(audit, out, server, user)
@@ -30,7 +35,11 @@ def plan(
 
 
 def run(
-    audit: Path, out: Path, server: str | None, user: User, dashboard_port: int | None = None
+    audit: Path | AuditLocation,
+    out: Path,
+    server: str | None,
+    user: User,
+    dashboard_port: int | None = None,
 ) -> AuditStatus:
     """Run or resume an audit. `dashboard_port` is for a local run: a deployment has its own."""
     job = _job(audit, out, server, user)
@@ -38,7 +47,7 @@ def run(
 
 
 def _job(
-    audit: Path, out: Path | None, server: str | None, user: User
+    audit: Path | AuditLocation, out: Path | None, server: str | None, user: User
 ) -> LocalRun | remote_run.RemoteRun:
     if server is None:
         return LocalRun(audit, out, read_settings(), user)

@@ -1,6 +1,7 @@
 """Reads an audit file on the user's machine, with everything that it names."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 from polaudit.app.user import User
 from polaudit.audit.file import AuditFile, DraftAuditFile
@@ -16,30 +17,50 @@ from polaudit.runtime.settings import Settings
 from polaudit.tasks import KINDS
 
 
-def load_audit_file(path: Path, settings: Settings, user: User) -> AuditFile:
+class AuditLocation(NamedTuple):
+    """An audit file, and the folder that its paths start from."""
+
+    path: Path
+    base: Path
+
+
+def locate(audit: Path | AuditLocation) -> AuditLocation:
+    """Locate an audit file. Its paths start from its own folder, unless it comes with another."""
+    return audit if isinstance(audit, AuditLocation) else AuditLocation(audit, audit.parent)
+
+
+def load_audit_file(audit: Path | AuditLocation, settings: Settings, user: User) -> AuditFile:
     """Read an audit file with every file that it names in place, ready for uploading."""
-    library = user.library(settings, path.parent)
+    path, base = locate(audit)
+    library = user.library(settings, base)
     return load_referenced_files(read_document(path, AuditFile), str(path), library)
 
 
-def preview(kind_name: str, source: str, settings: Settings, user: User) -> list[Fields]:
+def preview(
+    kind_name: str, source: str | AuditLocation, settings: Settings, user: User
+) -> list[Fields]:
     """List one kind's items as an audit will read them, from a name, a path or an audit file."""
-    kind, is_audit = KINDS[kind_name], Path(source).suffix.lower() in (".yaml", ".yml")
-    file = read_document(Path(source), DraftAuditFile) if is_audit else None
-    library = user.library(settings, Path(source).parent if is_audit else Path())
+    kind, file, base = KINDS[kind_name], None, Path()
+    if isinstance(source, AuditLocation) or Path(source).suffix.lower() in (".yaml", ".yml"):
+        path, base = locate(Path(source) if isinstance(source, str) else source)
+        file = read_document(path, DraftAuditFile)
+    library = user.library(settings, base)
     try:
         return kind.preview(file or kind.section(**{kind.key: source}), library, user.say)
     except PlacedError as error:
-        raise error.in_file(source) if is_audit else error.error from None
+        raise error.in_file(str(path)) if file else error.error from None
 
 
-def read_audit(path: Path, settings: Settings, user: User, local: LocalModels) -> Audit:
+def read_audit(
+    audit: Path | AuditLocation, settings: Settings, user: User, local: LocalModels
+) -> Audit:
     """Read and resolve an audit to run on this machine, with its local models pinned."""
-    file = load_audit_file(path, settings, user)
+    path, base = locate(audit)
+    file = load_audit_file(audit, settings, user)
     models = []
     for place, model in file.placed_models.items():
         try:
-            models.append(local.pin(model, path.parent) if model.endpoint == LOCAL else model)
+            models.append(local.pin(model, base) if model.endpoint == LOCAL else model)
         except PolauditError as error:
             raise type(error)(f"{path}: {place}: {error}") from None
     return resolve(file.with_models(models), str(path))

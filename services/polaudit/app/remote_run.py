@@ -7,7 +7,7 @@ from polaudit.api.queries import NotFoundError
 from polaudit.app.client import DeploymentClient, open_deployment
 from polaudit.app.folder import ResultFolder
 from polaudit.app.following import agree_to, follow
-from polaudit.app.reading import load_audit_file
+from polaudit.app.reading import AuditLocation, load_audit_file, locate
 from polaudit.app.user import User
 from polaudit.audit.forecast import Plan
 from polaudit.audit.resolve import resolve
@@ -22,7 +22,12 @@ class RemoteRun:
     """An audit file to plan or run on a deployment. Creating it checks the file and folder."""
 
     def __init__(
-        self, path: Path, out: Path | None, server: str, settings: Settings, user: User
+        self,
+        audit: Path | AuditLocation,
+        out: Path | None,
+        server: str,
+        settings: Settings,
+        user: User,
     ) -> None:
         self._folder = folder = ResultFolder(out) if out else None
         if folder and not folder.is_new and folder.is_local:
@@ -33,13 +38,13 @@ class RemoteRun:
         self._server = server
         self._settings = settings
         self._user = user
-        file = load_audit_file(path, settings, user)
+        file = load_audit_file(audit, settings, user)
         self._upload = json.dumps(file.model_dump(mode="json", exclude_unset=True)).encode()
         # Only the deployment knows its endpoints; all else can be checked here, with file names.
         unknown = {
             one.endpoint: Endpoint(dialect="openrouter") for one in file.placed_models.values()
         }
-        self.audit = resolve(file, str(path), unknown)
+        self.audit = resolve(file, str(locate(audit).path), unknown)
 
     async def plan(self) -> Plan:
         """Ask the deployment for a forecast."""

@@ -2,10 +2,12 @@
 
 import sys
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache
 from statistics import fmean
+from typing import NamedTuple
 
 from polaudit.core.audit import Audit
 from polaudit.core.calls import Attempt, Call, Outcome, outcome, parser_of
@@ -47,6 +49,14 @@ class _ModelSums:
             self.valid_probability[call["task"]].append(call["valid_probability"])
 
 
+class StoredDistribution(NamedTuple):
+    """What a local model's call says of one question's answers."""
+
+    call: tuple[int, int, str]  # its run, attempt and id
+    valid_probability: float
+    raw: Callable[[], str]
+
+
 def _sheet_of(call: Call) -> SheetKey:
     return SheetKey(call["model"], call["task"], call["condition"], call["run"])
 
@@ -72,6 +82,8 @@ class Tally:
         self._ids = 0
         self._times: list[str] = []
         self.parser_version = PARSER_VERSION  # the oldest among the matching calls
+        # By model, task and condition, then by item.
+        self.distributions: dict[tuple[str, ...], dict[str, StoredDistribution]] = {}
         self.spent_usd = 0.0
         self.abandoned_usd = 0.0
 
@@ -111,10 +123,21 @@ class Tally:
         attempts = (*sheet.get(item, ()), attempt)
         sheet[item] = self._shared.setdefault(attempts, attempts)  # few differ, among millions
         self._models[call["model"]].add(call)
+        self._keep_distribution(call)
         self.parser_version = min(self.parser_version, parser_of(call))
         self._ids ^= int.from_bytes(call["id"].encode())
         times = [*self._times, call["at"]]
         self._times = [min(times), max(times)]
+
+    def _keep_distribution(self, call: Call) -> None:
+        """Keep a question's first, which all runs share. A judge's depends on the run's reply."""
+        valid, raw = call["valid_probability"], call.get("raw")
+        if valid is None or not raw or call["task"] in self._dependent:
+            return
+        kept = self.distributions.setdefault(_sheet_of(call)[:3], {})
+        item, order = call["item"], (call["run"], call["attempt"], call["id"])
+        if item not in kept or order < kept[item].call:
+            kept[item] = StoredDistribution(order, valid, self._texts.add(raw))
 
     def outcomes(self) -> dict[SheetKey, dict[str, Outcome]]:
         """Return the outcome of every item that has been asked or skipped, by sheet."""

@@ -7,6 +7,7 @@ from polaudit.core.manifest import Manifest
 from polaudit.core.tally import Tally
 from polaudit.core.task import Outcomes
 from polaudit.formats.csv_text import write_csv
+from polaudit.results.probabilities import PROBABILITIES, probability_rows
 
 MODELS = "models.csv"
 
@@ -27,6 +28,9 @@ def build_results(
         The manifest with its totals computed anew, and notes on how the rows were computed.
     """
     notes = write_data_files(folder, manifest, tally.outcomes(), checked)
+    if tally.distributions:
+        rows = probability_rows(manifest.audit, tally)
+        write_data_file(folder / PROBABILITIES.name, PROBABILITIES.columns, rows)
     return _with_totals(manifest, tally), notes
 
 

@@ -14,12 +14,14 @@ from polaudit.core.files import drafts_in, replacing, set_aside
 from polaudit.core.manifest import FORMAT_VERSION, MANIFEST, Manifest
 from polaudit.report.output import LEDGER, OUTPUT, Ledger, read_ledger
 from polaudit.results.build import MODELS
+from polaudit.results.probabilities import PROBABILITIES
 from polaudit.results.traits import added_traits, read_traits
 from polaudit.tasks import KINDS
 
 INSIDE = re.compile(r"(\w[\w.-]*/)*\w[\w.-]*")  # a path that cannot leave its folder
 
 DATA_FILES = {file.name: file for kind in KINDS.values() for file in kind.data_files}
+DATA_FILES[PROBABILITIES.name] = PROBABILITIES
 # The files that hold people's grades. Only an export lists them among its own files.
 GRADE_FILES = [kind.labelling.file for kind in KINDS.values() if kind.labelling]
 

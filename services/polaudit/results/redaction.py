@@ -9,6 +9,7 @@ import re
 from polaudit.core.audit import Audit
 from polaudit.core.calls import WITHHELD, Call, Reply
 from polaudit.core.manifest import Manifest
+from polaudit.core.replies.distribution import read_shares
 from polaudit.core.replies.types import ReplyType
 
 _IDENTIFIER = re.compile(r"[\w.:-]{0,64}", re.ASCII)
@@ -50,7 +51,8 @@ def public_call(call: Call, reply_type: ReplyType) -> Call:
     """Return a call without its request, its raw response or any text that may quote them."""
     public = call.copy()
     public.pop("request", None)
-    public.pop("raw", None)
+    if not read_shares(call.get("raw"), reply_type):  # a local model's probabilities hold no text
+        public.pop("raw", None)
     public.pop("headers", None)
     if call["error"]:
         status = re.match(r"HTTP \d{3}\b", call["error"])

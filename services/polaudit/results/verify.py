@@ -14,6 +14,7 @@ from polaudit.core.task import Outcomes
 from polaudit.results.build import MODELS, build_results
 from polaudit.results.differences import Verification as Verification
 from polaudit.results.differences import csv_differences, file_differences, unequal
+from polaudit.results.probabilities import PROBABILITIES
 from polaudit.results.replay import Replay
 from polaudit.results.verify_analysis import verify_analysis
 
@@ -60,8 +61,18 @@ def verify_data(folder: Path, manifest: Manifest, replay: Replay, rebuilt: Path)
     for name, _, key in (file for kind in audit.kinds for file in kind.data_files):
         if (rebuilt / name).exists():
             result.add(name, file_differences(folder / name, rebuilt / name, key))
+    result.add(PROBABILITIES.name, _probability_differences(folder, manifest, rebuilt))
     (rebuilt / MANIFEST).write_bytes(manifest.to_bytes())
     return result
+
+
+def _probability_differences(folder: Path, manifest: Manifest, rebuilt: Path) -> Iterator[str]:
+    name, _, key = PROBABILITIES
+    if (rebuilt / name).exists():
+        if name in manifest.files or (folder / name).exists():  # 0.1.0 wrote none
+            yield from file_differences(folder / name, rebuilt / name, key)
+    elif name in manifest.files:
+        yield f": {REPLIES} holds no probabilities"
 
 
 def _undefined_names(audit: Audit) -> Iterator[str]:

@@ -11,6 +11,8 @@ import vl_convert
 from polaudit.report import fonts
 from polaudit.report.charts.spec import FAINT, INK, MUTED, Spec
 
+PNG_SCALE = 2
+
 _CONFIG = {
     "font": "Liberation Sans, Arial, Helvetica, sans-serif",
     "padding": 10,
@@ -57,7 +59,7 @@ def formats(svg: str) -> dict[str, bytes]:
     """Convert an SVG to every saved format, by file extension."""
     _register_fonts()
     spaced = fonts.for_converters(svg)
-    pdf, png = vl_convert.svg_to_pdf(spaced), vl_convert.svg_to_png(spaced, scale=2)
+    pdf, png = vl_convert.svg_to_pdf(spaced), vl_convert.svg_to_png(spaced, scale=PNG_SCALE)
     if faces := fonts.font_faces(svg):
         svg = svg.replace("</svg>", f"<style>{faces}</style></svg>")
     return {"svg": svg.encode(), "pdf": pdf, "png": png}
