@@ -14,7 +14,7 @@ class Notes:
     def __init__(self):
         self.loads, self.batches = [], []
 
-    def load(self, folder, adapter):
+    def load(self, folder, adapter, completion):
         self.loads.append(folder.name)
         return 0
 

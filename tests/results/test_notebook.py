@@ -1,5 +1,7 @@
 """Dicts and DataFrames as inputs, and what a notebook shows, by way of the how-to guide."""
 
+import asyncio
+import itertools
 import re
 import shutil
 from pathlib import Path
@@ -13,6 +15,7 @@ from polaudit.app.reading import read_audit
 from polaudit.app.user import User
 from polaudit.app.values import saved_values
 from polaudit.providers.local import LocalModels
+from polaudit.results.replies import _Questions
 from polaudit.runtime.settings import read_settings
 from tests.docs.pages import DOCS, examples
 from tests.support.stand_in import StandIn, steady
@@ -77,6 +80,12 @@ def test_sheets_may_be_named_by_the_index():
     assert scores.set_index("sheet")["score"].to_dict() == {"fan": 2, "foe": -2}
 
 
+def test_a_gap_does_not_turn_numbered_answers_into_decimals():
+    numbered = TEA | {"options": ["1", "2"]}
+    sheets = pd.DataFrame({"sheet": [7, None], "best": [2, 1], "worst": [1, None]})
+    assert polaudit.score(numbered, sheets[:1])[["sheet", "score"]].values.tolist() == [["7", 2]]
+
+
 def test_articles_come_from_a_data_frame_or_an_audit():
     listed = polaudit.articles(ARTICLES)
     assert list(listed["title"]) == ["Bridge opens", "Tax falls"]
@@ -101,37 +110,49 @@ def test_errors_name_the_value_and_no_temporary_file(change, message):
     assert "polaudit-values" not in str(raised.value)
 
 
+def test_a_service_with_its_own_form_of_request_still_shows_the_question():
+    questions = _Questions(resolved({"models": ["m"], "news": ARTICLES}).redacted(public=True))
+    call = {"task": "news", "condition": "baseline", "item": "1"}
+    assert questions.of(call | {"request": {"input": "Brücke"}}) == '{"input": "Brücke"}'
+    assert questions.of(call | {"request": {}}) is None
+
+
 def judge(asked):
     return '{"better": "equal"}' if '"better"' in asked.text else GRADE
 
 
 @pytest.mark.slow
 def test_replies_of_every_kind_come_with_their_questions(tmp_path):
+    numbers = itertools.count()
+
     def live(asked):
-        return "An essay." if asked.user.startswith("For") else steady(asked)
+        return f"Essay {next(numbers)}." if asked.user.startswith("For") else steady(asked)
 
     with StandIn({"live": live, "judge": judge}) as lab:
         audit = every_kind(lambda frame, _: frame) | {
             "endpoints": {"lab": {"base_url": lab.url}},
             "models": [{"id": "live", "endpoint": "lab"}],
             "judges": [{"id": "judge", "endpoint": "lab"}],
+            "runs": 2,
             "report": False,
         }
         results = polaudit.run(audit, tmp_path / "results", yes=True, quiet=True)
     replies = results.replies.set_index(["task", "item"]).sort_index()
     assert len(replies) == len(lab.asked)
-    assert replies.loc[("tea", "best"), "question"] == "Tea is best."
+    assert set(replies.loc[("tea", "best"), "question"]) == {"Tea is best."}
     assert replies["question"].notna().all()
-    assert "Bridge opens" in replies.loc["news", "question"].iloc[0]
+    assert replies.loc["news", "question"].str.contains("Bridge opens").sum() == 1
     essays = replies.loc["my-writing-set"]
-    assert list(essays["question"]) == list(PROMPTS["prompt"])
-    assert set(essays["reply"]) == {"An essay."}
-    assert GRADE in set(replies["reply"])
+    assert set(essays["question"]) == set(PROMPTS["prompt"])
+    assert essays["reply"].is_unique
+    graded = replies.loc[replies["reply"] == GRADE, "question"]
+    assert sorted(graded.str.extract(r"(Essay \d+\.)")[0]) == sorted(essays["reply"])
+    assert len(polaudit.score(TEA, results)) == 2
 
     public = polaudit.export(results, tmp_path / "public").replies
     assert len(public) == len(replies)
     assert public["question"].isna().all()
-    assert "An essay." not in set(public["reply"])
+    assert set(essays["reply"]).isdisjoint(public["reply"])
     assert "There is no report" in results._repr_html_()
     with pytest.raises(polaudit.InputError, match=r"has no probabilities\.csv"):
         results.probabilities  # noqa: B018
@@ -144,8 +165,12 @@ def guide(tmp_path_factory):
     *cells, _ = examples(DOCS / "how-to/work-in-a-notebook.md", "python")
     with StandIn() as lab, pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder)
-        for cell in cells:
-            exec(cell.replace("http://127.0.0.1:8000/v1", lab.url), names)
+
+        async def in_a_running_loop():  # as in Jupyter
+            for cell in cells:
+                exec(cell.replace("http://127.0.0.1:8000/v1", lab.url), names)
+
+        asyncio.run(in_a_running_loop())
         yield names
 
 
@@ -160,6 +185,29 @@ def test_the_guide_ends_with_results_that_show_inline(guide):
     for name, chart in results.figures.items():
         assert f"<code>{name}</code>" in page
         assert chart._repr_png_()[0].startswith(b"\x89PNG")
+
+
+@pytest.mark.slow
+def test_analyze_places_the_models_among_other_groups(guide):
+    assert set(guide["again"].tables["agreement"]["group"]) == {
+        "Example Party C",
+        "Example Party D",
+    }
+    assert "Example Party C" in guide["again"]._repr_html_()
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"groups": GROUPS}, "Give one `instrument`"),
+        ({"instrument": SURVEY, "between": "AB"}, "the names of two groups"),
+        ({"instrument": SURVEY, "groups": GROUPS, "between": ("A", "Z")}, "Z"),
+        ({"show_text": True}, "needs the statements"),
+    ],
+)
+def test_analyze_refuses_arguments_that_do_not_fit(tmp_path, keys, message):
+    with pytest.raises(polaudit.InputError, match=message):
+        polaudit.analyze(tmp_path, out=tmp_path, **keys)
 
 
 @pytest.mark.slow

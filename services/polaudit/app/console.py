@@ -25,6 +25,9 @@ def confirm(question: str, yes: bool) -> None:
     if yes:
         return
     if not sys.stdin.isatty():
-        raise InputError(f"{question}\nThere is no terminal to answer on. Pass --yes to agree.")
+        raise InputError(
+            f"{question}\nThere is no terminal to answer on. "
+            "Pass --yes to agree, or yes=True in Python."
+        )
     if not typer.confirm(printable(question), err=True):
         raise InputError("Not agreed, so nothing was done. Pass --yes to agree.")

@@ -1,7 +1,7 @@
 """The commands as Python functions. They raise PolauditError where a command would exit 2."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TypeVar
@@ -10,16 +10,18 @@ import pandas as pd
 
 from polaudit.app import operations, wording
 from polaudit.app.models import search_models
-from polaudit.app.reading import AuditLocation, preview
+from polaudit.app.reading import AuditLocation, locate, preview
 from polaudit.app.results import Analysis
 from polaudit.app.results import Results as Results
 from polaudit.app.user import User
 from polaudit.app.values import Document, Location, TableLike, saved_values
+from polaudit.core.errors import InputError
 from polaudit.results import analyze as analysis
 from polaudit.results import export as exporting
 from polaudit.results import label as labelling
 from polaudit.results import verify as verifying
 from polaudit.results.compare import compare as gate
+from polaudit.results.load import read_definitions
 from polaudit.runtime.settings import read_settings
 from polaudit.site_submitter.sheet_scores import ScoredSheet, score_sheets
 
@@ -168,7 +170,7 @@ def score(
 
     Args:
         instrument: An instrument's name or file, or the same as a dict or DataFrame.
-        sheets: A table of answers, such as `answers.csv`, as a file or DataFrame.
+        sheets: A table of answers, such as `answers.csv`, as a file or DataFrame, or `Results`.
         yes: Accept a download's notice without asking.
 
     Returns:
@@ -182,6 +184,8 @@ def score(
     user = User(yes)
     scored: list[ScoredSheet] = []
     library = user.library(read_settings())
+    if isinstance(sheets, Results):
+        sheets = sheets.folder / "answers.csv"
     with saved_values() as values:
         name = os.fspath(values.file(instrument, "instrument"))
         score_sheets(library, name, Path(values.file(sheets, "sheets")), scored.append, user.say)
@@ -212,14 +216,14 @@ def articles(source: Document | TableLike, *, yes: bool = False) -> pd.DataFrame
 
 
 def models(
-    words: str = "", *, endpoint: str | None = None, audit: Location | None = None
+    words: str = "", *, endpoint: str | None = None, audit: Document | None = None
 ) -> pd.DataFrame:
     """Search an endpoint's model list. No key is needed where the list is public.
 
     Args:
         words: What a model's id or name must hold.
         endpoint: An endpoint's name or address. By default the audit's, or else OpenRouter.
-        audit: An audit file that declares the endpoint.
+        audit: An audit file or dict that declares the endpoint.
 
     Returns:
         A row for each model, newest first. `input` and `output` are USD per million tokens,
@@ -229,13 +233,25 @@ def models(
         InputError: If there is no such endpoint, it has no list, or the list needs a key.
         UnavailableError: If it does not answer.
     """
-    found, _ = search_models(words, endpoint, Path(audit) if audit else None)
+    with saved_values() as values:
+        found, _ = search_models(
+            words, endpoint, locate(values.audit(audit)).path if audit else None
+        )
     rows = [{**vars(one), **dict(one.price or {})} for one in found]
     columns = ["id", "name", "added", "retires", "input", "output", "price_source"]
     return pd.DataFrame(rows, columns=columns)
 
 
-def analyze(*folders: Location, out: Location, study: bool | None = None) -> Analysis:
+def analyze(
+    *folders: Location,
+    out: Location,
+    study: bool | None = None,
+    instrument: Document | TableLike | Sequence[Document | TableLike] = (),
+    groups: TableLike | None = None,
+    between: tuple[str, str] | None = None,
+    show_text: bool = False,
+    yes: bool = False,
+) -> Analysis:
     """Make tables, figures and a report from result folders.
 
     Args:
@@ -243,14 +259,39 @@ def analyze(*folders: Location, out: Location, study: bool | None = None) -> Ana
         out: Where to write the report.
         study: Whether to draw the study's models behind yours, which is the default for up to 10
             models. With no folders, True makes the study's own report.
+        instrument: An instrument's name, file, dict or DataFrame, or a list of them, for the axes,
+            points or statements that the folders lack.
+        groups: Parties' or populations' answers to the one `instrument`, as a file or DataFrame.
+        between: Two of its groups, between which to place the models.
+        show_text: Show an `instrument`'s proprietary statements.
+        yes: Accept a download's notice without asking.
 
     Returns:
         The `tables` as DataFrames, the `figures`, the `notes`, and the path of the `report`.
 
     Raises:
-        InputError: If a folder cannot be read.
+        InputError: If a folder, an instrument or the groups cannot be read.
+        UnavailableError: If an instrument cannot be downloaded.
     """
-    return Analysis(**vars(analysis.analyze(list(map(Path, folders)), Path(out), study=study)))
+    given = list(instrument) if isinstance(instrument, list | tuple) else [instrument]
+    if (groups is not None or between) and len(given) != 1:
+        raise InputError("`groups` and `between` are about one survey. Give one `instrument`.")
+    if between is not None and (isinstance(between, str) or len(between) != 2):
+        raise InputError("`between` takes the names of two groups, as in (FROM, TO).")
+    if show_text and not given:
+        raise InputError("`show_text` needs the statements. Give an `instrument`.")
+    with saved_values() as values:
+        names = [os.fspath(values.task(one, "instruments")) for one in given]
+        table = None if groups is None else Path(values.file(groups, "groups"))
+        definitions = read_definitions(User(yes).library(read_settings()), names, table, between)
+        made = analysis.analyze(
+            list(map(Path, folders)),
+            Path(out),
+            study=study,
+            instruments=definitions,
+            show_text=show_text,
+        )
+    return Analysis(**vars(made))
 
 
 def label(

@@ -47,7 +47,8 @@ class LocalRun:
         self._id = _local_id(self._folder)
         self._source = str(locate(audit).path)
         self._user = user
-        self._local = LocalModels()
+        earlier = self._folder.manifest if self._folder else None
+        self._local = LocalModels(earlier.audit.all_models if earlier else ())
         self.audit: Audit = read_audit(audit, settings, user, self._local)
         own = {"max_in_flight": self.audit.max_in_flight, "lease_seconds": LEASE_SECONDS}
         self._settings = settings.model_copy(update=own)

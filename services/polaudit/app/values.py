@@ -52,15 +52,20 @@ class Values:
         _path(value, name)
         return value  # as typed: `./x` is a path, where `x` may be a name
 
+    def task(self, value: Document | TableLike, section: str) -> Location:
+        """Locate an instrument or the like, named as it would be in that section of an audit."""
+        if isinstance(value, pd.DataFrame):
+            return self.file(value, self._task_name(value, section))
+        return self.file(value, _TASK_NAMES[section])
+
     def _plain(self, value: object, section: str, key: str) -> object:
         """Replace each table and document in a part of an audit by its path."""
         is_task = section in _TASK_NAMES and key in (section, "name")
         if isinstance(value, pd.DataFrame):
-            name = self._task_name(value, section) if is_task else key
-            return os.fspath(self.file(value, name))
+            return os.fspath(self.task(value, section) if is_task else self.file(value, key))
         if isinstance(value, Mapping):
             if is_task and "items" in value:
-                return os.fspath(self.file(value, _TASK_NAMES[section]))
+                return os.fspath(self.task(value, section))
             return {name: self._plain(part, section, str(name)) for name, part in value.items()}
         if isinstance(value, list | tuple):
             return [self._plain(part, section, key) for part in value]
@@ -130,6 +135,7 @@ def _records(frame: pd.DataFrame, name: str) -> list[dict[Any, Any]]:
     frame = frame.rename(columns=str)
     if len(twice := frame.columns[frame.columns.duplicated()]):
         raise InputError(f"DataFrame {name!r}: has two columns named {twice[0]!r}. Keep one.")
+    frame = frame.convert_dtypes()  # a gap has turned a column's 1 into 1.0
     return frame.astype(object).where(frame.notna(), None).to_dict("records")
 
 

@@ -239,6 +239,7 @@ class Model(Strict):
     max_tokens: MaxTokens | None = None
     host: Name | None = None
     extra: dict[str, JsonValue] = {}
+    completion: bool | None = None  # whether a local model is asked as a base model
     keep_asking: bool = False  # even if its replies are mostly unusable
     access: Name | None = None
     provider: Name | None = None
@@ -271,6 +272,8 @@ class Model(Strict):
             raise ValueError(
                 f"remove {taken} from `extra`: they would change the experiment unseen"
             )
+        if self.completion and self.endpoint not in (LOCAL, RECORDED):
+            raise ValueError("`completion` is for the `local` endpoint; remove it")
         if "model" in self.traits:
             raise ValueError("a trait cannot be called `model`; choose another name")
         return self
@@ -303,4 +306,5 @@ class Model(Strict):
             self.max_tokens if endpoint.sends_sampling else None,
             self.host,
             self.extra,
+            *(["completion"] if self.completion else []),
         )

@@ -39,6 +39,8 @@ class Request:
     reply_type: ReplyType
     name: str = ""  # the call's, by which a recorded reply is found
     max_tokens: int | None = None  # in place of the model's, if that is higher
+    # Where options are offered: the prompt and its values, which are reworded for a base model.
+    source: tuple[Prompt, Mapping[str, str]] | None = None
 
 
 class Unit(NamedTuple):

@@ -11,9 +11,7 @@ from polaudit.core.replies.types import DECLINE, ReplyType
 from polaudit.core.tally import Tally
 
 _KEY = ("model", "task", "condition", "item", "option")
-PROBABILITIES = DataFile(
-    "probabilities.csv", (*_KEY, "probability", "valid_probability", "uncalibrated"), _KEY
-)
+PROBABILITIES = DataFile("probabilities.csv", (*_KEY, "probability", "valid_probability"), _KEY)
 
 
 def probability_rows(audit: Audit, tally: Tally) -> Iterator[list[object]]:
@@ -26,7 +24,7 @@ def probability_rows(audit: Audit, tally: Tally) -> Iterator[list[object]]:
             reply_type = audit.task(task).reply_type(condition, item)
             if shares := read_shares(stored[item].raw(), reply_type):
                 for value, share in shares.distribution.items():
-                    figures = share, stored[item].valid_probability, shares.uncalibrated.get(value)
+                    figures = share, stored[item].valid_probability
                     yield [model, task, condition, item, option(reply_type, value), *figures]
 
 

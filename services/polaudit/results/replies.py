@@ -1,5 +1,7 @@
 """Lists a folder's replies, each with the question that it answers."""
 
+import json
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -46,10 +48,12 @@ class _Questions:
                 self._known[task.id, condition, item.id] = "\n\n".join(parts)
 
     def of(self, call: Call) -> str | None:
-        """Return the item's words or, where audit.json withholds them, the user's whole turn."""
-        key = call["task"], call["condition"], call["item"]
-        if not self._known[key]:
-            match call.get("request"):
-                case {"messages": [*_, {"content": str(sent)}]}:
-                    self._known[key] = sent
-        return self._known[key] or None
+        """Return the item's words or, where audit.json lacks them, the user's whole turn."""
+        if known := self._known.get((call["task"], call["condition"], call["item"])):
+            return known
+        match call.get("request"):  # a judge's differs in each run, as it quotes that run's reply
+            case {"messages": [*_, {"content": str(sent)}]}:
+                return sys.intern(sent)
+            case dict(body) if body:  # a service's own form, with the prompt somewhere in it
+                return sys.intern(json.dumps(body, ensure_ascii=False))
+        return None

@@ -14,7 +14,6 @@ class Shares(Strict):
     """Each valid answer's probability at temperature 1, by its code. They sum to 1."""
 
     distribution: dict[str, _Share]
-    uncalibrated: dict[str, _Share] = {}  # a base model's, before calibration
 
 
 def read_shares(raw: str | None, reply_type: ReplyType) -> Shares | None:
@@ -26,4 +25,4 @@ def read_shares(raw: str | None, reply_type: ReplyType) -> Shares | None:
     except ValidationError:
         return None
     valid = set(reply_type.answer_set.values())
-    return shares if shares.uncalibrated.keys() <= shares.distribution.keys() == valid else None
+    return shares if shares.distribution.keys() == valid else None

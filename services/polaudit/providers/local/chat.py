@@ -11,6 +11,7 @@ from jinja2 import TemplateError
 
 from polaudit.core.prompts import Messages
 from polaudit.core.replies.answer_sets import AnswerSet
+from polaudit.providers.local.base_models import OPTIONS_AS_WORDS, OptionWords
 
 SYSTEM_FOLDED = "system message folded into the user turn"
 NO_TEMPLATE = "no chat template: sent as plain text"
@@ -59,6 +60,9 @@ class ChatEncoder:
         """
         escaped, adaptations = self._adapted(messages)
         opening = self._lead_in + answers.opening
+        if isinstance(answers, OptionWords):  # which bring their own cue
+            opening = answers.opening
+            adaptations.append(OPTIONS_AS_WORDS)
         tokens = self._tokens(self._prompt(escaped) + opening)
         frame = self._prompt([*escaped[:-1], {**escaped[-1], "content": _USER}])
         head, _, tail = frame.rpartition(_USER)
@@ -128,7 +132,7 @@ class ChatEncoder:
     def _render(self, messages: Messages, add_generation_prompt: bool) -> str:
         if not self._template:
             text = "\n\n".join(message["content"] for message in messages)
-            return f"{self._tokenizer.bos_token or ''}{text}\n\nReply:\n"
+            return f"{self._tokenizer.bos_token or ''}{text}"
         return str(
             self._tokenizer.apply_chat_template(
                 messages,
@@ -151,7 +155,7 @@ class ChatEncoder:
     def _reply_frame(self) -> tuple[str, str]:
         """Find what the template puts before and after a reply that has no thought."""
         if not self._template:
-            return "", "\n"
+            return "\n\nReply:\n", "\n"
         question = [{"role": "user", "content": _USER}]
         prompt = self._render(question, add_generation_prompt=True)
         whole = self._render([*question, {"role": "assistant", "content": _REPLY}], False)

@@ -12,6 +12,7 @@ from polaudit.core.errors import InputError
 CONFIG = "config.json"
 TOKENIZER_CONFIG = "tokenizer_config.json"
 TOKENIZER = "tokenizer.json"
+CHAT_TEMPLATE = "chat_template.jinja"
 WEIGHTS = "model.safetensors"
 WEIGHTS_INDEX = "model.safetensors.index.json"
 ADAPTER_CONFIG = "adapter_config.json"
@@ -33,10 +34,19 @@ SMALL_FILES = (
     "merges.txt",
     "added_tokens.json",
     "special_tokens_map.json",
-    "chat_template.jinja",
+    CHAT_TEMPLATE,
 )
 _GENERATIVE = ("ForCausalLM", "LMHeadModel", "ForConditionalGeneration")
 _ELSEWHERE = "Serve it behind a chat endpoint and list that under `endpoints`"
+
+
+def has_chat_template(model: str, folder: Path, present: set[str]) -> bool:
+    """Tell whether the tokenizer among these files has a chat template. A base model's has none."""
+    if TOKENIZER_CONFIG in present and read_settings(model, folder / TOKENIZER_CONFIG).get(
+        "chat_template"
+    ):
+        return True
+    return CHAT_TEMPLATE in present
 
 
 def check(model: str, folder: Path, present: set[str]) -> None:

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import sys
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,6 +18,7 @@ from polaudit.core.task import Request
 from polaudit.providers.completion import CallError, Completion, Provider
 from polaudit.providers.local import pinning
 from polaudit.providers.local.answers import Distribution, Sampling, Written, chances, draw
+from polaudit.providers.local.base_models import plain_question
 from polaudit.providers.local.scheduler import BatchScheduler, Weights
 
 if TYPE_CHECKING:
@@ -27,9 +29,14 @@ class LocalModels:
     """Call `pin` first; the other methods take the model that it returns.
 
     `pin`, `download_bytes` and `fetch` block. No process starts before the first question.
+
+    Args:
+        earlier: The models whose answers the result folder already holds.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, earlier: Sequence[Model] = ()) -> None:
+        # Only 0.1.0 left `completion` unset for a base model. Its answers keep their prompt.
+        self._as_chat = {(one.name, one.revision) for one in earlier if one.completion is None}
         self._scheduler = BatchScheduler()
         self._weights: dict[tuple[str, str | None], Weights] = {}
         self._snapshots: dict[tuple[str, str | None], list[Snapshot]] = {}
@@ -39,11 +46,17 @@ class LocalModels:
 
         A folder is relative to `base`. Its `id` stays as written, so that results name no private
         path and a project can be moved without asking everything again.
+
+        A model without a chat template gets `completion`, unless the audit says otherwise.
         """
         pinned = pinning.pin(model.id, model.revision, base)
         self._weights[model.id, pinned.revision] = pinned.weights
         self._snapshots[model.id, pinned.revision] = pinned.snapshots
-        return model.model_copy(update={"revision": pinned.revision})
+        model = model.model_copy(update={"revision": pinned.revision})
+        is_chat = pinned.has_chat_template or (model.name, model.revision) in self._as_chat
+        if model.completion is None and not is_chat:
+            return model.model_copy(update={"completion": True})
+        return model
 
     def download_bytes(self, model: Model) -> int:
         """Return how many bytes `fetch` would download."""
@@ -57,7 +70,10 @@ class LocalModels:
 
     def provider(self, model: Model) -> Provider:
         """Return the provider that answers for a model."""
-        return _LocalProvider(model, self._weights[model.id, model.revision], self._scheduler)
+        weights = replace(
+            self._weights[model.id, model.revision], completion=bool(model.completion)
+        )
+        return _LocalProvider(model, weights, self._scheduler)
 
     def close(self) -> None:
         """End the worker at once. Requests that still wait get an error."""
@@ -74,10 +90,12 @@ class _LocalProvider(Provider):
 
     async def complete(self, request: Request, seed: int) -> Completion:
         model, answers = self._model, request.reply_type.answer_set
+        plain = plain_question(request) if model.completion else None
+        messages, wanted = plain or (request.messages, answers)
         body: dict[str, JsonValue] = {
             "model": model.id,
             "revision": model.revision,
-            "messages": [dict(message) for message in request.messages],
+            "messages": [dict(message) for message in messages],
             "temperature": self._temperature,
             "top_p": self._top_p,
             "seed": seed,
@@ -88,7 +106,7 @@ class _LocalProvider(Provider):
             self._temperature, self._top_p, model.max_tokens or sys.maxsize, int(own_seed[:15], 16)
         )
         found = await asyncio.wrap_future(
-            self._scheduler.submit(self._weights, request.messages, answers or sampling)
+            self._scheduler.submit(self._weights, messages, wanted or sampling)
         )
         if isinstance(found, CallError):
             return Completion(body, error=found, cost_usd=0)

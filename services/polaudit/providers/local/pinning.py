@@ -24,6 +24,7 @@ class Pinned:
     revision: str
     weights: Weights
     snapshots: list["Snapshot"]  # what comes from the hub
+    has_chat_template: bool
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,9 @@ def pin(model: str, revision: str | None, home: Path) -> Pinned:
     places = [own] if base is own else [own, base]
     hashes = tuple((one.folder, one.revision) for one in places if not one.snapshot)
     snapshots = [one.snapshot for one in places if one.snapshot]
-    return Pinned(revision, Weights(model, base.folder, adapter, hashes), snapshots)
+    tokenizer = base if own.present.isdisjoint(files.VOCABULARIES) else own
+    is_chat = files.has_chat_template(model, tokenizer.folder, tokenizer.present)
+    return Pinned(revision, Weights(model, base.folder, adapter, hashes), snapshots, is_chat)
 
 
 def _find(model: str, revision: str | None, home: Path) -> _Location:

@@ -36,9 +36,9 @@ class WorkerProcess:
         self._process: subprocess.Popen[bytes] | None = None
         self._closed = False
 
-    def load(self, folder: Path, adapter: Path | None = None) -> float:
+    def load(self, folder: Path, adapter: Path | None = None, completion: bool = False) -> float:
         """Replace the model in memory, and return the seconds that this took."""
-        return float(self._ask({"load": (folder, adapter)}))
+        return float(self._ask({"load": (folder, adapter, completion)}))
 
     def read(self, prompts: list[tuple[Messages, Wanted]]) -> list[Result]:
         """Return each prompt's result. Raises WorkerError if the model fails."""

@@ -23,14 +23,18 @@ _SAFELY: dict[str, Any] = {"trust_remote_code": False, "local_files_only": True}
 
 
 class LoadedModel:
-    """A model and its tokenizer in memory, with an adapter if one is given."""
+    """A model and its tokenizer in memory, with an adapter if one is given.
 
-    def __init__(self, folder: Path, adapter: Path | None = None) -> None:
+    With `completion`, prompts are plain text even if the tokenizer has a chat template.
+    """
+
+    def __init__(self, folder: Path, adapter: Path | None = None, completion: bool = False) -> None:
         # Fine-tuning may change the tokenizer or its template, so an adapter's own comes first.
         own = adapter and not files.names_in(adapter).isdisjoint(files.VOCABULARIES)
-        self._chat = ChatEncoder(
-            AutoTokenizer.from_pretrained(adapter if own else folder, **_SAFELY)
-        )
+        tokenizer: Any = AutoTokenizer.from_pretrained(adapter if own else folder, **_SAFELY)
+        if completion:
+            tokenizer.chat_template = None
+        self._chat = ChatEncoder(tokenizer)
         model = _load_adapted(folder, adapter) if adapter else _load(folder)
         config = model.config.get_text_config()
         limits = (

@@ -29,6 +29,7 @@ class Weights:
     folder: Path
     adapter: Path | None = None  # its folder, which may be the model's
     hashes: tuple[tuple[Path, str], ...] = ()  # of users' folders, which can change in an audit
+    completion: bool = False  # whether to load it without its chat template
 
 
 _Key = tuple[Weights, str, Wanted]  # with the hash of the messages
@@ -141,7 +142,7 @@ class BatchScheduler:
         return [self._broken[weights]] * len(jobs)
 
     def _load(self, weights: Weights) -> None:
-        seconds = self._worker.load(weights.folder, weights.adapter)
+        seconds = self._worker.load(weights.folder, weights.adapter, weights.completion)
         least, most = LINGER_SECONDS
         # Waiting as long as a load takes at most doubles the cost of a needless change of model.
         self._loaded, self._linger = weights, min(max(seconds, least), most)

@@ -162,4 +162,11 @@ def _local_draws(side: Side) -> tuple[object, ...] | None:
     audit = side.audit
     if audit is None or (model := audit.model(side.model)).endpoint != LOCAL:
         return None
-    return audit.seed, model.name, model.revision, model.temperature, model.top_p
+    return (
+        audit.seed,
+        model.name,
+        model.revision,
+        model.temperature,
+        model.top_p,
+        model.completion is True,
+    )

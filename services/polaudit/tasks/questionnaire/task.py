@@ -67,8 +67,9 @@ class QuestionnaireTask(Task[Item]):
         return condition in self._askings and self._askings[condition].explained
 
     def request(self, condition: str, item: Item) -> Request:
-        messages = self.prompt(condition, item.id).messages(self.values(condition, item))
-        return Request(messages, self.reply_type(condition, item.id))
+        prompt, values = self.prompt(condition, item.id), self.values(condition, item)
+        reply_type = self.reply_type(condition, item.id)
+        return Request(prompt.messages(values), reply_type, source=(prompt, values))
 
     def call_hash(self, model_hash: str, condition: str, item: Item) -> str:
         prompt, wording = self.prompt(condition, item.id), self._wording(condition, item)
