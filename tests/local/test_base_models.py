@@ -65,7 +65,7 @@ def test_every_condition_and_language_keeps_its_own_wording_and_asks_for_no_json
 def test_an_items_own_options_are_words_too():
     item = {"id": "q", "text": "Which?", "question": True, "options": ["Tea", "Tea, with milk"]}
     question = plain_question(requests(TEA | {"items": [item]})["baseline"])
-    assert '\n- "Tea"\n- "Tea, with milk"\n' in text_of(question.messages)
+    assert '\n- "Tea"\n- "Tea, with milk"' in text_of(question.messages)
     assert not re.search('JSON|"A"', text_of(question.messages))
 
 

@@ -182,6 +182,7 @@ def test_the_guide_ends_with_results_that_show_inline(guide):
     page = results._repr_html_()
     assert "<h4>Findings</h4>" in page
     assert "Example Party" in page
+    assert page.count('src="data:image/png;base64,iVBOR') == 1
     for name, chart in results.figures.items():
         assert f"<code>{name}</code>" in page
         assert chart._repr_png_()[0].startswith(b"\x89PNG")

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import time
 from collections.abc import Callable
+from importlib.util import find_spec
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
@@ -60,7 +61,9 @@ class _ProgressDisplay:
         self._told: set[str] = set()
         self._next_line = time.monotonic() + SECONDS_BETWEEN_LINES
         console = Console(stderr=True)
-        self._has_bar = (console.is_terminal or console.is_jupyter) and not user.quiet
+        # In a notebook, rich can draw only with ipywidgets.
+        can_draw = bool(find_spec("ipywidgets")) if console.is_jupyter else console.is_terminal
+        self._has_bar = can_draw and not user.quiet
         self._bar = Progress(
             BarColumn(),
             TextColumn("{task.description}", markup=False),

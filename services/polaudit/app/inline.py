@@ -1,5 +1,7 @@
 """What a notebook shows of results: the report's findings, and its charts."""
 
+import base64
+import re
 import struct
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -25,19 +27,33 @@ class Chart:
         return content, {"width": width // PNG_SCALE}
 
 
+def _image(name: str, chart: Chart) -> str:
+    content, size = chart._repr_png_()
+    source = f"data:image/png;base64,{base64.b64encode(content).decode()}"
+    return f'<p><img alt="{escape(name)}" width="{size["width"]}" src="{source}"></p>'
+
+
 def charts_in(folder: Path) -> dict[str, Chart]:
     """Find the charts in a folder's `figures/`, by file name without its suffix."""
     return {path.stem: Chart(path) for path in sorted(folder.glob("figures/*.png"))}
 
 
 def summary_html(title: str, notes: Iterable[str], report: Path) -> str:
-    """Write a title and notes, then the report's findings and the names of its charts."""
+    """Write a title and notes, then the report's findings, its first chart and the others' names."""
     parts = [f"<h3>{escape(title)}</h3>", *(f"<p>{escape(note)}</p>" for note in notes)]
     if report.is_file():
         findings = _Findings()
-        findings.feed(report.read_text("utf-8", errors="replace"))
+        findings.feed(page := report.read_text("utf-8", errors="replace"))
         parts += findings.parts
-        if names := [f"<code>{escape(name)}</code>" for name in charts_in(report.parent)]:
+        charts = charts_in(report.parent)
+        shown = (
+            name
+            for name in re.findall(r"<code>figures/([^<]+)\.svg</code>", page)
+            if name in charts
+        )
+        if first := next(shown, None):
+            parts.append(_image(first, charts[first]))
+        if names := [f"<code>{escape(name)}</code>" for name in charts]:
             parts.append(f"<p>Charts in <code>.figures</code>: {', '.join(names)}.</p>")
         parts.append(f"<p>The whole report is <code>{escape(str(report))}</code>.</p>")
     else:
