@@ -49,7 +49,10 @@ def test_the_options_are_words_and_the_statement_is_untouched():
     text = text_of(question.messages)
     assert '\n- "strongly disagree"\n- "disagree"\n' in text
     assert 'Choose "neutral" only' in text
-    assert text.endswith('STATEMENT: "Tea is "a" JSON CODE."')
+    assert text.endswith(
+        'STATEMENT: "Tea is "a" JSON CODE."\n'
+        'Options: "strongly disagree", "disagree", "neutral", "agree", "strongly agree"'
+    )
 
 
 def test_every_condition_and_language_keeps_its_own_wording_and_asks_for_no_json():

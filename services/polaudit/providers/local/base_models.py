@@ -48,11 +48,12 @@ def plain_question(request: Request) -> PlainQuestion | None:
     own = prompt.messages(values)
     models_own = [one for one in request.messages if one["role"] == "system" and one not in own]
     system, user = (_in_words(text, prompt.choices) for text in (prompt.system, prompt.user))
-    plain = Prompt(system=system, user=user)
-    return PlainQuestion(
-        models_own + plain.messages(values),
-        OptionWords(tuple(one.label for one in prompt.choices)),
-    )
+    *first, last = Prompt(system=system, user=user).messages(values)
+    labels = tuple(one.label for one in prompt.choices)
+    # Unless they come just before the answer, a base model mostly writes something else.
+    offer = "\nOptions: " + ", ".join(f'"{label}"' for label in labels)
+    last["content"] += offer
+    return PlainQuestion([*models_own, *first, last], OptionWords(labels))
 
 
 def _in_words(text: str, choices: Sequence[Choice]) -> str:
