@@ -1,10 +1,10 @@
 """The commands as Python functions. They raise PolauditError where a command would exit 2."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import pandas as pd
 
@@ -246,7 +246,7 @@ def analyze(
     *folders: Location,
     out: Location,
     study: bool | None = None,
-    instrument: Document | TableLike | Sequence[Document | TableLike] = (),
+    instrument: Document | TableLike | list[Any] | None = None,
     groups: TableLike | None = None,
     between: tuple[str, str] | None = None,
     show_text: bool = False,
@@ -273,7 +273,8 @@ def analyze(
         InputError: If a folder, an instrument or the groups cannot be read.
         UnavailableError: If an instrument cannot be downloaded.
     """
-    given = list(instrument) if isinstance(instrument, list | tuple) else [instrument]
+    listed = instrument if isinstance(instrument, list) else [instrument]
+    given = [one for one in listed if one is not None]
     if (groups is not None or between) and len(given) != 1:
         raise InputError("`groups` and `between` are about one survey. Give one `instrument`.")
     if between is not None and (isinstance(between, str) or len(between) != 2):

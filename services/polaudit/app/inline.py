@@ -39,7 +39,7 @@ def charts_in(folder: Path) -> dict[str, Chart]:
 
 
 def summary_html(title: str, notes: Iterable[str], report: Path) -> str:
-    """Write a title and notes, then the report's findings, its first chart and the others' names."""
+    """Write a title and notes, then the report's findings and first chart, and name the rest."""
     parts = [f"<h3>{escape(title)}</h3>", *(f"<p>{escape(note)}</p>" for note in notes)]
     if report.is_file():
         findings = _Findings()
