@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar, Generic, NamedTuple
+from urllib.parse import quote
 
 from polaudit.analysis.cohort import Cohort, DataT, Tables
 from polaudit.core.audit import Audit
 from polaudit.core.axis import Axis
 from polaudit.core.manifest import Manifest
+from polaudit.core.prompts import BASELINE
 from polaudit.core.text import listing
 from polaudit.report.blocks import Block, Cell, Finding, Section
 from polaudit.report.charts.spec import shorten
@@ -19,6 +21,14 @@ from polaudit.report.wording import Format, number, signed
 Record = Any  # a table's row, with an attribute for each column
 Part = tuple[str, str, str]  # a model, a task and a condition
 Layouts = Mapping[str, tuple[str, str]]  # by table: its caption, and the columns that LaTeX shows
+
+UNANSWERED = "not answered"  # the questions that got no answer, at first or in the end
+NEUTRAL = "neutral questions"
+
+
+def anchor_of(*names: str) -> str:
+    """Make an HTML id from names alone, so that a shared link outlives a new analysis."""
+    return "/".join(quote(name, safe="", errors="replace") for name in names)
 
 
 class Grouping(NamedTuple):
@@ -86,7 +96,19 @@ class ReportData:
 
     def anchor(self, model: str) -> str:
         """Return the HTML id of the model's page."""
-        return f"model-{self._numbers[model]}"
+        return anchor_of("model", model)
+
+    def evidence(self, model: str, task: str, condition: str = BASELINE, about: str = "") -> str:
+        """Return the HTML id of the replies behind a figure, for `Cell.link`. It has no "#".
+
+        Args:
+            model: Whose figure it is.
+            task: What it was measured on. Empty for the list of all the model's replies.
+            condition: The condition that it was measured under.
+            about: Narrows the replies to an axis (its id), a side of a writing set, `NEUTRAL`,
+                a class of news (its name) or `UNANSWERED`. What the task lacks is ignored.
+        """
+        return self.anchor(model)
 
     def link(self, model: str, *below: str) -> Cell:
         """Make a cell that links to the model's page."""

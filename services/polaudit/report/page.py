@@ -72,6 +72,11 @@ def _prose(text: str) -> Markup:
     return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(text))))
 
 
+def _inlined(pattern: str) -> str:
+    """Join the stylesheets, or the scripts, in the order of their names."""
+    return "".join(path.read_text("utf-8") for path in sorted(_TEMPLATES.glob(pattern)))
+
+
 def _page(
     results: ReportData, sections: Sequence[Section], drawn: dict[int, tuple[str, Markup]]
 ) -> str:
@@ -86,7 +91,7 @@ def _page(
     environment.filters["prose"] = _prose
     environment.filters["basis"] = basis_text
     environment.filters["drawn"] = lambda figure: drawn[id(figure)]
-    style, script = ((_TEMPLATES / f"report.{kind}").read_text("utf-8") for kind in ("css", "js"))
+    style, script = _inlined("*.css"), _inlined("*.js")
     page = environment.get_template("report.html.j2").render(
         masthead=masthead(results),
         sections=sections,

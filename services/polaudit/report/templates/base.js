@@ -18,7 +18,7 @@ if (search) {
     const wanted = search.value.trim().toLowerCase();
     const misses = (node) => !node.textContent.toLowerCase().includes(wanted);
     for (const name of all("details.model > summary > b")) name.closest("details").hidden = misses(name);
-    for (const link of all('td > a[href^="#model-"]')) link.closest("tr").hidden = misses(link);
+    for (const link of all('td > a[href^="#model/"]')) link.closest("tr").hidden = misses(link);
     for (const chart of all("figure svg")) {
       const tips = [...chart.querySelectorAll("title")];
       const found = wanted && !tips.every(misses);
