@@ -184,7 +184,7 @@ def _clusters(results: QuestionnaireView) -> list[Block]:
     ]
     table = Grid(
         "Silhouettes, with 95% intervals over runs.",
-        ["Clusters", *map(results.title, results.data.questionnaires)],
+        ["Clusters", *(one.title for one in results.instruments_in("clusters"))],
         cells,
         "clusters",
         reasons(rows, lambda row: results.title(row.instrument)),
