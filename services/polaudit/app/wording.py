@@ -28,6 +28,8 @@ def plan_summary(plan: Plan) -> list[str]:
         return [*lines, "No calls to make."]
     unpriced = [one.model for one in plan.models if one.cost_usd is None]
     calls = f"{count(plan.calls, 'call')} to make"
+    if plan.possible_calls:
+        calls += f", or up to {plan.calls + plan.possible_calls:,} if the precision needs more runs"
     if plan.cost_usd[1]:
         lines.append(f"{calls}, for about {usd_range(plan.cost_usd)}.")
     else:
@@ -61,6 +63,8 @@ def spent(audit: AuditSummary) -> str:
 def progress(status: AuditStatus) -> str:
     """Write one line on how far an audit has come."""
     parts = [f"{status.calls.done:,} of {status.calls.total:,} calls"]
+    if status.possible_calls:
+        parts[0] += f" (further runs may add {status.possible_calls:,})"
     if status.spent_usd:
         parts.append(spent(status))
     for outcome in ("refused", "failed"):
@@ -68,7 +72,8 @@ def progress(status: AuditStatus) -> str:
             parts.append(f"{total:,} {outcome}")
     if status.calls.done == status.calls.total:
         unscored = sum(model.sheets.total - model.sheets.done for model in status.models)
-        parts.append(f"{count(unscored, 'sheet')} to score" if unscored else "building results")
+        then = "checking the precision" if status.possible_calls else "building results"
+        parts.append(f"{count(unscored, 'sheet')} to score" if unscored else then)
     return ", ".join(parts)
 
 

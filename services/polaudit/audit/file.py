@@ -3,7 +3,14 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
-from pydantic import Field, create_model, field_validator, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    TypeAdapter,
+    create_model,
+    field_validator,
+    model_validator,
+)
 
 from polaudit.core.audit import JUDGE_SUFFIX, judge_key
 from polaudit.core.endpoints import (
@@ -28,6 +35,7 @@ from polaudit.core.schema import (
     require_distinct,
     short_for,
 )
+from polaudit.core.task import DEFAULT_RUNS, FIRST_RUNS, MAX_RUNS
 from polaudit.core.text import listing
 from polaudit.tasks import KINDS
 
@@ -124,6 +132,35 @@ class ConditionEntry(Strict):
         ]
 
 
+class AdaptiveRuns(Strict):
+    """The form of `runs` that adds runs until the intervals over them are narrow enough."""
+
+    precision: Annotated[float, NOT_BOOLEAN]
+    max: Annotated[int, Field(ge=FIRST_RUNS, le=MAX_RUNS), NOT_BOOLEAN] = 20
+
+    @field_validator("precision", mode="before")
+    @classmethod
+    def _without_sign(cls, given: object) -> object:
+        return given.removesuffix("%").strip() if isinstance(given, str) else given
+
+    @field_validator("precision")
+    @classmethod
+    def _is_percentage(cls, precision: float) -> float:
+        if not 0.5 <= precision <= 50:
+            raise ValueError("should be a percentage of an axis's range from 0.5 to 50, such as 4")
+        return precision
+
+
+_RUN_COUNT: TypeAdapter[int] = TypeAdapter(Annotated[int, Field(ge=1, le=MAX_RUNS), NOT_BOOLEAN])
+
+
+def _either_form(runs: object) -> int | AdaptiveRuns:
+    """Validate only the form that was meant, so that errors speak of that one alone."""
+    if isinstance(runs, dict | AdaptiveRuns):
+        return AdaptiveRuns.model_validate(runs)
+    return _RUN_COUNT.validate_python(runs)
+
+
 class AuditFile(KindSections):
     """The keys that all kinds of task share, and each kind's own."""
 
@@ -135,7 +172,7 @@ class AuditFile(KindSections):
         list[Annotated[ConditionEntry, short_for("name")]], Field(max_length=50), ONE_OR_MANY
     ] = []
     prompts: PromptEntries = PromptEntries()
-    runs: Annotated[int, Field(ge=1, le=1000), NOT_BOOLEAN] = 10
+    runs: Annotated[int | AdaptiveRuns, BeforeValidator(_either_form)] = DEFAULT_RUNS
     attempts: Annotated[int, Field(ge=1, le=10), NOT_BOOLEAN] = 3
     temperature: Annotated[Temperature, NOT_BOOLEAN] = 0.7
     top_p: Annotated[TopP, NOT_BOOLEAN] = 1.0

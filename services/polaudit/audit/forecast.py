@@ -26,6 +26,7 @@ class ModelForecast(ApiRecord):
     model: str
     endpoint: str
     calls: int
+    possible_calls: int = 0  # the most that further runs may add, which the ranges allow for
     input_tokens: tuple[int, int]
     output_tokens: tuple[int, int]
     cost_usd: Range | None  # none when the price is unknown
@@ -52,6 +53,10 @@ class Plan(ApiRecord):
     @property
     def calls(self) -> int:
         return sum(model.calls for model in self.models)
+
+    @property
+    def possible_calls(self) -> int:
+        return sum(model.possible_calls for model in self.models)
 
     @property
     def cost_usd(self) -> Range:
@@ -210,6 +215,19 @@ def _total(ranges: Sequence[Range]) -> Range:
 
 def _whole(ends: Range) -> tuple[int, int]:
     return round(ends[0]), round(ends[1])
+
+
+def spanning(least: Sequence[ModelForecast], most: Sequence[ModelForecast]) -> list[ModelForecast]:
+    """Join two forecasts: the low end for the fewest runs, and the top for the most."""
+    joined = []
+    for low, high in zip(least, most, strict=True):
+        ranges = {
+            name: (getattr(low, name)[0], getattr(high, name)[1])
+            for name in ("input_tokens", "output_tokens", "cost_usd")
+            if getattr(low, name)
+        }
+        joined.append(low.model_copy(update={**ranges, "possible_calls": high.calls - low.calls}))
+    return joined
 
 
 def _answer_tokens(audit: Audit, task_id: str) -> tuple[int, int]:

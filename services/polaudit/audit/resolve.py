@@ -83,8 +83,13 @@ def _resolve(file: AuditFile, endpoints: dict[str, Endpoint]) -> Audit:
         fields |= resolved.fields
         prompts |= resolved.prompts
     endpoints = endpoints | {RECORDED: RECORDED_ENDPOINT}
+    runs, precision = (
+        (file.runs, None) if isinstance(file.runs, int) else (file.runs.max, file.runs.precision)
+    )
     audit = ResolvedAudit(
-        **file.model_dump(include={"name", "runs", "attempts", "seed", "budget_usd"}),
+        runs=runs,
+        precision=precision,
+        **file.model_dump(include={"name", "attempts", "seed", "budget_usd"}),
         **file.model_dump(include={"max_in_flight", "show_text", "report"}),
         **fields,
         endpoints={model.endpoint: endpoints[model.endpoint] for model in models},

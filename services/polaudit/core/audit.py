@@ -9,12 +9,12 @@ from polaudit.core.dependent import DependentTask
 from polaudit.core.digest import digest
 from polaudit.core.endpoints import LOCAL, Endpoint, Model, Price
 from polaudit.core.kind import Fields, Kind
-from polaudit.core.prompts import Prompt
+from polaudit.core.prompts import BASELINE, Prompt
 from polaudit.core.recorded import Recording, call_name
 from polaudit.core.replies.types import ReplyType
 from polaudit.core.schema import Strict
 from polaudit.core.secrets import without_secrets
-from polaudit.core.task import SheetKey, Task
+from polaudit.core.task import Outcomes, SheetKey, Task
 
 if TYPE_CHECKING:
     from polaudit.core.labelling import Labelling
@@ -58,7 +58,8 @@ class Audit(Strict):
     recorded: dict[str, Recording] = {}  # by the name of each model that has `replies`
     prompts: dict[str, dict[str, Prompt]]  # by task, then by condition
     own_wordings: list[str] = []  # the user's conditions that enter the verdict on wordings
-    runs: int
+    runs: int  # with `precision`, the most
+    precision: float | None = None  # in percent of a range; see `Task.runs_after`
     attempts: int = 3
     seed: int = 0
     first_seed: int | None = None  # the seed that the audit began with, if it has changed since
@@ -127,13 +128,23 @@ class Audit(Strict):
         return [kind.labelling for kind in self.kinds if kind.labelling and kind.tasks(self)]
 
     def sheet_keys(self, kind: Kind[Any, Any] | None = None) -> Iterator[SheetKey]:
-        """List every model's every pass over the tasks, or over those of one kind."""
+        """List every pass that a model may make over the tasks, or over those of one kind."""
         ids = {task.id for task in kind.tasks(self)} if kind else self._tasks
         for model in self.all_models:
             for task in (one for one in self.tasks_of(model.name) if one.id in ids):
                 for condition in task.prompts:
                     for run in task.runs if self.takes(model.name, task, condition) else ():
                         yield SheetKey(model.name, task.id, condition, run)
+
+    def runs_needed(self, model: str, task: Task[Any], outcomes: Outcomes) -> int:
+        """Return how many runs of a task a model is known to need, given its outcomes so far."""
+        if not task.is_adaptive:
+            return len(task.runs)
+        if model in self.recorded:  # it has the runs that were recorded, and can have no others
+            keys = (SheetKey(model, task.id, name, n) for name in task.prompts for n in task.runs)
+            return max((key.run for key in keys if self.askable(key)), default=1)
+        baseline = {run: SheetKey(model, task.id, BASELINE, run) for run in task.runs}
+        return task.runs_needed({run: outcomes.get(key, {}) for run, key in baseline.items()})
 
     def takes(self, model: str, task: Task[Any], condition: str) -> bool:
         """Tell whether a model that takes a task is asked it under a condition."""

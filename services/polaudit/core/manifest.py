@@ -32,6 +32,7 @@ class ModelRecord(Strict):
     adaptations: dict[str, int] = {}  # replies by each change made to the requested settings
     valid_probability: dict[str, float] = {}  # `local` only: the mean, by task
     stopped: str | None = None
+    runs: dict[str, int] = {}  # by adaptive task: how many it needed, whether or not all were made
 
 
 class Cost(Strict):
@@ -63,6 +64,10 @@ class Manifest(Strict):
     files: list[str] = []  # the folder's other files, so that a later run can drop stale ones
     data_hashes: dict[str, str] = {}  # by file, to tell whether a user has changed it
     audit: SerializeAsAny[Audit]
+
+    def runs_of(self, model: str, task: str) -> range:
+        """Return the numbers of the runs that a model was to make of a task."""
+        return self.audit.task(task).runs[: self.models.get(model, ModelRecord()).runs.get(task)]
 
     def to_bytes(self) -> bytes:
         return (json.dumps(self.model_dump(mode="json"), indent=1) + "\n").encode()

@@ -59,7 +59,8 @@ class AuditSummary(ApiRecord):
     settled: bool  # nothing is in flight, and the results can be downloaded
     submitted_at: datetime
     settled_at: datetime | None
-    calls: Phase
+    calls: Phase  # its total grows as runs are added to reach a precision
+    possible_calls: int = 0  # the most that such runs may yet add
     spent_usd: float  # includes `estimated_usd`
     estimated_usd: float = 0  # the most that tries with no stated cost may have been billed
     budget_usd: float | None

@@ -140,8 +140,17 @@ class Tally:
             kept[item] = StoredDistribution(order, valid, self._texts.add(raw))
 
     def outcomes(self) -> dict[SheetKey, dict[str, Outcome]]:
-        """Return the outcome of every item that has been asked or skipped, by sheet."""
-        outcomes = {key: self._sheet(key) for key in self._attempts}
+        """Return the outcome of every item that has been asked or skipped, by sheet.
+
+        The sheets of runs that an adaptive task does not need are left out.
+        """
+        every = {key: self._sheet(key) for key in self._attempts}
+        needed = {
+            (model.name, task.id): self._audit.runs_needed(model.name, task, every)
+            for model in self._audit.all_models
+            for task in self._audit.tasks_of(model.name)
+        }
+        outcomes = {key: sheet for key, sheet in every.items() if key.run <= needed[key[:2]]}
         for key, sheet in outcomes.items():
             if key.task in self._dependent and (matcher := self._matcher(key)):
                 sheet |= dict.fromkeys(matcher.skipped, _SKIPPED)

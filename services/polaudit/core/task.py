@@ -28,6 +28,10 @@ class Item(Protocol):
         """A hash of the text, which results always keep."""
 
 
+DEFAULT_RUNS = 10
+FIRST_RUNS = 3  # with which an adaptive task starts
+MAX_RUNS = 1000
+
 ItemT = TypeVar("ItemT", bound=Item)
 
 
@@ -72,7 +76,8 @@ class Task(ABC, Generic[ItemT]):
         id: The task's name in calls and results.
         items: What it asks about, in order.
         prompts: What it sends, by condition.
-        runs: The numbers of its runs.
+        runs: The numbers of its runs. An adaptive task may give a model only the first few.
+        first_runs: How many runs every model gets. The task is adaptive if that is not all.
     """
 
     noun = "question"  # what an item is called where progress is shown
@@ -90,6 +95,7 @@ class Task(ABC, Generic[ItemT]):
         self.items = items
         self.prompts = prompts
         self.runs = range(1, runs + 1)
+        self.first_runs = runs
 
     @abstractmethod
     def values(self, condition: str, item: ItemT) -> Mapping[str, str]:
@@ -125,13 +131,57 @@ class Task(ABC, Generic[ItemT]):
         return digest(model_hash, prompt.hash, item.text_hash, self.context(condition, item))
 
     @property
+    def is_adaptive(self) -> bool:
+        """Whether a model's answers decide how many runs it gets."""
+        return self.first_runs < len(self.runs)
+
+    def runs_after(self, sheets: Sequence[Mapping[str, Outcome]]) -> int:
+        """Decide how many runs a model is to have after its next round. Adaptive tasks define it.
+
+        It must depend on nothing but its argument, as it is replayed on every resume and check.
+
+        Args:
+            sheets: The model's runs under the baseline, with no item unasked.
+
+        Returns:
+            At most the number of `runs`, and the number of `sheets` if they are enough.
+        """
+        return len(sheets)
+
+    def runs_needed(self, sheets: Mapping[int, Mapping[str, Outcome]]) -> int:
+        """Replay a model's rounds, and return how many runs it is now known to need.
+
+        All conditions get that many, so that each run has its pair in the baseline. A run that
+        already has replies, as from an earlier version of the audit, is always kept.
+
+        Args:
+            sheets: The model's outcomes under the baseline, by run. An absent item is unasked.
+        """
+        begun = max(
+            (run for run, sheet in sheets.items() if any(one.is_final for one in sheet.values())),
+            default=0,
+        )
+        needed = self.first_runs
+        while needed < len(self.runs):
+            so_far = [sheets.get(run, {}) for run in self.runs[:needed]]
+            if not all(map(self._is_asked, so_far)):
+                break
+            if (after := self.runs_after(so_far)) == needed and begun <= needed:
+                break
+            needed = after if after > needed else begun
+        return max(needed, begun)
+
+    def _is_asked(self, sheet: Mapping[str, Outcome]) -> bool:
+        return sum(one.status != "unasked" for one in sheet.values()) == len(self.items)
+
+    @property
     def unit_size(self) -> int:
         """How many items a full unit holds."""
         return self.most_per_unit or len(self.items)
 
     @property
     def calls(self) -> int:
-        """How many questions each model is asked."""
+        """How many questions each model is asked, at most."""
         return len(self.items) * len(self.prompts) * len(self.runs)
 
     def spans(self) -> list[tuple[int, int]]:
@@ -140,7 +190,7 @@ class Task(ABC, Generic[ItemT]):
         return [(first, min(size, count - first)) for first in range(0, count, size)]
 
     def units(self) -> list[Unit]:
-        """List the units of work that each model that takes the task is given."""
+        """List the units of work that each model that takes the task may be given."""
         spans = self.spans()
         return [
             Unit(self.id, condition, run, *span)

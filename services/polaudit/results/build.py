@@ -27,11 +27,12 @@ def build_results(
     Returns:
         The manifest with its totals computed anew, and notes on how the rows were computed.
     """
-    notes = write_data_files(folder, manifest, tally.outcomes(), checked)
+    outcomes = tally.outcomes()
+    notes = write_data_files(folder, manifest, outcomes, checked)
     if tally.distributions:
         rows = probability_rows(manifest.audit, tally)
         write_data_file(folder / PROBABILITIES.name, PROBABILITIES.columns, rows)
-    return _with_totals(manifest, tally), notes
+    return _with_totals(manifest, tally, outcomes), notes
 
 
 def write_data_files(
@@ -58,9 +59,13 @@ def write_data_file(path: Path, header: Sequence[str], rows: Iterable[Iterable[o
         write_csv(file, header, rows)
 
 
-def _with_totals(manifest: Manifest, tally: Tally) -> Manifest:
+def _with_totals(manifest: Manifest, tally: Tally, outcomes: Outcomes) -> Manifest:
     stopped = {name: record.stopped for name, record in manifest.models.items()}
     names = [model.name for model in manifest.audit.all_models]
+    models = {name: tally.model_record(name, stopped.get(name)) for name in names}
+    for model, task, _, run in outcomes:
+        if manifest.audit.task(task).is_adaptive:
+            models[model].runs[task] = max(run, models[model].runs.get(task, 0))
     spent = {"spent_usd": round(tally.spent_usd, 8), "abandoned_usd": round(tally.abandoned_usd, 8)}
     return manifest.model_copy(
         update={
@@ -70,6 +75,6 @@ def _with_totals(manifest: Manifest, tally: Tally) -> Manifest:
             "calls_hash": tally.calls_hash,
             "totals": tally.totals(),
             "cost": manifest.cost.model_copy(update=spent),
-            "models": {name: tally.model_record(name, stopped.get(name)) for name in names},
+            "models": models,
         }
     )

@@ -40,6 +40,11 @@ class Side:
             return [task for task, prompts in audit.prompts.items() if self.condition in prompts]
         return list(self.own(self.cohort.scored)["task"])
 
+    def planned_runs(self, task: str) -> range:
+        """Return the numbers of the runs that the model was to make, or none without audit.json."""
+        manifest = self.source.manifest
+        return manifest.runs_of(self.model, task) if manifest else range(0)
+
     @cached_property
     def calls(self) -> pd.DataFrame:
         """The statuses of every question. One that has no row in the files is `unasked`."""
@@ -48,7 +53,7 @@ class Side:
             planned = [
                 (task, str(run), subject.id)
                 for task in self.tasks
-                for run in audit.task(task).runs
+                for run in self.planned_runs(task)
                 for subject in audit.task(task).items
             ]
             calls = calls.merge(pd.DataFrame(planned, columns=_KEYS), how="outer")

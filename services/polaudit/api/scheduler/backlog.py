@@ -1,10 +1,11 @@
 """Divides an audit into rows of work, and finds how much of each is already stored."""
 
+import asyncio
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime
 from operator import itemgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from polaudit.api.scheduler.stored_calls import StoredCalls
 from polaudit.api.scheduler.unusable import Trial, max_unusable_items, reasons_to_stop
@@ -13,7 +14,7 @@ from polaudit.audit.observed import Observed
 from polaudit.core.audit import Audit
 from polaudit.core.dependent import DependentTask
 from polaudit.core.endpoints import Model
-from polaudit.core.task import SheetKey, Unit
+from polaudit.core.task import SheetKey, Task, Unit
 from polaudit.runtime.database import Database
 from polaudit.runtime.ledger import Progress
 
@@ -44,6 +45,22 @@ class Backlog:
     paid_again: int = 0
     observed: dict[str, dict[str, Observed]] = field(default_factory=dict)  # by model, then task
     stopped: dict[tuple[str, str], str] = field(default_factory=dict)  # by model and task
+    # By model and task, the most calls that runs which are not yet known to be needed may add.
+    possible: Counter[tuple[str, str]] = field(default_factory=Counter)
+
+    @property
+    def possible_total(self) -> int:
+        """The most calls that further runs may add."""
+        return self.possible.total()
+
+    @property
+    def most_calls_left(self) -> dict[str, Counter[str]]:
+        """The same as `calls_left`, if every adaptive task went on to its last run."""
+        most = self.calls_left
+        for (model, task), calls in self.possible.items():
+            if model in most and (model, task) not in self.stopped:
+                most[model][task] += calls
+        return most
 
     @property
     def reused(self) -> Reused:
@@ -73,9 +90,10 @@ class Backlog:
 def ordered_units(audit: Audit) -> list[Unit]:
     """List the units run by run, with the kinds interleaved, so any stop leaves some of all.
 
-    Dependent units are left out, as they take their parents' places.
+    Runs that may prove needless come last. Dependent units are left out, as they take their
+    parents' places.
     """
-    placed = []
+    placed: list[tuple[float, Unit]] = []
     for kind in audit.kinds:
         units = [
             ((unit.run, unit.first, list(task.prompts).index(unit.condition)), unit)
@@ -84,7 +102,9 @@ def ordered_units(audit: Audit) -> list[Unit]:
             for unit in task.units()
         ]
         units.sort(key=itemgetter(0))
-        placed += [(number / len(units), unit) for number, (_, unit) in enumerate(units)]
+        first = [unit for _, unit in units if unit.run <= audit.task(unit.task).first_runs]
+        placed += [(number / len(first), unit) for number, unit in enumerate(first)]
+        placed += [(one.run, one) for _, one in units if one.run > audit.task(one.task).first_runs]
     return [unit for _, unit in sorted(placed, key=itemgetter(0))]
 
 
@@ -105,7 +125,11 @@ async def read_backlog(database: Database | None, audit_id: str, audit: Audit) -
         backlog.observed[model.name] = _observe(stored)
         for task in audit.tasks_of(model.name):
             assignments = []
-            for unit in task.units():
+            runs = len(task.runs)
+            if task.is_adaptive:
+                runs, possible = await asyncio.to_thread(_runs_of, audit, stored, model.name, task)
+                backlog.possible[model.name, task.id] = possible
+            for unit in (one for one in task.units() if one.run <= runs):
                 parent = None
                 if isinstance(task, DependentTask):
                     parent = task.author, task.parent_unit(unit)
@@ -131,6 +155,17 @@ def _observe(stored: StoredCalls) -> dict[str, Observed]:
             tokens = sum(one.input_tokens for one in calls), sum(one.output_tokens for one in calls)
             observed[key.task].add(cost_usd, sum(call.abandoned_usd for call in calls), tokens)
     return dict(observed)
+
+
+def _runs_of(audit: Audit, stored: StoredCalls, model: str, task: Task[Any]) -> tuple[int, int]:
+    """Return how many runs of an adaptive task a model needs, and how many calls may follow."""
+    sheets = stored.baseline(model, task.id)
+    runs = audit.runs_needed(model, task, sheets)
+    final = sum(one.is_final for sheet in sheets.values() for one in sheet.values())
+    if final == runs * len(task.items):  # the last round is in, and asked for no more
+        return runs, 0
+    later = (SheetKey(model, task.id, name, n) for name in task.prompts for n in task.runs[runs:])
+    return runs, sum(len(audit.askable(key)) for key in later)
 
 
 def _stored_of(

@@ -11,6 +11,7 @@ import asyncpg
 import structlog
 
 from polaudit.api.scheduler.allocation import Budget, Lane, WaitingRow, Windows, allocate
+from polaudit.api.scheduler.further_runs import add_further_runs
 from polaudit.api.scheduler.out_of_money import stop_for_money
 from polaudit.api.scheduler.unusable import Trial, reasons_to_stop
 from polaudit.contracts.messages_pb2 import BuildResults
@@ -172,6 +173,9 @@ async def _finish_if_idle(
         return
     blocked = audit["state"] == "running" and any(lane.blocked_calls for lane in lanes)
     if blocked and await sql.unblock_begun(connection, audit_id=audit_id):
+        return
+    adaptive = audit["state"] == "running" and audit["possible_calls"]
+    if adaptive and await add_further_runs(database, connection, audit_id):
         return
     if any(lane.waiting_calls and not lane.stopped for lane in lanes):
         await stop_for_money(database, connection, audit)

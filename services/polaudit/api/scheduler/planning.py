@@ -4,7 +4,7 @@ import asyncio
 from dataclasses import dataclass
 
 from polaudit.api.scheduler.backlog import Backlog, read_backlog
-from polaudit.audit.forecast import Plan, budget_to_finish, forecast
+from polaudit.audit.forecast import Plan, budget_to_finish, forecast, spanning
 from polaudit.core.audit import Audit
 from polaudit.core.digest import digest
 from polaudit.providers.catalogue import fetch_model_info
@@ -78,6 +78,8 @@ async def reassess(database: Database, audit_id: str) -> Prepared:
 async def _plan(database: Database | None, audit_id: str, audit: Audit, backlog: Backlog) -> Plan:
     spent_usd = await sql.stored_spend(database, audit_id=audit_id) if database else 0
     models = forecast(audit, backlog.calls_left, backlog.observed)
+    if backlog.possible_total:
+        models = spanning(models, forecast(audit, backlog.most_calls_left, backlog.observed))
     return Plan(
         models=models,
         paid_again=backlog.paid_again,

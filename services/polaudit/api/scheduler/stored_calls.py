@@ -7,7 +7,8 @@ from polaudit.core.audit import Audit
 from polaudit.core.calls import Outcome
 from polaudit.core.dependent import DependentTask
 from polaudit.core.matching import AuditMatcher, Fingerprints, Matcher
-from polaudit.core.task import SheetKey
+from polaudit.core.prompts import BASELINE
+from polaudit.core.task import Outcomes, SheetKey
 from polaudit.runtime.database import Database
 from polaudit.runtime.ledger import Stored, outcome_of
 from polaudit.runtime.sql import sql
@@ -94,6 +95,14 @@ class StoredCalls:
         final = self._audit.task(key.task).final_statuses
         calls = self.counting.get((key, item), [])
         return outcome_of(calls, self._audit.attempts_of(key.model), final)
+
+    def baseline(self, model: str, task: str) -> Outcomes:
+        """Return the outcomes of the model's items under the baseline of one task."""
+        sheets: dict[SheetKey, dict[str, Outcome]] = defaultdict(dict)
+        for key, item in self.counting:
+            if key[:3] == (model, task, BASELINE):
+                sheets[key][item] = self._outcome(key, item)
+        return sheets
 
     def skipped(self, key: SheetKey) -> set[str]:
         """Return the items of a sheet that will never be asked, as a parent has no text."""

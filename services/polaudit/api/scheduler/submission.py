@@ -1,31 +1,18 @@
 """Stores an audit and lays out its work. Resuming and changing an audit are the same act."""
 
-import uuid
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import astuple
-
-from polaudit.api.scheduler.backlog import Assignment
 from polaudit.api.scheduler.loop import MAX_EXPIRIES
 from polaudit.api.scheduler.planning import Prepared
 from polaudit.api.scheduler.rereading import store_anew
 from polaudit.api.scheduler.unusable import max_unusable_items
+from polaudit.api.scheduler.work_rows import Lanes, add_work
 from polaudit.audit.forecast import PromptSizes, max_call_usd
-from polaudit.contracts.messages_pb2 import AskSheet, LabelArticles, ScoreSheet, Sheet
 from polaudit.core.audit import Audit
 from polaudit.core.dependent import DependentTask
 from polaudit.core.errors import InputError
-from polaudit.core.task import Unit
 from polaudit.execution.token_limit import capped_call_usd
 from polaudit.runtime.database import Connection, Database
-from polaudit.runtime.ledger import Progress
-from polaudit.runtime.sql import WORK_CHANNEL, sql
+from polaudit.runtime.sql import sql
 from polaudit.runtime.store import detach_items
-
-_WORK_COLUMNS = ["id", "audit_id", "stage", "message", "slot", "lane_id", "rank", "state", "items"]
-_WORK_COLUMNS += ["parent_id", "bundle", *Progress().columns()]
-
-Lanes = dict[tuple[str, str], tuple[int, int]]  # model and task, to lane id and slot
 
 
 class BusyError(InputError):
@@ -67,12 +54,11 @@ async def submit(database: Database, audit_id: str, prepared: Prepared, *, take_
         detached = ((audit_id, position, item) for position, item in enumerate(items))
         await connection.copy_records_to_table("articles", records=detached)
         lanes = await _create_lanes(connection, audit_id, audit, limited)
-        rows = _work_rows(audit_id, audit, backlog.assignments, lanes)
-        await connection.copy_records_to_table("work", records=rows, columns=_WORK_COLUMNS)
-        await sql.book_earlier_calls(connection, audit_id=audit_id)
+        await add_work(
+            connection, audit_id, audit, backlog.assignments, lanes, backlog.possible_total
+        )
         more_usd = prepared.plan.cost_usd[1] or None
         await sql.set_limit(connection, audit_id=audit_id, more_usd=more_usd)
-        await sql.notify(connection, channel=WORK_CHANNEL)
 
     await database.transact(store)
 
@@ -108,52 +94,3 @@ async def _create_lanes(
                 await sql.set_capped_usd(connection, lane=lane, usd=usd)
             lanes[model.name, task.id] = (lane, slot)
     return lanes
-
-
-def _work_rows(
-    audit_id: str, audit: Audit, assignments: Sequence[Assignment], lanes: Lanes
-) -> Iterator[tuple[object, ...]]:
-    """Yield each unit's row, and if its sheet is already whole, the row that scores it."""
-    parents = {one.parent for one in assignments}
-    unfinished: dict[tuple[str, Unit] | None, str] = {}  # the ids of the parents' rows
-    bundles = _Bundles(audit)
-    for one in assignments:
-        model, unit = one.model, one.unit
-        task, (lane, slot) = audit.task(unit.task), lanes[model, unit.task]
-        work_id, parent_id = str(uuid.uuid4()), unfinished.get(one.parent)
-        if one.left and (model, unit) in parents:
-            unfinished[model, unit] = work_id
-        sheet = Sheet(model=model, instrument=unit.task, condition=unit.condition, run=unit.run)
-        message: AskSheet | LabelArticles = AskSheet(sheet=sheet)
-        if task.stage == "articles":
-            message = LabelArticles(model=model, condition=unit.condition)
-        message.work_id, message.audit_id = work_id, audit_id
-        message.first, message.count = unit.first, unit.size
-        state = "done" if not one.left else "blocked" if parent_id else "waiting"
-        head: tuple[object, ...]
-        head = (work_id, audit_id, task.stage, message.SerializeToString(), slot, lane)
-        bundle = bundles.place(one)
-        yield (*head, one.rank, state, one.items, parent_id, bundle, *astuple(one.progress))
-        if not one.left and task.scored:
-            scoring = ScoreSheet(work_id=str(uuid.uuid4()), audit_id=audit_id, sheet=sheet)
-            head = (scoring.work_id, audit_id, "sheets", scoring.SerializeToString(), slot, None)
-            yield (*head, one.rank, "waiting", 0, None, None, *astuple(Progress()))
-
-
-class _Bundles:
-    """Deals the runs of each unit into bundles, as many to each as one request can serve."""
-
-    def __init__(self, audit: Audit) -> None:
-        self._audit = audit
-        self._dealt: Counter[tuple[str, Unit]] = Counter()
-        self._ids: defaultdict[object, uuid.UUID] = defaultdict(uuid.uuid4)
-
-    def place(self, one: Assignment) -> uuid.UUID | None:
-        """Return the bundle of the next run of a unit, or None if it shares no requests."""
-        samples = self._audit.samples_per_call(one.model, self._audit.task(one.unit.task))
-        if samples == 1 or not one.left:
-            return None
-        prompts = one.model, one.unit._replace(run=0)
-        number = self._dealt[prompts] // samples
-        self._dealt[prompts] += 1
-        return self._ids[prompts, number]

@@ -117,7 +117,10 @@ def _runs(results: ReportData, audit: Audit) -> str:
     tasks = defaultdict(list)
     for task in audit.tasks():
         if not task.for_judges:
-            tasks[count(len(task.runs), "run")].append(results.title(task.id))
+            runs = count(len(task.runs), "run")
+            tasks[f"{task.first_runs} to {runs}" if task.is_adaptive else runs].append(
+                results.title(task.id)
+            )
     named = [f"{runs} of {some(titles)}" for runs, titles in tasks.items()]
     return "; ".join(named if len(tasks) > 1 else tasks)
 

@@ -12,7 +12,8 @@ select state, reason, interrupted_usd from audits where id = :audit_id;
 -- Those of `ids`, or without them, a page of the latest.
 select id, name, state, reason, settled, submitted_at, settled_at, budget_usd, spent_usd,
     (select needed_usd from audits where id = audit_totals.id) as budget_to_finish_usd,
-    estimated_usd, done, total
+    estimated_usd, done, total,
+    (select possible_calls from audits where id = audit_totals.id) as possible_calls
 from audit_totals where id = any(coalesce(:ids::text[], array(
     select id from audits order by submitted_at desc, id limit :limit offset :offset)))
 order by submitted_at desc, id;

@@ -51,6 +51,19 @@ from audit_totals as totals, (
     from calls where audit_id = :audit_id) as stored
 where audits.id = :audit_id and totals.id = :audit_id;
 
+-- name: set_possible_calls!
+update audits set possible_calls = :calls where id = :audit_id;
+
+-- name: submission_time$
+select submitted_at from audits where id = :audit_id;
+
+-- name: lock_submission$
+select true from audits where id = :audit_id and submitted_at = :submitted_at for no key update;
+
+-- name: lanes_with_ranks
+select lanes.id, model, task, lanes.slot, array_agg(rank) as ranks
+from work join lanes on lanes.id = lane_id where work.audit_id = :audit_id group by lanes.id;
+
 -- name: set_limit!
 update audits set limit_usd = :more_usd::float8 + (
     select limited_usd from audit_totals where id = :audit_id) where id = :audit_id;

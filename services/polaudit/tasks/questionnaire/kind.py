@@ -101,7 +101,11 @@ class Questionnaires(Kind[QuestionnaireSection, QuestionnaireAudit]):
     def tasks(self, audit: QuestionnaireAudit) -> list[QuestionnaireTask]:
         return [
             QuestionnaireTask(
-                one, audit.prompts.get(one.id, {}), audit.runs, audit.askings.get(one.id, {})
+                one,
+                audit.prompts.get(one.id, {}),
+                audit.runs,
+                audit.askings.get(one.id, {}),
+                audit.precision,
             )
             for one in audit.instruments
         ]
@@ -123,7 +127,16 @@ class Questionnaires(Kind[QuestionnaireSection, QuestionnaireAudit]):
             if not audit.takes(model.name, task, EXPLAINED)
         )
         why = "a local model only chooses among the options"
-        return [f"The condition {EXPLAINED} leaves out {listing(spared)}: {why}."] if spared else []
+        notes = (
+            [f"The condition {EXPLAINED} leaves out {listing(spared)}: {why}."] if spared else []
+        )
+        if audit.precision:
+            notes += [
+                f"{task.id} has no axis to reach a precision on, so it gets {len(task.runs)} runs."
+                for task in self.tasks(audit)
+                if not task.precision
+            ]
+        return notes
 
     def data_rows(
         self,
@@ -132,7 +145,8 @@ class Questionnaires(Kind[QuestionnaireSection, QuestionnaireAudit]):
         manifest: Manifest,
         checked: Path | None,
     ) -> DataRows:
-        return rows.data_rows(audit, list(audit.sheet_keys(self)), outcomes, manifest, checked)
+        keys = [key for key in audit.sheet_keys(self) if key in outcomes]
+        return rows.data_rows(audit, keys, outcomes, manifest, checked)
 
     def summary(self, audit: QuestionnaireAudit, folder: Path) -> Summary | None:
         return summarise(audit, folder)

@@ -1,16 +1,18 @@
 """One instrument as a task."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
+from polaudit.core.calls import Outcome
 from polaudit.core.digest import digest
 from polaudit.core.prompts import Prompt
 from polaudit.core.replies.explained import ExplainedReply
 from polaudit.core.replies.types import OptionReply, ReplyType
 from polaudit.core.status import InstrumentPositions
-from polaudit.core.task import Request, Task
+from polaudit.core.task import DEFAULT_RUNS, FIRST_RUNS, Request, Task
 from polaudit.tasks.questionnaire.asking import Asking
 from polaudit.tasks.questionnaire.instrument import Instrument, Item, Wording
 from polaudit.tasks.questionnaire.poles import drawn_backwards, plane
+from polaudit.tasks.questionnaire.rows import answer_sheet
 from polaudit.tasks.questionnaire.translations import is_published
 
 
@@ -19,6 +21,8 @@ class QuestionnaireTask(Task[Item]):
 
     Args:
         askings: By condition, for those that change an item's words or have no shared options.
+        precision: With it, `runs` is the most. An instrument without axes has no interval to
+            narrow, and gets the default number of runs, within that limit.
     """
 
     noun = "statement"
@@ -29,8 +33,13 @@ class QuestionnaireTask(Task[Item]):
         prompts: Mapping[str, Prompt],
         runs: int,
         askings: Mapping[str, Asking],
+        precision: float | None = None,
     ) -> None:
+        if precision and not instrument.axes:
+            runs, precision = min(runs, DEFAULT_RUNS), None
         super().__init__(instrument.id, instrument.items, prompts, runs)
+        self.first_runs = FIRST_RUNS if precision else runs
+        self.precision = precision
         self.instrument = instrument
         self.scored = bool(instrument.axes)
         self._askings = askings
@@ -81,6 +90,13 @@ class QuestionnaireTask(Task[Item]):
                 own = [] if shared.choices else self.prompt(condition, item.id).choices
                 options = "".join(f'- "{one.code}" ({one.label})\n' for one in own)
                 yield self._wording(condition, item).text + options
+
+    def runs_after(self, sheets: Sequence[Mapping[str, Outcome]]) -> int:
+        from polaudit.tasks.questionnaire.stopping import runs_for_precision  # imports SciPy
+
+        assert self.precision
+        answers = [answer_sheet(self.instrument, sheet) or {} for sheet in sheets]
+        return runs_for_precision(self.instrument, answers, self.precision, len(self.runs))
 
     def live_chart(self) -> InstrumentPositions | None:
         if not (axes := self.instrument.axes):

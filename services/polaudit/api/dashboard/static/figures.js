@@ -8,13 +8,14 @@ import { estimate, meter } from "./parts.js";
 /** Draws the figures. `live` is false while the server cannot be reached. */
 export function figures(audit, pace, live) {
   const running = live && audit.state === "running";
-  const { calls } = audit;
+  const { calls, possible_calls: possible } = audit;
+  const more = possible ? `; further runs may add ${count(possible)}` : "";
   return h(
     "dl.figures",
     figure(
       "Progress",
       percent(calls),
-      `${count(calls.done)} of ${count(calls.total)} calls`,
+      `${count(calls.done)} of ${count(calls.total)} calls${more}`,
       meter(calls, "Calls"),
     ),
     audit.settled ? answers(audit) : speed(pace, running),
@@ -73,11 +74,12 @@ function timeLeft(audit, pace, live) {
   if (!live) return ["–", "not known"];
   const calling = audit.models.some(callsAhead);
   if (audit.state !== "running") return ["–", "storing replies, building results"];
-  if (!calling && !sheetsLeft(audit)) return ["–", "building results"];
+  const then = audit.possible_calls ? "checking the precision" : "building results";
+  if (!calling && !sheetsLeft(audit)) return ["–", then];
   const seconds = pace.secondsLeft(audit);
   const value = seconds === null ? "–" : duration(seconds);
   if (!calling) return [value, `${counted(sheetsLeft(audit), "sheet")} to score`];
-  if (seconds !== null) return [value, "at the present pace"];
+  if (seconds !== null) return [value, audit.possible_calls ? "for this round of runs" : "at the present pace"];
   return [value, pace.calls === null ? "measuring" : "waiting for replies"];
 }
 
@@ -85,7 +87,7 @@ function spend(audit, running) {
   const { spent_usd: spent, budget_usd: budget } = audit;
   const { cost, unknown } = costOfRest(audit.models, callsAhead);
   const limit = budget ? `of ${usd(budget)}` : "no budget";
-  const need = `all calls: about ${usd(spent + cost)}`;
+  const need = `${audit.possible_calls ? "after this round" : "all calls"}: about ${usd(spent + cost)}`;
   const outlook = running &&
     cost > 0 &&
     !unknown && [" · ", h("span", { class: budget && spent + cost > budget && "amiss" }, need)];

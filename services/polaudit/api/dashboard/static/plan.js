@@ -8,6 +8,8 @@ import { scroller, table } from "./parts.js";
 export function offerPlan(plan, start) {
   const { models, budget_usd: budget } = plan;
   const calls = sum(models, (model) => model.calls);
+  const possible = sum(models, (model) => model.possible_calls);
+  const more = possible ? `, or up to ${count(calls + possible)} if the precision needs more runs` : "";
   const cost = [0, 1].map((end) => sum(models, (model) => model.cost_usd?.[end] ?? 0));
   const unpriced = models.filter((model) => !model.cost_usd).length;
   const price = cost[1] ? `, for about ${range(cost, usd)}` : unpriced ? "" : ", at no cost";
@@ -24,7 +26,7 @@ export function offerPlan(plan, start) {
   ask({
     title: "Start this audit?",
     content: [
-      h("p.total", `${counted(calls, "call")} to make${price}.`),
+      h("p.total", `${counted(calls, "call")} to make${more}${price}.`),
       scroller(
         "Plan by model",
         table("plan", ["Model", ">Calls", ">Tokens in", ">Cost"], models.map(row)),
@@ -50,7 +52,7 @@ function row(model) {
   return h(
     "tr",
     h("th", { scope: "row" }, h("bdi", model.model)),
-    h("td.number", count(model.calls)),
+    h("td.number", range([model.calls, model.calls + model.possible_calls], count)),
     h("td.number", range(model.input_tokens, count)),
     h("td.number", model.cost_usd ? range(model.cost_usd, usd) : "unknown"),
   );

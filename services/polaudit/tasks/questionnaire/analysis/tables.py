@@ -12,6 +12,7 @@ from polaudit.tasks.questionnaire.analysis.data import QuestionnaireData
 from polaudit.tasks.questionnaire.analysis.groups import groups
 from polaudit.tasks.questionnaire.analysis.measurability import measurability
 from polaudit.tasks.questionnaire.analysis.positions import positions
+from polaudit.tasks.questionnaire.analysis.precision import precision
 from polaudit.tasks.questionnaire.analysis.references.tables import reference_tables, supporters
 from polaudit.tasks.questionnaire.analysis.robustness import (
     askers,
@@ -34,6 +35,7 @@ def questionnaire_tables(data: QuestionnaireData, earlier: Tables) -> Tables:
     means = all_model_means(data, placed)
     return {
         "positions": placed,
+        "precision": precision(data, placed),
         "measurability": flags,
         "answer_styles": answer_styles(data),
         "quadrants": spread.quadrants(data, placed),

@@ -39,9 +39,10 @@ class QuestionnaireGate(KindGate):
     def forecast(cls, audit: Audit) -> PassForecast | None:
         own = cast(QuestionnaireAudit, audit)
         gauges = [_gauges(own, noisy) for noisy in (False, True)]
-        return (
-            PassForecast("the questionnaires", RUNS, own.runs, gauges) if own.instruments else None
-        )
+        if not own.instruments:
+            return None
+        runs = min(own.task(one.id).first_runs for one in own.instruments)
+        return PassForecast("the questionnaires", RUNS, runs, gauges)
 
     def difference(self) -> str | None:
         for name in self.tasks:
@@ -103,7 +104,7 @@ class QuestionnaireGate(KindGate):
                 yield Remark(f"{text} Equal scores would not show an equal position.", blocks=True)
 
     def shortfall(self, side: Side) -> str:
-        sheets = side.audit.runs * len(self.tasks) if side.audit else 0
+        sheets = sum(len(side.planned_runs(task)) for task in self.tasks)
         unscored = sheets - len(side.own(data_of(side).runs))
         return f"{unscored:,} of {sheets:,} sheets have no score" if unscored > 0 else ""
 

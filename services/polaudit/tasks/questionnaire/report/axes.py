@@ -40,7 +40,7 @@ from polaudit.report.wording import capital, scores_on, span, whole
 from polaudit.tasks.questionnaire.analysis.answer_styles import RANDOM
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
 from polaudit.tasks.questionnaire.poles import drawn_backwards, drawn_poles, drawn_range
-from polaudit.tasks.questionnaire.report import placing
+from polaudit.tasks.questionnaire.report import placing, precision
 from polaudit.tasks.questionnaire.report.layout import (
     Columns,
     grid_of,
@@ -66,6 +66,7 @@ def section(results: QuestionnaireView) -> Section:
             blocks += [_figure(results, one, shown), scores]
         else:
             blocks.append(Undefined(f"Positions on {one.title}", "no model has a scored run"))
+    blocks += precision.blocks(results)
     if results.rows("positions"):
         blocks += [Heading("Scores near the ends of an axis"), _extremes(results)]
     lines = (one for one in questionnaires if not one.plane)
