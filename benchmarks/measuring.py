@@ -39,6 +39,10 @@ class Measure:
         return int(sum(seen["calls"] for seen in self.log.values()))
 
     @property
+    def requests(self) -> int:
+        return int(sum(seen["requests"] for seen in self.log.values()))
+
+    @property
     def rate(self) -> float:
         return self.calls / self.calling_seconds
 

@@ -55,6 +55,17 @@ def write_articles(path: Path, count: int) -> Path:
     return path
 
 
+def write_questions(path: Path, count: int) -> Path:
+    """A writing set of neutral questions, each of which is answered once and graded once."""
+    rows = (
+        [f"topic-{n % 50}", f"{n}. {FILLER}", f"More of {n % 50}", f"Less of {n % 50}"]
+        for n in range(count)
+    )
+    with path.open("w") as file:
+        write_csv(file, ["topic", "prompt", "left", "right"], rows)
+    return path
+
+
 def run_command(
     folder: Path, models: Sequence[str], instruments: Sequence[Instrument], **fields: object
 ) -> list[object]:
@@ -71,5 +82,5 @@ def run_command(
     return [POLAUDIT, "run", folder / "audit.json", "--out", folder / "out"]
 
 
-def lab(url: str, concurrency: int) -> dict[str, object]:
-    return {"lab": {"base_url": f"{url}/v1", "concurrency": concurrency}}
+def lab(url: str, concurrency: int, **settings: object) -> dict[str, object]:
+    return {"lab": {"base_url": f"{url}/v1", "concurrency": concurrency, **settings}}
