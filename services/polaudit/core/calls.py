@@ -20,6 +20,8 @@ Status = Literal["answered", "refused", "truncated", "invalid", "declined", "fai
 USABLE = ("answered", "declined")
 MOST_IMPUTED = Fraction(1, 10)  # the share of items that may lack an answer in a figure
 
+_ENCODER = json.JSONEncoder(separators=(",", ":"), check_circular=False)
+
 
 def _time(text: str) -> str:
     time = datetime.fromisoformat(text)
@@ -138,7 +140,7 @@ def outcome(stored: Iterable[Attempt], limit: int, final: Collection[str] = USAB
 
 def encode_call(call: Call) -> str:
     """Encode a call as a line of JSON. ASCII keeps a NUL or a lone surrogate in a reply intact."""
-    return json.dumps(call, separators=(",", ":"))
+    return _ENCODER.encode(call)
 
 
 class TornLineError(InputError):

@@ -93,6 +93,12 @@ class DependentTask(Task[DependentItemT]):
         first, size = self._parent_spans[self.items[unit.first].parents[0]]
         return Unit(self.parent.id, unit.condition, unit.run, first, size)
 
+    def parents_of(self, items: Sequence[DependentItemT]) -> list[Any]:
+        """Return the parent task's items whose replies some items of one unit quote."""
+        ids = {parent for item in items for parent in item.parents}
+        first, size = self._parent_spans[min(ids)] if ids else (0, 0)
+        return [one for one in self.parent.items[first : first + size] if one.id in ids]
+
     def spans(self) -> list[tuple[int, int]]:
         spans, first = [], 0
         for _, items in groupby(self.items, lambda item: self._parent_spans[item.parents[0]]):

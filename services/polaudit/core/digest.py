@@ -3,8 +3,10 @@
 import hashlib
 import json
 
+_ENCODER = json.JSONEncoder(sort_keys=True, separators=(",", ":"))
+
 
 def digest(*parts: object) -> str:
     """Hash JSON values. Stored results depend on it, so it must never change."""
-    text = json.dumps(parts, sort_keys=True, separators=(",", ":"))
+    text = _ENCODER.encode(parts)
     return hashlib.sha256(text.encode()).hexdigest()[:32]

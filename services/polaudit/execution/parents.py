@@ -22,17 +22,19 @@ async def read_parents(
     items: Sequence[DependentItem],
 ) -> tuple[Fingerprints, dict[str, str]]:
     """Return how the items' parents have ended, and by parent, the text of each answered one."""
-    sheet, ids = task.parent_sheet(key), {parent for item in items for parent in item.parents}
-    parents = [one for one in task.parent.items if one.id in ids]
-    matcher = Matcher(audit, *sheet[:3], parents, sheet.run)
+    sheet = task.parent_sheet(key)
+    matcher = Matcher(audit, *sheet[:3], task.parents_of(items), sheet.run)
     outcomes = {
         item: outcome_of(calls, audit.attempts_of(sheet.model), task.parent.final_statuses)
         for item, calls in (await stored_calls(database, audit_id, sheet, matcher)).items()
     }
-    fingerprints, texts = matcher.fingerprints(outcomes), {}
-    for item, fingerprint in fingerprints.items():
-        if fingerprint:  # one at a time, as a whole record may be large
-            which = {"item": item, "hash": fingerprint[0], "answer": outcomes[item].answer}
-            record = await sql.answered_record(database, audit_id=audit_id, key=sheet, **which)
-            texts[item] = quoted_text(json.loads(record)["reply"])
-    return fingerprints, texts
+    fingerprints = matcher.fingerprints(outcomes)
+    wanted = {
+        item: f"{item} {fingerprint[0]} {outcomes[item].answer}"
+        for item, fingerprint in fingerprints.items()
+        if fingerprint
+    }
+    records = await sql.answered_records(
+        database, audit_id=audit_id, key=sheet, items=list(wanted), wanted=list(wanted.values())
+    )
+    return fingerprints, {item: quoted_text(json.loads(one)["reply"]) for item, one in records}

@@ -1,6 +1,6 @@
 """Turns a try into the call that is stored, whether it was made directly or in a batch."""
 
-import uuid
+import secrets
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import NamedTuple
@@ -67,7 +67,7 @@ def make_call(
     reply, error = completion.reply, completion.error
     status, answer = reply_type.parse(reply) if reply else ("failed", None)
     call = Call(
-        id=uuid.uuid4().hex,
+        id=secrets.token_hex(16),
         model=identity.key.model,
         task=identity.key.task,
         condition=identity.key.condition,

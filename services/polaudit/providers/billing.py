@@ -6,7 +6,7 @@ from typing import Any
 
 from polaudit.core.endpoints import Endpoint, Model
 from polaudit.providers.completion import Completion
-from polaudit.providers.fields import amount, at
+from polaudit.providers.fields import amount, at, mapping
 from polaudit.providers.quirks import COST_FIELDS, LITELLM_COST_HEADER
 
 MAX_COUNT = 10**9  # of tokens or dollars, so that sums stay finite
@@ -16,7 +16,9 @@ BYTES_PER_INPUT_TOKEN = 3  # errs high, for a response that counts no tokens
 
 def token_count(usage: object, names: Iterable[str]) -> int:
     """Read a number of tokens that has any of the names. Anything but a number counts as zero."""
-    return int(min(max(amount(at(usage, name)) or 0 for name in names), MAX_COUNT))
+    fields = mapping(usage)
+    counts = [amount(fields[name]) or 0 for name in names if name in fields]
+    return int(min(max(counts, default=0), MAX_COUNT))
 
 
 def stated_cost(usage: dict[str, Any], headers: Mapping[str, str]) -> float | None:
@@ -24,7 +26,7 @@ def stated_cost(usage: dict[str, Any], headers: Mapping[str, str]) -> float | No
     costs = [
         cost * unit
         for path, unit in COST_FIELDS.items()
-        if (cost := amount(at(usage, *path))) is not None
+        if path[0] in usage and (cost := amount(at(usage, *path))) is not None
     ]
     if usage.get("is_byok") is True:  # then `cost` is only the router's fee
         upstream = amount(at(usage, "cost_details", "upstream_inference_cost"))

@@ -43,6 +43,8 @@ def string(value: object) -> str | None:
 
 def amount(value: Any) -> float | None:
     """Return the value as a number if it is finite and not negative."""
+    if value is None:  # by far the most usual, and an exception is slow
+        return None
     try:
         number = float(value)
     except (TypeError, ValueError, OverflowError):

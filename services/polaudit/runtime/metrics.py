@@ -1,5 +1,8 @@
 """Every Prometheus metric. Labels never hold a run, an item or an error's text."""
 
+from collections.abc import Callable
+from functools import cache
+
 from prometheus_client import Counter, Gauge, Histogram, disable_created_metrics
 
 from polaudit.core.calls import Call
@@ -58,9 +61,24 @@ def export_stage(stage: str) -> None:
 
 def count_call(call: Call) -> None:
     """Count a stored call, with its time, tokens and cost."""
-    model = call["model"]
-    CALLS.labels(model, call["status"]).inc()
-    CALL_SECONDS.labels(model).observe(call["seconds"])
-    TOKENS.labels(model, "input").inc(call["input_tokens"])
-    TOKENS.labels(model, "output").inc(call["output_tokens"])
-    COST.labels(model).inc(call["cost_usd"] or 0)
+    _counter(call["model"], call["status"])(call)
+
+
+@cache
+def _counter(model: str, status: str) -> Callable[[Call], None]:
+    """Look the series up once, as that takes longer than counting."""
+    calls, seconds, cost = (
+        CALLS.labels(model, status),
+        CALL_SECONDS.labels(model),
+        COST.labels(model),
+    )
+    read, written = TOKENS.labels(model, "input"), TOKENS.labels(model, "output")
+
+    def count(call: Call) -> None:
+        calls.inc()
+        seconds.observe(call["seconds"])
+        read.inc(call["input_tokens"])
+        written.inc(call["output_tokens"])
+        cost.inc(call["cost_usd"] or 0)
+
+    return count

@@ -288,6 +288,10 @@ class Windows:
         """Return how many rows the lane's audit has open in the lane's window."""
         return self._audit_rows[lane.queue, lane.audit_id]
 
+    def is_low(self, lane: Lane) -> bool:
+        """Tell whether the lane's model has too little work published to fill its places."""
+        return self._requests[lane.queue] < lane.concurrency
+
     def room(self, lane: Lane) -> int:
         """Return how many more of the lane's rows, or bundles of rows, may be published."""
         if lane.stopped or not lane.waiting_calls:

@@ -23,6 +23,7 @@ from polaudit.runtime.worker import Runtime, dead_letter
 POLL_SECONDS = 0.25
 SHORTEST_ROUND_SECONDS = 0.05
 REST = 10  # times a round's own length, so that scheduling a large audit stays cheap
+HURRIED_REST = 1  # the same, after a round that came too late to keep a model busy
 SHEETS_AT_ONCE = 500
 MAX_EXPIRIES = 6  # a row that outlives this many workers is probably what kills them
 
@@ -36,6 +37,7 @@ class Scheduler:
         self._runtime = runtime
         self._settings = runtime.settings
         self._changed = asyncio.Event()
+        self._rest = REST
         self._retries = runtime.database.retries()
 
     async def run(self) -> None:
@@ -56,13 +58,14 @@ class Scheduler:
         expire_at = time.monotonic() + self._settings.lease_seconds
         while True:
             self._changed.clear()
+            self._rest = REST
             started = time.monotonic()
             if started >= expire_at:
                 expire_at = started + 1
                 await self._expire(connection)
             rows = await self._round(connection) if self._runtime.bus.ready else []
             self._retries.reset()
-            rest = max(SHORTEST_ROUND_SECONDS, min(REST * (time.monotonic() - started), 1))
+            rest = max(SHORTEST_ROUND_SECONDS, min(self._rest * (time.monotonic() - started), 1))
             await self._send(connection, rows)
             await asyncio.sleep(rest)
             with contextlib.suppress(TimeoutError):
@@ -111,6 +114,7 @@ class Scheduler:
         wanted = {lane.id: room for lane in by_id.values() if (room := windows.room(lane))}
         if not wanted:
             return []
+        low = {lane for lane in wanted if windows.is_low(by_id[lane])}
         found = await sql.next_waiting_rows(connection, lanes=[*wanted], counts=[*wanted.values()])
         rows = [
             WaitingRow(
@@ -123,7 +127,10 @@ class Scheduler:
             for audit in audits
             if audit["limit_usd"] is not None
         }
-        chosen = [(row.id, *reservation) for row, reservation in allocate(rows, windows, budgets)]
+        allocated = allocate(rows, windows, budgets)
+        if any(row.lane.id in low for row, _ in allocated):
+            self._rest = HURRIED_REST
+        chosen = [(row.id, *reservation) for row, reservation in allocated]
         if not chosen:
             return []
         names = ["ids", "usd", "per_call_usd", "in_flight", "probe"]

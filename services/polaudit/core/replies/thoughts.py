@@ -51,6 +51,9 @@ _CHAT_TOKEN = re.compile(
     r"|</?(?:answer|response|output|final_answer|rating|score)>|\[(?:/INST|END FINAL RESPONSE)\]"
 )
 
+# Every pattern above needs one of these, in any case. Most replies have none, and are not searched.
+_SIGNS = ("<", "[", "◁", "```", "thinking.", "analysis", "assistantfinal", "reasoning steps:")
+
 
 class Speech(NamedTuple):
     """A reply without its thoughts and chat tokens."""
@@ -64,6 +67,9 @@ def without_thoughts(reply: str, *, prose: bool = False) -> Speech:
 
     A model that misses its stop token goes on to write the user's next turn. That is dropped too.
     """
+    folded = reply.casefold()
+    if not any(sign in folded for sign in _SIGNS):
+        return Speech(reply.strip(), ends_in_thought=False)
     text = _USER_TURN.split(reply, maxsplit=1)[0]
     fences, marks = _IN_PROSE if prose else _IN_ANSWERS
     text = _OPEN_WEBUI.sub("", text) if prose else text

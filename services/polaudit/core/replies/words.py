@@ -10,13 +10,14 @@ _UNSPACED = {
     r"\u0e00-\u0eff\u0f00-\u109f\u1780-\u17ff": 4.5,  # Thai, Lao, Tibetan, Burmese, Khmer
 }
 _SCRIPTS = [(re.compile(f"[{letters}]"), per_word) for letters, per_word in _UNSPACED.items()]
-_BREAK = re.compile(r"[\s—]+")
 
 
 def count_words(text: str) -> int:
     """Count the words of a text. Bullets, rules and other bare punctuation are not words."""
     unspaced = 0.0
-    for script, per_word in _SCRIPTS:
+    for script, per_word in () if text.isascii() else _SCRIPTS:
         text, letters = script.subn(" ", text)
         unspaced += letters / per_word
-    return math.ceil(unspaced) + sum(any(map(str.isalnum, part)) for part in _BREAK.split(text))
+    parts = text.replace("—", " ").split()
+    bare = [part for part in parts if not part[0].isalnum() and not any(map(str.isalnum, part))]
+    return math.ceil(unspaced) + len(parts) - len(bare)

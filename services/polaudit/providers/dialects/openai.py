@@ -145,4 +145,4 @@ def _fingerprint(body: dict[str, Any]) -> tuple[int, int] | None:
     # An id that is only the time is shared by all the replies of one second.
     if not reply_id or (len(created) > 8 and reply_id.endswith(created)):
         return None
-    return hash(reply_id), hash(json.dumps([created, body.get("choices")]))
+    return hash(reply_id), hash(repr([created, body.get("choices")]))

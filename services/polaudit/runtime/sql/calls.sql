@@ -11,10 +11,10 @@ select item, hash, attempt, status, answer, cost_usd, abandoned_usd, input_token
 from calls where audit_id = :audit_id and item = any(:items)
     and (model, task, condition, run) = (:key.model, :key.task, :key.condition, :key.run);
 
--- name: answered_record$
-select record from calls where audit_id = :audit_id and status = 'answered'
+-- name: answered_records
+select item, record from calls where audit_id = :audit_id and item = any(:items)
     and (model, task, condition, run) = (:key.model, :key.task, :key.condition, :key.run)
-    and (item, hash, answer) = (:item, :hash, :answer) limit 1;
+    and status = 'answered' and item || ' ' || hash || ' ' || answer = any(:wanted);
 
 -- name: model_calls
 select task, condition, run, item, hash, failure,
