@@ -54,7 +54,7 @@ def lm_eval(
 ) -> Measure:
     """Asks each prompt `runs` times. Without `chat`, a request holds a list of that many prompts.
 
-    Its chat client sends one prompt a request. Given `n`, it pairs choices with the wrong prompts.
+    Its chat client sends one prompt a request. It cannot use `n`, as it expects one reply to each.
     """
     task = {
         "task": "statements",
