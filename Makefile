@@ -49,6 +49,7 @@ cluster-tools:
 
 bench: .venv/dev kafka .tools/peers/installed
 	$(BIN)/python -m benchmarks.calls
+	$(BIN)/python -m benchmarks.forecast
 
 bench-large: .venv/dev
 	$(BIN)/python -m benchmarks.scale

@@ -167,3 +167,15 @@ def test_an_upload_past_the_limit_is_refused_without_being_read(served):
         assert connection.recv(100).startswith(b"HTTP/1.1 413")
     unannounced = served.http.post("/v1/audits", content=iter([b" " * 100_000] * 6))
     assert (unannounced.status_code, "500,000 bytes" in unannounced.text) == (413, True)
+
+
+def test_a_pilot_on_a_deployment_is_kept_for_the_run(served, tmp_path):
+    served.lab.models["piloted"] = lambda asked: completion(steady(asked), usage={"cost": 0.001})
+    audit = served.lab.audit_file(tmp_path, ["piloted"], deployed=True, runs=2)
+    done = served.command("plan", audit, "--pilot", "--out", tmp_path / "out")
+    assert "108 calls to make, for about $0.09" in done.stderr
+    audit_id = (tmp_path / "out/.state/audit-id").read_text().strip()
+    assert served.status(audit_id)["reason"].startswith("only its pilot has been run")
+    served.http.post(f"/v1/audits/{audit_id}/resume").raise_for_status()
+    assert served.settled(audit_id)["state"] == "finished"
+    assert served.lab.calls("piloted") == 2 * ITEMS

@@ -4,7 +4,7 @@ import asyncio
 import os
 
 from polaudit.api.queries import AuditQueries
-from polaudit.api.scheduler.planning import prepare, spec_hash_of
+from polaudit.api.scheduler.planning import Prepared, prepare, spec_hash_of
 from polaudit.api.scheduler.submission import BusyError, submit
 from polaudit.audit.file import AuditFile
 from polaudit.audit.forecast import Plan
@@ -73,21 +73,26 @@ class Intake:
             file = file.model_copy(update={"notes": [*file.notes, note]})
         return resolve(load_referenced_files(file, SOURCE, self.library), SOURCE, self.endpoints)
 
-    async def plan(self, audit_id: str, audit: Audit) -> Plan:
-        """Forecast an audit, counting the calls stored under `audit_id`."""
-        return (await prepare(self._database, audit_id, audit, SOURCE, with_keys=False)).plan
+    async def plan(self, audit_id: str, audit: Audit, *, pilot: bool = False) -> Plan:
+        """Forecast an audit or its pilot, counting the calls stored under `audit_id`."""
+        return (await self._prepare(audit_id, audit, pilot)).plan
 
-    async def submit(self, audit_id: str, audit: Audit, *, pay_again: bool) -> None:
+    async def _prepare(self, audit_id: str, audit: Audit, pilot: bool) -> Prepared:
+        return await prepare(self._database, audit_id, audit, SOURCE, with_keys=False, pilot=pilot)
+
+    async def submit(
+        self, audit_id: str, audit: Audit, *, pay_again: bool, pilot: bool = False
+    ) -> None:
         """Start, resume or change an audit. Sending it again while it is at work changes nothing.
 
         Raises:
             PayAgainError: It would replace stored answers, and `pay_again` is false.
             BusyError: Another version of it is still at work.
         """
-        spec_hash = await asyncio.to_thread(spec_hash_of, audit)
+        spec_hash = await asyncio.to_thread(spec_hash_of, audit, pilot)
         if await sql.is_at_work(self._database, audit_id=audit_id, spec_hash=spec_hash):
             return
-        prepared = await prepare(self._database, audit_id, audit, SOURCE, with_keys=False)
+        prepared = await self._prepare(audit_id, audit, pilot)
         if prepared.plan.paid_again and not pay_again:
             raise PayAgainError(
                 f"This change to {audit_id} would pay again for {prepared.plan.paid_again:,} "

@@ -36,14 +36,17 @@ class DeploymentClient:
         self._backoff = backoff
         self._max_backoffs = FIRST_CONTACT_BACKOFFS
 
-    async def plan(self, audit_id: str | None, upload: bytes) -> Plan:
-        query = {"audit": audit_id or ""}
+    async def plan(self, audit_id: str | None, upload: bytes, *, pilot: bool = False) -> Plan:
+        query = {"audit": audit_id or "", "pilot": pilot}
         return await self._request(
             Plan, "POST", "/plans", content=upload, headers=_JSON, params=query
         )
 
-    async def submit(self, audit_id: str, upload: bytes, *, pay_again: bool) -> AuditStatus:
-        options = {"content": upload, "headers": _JSON, "params": {"pay_again": pay_again}}
+    async def submit(
+        self, audit_id: str, upload: bytes, *, pay_again: bool, pilot: bool = False
+    ) -> AuditStatus:
+        query = {"pay_again": pay_again, "pilot": pilot}
+        options = {"content": upload, "headers": _JSON, "params": query}
         return await self._request(AuditStatus, "PUT", _audit_path(audit_id), **options)
 
     async def summaries(self) -> list[AuditSummary]:

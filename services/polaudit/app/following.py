@@ -14,7 +14,7 @@ from polaudit.app.folder import AuditSource
 from polaudit.app.user import User
 from polaudit.audit.forecast import Plan
 from polaudit.core.status import AuditStatus
-from polaudit.core.text import count
+from polaudit.core.text import count, usd_range
 
 SECONDS_BETWEEN_LINES = 10  # where there is no terminal to draw a bar on
 POLL_FACTOR = 30  # wait this many times as long as a poll took, so that polling stays cheap
@@ -30,9 +30,7 @@ def agree_to(plan: Plan, user: User) -> None:
             "would be paid for again. Go on?"
         )
     elif plan.cost_usd[1] > 0 and plan.budget_usd is None:
-        user.confirm(
-            f"This costs about {wording.usd_range(plan.cost_usd)}, with no budget_usd. Start?"
-        )
+        user.confirm(f"This costs about {usd_range(plan.cost_usd)}, with no budget_usd. Start?")
 
 
 async def follow(

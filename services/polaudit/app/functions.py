@@ -49,16 +49,19 @@ def plan(
     *,
     server: str | None = None,
     margin: float | None = None,
+    pilot: bool = False,
     yes: bool = False,
 ) -> pd.DataFrame:
-    """Check an audit file, its keys and its models, and forecast the cost. No prompt is sent.
+    """Check an audit file, its keys and its models, and forecast the cost.
 
     Args:
         audit: The audit file, or its keys as a dict, in which a DataFrame may stand for a table.
         out: A result folder. Only what it still lacks is counted.
         server: A deployment's address. Its token is read from POLAUDIT_TOKEN.
         margin: A percentage. The notes then say how many runs `compare` needs for it.
-        yes: Accept a download's notice without asking.
+        pilot: First make a few of the audit's calls, and keep them in `out`. Without it, no prompt
+            is sent.
+        yes: Agree to the pilot's cost and to a download's notice without asking.
 
     Returns:
         A row for each model, with its calls and the low and high ends of its tokens and cost.
@@ -71,7 +74,9 @@ def plan(
     user, folder = User(yes), None if out is None else Path(out)
     with saved_values() as values:
         file = values.audit(audit)
-        forecast = _in_thread(lambda: operations.plan(file, folder, server, user, margin))
+        forecast = _in_thread(
+            lambda: operations.plan(file, folder, server, user, margin, pilot=pilot), user
+        )
     for line in wording.plan_summary(forecast):
         user.say(line)
     frame = pd.DataFrame([one.model_dump() for one in forecast.models])

@@ -41,8 +41,14 @@ class LocalRun:
     """An audit file and its result folder. Bad input raises InputError here, or in `plan`."""
 
     def __init__(
-        self, audit: Path | AuditLocation, out: Path | None, settings: Settings, user: User
+        self,
+        audit: Path | AuditLocation,
+        out: Path | None,
+        settings: Settings,
+        user: User,
+        pilot: bool = False,
     ) -> None:
+        self._pilot = pilot  # whether `plan` and `run` are those of its pilot
         self._folder = ResultFolder(out) if out else None
         self._id = _local_id(self._folder)
         self._source = str(locate(audit).path)
@@ -96,7 +102,9 @@ class LocalRun:
             yield database
 
     async def _prepare(self, database: Database | None) -> Prepared:
-        prepared = await prepare(database, self._id, self.audit, self._source, with_keys=True)
+        prepared = await prepare(
+            database, self._id, self.audit, self._source, with_keys=True, pilot=self._pilot
+        )
         if prepared.plan.calls:
             await asyncio.to_thread(require_browser, self.audit, self._settings)
         weights = {(model.id, model.revision): model for model in _local_models(prepared)}

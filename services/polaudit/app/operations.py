@@ -4,13 +4,14 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import TypeVar
 
-from polaudit.app import remote_run
+from polaudit.app import remote_run, wording
 from polaudit.app.client import DeploymentClient, open_deployment
 from polaudit.app.local_run import LocalRun
 from polaudit.app.reading import AuditLocation
 from polaudit.app.user import User
 from polaudit.app.wiring import run_to_end
 from polaudit.audit.forecast import Plan
+from polaudit.core.errors import InputError, UnavailableError
 from polaudit.core.status import AuditStatus
 from polaudit.runtime.settings import read_settings
 
@@ -23,8 +24,15 @@ def plan(
     server: str | None,
     user: User,
     margin: float | None = None,
+    *,
+    pilot: bool = False,
 ) -> Plan:
-    """Forecast an audit. With a `margin`, the notes say how many runs `compare` would need."""
+    """Forecast an audit. With a `margin`, the notes say how many runs `compare` would need.
+
+    With `pilot`, a few of its calls are made first, and kept in `out`.
+    """
+    if pilot:
+        _run_pilot(audit, out, server, user)
     job = _job(audit, out, server, user)
     forecast = run_to_end(job.plan())
     if margin is not None:
@@ -32,6 +40,24 @@ def plan(
 
         forecast.notes.extend(margin_forecast(job.audit, margin))
     return forecast
+
+
+def _run_pilot(
+    audit: Path | AuditLocation, out: Path | None, server: str | None, user: User
+) -> None:
+    if out is None:
+        raise InputError("A pilot keeps its calls for `run`. Name the result folder with --out.")
+    job = _job(audit, out, server, user, pilot=True)
+    if not run_to_end(job.plan()).calls:
+        user.say("A pilot has no calls to make that would narrow the forecast.")
+        return
+    status = run_to_end(job.run())
+    if status.state == "cancelled":
+        raise UnavailableError(
+            "The pilot was cancelled. Its calls are kept: run it again to go on."
+        )
+    for line in wording.pilot_ending(status):
+        user.say(line)
 
 
 def run(
@@ -47,11 +73,15 @@ def run(
 
 
 def _job(
-    audit: Path | AuditLocation, out: Path | None, server: str | None, user: User
+    audit: Path | AuditLocation,
+    out: Path | None,
+    server: str | None,
+    user: User,
+    pilot: bool = False,
 ) -> LocalRun | remote_run.RemoteRun:
     if server is None:
-        return LocalRun(audit, out, read_settings(), user)
-    return remote_run.RemoteRun(audit, out, server, read_settings(), user)
+        return LocalRun(audit, out, read_settings(), user, pilot)
+    return remote_run.RemoteRun(audit, out, server, read_settings(), user, pilot)
 
 
 def download(audit_id: str, out: Path, server: str) -> AuditStatus:

@@ -28,7 +28,9 @@ class RemoteRun:
         server: str,
         settings: Settings,
         user: User,
+        pilot: bool = False,
     ) -> None:
+        self._pilot = pilot  # whether `plan` and `run` are those of its pilot
         self._folder = folder = ResultFolder(out) if out else None
         if folder and not folder.is_new and folder.is_local:
             raise InputError(
@@ -50,7 +52,7 @@ class RemoteRun:
         """Ask the deployment for a forecast."""
         async with open_deployment(self._server, self._settings) as deployment:
             audit_id = self._folder.audit_id if self._folder else None
-            return await deployment.plan(audit_id, self._upload)
+            return await deployment.plan(audit_id, self._upload, pilot=self._pilot)
 
     async def run(self) -> AuditStatus:
         """Submit the audit, follow it until it is settled, and save its results."""
@@ -59,13 +61,16 @@ class RemoteRun:
         async with open_deployment(self._server, self._settings) as deployment:
             earlier = await _earlier(deployment, folder)
             if asks := earlier is None or earlier.settled:
-                agree_to(await deployment.plan(folder.audit_id, self._upload), user)
+                plan = await deployment.plan(folder.audit_id, self._upload, pilot=self._pilot)
+                agree_to(plan, user)
             audit_id = folder.audit_id or new_id()
             with exclusive(folder.state):
                 folder.claim(audit_id)
                 if earlier and earlier.state == "cancelled":  # it may still be winding up
                     await follow(deployment, audit_id, user, lambda: False)
-                await deployment.submit(audit_id, self._upload, pay_again=asks or user.yes)
+                await deployment.submit(
+                    audit_id, self._upload, pay_again=asks or user.yes, pilot=self._pilot
+                )
                 user.say(f"Audit {audit_id} is on {deployment.url}")
                 with user.interrupting_gently():
                     status = await follow(deployment, audit_id, user, user.interrupted.is_set)

@@ -3,14 +3,8 @@
 from datetime import UTC, datetime
 
 from polaudit.audit.forecast import Plan
-from polaudit.audit.observed import Range
-from polaudit.core.status import AuditStatus, AuditSummary
-from polaudit.core.text import count, some, usd
-
-
-def usd_range(amounts: Range) -> str:
-    """Write a range of dollars, or one amount if its ends read the same."""
-    return " to ".join(dict.fromkeys(map(usd, amounts)))
+from polaudit.core.status import PILOT_ONLY, AuditStatus, AuditSummary
+from polaudit.core.text import count, some, usd, usd_range
 
 
 def when(time: datetime) -> str:
@@ -19,8 +13,8 @@ def when(time: datetime) -> str:
 
 
 def plan_summary(plan: Plan) -> list[str]:
-    """List the sentences that sum up a plan: notes, reuse, cost and budget."""
-    lines = list(plan.notes)
+    """List the sentences that sum up a plan: a budget that falls short, notes, reuse and cost."""
+    lines = [*plan.advice, *plan.notes]
     if (reused := plan.reused).answers and reused.first_at and reused.last_at:
         period = " to ".join(dict.fromkeys(map(when, (reused.first_at, reused.last_at))))
         lines.append(f"{count(reused.answers, 'answer')} reused, from {period}.")
@@ -30,6 +24,9 @@ def plan_summary(plan: Plan) -> list[str]:
     calls = f"{count(plan.calls, 'call')} to make"
     if plan.possible_calls:
         calls += f", or up to {plan.calls + plan.possible_calls:,} if the precision needs more runs"
+    if plan.pilot_calls:
+        amount = " to ".join(dict.fromkeys(f"{one:,}" for one in (plan.calls, plan.pilot_calls)))
+        calls = f"The pilot makes and keeps {amount} of the audit's calls"
     if plan.cost_usd[1]:
         lines.append(f"{calls}, for about {usd_range(plan.cost_usd)}.")
     else:
@@ -39,14 +36,25 @@ def plan_summary(plan: Plan) -> list[str]:
         lines.append(f"Prices for {some(names, 3)} are from {source}.")
     if unpriced:
         lines.append(f"No price is known for {', '.join(unpriced)}. Add `price` for a forecast.")
-    if plan.budget_usd is not None:
-        short = ", and will probably stop the audit early" * (plan.budget_usd < plan.cost_usd[0])
-        lines.append(f"The budget is {usd(plan.budget_usd)} in all{short}.")
-    elif plan.cost_usd[1]:
+    if plan.budget_usd is not None and not plan.advice:
+        lines.append(f"The budget is {usd(plan.budget_usd)} in all.")
+    elif plan.budget_usd is None and plan.cost_usd[1]:
         lines.append(f"With no budget_usd, it stops at {usd(plan.cost_usd[1])} and can be resumed.")
     if plan.paid_again:
         lines.append(f"{plan.paid_again:,} of them replace answers that are stored and paid for.")
     return lines
+
+
+def pilot_ending(status: AuditStatus) -> list[str]:
+    """List the sentences on what a pilot made, and on why it ended early if it did."""
+    lines = [f"The pilot made {count(status.calls.done, 'call')}. Spent in all: {spent(status)}."]
+    if not (status.reason or "").startswith(PILOT_ONLY):
+        lines.append(f"It ended early: {status.reason or status.state}.")
+    return lines + [
+        f"The latest error from {model.name}: {model.latest_error}"
+        for model in status.models
+        if model.failed and model.latest_error and not model.stop_reason
+    ]
 
 
 def _stated(audit: AuditSummary) -> str:

@@ -1,5 +1,6 @@
 """What an audit will ask and what it may cost, before anything is sent."""
 
+import copy
 import math
 from collections.abc import Mapping, Sequence
 from datetime import datetime
@@ -49,6 +50,8 @@ class Plan(ApiRecord):
     reused: Reused = Reused()
     paid_again: int = 0  # calls that replace ones paid for under an earlier version of the audit
     notes: list[str] = []
+    advice: list[str] = []  # if the budget may fall short: what fits, and what would save money
+    pilot_calls: int | None = None  # in the plan of a pilot, the most calls that it makes
 
     @property
     def calls(self) -> int:
@@ -125,6 +128,12 @@ class Forecaster:
         self._sizes = PromptSizes(audit)
         self._unit_size = max(task.unit_size for task in audit.tasks())
 
+    def of(self, audit: Audit) -> "Forecaster":
+        """Return the forecaster of the same tasks under other settings of their endpoints."""
+        other = copy.copy(self)
+        other.audit = audit
+        return other
+
     def cost_usd(self, calls_left: CallsLeft) -> Range:
         """Forecast the total cost of the calls, leaving out models with no known price."""
         return Plan(models=self.models(calls_left), budget_usd=None).cost_usd
@@ -166,19 +175,48 @@ class Forecaster:
         scale = calls / seen.items
         low, high = (scale * factor for factor in between)
         most = max(max_call_usd(model, self._sizes.largest[task]) or math.inf, seen.max_usd)
-        top = min(seen.cost_usd * high, calls * most * ASKED_AGAIN[1] + most)
+        cost_usd = self._as_batched(model, seen)
+        top = min(cost_usd * high, calls * most * ASKED_AGAIN[1] + most)
+        read = shared = float(seen.input_tokens)
+        if model.price and (sharing := self._sharing(model, task, calls)) > 1:
+            # Stored calls that shared a request have only their part of its input already.
+            whole = seen.items * self._input_tokens(task, 0)
+            shared = min(read, (whole if read < whole / 2 else read) / sharing)
+            cost_usd *= 1 - model.price.of(read - shared, 0) / (
+                model.price.of(read, seen.output_tokens) or 1
+            )
         return _Part(
-            (seen.input_tokens * scale,) * 2,
+            (shared * scale, read * scale),
             (seen.output_tokens * low, seen.output_tokens * high),
-            (seen.cost_usd * low, top + seen.estimated_usd * scale),
+            (cost_usd * low, top + seen.estimated_usd * scale),
         )
+
+    def _as_batched(self, model: Model, seen: Observed) -> float:
+        """Return what stored calls would have cost, had they gone in batches as the rest will."""
+        tokens, batch = (seen.input_tokens, seen.output_tokens), model.price_in_batch
+        if not (self.audit.is_batched(model.name) and model.price and batch and batch.of(*tokens)):
+            return seen.cost_usd
+        if_none_were = seen.cost_usd * batch.of(*tokens) / (model.price.of(*tokens) or math.inf)
+        return min(seen.cost_usd, max(batch.of(*tokens), if_none_were))
+
+    def _sharing(self, model: Model, task_id: str, calls: int) -> float:
+        """Return how many calls share a request. No top counts on it, as `n` may be ignored."""
+        task = self.audit.task(task_id)
+        if self.audit.is_batched(model.name):
+            return 1
+        runs = math.ceil(calls * len(task.runs) / task.calls)
+        return runs / math.ceil(runs / self.audit.samples_per_call(model.name, task)) if runs else 1
+
+    def _input_tokens(self, task: str, end: int) -> float:
+        """Return the low (0) or the high (1) estimate of one request's tokens."""
+        own = self._sizes.mean[task] / BYTES_PER_TOKEN[end] + MESSAGE_OVERHEAD_TOKENS
+        return own + _quoted_tokens(self.audit, task, end)
 
     def _assumed(self, model: Model, left: Mapping[str, int]) -> _Part:
         """Forecast a model's calls on the tasks that it has not been paid for yet."""
         audit, calls = self.audit, sum(left.values())
         if model.replies or not calls:  # nothing is sent
             return _Part((0, 0), (0, 0), (0, 0))
-        sent = sum(self._sizes.mean[task] * count for task, count in left.items())
         endpoint, listed = audit.endpoints[model.endpoint], audit.offers.get(model.name)
         # Unless its listing says that it cannot, a model may reason.
         may_reason = not endpoint.is_local and not (listed and listed.reasons is False)
@@ -189,12 +227,14 @@ class Forecaster:
                 count * min(_answer_tokens(audit, task)[end] + reasoning, limit)
                 for task, count in left.items()
             )
-            read = sent / BYTES_PER_TOKEN[end] + calls * MESSAGE_OVERHEAD_TOKENS
-            read += sum(count * _quoted_tokens(audit, task, end) for task, count in left.items())
+            read = sum(
+                n * self._input_tokens(task, end) / (1 if end else self._sharing(model, task, n))
+                for task, n in left.items()
+            )
             inputs.append(round(read * ASKED_AGAIN[end]))
             outputs.append(round(written * ASKED_AGAIN[end]))
         cost: Range | None = None if endpoint.secret_variables else (0, 0)
-        if price := model.price:
+        if price := audit.price_of(model.name):
             # The top is also the spending limit, which must let the calls in flight run long.
             in_flight = min(calls, endpoint.concurrency)
             answers = sum(count * _answer_tokens(audit, task)[1] for task, count in left.items())

@@ -11,7 +11,7 @@ from polaudit.app import wording
 from polaudit.app.console import printable
 from polaudit.audit.forecast import Plan
 from polaudit.core.status import AuditStatus, AuditSummary, Phase
-from polaudit.core.text import usd
+from polaudit.core.text import usd, usd_range
 
 
 def print_table(
@@ -40,7 +40,7 @@ def print_plan(plan: Plan) -> None:
                 f"{one.calls:,}"
                 + f" to {one.calls + one.possible_calls:,}" * bool(one.possible_calls),
                 *(f"{low:,} to {high:,}" for low, high in (one.input_tokens, one.output_tokens)),
-                wording.usd_range(one.cost_usd) if one.cost_usd else "unknown",
+                usd_range(one.cost_usd) if one.cost_usd else "unknown",
             ]
             for one in plan.models
         ),

@@ -10,6 +10,7 @@ from polaudit.core.schema import Strict
 State = Literal["running", "stopped", "cancelled", "finished"]
 
 UNENFORCEABLE = "the budget cannot be enforced"
+PILOT_ONLY = "only its pilot has been run"
 AUDIT_ID = r"^[a-z0-9][a-z0-9-]{5,63}$"
 
 

@@ -28,6 +28,11 @@ def some(names: Iterable[str], most: int = 5) -> str:
     return listing([*every[:most], f"{len(every) - most:,} more"])
 
 
+def usd_range(amounts: tuple[float, float]) -> str:
+    """Write a range of dollars, or one amount if its ends read the same."""
+    return " to ".join(dict.fromkeys(map(usd, amounts)))
+
+
 def usd(amount: float) -> str:
     """Write dollars to the cent, or to four places below ten cents: "$1,200.50", "$0.0042"."""
     return f"${amount:.4f}" if 0 < amount < 0.1 else f"${amount:,.2f}"

@@ -25,6 +25,6 @@ class PromptDispatcher:
         task = audit.task(key.task)
         items = task.items[message.first :][: message.count or None]
         await ask_all(self._clients, self._database, audit, lease, key, items)
-        if not task.scored:
+        if not task.scored or len(items) < len(task.items):  # a pilot asks a part of a sheet
             return None
         return ScoreSheet(work_id=str(uuid.uuid4()), audit_id=message.audit_id, sheet=sheet)

@@ -15,7 +15,7 @@ from polaudit.providers.batches.offers import with_batch_price
 from polaudit.providers.dialects import dialect_of
 from polaudit.providers.dialects.base import ListedModel
 from polaudit.providers.model_list import LOOKUP_SECONDS, read_pages, suggest
-from polaudit.providers.prices import quote
+from polaudit.providers.prices import quote, tabled_price
 from polaudit.providers.requests import SAMPLING, ignores_sampling
 
 # Suffixes that steer OpenRouter's routing, and so are in no list.
@@ -74,6 +74,10 @@ async def fetch_model_info(
             price, source_of_price = found
         offers[model.name] = offers[model.name].model_copy(update={"price_source": source_of_price})
         priced[model.name] = model.model_copy(update={"price": price})
+        if price and not (model.price or model.batch_price or (listed and listed.price)):
+            batch = tabled_price(used[model.endpoint], model.id, batch=True)
+            if batch != price:  # which the tables give where they know no batch price
+                priced[model.name] = priced[model.name].model_copy(update={"batch_price": batch})
         if used[model.endpoint].routes_among_hosts:
             priced[model.name], obstacle = with_batch_price(priced[model.name], listed, catalogue)
             offers[model.name] = offers[model.name].model_copy(update={"batches": not obstacle})

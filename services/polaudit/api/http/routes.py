@@ -111,10 +111,15 @@ def submitting_routes(queries: AuditQueries, intake: Intake, max_upload_bytes: i
 
     @router.post("/plans", openapi_extra=_TAKES_AUDIT)
     async def plan(
-        request: Request, audit: Annotated[str, Query(pattern=f"^$|{AUDIT_ID}")] = ""
+        request: Request,
+        audit: Annotated[str, Query(pattern=f"^$|{AUDIT_ID}")] = "",
+        pilot: bool = False,
     ) -> Plan:
-        """Checks an audit file and forecasts its cost. `audit` names one that it would resume."""
-        return await intake.plan(audit, await uploaded(request))
+        """Checks an audit file and forecasts its cost, or with `pilot`, that of its pilot.
+
+        `audit` names one that it would resume.
+        """
+        return await intake.plan(audit, await uploaded(request), pilot=pilot)
 
     @router.post("", status_code=201, openapi_extra=_TAKES_AUDIT)
     async def submit(request: Request) -> AuditStatus:
@@ -123,13 +128,14 @@ def submitting_routes(queries: AuditQueries, intake: Intake, max_upload_bytes: i
 
     @router.put("/{audit_id}", openapi_extra=_TAKES_AUDIT)
     async def submit_as(
-        audit_id: AuditId, request: Request, pay_again: bool = False
+        audit_id: AuditId, request: Request, pay_again: bool = False, pilot: bool = False
     ) -> AuditStatus:
         """Starts, resumes or extends the audit of this id. It is safe to send twice.
 
-        A change that would pay again for stored answers needs `pay_again`.
+        A change that would pay again for stored answers needs `pay_again`. With `pilot`, it makes
+        only a few of its calls and stops, after which a plan for this id is narrower.
         """
-        await intake.submit(audit_id, await uploaded(request), pay_again=pay_again)
+        await intake.submit(audit_id, await uploaded(request), pay_again=pay_again, pilot=pilot)
         return await queries.status(audit_id)
 
     @router.post("/{audit_id}/resume")

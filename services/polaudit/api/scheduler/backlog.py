@@ -28,6 +28,7 @@ class Assignment(NamedTuple):
     items: int  # those of the unit that can be asked
     progress: Progress
     parent: tuple[str, Unit] | None  # the model and the unit whose replies it quotes
+    tried: frozenset[str] = frozenset()  # of an unfinished unit, the items that have stored calls
 
     @property
     def left(self) -> int:
@@ -135,8 +136,10 @@ async def read_backlog(database: Database | None, audit_id: str, audit: Audit) -
                     parent = task.author, task.parent_unit(unit)
                 ranked_model, ranked_unit = parent or (model.name, unit)
                 rank = positions[ranked_unit] * len(numbers) + numbers[ranked_model]
-                items, progress, paid_again = _stored_of(audit, stored, model, unit)
-                assignments.append(Assignment(model.name, unit, rank, items, progress, parent))
+                items, progress, paid_again, tried = _stored_of(audit, stored, model, unit)
+                assignments.append(
+                    Assignment(model.name, unit, rank, items, progress, parent, tried)
+                )
                 backlog.paid_again += paid_again
             trials.append(_add(backlog, audit, model, assignments))
     unfinished = {(one.model, one.unit.task) for one in backlog.assignments if one.left}
@@ -170,19 +173,25 @@ def _runs_of(audit: Audit, stored: StoredCalls, model: str, task: Task[Any]) -> 
 
 def _stored_of(
     audit: Audit, stored: StoredCalls, model: Model, unit: Unit
-) -> tuple[int, Progress, int]:
-    """Return a unit's number of items, its progress, and how many would be paid for again."""
+) -> tuple[int, Progress, int, frozenset[str]]:
+    """Return a unit's number of items, progress, items paid for again, and `Assignment.tried`."""
     task, key = audit.task(unit.task), SheetKey(model.name, *unit[:3])
     skipped = stored.skipped(key) if task.for_judges else set()
     asked = audit.askable(key, task.items[unit.first : unit.first + unit.size])
     if not (stored.any or skipped):
-        return len(asked), Progress(), 0
+        return len(asked), Progress(), 0, frozenset()
     items = [one.id for one in asked if one.id not in skipped]
     calls = [stored.counting.get((key, item), []) for item in items]
     attempts = audit.attempts_of(model.name)
     progress = Progress.of(calls, attempts, task.final_statuses, model.max_tokens or 0)
     unfinished = items if progress.ended < len(items) else []
-    return len(items), progress, sum(stored.would_pay_again(key, item) for item in unfinished)
+    tried = frozenset(item for item in unfinished if stored.counting.get((key, item)))
+    return (
+        len(items),
+        progress,
+        sum(stored.would_pay_again(key, item) for item in unfinished),
+        tried,
+    )
 
 
 def _add(backlog: Backlog, audit: Audit, model: Model, assignments: list[Assignment]) -> Trial:

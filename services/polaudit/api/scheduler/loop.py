@@ -13,6 +13,7 @@ import structlog
 from polaudit.api.scheduler.allocation import Budget, Lane, WaitingRow, Windows, allocate
 from polaudit.api.scheduler.further_runs import add_further_runs
 from polaudit.api.scheduler.out_of_money import stop_for_money
+from polaudit.api.scheduler.pilot_rounds import continue_pilot
 from polaudit.api.scheduler.unusable import Trial, reasons_to_stop
 from polaudit.contracts.messages_pb2 import BuildResults
 from polaudit.runtime.bus import Envelope
@@ -186,6 +187,8 @@ async def _finish_if_idle(
         return
     if any(lane.waiting_calls and not lane.stopped for lane in lanes):
         await stop_for_money(database, connection, audit)
+    elif audit["pilot_calls"] is not None and await continue_pilot(database, connection, audit):
+        return
     work_id = str(uuid.uuid4())
     message = BuildResults(work_id=work_id, audit_id=audit_id).SerializeToString()
     await sql.request_results(connection, id=work_id, audit_id=audit_id, message=message)

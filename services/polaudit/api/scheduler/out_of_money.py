@@ -10,7 +10,7 @@ from polaudit.runtime.sql import sql
 
 async def stop_for_money(database: Database, connection: Connection, audit: asyncpg.Record) -> None:
     """Stop an idle audit, given its row from the query `open_audits`."""
-    plan = (await reassess(database, audit["id"])).plan
+    plan = await reassess(database, audit["id"])
     needed_usd = plan.budget_to_finish_usd
     reason = why_stopped(audit["budget_usd"], plan.spent_usd, needed_usd)
     await sql.stop_for_money(connection, audit_id=audit["id"], reason=reason, usd=needed_usd)

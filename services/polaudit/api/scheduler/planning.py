@@ -4,7 +4,10 @@ import asyncio
 from dataclasses import dataclass
 
 from polaudit.api.scheduler.backlog import Backlog, read_backlog
-from polaudit.audit.forecast import Plan, budget_to_finish, forecast, spanning
+from polaudit.api.scheduler.pilot_work import choose
+from polaudit.audit.advice import advise
+from polaudit.audit.forecast import Forecaster, Plan, budget_to_finish, spanning
+from polaudit.audit.pilot import at_its_dearest, first_round
 from polaudit.core.audit import Audit
 from polaudit.core.digest import digest
 from polaudit.providers.catalogue import fetch_model_info
@@ -23,13 +26,19 @@ class Prepared:
     plan: Plan
 
 
-def spec_hash_of(audit: Audit) -> str:
-    """Hash an audit, to tell a repeated submission from a changed one."""
-    return digest(audit.redacted().model_dump(mode="json"))
+def spec_hash_of(audit: Audit, pilot: bool = False) -> str:
+    """Hash an audit or its pilot, to tell a repeated submission from a changed one."""
+    return digest(audit.redacted().model_dump(mode="json")) + "-pilot" * pilot
 
 
 async def prepare(
-    database: Database | None, audit_id: str, audit: Audit, source: str, *, with_keys: bool
+    database: Database | None,
+    audit_id: str,
+    audit: Audit,
+    source: str,
+    *,
+    with_keys: bool,
+    pilot: bool = False,
 ) -> Prepared:
     """Check an audit and forecast what is left of it, changing nothing.
 
@@ -41,11 +50,12 @@ async def prepare(
         audit: The audit as it is now to be.
         source: What error messages call the audit file.
         with_keys: Whether this process has the endpoints' keys.
+        pilot: Whether to prepare only the audit's pilot.
 
     Raises:
         InputError: A model or key cannot be used.
     """
-    spec_hash = await asyncio.to_thread(spec_hash_of, audit)
+    spec_hash = await asyncio.to_thread(spec_hash_of, audit, pilot)
     if database and (previous := await read_previous_spec(database, audit_id)):
         audit = audit.following(previous)
     backlog = await read_backlog(database, audit_id, audit)
@@ -62,25 +72,28 @@ async def prepare(
     if changed := backlog.read_differently:
         remarks.append(f"{changed:,} stored replies are now read differently, at no cost.")
     plan = await _plan(database, audit_id, audit, backlog)
+    if pilot:  # the notes come with the plan that follows it
+        return _pilot_of(Prepared(audit, spec_hash, backlog, plan))
     plan.notes.extend(audit.notes)
     plan.notes.extend(note for kind in audit.kinds for note in kind.plan_notes(audit))
     plan.notes.extend(remarks)
     return Prepared(audit, spec_hash, backlog, plan)
 
 
-async def reassess(database: Database, audit_id: str) -> Prepared:
+async def reassess(database: Database, audit_id: str) -> Plan:
     """Forecast what is left of a submitted audit, at the prices that it was submitted with."""
     audit = await read_whole_audit(database, audit_id)
     backlog = await read_backlog(database, audit_id, audit)
-    return Prepared(audit, "", backlog, await _plan(database, audit_id, audit, backlog))
+    return await _plan(database, audit_id, audit, backlog)
 
 
 async def _plan(database: Database | None, audit_id: str, audit: Audit, backlog: Backlog) -> Plan:
     spent_usd = await sql.stored_spend(database, audit_id=audit_id) if database else 0
-    models = forecast(audit, backlog.calls_left, backlog.observed)
+    forecaster = Forecaster(audit, backlog.observed)
+    models = forecaster.models(backlog.calls_left)
     if backlog.possible_total:
-        models = spanning(models, forecast(audit, backlog.most_calls_left, backlog.observed))
-    return Plan(
+        models = spanning(models, forecaster.models(backlog.most_calls_left))
+    plan = Plan(
         models=models,
         paid_again=backlog.paid_again,
         budget_usd=audit.budget_usd,
@@ -88,3 +101,28 @@ async def _plan(database: Database | None, audit_id: str, audit: Audit, backlog:
         budget_to_finish_usd=budget_to_finish(models, spent_usd),
         reused=backlog.reused,
     )
+    plan.advice.extend(advise(forecaster, backlog.calls_left, backlog.most_calls_left, plan))
+    return plan
+
+
+def _pilot_of(whole: Prepared) -> Prepared:
+    """Cut an audit down to its pilot's first round, with a forecast whose top covers all rounds."""
+    # A batch could keep it waiting for a day.
+    direct = {
+        name: one.model_copy(update={"batches": False}) for name, one in whole.audit.offers.items()
+    }
+    audit, observed = whole.audit.replace(offers=direct), whole.backlog.observed
+    left = whole.backlog.calls_left
+    work = choose(audit, whole.backlog, first_round(audit, observed, left))
+    backlog = Backlog(assignments=work)
+    forecaster = Forecaster(audit, observed)
+    most = at_its_dearest(whole.plan.models, backlog.calls_left, left) if work else {}
+    models = spanning(forecaster.models(backlog.calls_left), forecaster.models(most))
+    plan = Plan(
+        models=models,
+        paid_again=whole.plan.paid_again,
+        budget_usd=audit.budget_usd,
+        spent_usd=whole.plan.spent_usd,
+        pilot_calls=sum(one.calls + one.possible_calls for one in models),
+    )
+    return Prepared(audit, whole.spec_hash, backlog, plan)

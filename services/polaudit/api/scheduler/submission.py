@@ -57,7 +57,10 @@ async def submit(database: Database, audit_id: str, prepared: Prepared, *, take_
         await add_work(
             connection, audit_id, audit, backlog.assignments, lanes, backlog.possible_total
         )
-        more_usd = prepared.plan.cost_usd[1] or None
+        plan = prepared.plan
+        further = plan.pilot_calls and plan.pilot_calls - plan.calls
+        await sql.set_pilot_calls(connection, audit_id=audit_id, calls=further)
+        more_usd = plan.cost_usd[1] or None
         await sql.set_limit(connection, audit_id=audit_id, more_usd=more_usd)
 
     await database.transact(store)

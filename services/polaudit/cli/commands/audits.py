@@ -71,18 +71,30 @@ def plan(
         float | None,
         typer.Option(metavar="PERCENT", help="Also say how many runs `compare` needs for it."),
     ] = None,
+    pilot: Annotated[
+        bool,
+        typer.Option("--pilot", help="First make a few of its calls, and keep them in --out."),
+    ] = False,
     server: Server = None,
     yes: Yes = False,
 ) -> None:
-    """Check the file, keys and models, and print calls, tokens and cost. Sends no prompt."""
+    """Check the file, keys and models, and print calls, tokens and cost. Only a pilot pays."""
     from polaudit.app import operations, wording
     from polaudit.app.user import User
     from polaudit.cli import tables
+    from polaudit.runtime.logs import configure_logs
 
-    forecast = operations.plan(audit, out, server, User(yes), margin)
-    tables.print_plan(forecast)
-    for line in wording.plan_summary(forecast):
+    configure_logs("error", as_json=False)
+    forecast = operations.plan(audit, out, server, User(yes), margin, pilot=pilot)
+    lines, first = wording.plan_summary(forecast), len(forecast.advice)
+    for line in lines[:first]:
         say(line)
+    tables.print_plan(forecast)
+    for line in lines[first:]:
+        say(line)
+    low, high = forecast.cost_usd
+    if high > 2 * low and not (pilot or forecast.reused.answers):
+        say("To narrow the range with a few of its own calls, add: --pilot --out DIR")
 
 
 @commands.command()

@@ -1,5 +1,6 @@
 -- name: open_audits
 select id, state, budget_usd, coalesce(budget_usd, limit_usd) as limit_usd, possible_calls,
+    pilot_calls,
     (select state from work where audit_id = audits.id and stage = 'results') as results,
     exists (select from work where audit_id = audits.id and state in ('published', 'leased'))
         or exists (select from work where audit_id = audits.id and lane_id is null

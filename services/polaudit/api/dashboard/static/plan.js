@@ -13,14 +13,14 @@ export function offerPlan(plan, start) {
   const cost = [0, 1].map((end) => sum(models, (model) => model.cost_usd?.[end] ?? 0));
   const unpriced = models.filter((model) => !model.cost_usd).length;
   const price = cost[1] ? `, for about ${range(cost, usd)}` : unpriced ? "" : ", at no cost";
-  const short = budget < cost[0] ? ", and will probably stop the audit early" : "";
   const remarks = [
+    ...plan.advice,
     ...plan.notes,
     plan.reused.answers > 0 &&
       `This audit was started before: ${counted(plan.reused.answers, "answer")} will be reused.`,
     unpriced > 0 &&
       `No price is known for ${counted(unpriced, "model")}, which the cost leaves out.`,
-    budget && `The budget is ${usd(budget)} in all${short}.`,
+    budget && !plan.advice.length && `The budget is ${usd(budget)} in all.`,
   ];
   const unlimited = !budget && (cost[1] > 0 || unpriced > 0);
   ask({
