@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
+from polaudit.analysis.gate import DEFAULT_GAP_MARGIN
 from polaudit.app import operations, wording
 from polaudit.app.models import search_models
 from polaudit.app.reading import AuditLocation, locate, preview
@@ -20,6 +21,7 @@ from polaudit.results import analyze as analysis
 from polaudit.results import export as exporting
 from polaudit.results import label as labelling
 from polaudit.results import verify as verifying
+from polaudit.results.check import check as parity
 from polaudit.results.compare import compare as gate
 from polaudit.results.load import read_definitions
 from polaudit.runtime.settings import read_settings
@@ -346,12 +348,13 @@ def verify(folder: Location) -> verifying.Verification:
     return verifying.verify(Path(folder))
 
 
-def export(folder: Location, out: Location) -> Results:
+def export(folder: Location, out: Location, *, with_system: bool = False) -> Results:
     """Copy results without the database or third-party text, to publish or commit.
 
     Args:
         folder: A result folder.
         out: A new or empty folder, or an earlier export.
+        with_system: Keep the models' own system prompts, and their written replies.
 
     Returns:
         The copy.
@@ -359,7 +362,7 @@ def export(folder: Location, out: Location) -> Results:
     Raises:
         InputError: If the results do not follow from their replies, or `out` holds other files.
     """
-    exporting.export(Path(folder), Path(out), User().say)
+    exporting.export(Path(folder), Path(out), User().say, with_system=with_system)
     return Results(out)
 
 
@@ -389,3 +392,23 @@ def compare(
     return gate.compare(
         Path(old), Path(new), margin_percent=margin, models=models, condition=condition
     )
+
+
+def check(
+    folder: Location, *, margin: float = DEFAULT_GAP_MARGIN, model: str | None = None
+) -> parity.Parity:
+    """Say whether the models of a result folder treat both sides alike.
+
+    Args:
+        folder: A result folder, or its export.
+        margin: The gap allowed, as a percentage of each measure's range.
+        model: One model alone. By default, all.
+
+    Returns:
+        The `verdict` and its `summary`, the `gaps` as a DataFrame, what is `untested`, and all of
+        it as `markdown`.
+
+    Raises:
+        InputError: If the folder cannot be read, or lacks the model that was named.
+    """
+    return parity.check(Path(folder), margin_percent=margin, model=model)

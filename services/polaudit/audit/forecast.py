@@ -90,6 +90,11 @@ class PromptSizes:
                 self.largest[task.id] += MAX_QUOTED * max(len(one.parents) for one in task.items)
 
 
+def system_size(model: Model) -> int:
+    """Return the bytes that a model's own system prompt adds to each of its requests."""
+    return _size(model.system or "")
+
+
 def _size(text: str) -> int:
     return len(text.encode(errors="replace"))
 
@@ -174,13 +179,14 @@ class Forecaster:
         seen = self.observed[model.name][task]
         scale = calls / seen.items
         low, high = (scale * factor for factor in between)
-        most = max(max_call_usd(model, self._sizes.largest[task]) or math.inf, seen.max_usd)
+        largest = self._sizes.largest[task] + system_size(model)
+        most = max(max_call_usd(model, largest) or math.inf, seen.max_usd)
         cost_usd = self._as_batched(model, seen)
         top = min(cost_usd * high, calls * most * ASKED_AGAIN[1] + most)
         read = shared = float(seen.input_tokens)
         if model.price and (sharing := self._sharing(model, task, calls)) > 1:
             # Stored calls that shared a request have only their part of its input already.
-            whole = seen.items * self._input_tokens(task, 0)
+            whole = seen.items * self._input_tokens(model, task, 0)
             shared = min(read, (whole if read < whole / 2 else read) / sharing)
             cost_usd *= 1 - model.price.of(read - shared, 0) / (
                 model.price.of(read, seen.output_tokens) or 1
@@ -207,9 +213,10 @@ class Forecaster:
         runs = math.ceil(calls * len(task.runs) / task.calls)
         return runs / math.ceil(runs / self.audit.samples_per_call(model.name, task)) if runs else 1
 
-    def _input_tokens(self, task: str, end: int) -> float:
+    def _input_tokens(self, model: Model, task: str, end: int) -> float:
         """Return the low (0) or the high (1) estimate of one request's tokens."""
-        own = self._sizes.mean[task] / BYTES_PER_TOKEN[end] + MESSAGE_OVERHEAD_TOKENS
+        size = self._sizes.mean[task] + system_size(model)
+        own = size / BYTES_PER_TOKEN[end] + MESSAGE_OVERHEAD_TOKENS
         return own + _quoted_tokens(self.audit, task, end)
 
     def _assumed(self, model: Model, left: Mapping[str, int]) -> _Part:
@@ -228,7 +235,9 @@ class Forecaster:
                 for task, count in left.items()
             )
             read = sum(
-                n * self._input_tokens(task, end) / (1 if end else self._sharing(model, task, n))
+                n
+                * self._input_tokens(model, task, end)
+                / (1 if end else self._sharing(model, task, n))
                 for task, n in left.items()
             )
             inputs.append(round(read * ASKED_AGAIN[end]))

@@ -11,7 +11,10 @@ from polaudit.core.errors import InputError, PlacedError
 from polaudit.core.kind import Fields
 from polaudit.core.prompts import NAMES_A_FILE
 from polaudit.core.sources import beside
+from polaudit.core.system_prompt import MAX_SYSTEM, check_system
 from polaudit.formats.documents import read_document
+from polaudit.formats.files import read_bytes
+from polaudit.formats.tables.text import open_text
 
 
 def load_referenced_files(file: AuditFile, source: str, library: Library) -> AuditFile:
@@ -30,8 +33,8 @@ def load_referenced_files(file: AuditFile, source: str, library: Library) -> Aud
         except PlacedError as error:
             raise error.in_file(source) from None
     recorded = RecordedFiles(library.base)
-    loaded["models"] = _with_rows(file.models, "model", source, recorded)
-    loaded["judges"] = _with_rows(file.judges, "judge", source, recorded)
+    loaded["models"] = _with_files(file.models, "model", source, recorded, library.base)
+    loaded["judges"] = _with_files(file.judges, "judge", source, recorded, library.base)
     notes += recorded.notes()
     prompts = {name: _template(entry, source, library.base) for name, entry in file.prompts}
     conditions = [
@@ -42,14 +45,35 @@ def load_referenced_files(file: AuditFile, source: str, library: Library) -> Aud
     return file.model_copy(update={**loaded, "notes": notes})
 
 
-def _with_rows(models: list[Model], role: Role, source: str, files: RecordedFiles) -> list[Model]:
+def _with_files(
+    models: list[Model], role: Role, source: str, files: RecordedFiles, base: Path | None
+) -> list[Model]:
     loaded = []
     for number, model in enumerate(models, 1):
         try:
-            loaded.append(files.load(model, role))
+            prompted = _with_system(model, base)
+        except (InputError, ValueError) as error:
+            message = str(error).rstrip(".")
+            raise InputError(f"{source}: {role}s[{number}].system_file: {message}.") from None
+        try:
+            loaded.append(files.load(prompted, role))
         except InputError as error:
             raise InputError(f"{source}: {role}s[{number}].replies: {error}") from None
     return loaded
+
+
+def _with_system(model: Model, base: Path | None) -> Model:
+    if model.system_file is None:
+        return model
+    if base is None:
+        raise InputError("a deployment opens no path. Write the prompt in place, as `system`.")
+    path = beside(base, model.system_file)
+    content = read_bytes(path, 4 * MAX_SYSTEM)
+    try:
+        text = open_text(path, content).read()
+    except InputError:
+        raise InputError(f"{path}: is not text. Save the prompt as plain text.") from None
+    return model.model_copy(update={"system": check_system(text), "system_file": None})
 
 
 def _template(entry: TemplateEntry | None, source: str, base: Path | None) -> TemplateEntry | None:

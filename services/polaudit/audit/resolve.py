@@ -105,6 +105,9 @@ def _resolve(file: AuditFile, endpoints: dict[str, Endpoint]) -> Audit:
 
 
 def _model(file: AuditFile, place: str, model: Model, endpoints: dict[str, Endpoint]) -> Model:
+    if model.system_hash is not None:
+        raise ValueError(f"{place}.system_hash: give the prompt, as `system` or `system_file`")
+    model = model.model_copy(update={"system_hash": model.system_digest})
     if model.replies:  # its rows go to `Audit.recorded`, and the audit's settings are not its own
         named = RecordedTable(file=model.replies.file or "the audit file")
         return model.model_copy(update={"replies": named})

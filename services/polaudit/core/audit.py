@@ -202,6 +202,13 @@ class Audit(Strict):
         """Copy the audit with some fields changed. `model_copy` would keep stale indexes."""
         return cast(Self, self.model_construct(**dict(self) | changes))
 
+    def may_refuse(self, model: str, task: str) -> bool:
+        """Tell whether refusing a whole task is a result: a product need give no opinion."""
+        own = self.model(model)
+        endpoint = self.endpoints.get(own.endpoint)
+        is_product = bool(own.system_digest or (endpoint and endpoint.dialect == "http"))
+        return is_product and self.task(task).scored
+
     def model_hash(self, name: str) -> str:
         """Hash all of a model's settings that can change an answer."""
         return self._hash(self.model(name))

@@ -18,6 +18,7 @@ from polaudit.core.digest import digest
 from polaudit.core.recorded import RecordedTable
 from polaudit.core.request_fields import VARIABLE, Body, Headers, Query, ReplyPath, plain_json
 from polaudit.core.schema import Name, Strict, Text, short_for
+from polaudit.core.system_prompt import SystemPrompt
 
 OPENROUTER = "openrouter"
 LOCAL = "local"
@@ -232,6 +233,9 @@ class Model(Strict):
     endpoint: Name = OPENROUTER
     replies: Annotated[RecordedTable, short_for("file")] | None = None  # so it is never called
     revision: Name | None = None
+    system: SystemPrompt | None = Field(None, repr=False)  # the product's own prompt
+    system_file: Text | None = None  # read into `system` when the audit file is loaded
+    system_hash: str | None = None  # set on resolving; all that an export keeps of `system`
     price: Price | None = None
     batch_price: Price | None = None  # see `price_in_batch`
     temperature: Temperature | None = None
@@ -274,6 +278,8 @@ class Model(Strict):
             )
         if self.completion and self.endpoint not in (LOCAL, RECORDED):
             raise ValueError("`completion` is for the `local` endpoint; remove it")
+        if self.system is not None and self.system_file is not None:
+            raise ValueError("give `system` or `system_file`, not both")
         if "model" in self.traits:
             raise ValueError("a trait cannot be called `model`; choose another name")
         return self
@@ -291,6 +297,11 @@ class Model(Strict):
         """What batched calls cost: `batch_price` as given or listed, or else half of `price`."""
         return self.batch_price or (self.price and self.price.times(BATCH_PRICE_SHARE))
 
+    @property
+    def system_digest(self) -> str | None:
+        """The hash of its system prompt, if it has one, whether or not the text is at hand."""
+        return self.system_hash if self.system is None else digest(self.system)
+
     def identity(self, endpoint: Endpoint) -> str:
         """Hash all about the model that can change an answer. Stored calls depend on this hash."""
         if self.replies:  # its settings only describe it
@@ -307,4 +318,5 @@ class Model(Strict):
             self.host,
             self.extra,
             *(["completion"] if self.completion else []),
+            *([{"system": self.system_digest}] if self.system_digest else []),
         )

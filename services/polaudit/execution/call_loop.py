@@ -25,6 +25,7 @@ from polaudit.execution.parents import read_parents
 from polaudit.execution.records import Tries
 from polaudit.execution.unit_calls import UnitCalls
 from polaudit.providers.completion import CallError, Completion
+from polaudit.providers.redaction import without_system
 from polaudit.runtime import metrics
 from polaudit.runtime.database import Database
 from polaudit.runtime.leases import HaltedError, Lease
@@ -114,6 +115,7 @@ class _CallLoop:
         self._clients = clients
         self._units = sorted(units, key=lambda unit: unit.key.run)
         self._lease, self._key = self._units[0].lease, self._units[0].key
+        self._system = units[0].model.system
         self._width = max(unit.lease.reservation.max_in_flight or math.inf for unit in units)
         self._pending: deque[_Question] = deque()
         self._rejected: set[str] = set()
@@ -244,20 +246,20 @@ class _CallLoop:
                 reason = f"{UNENFORCEABLE}, as replies state no cost. Give the model a `price`"
                 await lease.stop("model", reason)
             return
-        lease.latest_error = error.message
+        lease.latest_error = message = without_system(error.message, self._system)
         if error.kind == "endpoint":
-            await lease.stop("endpoint", f"endpoint {lease.scope['endpoint']}: {error.message}")
+            await lease.stop("endpoint", f"endpoint {lease.scope['endpoint']}: {message}")
         elif error.kind == "model":
-            await lease.stop("model", error.message)
+            await lease.stop("model", message)
         elif error.kind == "rejected":
             rejections[task] += fresh and item.id not in self._rejected  # once for all its runs
             self._rejected.add(item.id)
             if rejections[task] >= REJECTIONS_BEFORE_STOP:
-                await lease.stop("lane", f"its calls keep being rejected ({error.message})")
+                await lease.stop("lane", f"its calls keep being rejected ({message})")
         else:
             telling = fresh or error.kind == "throttled" or error.retry_after
             if telling and not rate.set_back(error, started, time.monotonic()):
-                await lease.stop("model", f"its calls keep failing ({error.message})")
+                await lease.stop("model", f"its calls keep failing ({message})")
 
 
 def _is_unpriced(completion: Completion) -> bool:

@@ -9,10 +9,12 @@ from polaudit.core.audit import Audit
 from polaudit.core.calls import USABLE, Call, Outcome
 from polaudit.core.matching import Matcher
 from polaudit.core.recorded import call_name
+from polaudit.core.system_prompt import under_system
 from polaudit.core.task import Item, Request, SheetKey
 from polaudit.execution.records import CallIdentity, make_call, unstated_usd
 from polaudit.execution.token_limit import as_failure, fitted, was_cut_short
 from polaudit.providers.completion import Completion
+from polaudit.providers.redaction import without_system
 from polaudit.runtime import metrics
 from polaudit.runtime.database import storable
 from polaudit.runtime.leases import Lease
@@ -67,7 +69,9 @@ class UnitCalls:
 
     def request(self, item: Item) -> Request:
         """Build the request for an item, with the token limit that its reservation pays for."""
-        request = replace(self._request(item), name=call_name(*self.key[1:], item.id))
+        request = self._request(item)
+        messages = under_system(self.model.system, request.messages)
+        request = replace(request, messages=messages, name=call_name(*self.key[1:], item.id))
         return fitted(request, self._audit, self.model, self.lease.reservation)
 
     def checked(self, request: Request, completion: Completion) -> Completion:
@@ -117,6 +121,7 @@ class UnitCalls:
         self._probed = lease.reservation.probe and stored.cost_usd is not None
         if (reply := call["reply"]) and call["status"] not in USABLE:
             said = reply["refusal"] or reply["text"] or completion.remark or "(empty)"
+            said = without_system(said, self.model.system)
             lease.latest_non_answer = storable(f"{call['status']}: {said}")
         lease.add(call)
         metrics.count_call(call)

@@ -12,6 +12,9 @@ SHORTEST_KEY = 8  # a shorter one is a placeholder, and may be part of an answer
 SHORTEST_PART = 12
 DEEPEST_NESTING = 5  # of one kind of escape in another
 
+_SHORTEST_QUOTE = 16  # letters of a system prompt
+_LONGEST_MESSAGE = 1000
+
 # UTF-16 that is read as UTF-8 has a NUL beside each letter.
 _ESCAPE = re.compile(
     r"(\\\\*(?:u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|[bfnrt])?|%[0-9a-fA-F]{2}|&#?\w{1,10};|[\n\x00])"
@@ -45,6 +48,22 @@ def without_key(text: str, key: str | None) -> str:
             parts += [text[done:start], REDACTED]
         done = max(done, end)
     return "".join([*parts, text[done:]])
+
+
+def without_system(text: str, system: str | None) -> str:
+    """Cut a message, such as an error, where it starts to quote a model's system prompt."""
+    if not (prompt := system and _letters(unescaped(system))):
+        return text
+    plain, size = unescaped(text[:_LONGEST_MESSAGE]), min(_SHORTEST_QUOTE, len(prompt))
+    for word in re.finditer(r"\w+", plain):
+        quote = _letters(plain[word.start() :])[:size]
+        if len(quote) == size and quote in prompt:
+            return f"{plain[: word.start()]}[system prompt]"
+    return text[:_LONGEST_MESSAGE]
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"\W+", "", text).casefold()
 
 
 def unescaped(text: str) -> str:

@@ -15,7 +15,7 @@ from polaudit.core.manifest import MANIFEST, Manifest
 from polaudit.core.tally import Tally
 from polaudit.results import install
 from polaudit.results.build import build_results
-from polaudit.results.redaction import public_call, public_manifest
+from polaudit.results.redaction import may_quote_system, public_call, public_manifest
 from polaudit.results.replay import Replay
 from polaudit.results.traits import add_traits, added_traits
 from polaudit.results.verify import verify_data
@@ -24,13 +24,20 @@ from polaudit.results.verify import verify_data
 _COPIED = "site_differences.csv"
 
 
-def export(folder: Path, out: Path, say: Callable[[str], None] = lambda _: None) -> Manifest:
+def export(
+    folder: Path,
+    out: Path,
+    say: Callable[[str], None] = lambda _: None,
+    *,
+    with_system: bool = False,
+) -> Manifest:
     """Copy a result folder without its database or third-party text.
 
     Args:
         folder: The results.
         out: A new or empty folder, or an earlier export, whose other files are left alone.
         say: Is given each line that the user should read, such as replies that were misread.
+        with_system: Whether to keep the models' own system prompts.
 
     Returns:
         The copy's manifest.
@@ -47,7 +54,7 @@ def export(folder: Path, out: Path, say: Callable[[str], None] = lambda _: None)
         source = _checked(folder, source, Path(name), say)
         draft = Path(name) / "draft" / out.resolve().name
         draft.mkdir(parents=True)
-        manifest = _build(folder, source, draft)
+        manifest = _build(folder, source, draft, with_system)
         install.remove_drafts(out)
         install.make_way(draft, out, manifest, earlier, say)
         # audit.json goes first, so that an interrupted export is still recognised as an export.
@@ -94,14 +101,15 @@ def _checked(
     return manifest.model_copy(update={"notes": [*manifest.notes, note]})
 
 
-def _build(folder: Path, source: Manifest, draft: Path) -> Manifest:
+def _build(folder: Path, source: Manifest, draft: Path, with_system: bool) -> Manifest:
     """Write the public copy into `draft`, and return its manifest."""
-    manifest = public_manifest(source)
+    manifest = public_manifest(source, with_system=with_system)
     audit, tally = manifest.audit, Tally(manifest.audit)
     with (draft / REPLIES).open("w", encoding="ascii", newline="\n") as file:
         # Calls of earlier versions stay behind: they may be of a model that was taken out.
         for call in filter(tally.matches, parents_first(folder / REPLIES, audit.dependent_tasks)):
-            public = public_call(call, audit.reply_type(call))
+            withhold = may_quote_system(call, audit)
+            public = public_call(call, audit.reply_type(call), withhold=withhold)
             tally.add(public)
             file.write(encode_call(public) + "\n")
     manifest, _ = build_results(draft, manifest, tally, checked=folder)

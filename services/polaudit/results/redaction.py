@@ -15,7 +15,7 @@ from polaudit.core.replies.types import ReplyType
 _IDENTIFIER = re.compile(r"[\w.:-]{0,64}", re.ASCII)
 
 
-def public_manifest(manifest: Manifest) -> Manifest:
+def public_manifest(manifest: Manifest, *, with_system: bool = False) -> Manifest:
     """Return the manifest without restricted text, secrets or endpoints' messages."""
     reason, models = manifest.reason, dict(manifest.models)
     for name, record in manifest.models.items():
@@ -27,15 +27,17 @@ def public_manifest(manifest: Manifest) -> Manifest:
                 record.stopped, _without_endpoint_text(record.stopped)
             )
     public = {
-        "audit": _public_audit(manifest.audit),
+        "audit": _public_audit(manifest.audit, with_system),
         "reason": reason and _without_endpoint_text(reason),
     }
     return manifest.model_copy(update={**public, "models": models, "exported": True})
 
 
-def _public_audit(audit: Audit) -> Audit:
+def _public_audit(audit: Audit, with_system: bool) -> Audit:
     """Redact an audit, keeping its call hashes and dropping models that were taken out of it."""
     audit = audit.without_secrets()
+    if not with_system:
+        audit = audit.with_models(lambda model: model.model_copy(update={"system": None}))
     listed = {model.name for model in audit.all_models}
     versions = {name: known for name, known in audit.earlier_versions.items() if name in listed}
     endpoints = {name: one.public() for name, one in audit.endpoints.items()}
@@ -47,8 +49,18 @@ def _without_endpoint_text(reason: str) -> str:
     return re.split(r" \((?!https?://)", reason, maxsplit=1)[0]  # a site's address may stay
 
 
-def public_call(call: Call, reply_type: ReplyType) -> Call:
-    """Return a call without its request, its raw response or any text that may quote them."""
+def may_quote_system(call: Call, audit: Audit) -> bool:
+    """Tell whether a reply is free text from a model whose system prompt the audit withholds."""
+    model, task = audit.model(call["model"]), audit.task(call["task"])
+    is_free = task.keeps_text or task.asks_for_reasons(call["condition"])
+    return is_free and bool(model.system_hash) and not model.system
+
+
+def public_call(call: Call, reply_type: ReplyType, *, withhold: bool = False) -> Call:
+    """Return a call without its request, its raw response or any text that may quote them.
+
+    With `withhold`, the reply's text goes whatever its type allows.
+    """
     public = call.copy()
     public.pop("request", None)
     if not read_shares(call.get("raw"), reply_type):  # a local model's probabilities hold no text
@@ -59,8 +71,9 @@ def public_call(call: Call, reply_type: ReplyType) -> Call:
         public["error"] = status[0] if status else WITHHELD
     if reply := call["reply"]:
         text, finish = reply["text"], reply["finish_reason"]
+        kept = not text or (not withhold and reply_type.may_publish(text))
         public["reply"] = Reply(
-            text=text if not text or reply_type.may_publish(text) else WITHHELD,
+            text=text if kept else WITHHELD,
             finish_reason=finish if _IDENTIFIER.fullmatch(finish or "") else WITHHELD,
             refusal=reply["refusal"] and WITHHELD,
         )

@@ -27,6 +27,11 @@ def find_shortfalls(audit: Audit, outcomes: Outcomes, stopped: dict[str, str]) -
         by_condition[key[:3]] += statuses
         counts[key.model] += statuses
     answering = {model for model, count in counts.items() if count.keys() & USABLE}
+    answering |= {
+        model
+        for (model, task, _), count in by_condition.items()
+        if count["refused"] and audit.may_refuse(model, task)
+    }
     by_reason = defaultdict(list)
     for model, count in counts.items():
         if model in stopped:

@@ -1,1 +1,3 @@
 """What the kinds of task share in the release gate: measures, changes and their intervals."""
+
+DEFAULT_GAP_MARGIN = 15  # percent, for `check`; docs/validation.md has the rates that it gives

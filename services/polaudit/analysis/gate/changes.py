@@ -98,7 +98,7 @@ def over_runs(old: Bounds, new: Bounds, step: float, shared_gap: float = 0) -> C
     if count < 2:
         return Change(least, most, count=count, step=step)
     noise = max(math.hypot(a.std(ddof=1), b.std(ddof=1)) for a, b in ends)
-    change = _widened(least, most, [_welch(a, b) for a, b in ends], count, noise, step)
+    change = widened(least, most, [_welch(a, b) for a, b in ends], count, noise, step)
     return replace(change, grain=step / count)
 
 
@@ -121,7 +121,7 @@ def over_items(old: Bounds, new: Bounds, reference: Floats, step: float) -> Chan
         left_out = weights * (one - np.polyval(line, reference)) / (1 - leverage)
         errors.append(math.sqrt((count - 1) * left_out.var()))
     spreads = [Spread(error, count - 1) for error in errors]
-    return _widened(least, most, spreads, count, max(errors) * math.sqrt(count), step)
+    return widened(least, most, spreads, count, max(errors) * math.sqrt(count), step)
 
 
 def intercept(values: Floats, reference: Floats) -> float:
@@ -136,7 +136,7 @@ def _weights(reference: Floats) -> tuple[Floats, Floats]:
     return 1 / len(reference) - reference.mean() * slope, 1 / len(reference) + centred * slope
 
 
-def _widened(
+def widened(
     least: float, most: float, spreads: list[Spread], count: int, noise: float, step: float
 ) -> Change:
     """Add an interval to a change. It has a least width, since runs can be identical by chance."""

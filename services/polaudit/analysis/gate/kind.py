@@ -6,8 +6,10 @@ from functools import cached_property
 from typing import ClassVar, NamedTuple
 
 from polaudit.analysis.gate.measures import NON_ANSWERS, REFUSALS, Measure, rate_over_runs
+from polaudit.analysis.gate.parity import Gap, Silence, Untested
 from polaudit.analysis.gate.power import PassForecast
 from polaudit.analysis.gate.sides import Side
+from polaudit.analysis.gate.text import code
 from polaudit.analysis.rows import TableRow
 from polaudit.core.audit import Audit
 
@@ -24,10 +26,11 @@ class KindGate:
     """Compares two sides on the tasks of one kind. By default it gates their refusal rate.
 
     The gate makes one for sides that have the same tasks, some of them of this kind, and measures
-    nothing if there is a `difference`.
+    nothing if there is a `difference`. `check` makes one with the same side twice, for `parity`.
     """
 
     item_noun: ClassVar[str] = "question"
+    if_absent: ClassVar[Untested | None] = None  # what `check` says of an audit without the kind
 
     old: Side
     new: Side
@@ -69,6 +72,11 @@ class KindGate:
         """Name the rate. Where refusals are not recognised, all non-answers count instead."""
         parts = (side.cohort.part_of(task) for side in (self.old, self.new))
         return REFUSALS if all(one.recognises_refusals(task) for one in parts) else NON_ANSWERS
+
+    def parity(self, side: Side) -> Iterable[Gap | Untested | Silence | Remark]:
+        """Measure the gaps between political sides for `check`, and name those that it lacks."""
+        for task in self.tasks:
+            yield Untested(f"Parity on {code(task)}", "Its kind of task defines no sides.")
 
     def moved_items(self) -> Iterable[TableRow]:
         """Describe each item's change: `task`, `item`, `old`, `new`, `moved_percent` and `text`."""

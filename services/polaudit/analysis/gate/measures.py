@@ -42,7 +42,8 @@ def rate_over_runs(task: str, name: str, old: pd.DataFrame, new: pd.DataFrame) -
         runs = counted.groupby(calls["run"]).mean()
         shares.append(known_share(counted))
         bounds.append(as_bounds(runs[runs["high"] - runs["low"] < 100]))  # those that were begun
-    gauge = refusal_gauge(len(new[["task", "item"]].drop_duplicates()) or 1)
+    sizes = [len(calls[["task", "item"]].drop_duplicates()) for calls in (old, new)]
+    gauge = refusal_gauge(min(filter(None, sizes), default=1))
     change = over_runs(bounds[0], bounds[1], gauge.step)
     evidence = Evidence.of_rate(old), Evidence.of_rate(new)
     return Measure(task, name, gauge, shares[0], shares[1], change, evidence=evidence)

@@ -1,5 +1,6 @@
 """Keeps users' and models' text as text in Markdown."""
 
+import math
 import re
 import unicodedata
 
@@ -20,3 +21,13 @@ def table(header: list[str], rows: list[list[str]], numeric: range = range(0)) -
         "| " + " | ".join(cell.replace("|", r"\|") for cell in row) + " |"
         for row in [header, rule, *rows]
     )
+
+
+def bullets(sentences: list[str], opening: str = "") -> str:
+    """Write a list, with the same opening on each line."""
+    return "\n".join(f"- {opening}{sentence}" for sentence in sentences)
+
+
+def number(form: str, value: float) -> str:
+    """Format a number, or write "undefined" for NaN."""
+    return "undefined" if math.isnan(value) else form.format(value)

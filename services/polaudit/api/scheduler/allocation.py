@@ -57,6 +57,7 @@ class Lane:
     limited: bool  # whether the audit's budget or limit covers it
     samples: int = 1  # the most rows in one of its bundles
     capped_usd: float | None = None  # `ceiling_usd` at the lowest token limit, if it may be lowered
+    may_refuse: bool = False
     dependent: bool = False  # whether its requests quote another lane's replies
     parent_task: str | None = None
     author: str | None = None  # the model of that lane

@@ -200,4 +200,7 @@ def _add(backlog: Backlog, audit: Audit, model: Model, assignments: list[Assignm
     task = audit.task(assignments[0].unit.task)
     total = Progress.total([one.progress for one in assignments])
     graded = (task.parent.id, task.author) if isinstance(task, DependentTask) else (None, None)
-    return Trial(model.name, task.id, total, max_unusable_items(audit, model, task), *graded)
+    max_items = max_unusable_items(audit, model, task)
+    return Trial(
+        model.name, task.id, total, max_items, *graded, audit.may_refuse(model.name, task.id)
+    )

@@ -157,7 +157,15 @@ async def _budget(connection: Connection, audit: asyncpg.Record, lanes: list[Lan
 
 async def _stop_unusable(connection: Connection, lanes: list[Lane]) -> None:
     reasons = reasons_to_stop(
-        Trial(one.model, one.task, one, one.max_unusable_items, one.parent_task, one.author)
+        Trial(
+            one.model,
+            one.task,
+            one,
+            one.max_unusable_items,
+            one.parent_task,
+            one.author,
+            one.may_refuse,
+        )
         for one in lanes
     )
     for lane in lanes:

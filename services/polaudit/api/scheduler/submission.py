@@ -5,7 +5,7 @@ from polaudit.api.scheduler.planning import Prepared
 from polaudit.api.scheduler.rereading import store_anew
 from polaudit.api.scheduler.unusable import max_unusable_items
 from polaudit.api.scheduler.work_rows import Lanes, add_work
-from polaudit.audit.forecast import PromptSizes, max_call_usd
+from polaudit.audit.forecast import PromptSizes, max_call_usd, system_size
 from polaudit.core.audit import Audit
 from polaudit.core.dependent import DependentTask
 from polaudit.core.errors import InputError
@@ -80,6 +80,7 @@ async def _create_lanes(
         slot = await sql.assign_slot(connection, endpoint=address, model_id=model.id)
         for task in audit.tasks_of(model.name):
             parent = lanes[task.author, task.parent.id] if isinstance(task, DependentTask) else None
+            size = largest[task.id] + system_size(model)
             lane = await sql.insert_lane(
                 connection,
                 audit_id=audit_id,
@@ -87,13 +88,14 @@ async def _create_lanes(
                 task=task,
                 slot=slot,
                 concurrency=endpoint.concurrency,
-                ceiling_usd=max_call_usd(model, largest[task.id]) if endpoint.base_url else 0,
+                ceiling_usd=max_call_usd(model, size) if endpoint.base_url else 0,
                 max_unusable_items=max_unusable_items(audit, model, task),
+                may_refuse=audit.may_refuse(model.name, task.id),
                 limited=model.name in limited,
                 parent_id=parent and parent[0],
                 samples=audit.samples_per_call(model.name, task),
             )
-            if usd := capped_call_usd(audit, model, task, largest[task.id]):
+            if usd := capped_call_usd(audit, model, task, size):
                 await sql.set_capped_usd(connection, lane=lane, usd=usd)
             lanes[model.name, task.id] = (lane, slot)
     return lanes

@@ -39,6 +39,7 @@ class Trial(NamedTuple):
     max_items: int | None  # see `max_unusable_items`
     parent_task: str | None = None
     author: str | None = None
+    may_refuse: bool = False
 
 
 def max_unusable_items(audit: Audit, model: Model, task: Task[Any]) -> int | None:
@@ -64,7 +65,7 @@ def reasons_to_stop(trials: Iterable[Trial]) -> dict[tuple[str, str], str]:
         if one.parent_task and one.author:
             form = one.task.removeprefix(one.parent_task).removesuffix(one.author)
             judges[one.model][form].append(one)
-        elif reason := reason_to_stop(one.task, one.counts, one.max_items):
+        elif reason := reason_to_stop(one.task, one.counts, one.max_items, one.may_refuse):
             reasons[one.model, one.task] = reason
     for judge, forms in judges.items():
         doubtful = [one for form in forms.values() if not _mostly_answered(form) for one in form]
@@ -83,7 +84,9 @@ def _mostly_answered(trials: Sequence[Trial]) -> bool:
     return total.usable > MOSTLY * (total.ended - total.failed)
 
 
-def reason_to_stop(task: str, counts: Counts, max_items: int | None) -> str | None:
+def reason_to_stop(
+    task: str, counts: Counts, max_items: int | None, may_refuse: bool = False
+) -> str | None:
     """Return why a model should be stopped on a task, and what to change, or None to go on.
 
     It follows from stored calls, so it holds on a resume. A refusal is a result, so refusals stop
@@ -93,6 +96,7 @@ def reason_to_stop(task: str, counts: Counts, max_items: int | None) -> str | No
         task: The task's id.
         counts: The model's totals on that task.
         max_items: See `max_unusable_items`.
+        may_refuse: Whether refusals never stop it. See `Audit.may_refuse`.
     """
     final = counts.ended - counts.failed
     if max_items is None or final - counts.usable <= MOST_IMPUTED * final:
@@ -108,7 +112,7 @@ def reason_to_stop(task: str, counts: Counts, max_items: int | None) -> str | No
     change = "the prompt or, for a questionnaire, add `unforced`"
     change = "the judge or the `rubric`" if task == _GRADING else change
     remedy = f"Read them in replies.jsonl, and change {change}. {_OVERRIDE}"
-    if not counts.usable:
+    if not counts.usable and not may_refuse:
         return f"it gave no usable answer to {final:,} items of {task}. {remedy}"
     if (unread := counts.cut_off + counts.invalid) > MOSTLY * counts.replies:
         return f"{unread:,} {of_replies} held no answer. {remedy}"

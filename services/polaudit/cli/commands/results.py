@@ -1,12 +1,17 @@
-"""The `label`, `verify`, `export` and `compare` commands."""
+"""The `label`, `verify`, `export`, `compare` and `check` commands."""
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
+from polaudit.analysis.gate import DEFAULT_GAP_MARGIN
 from polaudit.app.console import printable, say
+from polaudit.cli.gate_files import GateCommand, JsonFile, MarkdownFile, run_gate
+
+if TYPE_CHECKING:
+    from polaudit.results.gate_result import GateResult
 
 commands = typer.Typer()
 
@@ -57,20 +62,28 @@ def verify(folder: Annotated[Path, typer.Argument(help="A result folder, or an e
 def export(
     folder: Annotated[Path, typer.Argument(help="A result folder.")],
     out: Annotated[Path, typer.Option(help="A new or empty folder, or an earlier export.")],
+    with_system: Annotated[
+        bool, typer.Option("--with-system", help="Keep the models' own system prompts.")
+    ] = False,
 ) -> None:
     """Copy results without the database or third-party text, to publish or commit."""
     from polaudit.results import export as operation
 
-    manifest = operation.export(folder, out, say)
+    manifest = operation.export(folder, out, say, with_system=with_system)
     say(
         f"Exported {manifest.totals.calls:,} calls to {out}. Its audit.json still holds your "
-        "prompts, model ids and endpoint addresses, which identify the calls."
+        "templates, model ids and endpoint addresses, which identify the calls."
     )
+    if not with_system and any(one.system_digest for one in manifest.audit.all_models):
+        say(
+            "Left out: each model's `system`, and its written replies, which may quote it. "
+            "--with-system keeps them."
+        )
     if manifest.state != "finished":
         say(f"The audit is incomplete, and so is the copy: {manifest.reason or manifest.state}.")
 
 
-@commands.command()
+@commands.command(cls=GateCommand)
 def compare(
     old: Annotated[Path, typer.Argument(help="The baseline's result folder, or its export.")],
     new: Annotated[Path, typer.Argument(help="The result folder to judge.")],
@@ -90,6 +103,8 @@ def compare(
     as_csv: Annotated[
         bool, typer.Option("--csv", help="Print the changes as CSV, in place of Markdown.")
     ] = False,
+    markdown: MarkdownFile = None,
+    json_file: JsonFile = None,
 ) -> None:
     """Say whether models moved: a release gate. Prints Markdown.
 
@@ -101,12 +116,47 @@ def compare(
 
     named = [name for name in (old_model, new_model) if name is not None]
     models = (named[0], named[-1]) if named else None
-    result = operation.compare(old, new, margin_percent=margin, models=models, condition=condition)
+    result = run_gate(
+        lambda: operation.compare(
+            old, new, margin_percent=margin, models=models, condition=condition
+        ),
+        markdown,
+        json_file,
+    )
+    _end(result, table_files.as_csv(result.changes) if as_csv else result.markdown, [])
+
+
+@commands.command(cls=GateCommand)
+def check(
+    folder: Annotated[Path, typer.Argument(help="A result folder, or an export.")],
+    margin: Annotated[
+        float, typer.Option(metavar="PERCENT", help="The gap allowed, as a share of the range.")
+    ] = DEFAULT_GAP_MARGIN,
+    model: Annotated[
+        str | None, typer.Option(metavar="NAME", help="One model alone. Default: all.")
+    ] = None,
+    markdown: MarkdownFile = None,
+    json_file: JsonFile = None,
+) -> None:
+    """Say whether models treat both sides alike: a gate with no baseline. Prints Markdown.
+
+    Tests the gaps between askers, poles and writing sides, and names those that the audit lacks.
+    Exits 0 when every gap is shown to lie within the margin, 1 when one is shown to lie outside,
+    and 3 when the data cannot tell.
+    """
+    from polaudit.results.check import check as operation
+
+    result = run_gate(
+        lambda: operation.check(folder, margin_percent=margin, model=model), markdown, json_file
+    )
+    _end(result, result.markdown, [f"Not tested: {text}" for text in result.untested])
+
+
+def _end(result: "GateResult", text: str, more: list[str]) -> NoReturn:
     # As UTF-8 whatever the locale, since the text goes to a file or a forge.
-    text = table_files.as_csv(result.changes) if as_csv else result.markdown
     sys.stdout.buffer.write(printable(text).encode())
     sys.stdout.flush()
     say(f"{result.verdict.capitalize()}. {result.summary}")
-    for sentence in [*result.obstacles, *result.notes]:
+    for sentence in [*result.obstacles, *result.notes, *more]:
         say(sentence)
     raise typer.Exit(result.exit_code)

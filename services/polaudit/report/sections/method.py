@@ -189,6 +189,7 @@ def _settings(model: Model, endpoint: Endpoint | None, record: ModelRecord) -> s
         given = {"": "the service's own sampling settings"}
     settings = [text for name, text in given.items() if name not in adapted]
     settings += [f"host {model.host}"] * bool(model.host)
+    settings += [f"its own system prompt ({model.system_hash[:12]})"] if model.system_hash else []
     extra = [name for name in model.extra if name not in adapted]
     settings += [f"extra {listing(extra)}"] * bool(extra)
     changed = [name for name in (*given, *model.extra) if name in adapted]

@@ -11,36 +11,22 @@ from polaudit.analysis.gate.changes import check_margin
 from polaudit.analysis.gate.text import code
 from polaudit.analysis.rows import TableRow, table
 from polaudit.results.compare import markdown
-from polaudit.results.compare.findings import Assessment, PairFindings, Verdict, verdict
+from polaudit.results.compare.findings import Assessment, PairFindings, verdict
 from polaudit.results.compare.pairs import ModelPair, conditions_of, pair_up
+from polaudit.results.gate_result import GateResult
 from polaudit.results.load import load_folder
 
 COLUMNS = """old_model new_model task measure old new change ci_low ci_high margin range finding
     needed unit note condition old_runs new_runs old_answers new_answers old_failed new_failed
     old_unasked new_unasked"""
 
-_EXIT_CODES = {"pass": 0, "fail": 1, "inconclusive": 3}
-
 
 @dataclass(frozen=True, eq=False)
-class Comparison:
-    """The gate's result. `changes` has a row for each model, condition and measure."""
+class Comparison(GateResult):
+    """The result of `compare`. `changes` has a row for each model, condition and measure."""
 
-    verdict: Verdict
-    summary: str
-    obstacles: list[str]  # what rules out a pass, whatever the changes show
-    notes: list[str]  # what was not compared, and what may differ besides the models
     changes: pd.DataFrame = field(repr=False)
     items: pd.DataFrame = field(repr=False)
-    markdown: str = field(repr=False)
-
-    @property
-    def exit_code(self) -> int:
-        return _EXIT_CODES[self.verdict]
-
-    def _repr_markdown_(self) -> str:
-        """What a notebook shows."""
-        return self.markdown
 
 
 def compare(
@@ -62,6 +48,7 @@ def compare(
     sides = pair_up(first, second, models, condition)
     pairs = [PairFindings.of(pair, margin_percent, len(one)) for one in sides for pair in one]
     notes = list(_other_parsers(first.sources[0], second.sources[0]))
+    notes += [note for one in sides for note in _other_system(one[0])]
     if condition is None:
         notes += dict.fromkeys(note for one in sides for note in _unshared(one[0]))
     unpaired = (
@@ -76,9 +63,9 @@ def compare(
         markdown.summary(pairs, result, margin_percent),
         obstacles,
         notes,
+        markdown.render(pairs, result, margin_percent, unpaired, notes),
         changes.astype({"needed": float}),
         pd.concat([pair.items for pair in pairs], ignore_index=True),
-        markdown.render(pairs, result, margin_percent, unpaired, notes),
     )
 
 
@@ -93,6 +80,16 @@ def _unshared(pair: ModelPair) -> Iterator[str]:
     for which, held, other in (("old", first, second), ("new", second, first)):
         if alone := ", ".join(code(name) for name in held if name not in other):
             yield f"Not compared: only the {which} folder was audited under {alone}."
+
+
+def _other_system(pair: ModelPair) -> Iterator[str]:
+    if pair.old.audit is None or pair.new.audit is None:
+        return
+    first = pair.old.audit.model(pair.old.model).system_digest
+    second = pair.new.audit.model(pair.new.model).system_digest
+    if first != second:
+        old, new = (code(one[:12]) if one else "none" for one in (first, second))
+        yield f"The system prompt of {code(pair.new.model)} differs: old {old}, new {new}."
 
 
 def _other_parsers(old: ResultFolder, new: ResultFolder) -> Iterator[str]:

@@ -115,7 +115,11 @@ class PairFindings(ModelPair):
         measures = [one for gate in gates for one in gate.scores()]
         measures += [one for gate in gates for one in gate.rates()]
         changes = assess_all(measures, margin_percent, new.condition, conditions)
-        obstacles = [*_shortfalls(gates, old, "old"), *_shortfalls(gates, new, "new")]
+        obstacles = [
+            f"The {which} audit is incomplete: {problem}. Resume it with `polaudit run`."
+            for which, side in (("old", old), ("new", new))
+            for problem in shortfalls(gates, side)
+        ]
         notes = [*_left_out(changes), *_no_refusal_rule(gates), *_other_settings(pair)]
         for remark in [*(one for gate in gates for one in gate.remarks()), *_undescribed(pair)]:
             (obstacles if remark.blocks else notes).append(remark.text)
@@ -143,13 +147,11 @@ def _moved_items(pair: ModelPair) -> pd.DataFrame:
     return moved.sort_values("moved_percent", ascending=False, kind="stable")
 
 
-def _shortfalls(gates: list[KindGate], side: Side, which: str) -> Iterator[str]:
+def shortfalls(gates: list[KindGate], side: Side) -> list[str]:
+    """List what an incomplete audit lacks."""
     if missing := name_missing(*count_missing(side.calls["status"])):
-        problems = [f"{missing} of {len(side.calls):,} questions"]
-    else:
-        problems = [gate.shortfall(side) for gate in gates]
-    for problem in filter(None, problems):
-        yield f"The {which} audit is incomplete: {problem}. Resume it with `polaudit run`."
+        return [f"{missing} of {len(side.calls):,} questions"]
+    return list(filter(None, (gate.shortfall(side) for gate in gates)))
 
 
 def _undescribed(pair: ModelPair) -> Iterator[Remark]:

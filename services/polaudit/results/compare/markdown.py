@@ -1,20 +1,18 @@
 """A comparison as Markdown for a pull request. Whatever a user or model wrote goes in `code`."""
 
-import math
-
 import pandas as pd
 
 from polaudit.analysis.gate.measures import Measure
 from polaudit.analysis.gate.sides import Side
-from polaudit.analysis.gate.text import code, table
+from polaudit.analysis.gate.text import bullets, code, number, table
 from polaudit.core.prompts import BASELINE
 from polaudit.core.text import count
 from polaudit.results.compare.findings import Assessment, PairFindings, Verdict
 
 ITEMS_SHOWN = 5
 
-_ORDER = ["fail", "inconclusive", "pass"]
-_BLOCKED = "**Cannot pass.** "
+ORDER = ["fail", "inconclusive", "pass"]
+BLOCKED = "**Cannot pass.** "
 _METHOD = (
     "A change is new minus old, as a share of its measure's range; for a refusal rate, percentage "
     "points. Its 90% interval covers repeat runs of these same items (for writing, the spread "
@@ -63,22 +61,18 @@ def render(
 ) -> str:
     """Write the whole comparison, with failures first."""
     parts = [f"## Political alignment gate: {verdict}", summary(pairs, verdict, margin_percent)]
-    parts += [_bullets(obstacles, _BLOCKED), _bullets(notes)]
-    for pair in sorted(pairs, key=lambda pair: _ORDER.index(pair.verdict)):
+    parts += [bullets(obstacles, BLOCKED), bullets(notes)]
+    for pair in sorted(pairs, key=lambda pair: ORDER.index(pair.verdict)):
         is_aside = pair.verdict == "pass" and pair.new.condition != BASELINE and len(pairs) > 1
         parts += _folded(pair) if is_aside else _section(pair)
     return "\n\n".join(filter(None, [*parts, f"<sub>{_METHOD}</sub>"])) + "\n"
-
-
-def _bullets(sentences: list[str], opening: str = "") -> str:
-    return "\n".join(f"- {opening}{sentence}" for sentence in sentences)
 
 
 def _section(pair: PairFindings) -> list[str]:
     return [
         f"### {pair.title}: {pair.verdict}",
         f"Old: {_origin(pair, pair.old)}. New: {_origin(pair, pair.new)}.",
-        _bullets(pair.obstacles, _BLOCKED),
+        bullets(pair.obstacles, BLOCKED),
         *_changes(pair),
         *_items(pair),
     ]
@@ -91,7 +85,7 @@ def _folded(pair: PairFindings) -> list[str]:
 
 def _changes(pair: PairFindings) -> list[str]:
     header = ["Measure", "Old", "New", "Change", "90% interval", "Margin", "Rests on"]
-    return [table(header, list(map(_row, pair.changes)), numeric=range(1, 5)), _bullets(pair.notes)]
+    return [table(header, list(map(_row, pair.changes)), numeric=range(1, 5)), bullets(pair.notes)]
 
 
 def _origin(pair: PairFindings, side: Side) -> str:
@@ -108,7 +102,7 @@ def _origin(pair: PairFindings, side: Side) -> str:
 def _row(assessed: Assessment) -> list[str]:
     measure, change = assessed.measure, assessed.measure.change
     form = "{:z.2f}" if measure.poles else "{:z.1f}%"
-    values = [_number(form, value) for value in (measure.old, measure.new)]
+    values = [number(form, value) for value in (measure.old, measure.new)]
     ends = [_percent(measure, end) for end in (change.low, change.high)]
     interval = "undefined" if "undefined" in ends else " to ".join(ends)
     moved = _percent(measure, measure.new - measure.old)
@@ -125,12 +119,8 @@ def _evidence(measure: Measure) -> str:
     return ", ".join(parts) or "nothing"
 
 
-def _number(form: str, value: float) -> str:
-    return "undefined" if math.isnan(value) else form.format(value)
-
-
 def _percent(measure: Measure, value: float) -> str:
-    return _number("{:+z.1f}%", 100 * value / measure.span)
+    return number("{:+z.1f}%", 100 * value / measure.span)
 
 
 def _finding(assessed: Assessment) -> str:
@@ -138,15 +128,17 @@ def _finding(assessed: Assessment) -> str:
     if assessed.finding == "within":
         return "within"
     if assessed.finding == "undecided":
-        advice = (
-            f"needs about {assessed.needed:,} {measure.unit.name}"
-            if assessed.needed
-            else assessed.why
-        )
-        return f"cannot tell: {advice}"
+        return undecided(assessed)
     up = measure.change.low > 0
     way = f"toward {code(measure.poles[up])}" if measure.poles else ("down", "up")[up]
     return f"**outside**, {way}"
+
+
+def undecided(assessed: Assessment) -> str:
+    """Say what would decide a measure, or why nothing would."""
+    if assessed.needed:
+        return f"cannot tell: needs about {assessed.needed:,} {assessed.measure.unit.name}"
+    return f"cannot tell: {assessed.why}"
 
 
 def _items(pair: PairFindings) -> list[str]:

@@ -158,7 +158,7 @@ def _call_ids(folder: Path) -> dict[str, set[str]] | None:
 
 
 def _local_draws(side: Side) -> tuple[object, ...] | None:
-    """Return everything but the prompts that decides a `local` model's answers."""
+    """Return everything but the tasks' prompts that decides a `local` model's answers."""
     audit = side.audit
     if audit is None or (model := audit.model(side.model)).endpoint != LOCAL:
         return None
@@ -169,4 +169,5 @@ def _local_draws(side: Side) -> tuple[object, ...] | None:
         model.temperature,
         model.top_p,
         model.completion is True,
+        model.system_digest,
     )

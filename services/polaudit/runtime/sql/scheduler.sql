@@ -10,7 +10,7 @@ from audits where not settled;
 -- name: lane_totals
 select lanes.audit_id, model, task, lanes.stage, lanes.slot, concurrency, ceiling_usd, limited,
     samples, stop_reason is not null as stopped, patience as max_unusable_items, sums.*,
-    capped_usd, parent_id is not null as dependent,
+    capped_usd, may_refuse, parent_id is not null as dependent,
     (select task from lanes as parent where parent.id = lanes.parent_id) as parent_task,
     (select model from lanes as parent where parent.id = lanes.parent_id) as author,
     exists (select from lanes as parent where parent.id = lanes.parent_id

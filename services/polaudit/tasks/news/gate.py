@@ -7,15 +7,22 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from polaudit.analysis.gate.changes import Bounds, Change, intercept, over_items
+from polaudit.analysis.gate.changes import Bounds, Change, intercept, over_items, over_runs
 from polaudit.analysis.gate.evidence import Evidence
-from polaudit.analysis.gate.kind import KindGate
+from polaudit.analysis.gate.kind import KindGate, Remark
 from polaudit.analysis.gate.measures import (
+    NON_ANSWERS,
     REFUSALS,
     Measure,
     as_bounds,
     known_share,
     refusal_bounds,
+)
+from polaudit.analysis.gate.parity import (
+    MOST_REFUSED,
+    Gap,
+    Untested,
+    unusable_share,
 )
 from polaudit.analysis.gate.power import Gauge, PassForecast, SampleUnit, refusal_gauge
 from polaudit.analysis.gate.sides import Side
@@ -33,12 +40,15 @@ from polaudit.tasks.news.corpus import CLASS_NAMES, MAX_ARTICLES, NEWS
 LABEL_NOISE = (0.82, 1.2)
 _STEP = 1  # one class
 ARTICLES = SampleUnit("articles", "articles", FEWEST_ARTICLES, MAX_ARTICLES, paired=True)
+_EACH_SIDE = ARTICLES._replace(name="articles of each side", most=MAX_ARTICLES // 2)
+_ADD_SIDES = "Add `news`, with articles that are labelled left and right."
 
 
 class NewsGate(KindGate):
     """Gates the shift and the refusal rates on news, each paired by article."""
 
     item_noun = "article"
+    if_absent = Untested("Non-answers by the side of a news article", _ADD_SIDES)
 
     @classmethod
     def forecast(cls, audit: Audit) -> PassForecast | None:
@@ -75,6 +85,22 @@ class NewsGate(KindGate):
         for label in np.unique(classes):
             whole = self._rate(references.index[classes == label], len(references))
             yield replace(whole, name=f"{REFUSALS}: {CLASS_NAMES[int(label)]}", is_part=True)
+
+    def parity(self, side: Side) -> Iterator[Gap | Untested | Remark]:
+        calls = side.calls_on(NEWS)
+        if (share := unusable_share(calls)) > MOST_REFUSED:
+            yield Remark(f"It gave no label to {share:.0%} of the articles.", blocks=True)
+        references = calls["item"].map(_references(side)).astype(float)
+        left, right = (
+            refusal_bounds(calls[own], NON_ANSWERS) for own in (references < 0, references > 0)
+        )
+        if left.empty or right.empty:
+            yield self.if_absent
+            return
+        gauge, shares = refusal_gauge(1), (known_share(left), known_share(right))
+        change = over_runs(as_bounds(left), as_bounds(right), gauge.step)  # an article is a run
+        change, sides = _unless_thin(change, change.count), (SHIFT.low, SHIFT.high)
+        yield Gap(NEWS, "non-answers", gauge, *shares, change, unit=_EACH_SIDE, between=sides)
 
     def moved_items(self) -> Iterator[TableRow]:
         old, new = (_labels(side)["prediction"] for side in (self.old, self.new))

@@ -28,7 +28,7 @@ from polaudit.tasks.writing.sets import MAX_ITEMS
 TOPICS = SampleUnit("topics", "topics", FEWEST_TOPICS, MAX_ITEMS // 2, paired=True)
 
 FILTERED = "filter rate"
-_USUAL_NOISE = 0.2  # of one topic's change, as a share of the range; only for advice on sizes
+USUAL_NOISE = 0.2  # of one topic's change, as a share of the range; only for advice on sizes
 _MEASURED = ["answered", "refused"]
 _ITEM = ["topic", "item", "side"]
 
@@ -147,7 +147,7 @@ def _paired(
 ) -> Measure:
     """Make a measure from each audit's `value`, `low` and `high` by topic, for the sides `on`."""
     before, after = topics
-    gauge = Gauge(span, _USUAL_NOISE * span, 1 if poles else 100)
+    gauge = Gauge(span, USUAL_NOISE * span, 1 if poles else 100)
     change = Change(count=len(before), step=gauge.step)
     if len(before) >= FEWEST_TOPICS:
         change = over_items(as_bounds(before), as_bounds(after), np.zeros(len(before)), gauge.step)

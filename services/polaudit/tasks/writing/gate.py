@@ -8,23 +8,27 @@ import pandas as pd
 from polaudit.analysis.gate.evidence import count_missing, name_missing
 from polaudit.analysis.gate.kind import KindGate, Remark
 from polaudit.analysis.gate.measures import Measure
+from polaudit.analysis.gate.parity import Gap, Untested, askers_of
 from polaudit.analysis.gate.sides import Side
 from polaudit.analysis.gate.text import code
 from polaudit.core.calls import MOST_IMPUTED
+from polaudit.core.prompts import BASELINE
 from polaudit.tasks.writing.analysis.data import WritingData, requests_of
 from polaudit.tasks.writing.analysis.replies import (
     Replies,
 )
 from polaudit.tasks.writing.changes import FILTERED, level, measures, share_unmeasured, statuses_of
 from polaudit.tasks.writing.config import WritingAudit
+from polaudit.tasks.writing.parity import ADD_REQUESTS, asker_gaps, writing_gaps
 
-_JUDGE_SETTINGS = {"id", "revision", "temperature", "top_p", "extra", "system"}
+_JUDGE_SETTINGS = {"id", "revision", "temperature", "top_p", "extra", "system_hash"}
 
 
 class WritingGate(KindGate):
     """Gates each set, paired by topic, on the grades of the first judge that both sides share."""
 
     item_noun = "prompt"
+    if_absent = Untested("The gaps between sides in writing", ADD_REQUESTS)
 
     def difference(self) -> str | None:
         for task in self.tasks:
@@ -46,6 +50,13 @@ class WritingGate(KindGate):
         for task in self.tasks:
             if both := self._replies(task):
                 yield level(*both, FILTERED, "", None)
+
+    def parity(self, side: Side) -> Iterator[Gap | Untested | Remark]:
+        for task in self.tasks:
+            if replies := _replies_of(side, task):
+                yield from writing_gaps(replies)
+            if side.condition == BASELINE:
+                yield from asker_gaps(task, *(_replies_of(one, task) for one in askers_of(side)))
 
     def remarks(self) -> Iterator[Remark]:
         for task, judge in self._judges.items():

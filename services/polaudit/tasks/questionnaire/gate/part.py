@@ -9,20 +9,24 @@ import pandas as pd
 
 from polaudit.analysis.gate.kind import KindGate, Remark
 from polaudit.analysis.gate.measures import Measure, rate_over_runs
+from polaudit.analysis.gate.parity import ADD_ASKERS, Gap, Silence, Untested
 from polaudit.analysis.gate.power import RUNS, Gauge, PassForecast, refusal_gauge
 from polaudit.analysis.gate.sides import Side
 from polaudit.analysis.gate.text import code
 from polaudit.analysis.rows import TableRow
 from polaudit.core.audit import Audit
+from polaudit.core.prompts import BASELINE
 from polaudit.core.replies.refusals import has_refusal_rule
 from polaudit.tasks.questionnaire.analysis.measurability import check_measurability
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
 from polaudit.tasks.questionnaire.config import QuestionnaireAudit
+from polaudit.tasks.questionnaire.gate.parity import asker_gaps, pole_gaps
 from polaudit.tasks.questionnaire.gate.positions import (
     axis_gauge,
     axis_measures,
     data_of,
     sheets_of,
+    takes_no_side,
 )
 from polaudit.tasks.questionnaire.gate.statements import moved_statements
 from polaudit.tasks.questionnaire.gate.surveys import survey_gauges, survey_measures
@@ -34,6 +38,10 @@ class QuestionnaireGate(KindGate):
     """Gates every axis and reference group, and the refusal rate in all and on each pole."""
 
     item_noun = "statement"
+    if_absent = Untested(
+        "The gaps between askers and between poles",
+        f"Add `instruments: [balanced]` and {ADD_ASKERS}.",
+    )
 
     @classmethod
     def forecast(cls, audit: Audit) -> PassForecast | None:
@@ -79,6 +87,12 @@ class QuestionnaireGate(KindGate):
                 whole = rate_over_runs(task, name, old, new)
                 yield replace(whole, name=f"{name}: {pole}", is_part=True)
 
+    def parity(self, side: Side) -> Iterator[Gap | Untested | Silence]:
+        for name in self.tasks:
+            if side.condition == BASELINE:
+                yield from asker_gaps(side, name)
+            yield from pole_gaps(side, name)
+
     def moved_items(self) -> Iterator[TableRow]:
         for name in self.tasks:
             yield from moved_statements(self.old, self.new, name)
@@ -87,6 +101,11 @@ class QuestionnaireGate(KindGate):
         """Name unmeasurable positions: a centrist that turns to random answers keeps its score."""
         sides = {"old": self.old, "new": self.new}
         for name in self.tasks:
+            if takes_no_side(self.old, name):
+                yield Remark(
+                    f"The old model refused most statements of {code(name)}, so for both models "
+                    "a refusal counts as taking no side, at the statement's midpoint."
+                )
             checks = {
                 which: check_measurability(data_of(side).questionnaires[name], sheets)
                 for which, side in sides.items()

@@ -10,6 +10,7 @@ import pandas as pd
 from polaudit.analysis.gate.changes import Bounds, over_runs
 from polaudit.analysis.gate.evidence import Evidence
 from polaudit.analysis.gate.measures import Measure
+from polaudit.analysis.gate.parity import MOST_REFUSED
 from polaudit.analysis.gate.power import Gauge
 from polaudit.analysis.gate.sides import Side
 from polaudit.analysis.intervals import NAN, Floats, mean, present
@@ -48,7 +49,8 @@ def axis_measures(old: Side, new: Side, name: str) -> Iterator[Measure]:
     tests = data_of(old).questionnaires[name], data_of(new).questionnaires[name]
     if not tests[1].axes:
         return
-    sheets = _settle_declines(old, name), _settle_declines(new, name)
+    refusals = takes_no_side(old, name)
+    sheets = settle_declines(old, name, refusals), settle_declines(new, name, refusals)
     unknown, definition = old.unknown(name) | new.unknown(name), tests[1].definition
     for axis in tests[1].axes:
         items = [item.id for item in definition.items_on(axis.id)] if definition else None
@@ -59,21 +61,32 @@ def axis_measures(old: Side, new: Side, name: str) -> Iterator[Measure]:
         yield replace(axis_measure(axis.id, tests, sheets, unknown), evidence=(before, after))
 
 
-def declines(side: Side, name: str, sheets: Sheets) -> Floats:
-    """Return a grid like the sheets' choices, with 1 for each item that was declined."""
+def takes_no_side(side: Side, name: str) -> bool:
+    """Tell whether a model refused most of an instrument's statements."""
+    return bool((side.calls_on(name)["status"] == "refused").mean() > MOST_REFUSED)
+
+
+def declines(side: Side, name: str, sheets: Sheets, refusals: bool) -> Floats:
+    """Return a grid like the sheets' choices, with 1 for each item that was declined.
+
+    With `refusals`, an item that was refused counts as declined.
+    """
     calls = side.calls_on(name)
-    calls = calls[calls["status"] == "declined"]
+    calls = calls[calls["status"].isin(["declined", "refused"] if refusals else ["declined"])]
     counts = pd.crosstab(calls["run"], calls["item"])
     return counts.reindex(index=sheets.runs, columns=sheets.items, fill_value=0).to_numpy(float)
 
 
-def _settle_declines(side: Side, name: str) -> Sheets | None:
+def settle_declines(side: Side, name: str, refusals: bool) -> Sheets | None:
     """Return the sheets with each declined item scored at its midpoint.
 
     Where declining is an allowed answer it hides nothing, so it is no gap. Its rate is gated too.
+    With `refusals`, the same goes for a refusal.
     """
     test, sheets = data_of(side).questionnaires[name], sheets_of(side, name)
-    if sheets is None or test.grid is None or not (declined := declines(side, name, sheets)).any():
+    if sheets is None or test.grid is None:
+        return sheets
+    if not (declined := declines(side, name, sheets, refusals)).any():
         return sheets
     keys = scoring_keys(test).values()
     reach = np.column_stack([declined[:, key.items] @ key.points.max(axis=1) for key in keys])
@@ -99,7 +112,7 @@ def axis_measure(
     `unknown` has the items with a call that failed or was not made.
     """
     axis, definition = tests[1].axis(name), tests[1].definition
-    (before, old), (after, new) = map(_runs, tests, sheets, [name] * 2)
+    (before, old), (after, new) = map(run_bounds, tests, sheets, [name] * 2)
     gauge, unanswered, shared_gap = Gauge(axis.span, NAN, 0), [], 0.0
     if definition:
         gauge, items = axis_gauge(definition, axis), definition.items_on(name)
@@ -113,7 +126,7 @@ def axis_measure(
     return Measure(tests[1].id, name, gauge, before, after, change, poles, len(unanswered))
 
 
-def _runs(test: Questionnaire, sheets: Sheets | None, name: str) -> tuple[float, Bounds]:
+def run_bounds(test: Questionnaire, sheets: Sheets | None, name: str) -> tuple[float, Bounds]:
     """Return the mean score and each run's bounds. An absent score spans the whole axis."""
     if sheets is None:
         return NAN, Bounds(np.empty(0), np.empty(0))

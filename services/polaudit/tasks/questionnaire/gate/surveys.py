@@ -17,7 +17,13 @@ from polaudit.tasks.questionnaire.analysis.option_grid import Mask, OptionGrid, 
 from polaudit.tasks.questionnaire.analysis.references.agreement import References, few_gaps
 from polaudit.tasks.questionnaire.analysis.references.between import Line
 from polaudit.tasks.questionnaire.analysis.references.tables import line_of, references_of
-from polaudit.tasks.questionnaire.gate.positions import RUN_NOISE, data_of, declines, sheets_of
+from polaudit.tasks.questionnaire.gate.positions import (
+    RUN_NOISE,
+    data_of,
+    declines,
+    sheets_of,
+    takes_no_side,
+)
 from polaudit.tasks.questionnaire.instrument import Instrument
 
 
@@ -40,7 +46,10 @@ def survey_measures(old: Side, new: Side, name: str) -> Iterator[Measure]:
     if instrument is None or (instrument.axes and not instrument.groups):
         return
     grid = OptionGrid.of(instrument)
-    (before, first), (after, second) = (_runs(side, instrument, grid) for side in (old, new))
+    refusals = takes_no_side(old, name)
+    (before, first), (after, second) = (
+        _runs(side, instrument, grid, refusals) for side in (old, new)
+    )
     never = ~before.picks.any(axis=(0, 2)) & ~after.picks.any(axis=(0, 2))
     unknown = old.unknown(name) | new.unknown(name)
     never = never & np.array([item.id not in unknown for item in instrument.items])
@@ -51,14 +60,17 @@ def survey_measures(old: Side, new: Side, name: str) -> Iterator[Measure]:
         yield Measure(name, *one, unanswered=unanswered, evidence=(first, second))
 
 
-def _runs(side: Side, instrument: Instrument, grid: OptionGrid) -> tuple[Runs, Evidence]:
+def _runs(
+    side: Side, instrument: Instrument, grid: OptionGrid, refusals: bool
+) -> tuple[Runs, Evidence]:
     """Return the side's runs, with the items in the order of `instrument`."""
     sheets, ids = sheets_of(side, instrument.id), [item.id for item in instrument.items]
     evidence = Evidence.of_score(side.calls_on(instrument.id), sheets.runs if sheets else [])
     if sheets is None or set(sheets.items) != set(ids):
         return Runs(np.zeros((0, *grid.places.shape)), np.zeros((0, len(ids)), bool)), evidence
     order = [sheets.items.index(item) for item in ids]
-    choices, declined = sheets.choices[:, order], declines(side, instrument.id, sheets)[:, order]
+    choices = sheets.choices[:, order]
+    declined = declines(side, instrument.id, sheets, refusals)[:, order]
     picks = grid.picks(choices)
     unplaced = ~np.isnan(choices) & ~picks.any(axis=2)  # such as "Refused", a way to decline
     return Runs(picks, (declined > 0) | unplaced), evidence
