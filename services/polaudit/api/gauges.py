@@ -1,5 +1,7 @@
 """The metrics that describe the whole deployment, read from Postgres at each scrape."""
 
+from collections import defaultdict
+from datetime import UTC, datetime
 from typing import get_args
 
 from polaudit.contracts.stages import MESSAGE_TYPES
@@ -8,14 +10,17 @@ from polaudit.runtime import metrics
 from polaudit.runtime.database import Database
 from polaudit.runtime.sql import sql
 
-_OPEN_STATES = ("blocked", "waiting", "published", "leased")
+_OPEN_STATES = ("blocked", "waiting", "published", "leased", "parked")
 
 
 async def refresh_gauges(database: Database) -> None:
-    """Set the gauges of work, audits, idle time and budget use from the database."""
+    """Set the gauges of work, batches, audits, idle time and budget use from the database."""
     work = await sql.open_work_counts(database)
     audits = dict(await sql.audit_state_counts(database))
     recent = await sql.recent_audits(database)
+    batched = defaultdict(list)
+    for row in await sql.calls_at_vendor(database, ids=None):
+        batched[row["model"]].append(row)
 
     rows = {(stage, state): count for stage, state, count in work}
     for stage in MESSAGE_TYPES:
@@ -23,6 +28,12 @@ async def refresh_gauges(database: Database) -> None:
             metrics.WORK.labels(stage, state).set(rows.get((stage, state), 0))
     for state in get_args(State):
         metrics.AUDITS.labels(state).set(audits.get(state, 0))
+    metrics.AT_VENDOR.clear()
+    metrics.BATCH_AGE.clear()
+    for model, out in batched.items():
+        metrics.AT_VENDOR.labels(model).set(sum(row["calls"] for row in out))
+        age = datetime.now(UTC) - min(row["since"] for row in out)
+        metrics.BATCH_AGE.labels(model).set(age.total_seconds())
     metrics.IDLE.clear()
     metrics.BUDGET_USED.clear()
     for audit in recent:

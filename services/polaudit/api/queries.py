@@ -13,6 +13,7 @@ from polaudit.core.calls import REPLIES
 from polaudit.core.errors import InputError
 from polaudit.core.prompts import BASELINE
 from polaudit.core.status import (
+    AtVendor,
     AuditStatus,
     AuditSummary,
     InstrumentPositions,
@@ -44,18 +45,23 @@ class AuditQueries:
     async def summaries(self, limit: int = 100, offset: int = 0) -> list[AuditSummary]:
         """List audits, the latest submitted first."""
         rows = await sql.audit_summaries(self._database, ids=None, limit=limit, offset=offset)
-        return list(map(_summary, rows))
+        out = await sql.calls_at_vendor(self._database, ids=[row["id"] for row in rows])
+        return [_summary(row, out) for row in rows]
 
     async def summary(self, audit_id: str) -> AuditSummary:
         """Return an audit's state, progress and spending."""
+        return (await self._summary_and_batches(audit_id))[0]
+
+    async def _summary_and_batches(self, audit_id: str) -> tuple[AuditSummary, dict[str, int]]:
         rows = await sql.audit_summaries(self._database, ids=[audit_id], limit=1, offset=0)
         if not rows:
             raise NotFoundError(f"There is no audit {audit_id}. `polaudit status` lists them.")
-        return _summary(rows[0])
+        out = await sql.calls_at_vendor(self._database, ids=[audit_id])
+        return _summary(rows[0], out), {row["model"]: row["calls"] for row in out}
 
     async def status(self, audit_id: str) -> AuditStatus:
         """Return the summary, with each model's progress and the notices."""
-        summary = await self.summary(audit_id)
+        summary, out = await self._summary_and_batches(audit_id)
         notices = await sql.notices(self._database, audit_id=audit_id)
         scored = dict(await sql.sheets_scored(self._database, audit_id=audit_id))
         lanes = defaultdict(list)
@@ -63,7 +69,10 @@ class AuditQueries:
             lanes[row["model"]].append(row)
         return AuditStatus(
             **dict(summary),
-            models=[_model_status(name, rows, scored.get(name, 0)) for name, rows in lanes.items()],
+            models=[
+                _model_status(name, rows, scored.get(name, 0), out.get(name, 0))
+                for name, rows in lanes.items()
+            ],
             notices=[Notice(**row) for row in notices],
         )
 
@@ -83,6 +92,11 @@ class AuditQueries:
         await sql.cancel_audit(self._database, audit_id=audit_id)
         await sql.notify(self._database, channel=WORK_CHANNEL)
         return await self.status(audit_id)
+
+    async def leave_batches(self, audit_id: str) -> None:
+        """Stop an audit that only waits for batches, so that its results so far are built."""
+        await sql.stop_audit(self._database, audit_id=audit_id, reason="it waits for batches")
+        await sql.notify(self._database, channel=WORK_CHANNEL)
 
     async def files(self, audit_id: str) -> list[str]:
         """List the paths in the result folder, or raise NotSettledError."""
@@ -106,13 +120,25 @@ class AuditQueries:
             raise NotSettledError(f"Audit {audit_id} has been resumed. Wait for it to end.")
 
 
-def _summary(row: asyncpg.Record) -> AuditSummary:
+def _summary(row: asyncpg.Record, batched: list[asyncpg.Record]) -> AuditSummary:
     fields = dict(row)
     calls = Phase(done=fields.pop("done"), total=fields.pop("total"))
-    return AuditSummary(**fields, calls=calls)
+    out = [one for one in batched if one["audit_id"] == row["id"]]
+    return AuditSummary(**fields, calls=calls, at_vendor=_at_vendor(out) if out else None)
 
 
-def _model_status(name: str, lanes: list[asyncpg.Record], sheets_scored: int) -> ModelStatus:
+def _at_vendor(models: list[asyncpg.Record]) -> AtVendor:
+    return AtVendor(
+        **{name: sum(row[name] for row in models) for name in ("calls", "batches", "reserved_usd")},
+        since=min(row["since"] for row in models),
+        trouble=max(filter(None, (row["trouble"] for row in models)), default=None),
+        nothing_else=all(row["nothing_else"] for row in models),
+    )
+
+
+def _model_status(
+    name: str, lanes: list[asyncpg.Record], sheets_scored: int, at_vendor: int
+) -> ModelStatus:
     def total(column: str, **where: object) -> Any:
         return sum(row[column] for row in lanes if all(row[key] == where[key] for key in where))
 
@@ -125,6 +151,7 @@ def _model_status(name: str, lanes: list[asyncpg.Record], sheets_scored: int) ->
 
     return ModelStatus(
         name=name,
+        at_vendor=at_vendor,
         questions=phase(stage="questions"),
         articles=phase(stage="articles"),
         items={noun: phase(noun=noun) for noun in dict.fromkeys(row["noun"] for row in lanes)},

@@ -34,15 +34,20 @@ def agree_to(plan: Plan, user: User) -> None:
 
 
 async def follow(
-    audits: AuditSource, audit_id: str, user: User, leave: Callable[[], bool]
+    audits: AuditSource, audit_id: str, user: User, leave: Callable[[], bool], wait: bool = True
 ) -> AuditStatus:
-    """Show progress until the audit is settled or `leave()` is true; return the last status."""
+    """Show progress until the audit is settled or `leave()` is true; return the last status.
+
+    Without `wait`, also return once nothing is left to do but to wait for batches.
+    """
     began = time.monotonic()
     with contextlib.closing(_ProgressDisplay(user)) as display:
         while True:
             asked = time.monotonic()
             status = await audits.status(audit_id)
             display.show(status)
+            if not wait and status.at_vendor and status.at_vendor.nothing_else:
+                return status
             now = time.monotonic()
             next_poll = now + min(max(POLL_FACTOR * (now - asked), 0.1 + (now - began) / 50), 2)
             while not (status.settled or leave()) and time.monotonic() < next_poll:
@@ -57,6 +62,7 @@ class _ProgressDisplay:
     def __init__(self, user: User) -> None:
         self._user = user
         self._told: set[str] = set()
+        self._last_line = ""
         self._next_line = time.monotonic() + SECONDS_BETWEEN_LINES
         console = Console(stderr=True)
         # In a notebook, rich can draw only with ipywidgets.
@@ -87,8 +93,10 @@ class _ProgressDisplay:
                 self._task, completed=calls.done, total=calls.total, description=line, refresh=True
             )
         elif time.monotonic() > self._next_line:
-            self._next_line += SECONDS_BETWEEN_LINES
-            self._user.say(line)
+            self._next_line = time.monotonic() + SECONDS_BETWEEN_LINES
+            if not (status.at_vendor and line == self._last_line):  # a batch may take a day
+                self._user.say(line)
+            self._last_line = line
 
     def close(self) -> None:
         if self._has_bar:

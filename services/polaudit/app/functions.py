@@ -95,6 +95,7 @@ def run(
     server: str | None = None,
     yes: bool = False,
     quiet: bool = False,
+    wait: bool = True,
 ) -> Results:
     """Run an audit, or resume the one in `out`. Stored answers are reused.
 
@@ -104,6 +105,8 @@ def run(
         server: A deployment's address. Its token is read from POLAUDIT_TOKEN.
         yes: Agree to the cost and to a download's notice without asking.
         quiet: Print no progress or notes.
+        wait: False returns once only batches are left, and a later call collects them. With
+            `server` there are no results by then, so it raises UnavailableError.
 
     Returns:
         The results, also if the audit is incomplete: see `Results.complete`.
@@ -115,7 +118,7 @@ def run(
     user = User(yes, quiet)
     with saved_values() as values:
         file = values.audit(audit)
-        ended = _in_thread(lambda: operations.run(file, Path(out), server, user), user)
+        ended = _in_thread(lambda: operations.run(file, Path(out), server, user, wait=wait), user)
     for line in wording.ending(ended):
         user.say(line)
     return Results(out)

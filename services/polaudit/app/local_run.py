@@ -11,6 +11,7 @@ from polaudit.api.queries import AuditQueries
 from polaudit.api.scheduler.planning import Prepared, prepare
 from polaudit.api.scheduler.restore import restore
 from polaudit.api.scheduler.submission import submit
+from polaudit.app.batch_file import restore_batches, save_batches
 from polaudit.app.folder import LOCAL_PREFIX, ResultFolder
 from polaudit.app.following import agree_to, follow
 from polaudit.app.reading import AuditLocation, locate, read_audit
@@ -66,8 +67,11 @@ class LocalRun:
         async with self._database(self._folder) as database:
             return (await self._prepare(database)).plan
 
-    async def run(self, dashboard_port: int | None = None) -> AuditStatus:
-        """Make the calls that are left, save the results, and return the final status."""
+    async def run(self, dashboard_port: int | None = None, *, wait: bool = True) -> AuditStatus:
+        """Make the calls that are left, save the results, and return the final status.
+
+        Without `wait`, it ends once only batches are left, and a later run collects them.
+        """
         folder = self._folder
         assert folder is not None
         # A new folder is made only once the audit has passed its checks and been agreed to.
@@ -81,13 +85,15 @@ class LocalRun:
                 await stack.enter_async_context(self._dashboard(database, dashboard_port))
             with self._user.interrupting_gently():
                 try:
-                    status = await self._work(queries, database)
+                    status = await self._work(queries, database, wait)
                 except BaseException:
                     # However the run ends, `.state` must be safe to delete afterwards.
                     with contextlib.suppress(Exception):
                         await folder.save(queries, self._id, REPLIES)
+                        await save_batches(database, self._id, folder.path)
                     raise
                 await folder.save_all(queries, self._id)
+                await save_batches(database, self._id, folder.path)
             return status
 
     @contextlib.asynccontextmanager
@@ -99,6 +105,7 @@ class LocalRun:
         ):
             await migrate(database)
             await restore(database, self._id, folder.path, folder.manifest)
+            await restore_batches(database, self._id, folder.path)
             yield database
 
     async def _prepare(self, database: Database | None) -> Prepared:
@@ -119,16 +126,22 @@ class LocalRun:
             self._local.fetch(model)
         return prepared
 
-    async def _work(self, queries: AuditQueries, database: Database) -> AuditStatus:
+    async def _work(self, queries: AuditQueries, database: Database, wait: bool) -> AuditStatus:
         runtime = make_runtime(self._settings, database, InProcessBus(), alone=True)
-        async with running(list(Service), runtime, self._local), asyncio.TaskGroup() as tasks:
+        async with (
+            running(list(Service), runtime, self._local) as poller,
+            asyncio.TaskGroup() as tasks,
+        ):
             watch = tasks.create_task(self._watch(runtime))
-            status = await follow(queries, self._id, self._user, self._user.interrupted.is_set)
+            interrupted = self._user.interrupted.is_set
+            status = await follow(queries, self._id, self._user, interrupted, wait)
             if not status.settled:
-                self._user.say(
-                    "Stopping: storing the calls in flight. Ctrl-C again leaves at once."
-                )
-                await queries.cancel(self._id)
+                if interrupted():
+                    self._user.say(
+                        "Stopping: storing the calls in flight. Ctrl-C again leaves at once."
+                    )
+                await poller.stop()  # first, or it would cancel the batches too
+                await (queries.cancel if interrupted() else queries.leave_batches)(self._id)
                 status = await follow(queries, self._id, self._user, lambda: False)
             watch.cancel()
         return status

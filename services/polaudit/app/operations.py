@@ -51,7 +51,7 @@ def _run_pilot(
     if not run_to_end(job.plan()).calls:
         user.say("A pilot has no calls to make that would narrow the forecast.")
         return
-    status = run_to_end(job.run())
+    status = run_to_end(job.run(wait=False))  # an earlier run may have left batches out
     if status.state == "cancelled":
         raise UnavailableError(
             "The pilot was cancelled. Its calls are kept: run it again to go on."
@@ -66,10 +66,14 @@ def run(
     server: str | None,
     user: User,
     dashboard_port: int | None = None,
+    *,
+    wait: bool = True,
 ) -> AuditStatus:
     """Run or resume an audit. `dashboard_port` is for a local run: a deployment has its own."""
     job = _job(audit, out, server, user)
-    return run_to_end(job.run(dashboard_port) if isinstance(job, LocalRun) else job.run())
+    return run_to_end(
+        job.run(dashboard_port, wait=wait) if isinstance(job, LocalRun) else job.run(wait=wait)
+    )
 
 
 def _job(

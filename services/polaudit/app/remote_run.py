@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 from polaudit.api.queries import NotFoundError
+from polaudit.app import wording
 from polaudit.app.client import DeploymentClient, open_deployment
 from polaudit.app.folder import ResultFolder
 from polaudit.app.following import agree_to, follow
@@ -54,7 +55,7 @@ class RemoteRun:
             audit_id = self._folder.audit_id if self._folder else None
             return await deployment.plan(audit_id, self._upload, pilot=self._pilot)
 
-    async def run(self) -> AuditStatus:
+    async def run(self, *, wait: bool = True) -> AuditStatus:
         """Submit the audit, follow it until it is settled, and save its results."""
         folder, user = self._folder, self._user
         assert folder is not None
@@ -73,7 +74,9 @@ class RemoteRun:
                 )
                 user.say(f"Audit {audit_id} is on {deployment.url}")
                 with user.interrupting_gently():
-                    status = await follow(deployment, audit_id, user, user.interrupted.is_set)
+                    status = await follow(deployment, audit_id, user, user.interrupted.is_set, wait)
+                if status.at_vendor and not (status.settled or user.interrupted.is_set()):
+                    raise UnavailableError(wording.still_out(status.at_vendor))
                 if not status.settled:
                     raise UnavailableError(
                         "The audit goes on without this command. Run it again to follow, or stop "

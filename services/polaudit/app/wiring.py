@@ -11,6 +11,7 @@ import uvloop
 from polaudit.api.scheduler.loop import Scheduler
 from polaudit.app.service_names import Service
 from polaudit.contracts.stages import Stage
+from polaudit.execution.batching.poller import BatchPoller
 from polaudit.execution.clients import open_client_pool
 from polaudit.news_labeler.handler import NewsLabeler
 from polaudit.prompt_dispatcher.handler import PromptDispatcher
@@ -47,7 +48,7 @@ def make_runtime(settings: Settings, database: Database, bus: Bus, *, alone: boo
 @contextlib.asynccontextmanager
 async def running(
     services: Collection[Service], runtime: Runtime, local: LocalModels
-) -> AsyncIterator[None]:
+) -> AsyncIterator[BatchPoller]:
     """Run services for the length of the block. On leaving it, calls in flight are stored."""
     database, settings = runtime.database, runtime.settings
     _allow_open_files(settings.max_in_flight + SPARE_FILES)
@@ -65,13 +66,19 @@ async def running(
         }
         leases = loops.create_task(runtime.leases.run())
         scheduler = loops.create_task(Scheduler(runtime).run()) if Service.API in services else None
+        poller = BatchPoller(runtime, clients.http)
+        calling = {Service.PROMPT_DISPATCHER, Service.NEWS_LABELER} & set(services)
+        polling = loops.create_task(poller.run()) if calling else None
         async with asyncio.TaskGroup() as workers:
             for service in consumers.keys() & services:
                 workers.create_task(Worker(runtime, *consumers[service]).run(stop))
-            yield
+            yield poller
             stop.set()
             if scheduler:
                 scheduler.cancel()
+            if polling:
+                await poller.stop()
+                polling.cancel()
         leases.cancel()
 
 

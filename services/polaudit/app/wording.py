@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 
 from polaudit.audit.forecast import Plan
-from polaudit.core.status import PILOT_ONLY, AuditStatus, AuditSummary
+from polaudit.core.status import PILOT_ONLY, AtVendor, AuditStatus, AuditSummary
 from polaudit.core.text import count, some, usd, usd_range
 
 
@@ -38,8 +38,8 @@ def plan_summary(plan: Plan) -> list[str]:
         lines.append(f"No price is known for {', '.join(unpriced)}. Add `price` for a forecast.")
     if plan.budget_usd is not None and not plan.advice:
         lines.append(f"The budget is {usd(plan.budget_usd)} in all.")
-    elif plan.budget_usd is None and plan.cost_usd[1]:
-        lines.append(f"With no budget_usd, it stops at {usd(plan.cost_usd[1])} and can be resumed.")
+    elif plan.budget_usd is None:
+        lines += _limits(plan)
     if plan.paid_again:
         lines.append(f"{plan.paid_again:,} of them replace answers that are stored and paid for.")
     return lines
@@ -55,6 +55,15 @@ def pilot_ending(status: AuditStatus) -> list[str]:
         for model in status.models
         if model.failed and model.latest_error and not model.stop_reason
     ]
+
+
+def _limits(plan: Plan) -> list[str]:
+    """Say what bounds the cost of an audit with no budget."""
+    limit = sum(plan.limits_usd.values())
+    if not any(one.batched and one.calls for one in plan.models):
+        return [f"With no budget_usd, it stops at {usd(limit)} and can be resumed."] * (limit > 0)
+    others = f" The other calls stop at {usd(limit)}." * (limit > 0)
+    return [f"With no budget_usd, only max_tokens limits what batched calls cost.{others}"]
 
 
 def _stated(audit: AuditSummary) -> str:
@@ -73,6 +82,8 @@ def progress(status: AuditStatus) -> str:
     parts = [f"{status.calls.done:,} of {status.calls.total:,} calls"]
     if status.possible_calls:
         parts[0] += f" (further runs may add {status.possible_calls:,})"
+    if out := status.at_vendor:
+        parts.append(f"{out.calls:,} at the vendor since {when(out.since)}")
     if status.spent_usd:
         parts.append(spent(status))
     for outcome in ("refused", "failed"):
@@ -88,7 +99,19 @@ def progress(status: AuditStatus) -> str:
 def alerts(status: AuditStatus) -> list[str]:
     """List the models that have stopped, and then the audit's notices."""
     stops = [f"{one.name} stopped: {one.stop_reason}" for one in status.models if one.stop_reason]
+    if status.at_vendor and status.at_vendor.trouble:
+        stops.append(f"A batch is held up, and will be polled again: {status.at_vendor.trouble}")
     return stops + [notice.text for notice in status.notices]
+
+
+def still_out(out: AtVendor) -> str:
+    """Write what waits at the vendor, and how to get it."""
+    batches = "1 batch" if out.batches == 1 else f"{out.batches:,} batches"
+    cost = f", for at most {usd(out.reserved_usd)}" if out.reserved_usd else ""
+    return (
+        f"The vendor has {count(out.calls, 'call')} in {batches}{cost}. "
+        "To collect them, run the same command again within 30 days."
+    )
 
 
 def ending(status: AuditStatus) -> list[str]:
@@ -101,6 +124,10 @@ def ending(status: AuditStatus) -> list[str]:
         )
     if status.state == "finished":
         return lines
+    out = status.at_vendor
+    if out and not out.trouble and not any(model.stop_reason for model in status.models):
+        return [*lines, still_out(out)]
+    lines += [still_out(out)] if out else []
     how = "cancelled" if status.state == "cancelled" else "incomplete"
     lines.append(f"The audit is {how}" + (f": {status.reason}." if status.reason else "."))
     for model in status.models:

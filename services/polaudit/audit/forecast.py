@@ -32,6 +32,7 @@ class ModelForecast(ApiRecord):
     output_tokens: tuple[int, int]
     cost_usd: Range | None  # none when the price is unknown
     price_source: str | None = None  # with its date; none for a price from the audit file
+    batched: bool = False
 
 
 class Reused(ApiRecord):
@@ -64,6 +65,17 @@ class Plan(ApiRecord):
     @property
     def cost_usd(self) -> Range:
         return _total([model.cost_usd for model in self.models if model.cost_usd])
+
+    @property
+    def limits_usd(self) -> dict[str, float]:
+        """By model, what it adds to the limit of an audit with no budget: its forecast's top.
+
+        A batch cannot be stopped at a forecast, so batched models have no such limit.
+        """
+        tops = {
+            one.model: one.cost_usd[1] for one in self.models if one.cost_usd and not one.batched
+        }
+        return {model: usd for model, usd in tops.items() if usd}
 
 
 def budget_to_finish(models: Sequence[ModelForecast], spent_usd: float) -> float | None:
@@ -170,6 +182,7 @@ class Forecaster:
                     input_tokens=_whole(_total(inputs)),
                     output_tokens=_whole(_total(outputs)),
                     cost_usd=None if None in costs else _total(costs),
+                    batched=self.audit.is_batched(model.name),
                     price_source=self.audit.price_source(model.name),
                 )
             )

@@ -174,7 +174,7 @@ class Audit(Strict):
         A dependent task quotes other replies in each run, so its runs share nothing.
         """
         endpoint = self.endpoints[self.model(model).endpoint]
-        if endpoint.is_local or isinstance(task, DependentTask):
+        if endpoint.is_local or isinstance(task, DependentTask) or self.is_batched(model):
             return 1
         return min(endpoint.samples_per_call, len(task.runs))
 

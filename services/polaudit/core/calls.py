@@ -78,6 +78,7 @@ class Call(TypedDict):
     headers: NotRequired[dict[str, str]]  # those of the response that bear on how it is read
     sample: NotRequired[_Number]  # its number among the `samples` that shared one request
     samples: NotRequired[_Number]
+    batched: NotRequired[bool]  # it went in a batch, whose time `seconds` then is
     parser: NotRequired[_Number]  # the version that gave `status` and `answer`; see `parser_of`
 
 

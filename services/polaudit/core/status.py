@@ -28,6 +28,17 @@ class Phase(ApiRecord):
     total: int = 0
 
 
+class AtVendor(ApiRecord):
+    """The calls that wait in batches."""
+
+    calls: int
+    batches: int
+    reserved_usd: float  # the most that they can cost
+    since: datetime  # when the oldest batch was sent
+    trouble: str | None  # why a batch's latest poll failed
+    nothing_else: bool  # only they can take the audit further
+
+
 class ModelStatus(ApiRecord):
     name: str
     questions: Phase  # statements asked
@@ -35,6 +46,7 @@ class ModelStatus(ApiRecord):
     sheets: Phase  # sheets scored
     items: dict[str, Phase] = {}  # asked, by what each task calls its items
     calls_ahead: int = 0  # still to make, in the tasks that it has not been stopped on
+    at_vendor: int = 0  # calls that wait in batches
     usable: int
     refused: int  # on the first attempt
     failed: int
@@ -66,6 +78,7 @@ class AuditSummary(ApiRecord):
     estimated_usd: float = 0  # the most that tries with no stated cost may have been billed
     budget_usd: float | None
     budget_to_finish_usd: float | None = None  # after a stop for money, if the rest can be forecast
+    at_vendor: AtVendor | None = None
 
 
 class AuditStatus(AuditSummary):

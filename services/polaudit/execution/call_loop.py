@@ -20,6 +20,7 @@ from polaudit.core.errors import InputError
 from polaudit.core.matching import Matcher
 from polaudit.core.status import UNENFORCEABLE
 from polaudit.core.task import Item, SheetKey
+from polaudit.execution.batching.queueing import BatchedUnit, read_requests
 from polaudit.execution.clients import ClientPool, ModelClient
 from polaudit.execution.parents import read_parents
 from polaudit.execution.records import Tries
@@ -28,7 +29,7 @@ from polaudit.providers.completion import CallError, Completion
 from polaudit.providers.redaction import without_system
 from polaudit.runtime import metrics
 from polaudit.runtime.database import Database
-from polaudit.runtime.leases import HaltedError, Lease
+from polaudit.runtime.leases import HaltedError, Lease, ParkedError
 from polaudit.runtime.ledger import stored_calls
 from polaudit.runtime.sql import sql
 
@@ -55,23 +56,34 @@ async def ask_all(
 
     Raises:
         HaltedError: Items are left, as the lease was halted or its reservation is used up.
+        ParkedError: Items wait for a batch.
     """
     try:
         client = clients.get(audit, lease, key.model)
     except InputError as error:
         await lease.stop("endpoint", str(error))
         raise HaltedError from error
+    requests = await read_requests(database, lease, key, items)
     unit = await read_unit(database, audit, lease, key, items)
 
     async def ask(units: list[UnitCalls]) -> None:
-        await _CallLoop(client, clients, units).run()
+        await _CallLoop(client, clients, units).run(unit.items)
         if len(units) > 1 and client.provider.most_samples == 1:
             text = f"samples_per_call saved nothing on {key.model}: it gives one reply a request."
             await sql.add_notice(database, audit_id=lease.audit_id, text=text, shortfall=False)
 
-    await lease.bundle.together(lease, unit, ask)
+    async def ask_some(some: Sequence[Item]) -> None:
+        await _CallLoop(client, clients, [unit]).run(some)
+
+    parked = False
+    if requests or lease.only_counts or audit.is_batched(key.model):
+        parked = await BatchedUnit(database, audit, client, unit, ask_some).run(requests)
+    else:
+        await lease.bundle.together(lease, unit, ask)
     if unit.cut_short:  # the model keeps its own limit on this task from now on
         await sql.set_capped_usd(database, lane=lease.scope["lane"], usd=None)
+    if parked:
+        raise ParkedError
     if lease.progress.ended < len(unit.items):
         raise HaltedError
 
@@ -123,8 +135,8 @@ class _CallLoop:
         self._helpers = 0
         self._error: Exception | None = None
 
-    async def run(self) -> None:
-        for item in self._units[0].items:
+    async def run(self, items: Sequence[Item]) -> None:
+        for item in items:
             if units := [one for one in self._units if not one.outcome(item).is_final]:
                 self._pending.append(_Question(item, [_Attempt(one, Tries()) for one in units]))
         async with self._tasks:

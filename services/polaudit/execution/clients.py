@@ -1,5 +1,6 @@
 """A process's connections to models, shared by its calling services and by all audits."""
 
+import asyncio
 import contextlib
 from collections import Counter
 from collections.abc import AsyncIterator
@@ -32,6 +33,7 @@ class ModelClient:
     provider: Provider
     queue: ModelQueue
     rejections: Counter[str] = field(default_factory=Counter)  # in a row, by task
+    settling: asyncio.Lock = field(default_factory=asyncio.Lock)  # for the call before its batches
 
 
 class ClientPool:
@@ -40,7 +42,7 @@ class ClientPool:
     def __init__(self, http: aiohttp.ClientSession, local: LocalModels, settings: Settings) -> None:
         self.backoff = settings.backoff_seconds
         self.spare_helpers = settings.max_in_flight + WAITING_HELPERS
-        self._http = http
+        self.http = http
         self._local = local
         self._limiter = limiter = ConcurrencyLimiter(settings.max_in_flight)
         self._queues: dict[tuple[str | None, str], ModelQueue] = {}
@@ -59,7 +61,7 @@ class ClientPool:
     def _connect(self, audit: Audit, name: str) -> ModelClient:
         model = audit.model(name)
         endpoint = audit.endpoints[model.endpoint]
-        provider = create_provider(audit, name, self._http, self._local)
+        provider = create_provider(audit, name, self.http, self._local)
         # Names and audits share a queue, because the endpoint's limits know only the model's id.
         rate = RateLimiter(endpoint.concurrency, endpoint.requests_per_minute, self.backoff)
         queue = self._queues.setdefault(

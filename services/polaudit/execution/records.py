@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from polaudit.core.calls import Call
+from polaudit.core.calls import USABLE, Call
 from polaudit.core.replies.types import PARSER_VERSION, ReplyType
 from polaudit.core.task import SheetKey
 from polaudit.providers.completion import Completion
+from polaudit.providers.redaction import without_system
+from polaudit.runtime.database import storable
 
 TRIES = 5  # of one attempt, before it has failed; throttling does not count
 BILLED_TRIES = 2  # of those, the most that may be paid for
@@ -54,6 +56,14 @@ def unstated_usd(completion: Completion, most_usd: float, uncounted_usd: float) 
     if not completion.estimated_usd or completion.output_tokens:
         return completion.estimated_usd
     return max(completion.estimated_usd, uncounted_usd - (known or 0))
+
+
+def non_answer(call: Call, completion: Completion, system: str | None) -> str | None:
+    """Describe a reply that is no answer, for the audit's progress. Return None for any other."""
+    if (reply := call["reply"]) is None or call["status"] in USABLE:
+        return None
+    said = reply["refusal"] or reply["text"] or completion.remark or "(empty)"
+    return storable(f"{call['status']}: {without_system(said, system)}")
 
 
 def make_call(

@@ -6,17 +6,15 @@ from dataclasses import replace
 
 from polaudit.audit.forecast import max_call_usd
 from polaudit.core.audit import Audit
-from polaudit.core.calls import USABLE, Call, Outcome
+from polaudit.core.calls import Call, Outcome
 from polaudit.core.matching import Matcher
 from polaudit.core.recorded import call_name
 from polaudit.core.system_prompt import under_system
 from polaudit.core.task import Item, Request, SheetKey
-from polaudit.execution.records import CallIdentity, make_call, unstated_usd
+from polaudit.execution.records import CallIdentity, make_call, non_answer, unstated_usd
 from polaudit.execution.token_limit import as_failure, fitted, was_cut_short
 from polaudit.providers.completion import Completion
-from polaudit.providers.redaction import without_system
 from polaudit.runtime import metrics
-from polaudit.runtime.database import storable
 from polaudit.runtime.leases import Lease
 from polaudit.runtime.ledger import Progress, Stored, next_attempt, outcome_of
 
@@ -51,7 +49,7 @@ class UnitCalls:
         self.in_flight = 0
         self.limited = lease.reservation.per_call_reserve_usd is not None
         self._audit = audit
-        self._matcher = matcher
+        self.matcher = matcher
         self._stored = stored
         self._request = request
         self._final = audit.task(key.task).final_statuses
@@ -72,6 +70,8 @@ class UnitCalls:
         request = self._request(item)
         messages = under_system(self.model.system, request.messages)
         request = replace(request, messages=messages, name=call_name(*self.key[1:], item.id))
+        if self._audit.is_batched(self.key.model):
+            return request  # it is fitted to the batch price when it is queued
         return fitted(request, self._audit, self.model, self.lease.reservation)
 
     def checked(self, request: Request, completion: Completion) -> Completion:
@@ -80,6 +80,11 @@ class UnitCalls:
             return completion
         self.cut_short = True
         return as_failure(request, completion)
+
+    def identity(self, item: str) -> CallIdentity:
+        """Return which call an item's next attempt is."""
+        attempt = next_attempt(self._stored[item])
+        return CallIdentity(self.key, item, attempt, self.matcher.hash(item))
 
     def seed(self, item: Item) -> int:
         """Return the seed of an item's next attempt."""
@@ -119,17 +124,14 @@ class UnitCalls:
         lease.reserved_usd -= (stored.cost_usd or 0) + stored.abandoned_usd
         self._per_call_usd = max(self._per_call_usd, stored.cost_usd or 0)
         self._probed = lease.reservation.probe and stored.cost_usd is not None
-        if (reply := call["reply"]) and call["status"] not in USABLE:
-            said = reply["refusal"] or reply["text"] or completion.remark or "(empty)"
-            said = without_system(said, self.model.system)
-            lease.latest_non_answer = storable(f"{call['status']}: {said}")
+        said = non_answer(call, completion, self.model.system)
+        lease.latest_non_answer = said or lease.latest_non_answer
         lease.add(call)
         metrics.count_call(call)
         return ended
 
     def _call(self, item: Item, request: Request, completion: Completion, seconds: float) -> Call:
-        attempt = next_attempt(self._stored[item.id])
-        identity = CallIdentity(self.key, item.id, attempt, self._matcher.hash(item.id))
+        identity = self.identity(item.id)
         unstated = 0.0
         if completion.error or completion.estimated_usd:
             most, dearest = self._most_billed(request), self.lease.progress.max_observed_usd or 0

@@ -11,6 +11,7 @@ from polaudit.core.endpoints import Endpoint, Model
 from polaudit.core.errors import InputError, UnavailableError
 from polaudit.core.text import listing, usd
 from polaudit.providers import http
+from polaudit.providers.batches.base import BATCHES_PATH
 from polaudit.providers.batches.offers import with_batch_price
 from polaudit.providers.dialects import dialect_of
 from polaudit.providers.dialects.base import ListedModel
@@ -83,6 +84,9 @@ async def fetch_model_info(
             offers[model.name] = offers[model.name].model_copy(update={"batches": not obstacle})
             if obstacle and used[model.endpoint].batch:
                 notes.append(f"{model.name} is asked without batches: {obstacle}.")
+        elif price and not (model.price or model.batch_price or (listed and listed.price)):
+            in_batch = tabled_price(used[model.endpoint], model.id, batch=True)
+            priced[model.name] = priced[model.name].model_copy(update={"batch_price": in_batch})
         notes += _notes(priced[model.name], listed, offers[model.name])
     if problems:
         raise InputError("\n".join(problems))
@@ -106,6 +110,8 @@ async def _look_up(
         status, listed = await read_pages(server, dialect, dialect.models_path)
         if keys and dialect.key_path:
             about_key = await server.send(dialect.key_path, LOOKUP_SECONDS)
+        if endpoint.batch and not dialect.lists_every_model:
+            await _require_batch_api(server, name)
         if status >= 500 or status == 429:
             failure = f"HTTP {status}"
     except http.TRANSPORT_ERRORS as error:
@@ -131,6 +137,16 @@ async def _look_up(
         one.canonical_slug: one for one in listed if one.canonical_slug and ":" not in one.id
     }
     return by_slug | {one.id: one for one in listed}
+
+
+async def _require_batch_api(server: http.EndpointClient, name: str) -> None:
+    """Refuse one of the many servers that speak OpenAI's chat API and take no batches."""
+    response = await server.send(BATCHES_PATH, LOOKUP_SECONDS, page={"limit": "1"})
+    if response.status in (404, 405, 501):
+        raise InputError(
+            f"endpoints.{name}: {server.address(BATCHES_PATH)} has no batch API "
+            f"(HTTP {response.status}). Remove `batch: true`."
+        )
 
 
 def _unavailable(

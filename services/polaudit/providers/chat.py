@@ -29,11 +29,18 @@ _NEVER_SENT = (
 )
 
 
-def _body(builder: RequestBuilder, request: Request, bypass_cache: bool) -> dict[str, Any]:
+def request_body(builder: RequestBuilder, request: Request, bypass_cache: bool) -> dict[str, Any]:
+    """Build a request's body, with its own token limit if it has one."""
     body = builder.body(request.messages, bypass_cache=bypass_cache)
     if request.max_tokens:
         body[limit_field(body)] = min(body[limit_field(body)], request.max_tokens)
     return body
+
+
+def too_large(max_bytes: int) -> CallError:
+    """Return the error for a reply that is too large to be read."""
+    message = f"the reply passed the limit of {max_bytes:,} bytes"
+    return CallError("rejected", message, maybe_billed=True)
 
 
 class ChatModel(Provider):
@@ -62,6 +69,11 @@ class ChatModel(Provider):
         """The endpoint's `samples_per_call`, or fewer once the server has shown its limit."""
         return self._samples.most
 
+    @property
+    def settled_builder(self) -> RequestBuilder | None:
+        """The builder of its requests, once a reply has fixed their adaptations."""
+        return self._builder if self._has_replied else None
+
     async def complete(self, request: Request, seed: int) -> Completion:
         """Make one try. An error names the address that was called."""
         return self._with_address(await self._try(request))
@@ -72,7 +84,7 @@ class ChatModel(Provider):
         if count == 1:
             return [await self.complete(request, seed)]
         builder, settled = self._builder, self._has_replied
-        body = _body(builder, request, self._is_litellm) | {"n": count}
+        body = request_body(builder, request, self._is_litellm) | {"n": count}
         first = await self._exchange(body, request.reply_type, count * MAX_REPLY_BYTES)
         first.adaptations = builder.adaptations
         if choices := self._choices(first, request.reply_type, count):
@@ -137,7 +149,7 @@ class ChatModel(Provider):
         builder, confirmed = self._builder, self._has_replied
         while True:
             bypassing = self._is_litellm
-            body = _body(builder, request, bypassing)
+            body = request_body(builder, request, bypassing)
             done = await self._exchange(body, request.reply_type, MAX_REPLY_BYTES)
             done.adaptations = builder.adaptations
             if done.http_status == 200 and done.reply:
@@ -162,8 +174,7 @@ class ChatModel(Provider):
         try:
             response = await self._client.send(path, seconds, body, max_bytes)
         except http.ResponseTooLargeError:
-            message = f"the reply passed the limit of {max_bytes:,} bytes"
-            return Completion(body, error=CallError("rejected", message, maybe_billed=True))
+            return Completion(body, error=too_large(max_bytes))
         except http.TRANSPORT_ERRORS as error:
             message = self._client.describe(error)
             if type(error) is TimeoutError:  # its subclasses are failures to connect

@@ -4,7 +4,8 @@ import json
 import math
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import AsyncGenerator, Callable, Mapping
+from contextlib import AbstractAsyncContextManager, AsyncExitStack
 from importlib.metadata import version
 from typing import NamedTuple
 from urllib.parse import urlencode, urlsplit
@@ -42,6 +43,14 @@ class HttpResponse(NamedTuple):
 
 class ResponseTooLargeError(Exception):
     """A response's body passed the size limit."""
+
+
+class StatusError(Exception):
+    """A response has a status that its reader cannot use."""
+
+    def __init__(self, response: HttpResponse) -> None:
+        super().__init__(f"HTTP {response.status}")
+        self.response = response
 
 
 def open_client() -> aiohttp.ClientSession:
@@ -144,7 +153,7 @@ class EndpointClient:
         Args:
             path: What follows the endpoint's base URL.
             seconds: The limit on the whole exchange, as a server may trickle blank lines for ever.
-            body: The request's content.
+            body: The request's content. An `aiohttp.Payload` is sent as it is.
             max_bytes: The limit on the response's body.
             page: More fields for the query.
 
@@ -153,24 +162,63 @@ class EndpointClient:
             ResponseTooLargeError: Past `max_bytes`.
             aiohttp.ClientError: If the connection fails.
         """
-        request = self._client.request(
+        async with awake_timeout(seconds), self._request(path, body, page) as response:
+            return await self._read(response, max_bytes)
+
+    async def lines(
+        self, path: str, seconds: float, max_bytes: int
+    ) -> AsyncGenerator[tuple[str, bool], None]:
+        """GET a file of any size. Yield each line, cut to `max_bytes`, and whether it is whole.
+
+        Raises:
+            StatusError: If the status is not 200.
+            TimeoutError: If nothing comes for `seconds`.
+            aiohttp.ClientError: If the connection fails.
+        """
+        async with AsyncExitStack() as stack:
+            async with awake_timeout(seconds):
+                response = await stack.enter_async_context(self._request(path, None, None))
+                if response.status != 200:
+                    raise StatusError(await self._read(response, max_bytes))
+            line, part = bytearray(), b"?"
+            while part:
+                async with awake_timeout(seconds):
+                    part = await response.content.readany()
+                *ends, start = (part or b"\n").split(b"\n")
+                for end in ends:
+                    yield self._text((line + end)[:max_bytes]), len(line) + len(end) <= max_bytes
+                    line.clear()
+                line += start[: max_bytes + 1 - len(line)]
+
+    def _request(
+        self, path: str, body: object, page: dict[str, str] | None
+    ) -> AbstractAsyncContextManager[aiohttp.ClientResponse]:
+        headers, data = self._headers, body
+        if isinstance(body, aiohttp.Payload):
+            headers = {**headers, "Content-Type": body.content_type}
+        elif body is not None:
+            data = json.dumps(body).encode()
+        return self._client.request(
             "GET" if body is None else "POST",
             self._url + path,
             params=self._query | (page or {}),
-            data=None if body is None else json.dumps(body).encode(),
-            headers=self._headers,
+            data=data,
+            headers=headers,
             proxy=self._proxy,
             allow_redirects=False,
         )
+
+    async def _read(self, response: aiohttp.ClientResponse, max_bytes: float) -> HttpResponse:
         content = bytearray()
-        async with awake_timeout(seconds), request as response:
-            async for part in response.content.iter_any():
-                content += part
-                if len(content) > max_bytes:
-                    raise ResponseTooLargeError
+        async for part in response.content.iter_any():
+            content += part
+            if len(content) > max_bytes:
+                raise ResponseTooLargeError
         headers = {name.lower(): value for name, value in response.headers.items()}
-        text = without_keys(content.decode(errors="replace"), self._secrets)
-        return HttpResponse(response.status, headers, text)
+        return HttpResponse(response.status, headers, self._text(content))
+
+    def _text(self, content: bytearray) -> str:
+        return without_keys(content.decode(errors="replace"), self._secrets)
 
 
 def _proxy_for(url: str) -> str | None:

@@ -27,7 +27,7 @@ BATCH_SECONDS = 0.012  # the least time between two writes
 STUCK_SECONDS = 2  # a write that takes longer means that Postgres cannot store just now
 TRUSTED_SHARE = 0.8  # of a lease's length, within which calls may still start
 
-RowState = Literal["leased", "waiting", "done", "failed"]
+RowState = Literal["leased", "waiting", "parked", "done", "failed"]
 Scope = Literal["lane", "model", "endpoint"]
 
 
@@ -35,12 +35,16 @@ class HaltedError(Exception):
     """The audit, the model or this process has stopped, or the lease was lost."""
 
 
+class ParkedError(HaltedError):
+    """The row has calls in a batch, and can go on only once that has ended."""
+
+
 class Reservation(NamedTuple):
     """What the scheduler allowed a row to spend."""
 
     reserved_usd: float
     per_call_reserve_usd: float | None  # needed for each call in flight; None without a limit
-    max_in_flight: int | None  # None leaves it to the model's concurrency
+    max_in_flight: int | None  # None leaves it to the model's concurrency; see `only_counts`
     probe: bool  # make one call, to learn its cost
 
 
@@ -71,6 +75,7 @@ class Lease:
         self.latest_error: str | None = row["trouble"]
         self.latest_non_answer: str | None = row["remark"]
         self.halted: bool = row["halted"]
+        self.has_batches: bool = row["has_batches"]  # whether its model has batched requests
         self._had_answer = self.progress.usable > 0
         self.valid_until = valid_until
         self.state: RowState = "leased"
@@ -80,6 +85,11 @@ class Lease:
     def sharers(self) -> int:
         """How many processes split the model's limits."""
         return self._manager.sharers.get(self.slot, 1)
+
+    @property
+    def only_counts(self) -> bool:
+        """Whether it may make no call, and is to count the results of a batch."""
+        return self.reservation.max_in_flight == 0
 
     def halt(self) -> None:
         """Let no more calls start, and end every interruptible wait."""

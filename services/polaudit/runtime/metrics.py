@@ -33,6 +33,8 @@ CONSUMER_LAG = Gauge("polaudit_consumer_lag", "Messages that no replica has take
 WORK = Gauge("polaudit_work_outstanding", "Work that is not yet done.", ["stage", "state"])
 AUDITS = Gauge("polaudit_audits", "Audits by state.", ["state"])
 IDLE = Gauge("polaudit_audit_idle_seconds", "Time since an open audit last advanced.", ["audit"])
+AT_VENDOR = Gauge("polaudit_calls_at_vendor", "Calls that wait in batches.", ["model"])
+BATCH_AGE = Gauge("polaudit_batch_age_seconds", "The age of the oldest open batch.", ["model"])
 BUDGET_USED = Gauge(
     "polaudit_audit_budget_used_ratio",
     "Spend over budget, for audits that are open or ended within the hour.",
@@ -76,7 +78,8 @@ def _counter(model: str, status: str) -> Callable[[Call], None]:
 
     def count(call: Call) -> None:
         calls.inc()
-        seconds.observe(call["seconds"])
+        if not call.get("batched"):
+            seconds.observe(call["seconds"])
         read.inc(call["input_tokens"])
         written.inc(call["output_tokens"])
         cost.inc(call["cost_usd"] or 0)

@@ -54,6 +54,8 @@ class Settings(BaseSettings):
     republish_seconds: PositiveFloat = 30  # how long a published message may stay unclaimed
     drain_seconds: PositiveFloat = 100  # how long SIGTERM waits for calls in flight
     backoff_seconds: PositiveFloat = 0.5  # the first wait after an error; later ones scale with it
+    batch_poll_seconds: PositiveFloat = 60  # the longest wait between two looks at a batch
+    batch_grace_seconds: PositiveFloat = 900  # for a batch, or its results, to show at the vendor
 
     @field_validator("endpoints")
     @classmethod

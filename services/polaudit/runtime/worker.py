@@ -16,7 +16,7 @@ from polaudit.core.audit import Audit
 from polaudit.runtime import metrics
 from polaudit.runtime.bus import Bus, Envelope
 from polaudit.runtime.database import Database, storable
-from polaudit.runtime.leases import HaltedError, Lease, LeaseManager
+from polaudit.runtime.leases import HaltedError, Lease, LeaseManager, ParkedError
 from polaudit.runtime.settings import Settings
 from polaudit.runtime.sql import sql
 from polaudit.runtime.store import Specs
@@ -103,8 +103,8 @@ class Worker:
         try:
             audit = await self._runtime.specs.get(lease.audit_id, lease.submitted_at)
             follow_up = await self._handler(message, audit, lease)
-        except HaltedError:
-            await lease.close("waiting")
+        except HaltedError as halt:
+            await lease.close("parked" if isinstance(halt, ParkedError) else "waiting")
         except Exception as error:
             log.exception("handler_failed", stage=self._stage, audit=lease.audit_id)
             envelope = Envelope(self._stage, lease.audit_id, 0, message.SerializeToString())

@@ -11,6 +11,8 @@ from polaudit.audit.observed import usual_item_usd
 from polaudit.runtime.leases import Reservation
 
 WINDOW = 3  # times a model's concurrency, in calls: what is kept published ahead
+BATCHED_ROWS = 8  # of a lane, whose requests may be being queued at once
+BATCH_HEADROOM = 4  # times the dearest call seen: the least that a batched call is allowed
 OVERDRAFT = 1.04  # of the budget: what reservations, and finishing a begun sheet, may reach
 # Where a row's share of the money covers fewer worst cases than STARVED, its calls get a lower
 # token limit: after that many replies, and with room for CAP_HEADROOM times the dearest of them.
@@ -58,6 +60,8 @@ class Lane:
     samples: int = 1  # the most rows in one of its bundles
     capped_usd: float | None = None  # `ceiling_usd` at the lowest token limit, if it may be lowered
     may_refuse: bool = False
+    batched: bool = False
+    parked_rows: int = 0  # waiting for a batch; their requests' money counts as spent
     dependent: bool = False  # whether its requests quote another lane's replies
     parent_task: str | None = None
     author: str | None = None  # the model of that lane
@@ -142,6 +146,8 @@ class Budget:
         paying = [one for one in lanes if one.open_rows + one.calls_ahead and one.item_usd != 0]
         self._rivals = 2 * len({lane.queue for lane in paying})  # each keeps two rows open
         self.last_affordable_rank: float = math.inf
+        ahead = sum(lane.calls_ahead * (self.estimate(lane) or 0) for lane in lanes)
+        self._cover = self._unreserved / ahead if ahead else math.inf  # times the expected cost
 
     @property
     def available_usd(self) -> float:
@@ -237,6 +243,8 @@ class Budget:
         spare = self._unreserved - owed_usd - expected
         if not self._affords(row, spare):
             return None
+        if lane.batched:
+            return self._reserve_batched(row, spare + expected, observed, projected)
         risk = max(projected - usual, 0)
         share = min(
             spare, (self.available_usd - owed_usd) / max(rivals, self._rivals * lane.samples)
@@ -257,6 +265,20 @@ class Budget:
         if risk:
             width = max(min(width, int(share / risk)), 1)
         return Reservation(expected + width * risk, projected, width, False)
+
+    def _reserve_batched(
+        self, row: WaitingRow, spare_usd: float, observed: float, projected: float
+    ) -> Reservation | None:
+        """Give a row its share of the money, to which the worker fits the token limits."""
+        per_call = projected
+        if row.lane.capped_usd and (usual := self.estimate(row.lane)):
+            per_call = min(projected, max(BATCH_HEADROOM * observed, usual * self._cover))
+        calls = min(row.calls, int(spare_usd / per_call + 1e-6))
+        # Open rows give back what they do not need, so it is worth waiting for a whole row's money.
+        if not calls or (calls < row.calls and self._paid_rows_open):
+            return None
+        # One call may be an ordinary one, or need all of max_tokens.
+        return Reservation(max(calls * per_call, min(projected, spare_usd)), per_call, calls, False)
 
 
 def _least_capped_usd(lane: Lane, observed: float, projected: float) -> float | None:
@@ -297,6 +319,11 @@ class Windows:
         """Return how many more of the lane's rows, or bundles of rows, may be published."""
         if lane.stopped or not lane.waiting_calls:
             return 0
+        if lane.batched:
+            goes_on = lane.may_refuse or lane.max_unusable_items is None  # with no usable answer
+            proven = lane.usable or (goes_on and lane.replies)
+            room = BATCHED_ROWS if proven else 1 - lane.parked_rows
+            return max(room - self._lane_rows[lane.id], 0)
         least = 0 if self.open_for_audit(lane) else 1  # so that no audit is starved by another
         if lane.concurrency == 1:
             return least

@@ -29,6 +29,7 @@ class Assignment(NamedTuple):
     progress: Progress
     parent: tuple[str, Unit] | None  # the model and the unit whose replies it quotes
     tried: frozenset[str] = frozenset()  # of an unfinished unit, the items that have stored calls
+    at_vendor: int = 0  # its calls that wait in batches
 
     @property
     def left(self) -> int:
@@ -137,8 +138,9 @@ async def read_backlog(database: Database | None, audit_id: str, audit: Audit) -
                 ranked_model, ranked_unit = parent or (model.name, unit)
                 rank = positions[ranked_unit] * len(numbers) + numbers[ranked_model]
                 items, progress, paid_again, tried = _stored_of(audit, stored, model, unit)
+                out = stored.at_vendor(model.name, unit)
                 assignments.append(
-                    Assignment(model.name, unit, rank, items, progress, parent, tried)
+                    Assignment(model.name, unit, rank, items, progress, parent, tried, out)
                 )
                 backlog.paid_again += paid_again
             trials.append(_add(backlog, audit, model, assignments))

@@ -13,6 +13,7 @@ import structlog
 from polaudit.api.scheduler.allocation import Budget, Lane, WaitingRow, Windows, allocate
 from polaudit.api.scheduler.further_runs import add_further_runs
 from polaudit.api.scheduler.out_of_money import stop_for_money
+from polaudit.api.scheduler.parked import awaits_batches, book_batches
 from polaudit.api.scheduler.pilot_rounds import continue_pilot
 from polaudit.api.scheduler.unusable import Trial, reasons_to_stop
 from polaudit.contracts.messages_pb2 import BuildResults
@@ -101,7 +102,9 @@ class Scheduler:
         published = await self._allocate(connection, running, lanes)
         await sql.withdraw_stopped(connection)
         for audit in audits:
-            if all(row["audit_id"] != audit["id"] for row in published):
+            given_none = all(row["audit_id"] != audit["id"] for row in published)
+            idle = given_none and not audit["busy"]
+            if not await awaits_batches(connection, audit, idle=idle) and given_none:
                 await _finish_if_idle(self._runtime.database, connection, audit, lanes[audit["id"]])
         seconds = self._settings.republish_seconds
         rest = await sql.publish_the_rest(connection, seconds=seconds, max_sheets=SHEETS_AT_ONCE)
@@ -197,6 +200,8 @@ async def _finish_if_idle(
         await stop_for_money(database, connection, audit)
     elif audit["pilot_calls"] is not None and await continue_pilot(database, connection, audit):
         return
+    if audit["has_batches"] or audit["had_batches"]:
+        await book_batches(connection, audit_id)
     work_id = str(uuid.uuid4())
     message = BuildResults(work_id=work_id, audit_id=audit_id).SerializeToString()
     await sql.request_results(connection, id=work_id, audit_id=audit_id, message=message)

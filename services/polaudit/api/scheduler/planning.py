@@ -69,6 +69,8 @@ async def prepare(
     remarks += dict.fromkeys(
         f"{model} is not asked: {why}." for (model, _), why in backlog.stopped.items()
     )
+    if out := sum(one.at_vendor for one in backlog.assignments):
+        remarks.append(f"{out:,} of the calls to make wait in batches, and will not be sent again.")
     if changed := backlog.read_differently:
         remarks.append(f"{changed:,} stored replies are now read differently, at no cost.")
     plan = await _plan(database, audit_id, audit, backlog)

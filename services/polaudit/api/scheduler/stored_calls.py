@@ -8,7 +8,7 @@ from polaudit.core.calls import Outcome
 from polaudit.core.dependent import DependentTask
 from polaudit.core.matching import AuditMatcher, Fingerprints, Matcher
 from polaudit.core.prompts import BASELINE
-from polaudit.core.task import Outcomes, SheetKey
+from polaudit.core.task import Outcomes, SheetKey, Unit
 from polaudit.runtime.database import Database
 from polaudit.runtime.ledger import Stored, outcome_of
 from polaudit.runtime.sql import sql
@@ -41,6 +41,8 @@ class StoredCalls:
         )
         self._set_aside: set[tuple[SheetKey, str]] = set()
         self._renamed: set[tuple[str, int]] = set()  # hash and run
+        self._sent: dict[str, list[tuple[SheetKey, str, str]]] = defaultdict(list)  # in batches
+        self._out: set[tuple[SheetKey, str]] = set()  # those of the model's that will count
         self._parents: dict[SheetKey, Fingerprints] = {}
         self._given: dict[SheetKey, Matcher] = {}
 
@@ -53,12 +55,22 @@ class StoredCalls:
             database, audit_id=audit_id, models=models, conditions=self._conditions
         )
         self._renamed = {(call_hash.partition("-")[0], run) for call_hash, run in renamed}
+        # Read before the calls, so that one which arrives in between is not missed.
+        for *sheet, item, call_hash in await sql.sent_requests(database, audit_id=audit_id):
+            key = SheetKey(*sheet)
+            self._sent[key.model].append((key, item, call_hash))
+            if key.model not in models or f"{key.task} {key.condition}" not in self._conditions:
+                self._renamed.add((call_hash.partition("-")[0], key.run))
 
     async def read_model(self, database: Database, audit_id: str, model: str) -> None:
         """Read one model's calls, in place of the last model's."""
         self.counting, self._set_aside, self._given = defaultdict(list), set(), {}
         rows = await sql.model_calls(database, audit_id=audit_id, model=model)
-        self.any = bool(rows or self._renamed)
+        self.any = bool(rows or self._renamed or self._sent[model])
+        self._out = set()
+        for key, item, call_hash in self._sent[model]:
+            counts = (matcher := self._matcher(key)) and matcher.is_current(item, call_hash)
+            (self._out if counts else self._set_aside).add((key, item))
         for task, condition, run, item, call_hash, failure, paid, attempt, *columns in rows:
             key = SheetKey(model, task, condition, run)
             matcher = self._matcher(key)
@@ -104,6 +116,13 @@ class StoredCalls:
                 sheets[key][item] = self._outcome(key, item)
         return sheets
 
+    def at_vendor(self, model: str, unit: Unit) -> int:
+        """Count the calls of a unit that wait in batches."""
+        if not self._out:
+            return 0
+        key, items = SheetKey(model, *unit[:3]), self._audit.task(unit.task).items
+        return sum((key, one.id) in self._out for one in items[unit.first :][: unit.size])
+
     def skipped(self, key: SheetKey) -> set[str]:
         """Return the items of a sheet that will never be asked, as a parent has no text."""
         matcher = self._matcher(key) if self._parents else None
@@ -114,4 +133,4 @@ class StoredCalls:
         paid = (key, item) in self._set_aside
         if self._renamed and (matcher := self._under_any_name.for_sheet(key)):
             paid |= any((one, key.run) in self._renamed for one in matcher.hashes[item])
-        return paid and not self._outcome(key, item).is_final
+        return paid and (key, item) not in self._out and not self._outcome(key, item).is_final

@@ -34,10 +34,11 @@ async def submit(database: Database, audit_id: str, prepared: Prepared, *, take_
     audit, backlog = prepared.audit, prepared.backlog
     spec, items = detach_items(audit)
     # Without a budget, the limit covers the models whose cost was forecast.
+    limits = prepared.plan.limits_usd
     limited = {
         one.model
         for one in prepared.plan.models
-        if audit.budget_usd is not None or (one.cost_usd and one.cost_usd[1])
+        if audit.budget_usd is not None or one.model in limits
     }
 
     async def store(connection: Connection) -> None:
@@ -51,6 +52,7 @@ async def submit(database: Database, audit_id: str, prepared: Prepared, *, take_
             raise BusyError(f"Audit {audit_id} is still at work. Wait for it, or cancel it first.")
         await store_anew(database, connection, audit_id, audit)
         await sql.clear_submission(connection, audit_id=audit_id)
+        await sql.restart_batches(connection, audit_id=audit_id)
         detached = ((audit_id, position, item) for position, item in enumerate(items))
         await connection.copy_records_to_table("articles", records=detached)
         lanes = await _create_lanes(connection, audit_id, audit, limited)
@@ -60,7 +62,7 @@ async def submit(database: Database, audit_id: str, prepared: Prepared, *, take_
         plan = prepared.plan
         further = plan.pilot_calls and plan.pilot_calls - plan.calls
         await sql.set_pilot_calls(connection, audit_id=audit_id, calls=further)
-        more_usd = plan.cost_usd[1] or None
+        more_usd = sum(limits.values()) or None
         await sql.set_limit(connection, audit_id=audit_id, more_usd=more_usd)
 
     await database.transact(store)
@@ -93,6 +95,7 @@ async def _create_lanes(
                 may_refuse=audit.may_refuse(model.name, task.id),
                 limited=model.name in limited,
                 parent_id=parent and parent[0],
+                batched=audit.is_batched(model.name),
                 samples=audit.samples_per_call(model.name, task),
             )
             if usd := capped_call_usd(audit, model, task, size):

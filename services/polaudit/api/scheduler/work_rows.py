@@ -54,7 +54,8 @@ def _work_rows(
             message = LabelArticles(model=model, condition=unit.condition)
         message.work_id, message.audit_id = work_id, audit_id
         message.first, message.count = unit.first, unit.size
-        state = "done" if not one.left else "blocked" if parent_id else "waiting"
+        ready = "parked" if one.at_vendor else "waiting"
+        state = "done" if not one.left else "blocked" if parent_id else ready
         head: tuple[object, ...]
         head = (work_id, audit_id, task.stage, message.SerializeToString(), slot, lane)
         bundle = bundles.place(one)

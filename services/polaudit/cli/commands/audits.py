@@ -110,6 +110,10 @@ def run(
         int,
         typer.Option(min=0, max=65535, metavar="N", help="The dashboard's; 0 takes a free one."),
     ] = 0,
+    no_wait: Annotated[
+        bool,
+        typer.Option("--no-wait", help="Exit 3 once only batches are left. Run again to collect."),
+    ] = False,
 ) -> None:
     """Run an audit, here or on a deployment. The same command resumes it."""
     from polaudit.app import operations
@@ -118,5 +122,7 @@ def run(
     from polaudit.runtime.logs import configure_logs
 
     configure_logs("error", as_json=False)
-    status = operations.run(audit, out, server, User(yes), port if dashboard else None)
+    status = operations.run(
+        audit, out, server, User(yes), port if dashboard else None, wait=not no_wait
+    )
     raise typer.Exit(report_ending(status, out))

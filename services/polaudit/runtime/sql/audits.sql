@@ -74,5 +74,8 @@ select state, count(*) from audits group by 1;
 
 -- name: recent_audits
 select id, settled, spent_usd / budget_usd as budget_used,
-    extract(epoch from now() - greatest(submitted_at, advanced_at))::float8 as idle_seconds
+    extract(epoch from now() - greatest(submitted_at, advanced_at, (
+        -- To wait for a batch is not to stall, as long as the vendor answers its polls.
+        select max(least(next_at, now())) from batches
+        where audit_id = audit_totals.id and trouble is null)))::float8 as idle_seconds
 from audit_totals where not settled or settled_at > now() - interval '1 hour';

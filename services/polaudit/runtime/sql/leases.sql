@@ -12,7 +12,9 @@ claimed as (
             || array(select id from work where bundle = any(array(select bundle from named))))
         and case when id is not null then state = 'published' end
     returning work.*)
-select claimed.*, submitted_at, endpoint, model, is_halted(claimed.audit_id, lane_id) as halted
+select claimed.*, submitted_at, endpoint, model, is_halted(claimed.audit_id, lane_id) as halted,
+    exists (select from batch_requests
+        where audit_id = claimed.audit_id and model = lanes.model) as has_batches
 from claimed join audits on audits.id = claimed.audit_id left join lanes on lanes.id = lane_id
 order by rank;
 

@@ -4,13 +4,17 @@ select id, state, budget_usd, coalesce(budget_usd, limit_usd) as limit_usd, poss
     (select state from work where audit_id = audits.id and stage = 'results') as results,
     exists (select from work where audit_id = audits.id and state in ('published', 'leased'))
         or exists (select from work where audit_id = audits.id and lane_id is null
-            and state = 'waiting') as busy
+            and state = 'waiting') as busy,
+    exists (select from batch_requests where audit_id = audits.id and state <> 'counted')
+        or exists (select from batches where audit_id = audits.id and not closed)
+        or exists (select from work where audit_id = audits.id and state = 'parked') as has_batches,
+    exists (select from batches where audit_id = audits.id) as had_batches
 from audits where not settled;
 
 -- name: lane_totals
 select lanes.audit_id, model, task, lanes.stage, lanes.slot, concurrency, ceiling_usd, limited,
     samples, stop_reason is not null as stopped, patience as max_unusable_items, sums.*,
-    capped_usd, may_refuse, parent_id is not null as dependent,
+    capped_usd, may_refuse, batched, parent_id is not null as dependent,
     (select task from lanes as parent where parent.id = lanes.parent_id) as parent_task,
     (select model from lanes as parent where parent.id = lanes.parent_id) as author,
     exists (select from lanes as parent where parent.id = lanes.parent_id
@@ -19,6 +23,7 @@ from (
     select lane_id as id, max(dearest_usd) as max_observed_usd, max(worst_usd) as projected_max_usd,
         coalesce(sum(reserved_usd) filter (where is_open), 0) as reserved_usd,
         count(*) filter (where is_open) as open_rows,
+        count(*) filter (where state = 'parked') as parked_rows,
         coalesce(sum(items - ended) filter (where is_open), 0) as open_calls,
         coalesce(sum(greatest(items - ended, 1)) filter (where state = 'waiting'), 0)
             as waiting_calls,
@@ -32,7 +37,10 @@ from (
 ) as sums join lanes using (id);
 
 -- name: spent_under_limit$
-select limited_usd from audit_totals where id = :audit_id;
+-- A batched request counts against a budget at its most, until a row of work counts its result.
+select limited_usd + (select coalesce(sum(usd), 0) from batch_requests
+    where audit_id = :audit_id and state <> 'counted' and budget_usd is not null)
+from audit_totals where id = :audit_id;
 
 -- name: next_waiting_rows
 -- `counts` are of bundles, each of which comes with all its waiting rows.
@@ -90,6 +98,7 @@ update work set state = 'waiting' where id = any(array(
     select work.id from work join lanes on lanes.id = lane_id
         join audits on audits.id = work.audit_id
     where work.state = 'published' and (stop_reason is not null or audits.state <> 'running')
+        and width is distinct from 0  -- such a row makes no call
     for update of work skip locked));
 
 -- name: unblock_begun

@@ -29,10 +29,10 @@ table known union all table added;
 
 -- name: insert_lane$
 insert into lanes (audit_id, model, endpoint, task, stage, noun, scored, slot, concurrency,
-    ceiling_usd, patience, limited, parent_id, samples, may_refuse)
+    ceiling_usd, patience, limited, parent_id, samples, may_refuse, batched)
 values (:audit_id, :model.name, :model.endpoint, :task.id, :task.stage, :task.noun, :task.scored,
     :slot, :concurrency, :ceiling_usd, :max_unusable_items, :limited, :parent_id, :samples,
-    :may_refuse)
+    :may_refuse, :batched)
 returning id;
 
 -- name: set_capped_usd!

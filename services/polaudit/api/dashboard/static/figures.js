@@ -18,7 +18,7 @@ export function figures(audit, pace, live) {
       `${count(calls.done)} of ${count(calls.total)} calls${more}`,
       meter(calls, "Calls"),
     ),
-    audit.settled ? answers(audit) : speed(pace, running),
+    audit.at_vendor ? atVendor(audit) : audit.settled ? answers(audit) : speed(pace, running),
     audit.settled ? timeTaken(audit) : figure("Time left", ...timeLeft(audit, pace, live)),
     spend(audit, running),
     refusals(audit),
@@ -56,6 +56,17 @@ function speed(pace, running) {
   );
 }
 
+function atVendor({ at_vendor: out }) {
+  const batches = out.batches === 1 ? "1 batch" : `${count(out.batches)} batches`;
+  const cost = out.reserved_usd > 0 && ` · at most ${usd(out.reserved_usd)}`;
+  const trouble = out.trouble && [" · ", h("span.amiss", { title: out.trouble }, "held up")];
+  return figure("At the vendor", count(out.calls), [
+    `${batches}, since ${when(out.since)}`,
+    cost,
+    trouble,
+  ]);
+}
+
 function answers(audit) {
   const usable = { done: sum(audit.models, (model) => model.usable), total: audit.calls.done };
   return figure(
@@ -76,6 +87,7 @@ function timeLeft(audit, pace, live) {
   if (audit.state !== "running") return ["–", "storing replies, building results"];
   const then = audit.possible_calls ? "checking the precision" : "building results";
   if (!calling && !sheetsLeft(audit)) return ["–", then];
+  if (audit.at_vendor) return ["–", "a batch can take 24 hours"];
   const seconds = pace.secondsLeft(audit);
   const value = seconds === null ? "–" : duration(seconds);
   if (!calling) return [value, `${counted(sheetsLeft(audit), "sheet")} to score`];

@@ -31,7 +31,9 @@ function phasesOf(models) {
 
 export function modelTable({ models }, picks) {
   const phases = phasesOf(models);
-  const columns = ["Model", ...phases.map(([heading]) => heading), ">Refused", ">Failed", ">Cost"];
+  const batching = models.some((model) => model.at_vendor);
+  const tallies = [...(batching ? [">At the vendor"] : []), ">Refused", ">Failed", ">Cost"];
+  const columns = ["Model", ...phases.map(([heading]) => heading), ...tallies];
   const usd = usdLike(Math.max(...models.map((model) => model.cost_usd)));
   const shown = models.filter((model) => matches(picks, model.name)).sort(ORDERS[picks.order][1]);
   return h(
@@ -42,7 +44,7 @@ export function modelTable({ models }, picks) {
       table(
         "progress",
         columns,
-        shown.map((model) => row(model, phases, usd, picks)),
+        shown.map((model) => row(model, phases, usd, picks, batching)),
       ),
       !shown.length && h("p.empty.muted", "No model has that in its name."),
     ),
@@ -64,7 +66,7 @@ function tools(picks) {
   );
 }
 
-function row(model, phases, usd, picks) {
+function row(model, phases, usd, picks, batching) {
   const tally = (heading, value, words, mark) =>
     h("td.number", { "data-label": heading, class: value ? mark : "muted" }, words(value));
   return h(
@@ -94,6 +96,7 @@ function row(model, phases, usd, picks) {
         meter({ done, total }, heading),
       );
     }),
+    batching && tally("At the vendor", model.at_vendor, count),
     tally("Refused", model.refused, count),
     tally("Failed", model.failed, count, "amiss"),
     tally("Cost", model.cost_usd - model.estimated_usd, model.unpriced ? () => "unknown" : usd),

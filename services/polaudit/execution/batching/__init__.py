@@ -1,0 +1,1 @@
+"""Calls that go in batches: workers queue them, and the poller sends and collects them."""
