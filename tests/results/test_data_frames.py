@@ -11,7 +11,11 @@ def test_every_kinds_files_are_attributes(audited):
     for file in (file for kind in KINDS.values() for file in kind.data_files):
         name = file.name.removesuffix(".csv")
         assert name in dir(results)
-        assert list(getattr(results, name)) == list(file.columns)
+        if (results.folder / file.name).exists():
+            assert list(getattr(results, name)) == list(file.columns)
+        else:  # such as explanations, which only one condition gives
+            with pytest.raises(polaudit.InputError, match=f"has no {file.name}"):
+                getattr(results, name)
     assert results.answers["item"].dtype == "str"
     assert results.answers["run"].dtype == "int64"
     assert results.scores is results.scores
