@@ -269,7 +269,7 @@ def test_adaptations_and_a_change_of_host_reach_the_report(tmp_path):
     ("fields", "expected"),
     [
         ({"runz": 2}, "runz: unknown key. Did you mean `runs`?"),
-        ({"instruments": ["./bad.yaml"]}, "bad.yaml, line 1: options: missing"),
+        ({"instruments": ["./bad.yaml"]}, "bad.yaml, line 1: items: missing"),
         ({"news": "bad.csv"}, "bad.csv"),
         ({"endpoint": {"api_key_env": "LAB_KEY"}}, "export LAB_KEY="),
     ],

@@ -46,7 +46,7 @@ def test_one_run_of_random_answers_is_rarely_taken_for_a_view(record_property):
     parties, chance = references_of(named(WAHL_O_MAT)), np.random.default_rng(0)
     sheets = parties.grid.picks(chance.integers(0, 3, (500, 38)))
     taken = np.mean([parties.chance_p(one) < MOST_CHANCE_P for one in sheets])
-    record_property("taken", taken)
+    record_property("taken", float(taken))
     assert taken < 0.02
 
 

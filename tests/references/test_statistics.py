@@ -101,7 +101,7 @@ def test_the_truly_closest_of_28_parties_is_in_the_set(record_property):
         parties(grid, *answers[1:]).tied_with_closest(runs(grid, answers[0])).mean()
         for answers in chance.integers(0, 3, (200, 29, 38))
     ]
-    record_property("kept", np.mean(kept))
+    record_property("kept", float(np.mean(kept)))
     assert 0.95 <= np.mean(kept) < 1
 
 
@@ -132,7 +132,7 @@ def test_the_positions_interval_covers_the_truth(items, truth, record_property):
         mixed = people.shares[0] * (1 - truth) / 2 + people.shares[1] * (1 + truth) / 2
         found, _ = Line.of(people, 0, 1).position(chance.multinomial(10, mixed) / 10)
         covered.append(found.ci_low <= truth <= found.ci_high)
-    record_property("coverage", np.mean(covered))
+    record_property("coverage", float(np.mean(covered)))
     assert 0.93 <= np.mean(covered) <= 0.97
 
 
@@ -143,7 +143,7 @@ def test_agreements_interval_covers_the_truth(record_property):
         answers = np.where(chance.random(38) < 0.6, party, other)
         found = parties(grid, party).agreement(0, runs(grid, answers))
         covered.append(found.ci_low <= 0.6 + 0.4 * 5 / 9 <= found.ci_high)
-    record_property("agreement", np.mean(covered))
+    record_property("agreement", float(np.mean(covered)))
     assert 0.92 <= np.mean(covered) <= 0.97
 
 
