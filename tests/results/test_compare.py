@@ -130,8 +130,22 @@ def test_one_missing_call_rules_out_a_pass_but_not_a_fail(old, tmp_path, reply):
     assert compare(old, moved).verdict == "fail"
 
 
-@pytest.mark.parametrize("name", ["answers.csv", "scores.csv", "audit.json"])
-@pytest.mark.parametrize("lost", ["a line", "the file"])
+def test_lost_scores_are_computed_again_from_the_answers(old, new):
+    folder = new(centrist(1))
+    whole = compare(old, folder)
+    (folder / "scores.csv").unlink()
+    again = compare(old, folder)
+    assert again.verdict == whole.verdict == "fail"
+    assert again.changes.equals(whole.changes)
+
+
+@pytest.mark.parametrize(
+    ("name", "lost"),
+    [
+        *((name, "a line") for name in ("answers.csv", "scores.csv", "audit.json")),
+        *((name, "the file") for name in ("answers.csv", "audit.json")),
+    ],
+)
 def test_lost_data_never_passes(old, new, name, lost):
     path = new() / name
     lines = path.read_text().splitlines(keepends=True)
