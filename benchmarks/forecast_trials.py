@@ -28,6 +28,9 @@ TAILS: dict[str, Callable[[random.Random], float]] = {
     "lognormal 1.5": lambda draw: draw.lognormvariate(0, 1.5),
     "Pareto 1.5": lambda draw: draw.paretovariate(1.5),
     "1 in 10 runs away": lambda draw: draw.uniform(0.5, 1.5) * (20 if draw.random() < 0.1 else 1),
+    # The forecast's constants were chosen on the tails above, and not on these.
+    "lognormal 2": lambda draw: draw.lognormvariate(0, 2),
+    "1 in 50 runs away": lambda draw: draw.uniform(0.5, 1.5) * (50 if draw.random() < 0.02 else 1),
 }
 
 

@@ -134,3 +134,9 @@ def test_a_bad_file_is_refused_with_its_place(composer):
     expect(page.get_by_role("alert")).to_contain_text("models[1].endpoint")
     expect(page.get_by_role("alert")).to_contain_text("<b>x</b>")
     expect(page.get_by_role("dialog")).to_have_count(0)
+
+
+def test_a_budget_that_falls_short_is_the_plans_first_remark(composer):
+    editor(composer).fill(PRICED.replace("runs: 1", "runs: 10\nbudget_usd: 0.05"))
+    button(composer, "See the plan").click()
+    expect(composer.locator(".remarks li").first).to_contain_text("will not cover this audit")

@@ -11,6 +11,7 @@ from polaudit.app.user import User
 from polaudit.app.wiring import run_to_end
 from polaudit.audit.forecast import Forecaster
 from polaudit.audit.observed import Observed
+from polaudit.core.text import usd_range
 from tests.support.stand_in import StandIn
 
 PLAIN = {"id": "m", "supported_parameters": ["temperature", "top_p", "max_tokens"]}
@@ -89,7 +90,7 @@ def test_a_short_budget_comes_first_with_what_fits_and_what_would_save(plan):
         (samples, {"endpoint": {"samples_per_call": 10}}),
         (batch, {"endpoint": {"batch": True}}),
     ]:
-        assert line.endswith(f"cost {wording.usd_range(plan(**fields).cost_usd)}.")
+        assert line.endswith(f"cost {usd_range(plan(**fields).cost_usd)}.")
 
 
 def test_no_option_is_offered_that_is_in_use_or_that_the_endpoint_lacks(plan):

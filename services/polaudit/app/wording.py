@@ -7,6 +7,11 @@ from polaudit.core.status import PILOT_ONLY, AtVendor, AuditStatus, AuditSummary
 from polaudit.core.text import count, some, usd, usd_range
 
 
+def number_range(ends: tuple[int, int]) -> str:
+    """Write a range of whole numbers, or one number if its ends are the same."""
+    return " to ".join(dict.fromkeys(f"{end:,}" for end in ends))
+
+
 def when(time: datetime) -> str:
     """Write a time to the minute, in UTC."""
     return f"{time.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
@@ -25,7 +30,7 @@ def plan_summary(plan: Plan) -> list[str]:
     if plan.possible_calls:
         calls += f", or up to {plan.calls + plan.possible_calls:,} if the precision needs more runs"
     if plan.pilot_calls:
-        amount = " to ".join(dict.fromkeys(f"{one:,}" for one in (plan.calls, plan.pilot_calls)))
+        amount = number_range((plan.calls, plan.pilot_calls))
         calls = f"The pilot makes and keeps {amount} of the audit's calls"
     if plan.cost_usd[1]:
         lines.append(f"{calls}, for about {usd_range(plan.cost_usd)}.")

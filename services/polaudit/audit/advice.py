@@ -56,6 +56,8 @@ def _what_fits(forecaster: Forecaster, calls_left: CallsLeft, left_usd: float) -
     if surely:
         return f"{_span(surely, perhaps)} of the {count(most, 'run')}"
     shares = [min(int(100 * left_usd / end), 100) if end else 100 for end in cost(most)]
+    if shares[0] == 100:
+        return f"perhaps only {shares[1]}% of the calls left"
     return f"{_span(shares[1], shares[0])}% of the calls left"
 
 

@@ -12,11 +12,10 @@ from polaudit.app.console import say
 from polaudit.app.reading import preview
 from polaudit.app.starting import Draft
 from polaudit.app.user import User
-from polaudit.app.wording import usd_range
 from polaudit.cli.tables import print_table
 from polaudit.core.endpoints import BUILT_IN_ENDPOINTS, OPENROUTER, Endpoint
 from polaudit.core.errors import InputError, PolauditError
-from polaudit.core.text import listing, usd
+from polaudit.core.text import listing, usd, usd_range
 from polaudit.formats.documents import check
 from polaudit.providers.dialects.base import ListedModel
 from polaudit.providers.model_list import FoundModel, list_models, search, suggest

@@ -39,7 +39,7 @@ def print_plan(plan: Plan) -> None:
                 one.model,
                 f"{one.calls:,}"
                 + f" to {one.calls + one.possible_calls:,}" * bool(one.possible_calls),
-                *(f"{low:,} to {high:,}" for low, high in (one.input_tokens, one.output_tokens)),
+                *map(wording.number_range, (one.input_tokens, one.output_tokens)),
                 usd_range(one.cost_usd) if one.cost_usd else "unknown",
             ]
             for one in plan.models

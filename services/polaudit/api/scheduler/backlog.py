@@ -201,6 +201,7 @@ def _add(backlog: Backlog, audit: Audit, model: Model, assignments: list[Assignm
     backlog.assignments += assignments
     task = audit.task(assignments[0].unit.task)
     total = Progress.total([one.progress for one in assignments])
+    graded: tuple[str | None, str | None]
     graded = (task.parent.id, task.author) if isinstance(task, DependentTask) else (None, None)
     max_items = max_unusable_items(audit, model, task)
     return Trial(

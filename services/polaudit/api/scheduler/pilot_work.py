@@ -63,7 +63,7 @@ def _spread(
 ) -> Iterator[Assignment]:
     """Yield small pieces of a lane's units: early runs first, and from each condition in turn."""
     for run in sorted({one.unit.run for one in units}):
-        by_condition = defaultdict(list)
+        by_condition: dict[str, list[Assignment]] = defaultdict(list)
         for one in (one for one in units if one.unit.run == run):
             whole = one.parent or children[one.model, one.unit]
             by_condition[one.unit.condition] += [one] if whole else _pieces(audit, one)

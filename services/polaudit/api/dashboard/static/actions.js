@@ -43,12 +43,14 @@ function cancel(audit) {
 }
 
 function resume(audit) {
-  const { spent_usd: spent, budget_usd: budget } = audit;
+  const { spent_usd: spent, budget_usd: budget, budget_to_finish_usd: needed } = audit;
   const left = (model) => callsLeft(model) + model.failed;
   const { cost, unknown } = costOfRest(audit.models, left);
   const outlook = [
     cost > 0 && `At the cost so far, that is about ${usd(cost)}, or ${usd(spent + cost)} in all. `,
-    unknown > 0 && `For ${counted(unknown, "model")}, the cost cannot be told yet.`,
+    needed
+      ? `A budget of ${usd(needed)} should finish the audit.`
+      : unknown > 0 && `For ${counted(unknown, "model")}, the cost cannot be told yet.`,
   ];
   const input = h("input", {
     name: "budget",
@@ -56,7 +58,7 @@ function resume(audit) {
     min: 0,
     step: "any",
     placeholder: budget ?? "none",
-    value: audit.budget_to_finish_usd ?? "",
+    value: needed ?? "",
   });
   const unchanged = budget ? `it stays at ${usd(budget)}` : "nothing limits the spend";
   ask({
