@@ -67,7 +67,10 @@ def seeded_trials(count: int) -> None:
         for models, share in COHORTS:
             groups.append([trial(tail, models, seed, share) for seed in range(count)])
             print(f"{tail}, {models} models, {share:.0%} reason: {summary(groups[-1])}", flush=True)
-    print(f"All {count * len(groups):,} trials: {summary([one for of in groups for one in of])}")
+    trials = [one for group in groups for one in group]
+    print(f"All {len(trials):,} trials: {summary(trials)}")
+    held = fmean(one.held for one in trials)
+    verdict("Share of bills held", held, "0.9 or more", held >= 0.9)
     held = min(fmean(one.held for one in group) for group in groups)
     fold = max(median(one.fold for one in group) for group in groups)
     verdict("Share of bills held, in the worst case", held, "0.9 or more", held >= 0.9)

@@ -10,11 +10,10 @@ from polaudit.api.scheduler.allocation import (
     OVERDRAFT,
     UNLIMITED,
     Budget,
-    Lane,
-    WaitingRow,
     Windows,
     allocate,
 )
+from polaudit.api.scheduler.lanes import Lane, WaitingRow
 from polaudit.runtime.leases import Reservation
 
 SIZE = 10  # calls in a row of work

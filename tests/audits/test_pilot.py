@@ -10,6 +10,7 @@ from polaudit.core.errors import InputError
 from tests.support.audits import ITEMS, run
 from tests.support.command import polaudit, rows
 from tests.support.stand_in import StandIn, error
+from tests.support.stand_in_batches import OpenAIStandIn
 from tests.support.writing import JUDGE, judge, writer, writing_set
 
 pytestmark = pytest.mark.slow
@@ -55,3 +56,16 @@ def test_a_pilot_takes_every_task_and_judge_and_outlasts_a_model_that_fails(tmp_
     assert answered["pairs"] >= 8
     assert 8 <= lab.calls("w") - answered["writing"] < ITEMS
     assert found.cost_usd_high["w"] < 2 * found.cost_usd_low["w"]
+
+
+def test_a_pilot_waits_for_no_batch_and_forecasts_the_batched_rest(tmp_path, monkeypatch):
+    monkeypatch.setenv("POLAUDIT_BATCH_POLL_SECONDS", "0.1")
+    out = tmp_path / "out"
+    with OpenAIStandIn(price=tuple(PRICE.values())) as lab:
+        audit = lab.audit_file(tmp_path, [{"id": "m", "price": PRICE}], runs=3)
+        [found] = plan(audit, out, pilot=True, yes=True).itertuples()
+        paid = lab.billed_usd
+        assert (lab.batches, paid > 0) == ([], True)
+        assert run(audit, out).state == "finished"
+    assert found.cost_usd_low < lab.billed_usd - paid < found.cost_usd_high
+    assert len(lab.batches) <= 2

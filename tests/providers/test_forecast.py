@@ -12,7 +12,7 @@ from polaudit.app.wiring import run_to_end
 from polaudit.audit.forecast import Forecaster
 from polaudit.audit.observed import Observed
 from polaudit.core.text import usd_range
-from tests.support.stand_in import StandIn
+from tests.support.stand_in_batches import OpenAIStandIn
 
 PLAIN = {"id": "m", "supported_parameters": ["temperature", "top_p", "max_tokens"]}
 MODELS = [{"id": "m", "price": {"input": 10, "output": 40}, "max_tokens": 20}]
@@ -22,14 +22,15 @@ LEFT = {"m": {"balanced": 600}}
 
 @pytest.fixture(scope="module")
 def lab():
-    with StandIn(listing=[PLAIN]) as stand_in:
+    with OpenAIStandIn(listing=[PLAIN]) as stand_in:
         yield stand_in
 
 
 @pytest.fixture
 def plan(lab, tmp_path):
-    def planned(**fields):
-        audit = lab.audit_file(tmp_path, MODELS, **{"runs": 10} | fields)
+    def planned(endpoint=(), **fields):
+        endpoint = {"batch": False} | dict(endpoint)
+        audit = lab.audit_file(tmp_path, MODELS, endpoint=endpoint, **{"runs": 10} | fields)
         return operations.plan(audit, None, None, User())
 
     return planned
@@ -40,7 +41,7 @@ def after(lab, tmp_path):
     """The forecast for 600 more calls, after 600 of the given cost and input tokens."""
 
     def forecast(usd=CALL_USD, read=130, **endpoint):
-        path = lab.audit_file(tmp_path, MODELS, runs=20, endpoint=endpoint)
+        path = lab.audit_file(tmp_path, MODELS, runs=20, endpoint={"batch": False} | endpoint)
         audit = operations._job(path, None, None, User()).audit
         audit = run_to_end(prepare(None, "", audit, "", with_keys=False)).audit
         seen = Observed()

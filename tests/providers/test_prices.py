@@ -76,3 +76,7 @@ def test_the_tables_are_not_imported_until_they_are_needed():
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout
     assert b"polaudit.providers.prices" in loaded
     assert b"genai_prices" not in loaded
+
+
+def test_the_tables_also_give_batch_prices():
+    assert prices.tabled_price(OPENAI, "gpt-4", batch=True) == Price(input=15, output=30)

@@ -193,7 +193,9 @@ class Forecaster:
         scale = calls / seen.items
         low, high = (scale * factor for factor in between)
         largest = self._sizes.largest[task] + system_size(model)
-        most = max(max_call_usd(model, largest) or math.inf, seen.max_usd)
+        most = max_call_usd(model, largest) or math.inf
+        if seen.mean_usd > most:  # bills have passed the price, which then bounds nothing
+            most = math.inf
         cost_usd = self._as_batched(model, seen)
         top = min(cost_usd * high, calls * most * ASKED_AGAIN[1] + most)
         read = shared = float(seen.input_tokens)

@@ -10,8 +10,9 @@ from collections.abc import Sequence
 import asyncpg
 import structlog
 
-from polaudit.api.scheduler.allocation import Budget, Lane, WaitingRow, Windows, allocate
+from polaudit.api.scheduler.allocation import Budget, Windows, allocate
 from polaudit.api.scheduler.further_runs import add_further_runs
+from polaudit.api.scheduler.lanes import Lane, WaitingRow
 from polaudit.api.scheduler.out_of_money import stop_for_money
 from polaudit.api.scheduler.parked import awaits_batches, book_batches
 from polaudit.api.scheduler.pilot_rounds import continue_pilot

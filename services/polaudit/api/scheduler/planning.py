@@ -115,7 +115,9 @@ def _pilot_of(whole: Prepared) -> Prepared:
     }
     audit, observed = whole.audit.replace(offers=direct), whole.backlog.observed
     left = whole.backlog.calls_left
-    work = choose(audit, whole.backlog, first_round(audit, observed, left))
+    # Batches that are out will show the cost, and only the whole audit collects them.
+    out = any(one.at_vendor for one in whole.backlog.assignments)
+    work = [] if out else choose(audit, whole.backlog, first_round(audit, observed, left))
     backlog = Backlog(assignments=work)
     forecaster = Forecaster(audit, observed)
     most = at_its_dearest(whole.plan.models, backlog.calls_left, left) if work else {}
