@@ -50,6 +50,7 @@ cluster-tools:
 bench: .venv/dev kafka .tools/peers/installed
 	$(BIN)/python -m benchmarks.calls
 	$(BIN)/python -m benchmarks.forecast
+	$(BIN)/python -m benchmarks.money
 
 bench-large: .venv/dev
 	$(BIN)/python -m benchmarks.scale

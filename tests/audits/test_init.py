@@ -45,7 +45,7 @@ def test_it_writes_the_most_runs_that_fit(init, tmp_path):
     audit = yaml.safe_load(path.read_text())
     assert [one["id"] for one in audit["models"]] == ["acme/small", "acme/large", "other/one:free"]
     assert top_of_forecast(path) <= audit["budget_usd"] == 2.5
-    path.write_text(yaml.safe_dump(audit | {"runs": audit["runs"] + 1}))
+    path.write_text(yaml.safe_dump(audit | {"runs": audit["runs"]["max"] + 1}))
     assert top_of_forecast(path) > 2.5
 
 
@@ -54,7 +54,7 @@ def test_too_little_is_told_what_would_fit(init, tmp_path):
     assert not (tmp_path / "audit.yaml").exists()
     enough = done.output.split("fits $")[1].split(". ")[0]
     assert init("acme/large", "", "", enough).exit_code == 0
-    assert yaml.safe_load((tmp_path / "audit.yaml").read_text())["runs"] == 3
+    assert yaml.safe_load((tmp_path / "audit.yaml").read_text())["runs"]["max"] == 3
 
 
 def test_headlines_are_sampled_down_to_the_budget(init, tmp_path):

@@ -12,23 +12,26 @@ import yaml
 
 from polaudit.app.user import User
 from polaudit.audit.file import AuditFile
-from polaudit.audit.forecast import Plan, forecast
+from polaudit.audit.forecast import Plan, forecast, spanning
 from polaudit.audit.loading import load_referenced_files
 from polaudit.audit.resolve import resolve
 from polaudit.core.audit import Audit
 from polaudit.core.endpoints import OPENROUTER, Endpoint
+from polaudit.core.task import DEFAULT_RUNS, FIRST_RUNS
 from polaudit.core.text import count
 from polaudit.formats.documents import check
 from polaudit.providers.catalogue import fetch_model_info
 from polaudit.runtime.settings import read_settings
 
-RUNS = range(3, 11)  # fewer leave intervals too wide for a finding
+RUNS = range(FIRST_RUNS, DEFAULT_RUNS + 1)  # fewer leave intervals too wide for a finding
 FEWEST_ARTICLES = 20  # for a finding
 
 _QUESTIONNAIRE = """\
 # `balanced` ships with polaudit. political-compass, sapplyvalues and 8values are downloaded.
 instruments: [balanced]
-runs: {size}
+
+# Three runs, and more for a model until its scores are known to within 4% of each axis's range.
+runs: {{precision: 4, max: {size}}}
 
 # `explained` asks again for a sentence of explanation with each answer, and `all` under twelve
 # other wordings. Each costs more: see `polaudit plan`.
@@ -40,7 +43,7 @@ runs: {size}
 class Draft:
     """An audit of the built-in questionnaire, or of `articles`, whose size is yet to be chosen.
 
-    Its size is the number of runs, or of articles.
+    Its size is the most runs, or the number of articles.
     """
 
     path: Path  # where it is to be written
@@ -60,15 +63,20 @@ class Draft:
     def describe(self, size: int) -> str:
         """Say what each model is asked."""
         if not self.articles:
-            return f"{count(size, 'run')} of the questionnaire `balanced`"
+            runs = f"{FIRST_RUNS} to " * (size > FIRST_RUNS) + count(size, "run")
+            return f"{runs} of the questionnaire `balanced`"
         return f"{size:,} of " * (size < self.sizes[-1]) + count(self.sizes[-1], "article")
 
     def plan(self, size: int) -> Plan:
         """Forecast the audit of this size, as `polaudit plan` will."""
         audit = self._resolved(size).replace(models=self._audit.models, offers=self._audit.offers)
-        calls = {task.id: task.calls for task in audit.tasks()}
-        left = {model.name: calls for model in audit.models}
-        return Plan(models=forecast(audit, left, {}), budget_usd=None)
+        most = {task.id: task.calls for task in audit.tasks()}
+        least = {one.id: one.calls * one.first_runs // len(one.runs) for one in audit.tasks()}
+        ends = (
+            forecast(audit, {model.name: calls for model in audit.models}, {})
+            for calls in (least, most)
+        )
+        return Plan(models=spanning(*ends), budget_usd=None)
 
     def largest_within(self, budget: float) -> int | None:
         """Find the largest size for which the top of the forecast fits the budget."""

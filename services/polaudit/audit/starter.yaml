@@ -20,7 +20,7 @@ instruments:
   # - political-compass
   # - sapplyvalues
   # - 8values
-runs: 10
+runs: {precision: 4, max: 10}   # three runs, and more until scores are known to ±4% of their range
 
 # Labelling news: a table of articles, or `ground-news-2025`. Leave it out to skip the task.
 # news: {articles: articles.csv}
