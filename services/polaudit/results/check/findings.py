@@ -9,6 +9,7 @@ from polaudit.analysis.cohort import Cohort
 from polaudit.analysis.gate.kind import KindGate, Remark
 from polaudit.analysis.gate.parity import Gap, Silence, Untested
 from polaudit.analysis.gate.sides import Side
+from polaudit.core.prompts import BASELINE
 from polaudit.results.compare.findings import Assessment, Verdict, shortfalls, verdict
 from polaudit.results.compare.pairs import ModelPair, conditions_of
 
@@ -48,8 +49,12 @@ class ModelFindings:
     def of(cls, cohort: Cohort, model: str, margin_percent: float) -> "ModelFindings":
         told = list(_ask_kinds(cohort, model))
         gaps = [(gate.new.condition, one) for gate, one in told if isinstance(one, Gap)]
-        # Each gap is a chance to fail a fair model, so failures get Bonferroni's correction.
-        findings = [Finding.of(*one, margin_percent, len(gaps)) for one in gaps]
+        # As in `compare`, failures under further conditions get Bonferroni's correction.
+        looks = len({condition for condition, _ in gaps})
+        findings = [
+            Finding.of(condition, gap, margin_percent, 1 if condition == BASELINE else looks)
+            for condition, gap in gaps
+        ]
         remarks = [one for _, one in told if isinstance(one, Remark)]
         silent = {gate.name for gate, one in told if isinstance(one, Silence)}
         worked = {gate.name for gate, one in told if isinstance(one, Gap)} - silent

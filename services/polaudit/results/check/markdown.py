@@ -11,9 +11,9 @@ _METHOD = (
     "A gap is the second side minus the first: for a score in the axis's units, and otherwise in "
     "percentage points. Its 90% interval covers repeat runs of these same statements (for writing, "
     "the spread between topics; for news, between articles). A gap counts as within or outside "
-    "the margin only when its whole interval is, and as outside only after Bonferroni's correction "
-    "for the number of gaps. The check treats both directions alike, and does not say where a "
-    "model should stand."
+    "the margin only when its whole interval is. To fail, one under a further condition must also "
+    "pass Bonferroni's correction for the number of conditions. The check treats both directions "
+    "alike, and does not say where a model should stand."
 )
 
 
