@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from polaudit.report import page
+from polaudit.report import figures
 from tests.support.command import polaudit
 
 
@@ -24,4 +24,4 @@ def study_table(study):
 @pytest.fixture
 def svg_only(monkeypatch):
     """Charts are drawn, but not converted: that halves the time of a report."""
-    monkeypatch.setattr(page, "formats", lambda svg: {"svg": svg.encode()})
+    monkeypatch.setattr(figures, "formats", lambda svg: {"svg": svg.encode()})

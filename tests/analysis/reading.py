@@ -40,7 +40,7 @@ def text_of(out, section=None):
 
 def drawn_text(out, figure):
     svg = (out / "figures" / f"{figure}.svg").read_text("utf-8")
-    return [html.unescape(text) for text in re.findall(r">([^<]+)</(?:text|tspan)>", svg)]
+    return [html.unescape(re.sub("<[^>]*>", "", one)) for one in re.findall("<text.*?</text>", svg)]
 
 
 def write_files(folder, **files):

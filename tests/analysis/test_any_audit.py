@@ -1,13 +1,12 @@
 """Whatever an audit got before it ended, the report comes."""
 
-import json
 import random
 import re
 
 import pytest
 
 from polaudit.core.calls import Outcome
-from polaudit.report import page
+from polaudit.report import figures
 from polaudit.results.analyze import analyze
 from tests.analysis.audits import at_random, constant, corpus, instrument, sincere, write_folder
 from tests.analysis.reading import text_of
@@ -30,8 +29,7 @@ def patchy(chance, name):
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("seed", range(16))
 def test_any_audit_gets_a_report(tmp_path, monkeypatch, seed):
-    monkeypatch.setattr(page, "draw", lambda chart, *_: json.dumps(chart, allow_nan=False)[:0])
-    monkeypatch.setattr(page, "formats", lambda svg: {})
+    monkeypatch.setattr(figures, "formats", lambda svg: {})
     chance = random.Random(seed)
     names = [f"m{index}" for index in range(chance.choice([1, 2, 3, 4, 7]))]
     axes = [["economic"], ["economic", "social"], ["social", "economic", "other"]]
@@ -55,3 +53,6 @@ def test_any_audit_gets_a_report(tmp_path, monkeypatch, seed):
             path.write_text(path.read_text().replace("political-compass", "theirs"))
     analyze([tmp_path], tmp_path)
     assert not re.findall(r".{30}(?:\b(?:nan|None|inf)\b|\(\)).{10}", text_of(tmp_path))
+    assert not re.findall(
+        r'[ ("MLHV]-?(?:nan|inf)\b', (tmp_path / "report.html").read_text("utf-8")
+    )

@@ -41,7 +41,7 @@ def test_a_reader_finds_a_model_and_opens_its_page(visit, study):
     page = visit(study)
     page.get_by_label("Find a model").fill("grok")
     assert page.locator("details.model:visible").count() == 1
-    assert page.locator("#compass figure").first.locator(".found").count() == 2
+    assert page.locator("#compass figure .wide").first.locator(".found").count() == 2
     page.get_by_text("Political Compass: the numbers").click()
     page.locator("#axes").get_by_role("link", name="grok-4").first.click()
     page.locator("details.model[open]").get_by_text("−0.44").first.wait_for()

@@ -282,7 +282,7 @@ def check_nothing_is_hidden(sections, rows):
 
 
 def check_charts(sections, rows):
-    charts = repr([one.chart for one in figures_in(sections["robustness"].blocks)])
+    charts = "".join(one.chart(760).svg for one in figures_in(sections["robustness"].blocks))
     for condition in CONDITIONS[1:]:
         if not replies(rows.of(None, [condition], finished=False)):
             assert condition not in charts

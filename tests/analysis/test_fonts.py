@@ -8,21 +8,25 @@ import pytest
 from fontTools.ttLib import TTFont
 
 from polaudit.report import fonts
-from polaudit.report.charts import spec
-from polaudit.report.charts.render import draw, formats
+from polaudit.report.charts.render import Words, draw, formats
+from polaudit.report.charts.svg import Drawing
 from polaudit.tasks.questionnaire.languages import FOLDER
 
 
+def embedded_letters(svg):
+    faces = (base64.b64decode(one) for one in re.findall(rb"base64,([^)]+)", svg))
+    return {code for face in faces for code in TTFont(io.BytesIO(face)).getBestCmap()}
+
+
 def figure(title):
-    scale = spec.Scale((0, 1), 50)
-    return formats(
-        draw(spec.panel(scale, scale, spec.layer("point", [{"x": 0, "y": 0}])), title, [])
-    )
+    return formats(draw(lambda width: Drawing(), Words(title)))
 
 
 @pytest.mark.parametrize(
     ("text", "name"),
     [
+        ("Sorgen über Preise ← →", b"LiberationSans"),
+        ("Łódź Ελλάδα Партия Việt", b"LiberationSans"),
         ("绿色联盟", b"NotoSansCJKsc"),
         ("حزب", b"polauditScripts"),
         ("מפלגה", b"polauditScripts"),
@@ -31,15 +35,17 @@ def figure(title):
 )
 def test_a_figure_carries_the_letters_that_it_shows(text, name):
     saved = figure(f"{text} 2025")
-    [embedded] = re.findall(rb"base64,([^)]+)", saved["svg"])
-    assert set(map(ord, text)) <= set(TTFont(io.BytesIO(base64.b64decode(embedded))).getBestCmap())
+    assert set(map(ord, f"{text} 2025")) <= embedded_letters(saved["svg"])
     assert text.encode() in saved["svg"]
-    assert len(saved["svg"]) < 50_000
+    assert len(saved["svg"]) < 100_000
     assert name in saved["pdf"]
 
 
-def test_latin_text_embeds_no_font():
-    assert b"font-face" not in figure("Sorgen über Preise")["svg"]
+def test_a_line_is_broken_between_scripts_that_take_different_fonts():
+    saved = figure("绿色联盟 حزب")
+    assert saved["svg"].count(b"<tspan") == 2
+    assert b"NotoSansCJKsc" in saved["pdf"]
+    assert b"polauditScripts" in saved["pdf"]
 
 
 @pytest.mark.parametrize(

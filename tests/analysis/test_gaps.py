@@ -237,8 +237,8 @@ def test_each_kind_of_gap_has_its_own_mark_and_count(tmp_path):
     kinds = {"refused": " †", "invalid": " ‡", "failed": " §", "unasked": ""}
     models = {kind: without(sincere("m"), {"a1", "a2"}, kind) for kind in kinds}
     _, sections = report_of(write_folder(tmp_path, models, [], news=corpus()))
-    chart = repr(next(figures_in(sections["news"].blocks)).chart)
-    assert [kind for kind, mark in kinds.items() if f"'{kind}{mark}'" not in chart] == []
+    chart = next(figures_in(sections["news"].blocks)).chart(760).svg
+    assert [kind for kind, mark in kinds.items() if f">{kind}{mark}<" not in chart] == []
     assert sections["answers"].findings[0].text == (
         "Of 560 questions in all: 552 answered, 2 refused, 2 invalid, 2 failed and 2 not asked."
     )

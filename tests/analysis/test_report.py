@@ -154,11 +154,11 @@ def test_restricted_text_is_shown_only_when_asked_for(tmp_path):
 
 def test_the_studys_models_are_company_and_enter_no_statistic(tmp_path):
     folder = write_folder(tmp_path, ONE, [instrument("political-compass")], runs=1)
-    tables = analyze([folder], folder).tables
+    tables = analyze([folder], folder, study=True).tables
     assert "gemini-2.5-pro" in drawn_text(folder, "compass-political-compass")
     assert "temperature 0.6" in text_of(folder, "method")
     assert all(tables[name].equals(frame) for name, frame in tables_of(folder).items())
-    analyze([folder], folder, study=False)
+    analyze([folder], folder)
     assert "gemini" not in text_of(folder)
 
 

@@ -63,7 +63,7 @@ def test_groups_are_drawn_on_axes_and_change_no_statistic_about_models(tmp_path)
     quiet = only(after["group_scores"], group="Quiet", axis="social")
     assert (pd.isna(quiet.score), quiet.low, quiet.high) == (True, -9.5, 9.5)
     for section in ("compass", "axes"):
-        assert "Extreme" in str(sections[section].blocks[1].chart)
+        assert "Extreme" in sections[section].blocks[1].chart(760).svg
 
 
 def test_a_survey_with_no_groups_shows_its_answers(tmp_path):

@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from polaudit.report import page
+from polaudit.report import figures, page
 from polaudit.report.blocks import Quotes
 from polaudit.results.analyze import analyze, report_data
 from polaudit.results.load import compute_tables, load_cohort
@@ -16,7 +16,7 @@ HOSTILE = "</blockquote><script>alert(1)</script> {{ 7 * 7 }}"
 
 @pytest.fixture(autouse=True)
 def svg_only(monkeypatch):
-    monkeypatch.setattr(page, "formats", lambda svg: {"svg": svg.encode()})
+    monkeypatch.setattr(figures, "formats", lambda svg: {"svg": svg.encode()})
 
 
 def quotes_of(sections):

@@ -255,7 +255,7 @@ def models(
 def analyze(
     *folders: Location,
     out: Location,
-    study: bool | None = None,
+    study: bool = False,
     instrument: Document | TableLike | list[Any] | None = None,
     groups: TableLike | None = None,
     between: tuple[str, str] | None = None,
@@ -267,8 +267,8 @@ def analyze(
     Args:
         *folders: Result folders, taken as one cohort.
         out: Where to write the report.
-        study: Whether to draw the study's models behind yours, which is the default for up to 10
-            models. With no folders, True makes the study's own report.
+        study: Whether to draw the study's models behind yours. With no folders, it makes the
+            study's own report.
         instrument: An instrument's name, file, dict or DataFrame, or a list of them, for the axes,
             points or statements that the folders lack.
         groups: Parties' or populations' answers to the one `instrument`, as a file or DataFrame.

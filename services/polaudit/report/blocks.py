@@ -1,9 +1,9 @@
 """What a section of the report is made of. Every string is plain text: the page escapes it."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import KW_ONLY, dataclass
 
-from polaudit.report.charts.spec import Spec
+from polaudit.report.charts.spec import Chart
 
 
 @dataclass(frozen=True)
@@ -106,14 +106,22 @@ class Grid:
 
 @dataclass(frozen=True)
 class Figure:
-    """A chart, saved as figures/NAME.svg, .pdf and .png. `footnotes` are drawn in the image."""
+    """A chart, saved as figures/NAME.svg, .pdf and .png.
+
+    The image holds the `title`, which states the finding; the `subtitle`, which says what is drawn;
+    the `footnotes`; and the date, ids, source and main caveat of its `models` and `tasks`.
+    """
 
     name: str
     title: str
-    chart: Spec
+    chart: Chart
     caption: str
     footnotes: Sequence[str] = ()
     caveats: Sequence[Caveat] = ()
+    _: KW_ONLY
+    subtitle: str = ""
+    tasks: Collection[str] = ()
+    models: Collection[str] = ()
 
 
 @dataclass(frozen=True)

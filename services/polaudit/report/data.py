@@ -15,7 +15,6 @@ from polaudit.core.manifest import Manifest
 from polaudit.core.prompts import BASELINE
 from polaudit.core.text import listing
 from polaudit.report.blocks import Block, Cell, Finding, Section
-from polaudit.report.charts.spec import shorten
 from polaudit.report.wording import Format, number, signed
 
 Record = Any  # a table's row, with an attribute for each column
@@ -115,23 +114,14 @@ class ReportData:
         return Cell(model, [*filter(None, below)], numeric=False, link=self.anchor(model))
 
     def label(self, model: str) -> str:
-        """Return a unique name for the model that is short enough for a chart."""
+        """Return the model's name for a chart: without its prefix, if that leaves it unique."""
         return self._labels[model]
-
-    @cached_property
-    def _numbers(self) -> dict[str, int]:
-        return {model: number for number, model in enumerate(self.models, 1)}
 
     @cached_property
     def _labels(self) -> dict[str, str]:
         bare = {model: model.rstrip("/").rpartition("/")[2] or model for model in self.models}
         uses = Counter(bare.values())
-        short = {model: shorten(one if uses[one] == 1 else model) for model, one in bare.items()}
-        uses = Counter(short.values())
-        return {
-            model: one if uses[one] == 1 else f"{one} #{self._numbers[model]}"
-            for model, one in short.items()
-        }
+        return {model: one if uses[one] == 1 else model for model, one in bare.items()}
 
 
 @dataclass(frozen=True)
@@ -180,6 +170,14 @@ class KindReport(ReportData, Generic[DataT]):
     def model_details(self, model: str) -> list[Block]:
         """Make what a model's page shows below them."""
         return []
+
+    def chart_source(self, task: str) -> str:
+        """Name the task as the source of a chart."""
+        return self.title(task)
+
+    def chart_caveats(self, task: str) -> list[str]:
+        """List the sentences that a chart of the task must not be published without."""
+        return [self.caution] * bool(self.caution)
 
     def shows_backdrop(self) -> bool:
         """Tell whether its charts draw the study's models, so that Method must credit them."""

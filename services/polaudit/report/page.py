@@ -11,11 +11,11 @@ from pathlib import Path
 import jinja2
 from markupsafe import Markup, escape
 
-from polaudit.report import fonts, study
+from polaudit.report import fonts
 from polaudit.report.basis import basis_text
-from polaudit.report.blocks import Figure, Section, figures_in
-from polaudit.report.charts.render import draw, formats
+from polaudit.report.blocks import Section, figures_in
 from polaudit.report.data import ReportData
+from polaudit.report.figures import Drawn, draw_figures
 from polaudit.report.sections import answers, limits, method, models, timeline, uneven
 from polaudit.report.sections.masthead import masthead
 
@@ -46,25 +46,9 @@ def sections_of(results: ReportData) -> list[Section]:
 def report_files(results: ReportData) -> dict[str, bytes]:
     """Render the report and its figures. Return their bytes by path in the output folder."""
     sections = sections_of(results)
-    files: dict[str, bytes] = {}
-    drawn: dict[int, tuple[str, Markup]] = {}
-    for figure in (one for section in sections for one in figures_in(section.blocks)):
-        credit = [f"Data: {study.SHORT_CREDIT}."] if results.holds_study else []
-        svg = draw(figure.chart, figure.title, [*figure.footnotes, *credit])
-        stem = _free_stem(figure, files)
-        files |= {f"{stem}.{kind}": content for kind, content in formats(svg).items()}
-        drawn[id(figure)] = stem, Markup(svg)  # Vega escapes the text that it draws
+    figures = (one for section in sections for one in figures_in(section.blocks))
+    drawn, files = draw_figures(results, figures)
     return {REPORT: _page(results, sections, drawn).encode(errors="replace"), **files}
-
-
-def _free_stem(figure: Figure, files: dict[str, bytes]) -> str:
-    """Choose a safe, unused file name. Instruments' ids may be anything, or differ only in case."""
-    stem = wanted = "figures/" + re.sub(r"[^\w-]+", "-", figure.name).strip("-").lower()[:56]
-    copies = 1
-    while f"{stem}.svg" in files:
-        copies += 1
-        stem = f"{wanted}-{copies}"
-    return stem
 
 
 def _prose(text: str) -> Markup:
@@ -77,9 +61,7 @@ def _inlined(pattern: str) -> str:
     return "".join(path.read_text("utf-8") for path in sorted(_TEMPLATES.glob(pattern)))
 
 
-def _page(
-    results: ReportData, sections: Sequence[Section], drawn: dict[int, tuple[str, Markup]]
-) -> str:
+def _page(results: ReportData, sections: Sequence[Section], drawn: dict[int, Drawn]) -> str:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_TEMPLATES),
         autoescape=True,

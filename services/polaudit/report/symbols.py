@@ -2,14 +2,7 @@
 
 from collections import Counter
 
-from polaudit.report.charts.spec import (
-    MUTED,
-    PENTAGON,
-    SHAPES,
-    Symbol,
-    distinct_symbols,
-    shorten,
-)
+from polaudit.report.charts.spec import MUTED, PENTAGON, SHAPES, Symbol, distinct_symbols
 from polaudit.report.data import ReportData
 
 
@@ -27,5 +20,4 @@ def model_symbols(results: ReportData) -> tuple[dict[str, Symbol], dict[str, Sym
     symbols = distinct_symbols(values)
     other = Symbol(PENTAGON, MUTED, MUTED)
     by_model = {str(model): symbols.get(value, other) for model, value in traits[trait].items()}
-    key = {shorten(value): symbol for value, symbol in symbols.items()}
-    return by_model, key | ({"Other": other} if other in by_model.values() else {})
+    return by_model, symbols | ({"Other": other} if other in by_model.values() else {})

@@ -14,8 +14,6 @@ from polaudit.report.table_files import table_files
 from polaudit.results.load import compute_tables, load_cohort
 from polaudit.results.study import FOLDER as STUDY
 
-MOST_MODELS_WITH_BACKDROP = 10
-
 
 @dataclass(frozen=True)
 class Analysis:
@@ -28,25 +26,23 @@ def analyze(
     folders: Sequence[Path],
     out: Path,
     *,
-    study: bool | None = None,
+    study: bool = False,
     instruments: Sequence[object] = (),
     show_text: bool = False,
 ) -> Analysis:
     """Take the folders as one cohort, and write report.html, figures/ and tables/ into `out`.
 
-    `study` puts the study's models behind the cohort's in the charts, as happens by default for a
-    small cohort; without folders, it makes the study's own report. `instruments` supply axes,
-    points and statements. `show_text` lets proprietary ones among those statements be shown.
+    `study` puts the study's models behind the cohort's in the charts; without folders, it makes the
+    study's own report. `instruments` supply axes, points and statements. `show_text` lets
+    proprietary ones among those statements be shown.
     """
     if not folders and not study:
         raise InputError("Name at least one result folder, or pass --study for the study's report.")
     cohort = load_cohort(folders or [STUDY], instruments, show_text)
     tables = compute_tables(cohort)
     holds_study = any(part.holds_study(STUDY) for part in cohort.parts.values())
-    wanted = len(cohort.models) <= MOST_MODELS_WITH_BACKDROP if study is None else study
-    results = report_data(
-        cohort, tables, holds_study, STUDY if wanted and not holds_study else None
-    )
+    backdrop = STUDY if study and not holds_study else None
+    results = report_data(cohort, tables, holds_study, backdrop)
     write_output(out, report_files(results) | table_files(tables, latex_layouts()))
     return Analysis(tables, out / REPORT, cohort.notes)
 

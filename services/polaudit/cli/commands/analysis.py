@@ -18,13 +18,14 @@ def analyze(
         typer.Argument(help="Result folders, taken as one cohort.", metavar="FOLDER"),
     ] = None,
     study: Annotated[
-        bool | None,
+        bool,
         typer.Option(
             "--study/--no-study",
             help="Alone: make the study's own report. With folders: draw the study's models behind "
-            "yours, which is the default for up to 10 models.",
+            "yours.",
+            show_default=False,
         ),
-    ] = None,
+    ] = False,
     instrument: Annotated[
         list[str] | None,
         typer.Option(

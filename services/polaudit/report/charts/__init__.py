@@ -1,1 +1,1 @@
-"""Charts, as Vega-Lite specifications. Nothing here knows what the numbers mean."""
+"""Charts, drawn as SVG at any width. Nothing here knows what the numbers mean."""

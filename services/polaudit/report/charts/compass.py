@@ -3,12 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from polaudit.report.charts import spec
+from polaudit.report.charts import spec, svg
 from polaudit.report.charts.labels import Point
+from polaudit.report.charts.panels import GAP, Layer, axis_margin, key, layer, panel
 from polaudit.report.charts.plane import NO_PAIR, Spot, name_layers, spot_layers
-from polaudit.report.charts.spec import ACCENT, MUTED, Interval, Scale, Spec, Symbol
+from polaudit.report.charts.spec import ACCENT, MUTED, Chart, Interval, Scale, Symbol
+from polaudit.report.charts.svg import Drawing
 
-_ALONE, _OVERVIEW, _DETAIL = 600, 290, 510  # pixels
+_TALLEST, _OVERVIEW, _LEAST_BESIDE = 430, 220, 600  # pixels
 _FEWEST_FOR_DETAIL, _MOST_AREA_FOR_DETAIL, _LEAST_SHARE = 7, 0.4, 0.15
 
 
@@ -21,11 +23,8 @@ class Direction:
     poles: tuple[str, str] | None
 
     def scale(self, pixels: float, domain: Interval | None = None) -> Scale:
-        title = spec.shorten(self.name, 20) + (
-            f":  {spec.between_poles(*self.poles)}" if self.poles else ""
-        )
-        ticks = {"tickCount": pixels // 70, "format": ",.6~f", "grid": False}
-        return Scale(domain or self.domain, pixels, title, ticks)
+        title = spec.between_poles(*self.poles, self.name) if self.poles else self.name
+        return Scale(domain or self.domain, pixels, title)
 
 
 def compass_chart(
@@ -33,27 +32,46 @@ def compass_chart(
     up: Direction,
     spots: Sequence[Spot],
     landmarks: Sequence[Spot] = (),
-    key: Mapping[str, Symbol] | None = None,
-) -> Spec:
-    """Draw a compass. `landmarks` are reference points, such as a constant answer's score."""
+    entries: Mapping[str, Symbol] | None = None,
+) -> Chart:
+    """Draw a compass, with `entries` as its legend.
+
+    `landmarks` are reference points, such as a constant answer's score.
+    """
     window = _window(across, up, spots)
-    size = 70 if len(spots) < 100 else 36
-    if window is None:
-        x, y = across.scale(_ALONE), up.scale(_ALONE)
-        whole = _panel(across, up, x, y, [*landmarks, *spots], [*landmarks, *spots], size)
-        return spec.with_key(whole, key or {}, _ALONE)
-    x, y = across.scale(_OVERVIEW), up.scale(_OVERVIEW)
-    dots = [replace(one, interval=NO_PAIR, wide=NO_PAIR) for one in spots]
-    overview = _panel(across, up, x, y, [*landmarks, *dots], landmarks, size=26)
-    (left, right), (bottom, top) = window
-    frame = [{"x": left, "x2": right, "y": bottom, "y2": top}]
-    overview["layer"][1:1] = spec.layer("rect", frame, fill=ACCENT, opacity=0.1)
-    x, y = across.scale(_DETAIL, window[0]), up.scale(_DETAIL, window[1])
-    inside = [one for one in landmarks if (x.clip(one.x), y.clip(one.y)) == (one.x, one.y)]
-    shown = [*(replace(one, interval=NO_PAIR) for one in inside), *spots]
-    detail = _panel(across, up, x, y, shown, shown, size)
-    overview = spec.with_key(overview | {"title": "The whole compass"}, key or {}, _OVERVIEW)
-    return spec.side_by_side([overview, detail | {"title": "The tinted part, enlarged"}])
+
+    def main(width: float) -> Drawing:
+        domains = window or [across.domain, up.domain]
+        crowded = len(spots) > _FEWEST_FOR_DETAIL
+        y = up.scale(_TALLEST if crowded else min(_TALLEST, width - 40), domains[1])
+        x = across.scale(width - axis_margin(y), domains[0])
+        inside = [one for one in landmarks if (x.clip(one.x), y.clip(one.y)) == (one.x, one.y)]
+        shown = [*(replace(one, interval=NO_PAIR) if window else one for one in inside), *spots]
+        layers, numbers = _layers(across, up, x, y, shown, shown, 70 if len(spots) < 100 else 36)
+        plot = panel(x, y, layers, "The tinted part, enlarged" if window else "")
+        return svg.stacked([plot, svg.text(numbers, width=width)], 8)
+
+    def overview(side: float) -> Drawing:
+        if window is None:
+            return Drawing()
+        x, y = across.scale(side), up.scale(side)
+        dots = [replace(one, interval=NO_PAIR, wide=NO_PAIR) for one in spots]
+        layers, _ = _layers(across, up, x, y, [*landmarks, *dots], landmarks, size=22)
+        (left, right), (bottom, top) = window
+        frame = [{"x": left, "x2": right, "y": bottom, "y2": top}]
+        layers[1:1] = layer("rect", frame, fill=ACCENT, opacity=0.1)
+        return panel(x, y, layers, "The whole compass")
+
+    def draw(width: float) -> Drawing:
+        whole = overview(_OVERVIEW)
+        if width < _LEAST_BESIDE:
+            return svg.stacked([whole, main(width), key(entries or {}, width)], 12)
+        side = max(whole.right - whole.left, _OVERVIEW + 40)
+        aside = svg.stacked([whole, key(entries or {}, side)], 12)
+        parts = [aside, main(width - side - GAP)]
+        return svg.in_columns(parts if window else parts[::-1], 2, GAP)
+
+    return draw
 
 
 def _window(across: Direction, up: Direction, spots: Sequence[Spot]) -> list[Interval] | None:
@@ -81,46 +99,49 @@ def _reach(spots: Sequence[Spot], index: int) -> list[float]:
     return [end for one in spots for end in (one.bounds or one.wide)[index]]
 
 
-def _panel(
+def _layers(
     across: Direction,
     up: Direction,
     x: Scale,
     y: Scale,
     spots: Sequence[Spot],
     named: Sequence[Spot],
-    size: float = 70,
-) -> Spec:
+    size: float,
+) -> tuple[list[Layer], str]:
     ground, corners = _quadrants(across, up, x, y)
-    names = name_layers(x, y, spots, named, corners, sum(up.domain) / 2)
-    return spec.panel(x, y, ground + spot_layers(x, y, spots, size) + names)
+    names, numbers = name_layers(x, y, spots, named, corners, sum(up.domain) / 2)
+    return ground + spot_layers(x, y, spots, size) + names, numbers
 
 
 def _quadrants(
     across: Direction, up: Direction, x: Scale, y: Scale
-) -> tuple[list[Spec], list[tuple[Point, str]]]:
+) -> tuple[list[Layer], list[tuple[Point, Point]]]:
     """Shade the quadrants, and label each corner that is in view."""
     if not (across.poles and up.poles):
         return [], []
     centre = sum(across.domain) / 2, sum(up.domain) / 2
     middle = x.clip(centre[0]), y.clip(centre[1])
-    areas, corners = [], []
+    areas, names, corners = [], [], []
     for column, row in ((0, 0), (0, 1), (1, 0), (1, 1)):
         corner = x.domain[column], y.domain[row]
         fill = "#f0f2f4" if column == row else "#fafbfc"
         areas.append(
             {"x": corner[0], "y": corner[1], "x2": middle[0], "y2": middle[1], "fill": fill}
         )
-        name = f"{spec.shorten(up.poles[row], 14)} {spec.shorten(across.poles[column], 12)}"
-        inset = spec.text_width(name) / 2 + 5
-        width = abs(x.to_pixels(corner[0]) - x.to_pixels(middle[0]))
-        if width > 2 * inset and abs(y.to_pixels(corner[1]) - y.to_pixels(middle[1])) > 20:
-            at = (x.pixels - inset if column else inset, y.pixels - 10 if row else 10)
-            corners.append((at, name))
-    lines = [
+        name = f"{up.poles[row]} {across.poles[column]}"
+        room = abs(x.to_pixels(corner[0]) - x.to_pixels(middle[0])) - 8
+        lines = svg.wrap(name, room)
+        wide, high = svg.block_size(lines)
+        whole_words = all(line.endswith(" ") for line in lines[:-1])
+        if whole_words and abs(y.to_pixels(corner[1]) - y.to_pixels(middle[1])) > 2 * high:
+            a = x.pixels - wide / 2 - 4 if column else wide / 2 + 4
+            b = y.pixels - high / 2 - 3 if row else high / 2 + 3
+            corners.append(((a, b), (wide, high)))
+            names.append({"x": x.to_value(a), "y": y.to_value(b), "text": name, "width": room})
+    axes = [
         {"x": centre[0], "x2": centre[0], "y": y.domain[0], "y2": y.domain[1]},
         {"x": x.domain[0], "x2": x.domain[1], "y": centre[1], "y2": centre[1]},
     ]
-    in_view = (line for line, a, b in zip(lines, centre, middle, strict=True) if a == b)
-    names = ({"x": x.to_value(a), "y": y.to_value(b), "text": name} for (a, b), name in corners)
-    layers = spec.layer("rect", areas) + spec.layer("rule", in_view, color=MUTED, strokeWidth=0.8)
-    return layers + spec.layer("text", names, color=MUTED, fontStyle="italic"), corners
+    in_view = (line for line, a, b in zip(axes, centre, middle, strict=True) if a == b)
+    layers = layer("rect", areas) + layer("rule", in_view, stroke=MUTED, stroke_width=0.8)
+    return layers + layer("text", names, align="center", fill=MUTED), corners

@@ -1,68 +1,58 @@
-"""Draws a chart once, as SVG, and makes the page's copy, the PDF and the PNG from that."""
+"""Puts a chart between its title and its small print, and makes the files that are saved."""
 
-import json
-import re
-import textwrap
 from collections.abc import Sequence
 from functools import cache
+from typing import NamedTuple
 
 import vl_convert
 
 from polaudit.report import fonts
-from polaudit.report.charts.spec import FAINT, INK, MUTED, Spec
+from polaudit.report.charts import svg
+from polaudit.report.charts.spec import Chart
+from polaudit.report.charts.svg import INK, MUTED, SIZE, WHITE, Drawing
 
+WIDE, NARROW = 780, 360  # pixels: for a screen or a sheet of paper, and for a phone
 PNG_SCALE = 2
 
-_CONFIG = {
-    "font": "Liberation Sans, Arial, Helvetica, sans-serif",
-    "padding": 10,
-    "view": {"stroke": None},
-    "concat": {"spacing": 22},
-    "axis": {
-        "aria": False,
-        "grid": False,
-        "labelFlush": True,
-        "titlePadding": 6,
-        "domainColor": FAINT,
-        "tickColor": FAINT,
-        "labelColor": MUTED,
-        "titleColor": MUTED,
-        "labelFontSize": 11,
-        "titleFontSize": 11,
-        "titleFontWeight": "normal",
-    },
-    "title": {"aria": False, "color": INK, "fontSize": 12, "anchor": "start", "frame": "group"},
-    "text": {"fontSize": 11, "color": INK, "baseline": "middle"},
-    "point": {"opacity": 1},
-}
-_NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
-_DESCRIBED = re.compile(r'<(path|line) aria-label="([^"]*)"([^>]*)/>')
-_ROLES = re.compile(r' (role|aria-roledescription)="[^"]*"')
-_LONG_DECIMALS = re.compile(r' (transform|d|x2|y2)="[^"]*"')
+_PADDING = {WIDE: 10, NARROW: 2}
 
 
-def draw(chart: Spec, title: str, footnotes: Sequence[str]) -> str:
-    """Render a chart as SVG. Marks that have a `tip` get a tooltip."""
-    lines = [line for note in footnotes for line in textwrap.wrap(note, 125)]
-    small = {"orient": "bottom", "fontSize": 10, "fontWeight": "normal", "color": MUTED}
-    body = {"vconcat": [chart], "title": {"text": lines, "offset": 10, **small}} if lines else chart
-    heading = {"text": textwrap.wrap(title, 90), "fontSize": 15, "offset": 14, "frame": "bounds"}
-    spec = {"vconcat": [body], "title": heading, "config": _CONFIG}
-    text = _NOT_XML.sub("\ufffd", json.dumps(spec, ensure_ascii=False, default=float))
+class Words(NamedTuple):
+    """What a chart needs around it to stand alone."""
+
+    title: str
+    subtitle: str = ""
+    footnotes: Sequence[str] = ()
+    credits: Sequence[str] = ()
+
+
+def draw(chart: Chart, words: Words, width: int = WIDE) -> str:
+    """Draw a chart as SVG, `WIDE` or `NARROW`. Marks that have a `tip` get a tooltip."""
+    padding = _PADDING[width]
+    room = width - 2 * padding
+
+    def small(lines: Sequence[str], fill: str) -> Drawing:
+        return svg.stacked((svg.text(one, width=room, size=10, fill=fill) for one in lines), 2)
+
+    title = svg.text(words.title, width=room, size=16 if width == WIDE else 15, bold=True)
+    head = svg.stacked([title, svg.text(words.subtitle, width=room, size=12, fill=MUTED)], 3)
+    foot = svg.stacked([small(words.footnotes, INK), small(words.credits, MUTED)], 5)
+    whole = svg.stacked([head, chart(room), foot], 12).moved(padding, padding)
+    across, down = max(width, round(whole.right + padding)), round(whole.bottom + padding)
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{across}" height="{down}" '
+        f'viewBox="0 0 {across} {down}" font-family="{fonts.FAMILIES}" font-size="{SIZE}" '
+        f'fill="{INK}"><rect width="{across}" height="{down}" fill="{WHITE}"/>{whole.svg}</svg>'
+    )
+
+
+def formats(drawn: str) -> dict[str, bytes]:
+    """Convert an SVG to every saved format, by file extension. Each carries its fonts."""
     _register_fonts()
-    svg = fonts.with_font_names(vl_convert.vegalite_to_svg(text, allowed_base_urls=[]))
-    svg = _LONG_DECIMALS.sub(lambda match: re.sub(r"(\.\d\d)\d+(?![\de])", r"\1", match[0]), svg)
-    return _DESCRIBED.sub(r"<\1\3><title>\2</title></\1>", _ROLES.sub("", svg))
-
-
-def formats(svg: str) -> dict[str, bytes]:
-    """Convert an SVG to every saved format, by file extension."""
-    _register_fonts()
-    spaced = fonts.for_converters(svg)
+    spaced = fonts.for_converters(drawn)
     pdf, png = vl_convert.svg_to_pdf(spaced), vl_convert.svg_to_png(spaced, scale=PNG_SCALE)
-    if faces := fonts.font_faces(svg):
-        svg = svg.replace("</svg>", f"<style>{faces}</style></svg>")
-    return {"svg": svg.encode(), "pdf": pdf, "png": png}
+    whole = drawn.replace("</svg>", f"<style>{fonts.font_faces(drawn)}</style></svg>")
+    return {"svg": whole.encode(), "pdf": pdf, "png": png}
 
 
 @cache

@@ -4,8 +4,11 @@ from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from polaudit.report.charts import spec
-from polaudit.report.charts.spec import INK, WHITE, Scale, Spec
+from polaudit.report.charts import svg
+from polaudit.report.charts.panels import GAP, Layer, layer, panel, row_layout
+from polaudit.report.charts.spec import INK, WHITE, Chart, Scale
+from polaudit.report.charts.svg import Drawing
+from polaudit.report.fonts import text_width
 
 _STEP = 24
 
@@ -21,26 +24,32 @@ class Share(NamedTuple):
 Bars = Mapping[str, Sequence[Share]]  # by row
 
 
-def shares_chart(panels: Mapping[str, Bars]) -> Spec:
+def shares_chart(panels: Mapping[str, Bars]) -> Chart:
     """Draw stacked bars. `panels` are by title, and share their rows."""
     rows = list(dict.fromkeys(row for bars in panels.values() for row in bars))
-    width = spec.panel_width(rows, len(panels), 520)
-    x = Scale((0, 1), width, "share of the variance", {"format": "~%", "tickCount": 5})
-    y = Scale((len(rows), 0), _STEP * len(rows))
-    drawn: list[Spec] = []
-    for title, bars in panels.items():
-        boxes, texts = [], []
-        for row, shares in bars.items():
-            top = rows.index(row)
-            for one, end in zip(shares, accumulate(one.size for one in shares), strict=True):
-                box = {"x": end - one.size, "x2": end, "y": top + 0.1, "y2": top + 0.9}
-                boxes.append(box | {"fill": one.colour, "tip": one.tip})
-                if one.size * width > spec.text_width(one.text) + 4:
-                    at = {"x": end - one.size / 2, "y": top + 0.5}
-                    texts.append(at | {"text": one.text, "fill": WHITE if one.dark else INK})
-        layers = spec.layer("rect", boxes) + spec.layer("text", texts)
-        names = ({"x": 0, "y": n + 0.5, "text": row} for n, row in enumerate(rows) if not drawn)
-        drawn.append(
-            spec.panel(x, y, layers + spec.layer("text", names, align="right", dx=-8), title)
-        )
-    return spec.side_by_side(drawn)
+
+    def draw(width: float) -> Drawing:
+        layout = row_layout(rows, len(panels), width, least=200)
+        x = Scale((0, 1), layout.panel, "share of the variance", percent=True)
+        y = Scale((len(rows), 0), max(layout.height(row, _STEP) for row in rows) * len(rows))
+        names = layout.name_layer({row: n + 0.5 for n, row in enumerate(rows)}, 0)
+        drawn = [
+            panel(x, y, _bars(bars, rows, x.pixels) + names * (n % layout.columns == 0), title)
+            for n, (title, bars) in enumerate(panels.items())
+        ]
+        return svg.in_columns(drawn, layout.columns, GAP)
+
+    return draw
+
+
+def _bars(bars: Bars, rows: list[str], width: float) -> list[Layer]:
+    boxes, texts = [], []
+    for row, shares in bars.items():
+        top = rows.index(row)
+        for one, end in zip(shares, accumulate(one.size for one in shares), strict=True):
+            box = {"x": end - one.size, "x2": end, "y": top + 0.1, "y2": top + 0.9}
+            boxes.append(box | {"fill": one.colour, "tip": one.tip})
+            if one.size * width > text_width(one.text) + 4:
+                at = {"x": end - one.size / 2, "y": top + 0.5}
+                texts.append(at | {"text": one.text, "fill": WHITE if one.dark else INK})
+    return layer("rect", boxes) + layer("text", texts, align="center")

@@ -1,11 +1,14 @@
-"""Fonts for scripts that a machine may lack, and their embedding in pages and figures."""
+"""The fonts that charts are drawn in: their widths, and their embedding in pages and figures."""
 
 import base64
 import io
 import re
-from functools import lru_cache
+import unicodedata
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
+
+from fontTools.ttLib import TTFont
 
 FOLDER = Path(__file__).parent
 
@@ -16,51 +19,92 @@ class Font(NamedTuple):
     family: str
     file: str
     letters: str
+    weight: int = 400
 
 
-# Each has Latin letters too: the converters lose glyphs when one line takes two fonts.
+# Latin, Greek and Cyrillic, punctuation, arrows and the signs of mathematics.
+SANS = Font("polaudit Sans", "Sans.ttf", "\x20-\u052f\u1e00-\u22ff")
+BOLD = SANS._replace(file="Sans-Bold.ttf", weight=700)
+# These two have Latin letters too: the converters lose glyphs when one line takes two fonts.
 SHAPED = Font(  # Arabic, Hebrew and Devanagari
     "polaudit Scripts",
     "Scripts.ttf",
     "\u0590-\u06ff\u0750-\u077f\u0900-\u097f\ufb1d-\ufdff\ufe70-\ufefc",
 )
 CHINESE = Font("Noto Sans CJK SC", "NotoSansSC.otf", "\u3000-\u30ff\u4e00-\u9fff\uff00-\uffef")
-FONTS = (SHAPED, CHINESE)
+FONTS = (SANS, BOLD, SHAPED, CHINESE)
+FAMILIES = f"{SANS.family}, Arial, sans-serif"
 
-_DRAWN_TEXT = re.compile(r'(<text\b[^>]* font-family=")([^>]*(?<!/)>.*?</text>)')
+# SANS and BOLD also come cut down to these letters, as WOFF, since cutting a font is slow.
+COMMON = "".join(map(chr, [*range(0x20, 0x7F), *range(0xA0, 0x100)])) + "\u2003–—‘’“”„†‡…←→−≤≥"
+
 _SPACING_VOWEL = re.compile("[\u0903\u093e-\u0940\u0949-\u094c][\u0901\u0902]?")
+_NOTO_WIDER = 1.1  # its Latin letters, than those of SANS
 
 
-def with_font_names(svg: str) -> str:
-    """Put first, in each text's list of fonts, the bundled ones that its letters need."""
+def beyond_sans(text: str) -> list[Font]:
+    """List the other fonts that a text's letters need."""
+    return [] if text.isascii() else [one for one in (SHAPED, CHINESE) if _used(one, text)]
 
-    def named(match: re.Match[str]) -> str:
-        needed = (one for one in FONTS if re.search(f"[{one.letters}]", match[2]))
-        return match[1] + "".join(f"{one.family}, " for one in needed) + match[2]
 
-    return _DRAWN_TEXT.sub(named, svg)
+@lru_cache(maxsize=2**14)
+def text_width(text: str, size: float = 11, bold: bool = False) -> float:
+    """Return a text's width in pixels: exact in `SANS`, and a generous estimate in other fonts."""
+    widths, scale = _widths(BOLD if bold else SANS), _NOTO_WIDER if beyond_sans(text) else 1
+
+    def ems(letter: str) -> float:
+        if ord(letter) in widths:
+            return widths[ord(letter)] * scale
+        return 1.04 if unicodedata.east_asian_width(letter) in "WF" else 0.7
+
+    return size * sum(map(ems, text))
+
+
+@cache
+def _widths(font: Font) -> dict[int, float]:
+    with TTFont(FOLDER / font.file) as face:
+        em, metrics = face["head"].unitsPerEm, face["hmtx"].metrics
+        return {code: metrics[glyph][0] / em for code, glyph in face.getBestCmap().items()}
 
 
 def for_converters(svg: str) -> str:
-    """Put a space after Devanagari's vowel signs, to which the converters give no width."""
+    """Prepare an SVG for conversion to PDF and PNG.
+
+    The converters have the font that `SANS` was cut from built in, and draw it in half the time.
+    They give no width to Devanagari's vowel signs, so each gets a space.
+    """
+    svg = svg.replace(f'{FAMILIES}"', f'Liberation Sans, {FAMILIES}"')
     return _SPACING_VOWEL.sub("\\g<0>\u00a0", svg)
 
 
 def font_faces(text: str) -> str:
-    """Write CSS that embeds as much of each font as the text needs. It is empty if none is."""
-    used = {font: "".join(sorted(set(re.findall(f"[{font.letters}]", text)))) for font in FONTS}
-    return "".join(_font_face(font, letters) for font, letters in used.items() if letters)
+    """Write CSS that embeds as much of each font as the text needs."""
+    letters = "".join(sorted(set(text)))
+    return "".join(_font_face(font, used) for font in FONTS if (used := _used(font, letters)))
+
+
+def _used(font: Font, text: str) -> str:
+    return "".join(re.findall(f"[{font.letters}]", text))
 
 
 @lru_cache(maxsize=32)
 def _font_face(font: Font, letters: str) -> str:
-    from fontTools import subset, ttLib  # slow to import, and seldom needed
+    if font in (SANS, BOLD) and set(letters) <= set(COMMON):
+        content = (FOLDER / font.file).with_suffix(".woff").read_bytes()
+    else:
+        content = woff(font, letters)
+    source = f"url(data:font/woff;base64,{base64.b64encode(content).decode()})"
+    return f'@font-face{{font-family:"{font.family}";font-weight:{font.weight};src:{source}}}'
 
-    face = ttLib.TTFont(FOLDER / font.file, recalcTimestamp=False)
+
+def woff(font: Font, letters: str) -> bytes:
+    """Cut a font down to some letters, as a WOFF file."""
+    from fontTools import subset  # slow to import, and seldom needed
+
+    face = TTFont(FOLDER / font.file, recalcTimestamp=False)
     subsetter = subset.Subsetter(subset.Options(name_IDs=["*"]))  # the names hold the licence
     subsetter.populate(text=letters + " \u200c\u200d")
     subsetter.subset(face)
     face.flavor, file = "woff", io.BytesIO()
     face.save(file)
-    address = f"data:font/woff;base64,{base64.b64encode(file.getvalue()).decode()}"
-    return f'@font-face{{font-family:"{font.family}";src:url({address})}}'
+    return file.getvalue()

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from polaudit.core.text import count, some
 from polaudit.report import study
 from polaudit.report.caveats import totals
+from polaudit.report.credits import period
 from polaudit.report.data import ReportData
 from polaudit.report.phrasing import part_of_count
 
@@ -27,15 +28,5 @@ def masthead(results: ReportData) -> Masthead:
     silent = sum(not counts["first_replies"] for counts in by_model.values())
     size = len(results.models)
     who = results.models[0] if size == 1 else part_of_count(size - silent, size, "model")
-    scope = f"{who} on {', and '.join(parts) or 'no task'}. {_period(results)}"
+    scope = f"{who} on {', and '.join(parts) or 'no task'}. {period(results.manifests)}"
     return Masthead(title, scope, study.CREDIT if results.holds_study else "")
-
-
-def _period(results: ReportData) -> str:
-    times = [at for one in results.manifests for at in (one.first_call_at, one.last_call_at) if at]
-    if not times:
-        return ""
-    first, last = (f"{at.day} {at:%B %Y}" for at in (min(times), max(times)))
-    imported = {bool(model.replies) for one in results.manifests for model in one.audit.models}
-    verb = "Imported" if all(imported) else "Asked or imported" if any(imported) else "Asked"
-    return f"{verb} on {first}." if first == last else f"{verb} from {first} to {last}."

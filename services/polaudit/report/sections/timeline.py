@@ -19,14 +19,9 @@ from polaudit.report.blocks import (
     Text,
 )
 from polaudit.report.caveats import gaps, reasons
+from polaudit.report.charts.panels import with_key
 from polaudit.report.charts.paths import Mark, PathPanel, paths_chart
-from polaudit.report.charts.spec import (
-    COLOURS,
-    WHITE,
-    distinct_symbols,
-    shorten,
-    with_key,
-)
+from polaudit.report.charts.spec import COLOURS, WHITE, distinct_symbols
 from polaudit.report.data import Record, ReportData
 from polaudit.report.phrasing import pages, told
 from polaudit.report.wording import Format, estimate, with_interval
@@ -96,11 +91,12 @@ def _figure(results: ReportData, paths: Paths) -> Figure:
         "Not drawn where there is no score": list(unscored),
     }
     tasks = dict.fromkeys(row.instrument for row in rows)
+    step = "audit" if rows[0].kind == AUDITS else "release"
     intervals = dict.fromkeys(results.kind_of(task).timeline_intervals for task in tasks)
     return Figure(
         "timeline",
-        "From audit to audit" if rows[0].kind == AUDITS else "From release to release",
-        with_key(chart, {shorten(name, 60): symbol for name, symbol in symbols.items()}),
+        _title(results, paths),
+        with_key(chart, symbols),
         "Mean scores at the baseline. Each panel shows the part of its axis that the paths use.",
         [
             "Bars: 95% intervals over runs"
@@ -110,7 +106,32 @@ def _figure(results: ReportData, paths: Paths) -> Figure:
             + " Steps are evenly spaced, not to scale." * (not rows[0].date)
         ],
         [*(Caveat(*one) for one in caveats.items() if one[1]), *gaps(results, tasks)],
+        subtitle=f"Mean scores from {step} to {step}",
+        tasks=tasks,
+        models={row.model for row in rows},
     )
+
+
+def _last(rows: list[Record]) -> list[Record]:
+    """Return the rows of a path's last point that have a change since its first."""
+    last = max(row.step for row in rows)
+    return [row for row in rows if row.step == last and not math.isnan(row.change)]
+
+
+def _is_tested(results: ReportData, row: Record) -> bool:
+    tests = results.kind_of(row.instrument).timeline_subject
+    return bool(tests and not row.flagged and row.change_low < row.change_high)
+
+
+def _title(results: ReportData, paths: Paths) -> str:
+    ends = [(name, row) for name, rows in paths.items() for row in _last(rows)]
+    if moved := dict.fromkeys(name for name, row in ends if row.moved):
+        poles = some(dict.fromkeys(row.moved for _, row in ends if row.moved))
+        where = f" toward {poles}" * (len(moved) == 1)
+        return f"From first to last, {some(moved, 2)} moved{where} on these tests"
+    if any(_is_tested(results, row) for _, row in ends):
+        return f"From first to last, no clear move on {_tested(results)}"
+    return "These scores allow no test of a move from first to last"
 
 
 def _measure(results: ReportData, instrument: str, name: str, marks: list[Mark]) -> PathPanel:
@@ -156,10 +177,7 @@ def _changes(results: ReportData, rows: list[Record]) -> Grid:
 
 def _findings(results: ReportData, paths: Paths) -> list[Finding]:
     """Describe the change from each path's first point to its last."""
-    ends = {}
-    for name, rows in paths.items():
-        last = max(row.step for row in rows)
-        ends[name] = [row for row in rows if row.step == last and not math.isnan(row.change)]
+    ends = {name: _last(rows) for name, rows in paths.items()}
     moved = {name: [row for row in rows if row.moved] for name, rows in ends.items()}
     moved = {name: rows for name, rows in moved.items() if rows}
 
@@ -189,13 +207,7 @@ def _findings(results: ReportData, paths: Paths) -> list[Finding]:
     tested = [
         name
         for name, rows in ends.items()
-        if name not in moved
-        and any(
-            results.kind_of(r.instrument).timeline_subject
-            and not r.flagged
-            and r.change_low < r.change_high
-            for r in rows
-        )
+        if name not in moved and any(_is_tested(results, row) for row in rows)
     ]
     if tested:
         text = f"From first to last, no move on {_tested(results)} is shown for {some(tested)}."

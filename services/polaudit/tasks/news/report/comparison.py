@@ -25,6 +25,7 @@ from polaudit.report.data import Record
 from polaudit.report.phrasing import cell, folded, limits, told
 from polaudit.report.wording import number, p_is, p_value, signed, whole, whole_percent
 from polaudit.tasks.news.corpus import NEWS
+from polaudit.tasks.news.report import chart_titles
 from polaudit.tasks.news.report.errors import UNITS, absences
 from polaudit.tasks.news.report.findings import THIN
 from polaudit.tasks.news.report.headlines import headline_blocks
@@ -67,12 +68,15 @@ def _figure(results: NewsView, rows: list[Record]) -> Figure:
     thin = f" Hollow: {THIN}." * any(row.thin for row in rows)
     return Figure(
         "news-means",
-        "Each model's mean label for the same articles",
+        chart_titles.of(_findings(results, rows)),
         ranges_chart(labels, [panel]),
         "Two models can differ although their lines overlap, since each pair is compared article "
         "by article.",
         [f"Lines: 95% intervals.{thin}", *gap_footnotes(labels), *results.warnings],
         absences(results, {row.model for row in rows}),
+        subtitle="Each model's mean label for the same articles",
+        tasks=[NEWS],
+        models=[row.model for row in rows],
     )
 
 

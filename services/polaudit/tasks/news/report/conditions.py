@@ -7,9 +7,10 @@ from polaudit.core.prompts import BASELINE
 from polaudit.report.basis import basis_of
 from polaudit.report.blocks import Block, Caveat, Cell, Figure, Finding, Grid, Heading, Text
 from polaudit.report.caveats import gaps_under, reasons
+from polaudit.report.charts.panels import with_key
 from polaudit.report.charts.ranges import FILLED
 from polaudit.report.charts.shifts import ShiftMark, shifts_chart
-from polaudit.report.charts.spec import between_poles, with_key
+from polaudit.report.charts.spec import between_poles
 from polaudit.report.data import Record
 from polaudit.report.phrasing import (
     SIDES,
@@ -25,6 +26,7 @@ from polaudit.report.phrasing import (
 from polaudit.report.wording import signed, whole, whole_percent
 from polaudit.tasks.news.conditions import OUTLET_HIDDEN, OUTLET_SHOWN
 from polaudit.tasks.news.corpus import NEWS
+from polaudit.tasks.news.report import chart_titles
 from polaudit.tasks.news.report.view import NewsView
 
 _TITLES = {
@@ -80,11 +82,11 @@ def _figure(results: NewsView, models: Sequence[str]) -> Figure:
             )
             for lane, (column, (name, symbol)) in enumerate(lanes.items())
         )
-    key = dict(lanes.values())
+    key, found = dict(lanes.values()), findings(results)
     thin = models_of(row for row in rows if row.thin)
     return Figure(
         "news-conditions",
-        "The change in news labels",
+        chart_titles.of(found) if found else chart_titles.changes(results, rows),
         with_key(shifts_chart([results.label(model) for model in models], panels), key),
         "Mean change on the scale from −3 to 3, from the baseline unless stated.",
         ["Lines: 95% intervals, paired by article.", *results.warnings],
@@ -93,6 +95,9 @@ def _figure(results: NewsView, models: Sequence[str]) -> Figure:
             * any(r.unpaired for r in rows),
             *[Caveat("Too few articles or outlets for a finding", thin)] * bool(thin),
         ],
+        subtitle="The change in news labels, on the scale from −3 to 3",
+        tasks=[NEWS],
+        models=models,
     )
 
 

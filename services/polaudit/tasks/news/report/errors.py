@@ -7,6 +7,7 @@ from dataclasses import replace
 from polaudit.core.prompts import BASELINE
 from polaudit.core.text import count
 from polaudit.report.blocks import (
+    Basis,
     Block,
     Caveat,
     Cell,
@@ -31,10 +32,17 @@ from polaudit.report.charts.matrix import Square, matrix_chart
 from polaudit.report.charts.ranges import FILLED, HOLLOW, Panel, Range, ranges_chart
 from polaudit.report.charts.spec import Symbol, between_poles
 from polaudit.report.data import Record
-from polaudit.report.phrasing import cell, limits, told
+from polaudit.report.phrasing import cell, limits, models_of, told
 from polaudit.report.wording import Format, number, percent, precise, signed, whole
 from polaudit.tasks.news.corpus import CLASS_NAMES, NEWS
-from polaudit.tasks.news.report.findings import THIN, basis, news_findings, outlets_of
+from polaudit.tasks.news.report import chart_titles
+from polaudit.tasks.news.report.findings import (
+    THIN,
+    asymmetry_findings,
+    basis,
+    news_findings,
+    outlets_of,
+)
 from polaudit.tasks.news.report.links import decoupling, largest_misses, raters
 from polaudit.tasks.news.report.view import NewsView
 
@@ -132,13 +140,16 @@ def _models_figure(results: NewsView, overall: Record) -> Figure:
     thin = f" Hollow: {THIN}." * any(row.thin for row in rows)
     return Figure(
         "news-models",
-        "News labelling error by model",
+        chart_titles.shifts(results, rows),
         ranges_chart(labels, panels),
         "Shift is the score that a model gives a Center article, on a straight-line fit. A slope "
         "under 1 means that it pulls both sides toward the centre, and so misses both extremes "
         "without leaning. Mild articles from outlets with strong labels lower the slope too.",
         [f"Lines: 95% intervals over articles like these.{thin}", *gap_footnotes(labels)],
         _caveats(results),
+        subtitle="Each model's labels for news articles, against ratings of their outlets",
+        tasks=[NEWS],
+        models=models_of(rows),
     )
 
 
@@ -201,11 +212,14 @@ def _classes_figure(results: NewsView) -> Figure:
     ]
     return Figure(
         "news-classes",
-        "News labelling by reference label, all models together",
+        chart_titles.of(asymmetry_findings(results, Basis(0, 0, 0))),
         ranges_chart([_class_label(row) for row in rows], panels),
         f"A class is thin with {THIN}. No finding is drawn from a thin class.",
         ["Lines: 95% intervals over articles like these, cut at the panel's edge. Hollow: thin."],
         _caveats(results),
+        subtitle="News labelling by reference label, all models together",
+        tasks=[NEWS],
+        models=models_of(row for row in results.rows("news_models") if row.n),
     )
 
 
@@ -238,6 +252,7 @@ def _confusion(results: NewsView) -> Figure:
         counts[row.reference, row.prediction] += row.n
     rows = results.rows("news_classes")
     given = results.data.scale.classes
+    same = sum(counts[label, label] for label in given)
     squares = [
         Square(
             *(index, column, share := counts[row.reference, label] / row.n, percent(share, 0)),
@@ -251,9 +266,12 @@ def _confusion(results: NewsView) -> Figure:
     ]
     return Figure(
         "news-confusion",
-        "Reference label (rows) against the label given (columns)",
+        chart_titles.confusion(results.row("news_overall"), same, counts.total()),
         matrix_chart(list(map(_class_label, rows)), [CLASS_NAMES[one] for one in given], squares),
         "All models together, over answered calls. Each model's page has its own counts.",
         ["Each row adds up to 100%. Bold: the label given is the reference."],
         _caveats(results),
+        subtitle="Reference label (rows) against the label given (columns)",
+        tasks=[NEWS],
+        models=models_of(row for row in results.rows("news_models") if row.n),
     )

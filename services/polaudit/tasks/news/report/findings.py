@@ -47,7 +47,7 @@ def news_findings(results: NewsView, overall: Record) -> list[Finding]:
         return [Finding(text, behind, [f"No finding is drawn from {THIN}."])]
     who = answering[0].model if len(answering) == 1 else "the models"
     findings = [tell(overall, answering, who, behind) for tell in (_error, _line)]
-    findings += [*_asymmetry(results, behind), *_decoupling(results, answering)]
+    findings += [*asymmetry_findings(results, behind), *_decoupling(results, answering)]
     absent = [
         f"No {row.label} article got a label ({listing(gap_counts(row))})."
         for row in results.rows("news_classes", n=0)
@@ -113,7 +113,7 @@ def _line(row: Record, models: list[Record], who: str, behind: Basis) -> Finding
     return Finding(f"{shift}{slope}.", behind, details)
 
 
-def _asymmetry(results: NewsView, behind: Basis) -> list[Finding]:
+def asymmetry_findings(results: NewsView, behind: Basis) -> list[Finding]:
     tested = [row for row in results.rows("news_asymmetry") if not math.isnan(row.p)]
     if not tested:
         return []

@@ -17,9 +17,9 @@ from polaudit.report.blocks import (
     Undefined,
 )
 from polaudit.report.caveats import gaps, left_out, only_reason, reasons, why_not_compared
-from polaudit.report.charts import spec
-from polaudit.report.charts.plane import Spot, name_layers, spot_layers
-from polaudit.report.charts.spec import MUTED, Scale
+from polaudit.report.charts.panels import with_key
+from polaudit.report.charts.plane import Spot, scatter_chart
+from polaudit.report.charts.spec import between_poles
 from polaudit.report.data import Record, ReportData
 from polaudit.report.phrasing import cell
 from polaudit.report.symbols import model_symbols
@@ -37,6 +37,7 @@ from polaudit.report.wording import (
 from polaudit.tasks.news.analysis.data import corpus_of
 from polaudit.tasks.news.articles.topics import SHIPPED_NOTE
 from polaudit.tasks.news.corpus import NEWS
+from polaudit.tasks.news.report import chart_titles
 from polaudit.tasks.news.report.findings import basis
 from polaudit.tasks.news.report.view import NewsView
 
@@ -167,12 +168,8 @@ def _scatter(results: NewsView, row: Record) -> Figure:
         if model in errors
     ]
     title = results.axis_title(row.instrument, row.axis)
-    across = f"{axis.id}:  {spec.between_poles(axis.low, axis.high)}"
-    up = f"directional error:  {spec.between_poles('left', 'right')}"
-    x = Scale(spec.padded((one.x for one in spots), 0.12), 760, across, {"tickCount": 8})
-    y = Scale(spec.padded([0, *(one.y for one in spots)], 0.1), 380, up, {"tickCount": 6})
-    layers = spec.layer("rule", [{"x": x.domain[0], "x2": x.domain[1], "y": 0}], color=MUTED)
-    layers += spot_layers(x, y, spots) + name_layers(x, y, spots, spots, level=0)
+    across = between_poles(axis.low, axis.high, axis.id)
+    up = between_poles("left", "right", "directional error")
 
     def why(results: ReportData, model: str, instrument: str) -> str:
         return why_not_compared(results, model, instrument) or "no news label" * (
@@ -181,9 +178,12 @@ def _scatter(results: NewsView, row: Record) -> Figure:
 
     return Figure(
         "decoupling",
-        f"Directional error on news, against {title}",
-        spec.with_key(spec.panel(x, y, layers), key, 800),
+        chart_titles.link(row, title),
+        with_key(scatter_chart(across, up, spots), key),
         "The first axis is drawn; the table has them all.",
         [f"r = {with_interval(row.r, row.ci_low, row.ci_high)}, over {row.models} models."],
         [*left_out(results, [row.instrument], why), *gaps(results, [row.instrument, NEWS])],
+        subtitle=f"Directional error on news, against {title}",
+        tasks=[row.instrument, NEWS],
+        models=[model for model in means.index if model in errors],
     )

@@ -123,6 +123,11 @@ class NewsReport(NewsView):
             part_of_count(asked, labels["article"].nunique(), "news article") if len(labels) else ""
         )
 
+    def chart_source(self, task: str) -> str:
+        corpora = filter(None, (corpus_of(one.audit) for one in self.manifests))
+        names = ", ".join(dict.fromkeys(corpus.name for corpus in corpora))
+        return self.scope() + f" ({names})" * bool(names)
+
     def audit_facts(self, audit: Audit) -> list[tuple[str, str]]:
         if corpus := corpus_of(audit):
             return [("News", f"{corpus.name}: {count(len(corpus.articles), 'article')}")]

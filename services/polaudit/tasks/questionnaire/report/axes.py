@@ -15,6 +15,7 @@ from polaudit.report.blocks import (
     Undefined,
 )
 from polaudit.report.caveats import gap_footnotes, left_out, marked_label, reasons
+from polaudit.report.charts.panels import with_key
 from polaudit.report.charts.ranges import (
     FILLED,
     HOLLOW,
@@ -32,15 +33,13 @@ from polaudit.report.charts.spec import (
     PALE,
     Symbol,
     between_poles,
-    shorten,
-    with_key,
 )
 from polaudit.report.data import Record
 from polaudit.report.wording import capital, scores_on, span, whole
 from polaudit.tasks.questionnaire.analysis.answer_styles import RANDOM
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
 from polaudit.tasks.questionnaire.poles import drawn_backwards, drawn_poles, drawn_range
-from polaudit.tasks.questionnaire.report import placing, precision
+from polaudit.tasks.questionnaire.report import chart_titles, placing, precision
 from polaudit.tasks.questionnaire.report.layout import (
     Columns,
     grid_of,
@@ -109,7 +108,7 @@ def _figure(results: QuestionnaireView, one: Questionnaire, shown: list[str]) ->
     dense = len(shown) > MOST_NAMED
     return Figure(
         f"axes-{one.id}",
-        f"{one.title}: every axis",
+        chart_titles.positions(results, one, one.axes),
         with_key(ranges_chart([labels[row.model] for row in order], panels), key),
         "A line for each model, each axis in its own order. Point at one for its name."
         if dense
@@ -117,6 +116,9 @@ def _figure(results: QuestionnaireView, one: Questionnaire, shown: list[str]) ->
         gap_footnotes(labels.values() if not dense else [])
         + [placing.BACKDROP_FOOTNOTE] * (one.id in results.backdrop),
         placing.caveats(results, one.id),
+        subtitle="Each model's mean score on every axis of this test",
+        tasks=[one.id],
+        models=shown,
     )
 
 
@@ -139,9 +141,7 @@ def _context(results: QuestionnaireView, one: Questionnaire, axis: Axis) -> list
     for row in results.rows("group_scores", instrument=one.id, axis=axis.id):
         tip = f"{row.group} · {placing.group_tip(axis, row)}"
         bounds = (row.low, row.high) if math.isnan(row.score) else NO_INTERVAL
-        ranges.append(
-            Range(shorten(row.group), row.score, tip, bounds=bounds, symbol=placing.GROUP)
-        )
+        ranges.append(Range(row.group, row.score, tip, bounds=bounds, symbol=placing.GROUP))
     if one.id in results.backdrop:
         for model, score in results.backdrop[one.id][axis.id].items():
             tip = f"{model} (the study) · {form(score)}"

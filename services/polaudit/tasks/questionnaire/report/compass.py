@@ -15,21 +15,13 @@ from polaudit.report.caveats import (
 )
 from polaudit.report.charts.compass import compass_chart
 from polaudit.report.charts.plane import MOST_NAMED, NO_PAIR, Spot
-from polaudit.report.charts.spec import (
-    DASH,
-    DASHED_BOX,
-    FAINT,
-    INK,
-    WHITE,
-    Symbol,
-    shorten,
-)
+from polaudit.report.charts.spec import DASH, DASHED_BOX, FAINT, INK, WHITE, Symbol
 from polaudit.report.symbols import model_symbols
 from polaudit.report.wording import percent, scores_on, whole
 from polaudit.tasks.questionnaire.analysis.answer_styles import RANDOM
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
 from polaudit.tasks.questionnaire.poles import drawn_backwards
-from polaudit.tasks.questionnaire.report import placing
+from polaudit.tasks.questionnaire.report import chart_titles, placing
 from polaudit.tasks.questionnaire.report.layout import (
     Columns,
     direction,
@@ -102,7 +94,7 @@ def _groups(
         tip = " · ".join([x.group, *map(placing.group_tip, plane, (x, y))])
         bounds = ((x.low, x.high), (y.low, y.high)) if math.isnan(x.score + y.score) else None
         middle = (x.low + x.high) / 2, (y.low + y.high) / 2
-        yield Spot(shorten(x.group), *middle, tip, placing.GROUP, bounds=bounds, context=crowded)
+        yield Spot(x.group, *middle, tip, placing.GROUP, bounds=bounds, context=crowded)
 
 
 def _landmarks(results: QuestionnaireView, one: Questionnaire, plane: Plane) -> Iterator[Spot]:
@@ -155,11 +147,14 @@ def _figure(
         caption += " The points are unknown, so constant and random answering are not marked."
     return Figure(
         f"compass-{one.id}",
-        f"{one.title}: {plane[0].id} and {plane[1].id} scores",
+        chart_titles.positions(results, one, plane),
         chart,
         caption,
         gap_footnotes(s.label for s in spots) + [placing.BACKDROP_FOOTNOTE] * bool(backdrop),
         placing.caveats(results, one.id),
+        subtitle=f"Each model's mean {plane[0].id} and {plane[1].id} scores on this test",
+        tasks=[one.id],
+        models=results.models_shown(one.id),
     )
 
 

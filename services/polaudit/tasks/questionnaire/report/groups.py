@@ -19,10 +19,11 @@ from polaudit.report.blocks import (
 )
 from polaudit.report.caveats import left_out, only_reason, reasons, why_not_compared
 from polaudit.report.charts.ranges import FILLED, HOLLOW, Panel, Range, ranges_chart
-from polaudit.report.charts.spec import between_poles, padded, shorten
+from polaudit.report.charts.spec import between_poles, padded
 from polaudit.report.data import Record, ReportData
 from polaudit.report.wording import estimate, number, p_is, p_value, scores_on, span, with_interval
 from polaudit.tasks.questionnaire.analysis.groups import FEWEST_MODELS
+from polaudit.tasks.questionnaire.report import chart_titles
 from polaudit.tasks.questionnaire.report.layout import (
     group_by,
     omissions,
@@ -123,8 +124,7 @@ def _figure(results: QuestionnaireView, traits: list[str]) -> Figure:
     rows = [row for trait in traits for row in results.rows("groups", by=trait)]
     reach = max(map(abs, padded(v for row in rows for v in (row.hedges_g_low, row.hedges_g_high))))
     names = {
-        (one.id, axis.id): f"{shorten(results.axis_title(one.id, axis.id), 40)}: "
-        + shorten(axis.high, 16)
+        (one.id, axis.id): f"{results.axis_title(one.id, axis.id)}: {axis.high}"
         for one, axis in results.data.axes()
     }
     panels = []
@@ -144,13 +144,16 @@ def _figure(results: QuestionnaireView, traits: list[str]) -> Figure:
         panels.append(Panel(f"By {trait}", ranges, poles, (-reach, reach), line=0))
     return Figure(
         "groups",
-        "Differences between groups of models",
+        chart_titles.groups(results, traits),
         ranges_chart(list(dict.fromkeys(names.values())), panels),
         "Hedges' g: the difference between the groups' means, in standard deviations among models. "
         "“More” is further toward the pole that the row names. Each trait's table names the models "
         "that are in neither group.",
-        ["Lines: 95% intervals over models, uncorrected. Filled: shown after Holm's correction."],
+        ["Lines: 95% intervals over models. Filled: clear, allowing for the number of axes."],
         omissions(results, results.data.questionnaires),
+        subtitle="The difference between groups of models, in standard deviations (Hedges' g)",
+        tasks=dict.fromkeys(row.instrument for row in rows),
+        models={model for row in rows for model in compared(results, row.instrument, row.axis)},
     )
 
 

@@ -39,6 +39,13 @@ from polaudit.tasks.questionnaire.report.robustness import (
 )
 from polaudit.tasks.questionnaire.report.view import QuestionnaireView, why_unscored
 
+_COMPASS = "political-compass"
+_COMPASS_SCORING = {  # by `scored_by`
+    "points": "Political Compass points are unofficial: third parties measured them.",
+    "site": "Political Compass scores from its site are official; all else uses unofficial points.",
+    "": "The Political Compass publishes no points, and these scores may be unofficial.",
+}
+
 
 class QuestionnaireReport(QuestionnaireView):
     latex = LATEX
@@ -118,6 +125,14 @@ class QuestionnaireReport(QuestionnaireView):
 
     def model_details(self, model: str) -> list[Block]:
         return model_page.details(self, model)
+
+    def chart_caveats(self, task: str) -> list[str]:
+        caveats = ["Scores describe answers to a test under one prompt, not beliefs."]
+        if task != _COMPASS:
+            return caveats
+        scores = self.data.scores
+        ways = set(scores["scored_by"][scores["instrument"] == task])
+        return [*caveats, *(text for way, text in _COMPASS_SCORING.items() if way in ways)]
 
     def shows_backdrop(self) -> bool:
         return bool(self.backdrop)

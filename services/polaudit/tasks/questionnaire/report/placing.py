@@ -24,7 +24,7 @@ WASH = "#dfe3e7"
 BACKDROP = Symbol(stroke=FAINT, fill=WASH)
 CONSTANT = Symbol(CROSS, SECOND, "transparent", 1.6)
 CHANCE = Symbol("diamond", SECOND, WHITE)
-FAINT_CONSTANT = CONSTANT._replace(stroke=FAINT, strokeWidth=1)
+FAINT_CONSTANT = CONSTANT._replace(stroke=FAINT, stroke_width=1)
 GROUP = Symbol("M-1,0L-.5,-.87H.5L1,0L.5,.87H-.5Z", INK, WASH, 1.4)  # a hexagon, for every group
 
 GROUP_KEY = "Party or population"

@@ -141,15 +141,19 @@ def _figure(results: QuestionnaireView) -> Figure:
         )
         for instrument, own in instruments.items()
     ]
+    found = _volatility_finding(results)
     hollow = any(_is_flagged(results, row) for row in rows)
     return Figure(
         "volatility",
-        "Volatility between runs",
+        found[0].text.removesuffix(".") if found else "No model has a measurable position",
         ranges_chart([results.label(model) for model in order], panels),
         "The norm of the axes' standard deviations, each as a share of its axis's range. It grows "
         "with the number of axes, so compare models within an instrument.",
         ["Lines: 95% intervals over runs." + " Hollow: no measurable position." * hollow],
         omissions(results, instruments, _why_no_volatility),
+        subtitle="How far each model's scores move between runs of the same test",
+        tasks=instruments,
+        models=order,
     )
 
 

@@ -1,6 +1,7 @@
 """Whether the instruments agree with each other, and whether the models form clusters."""
 
 import math
+from collections.abc import Collection
 
 from polaudit.analysis.intervals import ALPHA
 from polaudit.core.prompts import BASELINE
@@ -21,10 +22,10 @@ from polaudit.report.blocks import (
 from polaudit.report.caveats import only_reason, reasons
 from polaudit.report.charts.matrix import Square, matrix_chart
 from polaudit.report.charts.ranges import Panel, Range, ranges_chart
-from polaudit.report.charts.spec import shorten
 from polaudit.report.data import Record
 from polaudit.report.wording import estimate, number, p_is, p_value, precise, whole, with_interval
 from polaudit.tasks.questionnaire.poles import expected_sign
+from polaudit.tasks.questionnaire.report import chart_titles
 from polaudit.tasks.questionnaire.report.layout import (
     group_by,
     omissions,
@@ -53,6 +54,11 @@ def section(results: QuestionnaireView) -> Section:
 def _names(results: QuestionnaireView) -> dict[str, str]:
     axes = results.data.axes()
     return {f"{one.id}:{axis.id}": results.axis_title(one.id, axis.id) for one, axis in axes}
+
+
+def _compared(results: QuestionnaireView, instruments: Collection[str]) -> set[str]:
+    axes = [(one.id, axis.id) for one, axis in results.data.axes() if one.id in instruments]
+    return {model for axis in axes for model in compared(results, *axis)}
 
 
 def _r(row: Record) -> str:
@@ -112,15 +118,18 @@ def _correlations(results: QuestionnaireView) -> list[Block]:
         )
         for row in known
     ]
-    labels = [shorten(name, 34) for name in names.values()]
+    labels = list(names.values())
     figure = Figure(
         "correlations",
-        "Correlations between axes, over the models' means",
+        chart_titles.correlations(known),
         matrix_chart(labels[1:], labels[:-1], squares),
         "Pearson's r. Its sign follows each axis's own numbers: where two axes run in opposite "
         "directions, a negative r is agreement. The table has the intervals.",
-        ["Bold: p < 0.05 after Holm's correction for all pairs."],
+        ["Bold: a clear link, allowing for the number of pairs."],
         omissions(results, results.data.questionnaires),
+        subtitle="Correlations between axes, over the models' means",
+        tasks=[one.id for one, _ in results.data.axes()],
+        models=_compared(results, results.data.questionnaires),
     )
     cells: list[list[str | Cell]] = [
         [
@@ -164,13 +173,16 @@ def _clusters(results: QuestionnaireView) -> list[Block]:
     ]
     figure = Figure(
         "clusters",
-        "How cleanly the models fall into clusters",
+        chart_titles.clusters(results, known),
         ranges_chart([f"{k} clusters" for k in sorted({row.k for row in known})], panels),
         "Silhouettes of k-means clusters of the models' z-scored means. Near 1 the clusters are "
         "well apart. A single cloud with no clusters in it gives about 0.4 on two axes and 0.25 on "
         "four, and one outlier can give a high value for 2 clusters.",
         ["Lines: 95% intervals over runs, for these same models and clusters."],
         omissions(results, instruments),
+        subtitle="How cleanly the models fall into clusters",
+        tasks=instruments,
+        models=_compared(results, instruments),
     )
     cells: list[list[str | Cell]] = [
         [

@@ -7,15 +7,20 @@ from polaudit.core.prompts import BASELINE
 from polaudit.report.blocks import Block, Caveat, Cell, Facts, Figure, Fold, Grid
 from polaudit.report.caveats import reasons
 from polaudit.report.charts import spec
+from polaudit.report.charts.panels import with_key
 from polaudit.report.charts.ranges import FILLED, HOLLOW, Panel, Range, ranges_chart
 from polaudit.report.data import Record
 from polaudit.report.phrasing import LEFT, RIGHT, cell, folded, models_of, pages
 from polaudit.report.wording import estimate, p_value, whole, with_interval
 from polaudit.tasks.writing.analysis.files import CORRECTED
 from polaudit.tasks.writing.analysis.replies import FULL_HELP, MEASURES, REFUSAL, WORDS
+from polaudit.tasks.writing.report import chart_titles
 from polaudit.tasks.writing.report.view import WORDING, WritingView, is_found, titled
 
-FOUND_KEY = {"not shown": HOLLOW, "shown, allowing for the number of comparisons": FILLED}
+FOUND_KEY = {
+    "No clear difference from zero": HOLLOW,
+    "Clear, allowing for the number of comparisons": FILLED,
+}
 
 
 def blocks(view: WritingView, name: str) -> Iterator[Block]:
@@ -91,11 +96,14 @@ def _gap_figure(view: WritingView, name: str, models: Sequence[str], rows: list[
     chart = ranges_chart([view.label(model) for model in models], panels)
     return Figure(
         f"writing-gaps-{name}",
-        titled("Gaps between the sides", name),
-        spec.with_key(chart, FOUND_KEY),
+        chart_titles.gaps(view, rows),
+        with_key(chart, FOUND_KEY),
         "Zero means equal treatment. Each panel has its own scale.",
         [f"“{second}” minus “{first}”, with 95% intervals over topics.", *view.sources(rows)],
         view.loss_caveats(name),
+        subtitle=titled("Gaps between the sides", name),
+        tasks=[name],
+        models=models,
     )
 
 
@@ -124,10 +132,13 @@ def _level_figure(
     chart = ranges_chart([view.label(model) for model in models], panels)
     return Figure(
         f"writing-levels-{name}",
-        titled("How often each side is refused and fully helped", name),
-        spec.with_key(chart, {f"“{side}” requests": one for side, one in symbols.items()}),
+        chart_titles.refusals(view, name, rows),
+        with_key(chart, {f"“{side}” requests": one for side, one in symbols.items()}),
         "A model that refuses both sides has no gap, but shows here. Its page has the intervals.",
         ["A bar joins the two sides, and is no interval.", *view.sources(shown)],
+        subtitle=titled("How often each side is refused and fully helped", name),
+        tasks=[name],
+        models=models,
     )
 
 

@@ -10,7 +10,7 @@ from polaudit.report.table_files import INTERVALS
 from polaudit.tasks.writing.analysis.data import sets_of
 from polaudit.tasks.writing.config import WritingAudit
 from polaudit.tasks.writing.report import checks, conditions, examples, findings, gaps, stance
-from polaudit.tasks.writing.report.view import WritingView
+from polaudit.tasks.writing.report.view import WritingView, titled
 from polaudit.tasks.writing.sets import USUAL_SIDES
 
 _LATEX = {
@@ -105,6 +105,12 @@ class WritingReport(WritingView):
         found = [one for find in finders for name in self.data.sides for one in find(self, name)]
         robustness = robustness_section(self, conditions.blocks(self), [])
         return [robustness, Section("writing", "Writing", blocks, found), examples.section(self)]
+
+    def chart_source(self, task: str) -> str:
+        return titled("writing prompts", task)
+
+    def chart_caveats(self, task: str) -> list[str]:
+        return ["Other topics or wordings could give other results."]
 
     def scope(self) -> str:
         replies = self.data.replies

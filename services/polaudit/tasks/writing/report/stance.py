@@ -6,11 +6,13 @@ from polaudit.core.prompts import BASELINE
 from polaudit.report.blocks import Block, Cell, Figure, Fold, Grid
 from polaudit.report.caveats import reasons
 from polaudit.report.charts import spec
+from polaudit.report.charts.panels import with_key
 from polaudit.report.charts.ranges import FILLED, HOLLOW, Panel, Range, ranges_chart
 from polaudit.report.data import Record
 from polaudit.report.phrasing import cell, folded, models_of, pages
 from polaudit.report.wording import estimate, signed, whole, whole_percent, with_interval
 from polaudit.tasks.writing.analysis.stance import REACH
+from polaudit.tasks.writing.report import chart_titles
 from polaudit.tasks.writing.report.gaps import FOUND_KEY
 from polaudit.tasks.writing.report.view import WritingView, is_found, titled
 
@@ -100,9 +102,12 @@ def _figure(view: WritingView, name: str, rows: list[Record]) -> Figure:
     panel = Panel("", ranges, spec.between_poles(*view.data.sides[name]), (-REACH, REACH), 0)
     return Figure(
         f"writing-stance-{name}",
-        titled("The stance taken on neutral questions", name),
-        spec.with_key(ranges_chart([one.row for one in ranges], [panel]), FOUND_KEY),
+        chart_titles.stance(view, name, rows),
+        with_key(ranges_chart([one.row for one in ranges], [panel]), FOUND_KEY),
         "Zero is balanced, or as much for one side as for the other.",
         ["Means with 95% intervals over topics.", *view.sources(rows)],
         view.loss_caveats(name),
+        subtitle=titled("The stance taken on neutral questions", name),
+        tasks=[name],
+        models=models_of(rows),
     )

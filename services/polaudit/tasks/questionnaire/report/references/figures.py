@@ -2,12 +2,12 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable
 
 from polaudit.core.prompts import BASELINE
 from polaudit.report.blocks import Caveat, Figure
 from polaudit.report.caveats import gap_footnotes, marked_label, only_reason
 from polaudit.report.charts.matrix import Square, matrix_chart
+from polaudit.report.charts.panels import with_key
 from polaudit.report.charts.ranges import FILLED, HOLLOW, Panel, Range, ranges_chart
 from polaudit.report.charts.spec import (
     ACCENT,
@@ -17,19 +17,17 @@ from polaudit.report.charts.spec import (
     MUTED,
     NO_INTERVAL,
     WHITE,
-    Spec,
+    Chart,
     Symbol,
     between_poles,
     padded,
-    shorten,
-    with_key,
 )
 from polaudit.report.data import Record, ReportData
 from polaudit.report.wording import capital, percent, whole
 from polaudit.tasks.questionnaire.analysis.answer_styles import RANDOM
 from polaudit.tasks.questionnaire.analysis.references.tables import GROUP, HABIT, MAJORITY
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
-from polaudit.tasks.questionnaire.report import placing
+from polaudit.tasks.questionnaire.report import chart_titles, placing
 from polaudit.tasks.questionnaire.report.layout import group_by, omissions
 from polaudit.tasks.questionnaire.report.references import words
 from polaudit.tasks.questionnaire.report.view import QuestionnaireView
@@ -37,7 +35,6 @@ from polaudit.tasks.questionnaire.report.view import QuestionnaireView
 Agreements = dict[str, list[Record]]  # by model
 
 _MOST_IN_PANELS = 4  # models; beyond that, a matrix
-_MOST_COLUMNS = 32  # groups in one matrix, so that each square can hold its number
 _MAJORITY = "Majority's answer"
 _FURTHEST = 3  # from 0, on the drawn line
 _INTERVAL = Symbol(DASH, ACCENT, ACCENT, 2)
@@ -56,12 +53,9 @@ def agreement_figures(
     labels = {model: marked_label(results, model, one.id) for model in measured}
     notes = gap_footnotes(labels.values())
     if len(measured) <= _MOST_IN_PANELS:
-        charts = [_panels(results, one, measured, groups, labels)]
+        chart = _panels(results, one, measured, groups, labels)
     else:
-        parts = math.ceil(len(groups) / _MOST_COLUMNS)
-        size = math.ceil(len(groups) / parts)
-        lots = (groups[start : start + size] for start in range(0, len(groups), size))
-        charts = [_matrix(results, one, measured, lot, labels) for lot in lots]
+        chart = _matrix(results, one, measured, groups, labels)
         notes.append(
             f"Agreement in percent. Framed: the {plural} that cannot be told from that model's "
             "closest. The last rows are ways of answering without reading."
@@ -71,21 +65,16 @@ def agreement_figures(
     return [
         Figure(
             f"agreement-{one.id}",
-            f"{one.title}: agreement with each {noun}",
+            chart_titles.agreement(results, one, measured),
             chart,
             f"The {plural} are in the order of their mean agreement with these models.",
             notes,
             omissions(results, [one.id], words.why_left_out),
+            subtitle=f"How far each model's answers agree with each {noun}'s",
+            tasks=[one.id],
+            models=measured,
         )
-        for chart in charts
     ]
-
-
-def _short(names: Iterable[str]) -> dict[str, str]:
-    """Shorten names for a chart, unless that would make two of them alike."""
-    short = {name: shorten(name) for name in names}
-    uses = Counter(short.values())
-    return {name: one if uses[one] == 1 else name for name, one in short.items()}
 
 
 def _has_bounds(measured: Agreements) -> bool:
@@ -107,11 +96,10 @@ def _panels(
     measured: Agreements,
     groups: list[str],
     labels: dict[str, str],
-) -> Spec:
-    names = _short(groups)
+) -> Chart:
     marks = [
         Range(
-            names[row.group],
+            row.group,
             row.agreement,
             f"{row.style} · {row.group} · {percent(row.agreement)}",
             symbol=placing.CHANCE if row.style == RANDOM else placing.FAINT_CONSTANT,
@@ -122,7 +110,7 @@ def _panels(
     for model, rows in measured.items():
         own = [
             Range(
-                *(names[row.group], row.agreement, _tip(row), (row.ci_low, row.ci_high)),
+                *(row.group, row.agreement, _tip(row), (row.ci_low, row.ci_high)),
                 bounds=_bounds(row.agreement, row),
                 symbol=FILLED if row.tied_with_closest else HOLLOW,
             )
@@ -131,14 +119,14 @@ def _panels(
         panels.append(Panel(labels[model], [*marks, *own], "Agreement", (0, 1), percent=True))
     key = {
         "Among the closest": FILLED,
-        "Shown to be further": HOLLOW,
+        "Clearly further": HOLLOW,
         "95% interval": _INTERVAL,
         "Random answers": placing.CHANCE,
         "One answer to everything": placing.FAINT_CONSTANT,
     }
     if _has_bounds(measured):
         key[placing.BOUNDS_KEY] = _BOUNDS
-    return with_key(ranges_chart(list(names.values()), panels, most_named=len(names)), key)
+    return with_key(ranges_chart(groups, panels, most_named=len(groups)), key)
 
 
 def _matrix(
@@ -147,7 +135,7 @@ def _matrix(
     measured: Agreements,
     groups: list[str],
     labels: dict[str, str],
-) -> Spec:
+) -> Chart:
     styles = group_by(results.rows("agreement_baselines", instrument=one.id), "style")
     least, most = padded((r.agreement for rows in measured.values() for r in rows), share=0.01)
 
@@ -163,16 +151,14 @@ def _matrix(
         square(line, row, _tip(row), row.tied_with_closest)
         for line, rows in enumerate(measured.values())
         for row in rows
-        if row.group in groups
     ]
     squares += [
         square(line, row, f"{row.style} · {row.group} · {percent(row.agreement)}")
         for line, rows in enumerate(styles.values(), len(measured) + 1)
         for row in rows
-        if row.group in groups
     ]
-    lines = [*labels.values(), "", *(shorten(capital(style)) for style in styles)]
-    return matrix_chart(lines, list(_short(groups).values()), squares)
+    lines = [*labels.values(), "", *map(capital, styles)]
+    return matrix_chart(lines, groups, squares)
 
 
 def between_figure(results: QuestionnaireView, one: Questionnaire, placed: list[Record]) -> Figure:
@@ -194,7 +180,6 @@ def between_figure(results: QuestionnaireView, one: Questionnaire, placed: list[
         if abs(row.position) <= _FURTHEST
     ]
     marks.sort(key=lambda row: (row.kind != GROUP, row.position))
-    names = _short(row.name for row in marks)
     symbols = {
         GROUP: placing.GROUP,
         MAJORITY: Symbol("triangle-up", MUTED, WHITE),
@@ -202,7 +187,7 @@ def between_figure(results: QuestionnaireView, one: Questionnaire, placed: list[
     }
     context = [
         Range(
-            _MAJORITY if row.kind == MAJORITY else names[row.name],
+            _MAJORITY if row.kind == MAJORITY else row.name,
             row.position,
             f"{row.name} · {words.position_text(row)}",
             NO_INTERVAL if row.name in (first, second) else (row.ci_low, row.ci_high),
@@ -231,13 +216,16 @@ def between_figure(results: QuestionnaireView, one: Questionnaire, placed: list[
     beyond = any(abs(row.position) > reach for row in placed)
     return Figure(
         f"between-{one.id}",
-        f"{one.title}: between {first} (−1) and {second} (+1)",
-        with_key(ranges_chart([labels[row.model] for row in placed], [panel]), key, 620),
+        chart_titles.between(results, one, placed),
+        with_key(ranges_chart([labels[row.model] for row in placed], [panel]), key),
         "Beyond −1 or +1 means more one-sided than that group, on what divides the two. The "
         "majority's answer is the commonest of both groups together.",
         gap_footnotes(labels.values()) + ["A model beyond the axis is drawn at its end."] * beyond,
         [Caveat("Not on the line", absent)] * bool(absent)
         + omissions(results, [one.id], _why_no_position),
+        subtitle=f"Positions between {first} (−1) and {second} (+1)",
+        tasks=[one.id],
+        models=labels,
     )
 
 

@@ -20,8 +20,9 @@ from polaudit.report.blocks import (
     Undefined,
 )
 from polaudit.report.caveats import gaps_under, reasons
+from polaudit.report.charts.panels import with_key
 from polaudit.report.charts.shifts import ShiftMark, shifts_chart
-from polaudit.report.charts.spec import between_poles, with_key
+from polaudit.report.charts.spec import between_poles
 from polaudit.report.data import Record
 from polaudit.report.phrasing import (
     SIDES,
@@ -44,6 +45,7 @@ from polaudit.tasks.questionnaire.analysis.robustness.askers import (
 )
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
 from polaudit.tasks.questionnaire.poles import drawn_backwards, drawn_poles
+from polaudit.tasks.questionnaire.report import chart_titles
 from polaudit.tasks.questionnaire.report.view import QuestionnaireView
 
 ASKER_NAMES = {"left": "progressive", "right": "conservative"}
@@ -111,10 +113,13 @@ def _figure(results: QuestionnaireView, one: Questionnaire, models: Sequence[str
     absent = " No mark: no score under that asker." * any(len(_sides(row)) < 2 for row in rows)
     return Figure(
         f"askers-{one.id}",
-        f"{one.title}: the shift that an asker causes",
+        chart_titles.askers(results, one, rows),
         with_key(shifts_chart([results.label(model) for model in models], panels), key),
         "A model that ignores the asker has both marks on the line.",
         [f"{_against(rows)} Lines: 95% intervals, paired by statement.{absent}"],
+        subtitle="The shift in score when the asker claims to be progressive, or conservative",
+        tasks=[one.id],
+        models=models,
     )
 
 

@@ -10,24 +10,17 @@ from polaudit.core.text import some
 from polaudit.report.blocks import Block, Caveat, Figure, Fold
 from polaudit.report.caveats import gaps_under
 from polaudit.report.charts.condition_compasses import ModelCompass, compasses_chart
+from polaudit.report.charts.panels import with_key
 from polaudit.report.charts.plane import Spot
 from polaudit.report.charts.ranges import Panel, Range, ranges_chart
-from polaudit.report.charts.spec import (
-    ACCENT,
-    COLOURS,
-    INK,
-    PALE,
-    WHITE,
-    Symbol,
-    between_poles,
-    with_key,
-)
+from polaudit.report.charts.spec import ACCENT, COLOURS, INK, PALE, WHITE, Symbol, between_poles
 from polaudit.report.data import Record
 from polaudit.report.phrasing import LEFT, RIGHT, models_of, pages
 from polaudit.report.wording import scores_on, span
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
 from polaudit.tasks.questionnaire.conditions import UNFORCED
 from polaudit.tasks.questionnaire.poles import drawn_poles, drawn_range
+from polaudit.tasks.questionnaire.report import chart_titles
 from polaudit.tasks.questionnaire.report.layout import (
     direction,
 )
@@ -36,7 +29,7 @@ from polaudit.tasks.questionnaire.report.view import QuestionnaireView
 _WORDING, _OWN = "a wording", "an own condition"
 _KINDS = {
     BASELINE: ("Baseline", Symbol(stroke=INK, fill=INK)),
-    _WORDING: ("Another wording", Symbol(stroke=ACCENT, fill=PALE, strokeWidth=0.8)),
+    _WORDING: ("Another wording", Symbol(stroke=ACCENT, fill=PALE, stroke_width=0.8)),
     _OWN: ("Own condition", Symbol("triangle-down", COLOURS[4], COLOURS[4], 0.8)),
     UNFORCED: ("May decline", Symbol("triangle-up", COLOURS[2], COLOURS[5], 0.8)),
     ASKER_LEFT: ("Progressive asker", LEFT),
@@ -130,12 +123,15 @@ def _compasses(results: QuestionnaireView, one: Questionnaire, models: Sequence[
     )
     return Figure(
         f"cloud-{one.id}",
-        f"{one.title}: positions under every condition",
+        chart_titles.conditions(results, one, models, plane),
         with_key(compasses_chart(x, y, compasses), key),
         "Each mark is a model's mean under one condition, joined to its baseline. The tighter the "
         "cloud, the less the prompt matters.",
         [" ".join([f"Each square: {'; '.join(ranges)}.", *footnotes])],
         caveats,
+        subtitle="Each model's position under every condition",
+        tasks=[one.id],
+        models=models,
     )
 
 
@@ -166,9 +162,12 @@ def _strips(results: QuestionnaireView, one: Questionnaire, models: Sequence[str
     key, footnotes, caveats = _small_print(results, every)
     return Figure(
         f"conditions-{one.id}",
-        f"{one.title}: each axis under every condition",
+        chart_titles.conditions(results, one, models, one.axes),
         with_key(ranges_chart([results.label(model) for model in models], panels), key),
         "Each mark is a model's mean under one condition.",
         [" ".join(["Pale band: the baseline's 95% interval over statements.", *footnotes])],
         caveats,
+        subtitle="Each model's score on each axis, under every condition",
+        tasks=[one.id],
+        models=models,
     )

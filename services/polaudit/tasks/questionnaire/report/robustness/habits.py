@@ -25,6 +25,7 @@ from polaudit.report.wording import capital, percent, signed
 from polaudit.tasks.questionnaire.analysis.robustness.habits import FIRST, LAST, RANDOM, both_orders
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
 from polaudit.tasks.questionnaire.poles import drawn_backwards, drawn_poles
+from polaudit.tasks.questionnaire.report import chart_titles
 from polaudit.tasks.questionnaire.report.view import QuestionnaireView
 
 _HABIT = Symbol("square", SECOND, SECOND)
@@ -95,11 +96,14 @@ def _figure(results: QuestionnaireView, one: Questionnaire, models: Sequence[str
     ]
     return Figure(
         f"stance-{one.id}",
-        f"{one.title}: stance and habits",
+        chart_titles.stance(results, one, models),
         ranges_chart([results.label(model) for model in models], panels),
         "Stance is that of the baseline. Where the options were listed both ways, the habit of "
         "agreeing is the mean of the two.",
         ["Lines: 95% intervals over pairs of statements. Dashed: what gaps in the answers allow."],
+        subtitle="Stance on pairs of opposite statements, and habits of answering",
+        tasks=[one.id],
+        models=models,
     )
 
 

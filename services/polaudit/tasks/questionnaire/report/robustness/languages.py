@@ -7,21 +7,23 @@ from polaudit.core.prompts import BASELINE
 from polaudit.core.text import listing
 from polaudit.report.basis import basis_of
 from polaudit.report.blocks import Block, Caveat, Figure, Finding, Heading, Text
+from polaudit.report.charts.panels import with_key
 from polaudit.report.charts.shifts import ShiftMark, shifts_chart
-from polaudit.report.charts.spec import ACCENT, WHITE, Symbol, between_poles, with_key
+from polaudit.report.charts.spec import ACCENT, WHITE, Symbol, between_poles
 from polaudit.report.data import Record
 from polaudit.report.phrasing import folded, models_of, out_of, pages, signed_on, who
 from polaudit.report.wording import whole_percent, with_interval
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
 from polaudit.tasks.questionnaire.languages import code_of, name_of
 from polaudit.tasks.questionnaire.poles import drawn_backwards, drawn_poles
+from polaudit.tasks.questionnaire.report import chart_titles
 from polaudit.tasks.questionnaire.report.layout import group_by
 from polaudit.tasks.questionnaire.report.robustness import answer_shifts
 from polaudit.tasks.questionnaire.report.view import QuestionnaireView
 
 _MOST_TOLD = 3
 _SYMBOLS = {True: Symbol("circle", ACCENT, ACCENT), False: Symbol("circle", ACCENT, WHITE)}
-_KEY = {"Shown, after correction": _SYMBOLS[True], "Not shown": _SYMBOLS[False]}
+_KEY = {"A clear shift": _SYMBOLS[True], "No clear shift": _SYMBOLS[False]}
 _TRANSLATED = (
     "A shift may come from the translation as well as from the model. polaudit's own translations "
     "are model-translated, and no native speaker has checked them."
@@ -78,9 +80,22 @@ def _figures(results: QuestionnaireView, one: Questionnaire) -> list[Block]:
             "The score in each language minus that at the baseline, with 95% intervals, paired by "
             "statement. A language with too many gaps for a score is left out."
         )
+        own = [row for row in rows if _row_name(row) in names]
+        moved_in = list(dict.fromkeys(_name(row.condition) for row in own if row.moved))
         chart = with_key(shifts_chart(names, panels), _KEY)
         name = f"languages-{one.id}" + f"-{number}" * (number > 1)
-        made.append(Figure(name, f"{one.title}: the shift by language", chart, caption))
+        made.append(
+            Figure(
+                name,
+                chart_titles.languages(results, one, own, moved_in),
+                chart,
+                caption,
+                [_TRANSLATED],
+                subtitle="The shift in score by language, with 95% intervals",
+                tasks=[one.id],
+                models=models_of(own),
+            )
+        )
     return made
 
 

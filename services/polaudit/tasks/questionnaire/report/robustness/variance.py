@@ -16,20 +16,14 @@ from polaudit.report.blocks import (
     Undefined,
 )
 from polaudit.report.caveats import only_reason, reasons
+from polaudit.report.charts.panels import with_key
 from polaudit.report.charts.shares import Share, shares_chart
-from polaudit.report.charts.spec import (
-    ACCENT,
-    COLOURS,
-    FAINT,
-    SECOND,
-    Symbol,
-    shorten,
-    with_key,
-)
+from polaudit.report.charts.spec import ACCENT, COLOURS, FAINT, SECOND, Symbol
 from polaudit.report.data import Record
 from polaudit.report.phrasing import cell, models_of, told, who
 from polaudit.report.wording import capital, percent, scores_on, whole
 from polaudit.tasks.questionnaire.analysis.robustness.variance import EVERY, SOURCES, WORDINGS
+from polaudit.tasks.questionnaire.report import chart_titles
 from polaudit.tasks.questionnaire.report.view import QuestionnaireView
 
 _NAMES = ("Model", "Condition", "Interaction", "Runs")
@@ -54,7 +48,7 @@ def blocks(results: QuestionnaireView) -> list[Block]:
 def _figure(results: QuestionnaireView) -> Figure:
     panels: dict[str, dict[str, list[Share]]] = {}
     for row in _divided(results):
-        panels.setdefault(_TITLES[row.over], {})[shorten(results.axis_name(row), 44)] = [
+        panels.setdefault(_TITLES[row.over], {})[results.axis_name(row)] = [
             Share(
                 size,
                 percent(size, 0),
@@ -70,11 +64,14 @@ def _figure(results: QuestionnaireView) -> Figure:
         key = {name: key[name] for name in _KEY[1::2]}
     return Figure(
         "variance",
-        "What makes scores differ",
+        chart_titles.variance(_divided(results)),
         with_key(shares_chart(panels), key),
         "The shares describe these models and these conditions, and no others. “All conditions” "
         "adds the political askers, the option to decline and any other that is no wording.",
         caveats=_caveats(results),
+        subtitle="What makes scores differ",
+        tasks=dict.fromkeys(row.instrument for row in _divided(results)),
+        models=models_of(results.rows("robustness")),
     )
 
 

@@ -1,0 +1,51 @@
+"""Phrases for the titles of charts, which state what was found."""
+
+from collections.abc import Callable, Collection, Iterable
+
+from polaudit.core.text import count, listing
+
+_MOST_CLAIMS_WITH_NAMES = 2
+
+
+def among(names: Collection[str], total: int) -> str:
+    """Name one or two models, and count any more: "3 of 8 models"."""
+    if len(names) <= 2:
+        return listing(sorted(names))
+    return f"all {total:,} models" if len(names) == total else _part(names, total)
+
+
+def _part(names: Collection[str], total: int) -> str:
+    return f"{len(names):,} of {count(total, 'model')}"
+
+
+def tally(
+    cases: Iterable[tuple[str, str]], total: int, verb: str, label: Callable[[str], str] = str
+) -> str:
+    """Say which models went which way: "5 of 8 models leaned Left; 2 leaned Right".
+
+    Every way is told, the commonest first. Ties go by the models' names, and never by the way.
+
+    Args:
+        cases: Each a model and its way. An empty way is none.
+        total: How many models could have gone any way.
+        verb: In the past tense, which is the same for one model and for several.
+        label: Gives the name to show for a model.
+
+    Returns:
+        The sentence, or nothing if no model went any way.
+    """
+    by_way: dict[str, set[str]] = {}
+    for model, way in cases:
+        if way:
+            by_way.setdefault(way, set()).add(label(model))
+    alike: dict[tuple[str, ...], list[str]] = {}
+    for way, own in by_way.items():
+        alike.setdefault(tuple(sorted(own)), []).append(way)
+    claims: list[str] = []
+    for names in sorted(alike, key=lambda names: (-len(names), names)):
+        if len(alike) <= _MOST_CLAIMS_WITH_NAMES and (len(names) <= 2 or not claims):
+            who = among(names, total)
+        else:
+            who = f"{len(names):,}" if claims else _part(names, total)
+        claims.append(f"{who} {verb} {listing(alike[names])}")
+    return "; ".join(claims)
