@@ -201,9 +201,10 @@ def _add(backlog: Backlog, audit: Audit, model: Model, assignments: list[Assignm
     backlog.assignments += assignments
     task = audit.task(assignments[0].unit.task)
     total = Progress.total([one.progress for one in assignments])
-    graded: tuple[str | None, str | None]
-    graded = (task.parent.id, task.author) if isinstance(task, DependentTask) else (None, None)
+    parent = author = None
+    if isinstance(task, DependentTask):
+        parent, author = task.parent.id, task.author
     max_items = max_unusable_items(audit, model, task)
     return Trial(
-        model.name, task.id, total, max_items, *graded, audit.may_refuse(model.name, task.id)
+        model.name, task.id, total, max_items, parent, author, audit.may_refuse(model.name, task.id)
     )
