@@ -17,8 +17,8 @@ def blocks(results: QuestionnaireView) -> list[Block]:
         return []
     targets = listing(dict.fromkeys(f"±{row.target_percent:g}%" for row in rows), "or")
     lead = (
-        "Each model got runs until its interval over runs, under the baseline, was within "
-        f"{targets} of every axis's range. Steady models therefore have fewer."
+        "Runs were added for each model to bring its interval over runs, under the baseline, "
+        f"within {targets} of every axis's range. Steady models therefore have fewer."
     )
     missed = [
         f"{row.model} on {results.title(row.instrument)} ({row.reason})"
@@ -28,7 +28,7 @@ def blocks(results: QuestionnaireView) -> list[Block]:
     models = count(len({row.model for row in rows if not row.reached}), "model")
     verdict = Caveat(f"Not reached by {models}", missed) if missed else Caveat("All reached it.")
     columns = ["Model", "Instrument", "Runs", "Widest interval", "Precision"]
-    grid = Grid("", columns, [_cells(results, row) for row in rows])
+    grid = Grid("", columns, [_cells(results, row) for row in rows], "precision")
     shown = grid if len(rows) <= MOST_UNFOLDED else Fold("Each model's runs", [grid])
     return [Heading("Runs and precision"), Text(lead), shown, verdict]
 
