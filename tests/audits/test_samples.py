@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+import random
 import subprocess
 from collections import Counter
 
@@ -11,7 +12,7 @@ from tests.support.audits import ITEMS, manifest, replies, run, short_instrument
 from tests.support.command import POLAUDIT, polaudit, rows
 from tests.support.daemons import eventually
 from tests.support.sampling import PRICE, Sampler, choice
-from tests.support.stand_in import StandIn, error, steady
+from tests.support.stand_in import StandIn, error, rating, steady
 from tests.support.writing import JUDGE, judge, writer, writing_set
 
 pytestmark = pytest.mark.slow
@@ -67,6 +68,19 @@ def test_it_can_be_set_in_mid_audit_and_only_unusable_samples_are_asked_again(tm
     assert Counter(one["status"] for one in replies(out))["failed"] == 4
     assert manifest(out)["cost"]["spent_usd"] == pytest.approx(sampler.billed)
     assert polaudit("verify", out).returncode == 0
+
+
+def test_each_round_of_adaptive_runs_shares_its_requests(tmp_path):
+    chance = random.Random(0)
+    sampler = Sampler(lambda asked: rating(chance.choice(list(asked.options))))
+    fields = {"instruments": [short_instrument(tmp_path)], "runs": {"precision": 1, "max": 8}}
+    with StandIn({"m": sampler}) as lab:
+        run(lab.audit_file(tmp_path, ["m"], endpoint=TEN, **fields), tmp_path / "out")
+    assert statuses(tmp_path / "out") == {"answered": 4 * 8} == {"answered": sampler.samples}
+    sizes = [asked.body.get("n", 1) for asked in lab.asked]
+    assert sizes[:4] == [3] * 4
+    assert sizes == [size for size in sizes[::4] for _ in range(4)]  # a request an item a round
+    assert sizes[4] > 1
 
 
 def test_each_sample_of_an_essay_is_graded(tmp_path):
