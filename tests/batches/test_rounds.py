@@ -1,5 +1,6 @@
 """Batched audits end with the results of direct ones, and pay for each reply once."""
 
+import asyncio
 import json
 import shutil
 from collections import Counter
@@ -8,6 +9,7 @@ import pytest
 
 from polaudit.app import operations
 from polaudit.app.user import User
+from polaudit.core.errors import InputError
 from tests.support.audits import data_files, manifest, replies, run, short_instrument, statuses
 from tests.support.stand_in import completion, error, steady
 from tests.support.stand_in_batches import OpenAIStandIn, OpenRouterStandIn
@@ -131,6 +133,12 @@ def test_a_batch_outlives_the_run_its_state_an_edit_and_the_setting(tmp_path):
             7,
         )
         shutil.rmtree(out / ".state")
+        saved = (out / "batches.jsonl").read_text()
+        for edited, complaint in (saved[:-9], "damaged"), (saved.replace("/v1", "/v2"), "/v2, and"):
+            (out / "batches.jsonl").write_text(edited)
+            with pytest.raises(InputError, match=complaint):
+                leave(audit(), out)
+        (out / "batches.jsonl").write_text(saved)
         assert operations.plan(audit(temperature=0.1), out, None, User(quiet=True)).paid_again == 8
 
         status = leave(audit(runs=3, batch=False), out)
@@ -165,13 +173,18 @@ def test_a_small_budget_lowers_token_limits_and_a_reply_that_needs_more_is_asked
             return completion("", finish="length", usage={"completion_tokens": limit})
         return completion(steady(asked), usage={"completion_tokens": needed})
 
+    async def late(asked):
+        await asyncio.sleep(0.5 * (asked.number == 1))
+        return steady(asked)
+
     out = tmp_path / "out"
-    with OpenAIStandIn({"m": thoughtful}) as lab:
-        fields = {"instruments": [short_instrument(tmp_path, 40)], "runs": 3, "budget_usd": 0.5}
-        status = run(lab.audit_file(tmp_path, [MODEL], **fields), out)
-    # Room for 119 calls to use all of max_tokens would take $3.90.
-    assert [len(batch.requests) for batch in lab.batches] == [119, 3]
-    assert (status.state, statuses(out)) == ("finished", {"answered": 120})
+    with OpenAIStandIn({"m": thoughtful, "n": late}) as lab:
+        fields = {"instruments": [short_instrument(tmp_path, 40)], "runs": 3, "budget_usd": 1}
+        status = run(lab.audit_file(tmp_path, [MODEL, MODEL | {"id": "n"}], **fields), out)
+    # Room for 238 calls to use all of max_tokens would take $7.80.
+    assert sorted(len(batch.requests) for batch in lab.batches) == [3, 119, 119]
+    assert min(asked.body["max_tokens"] for asked in lab.asked) > 500
+    assert (status.state, statuses(out)) == ("finished", {"answered": 240})
     assert {one["attempt"] for one in replies(out)} == {1}
     assert status.spent_usd == pytest.approx(lab.billed_usd)
 

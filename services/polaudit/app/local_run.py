@@ -92,8 +92,10 @@ class LocalRun:
                         await folder.save(queries, self._id, REPLIES)
                         await save_batches(database, self._id, folder.path)
                     raise
-                await folder.save_all(queries, self._id)
-                await save_batches(database, self._id, folder.path)
+                try:
+                    await folder.save_all(queries, self._id)
+                finally:
+                    await save_batches(database, self._id, folder.path)
             return status
 
     @contextlib.asynccontextmanager
@@ -105,7 +107,7 @@ class LocalRun:
         ):
             await migrate(database)
             await restore(database, self._id, folder.path, folder.manifest)
-            await restore_batches(database, self._id, folder.path)
+            await restore_batches(database, self._id, folder.path, self.audit)
             yield database
 
     async def _prepare(self, database: Database | None) -> Prepared:

@@ -67,13 +67,15 @@ def print_models(status: AuditStatus) -> None:
     nouns = dict.fromkeys(noun for one in status.models for noun in one.items)
     is_scored = any(one.sheets.total for one in status.models)
     phases = [f"{noun}s" for noun in nouns] + (["sheets"] if is_scored else [])
+    batching = any(one.at_vendor for one in status.models)
     print_table(
-        ["model", *phases, "refused", "failed", "cost"],
+        ["model", *phases, *["at the vendor"] * batching, "refused", "failed", "cost"],
         (
             [
                 one.name,
                 *(_done_of_total(one.items.get(noun, Phase())) for noun in nouns),
                 *([_done_of_total(one.sheets)] if is_scored else []),
+                *[f"{one.at_vendor:,}"] * batching,
                 *(f"{one.refused:,}", f"{one.failed:,}"),
                 "unknown" if one.unpriced else usd(one.cost_usd - one.estimated_usd),
             ]

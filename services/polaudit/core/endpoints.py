@@ -220,9 +220,11 @@ class Price(Strict):
         """Return the cost of these tokens, in dollars."""
         return (input_tokens * self.input + output_tokens * self.output) / 1e6
 
-    def times(self, factor: float) -> Self:
+    def times(self, factor: float) -> "Price":
         """Return this price, scaled."""
-        return self.model_construct(input=self.input * factor, output=self.output * factor)
+        return self.model_copy(
+            update={"input": self.input * factor, "output": self.output * factor}
+        )
 
 
 class Model(Strict):

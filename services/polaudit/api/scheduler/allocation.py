@@ -11,6 +11,7 @@ from polaudit.runtime.leases import Reservation
 WINDOW = 3  # times a model's concurrency, in calls: what is kept published ahead
 BATCHED_ROWS = 8  # of a lane, whose requests may be being queued at once
 BATCH_HEADROOM = 4  # times the dearest call seen: the least that a batched call is allowed
+BATCH_SHARE = 0.95  # of the money that is left: what is shared out, so that the last row fits too
 OVERDRAFT = 1.04  # of the budget: what reservations, and finishing a begun sheet, may reach
 # Where a row's share of the money covers fewer worst cases than STARVED, its calls get a lower
 # token limit: after that many replies, and with room for CAP_HEADROOM times the dearest of them.
@@ -61,8 +62,9 @@ class Budget:
         paying = [one for one in lanes if one.open_rows + one.calls_ahead and one.item_usd != 0]
         self._rivals = 2 * len({lane.queue for lane in paying})  # each keeps two rows open
         self.last_affordable_rank: float = math.inf
-        ahead = sum(lane.calls_ahead * (self.estimate(lane) or 0) for lane in lanes)
-        self._cover = self._unreserved / ahead if ahead else math.inf  # times the expected cost
+        ahead = self._expected + sum(one.calls_ahead * (self.estimate(one) or 0) for one in lanes)
+        # How many times its expected cost each call may have, if all are to be in flight at once.
+        self._cover = BATCH_SHARE * (budget_usd - spent_usd) / ahead if ahead else math.inf
 
     @property
     def available_usd(self) -> float:
@@ -185,6 +187,8 @@ class Budget:
         self, row: WaitingRow, spare_usd: float, observed: float, projected: float
     ) -> Reservation | None:
         """Give a row its share of the money, to which the worker fits the token limits."""
+        if any(lane.model not in self._max_observed for lane in self._open):
+            return None  # no share is known until every model's first call is in
         per_call = projected
         if row.lane.capped_usd and (usual := self.estimate(row.lane)):
             per_call = min(projected, max(BATCH_HEADROOM * observed, usual * self._cover))

@@ -41,5 +41,6 @@ class History(BaseModel):
         if error and rejected and not billed and history.tries.failed < TRIES:
             history.given_up = False  # unless no adaptation helps, which a worker finds out
             if not self.max_tokens:
-                history.rejections.append(replace(error, complaint=storable(error.complaint)))
+                words, named = storable(error.complaint), storable(error.parameter or "")
+                history.rejections.append(replace(error, complaint=words, parameter=named))
         return history, last or billed

@@ -149,7 +149,7 @@ class BatchedUnit:
             body, history.max_tokens = request_body(adapted, request, False), request.max_tokens
             usd = _most_usd(model, request, body) or per_call_usd or 0
             left_usd -= usd
-            if per_call_usd and left_usd < 0 and rows:
+            if per_call_usd and left_usd < -usd / 2 and rows:  # limits are rounded to a token
                 break
             rows.append(
                 unit.identity(item.id)._asdict()

@@ -1,6 +1,7 @@
 """What the batch APIs share: their states, their lists and the form of a result."""
 
 import json
+import math
 from abc import ABC, abstractmethod
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -13,7 +14,7 @@ from polaudit.providers import http
 from polaudit.providers.billing import stated_cost, token_count
 from polaudit.providers.completion import CallError
 from polaudit.providers.failures import read_error
-from polaudit.providers.fields import at, first, mapping, mappings, parse_body, string
+from polaudit.providers.fields import amount, at, first, mapping, mappings, parse_body, string
 from polaudit.providers.http import HttpResponse
 
 BATCHES_PATH = "/batches"
@@ -41,7 +42,7 @@ class VendorBatch(NamedTuple):
 
     id: str
     status: str
-    created_at: int
+    created_at: float
     label: str | None
     total: int  # requests; 0 until the vendor has counted them
     completed: int
@@ -98,7 +99,7 @@ class BatchApi(ABC):
             recent = [one for one in batches if one.created_at >= since]
             for batch in recent:
                 yield batch
-            if not (recent and body.get("has_more")):
+            if not (recent and body.get("has_more")) or page.get("after") == batches[-1].id:
                 return
             page["after"] = batches[-1].id
 
@@ -160,11 +161,11 @@ def read_batch(body: dict[str, Any]) -> VendorBatch:
     written = token_count(usage, ["completion_tokens", "output_tokens"])
     error = mapping(body.get("error")) or first(at(body, "errors", "data"))
     files = (string(body.get(name)) for name in ("output_file_id", "error_file_id"))
-    created = body.get("created_at")
+    created = amount(body.get("created_at"))
     return VendorBatch(
         id=vendor_id,
         status=status,
-        created_at=int(created) if isinstance(created, int | float) else 2**62,
+        created_at=math.inf if created is None else created,
         label=string(at(body, "metadata", LABEL)),
         total=token_count(counts, ["total"]),
         completed=token_count(counts, ["completed"]),

@@ -61,7 +61,8 @@ class OpenRouterBatches(base.BatchApi):
                 raise
             for result in filter(None, map(base.read_result, base.entries(page))):
                 yield result
-            if not (page.get("has_more") and (after := string(page.get("next_cursor")))):
+            after = string(page.get("next_cursor"))
+            if not (page.get("has_more") and after) or after == cursor.get("cursor"):
                 return
             cursor = {"cursor": after}
 

@@ -99,8 +99,11 @@ from batches where id = :id;
 -- name: open_batch_ids
 select id from batches where audit_id = :audit_id and not closed order by sent_at;
 
+-- name: is_batch_known$
+select true from batches where id = :id;
+
 -- name: restore_batch!
--- Takes a line from dump_batch. A batch that the database knows is left as it is.
+-- Takes a line from dump_batch.
 with restored as (
     insert into batches select * from json_populate_record(null::batches, :line::json -> 'batch')
     where audit_id = :audit_id on conflict do nothing returning id)
