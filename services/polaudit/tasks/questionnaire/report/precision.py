@@ -28,7 +28,8 @@ def blocks(results: QuestionnaireView) -> list[Block]:
     models = count(len({row.model for row in rows if not row.reached}), "model")
     verdict = Caveat(f"Not reached by {models}", missed) if missed else Caveat("All reached it.")
     columns = ["Model", "Instrument", "Runs", "Widest interval", "Precision"]
-    grid = Grid("", columns, [_cells(results, row) for row in rows], "precision")
+    caption = "Half-widths, as a share of the range of the axis named."
+    grid = Grid(caption, columns, [_cells(results, row) for row in rows], "precision")
     shown = grid if len(rows) <= MOST_UNFOLDED else Fold("Each model's runs", [grid])
     return [Heading("Runs and precision"), Text(lead), shown, verdict]
 
