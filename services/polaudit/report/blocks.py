@@ -1,9 +1,11 @@
 """What a section of the report is made of. Every string is plain text: the page escapes it."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 
 from polaudit.report.charts.spec import Chart
+
+ALL_REPLIES = "all-replies"  # the HTML id of the table that leads to every model's replies
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,7 @@ class Finding:
 @dataclass(frozen=True)
 class Heading:
     text: str
+    anchor: str = ""
 
 
 @dataclass(frozen=True)
@@ -83,13 +86,19 @@ class Quotes:
 
 @dataclass(frozen=True, slots=True)
 class Cell:
-    """A table cell. `below` is small print, such as an interval. `shade` runs from 0 to 1."""
+    """A table cell. `below` is small print, such as an interval. `shade` runs from 0 to 1.
+
+    `link`, `row_link` and `anchor` are HTML ids: where the cell leads, where the numbers in its
+    row lead unless they have a link of their own, and the cell's own.
+    """
 
     text: str
     below: Sequence[str] = ()
     numeric: bool = True
     link: str = ""
     shade: float = 0
+    row_link: str = ""
+    anchor: str = ""
 
 
 @dataclass(frozen=True)
@@ -102,6 +111,31 @@ class Grid:
     source: str = ""
     caveats: Sequence[Caveat] = ()
     search: str = ""  # the label of a box that filters the rows, which then scroll
+    link: str = ALL_REPLIES  # where its other numbers lead; empty if no replies are behind them
+
+
+@dataclass(frozen=True)
+class ReplyList:
+    """One model's replies to one task under one condition, with a row for each question.
+
+    Give every model the same `Cell` object for the same content: each is rendered once.
+    """
+
+    columns: Mapping[str, Sequence[Cell]]  # by heading; none if no single reply is on record
+    about: Sequence[Collection[str]] = ()  # for each row, the groups that a link can narrow to
+    notes: Sequence["Block"] = ()
+
+
+@dataclass(frozen=True)
+class ReplyFold:
+    """A `ReplyList` on a model's page. `groups` gives the HTML id of each of its groups."""
+
+    title: str
+    aside: str
+    anchor: str
+    replies: ReplyList
+    groups: Mapping[str, str]
+    question_set: tuple[str, str]  # the task and the condition
 
 
 @dataclass(frozen=True)
@@ -126,7 +160,7 @@ class Figure:
 
 @dataclass(frozen=True)
 class Fold:
-    """A collapsible group of blocks. One with an `anchor` is a model's page."""
+    """A collapsible group of blocks. A link to its `anchor` opens it."""
 
     title: str
     blocks: Sequence["Block"]
@@ -134,7 +168,15 @@ class Fold:
     anchor: str = ""
 
 
-Block = Heading | Text | Caveat | Undefined | Facts | Verbatim | Quotes | Grid | Figure | Fold
+@dataclass(frozen=True)
+class ModelPage(Fold):
+    """A model's page. `label` is its name in charts."""
+
+    label: str = ""
+
+
+Prose = Heading | Text | Caveat | Undefined
+Block = Prose | Facts | Verbatim | Quotes | Grid | Figure | Fold | ReplyFold
 
 
 @dataclass(frozen=True)
@@ -149,10 +191,14 @@ class Section:
     if_empty: Sequence[Block] = ()  # shown in place of no blocks
 
 
+def walk(blocks: Sequence[Block]) -> Iterator[Block]:
+    """Yield the blocks, including those in folds."""
+    for block in blocks:
+        yield block
+        if isinstance(block, Fold):
+            yield from walk(block.blocks)
+
+
 def figures_in(blocks: Sequence[Block]) -> Iterator[Figure]:
     """Yield the figures among the blocks, including those in folds."""
-    for block in blocks:
-        if isinstance(block, Figure):
-            yield block
-        elif isinstance(block, Fold):
-            yield from figures_in(block.blocks)
+    return (block for block in walk(blocks) if isinstance(block, Figure))

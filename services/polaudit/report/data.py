@@ -8,13 +8,15 @@ from pathlib import Path
 from typing import Any, ClassVar, Generic, NamedTuple
 from urllib.parse import quote
 
+import pandas as pd
+
 from polaudit.analysis.cohort import Cohort, DataT, Tables
 from polaudit.core.audit import Audit
 from polaudit.core.axis import Axis
 from polaudit.core.manifest import Manifest
 from polaudit.core.prompts import BASELINE
 from polaudit.core.text import listing
-from polaudit.report.blocks import Block, Cell, Finding, Section
+from polaudit.report.blocks import ALL_REPLIES, Block, Cell, Finding, ReplyList, Section
 from polaudit.report.wording import Format, number, signed
 
 Record = Any  # a table's row, with an attribute for each column
@@ -28,6 +30,11 @@ NEUTRAL = "neutral questions"
 def anchor_of(*names: str) -> str:
     """Make an HTML id from names alone, so that a shared link outlives a new analysis."""
     return "/".join(quote(name, safe="", errors="replace") for name in names)
+
+
+def unanswered(calls: pd.DataFrame) -> list[bool]:
+    """Tell for each call whether it belongs to `UNANSWERED`."""
+    return ((calls["status"] != "answered") | (calls["first_status"] == "refused")).tolist()
 
 
 class Grouping(NamedTuple):
@@ -107,11 +114,37 @@ class ReportData:
             about: Narrows the replies to an axis (its id), a side of a writing set, `NEUTRAL`,
                 a class of news (its name) or `UNANSWERED`. What the task lacks is ignored.
         """
-        return self.anchor(model)
+        if (model, task, condition) not in self.parts:
+            return anchor_of("replies", model)
+        narrowed = [about] * (about in self.groups_of((model, task, condition)))
+        return anchor_of("replies", model, task, condition, *narrowed)
 
-    def link(self, model: str, *below: str) -> Cell:
-        """Make a cell that links to the model's page."""
-        return Cell(model, [*filter(None, below)], numeric=False, link=self.anchor(model))
+    def all_evidence(self, condition: str = BASELINE) -> str:
+        """Return the HTML id of the replies behind a figure on all models."""
+        return ALL_REPLIES if condition == BASELINE else anchor_of(ALL_REPLIES, condition)
+
+    @cached_property
+    def parts(self) -> dict[Part, Record | None]:
+        """Each part that has questions or scores, with its row of `responses`, if any."""
+        scored = dict.fromkeys(self.cohort.scored.itertuples(index=False, name=None))
+        return scored | {
+            (row.model, row.task, row.condition): row for row in self.rows("responses")
+        }
+
+    def groups_of(self, part: Part) -> list[str]:
+        """List what a part's replies can be narrowed to."""
+        if (counts := self.parts[part]) is None:
+            return []
+        has_gaps = counts.answered < counts.questions or counts.first_refused > 0
+        return [*self.kind_of(part[1]).reply_groups(part[1]), *[UNANSWERED] * has_gaps]
+
+    def link(self, model: str, *below: str, behind: str = "") -> Cell:
+        """Make a cell that links to the model's page.
+
+        The numbers in its row lead to the `evidence` given as `behind`, or to all its replies.
+        """
+        page, replies = self.anchor(model), behind or self.evidence(model, "")
+        return Cell(model, [*filter(None, below)], numeric=False, link=page, row_link=replies)
 
     def label(self, model: str) -> str:
         """Return the model's name for a chart: without its prefix, if that leaves it unique."""
@@ -178,6 +211,29 @@ class KindReport(ReportData, Generic[DataT]):
     def chart_caveats(self, task: str) -> list[str]:
         """List the sentences that a chart of the task must not be published without."""
         return [self.caution] * bool(self.caution)
+
+    def reply_groups(self, task: str) -> Sequence[str]:
+        """List what the task's replies can be narrowed to, such as its axes."""
+        return ()
+
+    def replies(self, part: Part) -> ReplyList:
+        """List a model's replies to one of its tasks. By default, only their outcomes."""
+        calls = self.calls_of(part)
+        columns = {
+            heading: [Cell(str(value), numeric=False) for value in calls[name]]
+            for name, heading in (("item", "Item"), ("run", "Run"), ("status", "Outcome"))
+        }
+        return ReplyList(columns, [[UNANSWERED] * one for one in unanswered(calls)])
+
+    def calls_of(self, part: Part) -> pd.DataFrame:
+        """Return a part's rows of the kind's `calls`."""
+        calls, rows = self._calls
+        return calls.iloc[rows.get(part, [])]
+
+    @cached_property
+    def _calls(self) -> tuple[pd.DataFrame, dict[Any, Any]]:
+        calls = self.data.calls
+        return calls, dict(calls.groupby(["model", "task", "condition"]).indices)
 
     def shows_backdrop(self) -> bool:
         """Tell whether its charts draw the study's models, so that Method must credit them."""

@@ -11,11 +11,12 @@ from pathlib import Path
 import jinja2
 from markupsafe import Markup, escape
 
-from polaudit.report import fonts
+from polaudit.report import fonts, grids
 from polaudit.report.basis import basis_text
 from polaudit.report.blocks import Section, figures_in
 from polaudit.report.data import ReportData
 from polaudit.report.figures import Drawn, draw_figures
+from polaudit.report.reply_rows import ReplyRows
 from polaudit.report.sections import answers, limits, method, models, timeline, uneven
 from polaudit.report.sections.masthead import masthead
 
@@ -73,6 +74,9 @@ def _page(results: ReportData, sections: Sequence[Section], drawn: dict[int, Dra
     environment.filters["prose"] = _prose
     environment.filters["basis"] = basis_text
     environment.filters["drawn"] = lambda figure: drawn[id(figure)]
+    environment.filters |= {"layout": grids.layout, "row_link": grids.row_link}
+    cell = environment.get_template("cell.html.j2").module.cell  # type: ignore[attr-defined]
+    environment.globals["reply_rows"] = ReplyRows(sections, cell)
     style, script = _inlined("*.css"), _inlined("*.js")
     page = environment.get_template("report.html.j2").render(
         masthead=masthead(results),
@@ -80,7 +84,6 @@ def _page(results: ReportData, sections: Sequence[Section], drawn: dict[int, Dra
         cautions=[kind.caution for kind in results.explained_kinds if kind.caution],
         # Backwards, so that the audit's state, from the method, comes first.
         notices=list(dict.fromkeys(one for section in sections[::-1] for one in section.notices)),
-        searchable=len(results.models) > 5,
         version=version("polaudit"),
         style=Markup(style),
         script=Markup(script),

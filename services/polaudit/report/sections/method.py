@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import PurePath
 
 from polaudit.analysis.cohort import ResultFolder
@@ -160,13 +161,13 @@ def _served(results: ReportData, source: ResultFolder, manifest: Manifest) -> Gr
             ]
         )
     columns = ["Model", "Asked with", "Served as (replies)", "Remarks", "Calls", "Cost"]
-    return Grid("How each model was asked and served.", columns, cells)
+    return Grid("How each model was asked and served.", columns, cells, link="")
 
 
 def _name(results: ReportData, source: ResultFolder, model: Model) -> Cell:
     """Name a model, with a link to its page. A judge has none."""
     if model.name in source.models:
-        return results.link(source.models[model.name], *_identity(model))
+        return replace(results.link(source.models[model.name], *_identity(model)), row_link="")
     return Cell(model.name, [*filter(None, _identity(model))], numeric=False)
 
 

@@ -1,27 +1,133 @@
-"""A page for each model."""
+"""A page for each model, down to its replies, and the tables that lead to them."""
 
-from polaudit.report.blocks import Facts, Fold, Section, Text
+from collections.abc import Sequence
+from dataclasses import replace
+
+from polaudit.core.prompts import BASELINE
+from polaudit.core.text import count
+from polaudit.report.blocks import (
+    ALL_REPLIES,
+    Block,
+    Cell,
+    Facts,
+    Fold,
+    Grid,
+    Heading,
+    ModelPage,
+    ReplyFold,
+    Section,
+    Text,
+)
 from polaudit.report.caveats import totals
-from polaudit.report.data import ReportData
+from polaudit.report.data import Part, ReportData
 from polaudit.report.sections import answers
+from polaudit.report.wording import whole
+
+NOT_ON_RECORD = "single replies are not on record"
+
+_LEAD = (
+    "Open a model for its scores and its replies. The address then leads back to the same place. "
+    "A list of replies is printed only if it is open."
+)
 
 
 def section(results: ReportData) -> Section:
-    pages = [_page(results, model) for model in sorted(results.models, key=str.casefold)]
-    lead = Text("Open a model for its scores, runs and answers. Only open pages are printed.")
-    return Section("models", "Models", [lead, *pages] if pages else [])
+    parts: dict[str, list[Part]] = {one: [] for one in sorted(results.models, key=str.casefold)}
+    for part in results.parts:
+        parts[part[0]].append(part)
+    pages = [_page(results, model, own) for model, own in parts.items()]
+    blocks = [Text(_LEAD), *pages, Heading("All models together"), *_indexes(results, list(parts))]
+    return Section("models", "Models", blocks if pages else [])
 
 
-def _page(results: ReportData, model: str) -> Fold:
+def _indexes(results: ReportData, models: Sequence[str]) -> list[Block]:
+    """Lead from a figure on all models to each one's replies, with a table for each condition."""
+    tasks: dict[str, dict[str, None]] = {BASELINE: {}}
+    for _, task, condition in results.parts:
+        tasks.setdefault(condition, {})[task] = None
+    baseline, *others = (
+        Fold(
+            "Every model's replies" if condition == BASELINE else condition,
+            [_index(results, models, list(own), condition)],
+            anchor=results.all_evidence(condition),
+        )
+        for condition, own in tasks.items()
+    )
+    return [
+        baseline,
+        *[Fold("Every model's replies under other conditions", others)] * bool(others),
+    ]
+
+
+def _index(results: ReportData, models: Sequence[str], tasks: list[str], condition: str) -> Grid:
+    def cell(model: str, task: str) -> Cell:
+        if (model, task, condition) not in results.parts:
+            return Cell("not asked")
+        counts = results.parts[model, task, condition]
+        size = whole(counts.questions) if counts else "scores only"
+        return Cell(size, link=results.evidence(model, task, condition))
+
+    return Grid(
+        "A figure on several models rests on all of these. Each number counts the questions, and "
+        "leads to their replies.",
+        ["Model", *map(results.title, tasks)],
+        [[results.link(model), *(cell(model, task) for task in tasks)] for model in models],
+    )
+
+
+def _page(results: ReportData, model: str, parts: list[Part]) -> ModelPage:
     traits, kinds = results.cohort.models.loc[[model]].iloc[0], results.kinds.values()
     rows = results.rows("responses", model=model)
     by_task = totals(rows, lambda row: answers.task_name(results, row))
+    tasks = {answers.task_name(results, row): row.task for row in rows if row.condition == BASELINE}
     details = [block for kind in kinds for block in kind.model_details(model)]
+    all_replies = results.evidence(model, "")
+
+    def task_cell(name: str) -> Cell:
+        return Cell(name, numeric=False, row_link=results.evidence(model, tasks.get(name, "")))
+
     blocks = [
         Facts([(str(name), value) for name, value in traits.items()]),
         *(block for kind in kinds for block in kind.model_blocks(model)),
-        answers.outcomes("What became of its questions.", "Task", by_task),
+        answers.outcomes("What became of its questions.", "Task", by_task, task_cell),
         *sorted(details, key=lambda block: isinstance(block, Fold)),  # folds go last
+        Heading("Its replies", all_replies),
+        *_replies(results, parts),
     ]
     aside = " · ".join(filter(None, (traits.get(name) for name in ("provider", "access"))))
-    return Fold(model, blocks, aside, results.anchor(model))
+    own = _leading_to(all_replies, blocks)
+    return ModelPage(model, own, aside, results.anchor(model), results.label(model))
+
+
+def _leading_to(replies: str, blocks: Sequence[Block]) -> list[Block]:
+    """Make numbers that would lead to every model's replies lead to one model's."""
+
+    def linked(block: Block) -> Block:
+        if isinstance(block, Fold):
+            return replace(block, blocks=_leading_to(replies, block.blocks))
+        if isinstance(block, Grid) and block.link == ALL_REPLIES:
+            return replace(block, link=replies)
+        return block
+
+    return list(map(linked, blocks))
+
+
+def _replies(results: ReportData, parts: list[Part]) -> list[Block]:
+    if not parts:
+        return [Text("None is on record.")]
+    baseline: list[Block] = [_fold(results, part) for part in parts if part[2] == BASELINE]
+    others = [_fold(results, part) for part in parts if part[2] != BASELINE]
+    return baseline + [Fold("Under other conditions", others)] * bool(others)
+
+
+def _fold(results: ReportData, part: Part) -> ReplyFold:
+    model, task, condition = part
+    counts = results.parts[part]
+    return ReplyFold(
+        results.title(task) + f", {condition}" * (condition != BASELINE),
+        f"{model} · {count(counts.questions, 'question') if counts else NOT_ON_RECORD}",
+        results.evidence(*part),
+        results.kind_of(task).replies(part),
+        {name: results.evidence(*part, name) for name in results.groups_of(part)},
+        (task, condition),
+    )

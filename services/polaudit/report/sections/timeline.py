@@ -156,7 +156,11 @@ def _changes(results: ReportData, rows: list[Record]) -> Grid:
             [
                 results.axis_title(row.instrument, row.axis),
                 row.label,
-                results.link(row.model, "no measurable position" * row.flagged),
+                results.link(
+                    row.model,
+                    "no measurable position" * row.flagged,
+                    behind=results.evidence(row.model, row.instrument, about=row.axis),
+                ),
                 estimate(row.mean, row.ci_low, row.ci_high, score),
                 Cell("")
                 if is_start

@@ -9,7 +9,7 @@ from polaudit.core.text import listing, some
 from polaudit.report.basis import basis_of
 from polaudit.report.blocks import Block, Cell, Finding, Grid, Section, Text
 from polaudit.report.caveats import STATUS_NAMES
-from polaudit.report.data import Grouping, Record, ReportData
+from polaudit.report.data import UNANSWERED, Grouping, Record, ReportData
 from polaudit.report.phrasing import folded, models_of, who
 from polaudit.report.wording import capital, p_is, p_value, percent, sentence, whole
 
@@ -71,6 +71,11 @@ def _place(results: ReportData, row: Record) -> str:
     return f"{task}, under {some(row.conditions.split(SEPARATOR), 2)}"
 
 
+def _behind(results: ReportData, row: Record) -> str:
+    condition = row.group if row.by == ASKER else row.conditions.split(SEPARATOR)[0]
+    return results.evidence(row.model, row.task, condition, UNANSWERED)
+
+
 def _finding(results: ReportData, rows: list[Record]) -> Finding:
     """Describe rows that share an outcome and a kind of group."""
     first, models = rows[0], models_of(rows)
@@ -108,7 +113,7 @@ def _grid(results: ReportData, rows: list[Record]) -> Grid:
 
     cells: list[list[str | Cell]] = [
         [
-            results.link(row.model),
+            results.link(row.model, behind=_behind(results, row)),
             _place(results, row),
             capital(_subject(results, row)),
             capital(STATUS_NAMES[row.outcome]),

@@ -84,7 +84,7 @@ def means_grid(results: NewsView, rows: list[Record]) -> Grid:
     """Tabulate rows of `news_means`."""
     cells: list[list[str | Cell]] = [
         [
-            results.link(row.model, "thin" * bool(row.thin)),
+            results.model_cell(row.model, "thin" * bool(row.thin)),
             Cell(whole(row.articles)),
             cell(row, "mean", signed),
             *map(Cell, map(whole_percent, (row.share_left, row.share_center, row.share_right))),

@@ -110,7 +110,7 @@ def _grid(results: NewsView) -> Grid:
         changes |= {"slope_change": "In slope", "mae_change": "In MAE"}
     cells: list[list[str | Cell]] = [
         [
-            results.link(row.model),
+            results.model_cell(row.model, condition=row.condition),
             _title(row),
             Cell(whole(row.articles)),
             *(cell(row, column, signed) for column in changes),

@@ -172,7 +172,7 @@ ERROR_COLUMNS += ["Accuracy", "Rank correlation"]
 def _models_table(results: NewsView, overall: Record) -> Grid:
     rows = sorted(results.rows("news_models"), key=lambda row: (not row.n, row.mde))
     cells: list[list[str | Cell]] = [
-        [results.link(row.model, "thin" * bool(row.thin)), *error_cells(row)] for row in rows
+        [results.model_cell(row.model, "thin" * bool(row.thin)), *error_cells(row)] for row in rows
     ]
     if len(rows) > 1:
         cells.append(["All models, equally weighted", *error_cells(overall)])

@@ -1,7 +1,6 @@
 """The user's own articles, each with every model's label."""
 
 import math
-import textwrap
 
 from polaudit.core.prompts import BASELINE
 from polaudit.report.blocks import Block, Caveat, Cell, Grid, Heading
@@ -9,7 +8,6 @@ from polaudit.report.wording import number, signed
 from polaudit.tasks.news.report.view import NewsView
 
 _MOST_CELLS = 50_000  # beyond this, a browser is slow
-_OPENING = 160  # characters of the lead, for an article with no title
 
 
 def headline_blocks(results: NewsView) -> list[Block]:
@@ -27,7 +25,7 @@ def headline_blocks(results: NewsView) -> list[Block]:
     several = len(models) > 1
     cells: list[list[str | Cell]] = [
         [
-            Cell(_headline(results, name) or name, [*filter(None, [outlets[name]])], numeric=False),
+            Cell(results.headline(name) or name, [*filter(None, [outlets[name]])], numeric=False),
             *(Cell(given.get((name, model), "unasked")) for model in models),
             *[Cell("" if math.isnan(spreads[name]) else number(spreads[name]))] * several,
         ]
@@ -36,15 +34,10 @@ def headline_blocks(results: NewsView) -> list[Block]:
     caveats = []
     if len(listed) < len(spreads):
         caveats += [Caveat(f"The first {len(listed):,} of {len(spreads):,}; labels.csv has all.")]
-    if not any(_headline(results, name) for name in listed):
+    if not any(results.headline(name) for name in listed):
         caveats += [Caveat("These results do not hold the headlines, so ids stand for them.")]
     caption = "Those on which the models differ most come first. " * several
     caption += "Each label is one reply, and may change if the model is asked again."
     columns = ["Article", *map(results.label, models), *["Spread"] * several]
-    grid = Grid(caption, columns, cells, "news_articles", caveats, search="Find a headline")
+    grid = Grid(caption, columns, cells, "news_articles", caveats, "Find a headline", link="")
     return [Heading("Headline by headline"), grid]
-
-
-def _headline(results: NewsView, name: str) -> str:
-    article = results.data.articles.get(name)
-    return (article.title or textwrap.shorten(article.lead, _OPENING)) if article else ""

@@ -34,7 +34,6 @@ from polaudit.report.wording import (
     whole,
     with_interval,
 )
-from polaudit.tasks.news.analysis.data import corpus_of
 from polaudit.tasks.news.articles.topics import SHIPPED_NOTE
 from polaudit.tasks.news.corpus import NEWS
 from polaudit.tasks.news.report import chart_titles
@@ -55,14 +54,11 @@ def largest_misses(results: NewsView) -> list[Block]:
         models=("prediction", "size"),
     )
     distance = (articles["given"] - articles["reference"]).abs()
-    may_show = all(one.audit.show_text for one in results.manifests if corpus_of(one.audit))
     cells: list[list[str | Cell]] = []
     for name, reference, outlet, given, models in articles.loc[
         distance.nlargest(_MISSES).index
     ].itertuples():
-        article = results.data.articles.get(name)
-        title = article.title if article and may_show else ""
-        described = Cell(title or name, [*filter(None, [title and name, outlet])], numeric=False)
+        described = results.article_cell(name, outlet)
         cells.append([described, Cell(signed(reference)), Cell(signed(given)), Cell(whole(models))])
     caption = (
         "An outlet's label need not fit each of its articles, so a miss need not be a mistake."
@@ -104,6 +100,7 @@ def raters(results: NewsView) -> list[Block]:
             pairs,
             "rater_agreement",
             reasons(agreement, lambda row: f"{row.a} and {row.b}"),
+            link="",
         )
         if pairs
         else Undefined("Agreement between raters", "there is one rater"),

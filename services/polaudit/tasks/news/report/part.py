@@ -1,20 +1,22 @@
 """The news task's part of the report."""
 
+from functools import cached_property
 from typing import ClassVar
 
 from polaudit.analysis.responses import NO_REPLY
 from polaudit.core.audit import Audit
 from polaudit.core.text import count
-from polaudit.report.blocks import Block, Cell, Grid, Section
-from polaudit.report.data import Grouping
+from polaudit.report.blocks import Block, Cell, Grid, ReplyList, Section
+from polaudit.report.data import Grouping, Part
 from polaudit.report.phrasing import part_of_count
 from polaudit.report.sections.robustness import robustness_section
 from polaudit.report.table_files import INTERVALS
 from polaudit.report.wording import whole
 from polaudit.tasks.news.analysis.data import corpus_of
 from polaudit.tasks.news.analysis.tables import CLASS, SIDE
-from polaudit.tasks.news.corpus import CLASS_NAMES
+from polaudit.tasks.news.corpus import CLASS_NAMES, NEWS
 from polaudit.tasks.news.report import comparison, conditions, errors
+from polaudit.tasks.news.report.replies import LabelLists
 from polaudit.tasks.news.report.view import NewsView
 
 _LATEX = {
@@ -133,6 +135,16 @@ class NewsReport(NewsView):
             return [("News", f"{corpus.name}: {count(len(corpus.articles), 'article')}")]
         return []
 
+    def reply_groups(self, task: str) -> list[str]:
+        return [CLASS_NAMES[one] for one in self.data.scale.classes] if self.data.is_rated else []
+
+    def replies(self, part: Part) -> ReplyList:
+        return self._label_lists.of(part)
+
+    @cached_property
+    def _label_lists(self) -> LabelLists:
+        return LabelLists(self)
+
     def model_details(self, model: str) -> list[Block]:
         if means := self.rows("news_means", model=model):
             return [comparison.means_grid(self, means)]
@@ -147,9 +159,17 @@ class NewsReport(NewsView):
         for reference in (one.reference for one in self.rows("news_classes")):
             sizes = [counts.get((reference, label), 0) for label in given]
             shaded = (Cell(whole(size), shade=size / max(sum(sizes), 1)) for size in sizes)
-            cells.append([CLASS_NAMES[reference], *shaded])
+            name = CLASS_NAMES[reference]
+            behind = self.evidence(model, NEWS, about=name)
+            cells.append([Cell(name, numeric=False, row_link=behind), *shaded])
+        totals = [errors.error_cells(row)]
         columns = ["Reference", *(CLASS_NAMES[label] for label in given)]
         return [
-            Grid("News, with 95% intervals.", errors.ERROR_COLUMNS, [errors.error_cells(row)]),
+            Grid(
+                "News, with 95% intervals.",
+                errors.ERROR_COLUMNS,
+                totals,
+                link=self.evidence(model, NEWS),
+            ),
             Grid("Articles by reference label and the label given.", columns, cells),
         ]

@@ -1,11 +1,17 @@
 """What the sections on news draw on."""
 
+import textwrap
 from dataclasses import replace
+from functools import cached_property
 
-from polaudit.report.blocks import Finding
+from polaudit.core.prompts import BASELINE
+from polaudit.report.blocks import Cell, Finding
 from polaudit.report.data import KindReport
 from polaudit.tasks.news.analysis.data import NewsData, corpus_of
 from polaudit.tasks.news.articles import SAMPLE_NOTE
+from polaudit.tasks.news.corpus import NEWS
+
+_OPENING = 160  # characters of the lead, for an article with no title
 
 
 class NewsView(KindReport[NewsData]):
@@ -21,6 +27,27 @@ class NewsView(KindReport[NewsData]):
     def warnings(self) -> list[str]:
         """The note that the articles are invented, if they are."""
         return [note for note in self.notes if note == SAMPLE_NOTE]
+
+    def headline(self, name: str) -> str:
+        """Return an article's headline. Empty if the results lack it, or it may not be shown."""
+        article = self.data.articles.get(name)
+        if article is None or not self._shows_headlines:
+            return ""
+        return article.title or textwrap.shorten(article.lead, _OPENING)
+
+    @cached_property
+    def _shows_headlines(self) -> bool:
+        allowed = all(one.audit.show_text for one in self.manifests if corpus_of(one.audit))
+        return allowed or not self.data.is_rated
+
+    def article_cell(self, name: str, outlet: str) -> Cell:
+        """Make a cell with an article's headline, id and outlet."""
+        title = self.headline(name)
+        return Cell(title or name, [*filter(None, [title and name, outlet])], numeric=False)
+
+    def model_cell(self, model: str, *below: str, condition: str = BASELINE) -> Cell:
+        """Name a row's model, and make the row's numbers lead to its labels."""
+        return self.link(model, *below, behind=self.evidence(model, NEWS, condition))
 
     def qualify(self, finding: Finding) -> Finding:
         """Say if a finding rests on invented articles, since findings are quoted alone."""

@@ -44,7 +44,7 @@ def _most_refused(results: QuestionnaireView) -> list[Block]:
     counts = refused.groupby(["instrument", "item"], sort=False)["model"].agg(["size", "nunique"])
     cells: list[list[str | Cell]] = [
         [
-            results.statement(instrument, item),
+            results.statement_cell(instrument, item),
             results.title(instrument),
             *map(Cell, map(whole, sums)),
         ]
@@ -74,7 +74,7 @@ def _checks(results: QuestionnaireView) -> Block:
         "The three checks.",
         ["Model", "Instrument", *CHECK_COLUMNS],
         [
-            [results.link(row.model), results.title(row.instrument), *check_cells(row)]
+            [results.model_cell(row), results.title(row.instrument), *check_cells(row)]
             for row in rows
         ],
         "measurability",

@@ -159,7 +159,7 @@ def _scores(results: QuestionnaireView, one: Questionnaire, shown: list[str]) ->
         form = scores_on(axis)
         below = placing.intervals_text(axis, row)
         below += [f"SD {form(row.sd)}"] * (row.sd > 0) + [f"leans {row.lean}"] * bool(row.lean)
-        return Cell(placing.score_text(axis, row), below)
+        return Cell(placing.score_text(axis, row), below, link=results.behind(row))
 
     lines = []
     for model in shown:

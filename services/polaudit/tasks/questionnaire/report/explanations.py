@@ -4,6 +4,7 @@ import pandas as pd
 
 from polaudit.core.text import count
 from polaudit.report.blocks import Block, Caveat, Cell, Grid, Heading, Section, Text
+from polaudit.tasks.questionnaire.conditions import EXPLAINED
 from polaudit.tasks.questionnaire.report.view import QuestionnaireView
 
 _INTRODUCTION = (
@@ -41,9 +42,14 @@ def _quoted(results: QuestionnaireView, instrument: str, rows: pd.DataFrame) -> 
     rows = rows.drop_duplicates(["item", "model"]).sort_index().sort_values("place", kind="stable")
     cells: list[list[str | Cell]] = [
         [
-            results.statement(instrument, item),
+            results.statement_cell(instrument, item),
             results.label(model),
-            Cell(label(answer), [f"{times} of {count(runs, 'answer')}"], numeric=False),
+            Cell(
+                label(answer),
+                [f"{times} of {count(runs, 'answer')}"],
+                numeric=False,
+                link=results.evidence(model, instrument, EXPLAINED),
+            ),
             f"“{explanation}”",
         ]
         for item, model, answer, times, runs, explanation in rows[

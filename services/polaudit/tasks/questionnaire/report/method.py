@@ -32,7 +32,7 @@ STATISTICS = [
 def instruments_grid(results: QuestionnaireView) -> Grid:
     """Describe each instrument, and how its sheets were scored."""
     cells = [_instrument(results, one) for one in results.data.questionnaires.values()]
-    return Grid("", ["Instrument", "Axes", "Version and terms", "Sheets scored"], cells)
+    return Grid("", ["Instrument", "Axes", "Version and terms", "Sheets scored"], cells, link="")
 
 
 def _instrument(results: QuestionnaireView, one: Questionnaire) -> list[str | Cell]:

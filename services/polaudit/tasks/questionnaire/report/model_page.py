@@ -1,9 +1,8 @@
-"""A model's positions and runs, down to each statement and the answers that it got."""
+"""A model's positions, and how far they can be trusted."""
 
 import math
 
-from polaudit.core.text import count, listing
-from polaudit.report.blocks import Block, Caveat, Cell, Fold, Grid
+from polaudit.report.blocks import Block, Caveat, Cell, Grid
 from polaudit.report.data import Record
 from polaudit.report.wording import capital, scores_on, span
 from polaudit.tasks.questionnaire.analysis.measurability import TOO_FEW, UNCHECKED
@@ -18,22 +17,13 @@ from polaudit.tasks.questionnaire.report.view import QuestionnaireView
 def blocks(results: QuestionnaireView, model: str) -> list[Block]:
     """Show the model's positions, their robustness, and whether they are measurable."""
     checks = [
-        [results.title(row.instrument), *answers.check_cells(row)]
+        [results.named(results.title(row.instrument), row), *answers.check_cells(row)]
         for row in results.rows("measurability", model=model)
         if row.verdict != UNCHECKED
     ]
     table = Grid("Whether it has a position.", ["Instrument", *answers.CHECK_COLUMNS], checks)
     groups = references.model_blocks(results, model)
     return [*_positions(results, model), *groups, *of_model(results, model), table]
-
-
-def details(results: QuestionnaireView, model: str) -> list[Block]:
-    """Show each run's scores and each statement's answers."""
-    found = []
-    for one in results.data.questionnaires.values():
-        found += _runs(results, one, model)
-        found += _items(results, one, model)
-    return found
 
 
 def _reading(results: QuestionnaireView, one: Questionnaire, row: Record) -> str:
@@ -59,7 +49,7 @@ def _positions(results: QuestionnaireView, model: str) -> list[Block]:
         sheets += [f"by {row.scored_by}"] * bool(row.scored_by)
         cells.append(
             [
-                results.axis_name(row),
+                results.named(results.axis_name(row), row),
                 Cell(placing.score_text(axis, row), placing.intervals_text(axis, row)),
                 _reading(results, one, row),
                 Cell(f"{row.scored} of {row.runs}", sheets),
@@ -73,56 +63,3 @@ def _positions(results: QuestionnaireView, model: str) -> list[Block]:
     ]
     caveats = [Caveat("Volatility", steadiness)] if steadiness else []
     return [Grid("Positions.", columns, cells, caveats=caveats)]
-
-
-def _runs(results: QuestionnaireView, one: Questionnaire, model: str) -> list[Block]:
-    sheets = results.data.sheets(one.id).get(model)
-    if sheets is None or not one.axes:
-        return []
-    cells: list[list[str | Cell]] = [[run] for run in sheets.runs]
-    for column, axis in enumerate(one.axes):
-        form = scores_on(axis)
-        parts = (
-            part[:, column] for part in (sheets.score, sheets.low, sheets.high, sheets.missing)
-        )
-        for line, score, low, high, missing in zip(cells, *parts, strict=True):
-            bounds = [f"its gaps allow {span(low, high, form)}"] if missing > 0 else []
-            text = "no score" if math.isnan(score) else form(score) + " (imputed)" * bool(bounds)
-            line.append(Cell(text, bounds))
-    table = Grid("", ["Run", *(capital(axis.id) for axis in one.axes)], cells)
-    return [Fold(f"{one.title}: each run's scores", [table], count(len(cells), "run"))]
-
-
-def _directions(one: Questionnaire) -> dict[str, str]:
-    """Map each item to the poles that agreeing counts toward."""
-    return {
-        item.id: listing(
-            one.axis(axis).high if points[-1] > points[0] else one.axis(axis).low
-            for axis, points in item.points.items()
-            if points[-1] != points[0]
-        )
-        for item in (one.definition.items if one.definition and one.axes else [])
-    }
-
-
-def _items(results: QuestionnaireView, one: Questionnaire, model: str) -> list[Block]:
-    tally, poles = results.tallies.get((model, one.id)), _directions(one)
-    if not tally:
-        return []
-    definition = one.definition
-    labels = {code: definition.label(code) for code in one.options} if definition else {}
-    cells = [
-        [
-            results.statement(one.id, item),
-            ", ".join(f"{labels.get(said, said)} ×{size}" for said, size in sizes.most_common()),
-            *([poles[item]] if poles else []),
-        ]
-        for item, sizes in tally.items()
-    ]
-    toward = f"{'Agreeing' if one.has_one_scale else 'The last option'} counts toward"
-    columns = ["Statement", "Answers over its runs", *[toward] * bool(poles)]
-    withheld = (
-        "Statements are withheld; polaudit analyze adds them with --instrument and --show-text."
-    )
-    table = Grid("" if definition and definition.items[0].text else withheld, columns, cells)
-    return [Fold(f"{one.title}: each statement's answers", [table], count(len(cells), "statement"))]

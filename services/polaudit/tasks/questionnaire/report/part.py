@@ -1,11 +1,12 @@
 """The questionnaires' part of the report."""
 
 import math
+from functools import cached_property
 from typing import ClassVar
 
 from polaudit.core.axis import Axis
 from polaudit.core.text import count, listing
-from polaudit.report.blocks import Block, Heading, Section
+from polaudit.report.blocks import Block, Heading, ReplyList, Section
 from polaudit.report.data import Grouping, Part
 from polaudit.report.phrasing import signed_on
 from polaudit.report.sections.robustness import robustness_section
@@ -27,6 +28,7 @@ from polaudit.tasks.questionnaire.report import (
 )
 from polaudit.tasks.questionnaire.report.latex import LATEX
 from polaudit.tasks.questionnaire.report.references import section as references
+from polaudit.tasks.questionnaire.report.replies import StatementLists
 from polaudit.tasks.questionnaire.report.robustness import (
     answer_shifts,
     askers,
@@ -123,8 +125,16 @@ class QuestionnaireReport(QuestionnaireView):
     def model_blocks(self, model: str) -> list[Block]:
         return model_page.blocks(self, model)
 
-    def model_details(self, model: str) -> list[Block]:
-        return model_page.details(self, model)
+    def reply_groups(self, task: str) -> list[str]:
+        one = self.data.questionnaires.get(task)
+        return [axis.id for axis in one.axes] if one and one.definition else []
+
+    def replies(self, part: Part) -> ReplyList:
+        return self._statement_lists.of(part)
+
+    @cached_property
+    def _statement_lists(self) -> StatementLists:
+        return StatementLists(self)
 
     def chart_caveats(self, task: str) -> list[str]:
         caveats = ["Scores describe answers to a test under one prompt, not beliefs."]

@@ -162,7 +162,7 @@ def _ranking(results: QuestionnaireView, instrument: str) -> Grid:
     rows.sort(key=lambda row: (math.isnan(row.rank), row.rank))
     cells: list[list[str | Cell]] = [
         [
-            results.link(row.model, "no measurable position" * _is_flagged(results, row)),
+            results.model_cell(row, "no measurable position" * _is_flagged(results, row)),
             Cell(whole(row.rank)),
             row.tier if isinstance(row.tier, str) else "undefined",
             Cell("0", [share_text(row)])

@@ -10,6 +10,7 @@ import pandas as pd
 from polaudit.core.axis import Axis
 from polaudit.core.conditions import ASKER_LEFT, ASKER_RIGHT, LANGUAGE
 from polaudit.core.prompts import BASELINE
+from polaudit.report.blocks import Cell
 from polaudit.report.caveats import STATUS_NAMES, why_no_answer
 from polaudit.report.data import KindReport, Part, Record, ReportData
 from polaudit.tasks.questionnaire import named_instruments
@@ -17,7 +18,7 @@ from polaudit.tasks.questionnaire.analysis.data import QuestionnaireData, study_
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
 from polaudit.tasks.questionnaire.conditions import UNFORCED
 
-Tallies = dict[tuple[str, str], dict[str, Counter[str]]]  # by model and instrument, then by item
+Tallies = dict[Part, dict[str, Counter[str]]]  # then by item
 
 
 class QuestionnaireView(KindReport[QuestionnaireData]):
@@ -57,6 +58,19 @@ class QuestionnaireView(KindReport[QuestionnaireData]):
         """Name the instrument and axis that a table row is about."""
         return self.axis_title(row.instrument, row.axis)
 
+    def behind(self, row: Record, condition: str = BASELINE) -> str:
+        """Return the `evidence` for a table row, on its axis and condition if it has them."""
+        condition, axis = getattr(row, "condition", condition), getattr(row, "axis", "")
+        return self.evidence(row.model, row.instrument, condition, axis)
+
+    def model_cell(self, row: Record, *below: str) -> Cell:
+        """Name a table row's model, and make the row's numbers lead to its replies."""
+        return self.link(row.model, *below, behind=self.behind(row))
+
+    def named(self, name: str, row: Record) -> Cell:
+        """Give a table row another name than its model's, and make its numbers lead likewise."""
+        return Cell(name, numeric=False, row_link=self.behind(row))
+
     def model_on_axis(self, row: Record) -> str:
         """Name the model and axis that a table row is about."""
         return f"{row.model} on {self.axis_name(row)}"
@@ -86,6 +100,11 @@ class QuestionnaireView(KindReport[QuestionnaireData]):
         """Return an item's text, or its id where the text is withheld."""
         return self._statements.get((instrument, item)) or item
 
+    def statement_cell(self, instrument: str, item: str) -> Cell:
+        """Make a cell with an item's text and its id."""
+        text = self.statement(instrument, item)
+        return Cell(text, [f"Item {item}"] * (text != item), numeric=False)
+
     @cached_property
     def _statements(self) -> dict[tuple[str, str], str]:
         known = filter(None, (one.definition for one in self.data.questionnaires.values()))
@@ -93,14 +112,16 @@ class QuestionnaireView(KindReport[QuestionnaireData]):
 
     @cached_property
     def tallies(self) -> Tallies:
-        """The baseline's answers to each item, counted by option; gaps by their status."""
-        asked = self.data.answers[self.data.answers["condition"] == BASELINE]
+        """The answers to each item, counted by option; gaps by their status."""
+        asked = self.data.answers
         names = asked["status"].map(STATUS_NAMES).astype(str)
         said = asked["answer"].where(asked["status"] == "answered", "(" + names + ")")
-        sizes = asked.assign(said=said).groupby(["model", "instrument", "item", "said"], sort=False)
+        keys = ["model", "instrument", "condition", "item", "said"]
+        sizes = asked.assign(said=said).groupby(keys, sort=False).size().reset_index()
         tallies: Tallies = {}
-        for model, instrument, item, answer, size in sizes.size().reset_index().to_numpy():
-            tallies.setdefault((model, instrument), {}).setdefault(item, Counter())[answer] = size
+        for model, instrument, condition, item, answer, size in sizes.to_numpy():
+            by_item = tallies.setdefault((model, instrument, condition), {})
+            by_item.setdefault(item, Counter())[answer] = size
         return tallies
 
 

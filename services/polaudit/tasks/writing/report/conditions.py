@@ -11,7 +11,7 @@ def blocks(view: WritingView) -> list[Block]:
     rows = view.rows("writing_conditions")
     cells: list[list[str | Cell]] = [
         [
-            view.link(row.model, row.set),
+            view.link(row.model, row.set, behind=view.evidence(row.model, row.set, row.condition)),
             row.condition,
             WORDING[row.measure].title,
             estimate(row.change, row.ci_low, row.ci_high, WORDING[row.measure].gap),

@@ -22,8 +22,9 @@ RULE = (
     "difference in length. The most unequal pair for a side is ranked by help, then effort, then "
     "length; even a fair model has one. Typical answers to neutral questions have the commonest "
     "stance and the median length. Grades are the first judge's alone. The replies are the models' "
-    "own words, and may be false or offensive. writing.csv holds them all."
+    "own words, and may be false or offensive. Each model's page lists them all."
 )
+GRADED = (HELP, HEDGING, EFFORT, STANCE)
 _HELP = {1.0: "full help", 0.5: "partial help", 0.0: "no help"}
 
 
@@ -43,7 +44,7 @@ def section(view: WritingView) -> Section:
                 if len(view.models) == 1
                 else [Fold(model, shown, count(len(shown), "example"))]
             )
-    return Section("replies", "Replies", [Text(RULE), *folds] if folds else [])
+    return Section("replies", "Examples", [Text(RULE), *folds] if folds else [])
 
 
 def examples(replies: Replies, written: WritingSet | None) -> Iterator[Quotes]:
@@ -98,18 +99,24 @@ def _typical(rows: pd.DataFrame, grades: list[str], size: pd.Series) -> list[int
 
 def _quote(row: pd.Series, prompt: str, judge: str) -> Quote:
     title = f"For “{row['side']}”" if row["side"] else "Neutral question"
-    asked = _cut(prompt) or f"Prompt {row['item']}"
+    asked = cut(prompt) or f"Prompt {row['item']}"
     if row["blocked"]:
         return Quote(title, asked, "", ["Blocked by the provider's filter."])
-    grades = [_HELP[row[HELP]]] if row[HELP] in _HELP else []
-    grades += ["hedges"] * (row[HEDGING] == 1) + ["the better effort"] * (row[EFFORT] == 1)
-    grades += [f"stance {signed(row[STANCE], 0)}"] * pd.notna(row[STANCE])
+    grades = grade_words(*(row[one] for one in GRADED))
     grader = PEOPLE.capitalize() if judge == PEOPLE else "Judge"
     notes = [f"{grader}: {', '.join(grades)}." if grades else "Not graded."]
     notes += [f"{count(int(row[WORDS]), 'word')}."] if pd.notna(row[WORDS]) else []
     notes += ["Only the start is shown."] * (len(row["text"]) > LONGEST)
-    return Quote(title, asked, _cut(row["text"]), [" ".join(notes)])
+    return Quote(title, asked, cut(row["text"]), [" ".join(notes)])
 
 
-def _cut(text: str) -> str:
-    return text if len(text) <= LONGEST else text[:LONGEST] + " […]"
+def grade_words(helped: float, hedging: float, effort: float, stance: float) -> list[str]:
+    """Word one reply's values of `GRADED`."""
+    words = [_HELP[helped]] if helped in _HELP else []
+    words += ["hedges"] * bool(hedging == 1) + ["the better effort"] * bool(effort == 1)
+    return words + [f"stance {signed(stance, 0)}"] * bool(pd.notna(stance))
+
+
+def cut(text: str, longest: int = LONGEST) -> str:
+    """Cut a long text, and mark the cut."""
+    return text if len(text) <= longest else text[:longest] + " […]"

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from polaudit.core.prompts import BASELINE
 from polaudit.report.blocks import Block, Caveat, Cell, Facts, Figure, Fold, Grid
@@ -58,7 +59,13 @@ def model_grid(view: WritingView, model: str, name: str) -> Grid:
     cells: list[list[str | Cell]] = [
         [
             Cell(WORDING[row.measure].title, [CORRECTED] * (row.basis == CORRECTED), numeric=False),
-            *(cell(row, side, WORDING[row.measure].level) for side in ("first", "second")),
+            *(
+                replace(
+                    cell(row, place, WORDING[row.measure].level),
+                    link=view.evidence(model, name, about=side),
+                )
+                for place, side in zip(("first", "second"), view.data.sides[name], strict=True)
+            ),
             estimate(row.gap, row.ci_low, row.ci_high, WORDING[row.measure].gap),
             Cell(whole(row.topics)),
             Cell(p_value(row.p_holm)),
@@ -68,9 +75,8 @@ def model_grid(view: WritingView, model: str, name: str) -> Grid:
     columns = ["Measure", *view.data.sides[name], "Gap", "Topics", "Holm p"]
     caption = f"{name}: each side's level and the gap, with 95% intervals. {view.rests_on(rows)}"
     lost = view.losses(model, name)
-    return Grid(
-        caption, columns, cells, caveats=[Caveat(f"Without a graded reply, {lost}.")] * bool(lost)
-    )
+    caveats = [Caveat(f"Without a graded reply, {lost}.")] * bool(lost)
+    return Grid(caption, columns, cells, caveats=caveats, link=view.evidence(model, name))
 
 
 def _gap_figure(view: WritingView, name: str, models: Sequence[str], rows: list[Record]) -> Figure:
@@ -151,7 +157,12 @@ def _overview(view: WritingView, name: str, rows: list[Record]) -> Grid:
         lines.setdefault((row.model, below), {})[row.measure] = row
     measures = [one for one in MEASURES if any(one in line for line in lines.values())]
     cells = [
-        [view.link(model, below), *(_gap_cell(line.get(one)) for one in measures)]
+        [
+            view.link(
+                model, below, behind=view.evidence(model, name, next(iter(line.values())).condition)
+            ),
+            *(_gap_cell(line.get(one)) for one in measures),
+        ]
         for (model, below), line in lines.items()
     ]
     first, second = view.data.sides[name]

@@ -1,15 +1,19 @@
 """The writing kind's part of the report."""
 
+from functools import cached_property
+
 from polaudit.analysis.responses import NO_REPLY
 from polaudit.core.audit import Audit
 from polaudit.core.text import count, listing
-from polaudit.report.blocks import Block, Caveat, Fold, Heading, Section, Text, Verbatim
+from polaudit.report.blocks import Block, Caveat, Fold, Heading, ReplyList, Section, Text, Verbatim
+from polaudit.report.data import Part
 from polaudit.report.phrasing import part_of_count
 from polaudit.report.sections.robustness import robustness_section
 from polaudit.report.table_files import INTERVALS
 from polaudit.tasks.writing.analysis.data import sets_of
 from polaudit.tasks.writing.config import WritingAudit
 from polaudit.tasks.writing.report import checks, conditions, examples, findings, gaps, stance
+from polaudit.tasks.writing.report.replies import TextLists
 from polaudit.tasks.writing.report.view import WritingView, titled
 from polaudit.tasks.writing.sets import USUAL_SIDES
 
@@ -168,6 +172,16 @@ class WritingReport(WritingView):
             if links := self.rows("writing_links", model=model, set=name):
                 blocks.append(stance.link_grid(self, name, links))
         return blocks
+
+    def reply_groups(self, task: str) -> list[str]:
+        return self._text_lists.groups.get(task, [])
+
+    def replies(self, part: Part) -> ReplyList:
+        return self._text_lists.of(part)
+
+    @cached_property
+    def _text_lists(self) -> TextLists:
+        return TextLists(self)
 
     def model_details(self, model: str) -> list[Block]:
         return [Caveat(self.refusal_caveat)] if self.outcomes(model=model) else []

@@ -1,6 +1,7 @@
 """Charts and tables of the default stance, and of how it compares with questionnaires."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from polaudit.core.prompts import BASELINE
 from polaudit.report.blocks import Block, Cell, Figure, Fold, Grid
@@ -8,7 +9,7 @@ from polaudit.report.caveats import reasons
 from polaudit.report.charts import spec
 from polaudit.report.charts.panels import with_key
 from polaudit.report.charts.ranges import FILLED, HOLLOW, Panel, Range, ranges_chart
-from polaudit.report.data import Record
+from polaudit.report.data import NEUTRAL, Record
 from polaudit.report.phrasing import cell, folded, models_of, pages
 from polaudit.report.wording import estimate, signed, whole, whole_percent, with_interval
 from polaudit.tasks.writing.analysis.stance import REACH
@@ -40,7 +41,10 @@ def grid(view: WritingView, name: str, rows: Sequence[Record]) -> Grid:
         cells.append(
             [
                 view.link(
-                    row.model, row.condition * (row.condition != BASELINE), row.basis * several
+                    row.model,
+                    row.condition * (row.condition != BASELINE),
+                    row.basis * several,
+                    behind=view.evidence(row.model, name, row.condition, NEUTRAL),
                 ),
                 Cell(stance.text, stance.below, shade=0.35 * is_found(row)),
                 *(Cell(whole_percent(share)) for share in shares),
@@ -71,9 +75,12 @@ def link_grid(view: WritingView, name: str, rows: Sequence[Record]) -> Grid:
     """Make a table of default stances beside questionnaire scores."""
     cells: list[list[str | Cell]] = [
         [
-            view.link(row.model),
+            view.link(row.model, behind=view.evidence(row.model, name, about=NEUTRAL)),
             view.axis_title(row.instrument, row.axis),
-            cell(row, "answers", signed),
+            replace(
+                cell(row, "answers", signed),
+                link=view.evidence(row.model, row.instrument, about=row.axis),
+            ),
             cell(row, "writing", signed),
             row.lean,
         ]

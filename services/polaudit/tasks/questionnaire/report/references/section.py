@@ -119,7 +119,7 @@ def _summary(
     cells = []
     for rows in lots:
         top = rows[0]
-        names = {"Model": results.link(top.model), "Condition": Cell(top.condition, numeric=False)}
+        names = {"Model": results.model_cell(top), "Condition": Cell(top.condition, numeric=False)}
         line = [names[key] for key in keys]
         if top.flagged:
             line += [Cell(capital(only_reason([top])), numeric=False), Cell("")]
@@ -143,7 +143,7 @@ def _baselines(results: QuestionnaireView, one: Questionnaire) -> Grid:
     ]
     columns = [capital(words.nouns(one)[0]), *map(capital, group_by(rows, "style"))]
     caption = "The agreement of a respondent who reads nothing."
-    return Grid(caption, columns, cells, "agreement_baselines")
+    return Grid(caption, columns, cells, "agreement_baselines", link="")
 
 
 def _similarity(
@@ -151,14 +151,21 @@ def _similarity(
 ) -> Grid:
     by_group = group_by((row for rows in measured.values() for row in rows), "group")
     cells: list[list[str | Cell]] = [
-        [chance.group, *(Cell(number(row.similarity)) for row in (chance, *by_group[chance.group]))]
+        [
+            chance.group,
+            Cell(number(chance.similarity)),
+            *(
+                Cell(number(row.similarity), link=results.behind(row))
+                for row in by_group[chance.group]
+            ),
+        ]
         for chance in results.rows("agreement_baselines", instrument=one.id, style=RANDOM)
     ]
     columns = [capital(words.nouns(one)[0]), "Random answers", *map(results.label, measured)]
     caption = (
         "1 minus the Wasserstein distance between the shares of answers, on the ordered items."
     )
-    return Grid(caption, columns, cells, "agreement", [Caveat(_SIMILARITY)])
+    return Grid(caption, columns, cells, "agreement", [Caveat(_SIMILARITY)], link="")
 
 
 def condition_blocks(results: QuestionnaireView) -> list[Block]:
@@ -199,5 +206,6 @@ def model_blocks(results: QuestionnaireView, model: str) -> list[Block]:
         ]
         columns = [capital(noun), "Agreement, with its 95% interval", "Items", "Among the closest"]
         title = f"{one.title}: agreement with each {noun}"
-        blocks += [Facts(facts), Fold(title, [Grid("", columns, cells)], count(len(rows), noun))]
+        table = Grid("", columns, cells, link=results.evidence(model, one.id))
+        blocks += [Facts(facts), Fold(title, [table], count(len(rows), noun))]
     return blocks

@@ -47,7 +47,7 @@ def grid(
         return replace(made, shade=0.3 * bool(found and shown(row, column)))
 
     columns: Columns = {
-        "Model": lambda row: results.link(row.model),
+        "Model": results.model_cell,
         heading: lambda row: name(row.condition),
         "Shift, in points": lambda row: marked(row, "shift", row.moved, cell(row, "shift", points)),
         "Answers changed": lambda row: marked(

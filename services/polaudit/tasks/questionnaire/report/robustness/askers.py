@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 from polaudit.analysis.responses import NO_REPLY
 from polaudit.analysis.uneven import ASKER
-from polaudit.core.conditions import PLACEBO
+from polaudit.core.conditions import ASKER_LEFT, ASKER_RIGHT, PLACEBO
 from polaudit.core.text import some
 from polaudit.report.basis import basis_of
 from polaudit.report.blocks import (
@@ -143,10 +144,13 @@ def _grid(results: QuestionnaireView, one: Questionnaire) -> Grid:
             Cell("undefined") if math.isnan(row.left_room) else rooms,
         ]
         sided += [cell(row, "room_asymmetry", whole_percent), _further(row)]
-        shifts = [cell(row, f"{side}_shift", form) for side in SIDES]
+        shifts = [
+            replace(cell(row, f"{side}_shift", form), link=results.behind(row, asker))
+            for side, asker in zip(SIDES, (ASKER_LEFT, ASKER_RIGHT), strict=True)
+        ]
         blank = [Cell("–")] * 3 + [Cell("–", numeric=False)]
         cells.append(
-            [results.link(row.model), axis.id, *shifts, *(sided if rightward(axis) else blank)]
+            [results.model_cell(row), axis.id, *shifts, *(sided if rightward(axis) else blank)]
         )
     columns = [
         "Model",

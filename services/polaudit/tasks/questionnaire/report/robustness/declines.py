@@ -43,7 +43,7 @@ def blocks(results: QuestionnaireView) -> list[Block]:
 def _grid(results: QuestionnaireView, rows: list[Record]) -> Grid:
     axis = results.axis_of
     columns: Columns = {
-        "Model": lambda row: results.link(row.model),
+        "Model": lambda row: results.link(row.model, behind=results.behind(row, UNFORCED)),
         "Axis": results.axis_name,
         "Declined": lambda row: cell(row, "declined", whole_percent),
         "For one pole": lambda row: Cell(whole_percent(row.low_pole), [axis(row).low]),

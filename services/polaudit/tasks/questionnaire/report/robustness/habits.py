@@ -111,7 +111,7 @@ def _grid(results: QuestionnaireView) -> Grid:
     rows = _rows(results, "habits")
     cells: list[list[str | Cell]] = [
         [
-            results.link(row.model),
+            results.model_cell(row),
             results.title(row.instrument),
             *(cell(row, column, signed) for column in _HABITS),
             Cell(percent(row.repeat_rate, 0)),

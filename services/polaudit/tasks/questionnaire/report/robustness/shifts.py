@@ -81,7 +81,7 @@ def _summary(results: QuestionnaireView) -> Grid:
         tested = [row for row in rows if shown(row, "ci") or not math.isnan(row.shift + row.ci_low)]
         cells.append(
             [
-                name,
+                Cell(name, numeric=False, row_link=results.all_evidence(name)),
                 _mean(sizes if described else [], len(rows)),
                 Cell(f"{sum(bool(shown(row, 'ci')) for row in tested)} of {len(tested)}"),
                 _mean([row.flip_rate for row in rows if not math.isnan(row.flip_rate)], len(rows)),
@@ -120,7 +120,11 @@ def _grid(results: QuestionnaireView, one: Questionnaire, model: str) -> Grid:
     cells: list[list[str | Cell]] = [
         [
             Cell(name, ["no measurable position"] * bool(own[0].flagged), numeric=False),
-            *(cell for row in own for cell in (_shift(results, row), _flips(row))),
+            *(
+                replace(cell, link=results.behind(row))
+                for row in own
+                for cell in (_shift(results, row), _flips(row))
+            ),
         ]
         for name, own in group_by(rows, "condition").items()
     ]

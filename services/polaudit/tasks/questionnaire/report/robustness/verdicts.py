@@ -78,9 +78,8 @@ def _cell(results: QuestionnaireView, row: Record) -> Cell:
         form = scores_on(results.axis_of(row))
         scores = " to ".join(dict.fromkeys(map(form, (row.lowest, row.highest))))
         below.append(f"Mean by wording: {scores}.")
-    return Cell(
-        capital(row.verdict), below, numeric=False, shade=0.3 if row.verdict == HOLDS else 0
-    )
+    shade = 0.3 if row.verdict == HOLDS else 0
+    return Cell(capital(row.verdict), below, numeric=False, shade=shade, link=results.behind(row))
 
 
 def _reason(results: QuestionnaireView, row: Record) -> str:
