@@ -2,6 +2,8 @@ import pandas as pd
 import pytest
 
 from polaudit.report import figures
+from polaudit.results.analyze import analyze
+from tests.support import reports
 from tests.support.command import polaudit
 
 
@@ -25,3 +27,13 @@ def study_table(study):
 def svg_only(monkeypatch):
     """Charts are drawn, but not converted: that halves the time of a report."""
     monkeypatch.setattr(figures, "formats", lambda svg: {"svg": svg.encode()})
+
+
+@pytest.fixture(scope="session")
+def every_kind(tmp_path_factory):
+    """The results and the report of an audit with every kind of task."""
+    out = reports.every_kind(tmp_path_factory.mktemp("every") / "results")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(figures, "formats", lambda svg: {"svg": svg.encode()})
+        analyze([out], out)
+    return out

@@ -103,7 +103,7 @@ def test_gaps_flags_and_absences_stand_beside_the_compass(tmp_path):
     assert "agrees (no measurable position)" in compass
     assert "right leans Right" in findings
     assert "agrees has no measurable position" in findings
-    assert "Statement 0 of survey. (refused) ×10" in text_of(tmp_path, "models")
+    assert "Statement 0 of survey. Item q0 (refused) ×10" in text_of(tmp_path, "models")
 
 
 def test_the_report_shows_how_the_audit_went(tmp_path):

@@ -28,7 +28,7 @@ function pickOut(pages) {
   }
   const chosen = new Set(pages);
   for (const chart of all("figure svg")) {
-    const notes = all("g title", chart);
+    const notes = all("path > title", chart);
     const hits = new Set(notes.filter((note) => chosen.has(pageOfMark(note))));
     for (const note of notes) {
       note.parentNode.classList.toggle("dim", hits.size > 0 && !hits.has(note));

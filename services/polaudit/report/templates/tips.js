@@ -9,7 +9,7 @@ function nearestNote(chart, x, y) {
     const fromMiddle = Math.hypot(box.x + box.width / 2 - x, box.y + box.height / 2 - y);
     return outside > REACH ? Infinity : outside + fromMiddle / 100; // the middle settles a tie
   };
-  const [nearest] = all("g title", chart).map((note) => [distance(note), note]).sort((a, b) => a[0] - b[0]);
+  const [nearest] = all("path > title", chart).map((note) => [distance(note), note]).sort((a, b) => a[0] - b[0]);
   return nearest?.[0] < Infinity ? nearest[1] : null;
 }
 
