@@ -9,7 +9,8 @@ from polaudit.cli.main import app
 
 HEAD = """# Commands
 
-Generated from `polaudit COMMAND --help` by `make generated`. `polaudit --version` prints the version.
+Generated from `polaudit COMMAND --help` by `make generated`.
+`polaudit --version` prints the version.
 
 Data goes to stdout; progress and messages go to stderr. With no terminal, a needed confirmation
 exits 2 and names `--yes`.

@@ -65,7 +65,7 @@ def non_answer_gap(
 def unusable_share(calls: pd.DataFrame) -> float:
     """Return the share of replies that are neither an answer nor an allowed way to decline."""
     status = calls["status"][~calls["status"].isin(NO_REPLY)]
-    return mean((~status.isin(USABLE)).to_numpy(float))
+    return mean((~status.isin(USABLE)).to_numpy().astype(float))
 
 
 def contrast(terms: Sequence[tuple[float, Bounds]], step: float) -> Change:

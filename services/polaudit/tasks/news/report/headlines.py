@@ -19,8 +19,10 @@ def headline_blocks(results: NewsView) -> list[Block]:
     spreads |= {name: math.nan for name in labels["article"].unique() if name not in spreads}
     listed = list(spreads)[: max(1, _MOST_CELLS // len(models))]
     given = {
-        (row.article, row.model): signed(row.prediction) if row.status == "answered" else row.status
-        for row in labels[labels["article"].isin(listed)].itertuples()
+        (row["article"], row["model"]): signed(row["prediction"])
+        if row["status"] == "answered"
+        else row["status"]
+        for row in labels[labels["article"].isin(listed)].to_dict("records")
     }
     several = len(models) > 1
     cells: list[list[str | Cell]] = [
