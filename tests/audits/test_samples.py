@@ -56,7 +56,7 @@ def test_it_can_be_set_in_mid_audit_and_only_unusable_samples_are_asked_again(tm
         return odd.get(next(turn) % 7, steady(asked)) if odd else steady(asked)
 
     sampler, out = Sampler(patchy), tmp_path / "out"
-    fields = {"instruments": [short_instrument(tmp_path)]}
+    fields = {"instruments": [short_instrument(tmp_path)], "budget_usd": 5}
     with StandIn({"m": sampler}) as lab:
         run(lab.audit_file(tmp_path, priced("m"), runs=3, **fields), out)
         assert sampler.samples == 12

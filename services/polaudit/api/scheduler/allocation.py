@@ -172,7 +172,8 @@ class Budget:
             if lane.replies < STARVED:  # the row comes back once it has shown what replies cost
                 expected = min(row.calls, STARVED) * usual
             elif (most := int(spare / (least - usual))) > 1:
-                width = min(width, most, max(int(share / (least - usual)), 2))
+                fewest = 2 if lane.samples == 1 else 1  # a bundle's other rows need money too
+                width = min(width, most, max(int(share / (least - usual)), fewest))
                 per_call = min(max(least, usual + share / width), projected / 2)
                 return Reservation(expected + width * (per_call - usual), per_call, width, False)
         if risk > spare:  # not even one worst case is covered, so only one call is ever at stake

@@ -43,12 +43,17 @@ select limited_usd + (select coalesce(sum(usd), 0) from batch_requests
 from audit_totals where id = :audit_id;
 
 -- name: next_waiting_rows
--- `counts` are of bundles, each of which comes with all its waiting rows.
+-- `counts` are of bundles, each of which comes with all its waiting rows. A bundle waits while
+-- a row of it is open, as that row may be about to come back and could then share its requests.
 with next as (
     select heads.* from unnest(:lanes::bigint[], :counts::int[]) as wanted (lane, bundles)
     join lanes on lanes.id = lane, lateral (
         select bundle, coalesce(bundle, id) as id from (
             select id, bundle, rank from work where lane_id = lane and state = 'waiting'
+                and (bundle is null or not exists (
+                    select from work as other where other.bundle = work.bundle
+                        and case when other.id is not null
+                            then other.state in ('published', 'leased') end))
             order by rank limit bundles * samples) as first
         group by 1, 2 order by min(rank) limit bundles) as heads)
 select id, lane_id, rank, greatest(items - ended + failed, 1) as calls, ended > 1 as begun,
