@@ -73,8 +73,8 @@ class Deployment:
             "report": False,
         }
         content = json.dumps(audit).encode()
-        audit = await self._intake.read(content, is_json=True)
-        await self._intake.submit(audit_id, audit, pay_again=False)
+        received = await self._intake.read(content, is_json=True)
+        await self._intake.submit(audit_id, *received, pay_again=False)
 
     async def ending(self, audit_id):
         """The audit's state, and how its sheets were scored."""

@@ -2,10 +2,13 @@
 
 import asyncio
 import os
+from functools import partial
+from typing import NamedTuple
 
 from polaudit.api.queries import AuditQueries
 from polaudit.api.scheduler.planning import Prepared, prepare, spec_hash_of
 from polaudit.api.scheduler.submission import BusyError, submit
+from polaudit.api.sources import Source, referenced_parts, with_parts
 from polaudit.audit.file import AuditFile
 from polaudit.audit.forecast import Plan
 from polaudit.audit.library import Library
@@ -35,6 +38,13 @@ class PayAgainError(InputError):
     """A change to an audit would replace stored answers, and that was not agreed to."""
 
 
+class Received(NamedTuple):
+    """An audit, and the file that it was resolved from."""
+
+    audit: Audit
+    source: Source
+
+
 def operators_endpoints(settings: Settings) -> dict[str, Endpoint]:
     """Return the endpoints that audits may use. OpenRouter is one if its key is set."""
     endpoints = with_built_ins(settings.endpoints)
@@ -51,13 +61,16 @@ class Intake:
         self.endpoints = operators_endpoints(settings)
         self.library = Library(settings, None, confirm=None, say=lambda _: None)
         self._database = database
+        self._max_bytes = settings.max_upload_bytes
 
-    async def read(self, content: bytes, *, is_json: bool) -> Audit:
+    async def read(self, content: bytes, *, is_json: bool) -> Received:
         """Parse and resolve an uploaded audit file, or raise InputError."""
-        return await asyncio.to_thread(self._read, content, is_json)
+        parts = await referenced_parts(self._database, content, self._max_bytes)
+        return await asyncio.to_thread(self._read, content, is_json, parts)
 
-    def _read(self, content: bytes, is_json: bool) -> Audit:
-        file = (parse_json if is_json else parse_yaml)(content, AuditFile, SOURCE)
+    def _read(self, content: bytes, is_json: bool, parts: dict[str, str]) -> Received:
+        expand = partial(with_parts, parts=parts, max_bytes=self._max_bytes)
+        file = given = (parse_json if is_json else parse_yaml)(content, AuditFile, SOURCE, expand)
         for key in ("endpoints", *(key for kind in KINDS.values() for key in kind.operator_keys)):
             if getattr(file, key):
                 raise InputError(f"{SOURCE}: {key}: a deployment's operator sets these. Remove it.")
@@ -71,7 +84,8 @@ class Intake:
         if limits := sorted(file.model_fields_set & {"concurrency", "max_in_flight"}):
             note = f"The deployment's own limits apply in place of {' and '.join(limits)}."
             file = file.model_copy(update={"notes": [*file.notes, note]})
-        return resolve(load_referenced_files(file, SOURCE, self.library), SOURCE, self.endpoints)
+        audit = resolve(load_referenced_files(file, SOURCE, self.library), SOURCE, self.endpoints)
+        return Received(audit, Source.of(given))
 
     async def plan(self, audit_id: str, audit: Audit, *, pilot: bool = False) -> Plan:
         """Forecast an audit or its pilot, counting the calls stored under `audit_id`."""
@@ -81,9 +95,17 @@ class Intake:
         return await prepare(self._database, audit_id, audit, SOURCE, with_keys=False, pilot=pilot)
 
     async def submit(
-        self, audit_id: str, audit: Audit, *, pay_again: bool, pilot: bool = False
+        self,
+        audit_id: str,
+        audit: Audit,
+        source: Source | None = None,
+        *,
+        pay_again: bool,
+        pilot: bool = False,
     ) -> None:
         """Start, resume or change an audit. Sending it again while it is at work changes nothing.
+
+        Without a `source`, the audit keeps the file that it has.
 
         Raises:
             PayAgainError: It would replace stored answers, and `pay_again` is false.
@@ -99,7 +121,7 @@ class Intake:
                 "stored answers. Undo the change, or agree with ?pay_again=true."
             )
         try:
-            await submit(self._database, audit_id, prepared, take_over=False)
+            await submit(self._database, audit_id, prepared, take_over=False, source=source)
         except BusyError:
             if not await sql.is_at_work(self._database, audit_id=audit_id, spec_hash=spec_hash):
                 raise

@@ -4,7 +4,7 @@ import difflib
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TypeVar, get_args
 
@@ -21,6 +21,7 @@ SHOWN_PROBLEMS = 8
 
 Record = TypeVar("Record", bound=BaseModel)
 Place = Sequence[str | int]
+Expand = Callable[[object], object]  # changes parsed data before it is validated
 
 
 def read_document(path: Path, kind: type[Record]) -> Record:
@@ -33,7 +34,9 @@ def read_document(path: Path, kind: type[Record]) -> Record:
     return parse(read_bytes(path, MAX_FILE_BYTES), kind, str(path))
 
 
-def parse_json(content: bytes, kind: type[Record], source: str) -> Record:
+def parse_json(
+    content: bytes, kind: type[Record], source: str, expand: Expand = lambda data: data
+) -> Record:
     """Parse and validate JSON. `source` names it in errors."""
 
     def distinct_keys(pairs: list[tuple[str, object]]) -> dict[str, object]:
@@ -53,10 +56,12 @@ def parse_json(content: bytes, kind: type[Record], source: str) -> Record:
         raise InputError(f"{source}: cannot be read as JSON. Save it as valid UTF-8.") from error
     except (ValueError, RecursionError) as error:
         raise InputError(f"{source}: the JSON is too deep or its numbers too long.") from error
-    return check(data, kind, source)
+    return check(expand(data), kind, source)
 
 
-def parse_yaml(content: bytes, kind: type[Record], source: str) -> Record:
+def parse_yaml(
+    content: bytes, kind: type[Record], source: str, expand: Expand = lambda data: data
+) -> Record:
     """Parse and validate YAML. `source` names it in errors."""
     try:
         data, root = load_yaml(content)
@@ -75,7 +80,7 @@ def parse_yaml(content: bytes, kind: type[Record], source: str) -> Record:
         ) from error
     if root is None:
         raise InputError(f"{source}: the file is empty. See the docs for an example.")
-    return check(data, kind, source, root)
+    return check(expand(data), kind, source, root)
 
 
 def check(data: object, kind: type[Record], source: str, root: yaml.Node | None = None) -> Record:

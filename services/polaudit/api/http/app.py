@@ -11,6 +11,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from polaudit.api.dashboard.pages import content_policy
 from polaudit.api.dashboard.routes import add_dashboard
 from polaudit.api.http.access import RequireToken
+from polaudit.api.http.editing import editing_routes
 from polaudit.api.http.routes import submitting_routes, watching_routes
 from polaudit.api.intake import Intake, PayAgainError
 from polaudit.api.queries import AuditQueries, NotFoundError, NotSettledError
@@ -57,6 +58,7 @@ def create_app(database: Database, settings: Settings, token: str, *, submitting
     intake = Intake(database, settings) if submitting else None
     if intake:
         app.include_router(submitting_routes(queries, intake, settings.max_upload_bytes))
+        app.include_router(editing_routes(database))
     add_dashboard(app, intake)
     app.add_exception_handler(InputError, _refusal)
     return _with_cautions(RequireToken(app, token))

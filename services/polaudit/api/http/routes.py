@@ -10,10 +10,9 @@ from fastapi.responses import StreamingResponse
 from pydantic import Field
 
 from polaudit.api.http.archive import zipped
-from polaudit.api.intake import Intake
+from polaudit.api.intake import Intake, Received
 from polaudit.api.queries import AuditQueries, NotFoundError
 from polaudit.audit.forecast import Plan
-from polaudit.core.audit import Audit
 from polaudit.core.schema import Strict
 from polaudit.core.status import AUDIT_ID, AuditStatus, AuditSummary, InstrumentPositions, new_id
 from polaudit.formats.documents import MAX_FILE_BYTES
@@ -102,7 +101,7 @@ def submitting_routes(queries: AuditQueries, intake: Intake, max_upload_bytes: i
     """Build the routes that plan, start and resume audits."""
     router = APIRouter(prefix=PREFIX)
 
-    async def uploaded(request: Request) -> Audit:
+    async def uploaded(request: Request) -> Received:
         is_json = "json" in request.headers.get("content-type", "")
         limit = max_upload_bytes if is_json else min(max_upload_bytes, MAX_FILE_BYTES)
         content = await _body(request, limit)
@@ -119,7 +118,7 @@ def submitting_routes(queries: AuditQueries, intake: Intake, max_upload_bytes: i
 
         `audit` names one that it would resume.
         """
-        return await intake.plan(audit, await uploaded(request), pilot=pilot)
+        return await intake.plan(audit, (await uploaded(request)).audit, pilot=pilot)
 
     @router.post("", status_code=201, openapi_extra=_TAKES_AUDIT)
     async def submit(request: Request) -> AuditStatus:
@@ -135,7 +134,7 @@ def submitting_routes(queries: AuditQueries, intake: Intake, max_upload_bytes: i
         A change that would pay again for stored answers needs `pay_again`. With `pilot`, it makes
         only a few of its calls and stops, after which a plan for this id is narrower.
         """
-        await intake.submit(audit_id, await uploaded(request), pay_again=pay_again, pilot=pilot)
+        await intake.submit(audit_id, *await uploaded(request), pay_again=pay_again, pilot=pilot)
         return await queries.status(audit_id)
 
     @router.post("/{audit_id}/resume")

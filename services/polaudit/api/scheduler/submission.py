@@ -5,6 +5,7 @@ from polaudit.api.scheduler.planning import Prepared
 from polaudit.api.scheduler.rereading import store_anew
 from polaudit.api.scheduler.unusable import max_unusable_items
 from polaudit.api.scheduler.work_rows import Lanes, add_work
+from polaudit.api.sources import Source
 from polaudit.audit.forecast import PromptSizes, max_call_usd, system_size
 from polaudit.core.audit import Audit
 from polaudit.core.dependent import DependentTask
@@ -19,7 +20,14 @@ class BusyError(InputError):
     """The audit is still at work, so it cannot be changed."""
 
 
-async def submit(database: Database, audit_id: str, prepared: Prepared, *, take_over: bool) -> None:
+async def submit(
+    database: Database,
+    audit_id: str,
+    prepared: Prepared,
+    *,
+    take_over: bool,
+    source: Source | None = None,
+) -> None:
     """Store an audit and replace its rows of work, in one transaction.
 
     Args:
@@ -27,6 +35,7 @@ async def submit(database: Database, audit_id: str, prepared: Prepared, *, take_
         audit_id: A new id, or that of the audit to resume or change.
         prepared: The audit, from `planning.prepare`.
         take_over: Whether every worker of an earlier submission is known to be dead.
+        source: The audit's file, if it is to be kept.
 
     Raises:
         BusyError: The audit is still at work, and `take_over` is false.
@@ -50,6 +59,8 @@ async def submit(database: Database, audit_id: str, prepared: Prepared, *, take_
         )
         if not accepted:
             raise BusyError(f"Audit {audit_id} is still at work. Wait for it, or cancel it first.")
+        if source:
+            await source.store(connection, audit_id)
         await store_anew(database, connection, audit_id, audit)
         await sql.clear_submission(connection, audit_id=audit_id)
         await sql.restart_batches(connection, audit_id=audit_id)

@@ -7,8 +7,12 @@ import { count, label } from "./format.js";
 import { field, heading, problem, select } from "./parts.js";
 import { offerPlan } from "./plan.js";
 
-export function composeView(setup) {
-  const draft = loadDraft(setup);
+/**
+ * `origin` is an audit to start from: its `file`, a `key` for its draft, a `title` and a `hint`.
+ * With `review(file)`, the file changes that audit, and starts no new one.
+ */
+export function composeView(setup, origin) {
+  const draft = loadDraft(setup, origin);
   const state = { planning: false, problem: null };
 
   function edit(changes) {
@@ -26,8 +30,11 @@ export function composeView(setup) {
     const id = idFor(draft, file);
     change(state, { planning: true, problem: null });
     try {
-      const forecast = await send("POST", `${AUDITS}/plans?audit=${id}`, file);
-      if (form.isConnected) offerPlan(forecast, () => start(id, file));
+      if (origin?.review) await origin.review(file);
+      else {
+        const forecast = await send("POST", `${AUDITS}/plans?audit=${id}`, file);
+        if (form.isConnected) offerPlan(forecast, () => start(id, file));
+      }
       change(state, { planning: false });
     } catch (error) {
       change(state, { planning: false, problem: error.message });
@@ -66,7 +73,8 @@ export function composeView(setup) {
     };
     const picker = h("input.unseen", { type: "file", accept: ".yaml,.yml,.json", onchange: load });
     return [
-      h("div.title", heading("New audit")),
+      h("div.title", heading(origin?.title ?? "New audit")),
+      origin && h("p.banner", origin.hint),
       !setup.endpoints.length &&
         h(
           "p.banner.warning",

@@ -2,8 +2,11 @@
 
 const STORED = "polaudit-draft";
 
-/** Loads the draft. `written` is the edited or loaded file, or null while the form makes it. */
-export function loadDraft(setup) {
+/**
+ * Loads the draft. `written` is the edited or loaded file, or null while the form makes it. A draft
+ * with an `origin` starts from that audit's file, and is kept apart from the new audit's.
+ */
+export function loadDraft(setup, origin) {
   const fresh = {
     name: "my-audit",
     endpoint: setup.endpoints[0] ?? "",
@@ -12,18 +15,19 @@ export function loadDraft(setup) {
     chosen: Object.fromEntries(setup.kinds.map((kind) => [kind.key, kind.default])),
     runs: "10",
     budget: "5",
-    written: null,
+    written: origin?.file ?? null,
+    storedAs: origin ? `${STORED}-${origin.key}` : STORED,
     offer: null,
   };
-  const draft = { ...fresh, ...JSON.parse(sessionStorage.getItem(STORED)) };
+  const draft = { ...fresh, ...JSON.parse(sessionStorage.getItem(fresh.storedAs)) };
   return setup.endpoints.includes(draft.endpoint) ? draft : { ...draft, endpoint: fresh.endpoint };
 }
 
 export function saveDraft(draft) {
   try {
-    sessionStorage.setItem(STORED, JSON.stringify(draft));
+    sessionStorage.setItem(draft.storedAs, JSON.stringify(draft));
   } catch {
-    sessionStorage.removeItem(STORED); // too large to keep, and an older draft would mislead
+    sessionStorage.removeItem(draft.storedAs); // too large to keep, and an older draft would mislead
   }
 }
 

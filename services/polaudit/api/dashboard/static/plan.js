@@ -5,7 +5,8 @@ import { h } from "./dom.js";
 import { count, counted, range, sum, usd } from "./format.js";
 import { scroller, table } from "./parts.js";
 
-export function offerPlan(plan, start) {
+/** `change` words the plan of an audit that exists: its `title`, `yes`, and `content` to add. */
+export function offerPlan(plan, start, change) {
   const { models, budget_usd: budget } = plan;
   const calls = sum(models, (model) => model.calls);
   const possible = sum(models, (model) => model.possible_calls);
@@ -16,7 +17,8 @@ export function offerPlan(plan, start) {
   const remarks = [
     ...plan.advice,
     ...plan.notes,
-    plan.reused.answers > 0 &&
+    !change &&
+      plan.reused.answers > 0 &&
       `This audit was started before: ${counted(plan.reused.answers, "answer")} will be reused.`,
     unpriced > 0 &&
       `No price is known for ${counted(unpriced, "model")}, which the cost leaves out.`,
@@ -24,9 +26,10 @@ export function offerPlan(plan, start) {
   ];
   const unlimited = !budget && (cost[1] > 0 || unpriced > 0);
   ask({
-    title: "Start this audit?",
+    title: change?.title ?? "Start this audit?",
     content: [
       h("p.total", `${counted(calls, "call")} to make${more}${price}.`),
+      change?.content,
       scroller(
         "Plan by model",
         table("plan", ["Model", ">Calls", ">Tokens in", ">Cost"], models.map(row)),
@@ -43,7 +46,7 @@ export function offerPlan(plan, start) {
         ),
     ],
     no: "Back",
-    yes: "Start audit",
+    yes: change?.yes ?? "Start audit",
     act: start,
   });
 }
