@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import AsyncIterator, Awaitable, Callable
 from importlib.resources import files
+from importlib.resources.abc import Traversable
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 import asyncpg
@@ -165,16 +166,31 @@ async def open_database(
         pool.terminate()
 
 
+def read_migrations(folder: Traversable) -> dict[int, str]:
+    """Read a folder's migrations by number.
+
+    Raises:
+        RuntimeError: Two share a number. A database records only numbers, so it would miss one.
+    """
+    scripts: dict[int, Traversable] = {}
+    for script in folder.iterdir():
+        number = int(script.name.partition("_")[0])
+        if number in scripts:
+            raise RuntimeError(
+                f"The migrations {scripts[number].name} and {script.name} share a number. "
+                "Give the newer one the next free number."
+            )
+        scripts[number] = script
+    return {number: script.read_text() for number, script in scripts.items()}
+
+
 async def migrate(database: Database) -> None:
     """Apply the numbered migrations. Replicas that start together take turns.
 
     Raises:
         InputError: The address or login is wrong, or a later version wrote the database.
     """
-    scripts = {
-        int(script.name.partition("_")[0]): script.read_text()
-        for script in files("polaudit.runtime").joinpath("migrations").iterdir()
-    }
+    scripts = read_migrations(files("polaudit.runtime").joinpath("migrations"))
 
     async def apply(connection: Connection) -> None:
         await sql.lock_migrations(connection, lock=MIGRATION_LOCK)
