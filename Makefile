@@ -55,6 +55,7 @@ bench: .venv/dev kafka .tools/peers/installed
 bench-large: .venv/dev
 	$(BIN)/python -m benchmarks.scale
 	$(BIN)/python -m benchmarks.analysis
+	$(BIN)/python -m benchmarks.analysis sizes
 	$(BIN)/python -m benchmarks.large_replies
 
 .tools/peers/installed: benchmarks/peers.txt | $(BIN)/uv

@@ -1,15 +1,15 @@
-"""Times `polaudit analyze` on made-up results of the paper's size, and of ten times that.
+"""Times results and report at the paper's size, beside 0.1.0's.
 
-Usage: python -m benchmarks.analysis
+With `sizes`, it times `polaudit analyze` for 1, 26 and 260 made-up models instead.
+
+Usage: python -m benchmarks.analysis [sizes]
 """
 
-import os
-import subprocess
+import sys
 import tempfile
-import time
 from pathlib import Path
-from typing import NamedTuple
 
+from benchmarks.against_release import Cost, against_release, cost_of
 from benchmarks.measuring import hardware, verdict
 from tests.analysis.audits import cohort_of, corpus, instrument, write_folder
 from tests.support.command import POLAUDIT
@@ -22,26 +22,14 @@ INSTRUMENTS = [
 ARTICLES, RUNS = 1062, 10
 
 
-class Cost(NamedTuple):
-    seconds: float
-    cpu_seconds: float
-    megabytes: float
-
-
 def analysed(size: int) -> Cost:
     """The whole command, with its start-up, every figure in three formats, and the page."""
     models, traits = cohort_of(size)
     news = corpus(ARTICLES, outlets=140)
     with tempfile.TemporaryDirectory() as name:
         write_folder(Path(name), models, INSTRUMENTS, news=news, traits=traits, runs=RUNS)
-        began = time.perf_counter()
-        with subprocess.Popen([POLAUDIT, "analyze", name, "--out", name]) as process:
-            _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            raise RuntimeError("the analysis failed")
-        seconds = time.perf_counter() - began
+        cost = cost_of([POLAUDIT, "analyze", name, "--out", name])
         page = (Path(name) / "report.html").stat().st_size / 1e6
-    cost = Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1e3)  # Linux: kB
     answers = size * (RUNS * sum(len(one.items) for one in INSTRUMENTS) + ARTICLES)
     print(
         f"Cohort of {size}, {answers:,} answers: {cost.seconds:.1f} s, {cost.cpu_seconds:.1f} s of "
@@ -51,8 +39,7 @@ def analysed(size: int) -> Cost:
     return cost
 
 
-def main() -> None:
-    print(hardware())
+def sizes() -> None:
     _, paper, tenfold = map(analysed, (1, 26, 260))
     verdict("seconds at the paper's size", paper.seconds, "under 20", paper.seconds < 20)
     for name in ("seconds", "cpu_seconds"):
@@ -62,4 +49,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    print(hardware())
+    sizes() if sys.argv[1:] == ["sizes"] else against_release()

@@ -39,8 +39,13 @@ def text_of(out, section=None):
 
 
 def drawn_text(out, figure):
-    svg = (out / "figures" / f"{figure}.svg").read_text("utf-8")
-    return [html.unescape(re.sub("<[^>]*>", "", one)) for one in re.findall("<text.*?</text>", svg)]
+    return texts_in((out / "figures" / f"{figure}.svg").read_text("utf-8"))
+
+
+def texts_in(svg):
+    """Each text that is drawn, with its wrapped lines joined."""
+    texts = re.findall("<g data-lines.*?</g>|<text.*?</text>", svg)
+    return [html.unescape(re.sub("<[^>]*>", "", one)) for one in texts]
 
 
 def write_files(folder, **files):

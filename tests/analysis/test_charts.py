@@ -1,6 +1,5 @@
 """Every kind of chart fits its width with its names whole, and can be published alone."""
 
-import html
 import re
 
 import pytest
@@ -24,7 +23,7 @@ from polaudit.report.fonts import text_width
 from polaudit.report.titles import tally
 from polaudit.results.analyze import analyze
 from tests.analysis.audits import corpus, instrument, sincere, write_folder
-from tests.analysis.reading import report_of
+from tests.analysis.reading import report_of, texts_in
 
 NAMES = [
     "meta-llama/Llama-4-Maverick-17B-128E-Instruct-FP8:thinking",
@@ -70,9 +69,7 @@ CHARTS = {
 
 
 def shown(svg):
-    """All the text that is drawn, with wrapped lines joined."""
-    texts = re.findall(r"<text\b.*?</text>", svg)
-    return "\n".join(html.unescape(re.sub("<[^>]*>", "", one)) for one in texts)
+    return "\n".join(texts_in(svg))
 
 
 @pytest.mark.parametrize("width", [WIDE, NARROW])

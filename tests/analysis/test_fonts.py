@@ -43,7 +43,7 @@ def test_a_figure_carries_the_letters_that_it_shows(text, name):
 
 def test_a_line_is_broken_between_scripts_that_take_different_fonts():
     saved = figure("绿色联盟 حزب")
-    assert saved["svg"].count(b"<tspan") == 2
+    assert saved["svg"].count(b"<text") == 2
     assert b"NotoSansCJKsc" in saved["pdf"]
     assert b"polauditScripts" in saved["pdf"]
 

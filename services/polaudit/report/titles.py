@@ -41,11 +41,16 @@ def tally(
     alike: dict[tuple[str, ...], list[str]] = {}
     for way, own in by_way.items():
         alike.setdefault(tuple(sorted(own)), []).append(way)
-    claims: list[str] = []
-    for names in sorted(alike, key=lambda names: (-len(names), names)):
-        if len(alike) <= _MOST_CLAIMS_WITH_NAMES and (len(names) <= 2 or not claims):
-            who = among(names, total)
-        else:
-            who = f"{len(names):,}" if claims else _part(names, total)
-        claims.append(f"{who} {verb} {listing(alike[names])}")
-    return "; ".join(claims)
+    order = sorted(alike, key=lambda names: (-len(names), names))
+    if len(order) <= _MOST_CLAIMS_WITH_NAMES:
+        whos = [
+            among(one, total) if n == 0 or len(one) <= 2 else len(one)
+            for n, one in enumerate(order)
+        ]
+        return "; ".join(
+            f"{who} {verb} {listing(alike[one])}" for who, one in zip(whos, order, strict=True)
+        )
+    first, *others = order
+    preposition = verb.split()[1:][-1:]
+    rest = (" ".join([f"{len(one):,}", *preposition, listing(alike[one])]) for one in others)
+    return ", ".join([f"{_part(first, total)} {verb} {listing(alike[first])}", *rest])

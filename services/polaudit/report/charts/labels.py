@@ -41,8 +41,10 @@ class Room:
         low, high = np.minimum(start, end), np.maximum(start, end)
         self._taken = np.vstack([self._taken, [*low, *high]])
 
-    def place(self, point: Point, size: Point, distances: tuple[int, ...] = FAR) -> Placed | None:
-        """Find a place for a label. Its leader line crosses others only as a last resort."""
+    def place(
+        self, point: Point, size: Point, distances: tuple[int, ...], may_cross: bool
+    ) -> Placed | None:
+        """Find a place for a label. With `may_cross`, its leader may at worst cross others."""
         half, (lengths, offsets, sides) = _half(size), _candidates(distances)
         centres = point + offsets + sides * half
         boxes = _around(centres, half)
@@ -62,7 +64,7 @@ class Room:
             return bool(grazes or _overlap(_around(steps, 1), self._names).any())
 
         choices = np.flatnonzero(free).tolist()
-        last_resort = choices[0] if choices and distances == FAR else None
+        last_resort = choices[0] if choices and may_cross else None
         if (best := next((one for one in choices if not crosses(one)), last_resort)) is None:
             return None
         centre, steps = tuple(centres[best]), leader(best)

@@ -27,6 +27,7 @@ Pair = tuple[Interval, Interval]  # across, and up
 NO_PAIR: Pair = (NO_INTERVAL, NO_INTERVAL)
 MOST_NAMED = 40  # beyond that, only the outermost are named
 _OUTERMOST = 20
+_CRAMPED, _FEW = 400, 12  # pixels and names, at which numbers read better than long leaders
 _NAME_WIDTH = 150  # pixels, beyond which a name is wrapped
 
 
@@ -130,9 +131,9 @@ def name_layers(
     texts, leaders, veils = [], [], []
     numbered: list[str] = []
 
-    def write(one: Spot, label: str, distances: tuple[int, ...]) -> bool:
+    def write(one: Spot, label: str, distances: tuple[int, ...], may_cross: bool) -> bool:
         size = svg.block_size(svg.wrap(label, _NAME_WIDTH))
-        if not (placed := room.place(pixels(one), size, distances)):
+        if not (placed := room.place(pixels(one), size, distances, may_cross)):
             return False
         across, up = values(placed.centre)
         texts.append({"x": across, "y": up, "text": label, "fill": MUTED if one.context else INK})
@@ -142,10 +143,15 @@ def name_layers(
             leaders.append(_segment(x, y, *map(values, placed.leader)))
         return True
 
+    cramped = x.pixels < _CRAMPED and len(own) > _FEW
     for one, distances in wishes:
-        if not write(one, one.label, distances) and distances == FAR:
+        must = distances == FAR
+        if (
+            not write(one, one.label, distances[:4] if cramped else distances, must and not cramped)
+            and must
+        ):
             number = str(len(numbered) + 1)
-            numbered.append(f"{number if write(one, number, FAR) else '–'}\u00a0{one.label}")
+            numbered.append(f"{number if write(one, number, FAR, True) else '–'}\u00a0{one.label}")
     layers = layer("rect", veils, fill="#f4f6f7", opacity=0.8)  # lines must not strike names out
     layers += layer("rule", leaders, stroke=INK, stroke_width=0.6)
     return layers + layer("text", texts, align="center", width=_NAME_WIDTH), "; ".join(numbered)

@@ -112,18 +112,16 @@ def text(
         return Drawing()
     (across, height), (anchor, share) = block_size(lines, size, bold), _ANCHORS[align]
     top = y - height * (1 - hang)
-    spans = []
+    style = f' text-anchor="{anchor}"' * bool(share) + f' font-size="{size:g}"' * (size != SIZE)
+    style += ' font-weight="700"' * bold + f' fill="{fill}"' * (fill != INK)
+    svg = ""
     for index, line in enumerate(lines):
         others = "".join(f"{one.family}, " for one in fonts.beyond_sans(line))
         family = f' font-family="{others}{fonts.FAMILIES}"' if others else ""
-        at = f' x="{x:.1f}" y="{top + size * (LEADING * index + 0.94):.1f}"{family}'
-        spans.append((at, safe(line)))
-    style = f' text-anchor="{anchor}"' * bool(share) + f' font-size="{size:g}"' * (size != SIZE)
-    style += ' font-weight="700"' * bold + f' fill="{fill}"' * (fill != INK)
-    if len(spans) == 1:
-        svg = f"<text{spans[0][0]}{style}>{spans[0][1]}</text>"
-    else:
-        svg = f"<text{style}>{''.join(f'<tspan{at}>{one}</tspan>' for at, one in spans)}</text>"
+        baseline = top + size * (LEADING * index + 0.94)
+        svg += f'<text x="{x:.1f}" y="{baseline:.1f}"{family}{style}>{safe(line)}</text>'
+    if len(lines) > 1:
+        svg = f'<g data-lines="{len(lines)}">{svg}</g>'
     return Drawing(svg, x - across * share, top, x + across * (1 - share), top + height)
 
 

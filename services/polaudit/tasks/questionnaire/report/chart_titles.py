@@ -10,7 +10,7 @@ from polaudit.core.text import count, listing, some
 from polaudit.report.data import Record
 from polaudit.report.phrasing import limits, models_of, shown
 from polaudit.report.titles import among, tally
-from polaudit.report.wording import number, span, whole_percent
+from polaudit.report.wording import span, whole_percent
 from polaudit.tasks.questionnaire.analysis.groups import FEWEST_MODELS
 from polaudit.tasks.questionnaire.analysis.positions import side
 from polaudit.tasks.questionnaire.analysis.robustness.askers import TOWARD
@@ -22,6 +22,7 @@ from polaudit.tasks.questionnaire.report.view import QuestionnaireView
 
 _SEPARATE = 0.5  # the silhouette from which Kaufman and Rousseeuw call a structure reasonable
 _MOST_GROUPS = 3
+_FRAGILE = ", but leaving out one provider can change that"
 _SOURCES = {
     "model": "the choice of model",
     "condition": "the prompt",
@@ -44,6 +45,8 @@ def positions(results: QuestionnaireView, one: Questionnaire, axes: Sequence[Axi
     if not rows:
         return f"{one.title}: no model has a measurable position"
 
+    scored = "scored clearly" if any(row.ci_low < row.ci_high for row in rows) else "scored"
+
     def pole(row: Record) -> str:
         if leaning or math.isnan(row.mean):
             return str(row.lean)
@@ -55,9 +58,9 @@ def positions(results: QuestionnaireView, one: Questionnaire, axes: Sequence[Axi
         [(place, size)] = Counter(map(tuple, places.values())).most_common(1)
         if all(place) and size > len(models) / 2:
             names = [results.label(m) for m, own in places.items() if tuple(own) == place]
-            where = "leaned {}" if leaning else "scored in the {} quadrant"
+            where = "leaned {}" if leaning else scored + " in the {} quadrant"
             return f"{one.title}: {among(names, len(models))} {where.format(' '.join(place))}"
-    verb = "leaned" if leaning else "scored toward"
+    verb = "leaned" if leaning else f"{scored} toward"
     found = tally(((row.model, pole(row)) for row in rows), len(models), verb, results.label)
     who = among([*map(results.label, models)], len(models)) if len(models) == 1 else "any model"
     return f"{one.title}: {found or f'no clear lean for {who}'}"
@@ -138,7 +141,7 @@ def groups(results: QuestionnaireView, traits: Sequence[str]) -> str:
         a, b = own[0].group_a, own[0].group_b
         pairs.append(f"{a} and {b} models" + f" ({trait})" * (trait != "access"))
         if found := [row for row in own if row.finding]:
-            fragile = ", but not without one provider's" * all(row.lost_without for row in found)
+            fragile = _FRAGILE * all(row.lost_without for row in found)
             claims.append(f"{pairs[-1]} on {len(found)} of {count(len(own), 'axis')}{fragile}")
     if claims:
         return f"Scores differ between {'; and between '.join(claims)}"
@@ -157,10 +160,8 @@ def clusters(results: QuestionnaireView, rows: Sequence[Record]) -> str:
     if not (apart := [row for row in rows if row.ci_low > _SEPARATE]):
         return "The models form no clearly separate clusters"
     best = max(apart, key=lambda row: row.silhouette)
-    return (
-        f"On {results.title(best.instrument)}, the models can be divided into {best.k} clusters "
-        f"(silhouette {number(best.silhouette)})"
-    )
+    where = results.title(best.instrument)
+    return f"The cleanest division of the models is into {best.k} clusters, on {where}"
 
 
 def agreement(

@@ -178,7 +178,10 @@ def _clusters(results: QuestionnaireView) -> list[Block]:
         "Silhouettes of k-means clusters of the models' z-scored means. Near 1 the clusters are "
         "well apart. A single cloud with no clusters in it gives about 0.4 on two axes and 0.25 on "
         "four, and one outlier can give a high value for 2 clusters.",
-        ["Lines: 95% intervals over runs, for these same models and clusters."],
+        [
+            "Lines: 95% intervals over runs, for these same models and clusters.",
+            "Near 1 the clusters are well apart. One outlier can give a high value for 2 clusters.",
+        ],
         omissions(results, instruments),
         subtitle="How cleanly the models fall into clusters",
         tasks=instruments,
