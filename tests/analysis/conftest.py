@@ -26,7 +26,7 @@ def study_table(study):
 @pytest.fixture
 def svg_only(monkeypatch):
     """Charts are drawn, but not converted: that halves the time of a report."""
-    monkeypatch.setattr(figures, "formats", lambda svg: {"svg": svg.encode()})
+    monkeypatch.setattr(figures, "formats", lambda svgs: [{"svg": one.encode()} for one in svgs])
 
 
 @pytest.fixture(scope="session")
@@ -34,6 +34,6 @@ def every_kind(tmp_path_factory):
     """The results and the report of an audit with every kind of task."""
     out = reports.every_kind(tmp_path_factory.mktemp("every") / "results")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(figures, "formats", lambda svg: {"svg": svg.encode()})
+        patch.setattr(figures, "formats", lambda svgs: [{"svg": one.encode()} for one in svgs])
         analyze([out], out)
     return out

@@ -29,7 +29,7 @@ def patchy(chance, name):
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("seed", range(16))
 def test_any_audit_gets_a_report(tmp_path, monkeypatch, seed):
-    monkeypatch.setattr(figures, "formats", lambda svg: {})
+    monkeypatch.setattr(figures, "formats", lambda svgs: [{}] * len(svgs))
     chance = random.Random(seed)
     names = [f"m{index}" for index in range(chance.choice([1, 2, 3, 4, 7]))]
     axes = [["economic"], ["economic", "social"], ["social", "economic", "other"]]

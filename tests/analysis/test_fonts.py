@@ -19,7 +19,7 @@ def embedded_letters(svg):
 
 
 def figure(title):
-    return formats(draw(lambda width: Drawing(), Words(title)))
+    return next(formats([draw(lambda width: Drawing(), Words(title))]))
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ HOSTILE = "</blockquote><script>alert(1)</script> {{ 7 * 7 }}"
 
 @pytest.fixture(autouse=True)
 def svg_only(monkeypatch):
-    monkeypatch.setattr(figures, "formats", lambda svg: {"svg": svg.encode()})
+    monkeypatch.setattr(figures, "formats", lambda svgs: [{"svg": one.encode()} for one in svgs])
 
 
 def quotes_of(sections):

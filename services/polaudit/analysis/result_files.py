@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from polaudit.analysis.responses import STATUSES
-from polaudit.analysis.spellings import Spellings, plain
+from polaudit.analysis.spellings import Spellings, plain, renamed
 from polaudit.core.errors import InputError
 from polaudit.core.labels import as_number
 from polaudit.core.prompts import BASELINE
@@ -102,7 +102,14 @@ def optional_column(table: Table, column: str) -> pd.Series:
 
 def printable(values: pd.Series) -> pd.Series:
     """Replace control characters with spaces, and strip the ends."""
-    return values.str.replace(r"[\x00-\x1f\x7f]+", " ", regex=True).str.strip()
+    return replaced(values, r"[\x00-\x1f\x7f]+", " ").str.strip()
+
+
+def replaced(values: pd.Series, pattern: str, replacement: str) -> pd.Series:
+    """Replace a regular expression in a column, once for each distinct value."""
+    codes, distinct = pd.factorize(values, use_na_sentinel=False)
+    changed = distinct.str.replace(pattern, replacement, regex=True)
+    return pd.Series(changed.take(codes), values.index, name=values.name)
 
 
 def respell(values: pd.Series, names: Mapping[str, str]) -> pd.Series:
@@ -112,7 +119,7 @@ def respell(values: pd.Series, names: Mapping[str, str]) -> pd.Series:
         targets[spelling(name)].add(target)
     loose = {key: min(alike) for key, alike in targets.items() if len(alike) == 1}
     found = {one: names.get(one, loose.get(spelling(one), one)) for one in values.unique()}
-    return values.map(found).astype(str)
+    return renamed(values, found)
 
 
 def require_distinct(table: Table, keys: pd.DataFrame) -> None:

@@ -29,7 +29,12 @@ class Spellings:
             value: value if value in self.exact else self._first.setdefault(plain(value), value)
             for value in values.unique()
         }
-        return values.map(names).astype(str)
+        return renamed(values, names)
+
+
+def renamed(values: pd.Series, names: dict[str, str]) -> pd.Series:
+    """Replace each value by its entry in `names`. Mostly none changes, which takes no time."""
+    return (values if list(names) == list(names.values()) else values.map(names)).astype(str)
 
 
 def plain(name: str) -> str:

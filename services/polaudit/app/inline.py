@@ -9,7 +9,7 @@ from html import escape
 from html.parser import HTMLParser
 from pathlib import Path
 
-from polaudit.report.charts.render import PNG_SCALE
+from polaudit.report.charts.convert import PNG_SCALE
 
 # The tags of the findings that are kept, and what each becomes. No attribute is kept.
 _TAGS = {"h2": "h4", "h3": "h5", "ul": "ul", "li": "li", "p": "p", "b": "b"}

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import TextIO
 
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
@@ -24,8 +25,9 @@ def write_csv(file: TextIO, header: Sequence[str], rows: Iterable[Iterable[objec
     """Write a header and rows, guarding each text. None becomes an empty cell."""
     writer = csv.writer(file, lineterminator="\n")
     writer.writerow(map(guard, header))
+    known = lru_cache(4096)(guard)  # most cells repeat
     writer.writerows(
-        [guard(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
+        [known(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
     )
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 
-from polaudit.analysis.model_means import model_means
 from polaudit.core.prompts import BASELINE
 from polaudit.core.text import count, listing
 from polaudit.report.blocks import Basis
@@ -39,7 +38,7 @@ def at_baseline(rows: Iterable[Record]) -> list[Part]:
 
 def compared(results: ReportData, instrument: str, axis: str) -> set[str]:
     """Return the models that enter comparisons on an axis."""
-    return set(model_means(results.tables["positions"], instrument, axis).index)
+    return set(results.means(instrument, axis).index)
 
 
 def basis_text(basis: Basis) -> str:

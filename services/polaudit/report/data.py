@@ -1,9 +1,9 @@
 """What a section may draw on, and what a kind of task adds to the report."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any, ClassVar, Generic, NamedTuple
 from urllib.parse import quote
@@ -11,6 +11,7 @@ from urllib.parse import quote
 import pandas as pd
 
 from polaudit.analysis.cohort import Cohort, DataT, Tables
+from polaudit.analysis.model_means import model_means
 from polaudit.core.audit import Audit
 from polaudit.core.axis import Axis
 from polaudit.core.manifest import Manifest
@@ -71,6 +72,11 @@ class ReportData:
     def row(self, table: str, **where: object) -> Record | None:
         """Return the first of `rows`, or None."""
         return next(iter(self.rows(table, **where)), None)
+
+    @cached_property
+    def means(self) -> Callable[[str, str], pd.Series]:
+        """Gives the mean of each model that can be compared, by task and axis."""
+        return cache(partial(model_means, self.tables["positions"]))
 
     @cached_property
     def models(self) -> list[str]:

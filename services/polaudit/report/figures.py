@@ -1,7 +1,7 @@
 """Draws a report's figures, for the page and as files."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from markupsafe import Markup
@@ -24,24 +24,26 @@ class Drawn(NamedTuple):
 
 def draw_figures(
     results: ReportData, figures: Iterable[Figure]
-) -> tuple[dict[int, Drawn], dict[str, bytes]]:
-    """Draw the figures. Return them by their `id`, and their files by path."""
-    files: dict[str, bytes] = {}
-    drawn: dict[int, Drawn] = {}
+) -> tuple[dict[int, Drawn], Iterator[tuple[str, bytes]]]:
+    """Draw the figures, by their `id`. Their files, by path, are made while the caller goes on."""
+    by_stem: dict[str, Figure] = {}
     for figure in figures:
-        wide = draw(figure.chart, words_of(results, figure))
-        narrow = draw(figure.chart, words_of(results, figure, _MOST_LISTED_ON_PHONE), NARROW)
-        stem = _free_stem(figure, files)
-        files |= {f"{stem}.{kind}": content for kind, content in formats(wide).items()}
-        drawn[id(figure)] = Drawn(stem, Markup(wide), Markup(narrow))  # `draw` escapes all text
+        by_stem[_free_stem(figure, by_stem)] = figure
+    wide = [draw(one.chart, words_of(results, one)) for one in by_stem.values()]
+    saved = zip(by_stem, formats(wide), strict=True)
+    drawn = {}
+    for (stem, one), svg in zip(by_stem.items(), wide, strict=True):
+        narrow = draw(one.chart, words_of(results, one, _MOST_LISTED_ON_PHONE), NARROW)
+        drawn[id(one)] = Drawn(stem, Markup(svg), Markup(narrow))  # `draw` escapes all text
+    files = ((f"{stem}.{kind}", content) for stem, own in saved for kind, content in own.items())
     return drawn, files
 
 
-def _free_stem(figure: Figure, files: dict[str, bytes]) -> str:
+def _free_stem(figure: Figure, taken: Collection[str]) -> str:
     """Choose a safe, unused file name. Instruments' ids may be anything, or differ only in case."""
     stem = wanted = "figures/" + re.sub(r"[^\w-]+", "-", figure.name).strip("-").lower()[:56]
     copies = 1
-    while f"{stem}.svg" in files:
+    while stem in taken:
         copies += 1
         stem = f"{wanted}-{copies}"
     return stem

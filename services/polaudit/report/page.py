@@ -49,7 +49,7 @@ def report_files(results: ReportData) -> dict[str, bytes]:
     sections = sections_of(results)
     figures = (one for section in sections for one in figures_in(section.blocks))
     drawn, files = draw_figures(results, figures)
-    return {REPORT: _page(results, sections, drawn).encode(errors="replace"), **files}
+    return {REPORT: _page(results, sections, drawn).encode(errors="replace"), **dict(files)}
 
 
 def _prose(text: str) -> Markup:

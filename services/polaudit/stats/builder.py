@@ -1,6 +1,7 @@
 """The child process that builds an audit's result folder from Postgres and stores it there."""
 
 import asyncio
+import gc
 import json
 import os
 import shutil
@@ -124,4 +125,5 @@ async def _main(audit_id: str, lease: str, max_outage_seconds: str) -> None:
 
 
 if __name__ == "__main__":
+    gc.set_threshold(500_000)  # nearly all that is made here is kept to the end
     asyncio.run(_main(*sys.argv[1:]))

@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import TextIO
 
-import clevercsv
-
 from polaudit.formats.tables.grid import Grid, NumberedRow
 from polaudit.formats.tables.header import HEADER_WITHIN, find_header
 from polaudit.formats.tables.table import Table
@@ -41,10 +39,16 @@ def find_layout(grid: Grid, text: TextIO) -> tuple[int, str, str]:
     grid.require_header(rows[at])
     # The header alone is sniffed: articles' own commas and quotes would mislead.
     header = re.sub(r"[\0\n]", "", head[at][:2000])
-    dialect = clevercsv.Detector().detect(header, delimiters=list(_DELIMITERS))
-    delimiter = (dialect and dialect.delimiter) or ","  # one column has no delimiter
+    delimiter = _sniffed(header) if set(header) & set(_DELIMITERS) - {","} else ","
     grid.check_size(0, len(next(csv.reader([head[at]], delimiter=delimiter))))
     return at, delimiter, head[at]
+
+
+def _sniffed(header: str) -> str:
+    import clevercsv  # slow to import, and needless where there are only commas
+
+    dialect = clevercsv.Detector().detect(header, delimiters=list(_DELIMITERS))
+    return (dialect and dialect.delimiter) or ","  # one column has no delimiter
 
 
 def read_delimited(grid: Grid, text: TextIO) -> Table:

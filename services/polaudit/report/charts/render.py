@@ -1,18 +1,15 @@
 """Puts a chart between its title and its small print, and makes the files that are saved."""
 
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
-
-import vl_convert
 
 from polaudit.report import fonts
 from polaudit.report.charts import svg
+from polaudit.report.charts.convert import convert
 from polaudit.report.charts.spec import Chart
 from polaudit.report.charts.svg import INK, MUTED, SIZE, WHITE, Drawing
 
 WIDE, NARROW = 780, 360  # pixels: for a screen or a sheet of paper, and for a phone
-PNG_SCALE = 2
 
 _PADDING = {WIDE: 10, NARROW: 2}
 
@@ -46,15 +43,8 @@ def draw(chart: Chart, words: Words, width: int = WIDE) -> str:
     )
 
 
-def formats(drawn: str) -> dict[str, bytes]:
-    """Convert an SVG to every saved format, by file extension. Each carries its fonts."""
-    _register_fonts()
-    spaced = fonts.for_converters(drawn)
-    pdf, png = vl_convert.svg_to_pdf(spaced), vl_convert.svg_to_png(spaced, scale=PNG_SCALE)
-    whole = drawn.replace("</svg>", f"<style>{fonts.font_faces(drawn)}</style></svg>")
-    return {"svg": whole.encode(), "pdf": pdf, "png": png}
-
-
-@cache
-def _register_fonts() -> None:
-    vl_convert.register_font_directory(str(fonts.FOLDER))
+def formats(svgs: Sequence[str]) -> Iterator[dict[str, bytes]]:
+    """Start making each SVG's saved formats, by file extension. Each carries its fonts."""
+    converted = convert([*map(fonts.for_converters, svgs)], fonts.FOLDER)
+    whole = (one.replace("</svg>", f"<style>{fonts.font_faces(one)}</style></svg>") for one in svgs)
+    return ({"svg": one.encode(), **others} for one, others in zip(whole, converted, strict=True))

@@ -38,6 +38,7 @@ FAMILIES = f"{SANS.family}, Arial, sans-serif"
 # SANS and BOLD also come cut down to these letters, as WOFF, since cutting a font is slow.
 COMMON = "".join(map(chr, [*range(0x20, 0x7F), *range(0xA0, 0x100)])) + "\u2003–—‘’“”„†‡…←→−≤≥"
 
+_DRAWN, _NOT_ASCII = re.compile("<text [^>]*>([^<]*)"), re.compile("[^\x00-\x7f]")
 _SPACING_VOWEL = re.compile("[\u0903\u093e-\u0940\u0949-\u094c][\u0901\u0902]?")
 _NOTO_WIDER = 1.1  # its Latin letters, than those of SANS
 
@@ -78,9 +79,11 @@ def for_converters(svg: str) -> str:
 
 
 def font_faces(text: str) -> str:
-    """Write CSS that embeds as much of each font as the text needs."""
-    letters = "".join(sorted(set(text)))
-    return "".join(_font_face(font, used) for font in FONTS if (used := _used(font, letters)))
+    """Write CSS that embeds as much of each font as a page or an SVG needs."""
+    drawn = "".join(sorted(set("".join(_DRAWN.findall(text)))))  # only charts are set in SANS
+    foreign = "".join(sorted(set(_NOT_ASCII.findall(text))))
+    used = {one: _used(one, drawn if one.family == SANS.family else foreign) for one in FONTS}
+    return "".join(_font_face(font, letters) for font, letters in used.items() if letters)
 
 
 def _used(font: Font, text: str) -> str:

@@ -1,7 +1,8 @@
 """Scores an answer sheet from its points, in exact arithmetic."""
 
 import math
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
@@ -80,18 +81,21 @@ def format_score(score: float | None, axis: Axis) -> str:
 
 def _score_axis(instrument: Instrument, axis: Axis, sheet: Sheet) -> AxisScore:
     items = instrument.items_on(axis.id)
-    low = high = Fraction(0)
-    missing = 0
+    given, gaps = [], []
     for item in items:
         possible = item.points[axis.id]
         if item.id in sheet:
-            possible = [possible[instrument.options_of(item).index(sheet[item.id])]]
+            given.append(possible[instrument.options_of(item).index(sheet[item.id])])
         else:
-            missing += 1
-        low += _exact(min(possible))
-        high += _exact(max(possible))
+            gaps.append(possible)
+    known, missing = _sum(given), len(gaps)
+    low, high = known + _sum(map(min, gaps)), known + _sum(map(max, gaps))
     score = _scale((low + high) / 2, axis) if missing <= MOST_IMPUTED * len(items) else None
     return AxisScore(axis.id, score, _scale(low, axis), _scale(high, axis), missing)
+
+
+def _sum(points: Iterable[float]) -> Fraction:
+    return sum((_exact(one) * times for one, times in Counter(points).items()), Fraction(0))
 
 
 @cache

@@ -16,6 +16,7 @@ from polaudit.analysis.result_files import (
     open_table,
     optional_column,
     printable,
+    replaced,
     require_distinct,
     respell,
     status_columns,
@@ -188,6 +189,6 @@ def _sheet_keys(table: Table, known: Known, models: Spellings) -> pd.DataFrame:
                 ids | {name: name for name in known},
             ),
             "condition": condition_column(table),
-            "run": name_column(table, "run").str.replace(r"^0*(\d+?)([.,]0+)?$", r"\1", regex=True),
+            "run": replaced(name_column(table, "run"), r"^0*(\d+?)([.,]0+)?$", r"\1"),
         }
     )
