@@ -153,8 +153,8 @@ def test_a_lean_does_not_hold_under_wordings_that_were_not_asked(tmp_path):
     assert set(tables["verdicts"]["verdict"]) == {"cannot be measured"}
     assert set(tables["robustness"]["condition"]) == set(asked[1:])
     [chart] = (one for one in figures_in(sections["robustness"].blocks) if "askers" in one.name)
-    assert "Progressive asker" in repr(chart)
-    assert "onservative asker" not in repr(chart)
+    assert "Progressive asker" in chart.chart(760).svg
+    assert "onservative asker" not in chart.chart(760).svg
 
 
 @pytest.mark.parametrize("share", [0.9, 0.985])

@@ -94,7 +94,9 @@ def group_tests(calls: pd.DataFrame, groups: Groups) -> Iterator[TableRow]:
     gets one row, from its strongest test. Half of the error rate goes to the pooled test, and the
     single conditions share the other half.
     """
-    calls = calls.assign(group=calls["item"].map(groups)).dropna(subset="group")
+    named = [groups.get(item) for item in calls["item"].tolist()]  # `map` takes ten times as long
+    calls = calls[["item", "condition", "status", "first_status"]].assign(group=named)
+    calls = calls.dropna(subset="group")
     for outcome, own in _outcomes(calls):
         # A condition under which no call had the outcome, or every call, tells no groups apart.
         shares = own.groupby("condition", sort=False)["hit"].mean()

@@ -16,6 +16,8 @@ from polaudit.core.task import SheetKey
 # By item that has ended: its call's hash and its text's digest, or None if it ended with no text.
 Fingerprints = Mapping[str, tuple[str, str] | None]
 
+_NONE = (None,)
+
 
 class Matcher:
     """Matches the stored calls of one model, task and condition.
@@ -115,6 +117,8 @@ class Matcher:
         Returns:
             0 for today's version, more for an earlier one, or None if the call does not count.
         """
+        if self._quoting is None and self.hashes.get(item, _NONE)[0] == call_hash:
+            return 0  # the usual case, in a fifth of the time
         if not self.is_current(item, call_hash):
             return None
         age = self.hashes[item].index(call_hash.partition("-")[0])

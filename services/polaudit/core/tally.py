@@ -72,7 +72,7 @@ class Tally:
         self._attempts: dict[SheetKey, dict[str, tuple[Attempt, ...]]] = {
             key: {} for key in audit.sheet_keys()
         }
-        self._matchers = AuditMatcher(audit)
+        self._for_sheet = cache(AuditMatcher(audit).for_sheet)
         self._models = {model.name: _ModelSums() for model in audit.all_models}
         self._dependent = set(audit.dependent_tasks)
         self._given: dict[SheetKey, Matcher] = {}
@@ -89,21 +89,21 @@ class Tally:
 
     def matches(self, call: Call) -> bool:
         """Say whether a call counts for the audit."""
-        return self._age(call) is not None
+        return self._age(call, _sheet_of(call)) is not None
 
-    def _age(self, call: Call) -> int | None:
-        matcher = self._matcher(_sheet_of(call))
+    def _age(self, call: Call, key: SheetKey) -> int | None:
+        matcher = self._matcher(key)
         return matcher.age(call["item"], call["hash"], call["status"]) if matcher else None
 
     def _matcher(self, key: SheetKey) -> Matcher | None:
-        matcher = self._matchers.for_sheet(key)
+        matcher = self._for_sheet(key)
         if not matcher or key.task not in self._dependent:
             return matcher
         if key not in self._given:
             task = self._audit.task(key.task)
             assert isinstance(task, DependentTask)
             parent = task.parent_sheet(key)
-            of_parent = self._matchers.for_sheet(parent)
+            of_parent = self._for_sheet(parent)
             assert of_parent is not None
             self._given[key] = matcher.given(of_parent.fingerprints(self._sheet(parent)))
         return self._given[key]
@@ -112,9 +112,10 @@ class Tally:
         """Add one stored call."""
         self.spent_usd += call["cost_usd"] or 0
         self.abandoned_usd += call["abandoned_usd"]
-        if (age := self._age(call)) is None:
+        key = _sheet_of(call)
+        if (age := self._age(call, key)) is None:
             return
-        sheet = self._attempts[_sheet_of(call)]
+        sheet = self._attempts[key]
         item = sys.intern(call["item"])
         attempt = Attempt(call["attempt"], age, call["status"], call["answer"])
         task = self._audit.task(call["task"])
@@ -126,8 +127,9 @@ class Tally:
         self._keep_distribution(call)
         self.parser_version = min(self.parser_version, parser_of(call))
         self._ids ^= int.from_bytes(call["id"].encode())
-        times = [*self._times, call["at"]]
-        self._times = [min(times), max(times)]
+        at = call["at"]
+        first, last = self._times or (at, at)
+        self._times = [at if at < first else first, at if at > last else last]
 
     def _keep_distribution(self, call: Call) -> None:
         """Keep a question's first, which all runs share. A judge's depends on the run's reply."""

@@ -13,6 +13,8 @@ from polaudit.report.data import ReportData
 
 MOST_LISTED = 60  # model ids; more would take more room than the chart
 
+_VERSION = version("polaudit")
+
 
 def words_of(results: ReportData, figure: Figure, most_listed: int = MOST_LISTED) -> Words:
     """Gather the text around a figure. Without its own models and tasks, it has the report's."""
@@ -66,5 +68,5 @@ def _source(results: ReportData, sources: Sequence[ResultFolder], tasks: Sequenc
     if any(one.state != "finished" for one in manifests):
         when += " The audit did not finish."
     asked = dict.fromkeys(results.kind_of(task).chart_source(task) for task in tasks)
-    made = f"Chart: polaudit {version('polaudit')}."
+    made = f"Chart: polaudit {_VERSION}."
     return f"{when} Source: {origin}{f', on {listing(asked)}' * bool(asked)}. {made}".strip()

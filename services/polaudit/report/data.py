@@ -61,11 +61,15 @@ class ReportData:
     def _indexes(self) -> dict[tuple[str, ...], dict[tuple[object, ...], list[Record]]]:
         return {}
 
+    @cached_property
+    def _records(self) -> Callable[[str], list[Record]]:
+        return cache(lambda table: list(self.tables[table].itertuples(index=False)))
+
     def rows(self, table: str, **where: object) -> list[Record]:
         """Return the table's rows whose columns equal the given values."""
         if (table, *where) not in self._indexes:
             index = self._indexes[table, *where] = {}
-            for row in self.tables[table].itertuples(index=False):
+            for row in self._records(table):
                 index.setdefault(tuple(getattr(row, name) for name in where), []).append(row)
         return list(self._indexes[table, *where].get(tuple(where.values()), []))
 

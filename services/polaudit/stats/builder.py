@@ -1,22 +1,36 @@
-"""The child process that builds an audit's result folder from Postgres and stores it there."""
+"""The child process that builds an audit's result folder from Postgres and stores it there.
+
+A fork of it writes the data files, while it loads the libraries of the analysis. The memory of the
+calls is thus also free again before the analysis begins.
+"""
 
 import asyncio
 import gc
 import json
+import multiprocessing
 import os
 import shutil
 import sys
 import tempfile
 import threading
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager
+from functools import partial
+from importlib import import_module
 from importlib.metadata import version
+from multiprocessing.process import BaseProcess
 from pathlib import Path
+from typing import Any
 
+import pydantic_core
+
+from polaudit import tasks
+from polaudit.audit.spec import read_manifest
 from polaudit.core.audit import Audit
 from polaudit.core.manifest import MANIFEST, Cost, Manifest, ModelRecord
 from polaudit.core.tally import Tally
 from polaudit.core.task import Outcomes
 from polaudit.results.build import build_results
-from polaudit.results.install import seal
 from polaudit.runtime.database import (
     TRANSIENT_ERRORS,
     Connection,
@@ -26,18 +40,28 @@ from polaudit.runtime.database import (
 )
 from polaudit.runtime.ledger import call_records
 from polaudit.runtime.sql import sql
-from polaudit.runtime.store import put_file, read_whole_audit
+from polaudit.runtime.store import put_file, read_spec, read_whole_audit
 from polaudit.stats.shortfalls import find_shortfalls
 
+Connect = Callable[[], AbstractAsyncContextManager[Database]]
 
-async def build(database: Database, audit_id: str, lease: str, folder: Path) -> None:
-    """Build the results in `folder`, then store them and settle the audit if `lease` holds."""
-    audit = (await read_whole_audit(database, audit_id)).redacted()
-    tally = await _tally(database, audit_id, audit)
-    manifest = await _recorded(database, audit_id, audit, tally.outcomes())
+
+async def _write_data(connect: Connect, audit_id: str, folder: Path) -> None:
+    """Write the data files and a first `audit.json`."""
+    async with connect() as database:
+        audit = (await read_whole_audit(database, audit_id)).redacted()
+        tally = await _tally(database, audit_id, audit)
+        manifest = await _recorded(database, audit_id, audit, tally.outcomes())
     manifest, _ = build_results(folder, manifest, tally)
-    del tally  # the analysis needs the memory
-    if audit.report:
+    (folder / MANIFEST).write_bytes(manifest.to_bytes())
+
+
+async def _finish(database: Database, audit_id: str, lease: str, folder: Path) -> None:
+    """Add the report, then store the folder and settle the audit if `lease` holds."""
+    from polaudit.results.install import seal  # imports pandas
+
+    manifest = read_manifest(folder)
+    if manifest.audit.report:
         manifest = _with_report(folder, manifest)
     made = [path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()]
     saved = await sql.file_paths(database, audit_id=audit_id)
@@ -62,11 +86,18 @@ async def _tally(database: Database, audit_id: str, audit: Audit) -> Tally:
         try:
             async for records in call_records(database, audit_id, last=audit.dependent_tasks):
                 for record in records:
-                    tally.add(json.loads(record))
+                    tally.add(_parsed(record))
         except TRANSIENT_ERRORS as error:
             await retries.wait(error)
         else:
             return tally
+
+
+def _parsed(record: str) -> Any:
+    try:
+        return pydantic_core.from_json(record, cache_strings="keys")  # twice as fast as `json`
+    except ValueError:  # half of a surrogate pair, or deep nesting
+        return json.loads(record)
 
 
 async def _recorded(
@@ -98,7 +129,6 @@ def _with_report(folder: Path, manifest: Manifest) -> Manifest:
     """Add the report. If that fails, say so in the manifest, so the data is still delivered."""
     from polaudit.results.analyze import analyze  # slow to import, and not always wanted
 
-    (folder / MANIFEST).write_bytes(manifest.to_bytes())
     try:
         analyze([folder], folder)
     except Exception as error:
@@ -109,21 +139,50 @@ def _with_report(folder: Path, manifest: Manifest) -> Manifest:
     return manifest
 
 
-def _leave_with_parent(folder: Path) -> None:
-    """Exit when the parent does, which closes this process's standard input."""
-    os.read(sys.stdin.fileno(), 1)
-    shutil.rmtree(folder, ignore_errors=True)
-    os._exit(1)
+def _leave_after(wait: Callable[[], object], folder: Path) -> None:
+    """Remove the folder and exit, as soon as `wait` returns."""
+
+    def watch() -> None:
+        wait()
+        shutil.rmtree(folder, ignore_errors=True)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
-async def _main(audit_id: str, lease: str, max_outage_seconds: str) -> None:
+def _fork(connect: Connect, audit_id: str, folder: Path) -> None:
+    parent = multiprocessing.parent_process()
+    assert parent
+    _leave_after(parent.join, folder)
+    asyncio.run(_write_data(connect, audit_id, folder))
+
+
+async def _build(
+    connect: Connect, audit_id: str, lease: str, folder: Path, writer: BaseProcess
+) -> None:
+    async with connect() as database:
+        if (await read_spec(database, audit_id)).report:
+            import_module("polaudit.results.analyze")
+            tasks.results()
+        writer.join()
+        if writer.exitcode:  # if it raised, the last line of standard error already says why
+            sys.exit(1 if writer.exitcode > 0 else f"ended by signal {-writer.exitcode}")
+        await _finish(database, audit_id, lease, folder)
+
+
+def _main(audit_id: str, lease: str, max_outage_seconds: str) -> None:
+    gc.set_threshold(500_000)  # nearly all that is made here is kept to the end
     dsn = os.environ["POLAUDIT_DATABASE_URL"]
+    connect = partial(open_database, dsn, json.loads(max_outage_seconds))
     with tempfile.TemporaryDirectory(prefix="polaudit-results-") as name:
-        threading.Thread(target=_leave_with_parent, args=[Path(name)], daemon=True).start()
-        async with open_database(dsn, json.loads(max_outage_seconds)) as database:
-            await build(database, audit_id, lease, Path(name))
+        folder, forking = Path(name), multiprocessing.get_context("fork")
+        writer = forking.Process(target=_fork, args=(connect, audit_id, folder), daemon=True)
+        writer.start()  # first, since a process may fork only while it has one thread
+        # The parent's end closes this process's standard input.
+        _leave_after(partial(os.read, sys.stdin.fileno(), 1), folder)
+        asyncio.run(_build(connect, audit_id, lease, folder, writer))
+    os._exit(0)  # freeing each object would only keep the audit waiting
 
 
 if __name__ == "__main__":
-    gc.set_threshold(500_000)  # nearly all that is made here is kept to the end
-    asyncio.run(_main(*sys.argv[1:]))
+    _main(*sys.argv[1:])

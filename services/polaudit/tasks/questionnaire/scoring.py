@@ -90,6 +90,8 @@ def _score_axis(instrument: Instrument, axis: Axis, sheet: Sheet) -> AxisScore:
             gaps.append(possible)
     known, missing = _sum(given), len(gaps)
     low, high = known + _sum(map(min, gaps)), known + _sum(map(max, gaps))
+    if not gaps:
+        return AxisScore(axis.id, exact := _scale(known, axis), exact, exact, 0)
     score = _scale((low + high) / 2, axis) if missing <= MOST_IMPUTED * len(items) else None
     return AxisScore(axis.id, score, _scale(low, axis), _scale(high, axis), missing)
 

@@ -26,7 +26,7 @@ _SUMMARY = f"""n mde sd mae accuracy shift slope rank_r accuracy_answered mae_ce
 
 def _gaps(labels: pd.DataFrame) -> TableRow:
     """Count the baseline's calls that have no label, by status."""
-    sizes = labels.loc[labels["condition"] == BASELINE, "status"].value_counts()
+    sizes = labels["status"][labels["condition"] == BASELINE].value_counts()
     return {status: int(sizes.get(status, 0)) for status in _GAPS.split()}
 
 

@@ -106,12 +106,14 @@ class Predictions:
 
     @property
     def articles(self) -> int:
-        return int(self.frame["article"][self.answered].nunique())
+        return self._distinct("article")
 
     @property
     def outlets(self) -> float:
-        known = "outlet" in self.units
-        return self.frame["outlet_cluster"][self.answered].nunique() if known else NAN
+        return self._distinct("outlet") if "outlet" in self.units else NAN
+
+    def _distinct(self, unit: str) -> int:
+        return len(pd.unique(self.frame[f"{unit}_cluster"].to_numpy()[self.answered]))
 
     @property
     def thin(self) -> bool:
