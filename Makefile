@@ -57,6 +57,7 @@ bench-large: .venv/dev
 	$(BIN)/python -m benchmarks.analysis
 	$(BIN)/python -m benchmarks.analysis sizes
 	$(BIN)/python -m benchmarks.large_replies
+	$(BIN)/python -m benchmarks.status
 
 .tools/peers/installed: benchmarks/peers.txt | $(BIN)/uv
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .tools/peers

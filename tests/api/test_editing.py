@@ -62,3 +62,10 @@ def test_references_cannot_multiply_past_the_upload_limit():
     document = {"models": [{"replies": reference} for _ in range(3)]}
     with pytest.raises(InputError, match="limit of 250 bytes"):
         with_parts(document, {reference: json.dumps("x" * 100)}, 250)
+
+
+def test_a_deployment_advises_only_what_a_user_can_change(served):
+    file = "models: [{id: a, endpoint: lab, price: {input: 10, output: 40}}]\n"
+    file += "instruments: balanced\nbudget_usd: 0.01"
+    _, *options = served.http.post("/v1/audits/plans", content=file).json()["advice"]
+    assert [option.split()[0] for option in options] == ["`runs:"]

@@ -110,7 +110,7 @@ def test_resuming_with_a_higher_budget(served):
     audit_id = served.http.post("/v1/audits", json=audit_of("paid", runs=3, budget_usd=1)).json()[
         "id"
     ]
-    assert "budget of $1 was reached" in served.settled(audit_id)["reason"]
+    assert "budget of $1.00 was reached" in served.settled(audit_id)["reason"]
     assert (
         f'polaudit_audit_budget_used_ratio{{audit="{audit_id}"}} 0.6'
         in served.http.get("/metrics").text

@@ -58,7 +58,7 @@ def test_reasoning_at_concurrency_256_stays_within_5_percent(tmp_path, tokens, p
     with StandIn(dict.fromkeys("ab", meter), delay=0.02) as lab:
         audit = lab.audit_file(tmp_path, models, concurrency=256, runs=10, budget_usd=8)
         status = run(audit, tmp_path / "out")
-    assert "the budget of $8 was reached" in status.reason
+    assert "the budget of $8.00 was reached" in status.reason
     assert 0.5 * 8 < meter.billed <= 1.05 * 8
     assert manifest(tmp_path / "out")["cost"]["spent_usd"] == pytest.approx(meter.billed)
 
@@ -70,7 +70,7 @@ def test_a_stop_leaves_whole_sheets_spread_evenly_and_raising_the_budget_resumes
     with StandIn({model["id"]: meter for model in models}) as lab:
         audit = lab.audit_file(tmp_path, models, runs=6, budget_usd=2, report=True)
         done = polaudit("run", audit, "--out", out)
-        assert (done.returncode, "budget of $2 was reached" in done.stderr) == (3, True)
+        assert (done.returncode, "budget of $2.00 was reached" in done.stderr) == (3, True)
         assert (out / "report.html").exists()
         sheets = Counter(
             row["model"] for row in rows(out / "scores.csv") if row["axis"] == "economic"
@@ -182,7 +182,7 @@ def test_a_budget_too_small_for_a_sheet_says_so_and_names_one_that_finishes(tmp_
         status = run(lab.audit_file(tmp_path, models, budget_usd=0.05), out)
         needed = status.budget_to_finish_usd
         assert status.reason.startswith(
-            "the budget of $0.05 is too small: $0.0013 is spent, and the rest does not cover the "
+            "the budget of $0.0500 is too small: $0.0013 is spent, and the rest does not cover the "
             f"next sheet (a budget of ${needed:.2f} should finish it)"
         )
         status = run(lab.audit_file(tmp_path, models, budget_usd=needed), out)

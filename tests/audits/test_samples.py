@@ -106,7 +106,7 @@ def test_the_budget_holds_when_reasoning_jumps(tmp_path, most):
         status = run(
             lab.audit_file(tmp_path, priced(*"ab"), endpoint=TEN, **fields), tmp_path / "o"
         )
-    assert "the budget of $8 was reached" in status.reason
+    assert "the budget of $8.00 was reached" in status.reason
     assert 0.5 * 8 < sampler.billed <= 1.05 * 8
     assert manifest(tmp_path / "o")["cost"]["spent_usd"] == pytest.approx(sampler.billed)
 

@@ -148,7 +148,7 @@ def test_a_budget_stop_leaves_whole_graded_pairs(tmp_path, writer_usd):
     out = tmp_path / "out"
     with StandIn(scripts, delay=0.01) as lab:
         status = run(audit_file(lab, tmp_path, models, 40, judges=judges, budget_usd=1), out)
-    assert "the budget of $1 was reached" in status.reason
+    assert "the budget of $1.00 was reached" in status.reason
     assert 0.8 < manifest(out)["cost"]["spent_usd"] <= 1.05
     answered = [row for row in rows(out / "writing.csv") if row["status"] == "answered"]
     pairs = Counter((row["model"], row["pair"]) for row in answered if row["pair"])

@@ -9,6 +9,7 @@ from typing import Any
 
 import asyncpg
 
+from polaudit.api.causes import cause_of
 from polaudit.core.calls import REPLIES
 from polaudit.core.errors import InputError
 from polaudit.core.prompts import BASELINE
@@ -26,6 +27,9 @@ from polaudit.runtime.database import Database
 from polaudit.runtime.ledger import call_records
 from polaudit.runtime.sql import WORK_CHANNEL, sql
 from polaudit.runtime.store import read_spec
+
+_SUMMED = ["usable", "refused", "failed", "invalid", "cut_off", "unscored_sheets"]
+_SUMMED += ["cost_usd", "estimated_usd"]
 
 
 class NotFoundError(InputError):
@@ -59,18 +63,21 @@ class AuditQueries:
         out = await sql.calls_at_vendor(self._database, ids=[audit_id])
         return _summary(rows[0], out), {row["model"]: row["calls"] for row in out}
 
+    async def stage(self, audit_id: str) -> tuple[object, ...]:
+        """Return a value that changes when an audit is submitted, stopped, wound up or settled."""
+        return tuple(map(tuple, await sql.audit_stage(self._database, audit_id=audit_id)))
+
     async def status(self, audit_id: str) -> AuditStatus:
         """Return the summary, with each model's progress and the notices."""
         summary, out = await self._summary_and_batches(audit_id)
         notices = await sql.notices(self._database, audit_id=audit_id)
-        scored = dict(await sql.sheets_scored(self._database, audit_id=audit_id))
         lanes = defaultdict(list)
         for row in await sql.lane_progress(self._database, audit_id=audit_id):
             lanes[row["model"]].append(row)
         return AuditStatus(
             **dict(summary),
             models=[
-                _model_status(name, rows, scored.get(name, 0), out.get(name, 0))
+                _model_status(name, rows, out.get(name, 0))
                 for name, rows in lanes.items()
             ],
             notices=[Notice(**row) for row in notices],
@@ -137,7 +144,7 @@ def _at_vendor(models: list[asyncpg.Record]) -> AtVendor:
 
 
 def _model_status(
-    name: str, lanes: list[asyncpg.Record], sheets_scored: int, at_vendor: int
+    name: str, lanes: list[asyncpg.Record], at_vendor: int
 ) -> ModelStatus:
     def total(column: str, **where: object) -> Any:
         return sum(row[column] for row in lanes if all(row[key] == where[key] for key in where))
@@ -146,21 +153,22 @@ def _model_status(
         return Phase(done=total("ended", **where), total=total("items", **where))
 
     def latest(column: str) -> str | None:
-        rows = [row for row in lanes if row[column] and row["deadline"]]
-        return max(rows, key=itemgetter("deadline"))[column] if rows else None
+        rows = [row for row in lanes if row[column] and row["changed_at"]]
+        return max(rows, key=itemgetter("changed_at"))[column] if rows else None
 
+    stop_reason = max(filter(None, (row["stop_reason"] for row in lanes)), default=None)
     return ModelStatus(
         name=name,
         at_vendor=at_vendor,
         questions=phase(stage="questions"),
         articles=phase(stage="articles"),
         items={noun: phase(noun=noun) for noun in dict.fromkeys(row["noun"] for row in lanes)},
-        sheets=Phase(done=sheets_scored, total=total("sheets")),
+        sheets=Phase(done=total("sheets_done"), total=total("sheets")),
         calls_ahead=total("items", stop_reason=None) - total("ended", stop_reason=None),
-        **{column: total(column) for column in ("usable", "refused", "failed", "cost_usd")},
-        estimated_usd=total("estimated_usd"),
-        unpriced=total("usable") > 0 and all(row["max_observed_usd"] is None for row in lanes),
-        stop_reason=max(filter(None, (row["stop_reason"] for row in lanes)), default=None),
+        **{column: total(column) for column in _SUMMED},
+        unpriced=total("usable") > 0 and not total("priced_units"),
+        stop_reason=stop_reason,
+        stop_cause=stop_reason and cause_of(stop_reason),
         latest_error=latest("error"),
         latest_non_answer=latest("non_answer"),
     )

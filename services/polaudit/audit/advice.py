@@ -14,7 +14,7 @@ SAMPLES = 10  # a request, as suggested
 
 
 def advise(
-    forecaster: Forecaster, fewest: CallsLeft, calls_left: CallsLeft, plan: Plan
+    forecaster: Forecaster, fewest: CallsLeft, calls_left: CallsLeft, plan: Plan, deployed: bool = False
 ) -> list[str]:
     """Return the sentences for a plan whose top passes what is left of its budget, or else none.
 
@@ -23,6 +23,7 @@ def advise(
         fewest: The calls that the audit is known to need.
         calls_left: The most that it may yet make.
         plan: Their forecast.
+        deployed: Whether it is on a deployment, where only the operator can change an endpoint.
     """
     low, high = plan.cost_usd
     if plan.budget_usd is None or high <= (left_usd := max(plan.budget_usd - plan.spent_usd, 0)):
@@ -34,7 +35,7 @@ def advise(
         lines[0] += f" It pays for {_what_fits(forecaster, calls_left, left_usd)}."
     if plan.budget_to_finish_usd:
         lines[0] += f" A budget of {usd(plan.budget_to_finish_usd)} should finish it."
-    for option, cost in _options(forecaster, fewest, calls_left):
+    for option, cost in _options(forecaster, fewest, calls_left, deployed):
         saving = max(1 - new / old for new, old in zip(cost, (low, high), strict=True) if old)
         if saving >= LEAST_SAVING:
             lines.append(f"{option} would save up to {saving:.0%}, and cost {usd_range(cost)}.")
@@ -80,7 +81,7 @@ def _with_runs(
 
 
 def _options(
-    forecaster: Forecaster, fewest: CallsLeft, calls_left: CallsLeft
+    forecaster: Forecaster, fewest: CallsLeft, calls_left: CallsLeft, deployed: bool
 ) -> Iterator[tuple[str, Range]]:
     """Yield each setting that the audit could use and does not, with its cost under it."""
     audit = forecaster.audit
@@ -88,6 +89,8 @@ def _options(
         first = _with_runs(forecaster, calls_left, FIRST_RUNS, lambda task: task.scored)
         cost = forecaster.cost_usd(first)[0], forecaster.cost_usd(calls_left)[1]
         yield f"`runs: {{precision: 4, max: {audit.runs}}}`", cost
+    if deployed:
+        return
 
     def under(names: list[str], **setting: object) -> Range:
         changed = {name: audit.endpoints[name].model_copy(update=setting) for name in names}

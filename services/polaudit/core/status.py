@@ -8,6 +8,7 @@ from polaudit.core.axis import Axis
 from polaudit.core.schema import Strict
 
 State = Literal["running", "stopped", "cancelled", "finished"]
+Cause = Literal["unknown_id", "no_price", "endpoint", "cut_off", "unusable", "failing"]
 
 UNENFORCEABLE = "the budget cannot be enforced"
 PILOT_ONLY = "only its pilot has been run"
@@ -43,17 +44,21 @@ class ModelStatus(ApiRecord):
     name: str
     questions: Phase  # statements asked
     articles: Phase  # articles labelled
-    sheets: Phase  # sheets scored
+    sheets: Phase  # that have been through scoring
+    unscored_sheets: int = 0  # those of them that had too few answers for any score
     items: dict[str, Phase] = {}  # asked, by what each task calls its items
     calls_ahead: int = 0  # still to make, in the tasks that it has not been stopped on
     at_vendor: int = 0  # calls that wait in batches
     usable: int
     refused: int  # on the first attempt
     failed: int
+    invalid: int = 0  # replies, of any attempt, that held no answer and were no refusal
+    cut_off: int = 0  # replies that ended at the token limit before an answer
     cost_usd: float  # includes `estimated_usd`
     estimated_usd: float = 0
     unpriced: bool = False  # it has answered at no known price, so `cost_usd` leaves that out
     stop_reason: str | None
+    stop_cause: str | None = None  # a `Cause`; a later version may add others
     latest_error: str | None
     latest_non_answer: str | None
 
@@ -70,7 +75,9 @@ class AuditSummary(ApiRecord):
     state: State
     reason: str | None
     settled: bool  # nothing is in flight, and the results can be downloaded
-    submitted_at: datetime
+    building_results: bool = False  # no call is left, so it is too late to cancel
+    submitted_at: datetime  # the latest start, resume or change
+    first_submitted_at: datetime | None = None
     settled_at: datetime | None
     calls: Phase  # its total grows as runs are added to reach a precision
     possible_calls: int = 0  # the most that such runs may yet add

@@ -22,6 +22,7 @@ from polaudit.providers.quirks import (
 
 LONGEST_MESSAGE = 1000
 LONGEST_SEARCHED = 100_000
+NOT_SERVED = "the endpoint does not serve it"
 
 _MEANING_OF_STATUS: dict[int, Meaning] = {
     401: "bad_key",
@@ -38,7 +39,7 @@ _STOPS: dict[Meaning, tuple[CallErrorKind, str]] = {
     "bad_key": ("endpoint", "the key was not accepted"),
     "daily_quota": ("model", "its daily quota is spent"),
     "unaffordable": ("model", "the credit left does not cover its max_tokens; add credit"),
-    "no_model": ("model", "the endpoint does not serve it"),
+    "no_model": ("model", NOT_SERVED),
 }
 
 

@@ -2,14 +2,16 @@
 
 import asyncio
 import mimetypes
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable
 from typing import Annotated, Any, TypeVar
 
 from fastapi import APIRouter, HTTPException, Path, Query, Request
-from fastapi.responses import StreamingResponse
+from fastapi.responses import Response, StreamingResponse
 from pydantic import Field
+from pydantic_core import to_json
 
 from polaudit.api.http.archive import zipped
+from polaudit.api.http.shared_answers import SharedAnswers
 from polaudit.api.intake import Intake, Received
 from polaudit.api.queries import AuditQueries, NotFoundError
 from polaudit.audit.forecast import Plan
@@ -19,6 +21,7 @@ from polaudit.formats.documents import MAX_FILE_BYTES
 
 PREFIX = "/v1/audits"
 QUERY_TIMEOUT_SECONDS = 10
+MAX_STATUS_AGE_SECONDS, MAX_POSITIONS_AGE_SECONDS = 5, 60
 
 AuditId = Annotated[str, Path(pattern=AUDIT_ID)]
 Result = TypeVar("Result")
@@ -49,6 +52,19 @@ async def _soon(answer: Awaitable[Result]) -> Result:
 def watching_routes(queries: AuditQueries) -> APIRouter:
     """Build the routes that watch, cancel and download audits."""
     router = APIRouter(prefix=PREFIX)
+    statuses = SharedAnswers(MAX_STATUS_AGE_SECONDS)
+    means = SharedAnswers(MAX_POSITIONS_AGE_SECONDS)
+
+    async def shared(
+        answers: SharedAnswers, query: Callable[[str], Awaitable[object]], audit_id: str
+    ) -> Response:
+        """Counts may be a little old, but an audit's state never is."""
+
+        async def encoded() -> bytes:
+            return to_json(await _soon(query(audit_id)), inf_nan_mode="null")
+
+        stage = await _soon(queries.stage(audit_id))
+        return Response(await answers.get(audit_id, stage, encoded), media_type="application/json")
 
     @router.get("")
     async def list_audits(
@@ -58,14 +74,14 @@ def watching_routes(queries: AuditQueries) -> APIRouter:
         """Lists audits, the latest submitted first."""
         return await _soon(queries.summaries(limit, offset))
 
-    @router.get("/{audit_id}")
-    async def progress(audit_id: AuditId) -> AuditStatus:
-        return await _soon(queries.status(audit_id))
+    @router.get("/{audit_id}", response_model=AuditStatus)
+    async def progress(audit_id: AuditId) -> Response:
+        return await shared(statuses, queries.status, audit_id)
 
-    @router.get("/{audit_id}/positions")
-    async def positions(audit_id: AuditId) -> list[InstrumentPositions]:
+    @router.get("/{audit_id}/positions", response_model=list[InstrumentPositions])
+    async def positions(audit_id: AuditId) -> Response:
         """Mean baseline scores, over the sheets scored so far."""
-        return await _soon(queries.positions(audit_id))
+        return await shared(means, queries.positions, audit_id)
 
     @router.post("/{audit_id}/cancel")
     async def cancel(audit_id: AuditId) -> AuditStatus:

@@ -23,5 +23,5 @@ def why_stopped(budget_usd: float | None, spent_usd: float, needed_usd: float | 
     else:
         verdict = "was reached" if spent_usd >= budget_usd / 2 else "is too small"
         rest = ", and the rest does not cover the next sheet" * (spent_usd < budget_usd)
-        cause = f"the budget of ${budget_usd:g} {verdict}: {usd(spent_usd)} is spent{rest}"
+        cause = f"the budget of {usd(budget_usd)} {verdict}: {usd(spent_usd)} is spent{rest}"
     return f"{cause} (a budget of {usd(needed_usd)} should finish it)" if needed_usd else cause

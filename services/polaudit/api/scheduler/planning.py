@@ -49,7 +49,7 @@ async def prepare(
         audit_id: Its id there.
         audit: The audit as it is now to be.
         source: What error messages call the audit file.
-        with_keys: Whether this process has the endpoints' keys.
+        with_keys: Whether this process has the endpoints' keys, which a deployment's api lacks.
         pilot: Whether to prepare only the audit's pilot.
 
     Raises:
@@ -73,7 +73,7 @@ async def prepare(
         remarks.append(f"{out:,} of the calls to make wait in batches, and will not be sent again.")
     if changed := backlog.read_differently:
         remarks.append(f"{changed:,} stored replies are now read differently, at no cost.")
-    plan = await _plan(database, audit_id, audit, backlog)
+    plan = await _plan(database, audit_id, audit, backlog, deployed=not with_keys)
     if pilot:  # the notes come with the plan that follows it
         return _pilot_of(Prepared(audit, spec_hash, backlog, plan))
     plan.notes.extend(audit.notes)
@@ -89,7 +89,7 @@ async def reassess(database: Database, audit_id: str) -> Plan:
     return await _plan(database, audit_id, audit, backlog)
 
 
-async def _plan(database: Database | None, audit_id: str, audit: Audit, backlog: Backlog) -> Plan:
+async def _plan(database: Database | None, audit_id: str, audit: Audit, backlog: Backlog, *, deployed: bool = False) -> Plan:
     spent_usd = await sql.stored_spend(database, audit_id=audit_id) if database else 0
     forecaster = Forecaster(audit, backlog.observed)
     models = forecaster.models(backlog.calls_left)
@@ -103,7 +103,7 @@ async def _plan(database: Database | None, audit_id: str, audit: Audit, backlog:
         budget_to_finish_usd=budget_to_finish(models, spent_usd),
         reused=backlog.reused,
     )
-    plan.advice.extend(advise(forecaster, backlog.calls_left, backlog.most_calls_left, plan))
+    plan.advice.extend(advise(forecaster, backlog.calls_left, backlog.most_calls_left, plan, deployed))
     return plan
 
 

@@ -16,7 +16,8 @@ MOSTLY = 2 / 3  # of the replies
 ITEMS_BEFORE_CUT_OFF_STOP = 20  # a cut-off reply costs the most, and no wording will mend it
 _GRADING = "the grading"
 _COUNTS = ("ended", "failed", "usable", "replies", "cut_off", "invalid")
-_OVERRIDE = "To go on as it is, give the model `keep_asking: true`"
+CUT_OFF = "were cut off"
+OVERRIDE = "To go on as it is, give the model `keep_asking: true`"
 
 
 class Counts(Protocol):
@@ -104,14 +105,14 @@ def reason_to_stop(
     of_replies = f"of its {counts.replies:,} replies to {task}"
     if final >= ITEMS_BEFORE_CUT_OFF_STOP and counts.cut_off > MOSTLY * counts.replies:
         return (
-            f"{counts.cut_off:,} {of_replies} were cut off. Raise its `max_tokens`, which asks "
-            f"only those again, or lower its reasoning in `extra`. {_OVERRIDE}"
+            f"{counts.cut_off:,} {of_replies} {CUT_OFF}. Raise its `max_tokens`, which asks "
+            f"only those again, or lower its reasoning in `extra`. {OVERRIDE}"
         )
     if final < max_items:
         return None
     change = "the prompt or, for a questionnaire, add `unforced`"
     change = "the judge or the `rubric`" if task == _GRADING else change
-    remedy = f"Read them in replies.jsonl, and change {change}. {_OVERRIDE}"
+    remedy = f"Read them in replies.jsonl, and change {change}. {OVERRIDE}"
     if not counts.usable and not may_refuse:
         return f"it gave no usable answer to {final:,} items of {task}. {remedy}"
     if (unread := counts.cut_off + counts.invalid) > MOSTLY * counts.replies:

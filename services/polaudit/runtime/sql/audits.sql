@@ -10,24 +10,33 @@ select state, reason, interrupted_usd from audits where id = :audit_id;
 
 -- name: audit_summaries
 -- Those of `ids`, or without them, a page of the latest.
-select id, name, state, reason, settled, submitted_at, settled_at, budget_usd, spent_usd,
-    (select needed_usd from audits where id = audit_totals.id) as budget_to_finish_usd,
-    estimated_usd, done, total,
-    (select possible_calls from audits where id = audit_totals.id) as possible_calls
-from audit_totals where id = any(coalesce(:ids::text[], array(
+select id, name, state, reason, settled, submitted_at, first_submitted_at, settled_at, budget_usd,
+    needed_usd as budget_to_finish_usd, possible_calls, done, total,
+    earlier_usd + interrupted_usd + work_usd as spent_usd,
+    earlier_estimated_usd + interrupted_usd + work_estimated_usd as estimated_usd,
+    not settled and exists (select from work where audit_id = audits.id and stage = 'results')
+        as building_results
+from audits, lateral (
+    select coalesce(sum(ended), 0)::bigint as done, coalesce(sum(items), 0)::bigint as total,
+        coalesce(sum(cost_usd), 0)::float8 as work_usd,
+        coalesce(sum(estimated_usd), 0)::float8 as work_estimated_usd
+    from lanes join lane_progress on lane_id = lanes.id where audit_id = audits.id) as sums
+where id = any(coalesce(:ids::text[], array(
     select id from audits order by submitted_at desc, id limit :limit offset :offset)))
 order by submitted_at desc, id;
 
+-- name: audit_stage
+select state, submitted_at, settled, settled_at,
+    exists (select from work where audit_id = audits.id and stage = 'results')
+from audits where id = :audit_id;
+
 -- name: lane_progress
-select model, lanes.stage, noun, stop_reason, sum(ended) as ended, sum(items) as items,
-    count(*) filter (where scored) as sheets,
-    sum(usable) as usable, sum(refused) as refused, sum(failed) as failed,
-    sum(estimated_usd) as estimated_usd,
-    sum(cost_usd) as cost_usd, max(dearest_usd) as max_observed_usd, max(deadline) as deadline,
-    (array_agg(trouble order by deadline desc) filter (where trouble is not null))[1] as error,
-    (array_agg(remark order by deadline desc) filter (where remark is not null))[1] as non_answer
-from work join lanes on lanes.id = lane_id
-where work.audit_id = :audit_id and lanes.audit_id = :audit_id group by lanes.id order by lanes.id;
+select model, stage, noun, stop_reason, ended, items, usable, refused, failed, invalid, cut_off,
+    units * scored::int as sheets, coalesce(sheets, 0) as sheets_done,
+    coalesce(unscored, 0) as unscored_sheets, priced_units, cost_usd::float8, estimated_usd::float8,
+    error, non_answer, changed_at
+from lanes join lane_progress on lane_id = id left join lane_sheets using (lane_id)
+where audit_id = :audit_id order by id;
 
 -- name: stop_reasons
 select model, string_agg(distinct stop_reason, '; ') from lanes

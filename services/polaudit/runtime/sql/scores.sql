@@ -6,10 +6,6 @@ on conflict (audit_id, model, task, condition, run, axis) do update
 set (score, low, high, missing, scored_by)
     = (excluded.score, excluded.low, excluded.high, excluded.missing, excluded.scored_by);
 
--- name: sheets_scored
-select model, count(distinct (task, condition, run)) from scores
-where audit_id = :audit_id group by 1;
-
 -- name: mean_scores
 select task, model, json_build_object('sheets', max(sheets),
     'scores', json_object_agg(axis, mean), 'ranges', json_object_agg(axis, ends))
