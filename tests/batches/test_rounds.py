@@ -7,6 +7,7 @@ from collections import Counter
 
 import pytest
 
+import polaudit
 from polaudit.app import operations
 from polaudit.app.user import User
 from polaudit.core.errors import InputError
@@ -154,11 +155,21 @@ def test_a_batch_outlives_the_run_its_state_an_edit_and_the_setting(tmp_path):
     assert (len(lab.batches), len(lab.ledger)) == (1, 16)
 
 
-def test_the_budget_holds_when_a_batch_uses_every_token_it_is_allowed(tmp_path):
-    def spendthrift(asked):
-        tokens = 10 if asked.number == 1 else asked.body["max_tokens"]
-        return completion(steady(asked), usage={"completion_tokens": tokens})
+def spendthrift(asked):
+    tokens = 10 if asked.number == 1 else asked.body["max_tokens"]
+    return completion(steady(asked), usage={"completion_tokens": tokens})
 
+
+def test_with_no_budget_batches_stop_at_the_top_of_the_forecast(tmp_path):
+    with OpenAIStandIn({"m": spendthrift}) as lab:
+        audit = lab.audit_file(tmp_path, [MODEL], runs=4)
+        top = polaudit.plan(audit)["cost_usd_high"].sum()
+        status = run(audit, tmp_path / "out")
+    assert status.state == "stopped"
+    assert top / 2 < lab.billed_usd <= top * 1.05
+
+
+def test_the_budget_holds_when_a_batch_uses_every_token_it_is_allowed(tmp_path):
     with OpenAIStandIn({"m": spendthrift}) as lab:
         status = run(lab.audit_file(tmp_path, [MODEL], runs=4, budget_usd=0.2), tmp_path / "out")
     assert "budget" in status.reason
@@ -211,7 +222,9 @@ def test_rows_that_were_charged_and_not_returned_are_booked(tmp_path):
 def test_a_refused_or_unreadable_batch_stops_the_model_and_buys_nothing_else(tmp_path):
     out = tmp_path / "out"
     with OpenAIStandIn() as lab:
-        audit = lab.audit_file(tmp_path, [MODEL], instruments=[short_instrument(tmp_path, 5)])
+        audit = lab.audit_file(
+            tmp_path, [MODEL], instruments=[short_instrument(tmp_path, 5)], budget_usd=100
+        )
         lab.fault = lambda step, _: error(400, "No batches for you") if step == "create" else None
         assert "its batch was refused" in run(audit, out).reason
         assert len(lab.ledger) == 1

@@ -4,8 +4,10 @@ import contextlib
 import json
 import os
 import secrets
+import shutil
 from urllib.parse import quote
 
+import certifi
 import pytest
 
 from tests.deploy.compose import SECRETS, compose_services
@@ -120,7 +122,8 @@ def mount_secrets(pod, stored, folder):
     for source in volume["projected"]["sources"]:
         for item in source["secret"]["items"]:
             (folder / item["path"]).write_text(stored[source["secret"]["name"]][item["key"]])
-    return {mount["mountPath"]: folder}
+    shutil.copy(certifi.where(), folder / "ca.pem")  # for the authority's ConfigMap
+    return {mount["mountPath"]: folder, "/etc/polaudit/authority": folder}
 
 
 def test_the_charts_pods_run_an_audit_over_tls_with_every_option_set(tmp_path, lab, postgres):

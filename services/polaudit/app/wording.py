@@ -65,10 +65,10 @@ def pilot_ending(status: AuditStatus) -> list[str]:
 def _limits(plan: Plan) -> list[str]:
     """Say what bounds the cost of an audit with no budget."""
     limit = sum(plan.limits_usd.values())
-    if not any(one.batched and one.calls for one in plan.models):
-        return [f"With no budget_usd, it stops at {usd(limit)} and can be resumed."] * (limit > 0)
-    others = f" The other calls stop at {usd(limit)}." * (limit > 0)
-    return [f"With no budget_usd, only max_tokens limits what batched calls cost.{others}"]
+    text = f"With no budget_usd, it stops at {usd(limit)} and can be resumed."
+    if any(one.batched and one.calls for one in plan.models):
+        text += " A budget well above that needs fewer rounds of batches."
+    return [text] * (limit > 0)
 
 
 def _stated(audit: AuditSummary) -> str:

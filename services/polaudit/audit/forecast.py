@@ -68,13 +68,8 @@ class Plan(ApiRecord):
 
     @property
     def limits_usd(self) -> dict[str, float]:
-        """By model, what it adds to the limit of an audit with no budget: its forecast's top.
-
-        A batch cannot be stopped at a forecast, so batched models have no such limit.
-        """
-        tops = {
-            one.model: one.cost_usd[1] for one in self.models if one.cost_usd and not one.batched
-        }
+        """By model, what it adds to the limit of an audit with no budget: its forecast's top."""
+        tops = {one.model: one.cost_usd[1] for one in self.models if one.cost_usd}
         return {model: usd for model, usd in tops.items() if usd}
 
 
