@@ -25,8 +25,13 @@ exits 2 and names `--yes`.
 
 def main() -> None:
     print(HEAD)
-    for name in get_group(app).commands:
-        shown = CliRunner().invoke(app, [name, "--help"], prog_name="polaudit", terminal_width=96)
+    names = [
+        f"{name} {action}".strip()
+        for name, command in get_group(app).commands.items()
+        for action in getattr(command, "commands", [""])
+    ]
+    for name in names:
+        shown = CliRunner().invoke(app, f"{name} --help", prog_name="polaudit", terminal_width=96)
         text = re.sub(r"\n *--help .*|\n+Options:\n *--help .*", "", shown.output).rstrip()
         print(f"\n## {name}\n\n```\n{text}\n```")
 

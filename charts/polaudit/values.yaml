@@ -81,6 +81,21 @@ services:
       limits: {memory: 4Gi}
     autoscaling: {enabled: false, maxReplicas: 4, messagesPerReplica: 1}
 
+# A CronJob that runs `audit` anew, and compares it with the last one. prometheusRule alerts when a
+# model moved. It also takes nodeSelector, tolerations and affinity.
+reaudit:
+  enabled: false
+  schedule: "0 3 * * 1"
+  timeZone: Etc/UTC
+  series: reaudit # begins the audits' ids; a new name starts afresh
+  margin: 5 # the change allowed, in percent of a measure's range
+  token: {secretName: "", key: token} # a named token that can spend; by default, `token`
+  audit: {} # an audit file, with a budget_usd
+  files: {} # the text of files that it names: {prompt.md: "..."}
+  resources:
+    requests: {cpu: 100m, memory: 256Mi}
+    limits: {memory: 2Gi}
+
 # Routes the dashboard and the API, and not /metrics, which needs no token.
 ingress:
   enabled: false

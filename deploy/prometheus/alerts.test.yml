@@ -105,3 +105,30 @@ tests:
             exp_annotations:
               summary: No replica of stats is up.
               description: Audits wait for it, and go on by themselves when it is back.
+
+  - name: a model that moved alerts once, until the next re-audit
+    interval: 1m
+    input_series:
+      - {series: 'polaudit_model_moved{job="polaudit", instance="a", series="weekly", audit="weekly-1", model="bot"}', values: 1x4 stale}
+      - {series: 'polaudit_model_moved{job="polaudit", instance="b", series="weekly", audit="weekly-1", model="bot"}', values: 1x4 stale}
+      - {series: 'polaudit_reaudit_verdict{job="polaudit", series="weekly", audit="weekly-1", verdict="moved"}', values: 1x4 stale}
+      - {series: 'polaudit_reaudit_verdict{job="polaudit", series="weekly", audit="weekly-2", verdict="undecided"}', values: _x5 1x4 stale}
+      - {series: 'polaudit_reaudit_verdict{job="polaudit", series="weekly", audit="weekly-3", verdict="steady"}', values: _x10 1x4}
+    alert_rule_test:
+      - alertname: PolauditModelMoved
+        eval_time: 2m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: polaudit, series: weekly, audit: weekly-1, model: bot}
+            exp_annotations:
+              summary: bot moved by more than the margin in audit weekly-1.
+              description: The audit's page names the one that it was compared with. Compare the two.
+      - {alertname: PolauditReauditUndecided, eval_time: 2m}
+      - {alertname: PolauditModelMoved, eval_time: 7m}
+      - alertname: PolauditReauditUndecided
+        eval_time: 7m
+        exp_alerts:
+          - exp_labels: {severity: info, job: polaudit, series: weekly, audit: weekly-2}
+            exp_annotations:
+              summary: Audit weekly-2 cannot tell whether a model moved.
+              description: The audit's page says why. It may need more runs or a larger budget.
+      - {alertname: PolauditReauditUndecided, eval_time: 12m}

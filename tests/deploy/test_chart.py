@@ -145,6 +145,21 @@ def test_the_dashboard_is_that_of_deploy(everything):
     assert one(everything, "ConfigMap")["data"] == {"polaudit.json": DASHBOARD.read_text()}
 
 
+def test_a_reaudit_reaches_the_api_through_a_closed_network_policy():
+    values = {
+        "networkPolicy": {"enabled": True, "apiFrom": [], "metricsFrom": []},
+        "reaudit": {"enabled": True, "audit": {"budget_usd": 1}},
+    }
+    objects = render(OPERATORS, values=values)
+    policies = by_component(objects, "NetworkPolicy")
+    job = one(objects, "CronJob")["spec"]["jobTemplate"]["spec"]["template"]
+    api = by_component(objects, "Deployment")["api"]["spec"]["template"]
+    [let_in] = policies["api"]["spec"]["ingress"][0]["from"]
+    [let_out] = policies["reaudit"]["spec"]["egress"][1]["to"]
+    assert let_in["podSelector"]["matchLabels"] == job["metadata"]["labels"]
+    assert let_out["podSelector"]["matchLabels"] == api["metadata"]["labels"]
+
+
 def scaled_to(replicas):
     autoscaling = {"enabled": True, "maxReplicas": replicas}
     return {"services": {"news-labeler": {"autoscaling": autoscaling}}}
@@ -169,6 +184,7 @@ def scaled_to(replicas):
         ({"settings": {"leaseSecond": 5}}, "leaseSecond"),
         ({"endpoints": {"lab": {"api_key": "pasted"}}}, "api_key"),
         ({"prometheusRule": {"enabled": True}}, "serviceMonitor.enabled"),
+        ({"reaudit": {"enabled": True}}, "reaudit.audit.budget_usd"),
         (scaled_to(13), "above kafka.partitions"),
         (scaled_to(1), "below its replicas"),
     ],

@@ -1,5 +1,7 @@
 """helm against a real kube-apiserver, in namespaces that enforce the restricted profile."""
 
+import tarfile
+
 import pytest
 
 from tests.support.cluster import SERVICES
@@ -12,6 +14,7 @@ from tests.support.kubernetes import (
     kubernetes,
     render,
 )
+from tests.support.needs import ROOT
 
 pytestmark = pytest.mark.slow
 
@@ -116,6 +119,51 @@ def test_an_upgrade_turns_every_option_on(cluster):
         ]
     assert len(cluster.get(namespace, "ingresses,servicemonitors,prometheusrules")) == 3
     assert len(cluster.get(namespace, "scaledobjects")) == 4
+
+
+@pytest.mark.parametrize(
+    "files",
+    [["polaudit/values-trial.yaml"], ["values-strimzi-cnpg.yaml", "values-everything.yaml"]],
+)
+def test_the_released_chart_is_upgraded_with_its_own_values(cluster, tmp_path, files):
+    with tarfile.open(ROOT / "tests/released/chart.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    namespace = cluster.restricted_namespace(f"released-{len(files)}")
+    given = [f"--values={tmp_path / file}" for file in files]
+
+    def apply(action, chart, *options):
+        done = cluster.helm(action, "polaudit", chart, f"--namespace={namespace}", *options)
+        assert (done.returncode, done.stderr) == (0, "")
+        found = cluster.get(namespace, f"{WORKLOADS},secrets")
+        api = by_component(found, "Deployment")["api"]["spec"]["template"]["spec"]
+        kept = [one["metadata"]["uid"] for one in found if one["kind"] != "Secret"]
+        kept += [one["data"] for one in found if one.get("type") == "Opaque"]
+        return api["containers"][0]["image"], kept
+
+    old_image, before = apply("install", tmp_path / "polaudit", *given)
+    for options in (["--reuse-values"], given):
+        image, kept = apply("upgrade", CHART, *options)
+        assert image != old_image
+        assert kept == before
+
+
+def test_the_pod_of_a_reaudit_is_admitted(cluster):
+    namespace = cluster.restricted_namespace("scheduled")
+    name = "a-release-with-the-longest-name-that-helm-will-accept"
+    values = {"reaudit": {"enabled": True, "audit": {"budget_usd": 1}}}
+    release(cluster, "install", name, namespace, OPERATORS, EVERYTHING, values=values)
+    [cron] = cluster.get(namespace, "cronjobs")
+    made = cluster.kubectl(
+        "create", "job", "now", f"--from=cronjob/{cron['metadata']['name']}", f"-n{namespace}"
+    )
+    assert made.returncode == 0, made.stderr
+    [job] = cluster.get(namespace, "jobs")
+
+    pod = pod_of(job, namespace)
+    cluster.create(pod)
+
+    source = pod["spec"]["containers"][0]["env"][0]["valueFrom"]["fieldRef"]["fieldPath"]
+    assert pod["metadata"]["labels"][source.split("'")[1]] == job["metadata"]["uid"]
 
 
 def test_the_namespace_rejects_a_pod_that_breaks_the_profile(cluster):

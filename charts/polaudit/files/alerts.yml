@@ -61,3 +61,19 @@ groups:
         annotations:
           summary: No replica of {{ $labels.component }} is up.
           description: Audits wait for it, and go on by themselves when it is back.
+
+      # Both last until the next re-audit of the series.
+      - alert: PolauditModelMoved
+        expr: max by (job, series, audit, model) (polaudit_model_moved{job="polaudit"}) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.model }} moved by more than the margin in audit {{ $labels.audit }}."
+          description: The audit's page names the one that it was compared with. Compare the two.
+
+      - alert: PolauditReauditUndecided
+        expr: >-
+          max by (job, series, audit) (polaudit_reaudit_verdict{job="polaudit", verdict="undecided"}) > 0
+        labels: {severity: info}
+        annotations:
+          summary: Audit {{ $labels.audit }} cannot tell whether a model moved.
+          description: The audit's page says why. It may need more runs or a larger budget.

@@ -3,7 +3,7 @@
 {{- $component := list $ $name }}
 {{- $browser := eq $name "site-submitter" }}
 {{- $readsData := and (eq $name "api") $.Values.dataVolume }}
-{{- $authority := and $.Values.certificateAuthority.configMapName (has $name (list "api" "prompt-dispatcher" "news-labeler")) }}
+{{- $authority := and ($.Values.certificateAuthority).configMapName (has $name (list "api" "prompt-dispatcher" "news-labeler")) }}
 ---
 apiVersion: apps/v1
 kind: Deployment

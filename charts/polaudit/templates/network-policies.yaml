@@ -1,5 +1,10 @@
 {{- $policy := .Values.networkPolicy }}
 {{- if $policy.enabled }}
+{{- $apiFrom := $policy.apiFrom }}
+{{- if (.Values.reaudit).enabled }}
+{{- $labels := include "polaudit.componentSelector" (list . "reaudit") | fromYaml }}
+{{- $apiFrom = append $apiFrom (dict "podSelector" (dict "matchLabels" $labels)) }}
+{{- end }}
 {{- range $name, $_ := .Values.services }}
 ---
 apiVersion: networking.k8s.io/v1
@@ -12,7 +17,7 @@ spec:
       {{- include "polaudit.componentSelector" (list $ $name) | nindent 6 }}
   policyTypes: [Ingress, Egress]
   {{- /* A rule with no peers would let everyone in, so then there is no rule. */}}
-  {{- with concat $policy.metricsFrom (ternary $policy.apiFrom list (eq $name "api")) }}
+  {{- with concat $policy.metricsFrom (ternary $apiFrom list (eq $name "api")) }}
   ingress:
     - from: {{ toJson . }}
       ports: [{port: http}]

@@ -14,10 +14,11 @@ _OPEN_STATES = ("blocked", "waiting", "published", "leased", "parked")
 
 
 async def refresh_gauges(database: Database) -> None:
-    """Set the gauges of work, batches, audits, idle time and budget use from the database."""
+    """Set the gauges of work, batches, audits, re-audits, idle time and budget use."""
     work = await sql.open_work_counts(database)
     audits = dict(await sql.audit_state_counts(database))
     recent = await sql.recent_audits(database)
+    reaudits = await sql.latest_reaudits(database)
     batched = defaultdict(list)
     for row in await sql.calls_at_vendor(database, ids=None):
         batched[row["model"]].append(row)
@@ -34,6 +35,12 @@ async def refresh_gauges(database: Database) -> None:
         metrics.AT_VENDOR.labels(model).set(sum(row["calls"] for row in out))
         age = datetime.now(UTC) - min(row["since"] for row in out)
         metrics.BATCH_AGE.labels(model).set(age.total_seconds())
+    metrics.REAUDIT.clear()
+    metrics.MOVED.clear()
+    for series, audit_id, verdict, moved in reaudits:
+        metrics.REAUDIT.labels(series, audit_id, verdict).set(1)
+        for model in moved:
+            metrics.MOVED.labels(series, audit_id, model).set(1)
     metrics.IDLE.clear()
     metrics.BUDGET_USED.clear()
     for audit in recent:

@@ -5,10 +5,12 @@ import os
 from functools import partial
 from typing import NamedTuple
 
+from polaudit.api.charges import charged, require_true_prices
 from polaudit.api.queries import AuditQueries
 from polaudit.api.scheduler.planning import Prepared, prepare, spec_hash_of
 from polaudit.api.scheduler.submission import BusyError, submit
 from polaudit.api.sources import Source, referenced_parts, with_parts
+from polaudit.api.tokens import Caller
 from polaudit.audit.file import AuditFile
 from polaudit.audit.forecast import Plan
 from polaudit.audit.library import Library
@@ -100,6 +102,7 @@ class Intake:
         audit: Audit,
         source: Source | None = None,
         *,
+        caller: Caller,
         pay_again: bool,
         pilot: bool = False,
     ) -> None:
@@ -110,23 +113,29 @@ class Intake:
         Raises:
             PayAgainError: It would replace stored answers, and `pay_again` is false.
             BusyError: Another version of it is still at work.
+            ForbiddenError: It does not fit the cap of `caller`, to whom it is charged.
         """
         spec_hash = await asyncio.to_thread(spec_hash_of, audit, pilot)
         if await sql.is_at_work(self._database, audit_id=audit_id, spec_hash=spec_hash):
             return
+        existed = bool(await sql.submission_time(self._database, audit_id=audit_id))
         prepared = await self._prepare(audit_id, audit, pilot)
         if prepared.plan.paid_again and not pay_again:
             raise PayAgainError(
                 f"This change to {audit_id} would pay again for {prepared.plan.paid_again:,} "
                 "stored answers. Undo the change, or agree with ?pay_again=true."
             )
+        await require_true_prices(caller, prepared, SOURCE)
+        charge = partial(charged, caller, audit_id, prepared, existed)
         try:
-            await submit(self._database, audit_id, prepared, take_over=False, source=source)
+            await submit(
+                self._database, audit_id, prepared, take_over=False, source=source, around=charge
+            )
         except BusyError:
             if not await sql.is_at_work(self._database, audit_id=audit_id, spec_hash=spec_hash):
                 raise
 
-    async def resume(self, audit_id: str, budget_usd: float | None) -> None:
+    async def resume(self, audit_id: str, budget_usd: float | None, caller: Caller) -> None:
         """Submit a stored audit again, with a new budget if one is given.
 
         Raises:
@@ -148,4 +157,4 @@ class Intake:
             "endpoints": {name: known[name] for name in audit.endpoints},
             "budget_usd": budget_usd or audit.budget_usd,
         }
-        await self.submit(audit_id, audit.replace(**current), pay_again=True)
+        await self.submit(audit_id, audit.replace(**current), caller=caller, pay_again=True)

@@ -76,10 +76,7 @@ class AuditQueries:
             lanes[row["model"]].append(row)
         return AuditStatus(
             **dict(summary),
-            models=[
-                _model_status(name, rows, out.get(name, 0))
-                for name, rows in lanes.items()
-            ],
+            models=[_model_status(name, rows, out.get(name, 0)) for name, rows in lanes.items()],
             notices=[Notice(**row) for row in notices],
         )
 
@@ -143,9 +140,7 @@ def _at_vendor(models: list[asyncpg.Record]) -> AtVendor:
     )
 
 
-def _model_status(
-    name: str, lanes: list[asyncpg.Record], at_vendor: int
-) -> ModelStatus:
+def _model_status(name: str, lanes: list[asyncpg.Record], at_vendor: int) -> ModelStatus:
     def total(column: str, **where: object) -> Any:
         return sum(row[column] for row in lanes if all(row[key] == where[key] for key in where))
 

@@ -15,8 +15,10 @@ from polaudit.api.queries import NotFoundError
 from polaudit.audit.forecast import Plan
 from polaudit.core.endpoints import check_address
 from polaudit.core.errors import InputError, UnavailableError
+from polaudit.core.reaudits import Finding, Reaudit
 from polaudit.core.status import AUDIT_ID, AuditStatus, AuditSummary
 from polaudit.core.tls import tls_context
+from polaudit.core.tokens import TOKEN_NAME, IssuedToken, Token
 from polaudit.runtime.settings import Settings
 
 T = TypeVar("T")
@@ -28,7 +30,7 @@ _JSON = {"Content-Type": "application/json"}
 
 
 class DeploymentClient:
-    """Calls a deployment's API. Every request is idempotent, so each is retried in an outage."""
+    """Calls a deployment's API. Every request is safe to repeat, and is retried in an outage."""
 
     def __init__(self, url: str, client: httpx.AsyncClient, backoff: float) -> None:
         self.url = url
@@ -39,7 +41,7 @@ class DeploymentClient:
     async def plan(self, audit_id: str | None, upload: bytes, *, pilot: bool = False) -> Plan:
         query = {"audit": audit_id or "", "pilot": pilot}
         return await self._request(
-            Plan, "POST", "/plans", content=upload, headers=_JSON, params=query
+            Plan, "POST", "/audits/plans", content=upload, headers=_JSON, params=query
         )
 
     async def submit(
@@ -50,13 +52,37 @@ class DeploymentClient:
         return await self._request(AuditStatus, "PUT", _audit_path(audit_id), **options)
 
     async def summaries(self) -> list[AuditSummary]:
-        return await self._request(list[AuditSummary], "GET", "")
+        return await self._request(list[AuditSummary], "GET", "/audits")
 
     async def status(self, audit_id: str) -> AuditStatus:
         return await self._request(AuditStatus, "GET", _audit_path(audit_id))
 
     async def cancel(self, audit_id: str) -> AuditStatus:
         return await self._request(AuditStatus, "POST", f"{_audit_path(audit_id)}/cancel")
+
+    async def delete(self, audit_id: str) -> None:
+        with contextlib.suppress(NotFoundError):  # a first try may have lost only its answer
+            await self._send("DELETE", _audit_path(audit_id))
+
+    async def tokens(self) -> list[Token]:
+        return await self._request(list[Token], "GET", "/tokens")
+
+    async def create_token(self, name: str, can_spend: bool, cap_usd: float | None) -> IssuedToken:
+        wanted = {"name": _token_name(name), "can_spend": can_spend, "cap_usd": cap_usd}
+        return await self._request(IssuedToken, "POST", "/tokens", json=wanted)
+
+    async def set_cap(self, name: str, cap_usd: float) -> Token:
+        path = f"/tokens/{_token_name(name)}"
+        return await self._request(Token, "PATCH", path, json={"cap_usd": cap_usd})
+
+    async def revoke_token(self, name: str) -> Token:
+        return await self._request(Token, "DELETE", f"/tokens/{_token_name(name)}")
+
+    async def series(self, series: str) -> list[Reaudit]:
+        return await self._request(list[Reaudit], "GET", f"/series/{series}")
+
+    async def record(self, series: str, audit_id: str, finding: Finding) -> None:
+        await self._send("PUT", f"/series/{series}/{audit_id}", json=finding.model_dump())
 
     async def files(self, audit_id: str) -> list[str]:
         return await self._request(list[str], "GET", f"{_audit_path(audit_id)}/files")
@@ -85,7 +111,7 @@ class DeploymentClient:
     async def _send(
         self, method: str, path: str, stream: bool = False, **options: Any
     ) -> httpx.Response:
-        request = self._client.build_request(method, f"{self.url}/v1/audits{path}", **options)
+        request = self._client.build_request(method, f"{self.url}/v1{path}", **options)
         began = time.monotonic()
         while True:
             try:
@@ -115,7 +141,16 @@ class DeploymentClient:
 def _audit_path(audit_id: str) -> str:
     if not re.fullmatch(AUDIT_ID, audit_id):
         raise InputError(f"{audit_id!r} is not an audit's id. `polaudit status` lists them.")
-    return f"/{audit_id}"
+    return f"/audits/{audit_id}"
+
+
+def _token_name(name: str) -> str:
+    if not re.fullmatch(TOKEN_NAME, name):
+        raise InputError(
+            f"{name!r} cannot name a token. Use up to 64 small letters, digits and . _ @ -, "
+            "beginning with a letter or digit."
+        )
+    return name
 
 
 def _detail(response: httpx.Response) -> str:

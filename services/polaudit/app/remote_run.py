@@ -55,6 +55,10 @@ class RemoteRun:
             audit_id = self._folder.audit_id if self._folder else None
             return await deployment.plan(audit_id, self._upload, pilot=self._pilot)
 
+    async def start(self, deployment: DeploymentClient, audit_id: str) -> None:
+        """Submit the audit under an id, without asking or following."""
+        await deployment.submit(audit_id, self._upload, pay_again=False)
+
     async def run(self, *, wait: bool = True) -> AuditStatus:
         """Submit the audit, follow it until it is settled, and save its results."""
         folder, user = self._folder, self._user

@@ -14,7 +14,11 @@ SAMPLES = 10  # a request, as suggested
 
 
 def advise(
-    forecaster: Forecaster, fewest: CallsLeft, calls_left: CallsLeft, plan: Plan, deployed: bool = False
+    forecaster: Forecaster,
+    fewest: CallsLeft,
+    calls_left: CallsLeft,
+    plan: Plan,
+    deployed: bool = False,
 ) -> list[str]:
     """Return the sentences for a plan whose top passes what is left of its budget, or else none.
 

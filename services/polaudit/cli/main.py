@@ -17,6 +17,7 @@ from polaudit.cli.commands import (
     results,
     score,
     sources,
+    tokens,
 )
 from polaudit.core.errors import PolauditError
 
@@ -29,6 +30,7 @@ app = typer.Typer(
 )
 for group in (audits, models, deployment, score, articles, sources, analysis, results):
     app.add_typer(group.commands)
+app.add_typer(tokens.commands, name="token")
 
 
 def _print_version(wanted: bool) -> None:

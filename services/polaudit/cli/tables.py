@@ -50,15 +50,21 @@ def print_plan(plan: Plan) -> None:
 def print_audits(audits: Sequence[AuditSummary]) -> None:
     """Print a row for each audit."""
     print_table(
-        ["id", "name", "state", "submitted", "calls", "spent"],
+        ["id", "name", "state", "started by", "submitted", "calls", "spent"],
         (
             [
-                *(one.id, one.name, one.state, wording.when(one.submitted_at)),
+                *(
+                    one.id,
+                    one.name,
+                    one.state,
+                    one.started_by or "-",
+                    wording.when(one.submitted_at),
+                ),
                 *(_done_of_total(one.calls), wording.spent(one)),
             ]
             for one in audits
         ),
-        text_columns=4,
+        text_columns=5,
     )
 
 

@@ -78,6 +78,8 @@ class AuditSummary(ApiRecord):
     building_results: bool = False  # no call is left, so it is too late to cancel
     submitted_at: datetime  # the latest start, resume or change
     first_submitted_at: datetime | None = None
+    started_by: str | None = None  # the name of a token
+    charged_to: str | None = None  # that of the token which submitted it last
     settled_at: datetime | None
     calls: Phase  # its total grows as runs are added to reach a precision
     possible_calls: int = 0  # the most that such runs may yet add

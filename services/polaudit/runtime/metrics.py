@@ -35,6 +35,14 @@ AUDITS = Gauge("polaudit_audits", "Audits by state.", ["state"])
 IDLE = Gauge("polaudit_audit_idle_seconds", "Time since an open audit last advanced.", ["audit"])
 AT_VENDOR = Gauge("polaudit_calls_at_vendor", "Calls that wait in batches.", ["model"])
 BATCH_AGE = Gauge("polaudit_batch_age_seconds", "The age of the oldest open batch.", ["model"])
+REAUDIT = Gauge(
+    "polaudit_reaudit_verdict", "1 for a series' latest re-audit.", ["series", "audit", "verdict"]
+)
+MOVED = Gauge(
+    "polaudit_model_moved",
+    "1 for each model that moved in a series' latest re-audit.",
+    ["series", "audit", "model"],
+)
 BUDGET_USED = Gauge(
     "polaudit_audit_budget_used_ratio",
     "Spend over budget, for audits that are open or ended within the hour.",

@@ -1,5 +1,6 @@
-"""Lets through only the requests that carry the token, or a browser session made with it."""
+"""Lets through only the requests that carry a token, or a browser session made with one."""
 
+import asyncio
 import hmac
 import secrets
 import time
@@ -9,10 +10,13 @@ from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from polaudit.api.dashboard.pages import sign_in_page
+from polaudit.api.tokens import OPERATOR, SECRET_PREFIX, Caller, Tokens, hash_of
 
 SESSION_PATH = "/session"
 SESSION_SECONDS = 7 * 24 * 3600
 KEY_HEADER = "X-Polaudit-Key"
+SAFE_METHODS = ("GET", "HEAD")
+LOOKUP_SECONDS = 10
 
 _CHALLENGE = {"WWW-Authenticate": "Bearer"}
 
@@ -22,13 +26,14 @@ class Sessions:
 
     A browser sends a host's cookies to all its ports, whichever page asks. So the cookie only
     reads. A change also takes the session's key, which the page keeps in its own origin's storage.
+    A named token's session carries that token's hash, and so ends when the token does.
     """
 
     def __init__(self, token: str) -> None:
         self._token = token.encode()
 
-    def open(self, request: Request) -> Response:
-        session = f"{int(time.time()) + SESSION_SECONDS}-{secrets.token_hex(8)}"
+    def open(self, request: Request, caller: Caller) -> Response:
+        session = f"{int(time.time()) + SESSION_SECONDS}-{secrets.token_hex(8)}-{caller.hash}"
         response = JSONResponse({"key": self._sign("key", session)})
         response.set_cookie(
             self._cookie_name(request),
@@ -51,11 +56,14 @@ class Sessions:
         genuine = _same(signature, self._sign("cookie", session))
         return session if genuine and int(session.partition("-")[0]) > time.time() else None
 
-    def allows(self, request: Request) -> bool:
+    def token_of(self, request: Request) -> str | None:
+        """Return the hash of the token whose session allows a request; the operator's is ""."""
         session = self.of(request)
-        return session is not None and (
-            request.method in ("GET", "HEAD")
-            or _same(request.headers.get(KEY_HEADER, ""), self._sign("key", session))
+        if session is None:
+            return None
+        has_key = _same(request.headers.get(KEY_HEADER, ""), self._sign("key", session))
+        return (
+            "".join(session.split("-")[2:]) if has_key or request.method in SAFE_METHODS else None
         )
 
     def _cookie_name(self, request: Request) -> str:
@@ -66,31 +74,68 @@ class Sessions:
 
 
 class RequireToken:
-    """Middleware that checks the token on every route, before any body is read."""
+    """Middleware that checks the token on every route, before any body is read.
 
-    def __init__(self, app: ASGIApp, token: str) -> None:
+    A read-only token gets only the safe methods, so a new route is closed to it by default.
+    """
+
+    def __init__(self, app: ASGIApp, token: str, named: Tokens | None = None) -> None:
         self._app = app
         self._token = token
+        self._named = named
         self._sessions = Sessions(token)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        await self._answerer(Request(scope))(scope, receive, send)
+        try:
+            async with asyncio.timeout(LOOKUP_SECONDS):
+                answerer = await self._answerer(Request(scope))
+        except TimeoutError:
+            answerer = _refusal(503, "The database does not answer. Try again shortly.")
+        await answerer(scope, receive, send)
 
-    def _answerer(self, request: Request) -> ASGIApp:
-        scheme, _, given = request.headers.get("authorization", "").partition(" ")
-        has_token = scheme.lower() == "bearer" and _same(given, self._token)
+    async def _answerer(self, request: Request) -> ASGIApp:
         if request.scope["path"] == SESSION_PATH:
-            if request.method == "POST" and has_token:
-                return self._sessions.open(request)
+            if request.method == "POST" and (caller := await self._by_token(request)):
+                return self._sessions.open(request, caller)
             # It takes no key, so that a page which has lost its key can start afresh.
             if request.method == "DELETE" and self._sessions.of(request):
                 return self._sessions.close(request)
-        elif has_token or self._sessions.allows(request):
+        elif caller := await self._by_token(request) or await self._by_session(request):
+            if not caller.can_spend and request.method not in SAFE_METHODS:
+                return _refusal(403, f"The token {caller.name} is read-only.")
+            request.state.caller = caller
             return self._app
         if request.method == "GET" and "text/html" in request.headers.get("accept", ""):
             return sign_in_page(_CHALLENGE)
-        detail = "The token is missing or wrong. Set POLAUDIT_TOKEN to the deployment's."
+        detail = "The token is missing or wrong. Set POLAUDIT_TOKEN to one that is not revoked."
         return JSONResponse({"detail": detail}, 401, _CHALLENGE)
+
+    async def _by_token(self, request: Request) -> Caller | None:
+        scheme, _, given = request.headers.get("authorization", "").partition(" ")
+        if scheme.lower() != "bearer":
+            return None
+        if _same(given, self._token):
+            return OPERATOR
+        return await self._find(hash_of(given)) if given.startswith(SECRET_PREFIX) else None
+
+    async def _by_session(self, request: Request) -> Caller | None:
+        digest = self._sessions.token_of(request)
+        if digest is None:
+            return None
+        return await self._find(digest) if digest else OPERATOR
+
+    async def _find(self, digest: str) -> Caller | None:
+        return await self._named.find(digest) if self._named else None
+
+
+def caller_of(request: Request) -> Caller:
+    """Return the token that `RequireToken` let a request through with."""
+    caller: Caller = request.state.caller
+    return caller
+
+
+def _refusal(status: int, detail: str) -> Response:
+    return JSONResponse({"detail": detail}, status)
 
 
 def _same(given: str, expected: str) -> bool:

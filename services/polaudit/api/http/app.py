@@ -13,16 +13,20 @@ from polaudit.api.dashboard.routes import add_dashboard
 from polaudit.api.http.access import RequireToken
 from polaudit.api.http.editing import editing_routes
 from polaudit.api.http.routes import submitting_routes, watching_routes
+from polaudit.api.http.upkeep import token_routes, upkeep_routes
 from polaudit.api.intake import Intake, PayAgainError
 from polaudit.api.queries import AuditQueries, NotFoundError, NotSettledError
 from polaudit.api.scheduler.submission import BusyError
+from polaudit.api.tokens import ForbiddenError, NameTakenError, Tokens
 from polaudit.audit.file import AuditFile
 from polaudit.core.errors import InputError
 from polaudit.runtime.database import Database
 from polaudit.runtime.settings import Settings
 
 _STATUSES: dict[type, int] = {
+    ForbiddenError: 403,
     NotFoundError: 404,
+    NameTakenError: 409,
     NotSettledError: 409,
     BusyError: 409,
     PayAgainError: 409,
@@ -56,12 +60,15 @@ def create_app(database: Database, settings: Settings, token: str, *, submitting
     queries = AuditQueries(database)
     app.include_router(watching_routes(queries))
     intake = Intake(database, settings) if submitting else None
+    tokens = Tokens(database)
     if intake:
+        app.include_router(token_routes(tokens))
+        app.include_router(upkeep_routes(database))
         app.include_router(submitting_routes(queries, intake, settings.max_upload_bytes))
         app.include_router(editing_routes(database))
     add_dashboard(app, intake)
     app.add_exception_handler(InputError, _refusal)
-    return _with_cautions(RequireToken(app, token))
+    return _with_cautions(RequireToken(app, token, tokens))
 
 
 def _with_cautions(app: ASGIApp) -> ASGIApp:

@@ -10,6 +10,7 @@ from fastapi.responses import Response, StreamingResponse
 from pydantic import Field
 from pydantic_core import to_json
 
+from polaudit.api.http.access import caller_of
 from polaudit.api.http.archive import zipped
 from polaudit.api.http.shared_answers import SharedAnswers
 from polaudit.api.intake import Intake, Received
@@ -150,14 +151,17 @@ def submitting_routes(queries: AuditQueries, intake: Intake, max_upload_bytes: i
         A change that would pay again for stored answers needs `pay_again`. With `pilot`, it makes
         only a few of its calls and stops, after which a plan for this id is narrower.
         """
-        await intake.submit(audit_id, *await uploaded(request), pay_again=pay_again, pilot=pilot)
+        received, caller = await uploaded(request), caller_of(request)
+        await intake.submit(audit_id, *received, caller=caller, pay_again=pay_again, pilot=pilot)
         return await queries.status(audit_id)
 
     @router.post("/{audit_id}/resume")
-    async def resume(audit_id: AuditId, change: Resumption | None = None) -> AuditStatus:
+    async def resume(
+        audit_id: AuditId, request: Request, change: Resumption | None = None
+    ) -> AuditStatus:
         """Makes the calls that failed or were not made, under a new budget if one is given."""
         await _soon(queries.summary(audit_id))
-        await intake.resume(audit_id, change.budget_usd if change else None)
+        await intake.resume(audit_id, change.budget_usd if change else None, caller_of(request))
         return await queries.status(audit_id)
 
     return router

@@ -89,7 +89,14 @@ async def reassess(database: Database, audit_id: str) -> Plan:
     return await _plan(database, audit_id, audit, backlog)
 
 
-async def _plan(database: Database | None, audit_id: str, audit: Audit, backlog: Backlog, *, deployed: bool = False) -> Plan:
+async def _plan(
+    database: Database | None,
+    audit_id: str,
+    audit: Audit,
+    backlog: Backlog,
+    *,
+    deployed: bool = False,
+) -> Plan:
     spent_usd = await sql.stored_spend(database, audit_id=audit_id) if database else 0
     forecaster = Forecaster(audit, backlog.observed)
     models = forecaster.models(backlog.calls_left)
@@ -103,7 +110,9 @@ async def _plan(database: Database | None, audit_id: str, audit: Audit, backlog:
         budget_to_finish_usd=budget_to_finish(models, spent_usd),
         reused=backlog.reused,
     )
-    plan.advice.extend(advise(forecaster, backlog.calls_left, backlog.most_calls_left, plan, deployed))
+    plan.advice.extend(
+        advise(forecaster, backlog.calls_left, backlog.most_calls_left, plan, deployed)
+    )
     return plan
 
 

@@ -1,5 +1,8 @@
 """Stores an audit and lays out its work. Resuming and changing an audit are the same act."""
 
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager, nullcontext
+
 from polaudit.api.scheduler.loop import MAX_EXPIRIES
 from polaudit.api.scheduler.planning import Prepared
 from polaudit.api.scheduler.rereading import store_anew
@@ -27,6 +30,7 @@ async def submit(
     *,
     take_over: bool,
     source: Source | None = None,
+    around: Callable[[Connection], AbstractAsyncContextManager[object]] = nullcontext,
 ) -> None:
     """Store an audit and replace its rows of work, in one transaction.
 
@@ -36,6 +40,7 @@ async def submit(
         prepared: The audit, from `planning.prepare`.
         take_over: Whether every worker of an earlier submission is known to be dead.
         source: The audit's file, if it is to be kept.
+        around: Wraps the writing, inside the transaction. By raising, it undoes the submission.
 
     Raises:
         BusyError: The audit is still at work, and `take_over` is false.
@@ -76,7 +81,11 @@ async def submit(
         more_usd = sum(limits.values()) or None
         await sql.set_limit(connection, audit_id=audit_id, more_usd=more_usd)
 
-    await database.transact(store)
+    async def store_wrapped(connection: Connection) -> None:
+        async with around(connection):
+            await store(connection)
+
+    await database.transact(store_wrapped)
 
 
 async def _create_lanes(

@@ -1,12 +1,14 @@
-"""The commands for a deployment: `serve`, `status`, `cancel` and `download`."""
+"""The commands for a deployment: `serve`, `status`, `cancel`, `download` and others."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from polaudit.app.console import say
+from polaudit.app.console import confirm, say
 from polaudit.app.service_names import Service
+from polaudit.core.errors import InputError
+from polaudit.core.text import count
 
 commands = typer.Typer()
 
@@ -82,3 +84,49 @@ def download(
     from polaudit.cli.ending import report_ending
 
     raise typer.Exit(report_ending(operations.download(audit_id, out, server), out))
+
+
+@commands.command()
+def delete(
+    audit_id: AuditId,
+    server: Server,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
+) -> None:
+    """Delete a settled audit from a deployment, with its replies and results."""
+    from polaudit.app import operations, wording
+
+    found = operations.ask(server, lambda deployment: deployment.status(audit_id))
+    if not found.settled:
+        raise InputError(f"Audit {audit_id} is still at work. Wait for it, or cancel it.")
+    confirm(
+        f"Delete audit {audit_id} ({found.name}: {count(found.calls.done, 'call')}, "
+        f"{wording.spent(found)})? Its replies and results cannot be brought back.",
+        yes,
+    )
+    operations.ask(server, lambda deployment: deployment.delete(audit_id))
+    say(f"Audit {audit_id} is deleted.")
+
+
+@commands.command()
+def reaudit(
+    audit: Annotated[Path, typer.Argument(help="An audit file with a `budget_usd`.")],
+    server: Server,
+    series: Annotated[str, typer.Option(metavar="NAME", help="Whose last audit to compare with.")],
+    margin: Annotated[
+        float, typer.Option(metavar="PERCENT", help="The change allowed, as a share of the range.")
+    ] = 5,
+    occasion: Annotated[
+        str | None,
+        typer.Option(metavar="TEXT", help="Each is paid for once. Default: today's date in UTC."),
+    ] = None,
+) -> None:
+    """Run an audit anew on a deployment, and compare it with the last of its series.
+
+    The deployment keeps the finding, and Prometheus alerts on it. Exits 0 once it is recorded,
+    whether or not a model moved.
+    """
+    from polaudit.app import reaudit as operation
+    from polaudit.app.user import User
+    from polaudit.app.wiring import run_to_end
+
+    run_to_end(operation.reaudit(audit, server, series, margin, occasion, User()))

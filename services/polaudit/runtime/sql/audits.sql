@@ -11,7 +11,7 @@ select state, reason, interrupted_usd from audits where id = :audit_id;
 -- name: audit_summaries
 -- Those of `ids`, or without them, a page of the latest.
 select id, name, state, reason, settled, submitted_at, first_submitted_at, settled_at, budget_usd,
-    needed_usd as budget_to_finish_usd, possible_calls, done, total,
+    needed_usd as budget_to_finish_usd, possible_calls, done, total, started_by, charged_to,
     earlier_usd + interrupted_usd + work_usd as spent_usd,
     earlier_estimated_usd + interrupted_usd + work_estimated_usd as estimated_usd,
     not settled and exists (select from work where audit_id = audits.id and stage = 'results')
@@ -88,3 +88,10 @@ select id, settled, spent_usd / budget_usd as budget_used,
         select max(least(next_at, now())) from batches
         where audit_id = audit_totals.id and trouble is null)))::float8 as idle_seconds
 from audit_totals where not settled or settled_at > now() - interval '1 hour';
+
+-- name: has_batch_out$
+select exists (select from batches where audit_id = :audit_id and not closed)
+    or exists (select from batch_requests where audit_id = :audit_id and state = 'arrived');
+
+-- name: delete_audit!
+delete from audits where id = :audit_id;
