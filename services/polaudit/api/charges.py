@@ -36,13 +36,16 @@ async def require_true_prices(caller: Caller, prepared: Prepared, source: str) -
     bare = audit.with_models(lambda one: one.model_copy(update=_NO_PRICES))
     listed, _ = await fetch_model_info(bare, names, source, with_keys=False)
     for name in names:
-        if problem := _price_problem(audit.model(name), listed.model(name)):
+        model = audit.model(name)
+        has_key = bool(audit.endpoints[model.endpoint].secret_variables)
+        if problem := _price_problem(model, listed.model(name), has_key):
             raise ForbiddenError(f"The token {caller.name} has a cap, and {name} {problem}")
 
 
-def _price_problem(given: Model, listed: Model) -> str | None:
+def _price_problem(given: Model, listed: Model, has_key: bool) -> str | None:
     if not listed.price:
-        if not all(price and price.of(1, 1) for price in (given.price, given.price_in_batch)):
+        is_priced = all(one and one.of(1, 1) for one in (given.price, given.price_in_batch))
+        if has_key and not is_priced:  # an endpoint with neither key nor price is free
             return "has no price to count against it. Give its `price`."
         return None
     if _is_below(given.price, listed.price) or _is_below(
