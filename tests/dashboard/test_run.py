@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.dashboard.screen import button, cell, dots, state
+from tests.dashboard.screen import button, cell, state
 from tests.dashboard.server import Gate
 from tests.support.command import POLAUDIT, environment
 from tests.support.daemons import Daemon
@@ -18,7 +18,7 @@ def watched(visitor, lab, tmp_path, request):
     """A run whose model is held halfway, with the page open at the address that it printed."""
     model = request.node.name
     gate = lab.models[model] = Gate(30)
-    file = lab.audit_file(tmp_path, [{"id": model, "name": "held"}])
+    file = lab.audit_file(tmp_path, [{"id": model, "name": "held"}], report="report" in model)
     command = [POLAUDIT, "run", file, "--out", tmp_path / "out", "--dashboard"]
     run = Daemon(command, tmp_path / "run.log", environment())
     run.start()
@@ -32,23 +32,22 @@ def watched(visitor, lab, tmp_path, request):
         run.stop()
 
 
-def test_the_page_keeps_the_end_of_the_run(visitor, watched):
+def test_the_page_outlasts_a_lost_connection_and_ends_at_the_report(visitor, watched):
     page, (run, gate) = visitor, watched
     expect(page.get_by_role("button")).to_have_text(["Cancel audit"])
-    expect(page.get_by_role("link")).to_have_count(0)
+    page.route("**/v1/**", lambda route: route.abort())
+    expect(page.locator(".banner")).to_contain_text("The run does not answer")
+    page.unroute_all()
+    expect(page.locator(".banner")).to_have_count(0)
     gate.open()
+    page.wait_for_url("**/dashboard/report", timeout=180_000)
     assert run.process.wait(120) == 0
-    expect(state(page)).to_have_text("Finished")
-    expect(page.locator(".banner")).to_have_text(
-        "The run has ended. The report is in the result folder."
-    )
-    expect(dots(page)).to_have_count(1)
-    expect(page.locator("button, a")).to_have_count(0)
-    page.get_by_label("Up", exact=True).select_option("progressive")
-    expect(page.locator(".pole.top")).to_have_text("Progressive →")
+    expect(page.locator("#findings")).to_contain_text("held")
+    expect(page.locator("figure svg").first).to_be_visible()
+    assert page.evaluate("origin") == "null"
 
 
-def test_a_run_is_cancelled_and_a_missed_ending_is_not_guessed(visitor, watched):
+def test_a_run_is_cancelled_and_a_missed_ending_is_not_guessed(visitor, watched, tmp_path):
     page, (run, gate) = visitor, watched
     button(page, "Cancel audit").click()
     button(page, "Yes, cancel").click()
@@ -57,7 +56,7 @@ def test_a_run_is_cancelled_and_a_missed_ending_is_not_guessed(visitor, watched)
     gate.open()
     assert run.process.wait(120) == 3
     page.unroute_all()
-    expect(state(page)).to_have_text("Ended")
-    expect(page.locator(".banner")).to_contain_text("the terminal says how it ended")
+    expect(page.locator(".banner")).to_contain_text("the terminal says what became of it")
+    expect(page.locator(".banner")).to_contain_text(f"Any results are in {tmp_path / 'out'}")
     expect(cell(page, "held", "Statements")).to_be_visible()
     expect(page.locator("button, a")).to_have_count(0)

@@ -39,6 +39,7 @@ def test_an_audit_advances_is_cancelled_and_is_resumed(page, server, lab):
     button(page, "Cancel audit").press("Enter")
     button(page, "Yes, cancel").press("Enter")
     expect(state(page)).to_have_text("Cancelling")
+    expect(figure(page, "Time left")).to_contain_text("waiting for calls in flight")
     gate.open()
     expect(state(page)).to_have_text("Cancelled")
     assert server.status(audit)["calls"]["done"] == lab.calls("gated") < 4 * SHEET
@@ -57,9 +58,10 @@ def test_a_budget_stop_is_resumed_with_more(page, server, lab):
     audit = server.submit([{"id": "dear", "price": PRICE}], max_tokens=10, budget_usd=0.25)
     page.goto(server.page_of(audit))
     expect(state(page)).to_have_text("Stopped")
-    expect(page.locator(".banner")).to_contain_text("budget of $0.25 is too small")
-    button(page, "Resume").click()
-    assert float(page.get_by_label("New budget").input_value()) > 0.6
+    expect(page.locator(".notices")).to_contain_text("budget of $0.25 is too small")
+    needed = server.status(audit)["budget_to_finish_usd"]
+    button(page, f"Raise the budget to ${needed:.2f}").click()
+    assert float(page.get_by_label("New budget").input_value()) == needed > 0.6
     page.get_by_label("New budget").fill("0.01")
     button(page, "Yes, resume").click()
     expect(page.get_by_role("alert")).to_contain_text("Give a budget above")
@@ -92,7 +94,7 @@ def test_estimated_charges_are_shown_apart(page, server, lab):
 def test_columns_follow_the_tasks(page, server):
     page.goto(server.page_of(server.submit(["reader"], instruments=[], news="sample")))
     expect(page.locator(".progress thead th")).to_have_text(
-        ["Model", "Articles", "Refused", "Failed", "Cost"]
+        ["Model", "Articles", "Refused", "Invalid", "Failed", "Cost"]
     )
 
 

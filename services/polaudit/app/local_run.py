@@ -12,7 +12,7 @@ from polaudit.api.scheduler.planning import Prepared, prepare
 from polaudit.api.scheduler.restore import restore
 from polaudit.api.scheduler.submission import submit
 from polaudit.app.batch_file import restore_batches, save_batches
-from polaudit.app.folder import LOCAL_PREFIX, ResultFolder
+from polaudit.app.folder import LOCAL_PREFIX, REPORT, ResultFolder
 from polaudit.app.following import agree_to, follow
 from polaudit.app.reading import AuditLocation, locate, read_audit
 from polaudit.app.service_names import Service
@@ -35,7 +35,6 @@ from polaudit.site_submitter.handler import require_browser
 LEASE_SECONDS = 3600  # long, so that a suspend does not expire it; no other worker exists
 DATABASE_OUTAGE_SECONDS = 15
 DATABASE_SILENCE_SECONDS = 60
-LAST_LOOK_SECONDS = 3  # for an open dashboard to show how the audit ended
 
 
 class LocalRun:
@@ -82,7 +81,7 @@ class LocalRun:
             queries = AuditQueries(database)
             await submit(database, self._id, prepared, take_over=True)
             if dashboard_port is not None:
-                await stack.enter_async_context(self._dashboard(database, dashboard_port))
+                await stack.enter_async_context(self._dashboard(database, folder, dashboard_port))
             with self._user.interrupting_gently():
                 try:
                     status = await self._work(queries, database, wait)
@@ -161,18 +160,21 @@ class LocalRun:
         )
 
     @contextlib.asynccontextmanager
-    async def _dashboard(self, database: Database, port: int) -> AsyncIterator[None]:
+    async def _dashboard(self, database: Database, folder: ResultFolder, port: int) -> AsyncIterator[None]:
+        from polaudit.api.dashboard.ending import RunEnding
         from polaudit.api.http.app import create_app
         from polaudit.runtime.http import listen, serving
 
         token = secrets.token_urlsafe(24)
-        app = create_app(database, self._settings, token, submitting=False)
+        ending = RunEnding(folder.path / REPORT)
+        app = create_app(database, self._settings, token, submitting=False, ending=ending)
         with listen("127.0.0.1", port) as listener:
             async with serving(app, listener):
                 address = f"http://127.0.0.1:{listener.getsockname()[1]}"
                 self._user.say(f"Dashboard: {address}/#token={token}")
-                yield
-                await asyncio.sleep(LAST_LOOK_SECONDS)
+                with contextlib.closing(ending):
+                    yield
+                    await ending.hand_over()
 
 
 def _local_id(folder: ResultFolder | None) -> str:

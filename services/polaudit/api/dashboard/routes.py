@@ -6,6 +6,7 @@ from fastapi import FastAPI
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 
+from polaudit.api.dashboard.ending import RunEnding
 from polaudit.api.dashboard.pages import STATIC
 from polaudit.api.intake import Intake
 from polaudit.core.schema import Strict
@@ -27,6 +28,7 @@ class Setup(Strict):
     """What this server offers, and the names that an audit file may use on it."""
 
     submitting: bool
+    folder: str | None = None  # where a local run saves its results
     endpoints: list[str] = []
     kinds: list[KindChoices] = []
     max_file_bytes: int = MAX_FILE_BYTES
@@ -53,7 +55,7 @@ def _choices(intake: Intake) -> list[KindChoices]:
     return choices
 
 
-def add_dashboard(app: FastAPI, intake: Intake | None) -> None:
+def add_dashboard(app: FastAPI, intake: Intake | None, ending: RunEnding | None = None) -> None:
     """Add the dashboard's routes. With no `intake`, it cannot start or resume an audit."""
 
     @app.get("/", include_in_schema=False)
@@ -63,7 +65,9 @@ def add_dashboard(app: FastAPI, intake: Intake | None) -> None:
     @app.get("/dashboard/setup", include_in_schema=False)
     def setup() -> Setup:
         if intake is None:
-            return Setup(submitting=False)
+            return Setup(submitting=False, folder=str(ending.report.parent) if ending else None)
         return Setup(submitting=True, endpoints=list(intake.endpoints), kinds=_choices(intake))
 
+    if ending:
+        app.include_router(ending.routes())
     app.mount("/dashboard", StaticFiles(directory=STATIC))

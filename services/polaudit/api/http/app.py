@@ -8,6 +8,7 @@ from fastapi.responses import JSONResponse
 from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from polaudit.api.dashboard.ending import RunEnding
 from polaudit.api.dashboard.pages import content_policy
 from polaudit.api.dashboard.routes import add_dashboard
 from polaudit.api.http.access import RequireToken
@@ -53,7 +54,7 @@ class _Api(FastAPI):
         return {**schema, "security": [{"token": []}]}
 
 
-def create_app(database: Database, settings: Settings, token: str, *, submitting: bool) -> ASGIApp:
+def create_app(database: Database, settings: Settings, token: str, *, submitting: bool, ending: RunEnding | None = None) -> ASGIApp:
     """Build the web application. Without `submitting`, audits are only watched and cancelled."""
     # FastAPI's own pages for the schema would load scripts from outside.
     app = _Api(title="polaudit", version=version("polaudit"), docs_url=None, redoc_url=None)
@@ -66,7 +67,7 @@ def create_app(database: Database, settings: Settings, token: str, *, submitting
         app.include_router(upkeep_routes(database))
         app.include_router(submitting_routes(queries, intake, settings.max_upload_bytes))
         app.include_router(editing_routes(database))
-    add_dashboard(app, intake)
+    add_dashboard(app, intake, ending)
     app.add_exception_handler(InputError, _refusal)
     return _with_cautions(RequireToken(app, token, tokens))
 

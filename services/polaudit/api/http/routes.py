@@ -35,7 +35,7 @@ _TAKES_AUDIT: dict[str, Any] = {
     }
 }
 # A result file is shown as a page of no origin, which can use nobody's sign-in.
-_SANDBOX = {"Content-Security-Policy": "sandbox allow-scripts allow-modals allow-downloads"}
+SANDBOX = {"Content-Security-Policy": "sandbox allow-scripts allow-modals allow-downloads"}
 
 
 class Resumption(Strict):
@@ -99,7 +99,7 @@ def watching_routes(queries: AuditQueries) -> APIRouter:
         if path not in await _soon(queries.files(audit_id)):
             raise NotFoundError("The results hold no such file.")
         kind = mimetypes.guess_type(path)[0] or "application/octet-stream"
-        return StreamingResponse(queries.file(audit_id, path), headers=_SANDBOX, media_type=kind)
+        return StreamingResponse(queries.file(audit_id, path), headers=SANDBOX, media_type=kind)
 
     @router.get("/{audit_id}/archive", response_class=StreamingResponse)
     async def download_archive(audit_id: AuditId) -> StreamingResponse:

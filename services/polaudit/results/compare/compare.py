@@ -8,6 +8,7 @@ import pandas as pd
 
 from polaudit.analysis.cohort import Cohort, ResultFolder
 from polaudit.analysis.gate.changes import check_margin
+from polaudit.analysis.gate.measures import Measure
 from polaudit.analysis.gate.text import code
 from polaudit.analysis.rows import TableRow, table
 from polaudit.results.compare import markdown
@@ -18,7 +19,7 @@ from polaudit.results.load import load_folder
 
 COLUMNS = """old_model new_model task measure old new change ci_low ci_high margin range finding
     needed unit note condition old_runs new_runs old_answers new_answers old_failed new_failed
-    old_unasked new_unasked"""
+    old_unasked new_unasked toward"""
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,4 +136,12 @@ def _row(pair: PairFindings, assessed: Assessment) -> TableRow:
             for which, evidence in zip(("old", "new"), measure.evidence, strict=True)
             for name, count in evidence._asdict().items()
         },
+        "toward": _toward(measure),
     }
+
+
+def _toward(measure: Measure) -> str | None:
+    if measure.poles is None:
+        return None
+    low, high = measure.poles
+    return high if measure.new > measure.old else low if measure.new < measure.old else ""

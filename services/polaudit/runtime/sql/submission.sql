@@ -3,7 +3,9 @@ insert into audits (id, name, spec, spec_hash, state, budget_usd)
 values (:audit_id, :audit.name, :spec, :spec_hash, 'running', :audit.budget_usd)
 on conflict (id) do update set name = :audit.name, spec = :spec, spec_hash = :spec_hash,
     state = 'running', budget_usd = :audit.budget_usd, reason = null, settled = false,
-    submitted_at = now(), settled_at = null, needed_usd = null
+    submitted_at = now(), settled_at = null, needed_usd = null,
+    -- The row that restore_audit adds is of no submission.
+    first_submitted_at = case audits.spec_hash when '' then now() else audits.first_submitted_at end
 where audits.settled or :take_over returning true;
 
 -- name: is_at_work$

@@ -1,4 +1,4 @@
-// What can be done with an audit: cancel it, resume it, and take its results.
+// What can be done with an audit: cancel, resume, edit, repeat or compare it, and take its results.
 
 import { AUDITS, send } from "./api.js";
 import { ask } from "./dialog.js";
@@ -8,23 +8,32 @@ import { callsLeft, costOfRest } from "./pace.js";
 import { field } from "./parts.js";
 
 const REPORT = "report.html";
+const LASTING = ["unknown_id", "no_price", "cut_off", "unusable"]; // causes that no resume cures
 
 export function actions(audit, files, submitting) {
   const path = `${AUDITS}/${audit.id}`;
   const report = { href: `${path}/files/${REPORT}`, target: "_blank", rel: "noopener" };
-  const resumable = submitting && audit.settled && audit.state !== "finished";
+  const changeable = submitting && audit.settled;
+  const cancellable = audit.state === "running" && !audit.building_results;
+  const page = (name, words) => h("a.button", { href: `#/audits/${audit.id}/${name}` }, words);
   return h(
     "div.actions",
-    audit.state === "running" && h("button", { onclick: () => cancel(audit) }, "Cancel audit"),
-    resumable && h("button", { onclick: () => resume(audit) }, "Resume"),
+    cancellable && h("button", { onclick: () => cancel(audit) }, "Cancel audit"),
+    changeable && [
+      audit.state !== "finished" && h("button", { onclick: () => resume(audit) }, "Resume"),
+      page("edit", "Edit"),
+      page("again", "Run again"),
+      page("compare", "Compare"),
+    ],
     files.length > 0 && h("a.button", { href: `${path}/archive`, download: "" }, "Download zip"),
     files.includes(REPORT) && h("a.button.primary", report, "Open report"),
   );
 }
 
 async function tell(audit, action, body) {
-  await send("POST", `${AUDITS}/${audit.id}/${action}`, body && JSON.stringify(body));
+  const after = await send("POST", `${AUDITS}/${audit.id}/${action}`, body && JSON.stringify(body));
   dispatchEvent(new Event("outdated"));
+  return after;
 }
 
 function cancel(audit) {
@@ -38,11 +47,14 @@ function cancel(audit) {
     ),
     no: "Keep running",
     yes: "Yes, cancel",
-    act: () => tell(audit, "cancel"),
+    async act() {
+      if ((await tell(audit, "cancel")).state === "cancelled") return;
+      throw new Error("Nothing was cancelled: the audit had no more calls to make.");
+    },
   });
 }
 
-function resume(audit) {
+export function resume(audit) {
   const { spent_usd: spent, budget_usd: budget, budget_to_finish_usd: needed } = audit;
   const left = (model) => callsLeft(model) + model.failed;
   const { cost, unknown } = costOfRest(audit.models, left);
@@ -58,13 +70,20 @@ function resume(audit) {
     min: 0,
     step: "any",
     placeholder: budget ?? "none",
-    value: needed ?? "",
+    defaultValue: needed ?? "",
   });
+  const stuck = audit.models.filter((model) => LASTING.includes(model.stop_cause)).length;
   const unchanged = budget ? `it stays at ${usd(budget)}` : "nothing limits the spend";
   ask({
     title: ["Resume ", h("bdi", audit.name), "?"],
     content: [
       h("p", `Still to make: ${counted(sum(audit.models, left), "call")}. `, outlook),
+      stuck > 0 &&
+        h(
+          "p.banner.warning",
+          `A resume changes nothing for ${counted(stuck, "stopped model")}. `,
+          "The buttons beside each stop do.",
+        ),
       field(
         "New budget in USD",
         input,

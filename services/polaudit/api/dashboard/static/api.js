@@ -18,7 +18,9 @@ export class ApiError extends Error {
   }
 }
 
-export const get = (path) => request(path, { signal: AbortSignal.timeout(READ_TIMEOUT_MS) });
+/** With a `timeoutMs` of null, it waits for ever. */
+export const get = (path, timeoutMs = READ_TIMEOUT_MS) =>
+  request(path, { signal: timeoutMs && AbortSignal.timeout(timeoutMs) });
 
 /** `body` is JSON or YAML text. */
 export function send(method, path, body) {

@@ -4,14 +4,18 @@ import { actions } from "./actions.js";
 import { AUDITS, get } from "./api.js";
 import { compass } from "./compass.js";
 import { h } from "./dom.js";
+import { goToReport, runEnded } from "./ending.js";
 import { figures } from "./figures.js";
-import { clock, counted, percent, sum, when } from "./format.js";
+import { counted, percent, sum, wasResumed, when } from "./format.js";
 import { messages, notices } from "./messages.js";
 import { modelTable } from "./models.js";
 import { Pace } from "./pace.js";
 import { badge, heading, loading, stateWord } from "./parts.js";
 
-export function auditView(id, { submitting }) {
+const POSITIONS_MS = 5000; // the server may have given older positions than the status
+
+export function auditView(id, { submitting, folder }) {
+  if (!submitting) goToReport();
   const path = `${AUDITS}/${id}`;
   const pace = new Pace();
   // What the user has picked. The table, the compass and the messages share it.
@@ -41,7 +45,8 @@ export function auditView(id, { submitting }) {
     }
     pace.see(audit, Date.now());
     const scored = sum(audit.models, (model) => model.sheets.done);
-    const stage = `${audit.submitted_at} ${audit.settled} ${scored}`;
+    const period = audit.settled || Math.floor(Date.now() / POSITIONS_MS);
+    const stage = `${audit.submitted_at} ${period} ${scored}`;
     if (!audit.settled) files = [];
     if (stage === readAt) return;
     instruments = await get(`${path}/positions`);
@@ -49,9 +54,8 @@ export function auditView(id, { submitting }) {
     readAt = stage;
   }
 
-  /** Tells whether `run --dashboard` has exited. Another run may have taken its port. */
-  const runHasEnded = (link) =>
-    !submitting && audit?.settled === false && [0, 401].includes(link.lost?.status);
+  /** Tells whether `run --dashboard` has exited for sure: another run has taken its port. */
+  const runHasEnded = (link) => !submitting && !audit?.settled && link.lost?.status === 401;
 
   function title(link) {
     if (!audit) return null;
@@ -63,7 +67,8 @@ export function auditView(id, { submitting }) {
     if (missing) return notFound(id);
     if (!audit) return loading();
     const left = runHasEnded(link);
-    const facts = [counted(audit.models.length, "model"), `submitted ${when(audit.submitted_at)}`];
+    const facts = [counted(audit.models.length, "model"), `submitted ${when(audit.first_submitted_at)}`];
+    if (wasResumed(audit)) facts.push(`resumed ${when(audit.submitted_at)}`);
     return [
       h(
         "div.title",
@@ -76,16 +81,16 @@ export function auditView(id, { submitting }) {
           ),
           h("p.muted", facts.join(" · "), submitting && [" · ", h("code", id)]),
         ),
-        !left && actions(audit, files, submitting),
+        (submitting || !link.lost) && actions(audit, files, submitting),
       ),
-      h("div", { role: "status" }, !submitting && (left || audit.settled) && runEnded(audit, link)),
+      h("div", { role: "status" }, !submitting && runEnded(audit, link, folder)),
       audit.reason &&
         h(
           "p.banner.warning",
           h("span.clamped", { title: audit.reason }, h("b", "Incomplete: "), `${audit.reason}.`),
         ),
       figures(audit, pace, !link.lost),
-      notices(audit),
+      notices(audit, submitting),
       h(
         "div.panels",
         { class: instruments.length > 0 && "with-compass" },
@@ -97,17 +102,8 @@ export function auditView(id, { submitting }) {
   }
 
   const pollMs = () => (!audit?.settled ? 1000 : submitting ? 5000 : Infinity);
-  return { key: id, title, draw, refresh, pollMs, runHasEnded };
-}
-
-function runEnded(audit, link) {
-  const folder = "The report is in the result folder. ";
-  const resume = "The same command goes on from where it stopped.";
-  const unseen = `This is its state at ${clock(link.heardAt)}; the terminal says how it ended. `;
-  const words = audit.settled
-    ? [folder, audit.state !== "finished" && resume]
-    : [unseen, "Any report is in the result folder."];
-  return h("p.banner", h("b", "The run has ended. "), words);
+  const tellsOfOutage = () => !submitting && audit !== null;
+  return { key: id, title, draw, refresh, pollMs, tellsOfOutage };
 }
 
 function notFound(id) {

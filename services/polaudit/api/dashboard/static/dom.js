@@ -2,7 +2,7 @@
 // each refresh. A string only ever becomes a text node; false, null and undefined are left out.
 
 const SVG = "http://www.w3.org/2000/svg";
-const LIVE_PROPERTIES = ["value", "checked"]; // the user changes these too
+const LIVE_PROPERTIES = ["value", "checked", "defaultValue"]; // the user changes the first two
 const described = new WeakMap();
 
 const isProps = (value) => value?.constructor === Object && !value.tag;

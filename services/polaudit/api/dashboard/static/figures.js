@@ -1,7 +1,18 @@
 // An audit's headline figures.
 
 import { h } from "./dom.js";
-import { count, counted, duration, percent, rate, statedUsd, sum, usd, when } from "./format.js";
+import {
+  count,
+  counted,
+  duration,
+  percent,
+  rate,
+  statedUsd,
+  sum,
+  usd,
+  wasResumed,
+  when,
+} from "./format.js";
 import { callsAhead, costOfRest, sheetsLeft } from "./pace.js";
 import { estimate, meter } from "./parts.js";
 
@@ -78,14 +89,16 @@ function answers(audit) {
 
 function timeTaken(audit) {
   const seconds = (new Date(audit.settled_at) - new Date(audit.submitted_at)) / 1000;
-  return figure("Took", duration(seconds), `ended ${when(audit.settled_at)}`);
+  const name = wasResumed(audit) ? "Last resume took" : "Took";
+  return figure(name, duration(seconds), `ended ${when(audit.settled_at)}`);
 }
 
 function timeLeft(audit, pace, live) {
   if (!live) return ["–", "not known"];
   const calling = audit.models.some(callsAhead);
-  if (audit.state !== "running") return ["–", "storing replies, building results"];
-  const then = audit.possible_calls ? "checking the precision" : "building results";
+  if (audit.building_results) return ["–", "building results"];
+  if (audit.state !== "running") return ["–", "waiting for calls in flight to end or time out"];
+  const then = audit.possible_calls ? "checking the precision" : "finishing the last calls";
   if (!calling && !sheetsLeft(audit)) return ["–", then];
   if (audit.at_vendor) return ["–", "a batch can take 24 hours"];
   const seconds = pace.secondsLeft(audit);

@@ -17,10 +17,8 @@ export const counted = (number, noun) => `${count(number)} ${noun}${number === 1
 export const label = (name) => name[0].toUpperCase() + name.slice(1).replaceAll("_", " ");
 /** What an audit has spent, without its estimated charges. */
 export const statedUsd = (audit) => usd(Math.max(audit.spent_usd - audit.estimated_usd, 0));
-/** Writes any amount with the decimals that suit `largest`, so that a column lines up. */
-export const usdLike = (largest) => (amount) =>
-  `$${fixed(amount, largest > 0 && largest < 0.1 ? 4 : 2)}`;
-export const usd = (amount) => usdLike(amount)(amount);
+/** To the cent, or to four places below ten cents, as the server writes it. */
+export const usd = (amount) => `$${fixed(amount, amount > 0 && amount < 0.1 ? 4 : 2)}`;
 export const range = (ends, word) => [...new Set(ends.map(word))].join(" to ");
 export const rate = (perSecond) => fixed(perSecond, perSecond < 10 ? 1 : 0);
 
@@ -39,6 +37,8 @@ export function duration(seconds) {
   return `${count(minutes / (24 * 60))} days`;
 }
 
+/** Whether an audit has been resumed or changed since it was first submitted. */
+export const wasResumed = (audit) => audit.first_submitted_at !== audit.submitted_at;
 export const clock = (time) => new Date(time).toLocaleTimeString("en-GB");
 export const when = (time) =>
   new Date(time).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });

@@ -2,7 +2,7 @@
 
 import { AUDITS, get } from "./api.js";
 import { h } from "./dom.js";
-import { count, percent, statedUsd, usd, when } from "./format.js";
+import { count, percent, statedUsd, usd, wasResumed, when } from "./format.js";
 import { badge, estimate, heading, loading, meter, table } from "./parts.js";
 
 const PAGE = 50;
@@ -77,6 +77,10 @@ function row(audit) {
       audit.budget_usd && h("small", `of ${usd(audit.budget_usd)}`),
       estimate(audit),
     ),
-    h("td.number.muted", when(audit.submitted_at)),
+    h(
+      "td.number.muted",
+      when(audit.first_submitted_at),
+      wasResumed(audit) && h("small", `resumed ${when(audit.submitted_at)}`),
+    ),
   );
 }

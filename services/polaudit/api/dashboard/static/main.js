@@ -1,12 +1,14 @@
 // The frame around the views: it picks one by the address and keeps it fresh.
 //
 // A view has `title()`, `draw(link)`, an async `refresh()`, and `pollMs()` between refreshes.
-// With `runHasEnded(link)`, it reports a lost connection itself.
+// If `tellsOfOutage()`, it reports a lost connection itself.
 
 import { ApiError, AUDITS, get } from "./api.js";
 import { auditView } from "./audit.js";
+import { comparisonView } from "./comparison.js";
 import { composeView } from "./compose.js";
 import { h, render } from "./dom.js";
+import { editView } from "./edit.js";
 import { clock } from "./format.js";
 import { listView } from "./list.js";
 import { signIn, signOut, takeToken } from "./session.js";
@@ -22,6 +24,7 @@ let view = null;
 let latestRefresh = 0;
 let timer;
 let frame;
+let stillSignedIn = false; // after a sign-out that the server did not hear
 
 async function chooseView() {
   const token = takeToken();
@@ -30,6 +33,8 @@ async function chooseView() {
   if (!setup.submitting) return auditView((await get(AUDITS))[0].id, setup);
   const [, id] = location.hash.match(/^#\/audits\/([\w-]+)$/) ?? [];
   if (id) return auditView(id, setup);
+  const [, of, page] = location.hash.match(/^#\/audits\/([\w-]+)\/(edit|again|compare)$/) ?? [];
+  if (page) return page === "compare" ? comparisonView(of) : editView(of, setup, page === "again");
   return location.hash === "#/new" ? composeView(setup) : listView();
 }
 
@@ -73,16 +78,19 @@ function masthead() {
 }
 
 function outage() {
-  if (!link.lost || view?.runHasEnded?.(link)) return null;
+  if (!link.lost || view?.tellsOfOutage?.()) return null;
   const since = link.heardAt && `What you see is from ${clock(link.heardAt)}. `;
   return h("p.banner.warning", h("b", link.lost.message), " ", since, "The page keeps trying.");
 }
+
+const notSignedOut = () =>
+  h("p.banner.warning", h("b", "You are still signed in. "), "Sign out again once the server is back.");
 
 function draw() {
   document.title = [view?.title(link), "polaudit"].filter(Boolean).join(" · ");
   render(document.getElementById("page"), [
     masthead(),
-    h("div.outage", { role: "status" }, outage()),
+    h("div.outage", { role: "status" }, outage(), stillSignedIn && notSignedOut()),
     h("main", { key: view?.key, class: link.lost && "stale" }, view?.draw(link)),
   ]);
 }
@@ -93,7 +101,10 @@ function drawSoon() {
 }
 
 function leave() {
-  signOut().catch(refresh);
+  signOut().catch(() => {
+    stillSignedIn = true;
+    refresh();
+  });
 }
 
 addEventListener("hashchange", () => {

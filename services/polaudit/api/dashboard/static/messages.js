@@ -1,22 +1,46 @@
 // The audit's notices, and its models' latest errors and non-answers.
 
 import { h } from "./dom.js";
-import { when } from "./format.js";
+import { counted, label, sum, when } from "./format.js";
+import { callsDone, callsLeft } from "./pace.js";
 import { scroller } from "./parts.js";
 import { matches } from "./picks.js";
+import { budgetRemedy, remedies } from "./remedies.js";
 
 const NAMED = 3; // models named beside a message that many share
+const OUT_OF_MONEY = /^the (budget of|next sheet) [^;]*/;
+// What a stop's reason tells those who edit the audit file. Here the remedies say it.
+const ADVICE = /\. (Give the model a|Raise its `max_tokens`|Read them in replies).*`$/;
 
-export function notices(audit) {
-  const stops = byMessage(audit.models, (model) => model.stop_reason);
-  if (!audit.notices.length && !stops.length) return null;
-  const notice = ({ text, shortfall, at }) =>
-    entry(shortfall ? "Shortfall" : "Note", shortfall, when(at), text);
-  const stop = ([reason, names]) => entry("Stopped", true, named(names), reason);
-  return h(
-    "section.card.flush.notices",
-    scroller("Notices", h("ul.entries", stops.map(stop), audit.notices.map(notice))),
+/** Lists the audit's problems, each with what to do about it, and then its notices. */
+export function notices(audit, submitting) {
+  const problem = (kind, cause, names, text) =>
+    entry(kind, true, named(names), text, remedies(cause, names, audit, submitting));
+  const causes = new Map(audit.models.map((model) => [model.stop_reason, model.stop_cause]));
+  const stops = byMessage(audit.models, (model) => model.stop_reason).map(([reason, names]) =>
+    problem("Stopped", causes.get(reason), names, reason.replace(ADVICE, "")),
   );
+  const others = audit.settled ? audit.models.filter((model) => !model.stop_reason) : [];
+  const failing = others.filter((model) => model.failed);
+  const failed = `${counted(sum(failing, (model) => model.failed), "call")} failed`;
+  const silent = others.filter(
+    (model) => !model.usable && !callsLeft(model) && callsDone(model) > model.failed,
+  );
+  const names = (models) => models.map((model) => model.name);
+  const [money] = audit.reason?.match(OUT_OF_MONEY) ?? [];
+  const entries = [
+    money && entry("Budget", true, null, label(money), budgetRemedy(audit, submitting)),
+    ...stops,
+    audit.state === "stopped" &&
+      silent.length > 0 &&
+      problem("Unusable", "no_answer", names(silent), "gave no usable answer"),
+    failing.length > 0 && problem("Failed", "failed", names(failing), failed),
+    ...audit.notices.map(({ text, shortfall, at }) =>
+      entry(shortfall ? "Shortfall" : "Note", shortfall, when(at), text),
+    ),
+  ];
+  if (!entries.some(Boolean)) return null;
+  return h("section.card.flush.notices", scroller("Notices", h("ul.entries", entries)));
 }
 
 export function messages(audit, picks) {
@@ -62,10 +86,10 @@ function named(names) {
   ];
 }
 
-function entry(kind, isFault, source, text) {
+function entry(kind, isFault, source, text, remedy) {
   return h(
     "li",
     h("span.tag", { class: !isFault && "plain" }, kind),
-    h("div", h("b", source), " ", h("bdi.said", text)),
+    h("div", source && [h("b", source), " "], h("bdi.said", text), remedy),
   );
 }

@@ -1,7 +1,7 @@
 // Each model's progress, by phase.
 
 import { change, h } from "./dom.js";
-import { count, label, usdLike } from "./format.js";
+import { count, label, usd } from "./format.js";
 import { callsDone, callsLeft } from "./pace.js";
 import { meter, scroller, select, table } from "./parts.js";
 import { inFocus, matches, standsFor } from "./picks.js";
@@ -21,20 +21,33 @@ const ORDERS = {
   cost: ["Dearest first", (a, b) => b.cost_usd - a.cost_usd],
 };
 
+const scored = ({ sheets, unscored_sheets: unscored }) => ({
+  done: sheets.done - unscored,
+  total: sheets.total,
+});
+
+// Heading, field, the class of a count above zero, and whether the column stays when all are zero.
+const TALLIES = [
+  ["At the vendor", "at_vendor"],
+  ["Refused", "refused", null, true],
+  ["Invalid", "invalid", null, true],
+  ["Cut off", "cut_off"],
+  ["Failed", "failed", "amiss", true],
+];
+
 /** Lists the progress columns, as a heading and a model's phase: items by noun, then sheets. */
 function phasesOf(models) {
   const nouns = new Set(models.flatMap((model) => Object.keys(model.items)));
   const items = [...nouns].map((noun) => [label(`${noun}s`), (model) => model.items[noun]]);
   const isScored = models.some((model) => model.sheets.total);
-  return isScored ? [...items, ["Sheets scored", (model) => model.sheets]] : items;
+  return isScored ? [...items, ["Sheets scored", scored]] : items;
 }
 
 export function modelTable({ models }, picks) {
   const phases = phasesOf(models);
-  const batching = models.some((model) => model.at_vendor);
-  const tallies = [...(batching ? [">At the vendor"] : []), ">Refused", ">Failed", ">Cost"];
-  const columns = ["Model", ...phases.map(([heading]) => heading), ...tallies];
-  const usd = usdLike(Math.max(...models.map((model) => model.cost_usd)));
+  const tallies = TALLIES.filter(([, key, , stays]) => stays || models.some((model) => model[key]));
+  const numbers = [...tallies.map(([heading]) => `>${heading}`), ">Cost"];
+  const columns = ["Model", ...phases.map(([heading]) => heading), ...numbers];
   const shown = models.filter((model) => matches(picks, model.name)).sort(ORDERS[picks.order][1]);
   return h(
     "section.card.flush.models",
@@ -44,7 +57,7 @@ export function modelTable({ models }, picks) {
       table(
         "progress",
         columns,
-        shown.map((model) => row(model, phases, usd, picks, batching)),
+        shown.map((model) => row(model, phases, tallies, picks)),
       ),
       !shown.length && h("p.empty.muted", "No model has that in its name."),
     ),
@@ -66,7 +79,7 @@ function tools(picks) {
   );
 }
 
-function row(model, phases, usd, picks, batching) {
+function row(model, phases, tallies, picks) {
   const tally = (heading, value, words, mark) =>
     h("td.number", { "data-label": heading, class: value ? mark : "muted" }, words(value));
   return h(
@@ -96,9 +109,7 @@ function row(model, phases, usd, picks, batching) {
         meter({ done, total }, heading),
       );
     }),
-    batching && tally("At the vendor", model.at_vendor, count),
-    tally("Refused", model.refused, count),
-    tally("Failed", model.failed, count, "amiss"),
+    tallies.map(([heading, key, mark]) => tally(heading, model[key], count, mark)),
     tally("Cost", model.cost_usd - model.estimated_usd, model.unpriced ? () => "unknown" : usd),
   );
 }

@@ -29,7 +29,8 @@ export async function signIn(token) {
 }
 
 export async function signOut() {
-  await fetch("/session", { method: "DELETE" });
+  const { status } = await fetch("/session", { method: "DELETE" });
+  if (status >= 500) throw new Error(`HTTP ${status}`); // from a proxy, whose server is down
   localStorage.removeItem(KEY);
   location.reload();
 }
