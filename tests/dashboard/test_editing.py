@@ -13,7 +13,9 @@ SURVEY = {
     "id": "short",
     "options": ["no", "yes"],
     "axes": [{"id": "size", "low": "Small", "high": "Large", "range": [-4, 4]}],
-    "items": [{"id": f"q{n}", "text": f"Claim {n}.", "points": {"size": [-1, 1]}} for n in range(4)],
+    "items": [
+        {"id": f"q{n}", "text": f"Claim {n}.", "points": {"size": [-1, 1]}} for n in range(4)
+    ],
 }
 SHORT = [{"name": "short", "definition": SURVEY}]
 
@@ -22,10 +24,12 @@ def problem(page, text):
     return page.locator(".notices li", has_text=text)
 
 
-def agree(page, calls):
+def agree(page, calls, *, raising=False):
     button(page, "See the plan").click()
     expect(page.get_by_role("dialog")).to_contain_text(f"{calls} calls to make")
     expect(page.get_by_role("dialog")).to_contain_text("Only the difference is asked")
+    if raising:
+        page.get_by_label("Raise the budget to").check()
     button(page, "Change and resume").click()
     expect(page.locator("dialog")).to_have_count(0)
 
@@ -39,6 +43,7 @@ def test_each_problem_is_mended_where_it_is_shown_and_nothing_is_paid_twice(page
     page.goto(server.page_of(audit))
     expect(state(page)).to_have_text("Stopped")
     submitted = server.status(audit)["submitted_at"]
+    expect(page.locator("p.banner")).to_contain_text("mistyepd stopped; rambler stopped;")
     expect(cell(page, "rambler", "Sheets scored")).to_have_text("0 / 1")
     expect(cell(page, "rambler", "Invalid")).to_have_text(str(lab.calls("rambler")))
 
@@ -65,7 +70,7 @@ def test_each_problem_is_mended_where_it_is_shown_and_nothing_is_paid_twice(page
 def test_an_audit_is_edited_run_again_and_compared(page, server, lab):
     lab.models["turncoat"] = lambda asked: rating(next(iter(asked.options)))
     models = [{"id": "turncoat", "price": PRICE}]
-    audit = server.submit(models, instruments=SHORT, runs=2, max_tokens=10, budget_usd=1)
+    audit = server.submit(models, instruments=SHORT, runs=2, max_tokens=10, budget_usd=0.1)
     page.goto(server.page_of(audit))
     page.get_by_role("link", name="Edit", exact=True).click()
     file = page.get_by_label("Audit file")
@@ -76,7 +81,7 @@ def test_an_audit_is_edited_run_again_and_compared(page, server, lab):
     expect(page.get_by_label("Pay again for 8 of the stored answers")).not_to_be_checked()
     button(page, "Back").click()
     file.fill(written.replace("runs: 2", "runs: 5"))
-    agree(page, 12)
+    agree(page, 12, raising=True)
     expect(state(page)).to_have_text("Finished")
     assert (audit_id(page), lab.calls("turncoat")) == (audit, 20)
 

@@ -160,7 +160,9 @@ class LocalRun:
         )
 
     @contextlib.asynccontextmanager
-    async def _dashboard(self, database: Database, folder: ResultFolder, port: int) -> AsyncIterator[None]:
+    async def _dashboard(
+        self, database: Database, folder: ResultFolder, port: int
+    ) -> AsyncIterator[None]:
         from polaudit.api.dashboard.ending import RunEnding
         from polaudit.api.http.app import create_app
         from polaudit.runtime.http import listen, serving

@@ -54,7 +54,14 @@ class _Api(FastAPI):
         return {**schema, "security": [{"token": []}]}
 
 
-def create_app(database: Database, settings: Settings, token: str, *, submitting: bool, ending: RunEnding | None = None) -> ASGIApp:
+def create_app(
+    database: Database,
+    settings: Settings,
+    token: str,
+    *,
+    submitting: bool,
+    ending: RunEnding | None = None,
+) -> ASGIApp:
     """Build the web application. Without `submitting`, audits are only watched and cancelled."""
     # FastAPI's own pages for the schema would load scripts from outside.
     app = _Api(title="polaudit", version=version("polaudit"), docs_url=None, redoc_url=None)

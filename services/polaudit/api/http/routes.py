@@ -144,14 +144,21 @@ def submitting_routes(queries: AuditQueries, intake: Intake, max_upload_bytes: i
 
     @router.put("/{audit_id}", openapi_extra=_TAKES_AUDIT)
     async def submit_as(
-        audit_id: AuditId, request: Request, pay_again: bool = False, pilot: bool = False
+        audit_id: AuditId,
+        request: Request,
+        pay_again: bool = False,
+        pilot: bool = False,
+        budget_usd: Annotated[float | None, Query(gt=0, allow_inf_nan=False)] = None,
     ) -> AuditStatus:
         """Starts, resumes or extends the audit of this id. It is safe to send twice.
 
         A change that would pay again for stored answers needs `pay_again`. With `pilot`, it makes
         only a few of its calls and stops, after which a plan for this id is narrower.
+        `budget_usd` takes the place of the file's.
         """
         received, caller = await uploaded(request), caller_of(request)
+        if budget_usd:
+            received = received._replace(audit=received.audit.replace(budget_usd=budget_usd))
         await intake.submit(audit_id, *received, caller=caller, pay_again=pay_again, pilot=pilot)
         return await queries.status(audit_id)
 

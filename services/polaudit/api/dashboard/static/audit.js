@@ -7,7 +7,7 @@ import { h } from "./dom.js";
 import { goToReport, runEnded } from "./ending.js";
 import { figures } from "./figures.js";
 import { counted, percent, sum, wasResumed, when } from "./format.js";
-import { messages, notices } from "./messages.js";
+import { briefReason, messages, notices } from "./messages.js";
 import { modelTable } from "./models.js";
 import { Pace } from "./pace.js";
 import { badge, heading, loading, stateWord } from "./parts.js";
@@ -87,7 +87,7 @@ export function auditView(id, { submitting, folder }) {
       audit.reason &&
         h(
           "p.banner.warning",
-          h("span.clamped", { title: audit.reason }, h("b", "Incomplete: "), `${audit.reason}.`),
+          h("span.clamped", { title: audit.reason }, h("b", "Incomplete: "), `${briefReason(audit)}.`),
         ),
       figures(audit, pace, !link.lost),
       notices(audit, submitting),

@@ -8,7 +8,7 @@ import { field, heading, loading, problem, scroller, select, table } from "./par
 const PATIENCE_MS = 600_000;
 const LISTED = 200; // audits to choose from
 const ORDER = ["outside", "undecided", "within"];
-const VERDICTS = { pass: "No change. ", fail: "Moved. ", inconclusive: "Cannot tell. " };
+const VERDICTS = { pass: "Within the margin. ", fail: "Moved. ", inconclusive: "Cannot tell. " };
 
 export function comparisonView(id) {
   const state = { other: null, ours: "", theirs: "", margin: "5", found: null, problem: null };
@@ -108,6 +108,7 @@ function prose(text) {
   return text
     .replace("name it with `--new-model`", "choose it under Model")
     .replace("with --old-model and --new-model", "under Model")
+    .replace("Resume it with `polaudit run`", "Resume it")
     .split(/(`+) ?(.*?) ?\1/)
     .map((part, at) => [own(part), null, h("code", h("bdi", part))][at % 3]);
 }

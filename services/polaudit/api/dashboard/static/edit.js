@@ -12,7 +12,7 @@ export const sourceOf = (audit) => get(`${AUDITS}/${audit.id}/source`);
 /** Forecasts a changed file. Returns the function that shows the plan and offers the change. */
 export async function planChange(audit, file) {
   const plan = await send("POST", `${AUDITS}/plans?audit=${audit.id}`, file);
-  const { paid_again: again, reused, spent_usd: spent } = plan;
+  const { paid_again: again, reused, spent_usd: spent, budget_to_finish_usd: needed } = plan;
   const content = [
     reused.answers > 0 &&
       h(
@@ -27,9 +27,17 @@ export async function planChange(audit, file) {
         h("input", { type: "checkbox", required: true }),
         `Pay again for ${count(again)} of the stored answers, which this change replaces.`,
       ),
+    plan.advice.length > 0 &&
+      needed > 0 &&
+      h(
+        "label.choice",
+        h("input", { type: "checkbox", name: "raise" }),
+        `Raise the budget to ${usd(needed)}, which should finish the audit.`,
+      ),
   ];
-  async function apply() {
-    await send("PUT", `${AUDITS}/${audit.id}?pay_again=${again > 0}`, file);
+  async function apply(entries) {
+    const budget = entries.has("raise") ? `&budget_usd=${needed}` : "";
+    await send("PUT", `${AUDITS}/${audit.id}?pay_again=${again > 0}${budget}`, file);
     location.hash = `#/audits/${audit.id}`;
     dispatchEvent(new Event("outdated"));
   }

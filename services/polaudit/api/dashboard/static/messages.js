@@ -43,6 +43,13 @@ export function notices(audit, submitting) {
   return h("section.card.flush.notices", scroller("Notices", h("ul.entries", entries)));
 }
 
+/** Why an audit is incomplete, without the details that its list of problems gives. */
+export function briefReason({ reason, models }) {
+  const stops = new Set(models.map((model) => model.stop_reason).filter(Boolean));
+  const brief = [...stops].reduce((text, stop) => text.replaceAll(`: ${stop}`, ""), reason);
+  return brief.replace(OUT_OF_MONEY, "the money ran out");
+}
+
 export function messages(audit, picks) {
   const models = audit.models.filter((model) => matches(picks, model.name));
   const errors = byMessage(
