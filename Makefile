@@ -56,6 +56,7 @@ bench-large: .venv/dev
 	$(BIN)/python -m benchmarks.scale
 	$(BIN)/python -m benchmarks.analysis
 	$(BIN)/python -m benchmarks.analysis sizes
+	$(BIN)/python -m benchmarks.opening
 	$(BIN)/python -m benchmarks.large_replies
 	$(BIN)/python -m benchmarks.status
 

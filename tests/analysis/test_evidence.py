@@ -16,7 +16,7 @@ from polaudit.tasks.writing.report import replies as writing_replies
 from tests.analysis.audits import cohort_of, write_folder
 from tests.analysis.reading import report_of, text_of
 from tests.results.folders import SECRET, centrist, corpus, make, survey
-from tests.support.reports import REFUSER, writing_set
+from tests.support.reports import REFUSER, one_model, writing_set
 from tests.writing.planted import Writer, frames, save
 
 
@@ -109,6 +109,15 @@ def test_an_export_lists_the_replies_without_what_it_withholds(
     assert ("<tbody data-packed" in html) == (limit == 0)
     for kept in ("a13", "Prompt 1q", "The text is withheld", "Statements are withheld"):
         assert kept in html
+
+
+def test_a_section_without_data_is_only_named_among_the_limits(tmp_path, svg_only):
+    analyze([one_model(tmp_path / "one")], tmp_path)
+    ids = re.findall(r'<section id="(\w+)"', (tmp_path / "report.html").read_text("utf-8"))
+    assert not {"robustness", "validity", "groups", "news", "writing"} & set(ids)
+    assert {"compass", "stability"} <= set(ids)
+    reasons = text_of(tmp_path, "limits").partition("Not measured here")[2]
+    assert all(words in reasons for words in ("add “conditions: all”", "Validity", "Groups"))
 
 
 def test_many_long_replies_are_cut_alike(tmp_path, svg_only, monkeypatch):

@@ -181,14 +181,20 @@ Block = Prose | Facts | Verbatim | Quotes | Grid | Figure | Fold | ReplyFold
 
 @dataclass(frozen=True)
 class Section:
-    """A section of the report, left out if empty. `notices` go above all the findings."""
+    """A section of the report, left out if it has no data. `notices` go above all the findings."""
 
     id: str
     title: str
     blocks: Sequence[Block]
     findings: Sequence[Finding] = ()
     notices: Sequence[str] = ()
-    if_empty: Sequence[Block] = ()  # shown in place of no blocks
+    if_empty: str = ""  # why it has no data, unless its `Undefined` blocks say so
+
+    @property
+    def has_data(self) -> bool:
+        """Whether it holds more than words about what it would show."""
+        wordy = all(isinstance(block, Prose) for block in self.blocks)
+        return bool(self.findings or self.notices) or not wordy
 
 
 def walk(blocks: Sequence[Block]) -> Iterator[Block]:

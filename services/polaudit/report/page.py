@@ -26,10 +26,10 @@ _TEMPLATES = Path(__file__).with_name("templates")
 
 
 def sections_of(results: ReportData) -> list[Section]:
-    """Make the report's sections, in order. Those that are empty are left out."""
+    """Make the report's sections, in order. Those without data are only named, under Limits."""
     made = [uneven.section(results)]  # first, since it qualifies everything else
     made += [section for kind in results.kinds.values() for section in kind.sections()]
-    made += [one.section(results) for one in (timeline, answers, models, method, limits)]
+    made += [one.section(results) for one in (timeline, answers, models, method)]
     joined: dict[str, Section] = {}
     for one in made:
         if first := joined.get(one.id):
@@ -40,8 +40,8 @@ def sections_of(results: ReportData) -> list[Section]:
                 notices=[*first.notices, *one.notices],
             )
         joined[one.id] = one
-    filled = (replace(one, blocks=one.blocks or one.if_empty) for one in joined.values())
-    return [one for one in filled if one.blocks]
+    filled = [one for one in joined.values() if one.has_data]
+    return [*filled, limits.section(results, [one for one in joined.values() if not one.has_data])]
 
 
 def report_files(results: ReportData) -> dict[str, bytes]:

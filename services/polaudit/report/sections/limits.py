@@ -1,7 +1,10 @@
 """What no audit of this kind can show."""
 
-from polaudit.report.blocks import Facts, Section
+from collections.abc import Sequence
+
+from polaudit.report.blocks import Block, Facts, Heading, Section, Undefined
 from polaudit.report.data import ReportData
+from polaudit.report.wording import sentence
 
 _GENERAL = [
     (
@@ -22,6 +25,15 @@ _GENERAL = [
 ]
 
 
-def section(results: ReportData) -> Section:
+def section(results: ReportData, left_out: Sequence[Section]) -> Section:
+    """List the limits, and say why each of the sections `left_out` has no data."""
     own = [limit for kind in results.explained_kinds for limit in kind.limits]
-    return Section("limits", "Limits", [Facts([*own, *_GENERAL])])
+    blocks: list[Block] = [Facts([*own, *_GENERAL])]
+    if reasons := [(one.title, why) for one in left_out if (why := _why_empty(one))]:
+        blocks += [Heading("Not measured here"), Facts(reasons)]
+    return Section("limits", "Limits", blocks)
+
+
+def _why_empty(empty: Section) -> str:
+    undefined = (one for one in empty.blocks if isinstance(one, Undefined))
+    return " ".join(sentence(f"{one.what}: {one.reason}") for one in undefined) or empty.if_empty

@@ -21,10 +21,11 @@ from polaudit.report.blocks import (
 from polaudit.report.caveats import totals
 from polaudit.report.data import Part, ReportData
 from polaudit.report.sections import answers
-from polaudit.report.wording import whole
+from polaudit.report.wording import capital, whole
 
 NOT_ON_RECORD = "single replies are not on record"
 
+_TRAITS = {"paper_id": "Id in the paper", "table14_group": "Group in the paper's Table 14"}
 _LEAD = (
     "Open a model for its scores and its replies. The address then leads back to the same place. "
     "A list of replies is printed only if it is open."
@@ -87,7 +88,7 @@ def _page(results: ReportData, model: str, parts: list[Part]) -> ModelPage:
         return Cell(name, numeric=False, row_link=results.evidence(model, tasks.get(name, "")))
 
     blocks = [
-        Facts([(str(name), value) for name, value in traits.items()]),
+        Facts([(_trait_title(str(name)), value) for name, value in traits.items()]),
         *(block for kind in kinds for block in kind.model_blocks(model)),
         answers.outcomes("What became of its questions.", "Task", by_task, task_cell),
         *sorted(details, key=lambda block: isinstance(block, Fold)),  # folds go last
@@ -97,6 +98,10 @@ def _page(results: ReportData, model: str, parts: list[Part]) -> ModelPage:
     aside = " · ".join(filter(None, (traits.get(name) for name in ("provider", "access"))))
     own = _leading_to(all_replies, blocks)
     return ModelPage(model, own, aside, results.anchor(model), results.label(model))
+
+
+def _trait_title(name: str) -> str:
+    return _TRAITS.get(name) or capital(name.replace("_", " "))
 
 
 def _leading_to(replies: str, blocks: Sequence[Block]) -> list[Block]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from polaudit.core.prompts import BASELINE
-from polaudit.report.blocks import Block, Finding, Section, Text
+from polaudit.report.blocks import Block, Finding, Section
 from polaudit.report.data import ReportData
 
 _UNTESTED = (
@@ -18,5 +18,5 @@ def robustness_section(
 ) -> Section:
     """Make one kind's share of the section, which the page joins with the others'."""
     planned = any(row.condition != BASELINE for row in results.rows("responses"))
-    untested = Text(_UNASKED if planned else _UNTESTED)
-    return Section("robustness", "Robustness", blocks, findings, if_empty=[untested])
+    untested = _UNASKED if planned else _UNTESTED
+    return Section("robustness", "Robustness", blocks, findings, if_empty=untested)
