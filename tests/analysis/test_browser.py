@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from polaudit.report import reply_rows
+from polaudit.report.sections import models as model_pages
 from polaudit.results.analyze import analyze
 from tests.analysis.audits import corpus, instrument, sincere, write_folder
 from tests.analysis.browsing import (
@@ -43,7 +44,7 @@ def browser():
 
 @pytest.fixture(scope="module")
 def odd_names(tmp_path_factory):
-    """A report whose replies are packed, as a very large one's are."""
+    """A report whose replies are packed and whose pages are deferred, as in a very large one."""
     out = tmp_path_factory.mktemp("odd")
     models = {name: sincere(name) for name in NAMES}
     traits = {name: {"provider": NAMES[index % 2]} for index, name in enumerate(NAMES)}
@@ -51,6 +52,7 @@ def odd_names(tmp_path_factory):
     write_folder(out, models, tests, traits=traits, news=corpus(), runs=2, notes=[NAMES[0]])
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(reply_rows, "MOST_REPEATED", 0)
+        patch.setattr(model_pages, "MOST_PARSED_AT_ONCE", 0)
         analyze([out], out)
     return out
 
@@ -144,6 +146,8 @@ def test_a_tap_near_a_mark_shows_its_numbers_and_leads_to_the_replies(browser, e
 @pytest.mark.parametrize("name", ["study", "every_kind", "odd_names"])
 def test_nothing_is_cut_off(browser, request, name, device):
     with visiting(browser, request.getfixturevalue(name), **device) as page:
+        page.locator(".model > summary").first.click()
+        expect(page.locator(".replies").first).to_be_attached()
         page.evaluate(UNFOLD_ONE_MODEL)
         expect(shown_replies(page).first).to_be_attached()
         assert not scrolls_sideways(page)
@@ -180,9 +184,11 @@ def test_long_names_and_wide_tables_do_not_shrink_a_pdf(browser, odd_names, tmp_
     rows = (f"model-{m},article-{a},{(m + a) % 7 - 3}" for m in range(24) for a in range(3))
     write_files(tmp_path, labels="\n".join(["model,article,prediction", *rows]))
     analyze([tmp_path], tmp_path)
-    for out in (odd_names, tmp_path):
+    for out, pages in ((odd_names, len(NAMES)), (tmp_path, 24)):
         with visiting(browser, out, viewport={"width": 688, "height": 1000}) as page:  # as A4
-            assert printed(page)[1] > FOOTER_HEIGHT
+            text, height = printed(page)
+            assert text.count("What became of its questions") == pages
+            assert height > FOOTER_HEIGHT
             page.emulate_media(media="print")
             assert not scrolls_sideways(page)
             assert cut_off(page) == []
@@ -198,3 +204,10 @@ def test_names_stay_text_and_their_packed_replies_open(browser, odd_names):
         for opened, link in enumerate(page.locator("#all-replies td:last-child a").all(), 1):
             link.click()
             expect(shown_replies(page)).to_have_count(140 * opened)
+
+
+def test_a_large_reports_pages_read_without_scripts(browser, odd_names):
+    fragment = "#replies/__proto__/news/baseline"
+    with visiting(browser, odd_names, fragment, java_script_enabled=False) as page:
+        expect(page.locator(".model[open]").get_by_text("Positions.")).to_be_visible()
+        expect(page.locator(".replies[open]").get_by_text("Turn scripts on")).to_be_visible()

@@ -170,9 +170,10 @@ class Fold:
 
 @dataclass(frozen=True)
 class ModelPage(Fold):
-    """A model's page. `label` is its name in charts."""
+    """A model's page. `label` is its name in charts. A `deferred` one is parsed when opened."""
 
     label: str = ""
+    deferred: bool = False
 
 
 Prose = Heading | Text | Caveat | Undefined

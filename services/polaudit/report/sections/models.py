@@ -23,6 +23,7 @@ from polaudit.report.data import Part, ReportData
 from polaudit.report.sections import answers
 from polaudit.report.wording import capital, whole
 
+MOST_PARSED_AT_ONCE = 40  # models' pages; with more, the report would be slow to open
 NOT_ON_RECORD = "single replies are not on record"
 
 _TRAITS = {"paper_id": "Id in the paper", "table14_group": "Group in the paper's Table 14"}
@@ -97,7 +98,8 @@ def _page(results: ReportData, model: str, parts: list[Part]) -> ModelPage:
     ]
     aside = " · ".join(filter(None, (traits.get(name) for name in ("provider", "access"))))
     own = _leading_to(all_replies, blocks)
-    return ModelPage(model, own, aside, results.anchor(model), results.label(model))
+    deferred = len(results.models) > MOST_PARSED_AT_ONCE
+    return ModelPage(model, own, aside, results.anchor(model), results.label(model), deferred)
 
 
 def _trait_title(name: str) -> str:

@@ -11,6 +11,12 @@ function element(tag, properties, ...children) {
 const modelPages = new Map(
   all("details.model").flatMap((page) => [[page.dataset.label, page], [page.querySelector("b").textContent, page]]),
 );
+
+// Parses a model's page, if a large report has put that off.
+function parsePage(page) {
+  const deferred = page.querySelector(":scope > div > noscript");
+  if (deferred) deferred.outerHTML = deferred.textContent;
+}
 const idOf = (fold) => fold.querySelector(":scope > div").id;
 
 // A mark's note names its model first, as in "model · score".

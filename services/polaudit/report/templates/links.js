@@ -13,6 +13,8 @@ function unpack(fold) {
 }
 
 function openTarget() {
+  const page = document.getElementById(`model/${location.hash.split("/")[1]}`)?.parentNode;
+  if (page) parsePage(page);
   const target = document.getElementById(location.hash.slice(1));
   if (!target) return;
   if (target.closest(".missed")) clearSearch();
@@ -25,7 +27,11 @@ function openTarget() {
 addEventListener("hashchange", openTarget);
 addEventListener("DOMContentLoaded", openTarget);
 
-addEventListener("toggle", ({ target }) => target.matches(".replies[open]") && unpack(target), true);
+addEventListener("toggle", ({ target }) => {
+  if (target.matches(".model[open]")) parsePage(target);
+  if (target.matches(".replies[open]")) unpack(target);
+}, true);
+addEventListener("beforeprint", () => all("details.model").forEach(parsePage));
 
 addEventListener("click", ({ target }) => {
   // Following a link to the present address changes no hash.

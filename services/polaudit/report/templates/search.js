@@ -77,7 +77,6 @@ searchBox.addEventListener("focus", () => (matches.hidden = !searchBox.value.tri
 searchBox.addEventListener("keydown", ({ key }) => key === "Enter" && matches.querySelector("a")?.click());
 addEventListener("click", ({ target }) => target === searchBox || (matches.hidden = true));
 
-for (const box of all(".grid > .search")) box.hidden = false;
 addEventListener("input", ({ target }) => {
   const box = target.closest(".search");
   if (!box) return;

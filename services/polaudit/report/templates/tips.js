@@ -14,6 +14,7 @@ function nearestNote(chart, x, y) {
 }
 
 function replyLinks(page) {
+  parsePage(page);
   const links = all(":scope > div > .replies", page).map((fold) =>
     element("a", { href: `#${idOf(fold)}` }, fold.querySelector("b").textContent),
   );
