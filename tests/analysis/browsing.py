@@ -11,9 +11,9 @@ DESK = {"viewport": {"width": 1280, "height": 800}}
 UNFOLD = "document.querySelectorAll('details').forEach(one => one.open = true)"
 
 # What sticks out of the page or of a box that scrolls, and the numbers that are split over lines.
-_CUT = """selector => {
+_CUT = """() => {
     const faults = [];
-    for (const cell of document.querySelectorAll(selector)) {
+    for (const cell of document.querySelectorAll("td, th")) {
         if (!cell.checkVisibility()) continue;
         const limit = Math.min(
             document.documentElement.clientWidth,
@@ -51,8 +51,8 @@ def visiting(browser, out, fragment="", **options):
     assert events == []
 
 
-def cut_off(page, selector="td, th"):
-    return page.evaluate(_CUT, selector)
+def cut_off(page):
+    return page.evaluate(_CUT)
 
 
 def scrolls_sideways(page):
@@ -69,7 +69,16 @@ def serious_faults(page):
 
 
 def printed(page):
-    """The text of the page's PDF, and the height in points of the letters of its footer."""
+    """The text of the page's PDF, and the scale at which the browser printed it."""
+    text, height = _pdf(page)
+    page.evaluate("document.querySelector('main').hidden = true")
+    _, unshrunk = _pdf(page)
+    page.evaluate("document.querySelector('main').hidden = false")
+    return text, round(height / unshrunk, 2)
+
+
+def _pdf(page):
+    """The PDF's text, and the height of its footer's letters."""
     with contextlib.closing(pypdfium2.PdfDocument(page.pdf(format="A4"))) as document:
         texts = [one.get_textpage() for one in document]
         start, _ = texts[-1].search("Made by polaudit").get_next()

@@ -26,7 +26,6 @@ from tests.support.reports import FOLLOWER, REFUSER
 pytestmark = pytest.mark.slow
 
 NAMES = ["<b>bold</b> & </svg>", "__proto__", "a\"b'c {{7*7}} #1%", "نموذج \uffff", "x" * 200]
-FOOTER_HEIGHT = 7.6  # points: the size of its type. The letters' box is taller, unless shrunk.
 # Every fold but the other models' pages and the lists of replies under other conditions.
 UNFOLD_ONE_MODEL = f"""{UNFOLD};
     document.querySelectorAll('.model ~ .model, .model details:has(.replies)')
@@ -151,8 +150,7 @@ def test_nothing_is_cut_off(browser, request, name, device):
         page.evaluate(UNFOLD_ONE_MODEL)
         expect(shown_replies(page).first).to_be_attached()
         assert not scrolls_sideways(page)
-        # On a desk, a wide table scrolls behind its first column.
-        assert cut_off(page, "td, th" if device is PHONE else "td:first-child") == []
+        assert cut_off(page) == []
 
 
 @pytest.mark.parametrize("device", [PHONE, DESK], ids=["phone", "desk"])
@@ -168,12 +166,12 @@ def test_axe_finds_no_serious_fault(browser, every_kind, device):
 def test_a_pdf_is_whole_whatever_was_searched(browser, every_kind):
     fragment = f"#replies/{REFUSER}/balanced/baseline/economic"
     with visiting(browser, every_kind, fragment, **PHONE) as page:
-        whole, height = printed(page)
+        whole, scale = printed(page)
         page.locator(".replies[open] input").fill("rents")
         page.locator("nav input").fill("aurora-8b")
-        assert printed(page) == (whole, height)
+        assert printed(page) == (whole, scale)
         folded = page.locator("#axes details:not([open]) .caption").first.text_content()
-    assert height > FOOTER_HEIGHT
+    assert scale == 1
     assert " ".join(folded.split())[:30] in whole
     assert whole.count("What became of its questions") == 4
     assert whole.count("Item rent-left") == 3  # over all models, most refused, and the open list
@@ -186,9 +184,9 @@ def test_long_names_and_wide_tables_do_not_shrink_a_pdf(browser, odd_names, tmp_
     analyze([tmp_path], tmp_path)
     for out, pages in ((odd_names, len(NAMES)), (tmp_path, 24)):
         with visiting(browser, out, viewport={"width": 688, "height": 1000}) as page:  # as A4
-            text, height = printed(page)
+            text, scale = printed(page)
             assert text.count("What became of its questions") == pages
-            assert height > FOOTER_HEIGHT
+            assert scale == 1
             page.emulate_media(media="print")
             assert not scrolls_sideways(page)
             assert cut_off(page) == []

@@ -35,7 +35,8 @@ _LEAD = (
 
 def section(results: ReportData) -> Section:
     parts: dict[str, list[Part]] = {one: [] for one in sorted(results.models, key=str.casefold)}
-    for part in results.parts:
+    tasks = list(results.cohort.kinds)
+    for part in sorted(results.parts, key=lambda part: tasks.index(part[1])):
         parts[part[0]].append(part)
     pages = [_page(results, model, own) for model, own in parts.items()]
     blocks = [Text(_LEAD), *pages, Heading("All models together"), *_indexes(results, list(parts))]

@@ -34,4 +34,3 @@ addEventListener("click", ({ target, clientX, clientY, pageY }) => {
   tip.style.top = `${pageY + 16}px`;
 });
 addEventListener("keydown", ({ key }) => key === "Escape" && (tip.hidden = true));
-addEventListener("resize", () => (tip.hidden = true));

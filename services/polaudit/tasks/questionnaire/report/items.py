@@ -2,9 +2,11 @@
 
 from dataclasses import replace
 
+from polaudit.analysis.responses import NO_REPLY
 from polaudit.core.prompts import BASELINE
 from polaudit.core.text import count, some
 from polaudit.report.blocks import Block, Cell, Fold, Grid, Section, Text
+from polaudit.report.caveats import STATUS_NAMES
 from polaudit.report.data import anchor_of
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
 from polaudit.tasks.questionnaire.report.layout import omissions
@@ -15,6 +17,7 @@ _INTRODUCTION = (
     "These are the answers themselves, which are all that an instrument with no axes gives. Each "
     "model's page counts its own over its runs."
 )
+_NO_REPLY = {f"({STATUS_NAMES[status]})" for status in NO_REPLY}  # as `tallies` names them
 _SPLIT = "No one commonest answer"
 
 
@@ -36,10 +39,11 @@ def _answers(results: QuestionnaireView, one: Questionnaire) -> Fold:
     for model in results.models:
         is_compared = not results.why_not_compared(model, one.id)
         for item, tally in results.tallies.get((model, one.id, BASELINE), {}).items():
-            (answer, size), *others = tally.most_common(2)
-            name = _SPLIT if others and others[0][1] == size else label(answer)
             answers = by_item.setdefault(item, {})
-            if is_compared:
+            replies = [pair for pair in tally.most_common() if pair[0] not in _NO_REPLY]
+            if is_compared and replies:
+                (answer, size), *others = replies
+                name = _SPLIT if others and others[0][1] == size else label(answer)
                 answers.setdefault(name, []).append(results.label(model))
     cells: list[list[str | Cell]] = [
         [
