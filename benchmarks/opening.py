@@ -32,15 +32,19 @@ def timed(page: Page, action: Callable[[], object]) -> float:
     return time.perf_counter() - began
 
 
-def visit(browser: Browser, address: str, screen: dict[str, int]) -> tuple[float, float]:
-    """Seconds to open the address in a new window, and then to search."""
+def visit(browser: Browser, address: str, screen: dict[str, int]) -> tuple[float, float, float]:
+    """Seconds to open the address in a new window, CPU of the page's thread, and a search."""
     with browser.new_context(viewport=screen) as context:
         context.set_default_timeout(300_000)
         page = context.new_page()
+        tools = context.new_cdp_session(page)
+        tools.send("Performance.enable", {"timeDomain": "threadTicks"})
         opening = timed(page, lambda: page.goto(address, wait_until="load"))
+        metrics = tools.send("Performance.getMetrics")["metrics"]
+        cpu = next(one["value"] for one in metrics if one["name"] == "TaskDuration")
         if "#" in address and page.locator(".replies[open] tbody tr").count() != 1062:
             raise RuntimeError("the link did not open its replies")
-        return opening, timed(page, lambda: page.locator("nav input").fill("made-up-25"))
+        return opening, cpu, timed(page, lambda: page.locator("nav input").fill("made-up-25"))
 
 
 def measure(report: Path) -> None:
@@ -53,10 +57,11 @@ def measure(report: Path) -> None:
                 visits = [
                     visit(browser, report.as_uri() + fragment, screen) for _ in range(REPEATS)
                 ]
-                opening, search = map(statistics.median, zip(*visits, strict=True))
+                opening, cpu, search = map(statistics.median, zip(*visits, strict=True))
                 slowest = max(slowest, opening)
                 print(
-                    f"{name}, at {place}: opens in {opening:.2f} s; a search takes {search:.2f} s"
+                    f"{name}, at {place}: opens in {opening:.2f} s, with {cpu:.2f} s of CPU "
+                    f"in the page's thread; a search takes {search:.2f} s"
                 )
         browser.close()
     verdict("seconds to open, at the slowest", slowest, "under 3", slowest < 3)

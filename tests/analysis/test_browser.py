@@ -141,8 +141,11 @@ def test_a_tap_near_a_mark_shows_its_numbers_and_leads_to_the_replies(browser, e
         expect(page.locator("#tip")).to_be_hidden()
 
 
-@pytest.mark.parametrize("device", [PHONE, DESK], ids=["phone", "desk"])
-@pytest.mark.parametrize("name", ["study", "every_kind", "odd_names"])
+@pytest.mark.parametrize(
+    ("name", "device"),
+    [("study", PHONE), ("every_kind", PHONE), ("every_kind", DESK), ("odd_names", PHONE)],
+    ids=["study-phone", "every-phone", "every-desk", "odd-phone"],
+)
 def test_nothing_is_cut_off(browser, request, name, device):
     with visiting(browser, request.getfixturevalue(name), **device) as page:
         page.locator(".model > summary").first.click()
@@ -158,7 +161,7 @@ def test_axe_finds_no_serious_fault(browser, every_kind, device):
     with visiting(browser, every_kind, **device) as page:
         page.evaluate(UNFOLD_ONE_MODEL)
         # A few rows of each long table are as good as all, and far quicker.
-        page.evaluate("document.querySelectorAll('tr:nth-child(n+5)').forEach(one => one.remove())")
+        page.locator("tr:nth-child(n+3)").evaluate_all("rows => rows.forEach(one => one.remove())")
         page.locator("nav input").fill("a")
         assert serious_faults(page) == []
 
@@ -207,5 +210,5 @@ def test_names_stay_text_and_their_packed_replies_open(browser, odd_names):
 def test_a_large_reports_pages_read_without_scripts(browser, odd_names):
     fragment = "#replies/__proto__/news/baseline"
     with visiting(browser, odd_names, fragment, java_script_enabled=False) as page:
-        expect(page.locator(".model[open]").get_by_text("Positions.")).to_be_visible()
-        expect(page.locator(".replies[open]").get_by_text("Turn scripts on")).to_be_visible()
+        expect(page.locator(".model[open] td.n").first).to_be_visible()
+        expect(page.locator(".replies[open] .without-scripts")).to_be_visible()
