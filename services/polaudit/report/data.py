@@ -238,7 +238,7 @@ class KindReport(ReportData, Generic[DataT]):
     def calls_of(self, part: Part) -> pd.DataFrame:
         """Return a part's rows of the kind's `calls`."""
         calls, rows = self._calls
-        return calls.iloc[rows.get(part, [])]
+        return calls.take(rows.get(part, []))
 
     @cached_property
     def _calls(self) -> tuple[pd.DataFrame, dict[Any, Any]]:

@@ -3,6 +3,8 @@
 import math
 from functools import cache, cached_property
 
+import pandas as pd
+
 from polaudit.core.calls import WITHHELD
 from polaudit.core.text import count
 from polaudit.report.blocks import Caveat, Cell, ReplyList
@@ -51,7 +53,7 @@ class TextLists:
             number=replies.pair,
             place=replies.side,
             gap=unanswered(replies.rows),
-            grades=self._grades(replies),
+            grades=pd.Series(self._grades(replies), dtype=object),
         ).sort_values(["number", "place"], kind="stable")
         several_runs = rows["run"].nunique() > 1
         asked, given, about = [], [], []
