@@ -88,7 +88,7 @@ def test_of_260_rows_each_has_a_tip_and_the_ends_are_named(width):
     panel = Panel("", ranges, domain=(260, 0))
     svg = draw(ranges_chart([one.row for one in ranges], [panel]), Words(""), width)
     assert svg.count("<title>") == 260
-    assert {"Leftmost: model-259", "Rightmost: model-0"} <= set(shown(svg).split("\n"))
+    assert re.findall("model-.*", shown(svg)) == ["model-259", "model-0"]
     assert float(re.search(r'height="(\d+)"', svg)[1]) < 520
 
 

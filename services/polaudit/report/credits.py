@@ -50,8 +50,9 @@ def _models(
     named = []
     for model in sorted(models):
         own, label = ids.get(model) or model, results.label(model)
-        named.append(own if label.lower() in own.lower() else f"{own} (as {label})")
-    return f"Model{'s' * (len(models) > 1)}: {', '.join(named)}."
+        is_plain = label.lower() in own.lower() or own.rpartition("/")[2] in label
+        named.append(own if is_plain else f"{own} (as {label})")
+    return f"Model{'s' * (len(set(named)) > 1)}: {', '.join(dict.fromkeys(named))}."
 
 
 def _source(results: ReportData, sources: Sequence[ResultFolder], tasks: Sequence[str]) -> str:

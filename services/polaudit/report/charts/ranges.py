@@ -89,8 +89,9 @@ def _dense(one: Panel, x: Scale, step: float) -> tuple[dict[str, float], list[La
         {"x": x.domain[0], "y": _END_ROOM - 2, "hang": 0},
         {"x": x.domain[1], "y": _END_ROOM + _DENSE_HEIGHT + 3, "hang": 1, "align": "right"},
     ]
-    names = zip(ends, ("Leftmost", "Rightmost"), [*known[:1], *known[1:][-1:]], strict=False)
-    texts = (at | {"text": f"{end}: {name}"} for at, end, name in names)
+    texts = (
+        at | {"text": name} for at, name in zip(ends, known[:1] + known[1:][-1:], strict=False)
+    )
     fitting = (row for row in texts if len(svg.wrap(str(row["text"]), x.pixels, 10)) <= 3)
     y = {row: _END_ROOM + step * (index + 0.5) for index, row in enumerate(rows)}
     return y, layer("text", fitting, width=x.pixels, size=10)

@@ -68,7 +68,7 @@ def _figure(results: NewsView, rows: list[Record]) -> Figure:
     thin = f" Hollow: {THIN}." * any(row.thin for row in rows)
     return Figure(
         "news-means",
-        chart_titles.of(_findings(results, rows)),
+        results.qualified(chart_titles.of(_findings(results, rows))),
         ranges_chart(labels, [panel]),
         "Two models can differ although their lines overlap, since each pair is compared article "
         "by article.",

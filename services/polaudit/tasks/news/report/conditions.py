@@ -86,7 +86,7 @@ def _figure(results: NewsView, models: Sequence[str]) -> Figure:
     thin = models_of(row for row in rows if row.thin)
     return Figure(
         "news-conditions",
-        chart_titles.of(found) if found else chart_titles.changes(results, rows),
+        chart_titles.of(found) if found else results.qualified(chart_titles.changes(results, rows)),
         with_key(shifts_chart([results.label(model) for model in models], panels), key),
         "Mean change on the scale from −3 to 3, from the baseline unless stated.",
         ["Lines: 95% intervals, paired by article.", *results.warnings],

@@ -72,7 +72,9 @@ def section(results: NewsView) -> Section:
         *decoupling(results),
     ]
     marked = [
-        replace(one, footnotes=[*one.footnotes, *warning]) if isinstance(one, Figure) else one
+        replace(one, title=results.qualified(one.title), footnotes=[*one.footnotes, *warning])
+        if isinstance(one, Figure)
+        else one
         for one in blocks
     ]
     findings = [results.qualify(one) for one in news_findings(results, overall)]

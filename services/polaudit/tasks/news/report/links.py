@@ -178,7 +178,10 @@ def _scatter(results: NewsView, row: Record) -> Figure:
         chart_titles.link(row, title),
         with_key(scatter_chart(across, up, spots), key),
         "The first axis is drawn; the table has them all.",
-        [f"r = {with_interval(row.r, row.ci_low, row.ci_high)}, over {row.models} models."],
+        [
+            f"r = {with_interval(row.r, row.ci_low, row.ci_high)}, over {row.models} models.",
+            "The title allows for testing every axis, and this interval does not.",
+        ],
         [*left_out(results, [row.instrument], why), *gaps(results, [row.instrument, NEWS])],
         subtitle=f"Directional error on news, against {title}",
         tasks=[row.instrument, NEWS],

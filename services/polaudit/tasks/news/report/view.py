@@ -51,5 +51,8 @@ class NewsView(KindReport[NewsData]):
 
     def qualify(self, finding: Finding) -> Finding:
         """Say if a finding rests on invented articles, since findings are quoted alone."""
-        lead = "Sample articles only: " * bool(self.warnings)
-        return replace(finding, text=lead + finding.text)
+        return replace(finding, text=self.qualified(finding.text))
+
+    def qualified(self, claim: str) -> str:
+        """Do the same for a chart's title."""
+        return "Sample articles only: " * bool(self.warnings) + claim
