@@ -94,7 +94,7 @@ def group_tests(calls: pd.DataFrame, groups: Groups) -> Iterator[TableRow]:
     gets one row, from its strongest test. Half of the error rate goes to the pooled test, and the
     single conditions share the other half.
     """
-    named = [groups.get(item) for item in calls["item"].tolist()]  # `map` takes ten times as long
+    named = np.array([*map(groups.get, calls["item"].tolist())], object)  # faster than Series.map
     calls = calls[["item", "condition", "status", "first_status"]].assign(group=named)
     calls = calls.dropna(subset="group")
     for outcome, own in _outcomes(calls):

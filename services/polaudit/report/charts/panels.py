@@ -66,8 +66,8 @@ def _layer(one: Layer, x: Scale, y: Scale) -> Drawing:
         if one.mark == "text":
             texts.append(_text(left, top, **(one.style | row)))
             continue
-        right = x.to_pixels(row.get("x2", row["x"]))
-        bottom = y.pixels - y.to_pixels(row.get("y2", row["y"]))
+        right = x.to_pixels(row["x2" if "x2" in row else "x"])
+        bottom = y.pixels - y.to_pixels(row["y2" if "y2" in row else "y"])
         if one.mark == "point":
             path = _marker(row["shape"], one.style.get("size", 30))
             shape = f'transform="translate({left:.1f} {top:.1f})" d="{path}"'

@@ -85,7 +85,7 @@ def _dense(one: Panel, x: Scale, step: float) -> tuple[dict[str, float], list[La
     ranges = sorted(one.ranges, key=lambda r: (math.isnan(r.value), side * r.value))
     rows = list(dict.fromkeys(r.row for r in ranges))
     known = [r.row for r in ranges if not math.isnan(r.value)]
-    ends = [
+    ends: list[spec.Row] = [
         {"x": x.domain[0], "y": _END_ROOM - 2, "hang": 0},
         {"x": x.domain[1], "y": _END_ROOM + _DENSE_HEIGHT + 3, "hang": 1, "align": "right"},
     ]
@@ -104,6 +104,7 @@ def _panel(
     seen = [one.line, *(v for r in every for v in (r.value, *r.interval, *r.wide, *r.bounds))]
     x = Scale(one.domain or spec.padded(seen), layout.panel, one.axis_title, one.percent)
     step = _DENSE_HEIGHT / len(rows) if dense else _STEP
+    end: float
     if dense:
         (y, names), end = _dense(one, x, step), _DENSE_HEIGHT + 2 * _END_ROOM
     else:
