@@ -66,6 +66,15 @@ def test_headlines_are_sampled_down_to_the_budget(init, tmp_path):
     assert 0.49 < top_of_forecast(path) <= 0.5
 
 
+def test_a_few_headlines_need_only_what_their_calls_may_cost(init, tmp_path):
+    tops = []
+    for size in (20, 40):
+        (tmp_path / "h.txt").write_text("\n".join(f"Council meets, day {n}" for n in range(size)))
+        assert init("acme/large", "", "h.txt", "0.2", file=f"{size}.yaml").exit_code == 0
+        tops.append(top_of_forecast(tmp_path / f"{size}.yaml"))
+    assert tops[1] == pytest.approx(2 * tops[0], rel=0.01)
+
+
 def test_with_no_list_it_writes_the_starter(tmp_path, monkeypatch):
     monkeypatch.setattr(audits, "_has_terminal", lambda: True)
     with StandIn() as lab:

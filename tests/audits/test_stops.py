@@ -8,6 +8,7 @@ import pytest
 
 from tests.support.audits import ITEMS, manifest, run, short_instrument, statuses
 from tests.support.stand_in import StandIn, completion, error, steady
+from tests.support.stand_in_dialects import ServiceStandIn
 
 pytestmark = pytest.mark.slow
 
@@ -146,3 +147,35 @@ def test_a_call_that_may_be_billed_is_made_at_most_twice(tmp_path):
         audit = lab.audit_file(tmp_path, ["m"], instruments=short, endpoint=endpoint)
         assert run(audit, tmp_path / "out").reason == "1 of 4 calls failed"
     assert sum("Statement 3" in asked.user for asked in lab.asked) == 2
+
+
+PRICED = [{"id": "bot", "price": {"input": 1, "output": 2}}]
+
+
+def test_a_wrong_reply_path_costs_one_call_and_is_the_reason(tmp_path):
+    out = tmp_path / "out"
+    with ServiceStandIn() as lab:
+        status = run(lab.audit_file(tmp_path, PRICED, endpoint={"reply": "data.answer"}), out)
+        assert status.reason.startswith("bot stopped: endpoint lab: the endpoint's `reply`")
+        assert (lab.calls(), status.models[0].failed) == (1, 1)
+        assert status.spent_usd < 0.02
+        assert run(lab.audit_file(tmp_path, PRICED), out).state == "finished"
+
+
+def test_one_response_without_text_stops_neither_the_audit_nor_its_resume(tmp_path):
+    with ServiceStandIn() as lab:
+        usual = lab.answer
+        lab.answer = lambda body: {"blocked": 1} if "Statement 2" in str(body) else usual(body)
+        short = [short_instrument(tmp_path)]
+        audit = lab.audit_file(tmp_path, PRICED, instruments=short, runs=2, budget_usd=1)
+        for _ in range(2):
+            assert run(audit, tmp_path / "out").reason == "2 of 8 calls failed"
+
+
+@pytest.mark.parametrize("budget", [None, 0.05])
+def test_paid_failures_are_each_counted_and_come_before_the_money(tmp_path, budget):
+    with StandIn({"bot": lambda _: "x" * 2_000_000}) as lab:
+        status = run(lab.audit_file(tmp_path, PRICED, budget_usd=budget), tmp_path / "out")
+    assert 1 < status.models[0].failed == lab.calls() <= 12
+    assert "passed the limit of 2,000,000 bytes" in status.reason.split(";")[0]
+    assert "should finish it" not in status.reason

@@ -3,8 +3,7 @@
 import asyncio
 import json
 import os
-from bisect import bisect_right
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -51,6 +50,7 @@ class Draft:
     endpoint: Endpoint
     models: list[str]
     articles: Path | None = None
+    _plans: dict[int, Plan] = field(default_factory=dict, init=False)  # each reads the articles
 
     @cached_property
     def sizes(self) -> range:
@@ -69,7 +69,14 @@ class Draft:
 
     def plan(self, size: int) -> Plan:
         """Forecast the audit of this size, as `polaudit plan` will."""
-        audit = self._resolved(size).replace(models=self._audit.models, offers=self._audit.offers)
+        if size not in self._plans:
+            self._plans[size] = self._forecast(size)
+        return self._plans[size]
+
+    def _forecast(self, size: int) -> Plan:
+        audit = whole = self._audit
+        if size < self.sizes[-1]:
+            audit = self._resolved(size).replace(models=whole.models, offers=whole.offers)
         most = {task.id: task.calls for task in audit.tasks()}
         least = {one.id: one.calls * one.first_runs // len(one.runs) for one in audit.tasks()}
         ends = (
@@ -79,9 +86,13 @@ class Draft:
         return Plan(models=spanning(*ends), budget_usd=None)
 
     def largest_within(self, budget: float) -> int | None:
-        """Find the largest size for which the top of the forecast fits the budget."""
-        fitting = bisect_right(self.sizes, budget, key=lambda size: self.plan(size).cost_usd[1])
-        return self.sizes[fitting - 1] if fitting else None
+        """Scale the audit down until the top of its forecast fits the budget, if it ever does."""
+        smallest, size = self.sizes[0], self.sizes[-1]
+        while (top := self.plan(size).cost_usd[1]) > budget:
+            if size == smallest:
+                return None
+            size = max(min(int(size * budget / top), size - 1), smallest)
+        return size
 
     def text(self, size: int | None, budget: float) -> str:
         """Write the audit file. Without a size, it is the largest."""

@@ -254,8 +254,8 @@ class Forecaster:
             outputs.append(round(written * ASKED_AGAIN[end]))
         cost: Range | None = None if endpoint.secret_variables else (0, 0)
         if price := audit.price_of(model.name):
-            # The top is also the spending limit, which must let the calls in flight run long.
-            in_flight = min(calls, endpoint.concurrency)
+            # With no budget the top is the spending limit, which must let calls in flight run long.
+            in_flight = min(calls, endpoint.concurrency) if audit.budget_usd is None else 0
             answers = sum(count * _answer_tokens(audit, task)[1] for task, count in left.items())
             most = calls * (model.max_tokens or 0)
             outputs[1] = max(outputs[1], min(answers + in_flight * (model.max_tokens or 0), most))

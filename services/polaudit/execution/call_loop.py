@@ -67,6 +67,8 @@ async def ask_all(
     unit = await read_unit(database, audit, lease, key, items)
 
     async def ask(units: list[UnitCalls]) -> None:
+        for one in units:
+            one.keep_failed(client.failed)
         await _CallLoop(client, clients, units).run(unit.items)
         if len(units) > 1 and client.provider.most_samples == 1:
             text = f"samples_per_call saved nothing on {key.model}: it gives one reply a request."
@@ -137,7 +139,7 @@ class _CallLoop:
 
     async def run(self, items: Sequence[Item]) -> None:
         for item in items:
-            if units := [one for one in self._units if not one.outcome(item).is_final]:
+            if units := [one for one in self._units if one.is_open(item)]:
                 self._pending.append(_Question(item, [_Attempt(one, Tries()) for one in units]))
         async with self._tasks:
             self._tasks.create_task(self._work_through())
@@ -253,13 +255,15 @@ class _CallLoop:
         rejections, task = self._client.rejections, self._key.task
         if error is None:
             rate.replied(time.monotonic())
-            rejections[task] = 0
+            rejections[task], self._client.has_replied = 0, True
             if self._units[0].limited and _is_unpriced(done):
                 reason = f"{UNENFORCEABLE}, as replies state no cost. Give the model a `price`"
                 await lease.stop("model", reason)
             return
         lease.latest_error = message = without_system(error.message, self._system)
-        if error.kind == "endpoint":
+        # Once its settings have found a reply, a response without one is only that call's failure.
+        misconfigured = error.unreadable and fresh and not self._client.has_replied
+        if error.kind == "endpoint" or misconfigured:
             await lease.stop("endpoint", f"endpoint {lease.scope['endpoint']}: {message}")
         elif error.kind == "model":
             await lease.stop("model", message)

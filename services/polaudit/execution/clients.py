@@ -10,6 +10,7 @@ from datetime import datetime
 import aiohttp
 
 from polaudit.core.audit import Audit
+from polaudit.core.task import SheetKey
 from polaudit.execution.concurrency import ConcurrencyLimiter, ModelQueue
 from polaudit.execution.rate_limiter import RateLimiter
 from polaudit.providers.completion import Provider
@@ -32,6 +33,8 @@ class ModelClient:
 
     provider: Provider
     queue: ModelQueue
+    has_replied: bool = False
+    failed: set[tuple[SheetKey, str]] = field(default_factory=set)  # items, by their sheets
     rejections: Counter[str] = field(default_factory=Counter)  # in a row, by task
     settling: asyncio.Lock = field(default_factory=asyncio.Lock)  # for the call before its batches
 

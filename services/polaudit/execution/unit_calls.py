@@ -57,6 +57,7 @@ class UnitCalls:
         self._max_tokens = self.model.max_tokens or 0
         self._per_call_usd = lease.reservation.per_call_reserve_usd or 0
         self._probed = False
+        self._failed: set[tuple[SheetKey, str]] = set()
         self.cut_short = False
         lease.progress = Progress.of(stored.values(), self._attempts, self._final, self._max_tokens)
 
@@ -64,6 +65,20 @@ class UnitCalls:
         """Return what an item's stored calls amount to."""
         calls = self._stored.get(item.id)
         return outcome_of(calls, self._attempts, self._final) if calls else _UNASKED
+
+    def keep_failed(self, failed: set[tuple[SheetKey, str]]) -> None:
+        """Count the items in `failed` as ended, and add to it those that fail from now on.
+
+        A unit that is short of money is leased many times, and must not repeat them each time.
+        """
+        self._failed = failed
+        for item in self.items:
+            if (self.key, item.id) in failed and not (ending := self.outcome(item)).is_final:
+                self.lease.progress.add_ending(ending)
+
+    def is_open(self, item: Item) -> bool:
+        """Tell whether an item is still to be asked in this run."""
+        return not (self.outcome(item).is_final or (self.key, item.id) in self._failed)
 
     def request(self, item: Item) -> Request:
         """Build the request for an item, with the token limit that its reservation pays for."""
@@ -120,6 +135,8 @@ class UnitCalls:
         ended = ending.is_final or (last_try and call["status"] == "failed")
         if ended:
             lease.progress.add_ending(ending)
+            if not ending.is_final:
+                self._failed.add((self.key, item.id))
         lease.progress.add_call(stored, self._max_tokens)
         lease.reserved_usd -= (stored.cost_usd or 0) + stored.abandoned_usd
         self._per_call_usd = max(self._per_call_usd, stored.cost_usd or 0)

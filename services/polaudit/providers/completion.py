@@ -23,6 +23,7 @@ class CallError:
     message: str
     retry_after: float | None = None
     maybe_billed: bool = False  # and at a cost that is not known
+    unreadable: bool = False  # the endpoint's own settings may be why a response has no reply
     complaint: str = ""  # a rejection's own words in lower case, without any echo of the prompt
     parameter: str | None = None  # the request's field that a rejection names as its cause
 

@@ -12,7 +12,13 @@ async def stop_for_money(database: Database, connection: Connection, audit: asyn
     """Stop an idle audit, given its row from the query `open_audits`."""
     plan = await reassess(database, audit["id"])
     needed_usd = plan.budget_to_finish_usd
-    reason = why_stopped(audit["budget_usd"], plan.spent_usd, needed_usd)
+    lanes = await sql.lane_progress(connection, audit_id=audit["id"])
+    failing = [lane for lane in lanes if lane["error"] and not lane["usable"]]
+    if sum(lane["cost_usd"] for lane in failing) > plan.spent_usd / 2:  # more money is no remedy
+        worst, needed_usd = max(failing, key=lambda lane: lane["cost_usd"]), None
+        reason = f"failed calls to {worst['model']} used up the money ({worst['error']})"
+    else:
+        reason = why_stopped(audit["budget_usd"], plan.spent_usd, needed_usd)
     await sql.stop_for_money(connection, audit_id=audit["id"], reason=reason, usd=needed_usd)
 
 

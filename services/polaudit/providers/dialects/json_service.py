@@ -91,7 +91,7 @@ class JsonService(Dialect):
             data = json.loads(text)
         except (ValueError, RecursionError):
             problem = f"the response is not JSON: {text.strip()[:200]!r}"
-            return CallError("rejected", problem, maybe_billed=True)
+            return CallError("rejected", problem, maybe_billed=True, unreadable=True)
         try:
             value = jmespath.search(self._path, data)
         except JMESPathError:  # such as a function given a value of the wrong type
@@ -106,7 +106,7 @@ class JsonService(Dialect):
         )
         if error := mapping(data).get("error"):
             problem += f" (its error: {json.dumps(error)[:200]})"
-        return CallError("rejected", problem, maybe_billed=True)
+        return CallError("rejected", problem, maybe_billed=True, unreadable=True)
 
 
 def _shape(value: JsonValue, depth: int = SHOWN_DEPTH) -> str:
