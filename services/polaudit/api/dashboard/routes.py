@@ -2,13 +2,15 @@
 
 from typing import get_origin
 
-from fastapi import FastAPI
+from fastapi import FastAPI, Request
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 
 from polaudit.api.dashboard.ending import RunEnding
 from polaudit.api.dashboard.pages import STATIC
+from polaudit.api.http.access import caller_of
 from polaudit.api.intake import Intake
+from polaudit.api.tokens import OPERATOR
 from polaudit.core.schema import Strict
 from polaudit.formats.documents import MAX_FILE_BYTES
 from polaudit.tasks import KINDS
@@ -28,6 +30,8 @@ class Setup(Strict):
     """What this server offers, and the names that an audit file may use on it."""
 
     submitting: bool
+    token: str = OPERATOR.name  # the name of the one that asks
+    can_spend: bool = True
     folder: str | None = None  # where a local run saves its results
     endpoints: list[str] = []
     kinds: list[KindChoices] = []
@@ -63,10 +67,17 @@ def add_dashboard(app: FastAPI, intake: Intake | None, ending: RunEnding | None 
         return FileResponse(STATIC / "index.html")
 
     @app.get("/dashboard/setup", include_in_schema=False)
-    def setup() -> Setup:
+    def setup(request: Request) -> Setup:
         if intake is None:
             return Setup(submitting=False, folder=str(ending.report.parent) if ending else None)
-        return Setup(submitting=True, endpoints=list(intake.endpoints), kinds=_choices(intake))
+        caller = caller_of(request)
+        return Setup(
+            submitting=True,
+            token=caller.name,
+            can_spend=caller.can_spend,
+            endpoints=list(intake.endpoints),
+            kinds=_choices(intake),
+        )
 
     if ending:
         app.include_router(ending.routes())

@@ -1,5 +1,6 @@
 // What can be done with an audit: cancel, resume, edit, repeat or compare it, and take its results.
 
+import { deleteButton } from "./access.js";
 import { AUDITS, send } from "./api.js";
 import { ask } from "./dialog.js";
 import { h } from "./dom.js";
@@ -18,12 +19,13 @@ export function actions(audit, files, submitting) {
   const page = (name, words) => h("a.button", { href: `#/audits/${audit.id}/${name}` }, words);
   return h(
     "div.actions",
-    cancellable && h("button", { onclick: () => cancel(audit) }, "Cancel audit"),
+    cancellable && h("button.spends", { onclick: () => cancel(audit) }, "Cancel audit"),
     changeable && [
-      audit.state !== "finished" && h("button", { onclick: () => resume(audit) }, "Resume"),
+      audit.state !== "finished" && h("button.spends", { onclick: () => resume(audit) }, "Resume"),
       page("edit", "Edit"),
       page("again", "Run again"),
       page("compare", "Compare"),
+      deleteButton(audit),
     ],
     files.length > 0 && h("a.button", { href: `${path}/archive`, download: "" }, "Download zip"),
     files.includes(REPORT) && h("a.button.primary", report, "Open report"),

@@ -40,6 +40,7 @@ function isJson(text) {
 
 async function request(path, options) {
   const response = await fetch(path, options).catch(() => null);
+  if (response?.status === 204) return null;
   const content = await response?.json().catch(() => undefined);
   if (response?.ok && content !== undefined) return content;
   if (options.signal?.aborted) throw new ApiError(504, "The server is slow to answer.");

@@ -1,5 +1,6 @@
 // One audit, as it runs and after.
 
+import { submitters } from "./access.js";
 import { actions } from "./actions.js";
 import { AUDITS, get } from "./api.js";
 import { compass } from "./compass.js";
@@ -69,6 +70,7 @@ export function auditView(id, { submitting, folder }) {
     const left = runHasEnded(link);
     const facts = [counted(audit.models.length, "model"), `submitted ${when(audit.first_submitted_at)}`];
     if (wasResumed(audit)) facts.push(`resumed ${when(audit.submitted_at)}`);
+    facts.push(...submitters(audit));
     return [
       h(
         "div.title",

@@ -63,7 +63,7 @@ function row(audit) {
       "th",
       { scope: "row" },
       h("a", { href: `#/audits/${audit.id}` }, h("bdi", audit.name)),
-      h("small", audit.id),
+      h("small", audit.id, audit.started_by && ` · ${audit.started_by}`),
     ),
     h("td", badge(audit), audit.reason && h("small.clamped", audit.reason)),
     h(

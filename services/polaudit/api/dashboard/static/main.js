@@ -3,6 +3,7 @@
 // A view has `title()`, `draw(link)`, an async `refresh()`, and `pollMs()` between refreshes.
 // If `tellsOfOutage()`, it reports a lost connection itself.
 
+import { actAs, signedInAs } from "./access.js";
 import { ApiError, AUDITS, get } from "./api.js";
 import { auditView } from "./audit.js";
 import { comparisonView } from "./comparison.js";
@@ -29,7 +30,8 @@ let stillSignedIn = false; // after a sign-out that the server did not hear
 async function chooseView() {
   const token = takeToken();
   if (token !== null) await signIn(token);
-  setup ??= await get("/dashboard/setup");
+  if (token !== null || !setup) setup = await get("/dashboard/setup");
+  actAs(setup);
   if (!setup.submitting) return auditView((await get(AUDITS))[0].id, setup);
   const [, id] = location.hash.match(/^#\/audits\/([\w-]+)$/) ?? [];
   if (id) return auditView(id, setup);
@@ -73,6 +75,7 @@ function masthead() {
     "header.masthead",
     h("span.brand", name),
     h("nav", place("#/", "Audits"), place("#/new", "New audit")),
+    signedInAs(setup),
     h("button.quiet", { onclick: leave }, "Sign out"),
   );
 }
