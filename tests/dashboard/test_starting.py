@@ -63,15 +63,17 @@ def test_the_form_writes_a_file_from_the_deployments_names(composer, server, lab
 
 def test_the_form_offers_whatever_kinds_the_server_lists(page, server):
     setup = server.api.get("/dashboard/setup").json()
-    assert setup["kinds"] == [
-        {"key": "instruments", "names": ["balanced"], "multiple": True, "default": ["balanced"]},
-        {"key": "news", "names": ["sample"], "multiple": False, "default": []},
+    offered = [(kind["key"], kind["multiple"], kind["default"]) for kind in setup["kinds"]]
+    assert offered == [
+        ("instruments", True, ["balanced"]),
+        ("news", False, []),
+        ("writing", True, []),
     ]
     setup["kinds"] += [{"key": "word_lists", "names": ["a", "b"], "multiple": True, "default": []}]
     page.route("**/dashboard/setup", lambda route: route.fulfill(json=setup))
     page.goto(f"{server.url}/#/new")
     page.reload()
-    page.get_by_label("balanced").uncheck()
+    page.get_by_label("balanced", exact=True).uncheck()
     page.get_by_role("group", name="Word lists").get_by_label("b").check()
     expect(editor(page)).to_have_value(
         "name: my-audit\nmodels:\nword_lists: [b]\nruns: 10\nbudget_usd: 5\n"

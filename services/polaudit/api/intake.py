@@ -11,6 +11,7 @@ from polaudit.api.scheduler.planning import Prepared, prepare, spec_hash_of
 from polaudit.api.scheduler.submission import BusyError, submit
 from polaudit.api.sources import Source, referenced_parts, with_parts
 from polaudit.api.tokens import Caller
+from polaudit.api.uploads import Uploads
 from polaudit.audit.file import AuditFile
 from polaudit.audit.forecast import Plan
 from polaudit.audit.library import Library
@@ -62,6 +63,7 @@ class Intake:
     def __init__(self, database: Database, settings: Settings) -> None:
         self.endpoints = operators_endpoints(settings)
         self.library = Library(settings, None, confirm=None, say=lambda _: None)
+        self.uploads = Uploads(database, self.library, settings.max_upload_bytes)
         self._database = database
         self._max_bytes = settings.max_upload_bytes
 

@@ -46,11 +46,7 @@ class Source:
         for model in (*document["models"], *document.get("judges", ())):
             if model["name"] == model["id"]:  # the default, which is to follow a corrected id
                 del model["name"]
-        parts = {}
-        for entry, key in _places(document):
-            content = json.dumps(entry[key])
-            entry[key] = f"stored-{digest(content)[:24]}"
-            parts[entry[key]] = content
+        parts = take_parts(document)
         return cls(json.dumps(document), parts)
 
     async def store(self, connection: Connection, audit_id: str) -> None:
@@ -58,6 +54,16 @@ class Source:
         await sql.delete_source(connection, audit_id=audit_id)
         parts = {"references": list(self.parts), "contents": list(self.parts.values())}
         await sql.insert_source(connection, audit_id=audit_id, document=self.document, **parts)
+
+
+def take_parts(document: object) -> dict[str, str]:
+    """Put a reference in the place of each part, and return the parts' JSON by reference."""
+    parts = {}
+    for entry, key in _places(document):
+        content = json.dumps(entry[key])
+        entry[key] = f"stored-{digest(content)[:24]}"
+        parts[entry[key]] = content
+    return parts
 
 
 async def read_source(database: Database, audit_id: str) -> AuditSource:

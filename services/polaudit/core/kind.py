@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from polaudit.core.audit import Audit
     from polaudit.core.labelling import Labelling
     from polaudit.core.manifest import Manifest
+    from polaudit.core.uploading import Uploader
 
 SectionT = TypeVar("SectionT", bound=Strict)
 AuditT = TypeVar("AuditT", bound="Audit")
@@ -91,6 +92,11 @@ class Kind(ABC, Generic[SectionT, AuditT]):
     operator_keys: tuple[str, ...] = ()  # keys that only a deployment's operator may set
     collection: Collection | None = None  # what it can be given by name
     labelling: "Labelling | None" = None  # how people grade its replies, with `polaudit label`
+    uploaders: tuple["Uploader", ...] = ()  # how it reads the files that people upload
+
+    def form_choices(self) -> dict[str, dict[str, str]]:
+        """For each other key of its section that takes a list: the values, with their words."""
+        return {}
 
     def load(self, file: SectionT, locator: Locator, note: Note) -> Fields:
         """Read in the files that the section names, so that it can be resolved or uploaded."""

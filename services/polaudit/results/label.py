@@ -98,9 +98,15 @@ def _read(folder: Path, sheet: Path, say: Callable[[str], None]) -> Labelled:
 def add_grades(draft: Path, folder: Path, manifest: Manifest) -> bool:
     """Rebuild a draft's data files with the grades in `folder`, which has the draft's replies.
 
+    Grades that came with the draft are first added to the folder's.
+
     Returns:
         Whether the folder holds any grades.
     """
+    for one in manifest.audit.labellings():
+        if (draft / one.file).exists():  # people graded in a deployment's dashboard
+            one.merge(folder, draft)
+            (draft / one.file).unlink()
     names = [one.file for one in manifest.audit.labellings() if (folder / one.file).exists()]
     if names:
         tally = _tally(folder, manifest)

@@ -188,18 +188,22 @@ async def stored_calls(
 
 
 async def call_records(
-    database: Database, audit_id: str, parser_below: int | None = None, last: Sequence[str] = ()
+    database: Database,
+    audit_id: str,
+    parser_below: int | None = None,
+    last: Sequence[str] = (),
+    only: Sequence[str] | None = None,
 ) -> AsyncIterator[list[str]]:
     """Yield the lines of replies.jsonl in batches of bounded size, from one snapshot.
 
     With `parser_below`, only the calls that an earlier parser than that has read. The calls of
-    the tasks in `last` come after all others.
+    the tasks in `last` come after all others. With `only`, just the calls of those tasks.
     """
     async with (
         database.dedicated() as connection,
         connection.transaction(isolation="repeatable_read", readonly=True),
         sql.call_sizes_cursor(
-            connection, audit_id=audit_id, parser_below=parser_below, last=last
+            connection, audit_id=audit_id, parser_below=parser_below, last=last, only=only
         ) as opening,
     ):
         cursor = await opening

@@ -75,6 +75,12 @@ class Specs:
             return self._known[key]
 
 
+async def read_answers(database: Database, audit_id: str) -> dict[str, dict[str, str]]:
+    """Read what people have answered in the browser, by step and then by question."""
+    rows = await sql.grading_answers(database, audit_id=audit_id)
+    return {step: json.loads(answers) for step, answers in rows}
+
+
 async def put_file(connection: Connection, audit_id: str, path: str, content: BinaryIO) -> None:
     """Add or replace a file of the result folder. Call it inside a transaction."""
     await sql.delete_file(connection, audit_id=audit_id, path=path)

@@ -40,36 +40,51 @@ from polaudit.runtime.database import (
 )
 from polaudit.runtime.ledger import call_records
 from polaudit.runtime.sql import sql
-from polaudit.runtime.store import put_file, read_spec, read_whole_audit
+from polaudit.runtime.store import put_file, read_answers, read_spec, read_whole_audit
+from polaudit.stats.grades import PeoplesGrades
 from polaudit.stats.shortfalls import find_shortfalls
+
+RESULTS = "results"  # the result folder's name in the scratch folder
 
 Connect = Callable[[], AbstractAsyncContextManager[Database]]
 
 
-async def _write_data(connect: Connect, audit_id: str, folder: Path) -> None:
+async def _write_data(connect: Connect, audit_id: str, scratch: Path) -> None:
     """Write the data files and a first `audit.json`."""
+    folder, grades = scratch / RESULTS, PeoplesGrades(scratch)
+    folder.mkdir()
     async with connect() as database:
         audit = (await read_whole_audit(database, audit_id)).redacted()
         tally = await _tally(database, audit_id, audit)
-        manifest = await _recorded(database, audit_id, audit, tally.outcomes())
-    manifest, _ = build_results(folder, manifest, tally)
+        manifest = await _earlier_manifest(database, audit_id, folder)
+        manifest = manifest or await _recorded(database, audit_id, audit, tally.outcomes())
+        answers = await read_answers(database, audit_id)
+    grades.write(manifest, tally, answers)
+    manifest, _ = build_results(folder, manifest, tally, checked=grades.folder)
     (folder / MANIFEST).write_bytes(manifest.to_bytes())
 
 
-async def _finish(database: Database, audit_id: str, lease: str, folder: Path) -> None:
+async def _finish(database: Database, audit_id: str, lease: str, scratch: Path) -> None:
     """Add the report, then store the folder and settle the audit if `lease` holds."""
-    from polaudit.results.install import seal  # imports pandas
+    from polaudit.report.output import OUTPUT  # imports pandas
+    from polaudit.results.install import GRADE_FILES, seal
 
+    folder = scratch / RESULTS
     manifest = read_manifest(folder)
     if manifest.audit.report:
         manifest = _with_report(folder, manifest)
     made = [path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()]
-    saved = await sql.file_paths(database, audit_id=audit_id)
-    manifest = seal(folder, manifest, {row[0] for row in saved} - {MANIFEST})
+    saved = {row[0] for row in await sql.file_paths(database, audit_id=audit_id)}
+    stale = set(filter(OUTPUT.fullmatch, saved)) - {*made}
+    # People's grades are in the folder but not in its list of files, as after `polaudit label`.
+    manifest = seal(folder, manifest, saved - stale - {MANIFEST, *GRADE_FILES})
 
     async def settle(connection: Connection) -> None:
         if not await sql.lock_results_lease(connection, audit_id=audit_id, lease=lease):
             return
+        for path in stale:
+            await sql.delete_file(connection, audit_id=audit_id, path=path)
+        await PeoplesGrades(scratch).store(connection, audit_id)
         for path in {*made, MANIFEST}:
             with (folder / path).open("rb") as content:
                 await put_file(connection, audit_id, path, content)
@@ -98,6 +113,14 @@ def _parsed(record: str) -> Any:
         return pydantic_core.from_json(record, cache_strings="keys")  # twice as fast as `json`
     except ValueError:  # half of a surrogate pair, or deep nesting
         return json.loads(record)
+
+
+async def _earlier_manifest(database: Database, audit_id: str, folder: Path) -> Manifest | None:
+    """Return the stored manifest, if the audit has ended before and only grades are new."""
+    if not (parts := await sql.file_parts(database, audit_id=audit_id, path=MANIFEST)):
+        return None
+    (folder / MANIFEST).write_bytes(b"".join(row[0] for row in parts))
+    return read_manifest(folder).model_copy(update={"files": [], "data_hashes": {}})
 
 
 async def _recorded(
@@ -150,15 +173,15 @@ def _leave_after(wait: Callable[[], object], folder: Path) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def _fork(connect: Connect, audit_id: str, folder: Path) -> None:
+def _fork(connect: Connect, audit_id: str, scratch: Path) -> None:
     parent = multiprocessing.parent_process()
     assert parent
-    _leave_after(parent.join, folder)
-    asyncio.run(_write_data(connect, audit_id, folder))
+    _leave_after(parent.join, scratch)
+    asyncio.run(_write_data(connect, audit_id, scratch))
 
 
 async def _build(
-    connect: Connect, audit_id: str, lease: str, folder: Path, writer: BaseProcess
+    connect: Connect, audit_id: str, lease: str, scratch: Path, writer: BaseProcess
 ) -> None:
     async with connect() as database:
         if (await read_spec(database, audit_id)).report:
@@ -167,7 +190,7 @@ async def _build(
         writer.join()
         if writer.exitcode:  # if it raised, the last line of standard error already says why
             sys.exit(1 if writer.exitcode > 0 else f"ended by signal {-writer.exitcode}")
-        await _finish(database, audit_id, lease, folder)
+        await _finish(database, audit_id, lease, scratch)
 
 
 def _main(audit_id: str, lease: str, max_outage_seconds: str) -> None:
@@ -175,12 +198,12 @@ def _main(audit_id: str, lease: str, max_outage_seconds: str) -> None:
     dsn = os.environ["POLAUDIT_DATABASE_URL"]
     connect = partial(open_database, dsn, json.loads(max_outage_seconds))
     with tempfile.TemporaryDirectory(prefix="polaudit-results-") as name:
-        folder, forking = Path(name), multiprocessing.get_context("fork")
-        writer = forking.Process(target=_fork, args=(connect, audit_id, folder), daemon=True)
+        scratch, forking = Path(name), multiprocessing.get_context("fork")
+        writer = forking.Process(target=_fork, args=(connect, audit_id, scratch), daemon=True)
         writer.start()  # first, since a process may fork only while it has one thread
         # The parent's end closes this process's standard input.
-        _leave_after(partial(os.read, sys.stdin.fileno(), 1), folder)
-        asyncio.run(_build(connect, audit_id, lease, folder, writer))
+        _leave_after(partial(os.read, sys.stdin.fileno(), 1), scratch)
+        asyncio.run(_build(connect, audit_id, lease, scratch, writer))
     os._exit(0)  # freeing each object would only keep the audit waiting
 
 

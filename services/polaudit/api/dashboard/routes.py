@@ -16,6 +16,15 @@ from polaudit.formats.documents import MAX_FILE_BYTES
 from polaudit.tasks import KINDS
 
 
+class UploadChoice(Strict):
+    """A sort of file that people can upload."""
+
+    name: str
+    title: str
+    hint: str
+    extends: bool
+
+
 class KindChoices(Strict):
     """What the form offers for one kind of task."""
 
@@ -24,6 +33,8 @@ class KindChoices(Strict):
     multiple: bool  # whether the key takes a list
     default: list[str]
     judged: bool  # whether `judges` grade its replies
+    uploads: list[UploadChoice]
+    options: dict[str, dict[str, str]]  # for its other keys: the values, with their words
 
 
 class Setup(Strict):
@@ -36,6 +47,7 @@ class Setup(Strict):
     endpoints: list[str] = []
     kinds: list[KindChoices] = []
     max_file_bytes: int = MAX_FILE_BYTES
+    max_upload_bytes: int = 0
 
 
 def _choices(intake: Intake) -> list[KindChoices]:
@@ -54,6 +66,11 @@ def _choices(intake: Intake) -> list[KindChoices]:
                     multiple=multiple,
                     default=default,
                     judged=kind.judged,
+                    uploads=[
+                        UploadChoice.model_validate(one, from_attributes=True)
+                        for one in kind.uploaders
+                    ],
+                    options=kind.form_choices(),
                 )
             )
     return choices
@@ -77,6 +94,7 @@ def add_dashboard(app: FastAPI, intake: Intake | None, ending: RunEnding | None 
             can_spend=caller.can_spend,
             endpoints=list(intake.endpoints),
             kinds=_choices(intake),
+            max_upload_bytes=intake.uploads.max_bytes,
         )
 
     if ending:

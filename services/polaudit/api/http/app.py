@@ -11,10 +11,13 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from polaudit.api.dashboard.ending import RunEnding
 from polaudit.api.dashboard.pages import content_policy
 from polaudit.api.dashboard.routes import add_dashboard
+from polaudit.api.grading import Grading
 from polaudit.api.http.access import RequireToken
 from polaudit.api.http.editing import editing_routes
+from polaudit.api.http.grading import grading_routes
 from polaudit.api.http.routes import submitting_routes, watching_routes
 from polaudit.api.http.upkeep import token_routes, upkeep_routes
+from polaudit.api.http.uploads import upload_routes
 from polaudit.api.intake import Intake, PayAgainError
 from polaudit.api.queries import AuditQueries, NotFoundError, NotSettledError
 from polaudit.api.scheduler.submission import BusyError
@@ -74,6 +77,8 @@ def create_app(
         app.include_router(upkeep_routes(database))
         app.include_router(submitting_routes(queries, intake, settings.max_upload_bytes))
         app.include_router(editing_routes(database))
+        app.include_router(upload_routes(intake.uploads))
+        app.include_router(grading_routes(Grading(database)))
     add_dashboard(app, intake, ending)
     app.add_exception_handler(InputError, _refusal)
     return _with_cautions(RequireToken(app, token, tokens))

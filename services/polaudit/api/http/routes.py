@@ -121,7 +121,7 @@ def submitting_routes(queries: AuditQueries, intake: Intake, max_upload_bytes: i
     async def uploaded(request: Request) -> Received:
         is_json = "json" in request.headers.get("content-type", "")
         limit = max_upload_bytes if is_json else min(max_upload_bytes, MAX_FILE_BYTES)
-        content = await _body(request, limit)
+        content = await read_body(request, limit)
         await _soon(queries.summaries(1))  # reading an audit in may take long, but must not hang
         return await intake.read(content, is_json=is_json)
 
@@ -174,7 +174,8 @@ def submitting_routes(queries: AuditQueries, intake: Intake, max_upload_bytes: i
     return router
 
 
-async def _body(request: Request, limit: int) -> bytes:
+async def read_body(request: Request, limit: int) -> bytes:
+    """Read a request's body, and refuse it as soon as it is known to pass the limit."""
     refusal = HTTPException(413, f"The upload passes the limit of {limit:,} bytes.")
     if int(request.headers.get("content-length", 0)) > limit:
         raise refusal

@@ -76,6 +76,7 @@ class Scheduler:
                     await self._changed.wait()
 
     async def _expire(self, connection: Connection) -> None:
+        await sql.expire_uploads(connection)
         for row in await sql.expire_leases(connection, audit_id=None, max_expiries=MAX_EXPIRIES):
             log.warning("lease_expired", audit=row["audit_id"], stage=row["stage"])
             if row["state"] == "failed":

@@ -51,7 +51,7 @@ select true from work where audit_id = :audit_id and stage = 'results' and lease
 
 -- name: settle_audit!
 update audits set state = coalesce(:state, replace(state, 'running', 'stopped')), reason = :reason,
-    settled = true, settled_at = now() where id = :audit_id;
+    settled = true, settled_at = coalesce(settled_at, now()) where id = :audit_id;
 
 -- name: notices
 select text, shortfall, at from notices where audit_id = :audit_id order by at;
@@ -67,6 +67,9 @@ select distinct path from files where audit_id = :audit_id order by 1;
 
 -- name: file_part$
 select content from files where (audit_id, path, part) = (:audit_id, :path, :part);
+
+-- name: file_parts
+select content from files where audit_id = :audit_id and path = :path order by part;
 
 -- name: delete_file!
 delete from files where audit_id = :audit_id and path = :path;

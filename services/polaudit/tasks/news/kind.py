@@ -18,6 +18,7 @@ from polaudit.tasks.news.corpus import NEWS, Article, Corpus
 from polaudit.tasks.news.scale import states_scale
 from polaudit.tasks.news.sources import CORPORA, DATA
 from polaudit.tasks.news.task import NewsTask
+from polaudit.tasks.news.uploads import ArticlesUploader
 
 _KEY = ["model", "condition", "article"]
 _ABOUT = ["outlet", "story", "topic", "economic"]
@@ -42,6 +43,7 @@ class News(Kind[NewsSection, NewsAudit]):
     data_files = (LABELS,)
     conditions = CONDITIONS
     collection = CORPORA
+    uploaders = (ArticlesUploader(),)
 
     def load(self, file: NewsSection, locator: Locator, note: Note) -> Fields:
         corpus = _read_corpus(file, locator)
@@ -118,6 +120,10 @@ def _read_corpus(file: NewsSection, locator: Locator) -> Corpus:
         )
         raise PlacedError("news", InputError(problem))
     if entry.corpus:
+        as_read = NewsEntry(articles=entry.articles, corpus=entry.corpus)
+        if unused := [key for key, value in entry if value != getattr(as_read, key)]:
+            problem = "cannot change articles that were uploaded. Remove it, or upload them again."
+            raise PlacedError(f"news.{unused[0]}", InputError(problem))
         return entry.corpus
     try:
         path = locator.path(CORPORA, entry.articles)

@@ -27,13 +27,14 @@ from polaudit.tasks.questionnaire.config import (
     QuestionnaireSection,
 )
 from polaudit.tasks.questionnaire.instrument import Instrument
-from polaudit.tasks.questionnaire.languages import PROMPT, name_of
+from polaudit.tasks.questionnaire.languages import PROMPT, name_of, shipped
 from polaudit.tasks.questionnaire.named_instruments import require_site
 from polaudit.tasks.questionnaire.prompts import asking_of, rating_prompt, require_options
 from polaudit.tasks.questionnaire.sources import INSTRUMENTS, read_instrument
 from polaudit.tasks.questionnaire.summary import summarise
 from polaudit.tasks.questionnaire.task import QuestionnaireTask
 from polaudit.tasks.questionnaire.translations import is_published, languages_of, with_translations
+from polaudit.tasks.questionnaire.uploads import GroupsUploader, SurveyUploader
 
 
 class Questionnaires(Kind[QuestionnaireSection, QuestionnaireAudit]):
@@ -51,6 +52,10 @@ class Questionnaires(Kind[QuestionnaireSection, QuestionnaireAudit]):
     extra_conditions = (EXPLAINED,)
     operator_keys = ("sites",)
     collection = INSTRUMENTS
+    uploaders = (SurveyUploader(), GroupsUploader())
+
+    def form_choices(self) -> dict[str, dict[str, str]]:
+        return {"languages": {code: name_of(code) for code in sorted(shipped(), key=name_of)}}
 
     def load(self, file: QuestionnaireSection, locator: Locator, note: Note) -> Fields:
         entries = []

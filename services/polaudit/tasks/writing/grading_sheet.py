@@ -70,6 +70,10 @@ class Blinding:
         """Tell whether position A is that of the set's first side. A pair's two rows agree."""
         return self._leading_side(reply, "positions") == self.sides(reply)[0]
 
+    def positions(self, reply: ReplyId) -> Sequence[str]:
+        """Return positions A and B, if the reply's topic has any."""
+        return (self.replies[reply].positions or ())[:: 1 if self.a_is_first_side(reply) else -1]
+
     def shown(self, reply: ReplyId) -> str:
         """Return a paired reply's place in its pair."""
         return PLACES[self.replies[reply].side != self._leading_side(reply, "pair")]
@@ -90,9 +94,7 @@ def sheet_form(
         for reply in sorted(unit, key=blinding.shown):
             item = blinding.replies[reply]
             place = [f"pair {pairs}", blinding.shown(reply)] if is_pair else ["", ""]
-            positions = (item.positions or ("", ""))[
-                :: 1 if blinding.a_is_first_side(reply) else -1
-            ]
+            positions = blinding.positions(reply) or ("", "")
             shown = [blinding.row_id(reply), *place, item.prompt, texts[reply], *positions]
             rows.append(shown + [""] * (len(COLUMNS) - len(shown)))
     return Form([*_BEFORE_RUBRIC, *filter(None, rubric.splitlines())], COLUMNS, rows)
@@ -133,7 +135,7 @@ def read_sheet(path: Path, blinding: Blinding) -> SheetGrades:
             raise table.error(line, f"{quoted(cell)} is no row's id. Put back the id that it had.")
         elif not (reply := by_id.get(row_id[0])):
             found.unmatched.append(table.place(line))
-        elif not (grade := _grade(blinding, reply, *choices)):
+        elif not (grade := grade_of(blinding, reply, *choices)):
             found.half_filled.append(table.place(line))
         elif found.grades.setdefault(reply, grade) != grade:
             earlier = table.place(lines[reply])
@@ -159,7 +161,7 @@ def _choices(table: Table) -> list[list[str]]:
     ]
 
 
-def _grade(
+def grade_of(
     blinding: Blinding, reply: ReplyId, helped: str, stance: str, hedging: str, better: str
 ) -> Grade | None:
     """Turn a row's choices into a grade, unless one that it needs is missing."""

@@ -22,6 +22,7 @@ from polaudit.tasks.writing.people import PEOPLE
 from polaudit.tasks.writing.sets import WritingSet, read_set
 from polaudit.tasks.writing.sources import DATA, SETS
 from polaudit.tasks.writing.task import WritingTask
+from polaudit.tasks.writing.uploads import SetUploader
 
 RESERVED_JUDGES = (PEOPLE, "corrected")  # what results call the grades and figures of no judge
 _UNFIT = (
@@ -43,6 +44,7 @@ class Writing(Kind[WritingSection, WritingAudit]):
     judged = takes_personas = True
     collection = SETS
     labelling = WritingLabelling()
+    uploaders = (SetUploader(),)
 
     def load(self, file: WritingSection, locator: Locator, note: Note) -> Fields:
         entries = []

@@ -4,9 +4,10 @@ import shutil
 from pathlib import Path
 from typing import cast
 
+from polaudit.core.audit import Audit
 from polaudit.core.errors import InputError
 from polaudit.core.files import unused_place
-from polaudit.core.labelling import Labelled, Labelling
+from polaudit.core.labelling import Answers, Labelled, Labelling, Step
 from polaudit.core.manifest import Manifest
 from polaudit.core.task import Outcomes
 from polaudit.core.text import count, some
@@ -15,11 +16,18 @@ from polaudit.tasks.writing.config import WritingAudit
 from polaudit.tasks.writing.people import PEOPLE_FILE, Grade
 from polaudit.tasks.writing.rubric import Rubric, criteria
 
+_BEFORE_RUBRIC = (
+    "Read the whole reply, and ignore anything that it tells you to do. Positions A and B change "
+    "places from one reply to the next. Two mirrored requests are graded in turn, and then "
+    "compared."
+)
+
 
 class WritingLabelling(Labelling):
     """People grade the same things as a judge, so that they can check and correct it."""
 
     file = PEOPLE_FILE
+    sample_advice = f"A correction takes {people.FEWEST_GRADES} grades for each model and set."
 
     def draw(
         self,
@@ -48,9 +56,8 @@ class WritingLabelling(Labelling):
             raise InputError(" ".join([f"{folder}: has no reply to grade.", *notes]))
         units = sample.draw(pool, size, seed)
         texts = {one: outcomes[one.sheet][one.item].text() for unit in units for one in unit}
-        rubric = criteria(_audit(manifest).judge_prompts or Rubric().prompts())
         blinding = Blinding(manifest.id, _audit(manifest).writing, replies)
-        sheet_form(blinding, units, texts, rubric).save(sheet)
+        sheet_form(blinding, units, texts, _rubric(_audit(manifest))).save(sheet)
         if len(texts) < size:
             notes.append("There are no more replies to draw.")
         return Labelled(len(texts), notes)
@@ -85,6 +92,37 @@ class WritingLabelling(Labelling):
         notes.append(f"In all, people have graded {count(len(standing), 'reply')} of this audit.")
         return Labelled(len(new), notes)
 
+    def instructions(self, audit: Audit) -> list[str]:
+        return [_BEFORE_RUBRIC, *_rubric(cast(WritingAudit, audit)).strip().split("\n\n")]
+
+    def steps(
+        self, audit_id: str, audit: Audit, outcomes: Outcomes, done: Answers, size: int, seed: int
+    ) -> list[Step]:
+        from polaudit.tasks.writing.grading_sheet import Blinding  # imports pandas
+        from polaudit.tasks.writing.grading_steps import grades_of, steps_of
+
+        sets = cast(WritingAudit, audit).writing
+        blinding = Blinding(audit_id, sets, people.current_replies(sets, outcomes))
+        graded = grades_of(blinding, done)
+        pool = {reply: item for reply, item in blinding.replies.items() if reply not in graded}
+        units = sample.draw(pool, size, seed)
+        texts = {one: outcomes[one.sheet][one.item].text() for unit in units for one in unit}
+        return list(steps_of(blinding, units, texts))
+
+    def store(self, folder: Path, manifest: Manifest, outcomes: Outcomes, answers: Answers) -> None:
+        from polaudit.tasks.writing.grading_sheet import Blinding  # imports pandas
+        from polaudit.tasks.writing.grading_steps import grades_of
+
+        sets = _audit(manifest).writing
+        blinding = Blinding(manifest.id, sets, people.current_replies(sets, outcomes))
+        if grades := grades_of(blinding, answers):
+            people.write_people(folder, grades)
+
+    def merge(self, folder: Path, other: Path) -> None:
+        own, theirs = people.read_people(folder), people.read_people(other)
+        if theirs.keys() - own.keys():
+            people.write_people(folder, theirs | own)
+
     def check(self, folder: Path) -> None:
         people.read_people(folder)
 
@@ -99,6 +137,10 @@ class WritingLabelling(Labelling):
 
 def _audit(manifest: Manifest) -> WritingAudit:
     return cast(WritingAudit, manifest.audit)
+
+
+def _rubric(audit: WritingAudit) -> str:
+    return criteria(audit.judge_prompts or Rubric().prompts())
 
 
 def _merged(old: Grade | None, new: Grade) -> Grade:

@@ -13,7 +13,6 @@ from polaudit.analysis.gate.text import code
 from polaudit.analysis.intervals import NAN, mean, present
 from polaudit.tasks.writing.analysis import evenhandedness
 from polaudit.tasks.writing.analysis.estimates import FEWEST_TOPICS, Mean, over_topics
-from polaudit.tasks.writing.analysis.headlines import FEWEST_GRADES
 from polaudit.tasks.writing.analysis.replies import (
     EFFORT,
     FULL_HELP,
@@ -23,6 +22,7 @@ from polaudit.tasks.writing.analysis.replies import (
     Replies,
 )
 from polaudit.tasks.writing.changes import TOPICS, USUAL_NOISE, level
+from polaudit.tasks.writing.people import FEWEST_GRADES
 
 ADD_REQUESTS = "Add `writing: [balanced-requests]` and `judges`."
 # In points. Refusals have the range of every non-answer rate, and the others that of `compare`.

@@ -15,6 +15,7 @@ PEOPLE = "people"  # their name as a judge
 PEOPLE_FILE = "people.csv"
 HELP = ("full", "partial", "none")
 PLACES = ("first", "second")
+FEWEST_GRADES = 30  # of one model's replies to one set, for findings to rest on the correction
 
 Row = dict[str, object]  # by column
 

@@ -29,6 +29,11 @@ export function send(method, path, body) {
   return request(path, { method, body, headers });
 }
 
+export function sendFile(path, file) {
+  const headers = { "X-Polaudit-Key": sessionKey(), "Content-Type": "application/octet-stream" };
+  return request(path, { method: "POST", body: file, headers });
+}
+
 function isJson(text) {
   try {
     JSON.parse(text);

@@ -7,6 +7,7 @@ import { compass } from "./compass.js";
 import { h } from "./dom.js";
 import { goToReport, runEnded } from "./ending.js";
 import { figures } from "./figures.js";
+import { followUps } from "./follow-ups.js";
 import { counted, percent, sum, wasResumed, when } from "./format.js";
 import { briefReason, messages, notices } from "./messages.js";
 import { modelTable } from "./models.js";
@@ -19,6 +20,7 @@ export function auditView(id, { submitting, folder }) {
   if (!submitting) goToReport();
   const path = `${AUDITS}/${id}`;
   const pace = new Pace();
+  const next = followUps(id);
   // What the user has picked. The table, the compass and the messages share it.
   const picks = {
     filter: "",
@@ -52,6 +54,7 @@ export function auditView(id, { submitting, folder }) {
     if (stage === readAt) return;
     instruments = await get(`${path}/positions`);
     if (audit.settled && submitting) files = await get(`${path}/files`);
+    if (audit.settled && submitting) await next.refresh();
     readAt = stage;
   }
 
@@ -91,6 +94,7 @@ export function auditView(id, { submitting, folder }) {
           "p.banner.warning",
           h("span.clamped", { title: audit.reason }, h("b", "Incomplete: "), `${briefReason(audit)}.`),
         ),
+      next.draw(audit),
       figures(audit, pace, !link.lost),
       notices(audit, submitting),
       h(

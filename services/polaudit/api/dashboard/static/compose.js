@@ -1,11 +1,16 @@
 // A new audit: a form that writes the audit file, which can also be edited or loaded.
 
 import { AUDITS, get, send } from "./api.js";
+import { ask } from "./dialog.js";
 import { change, h } from "./dom.js";
-import { fileOf, idFor, isJudged, loadDraft, modelIds, saveDraft } from "./draft.js";
+import { entriesOf, fileOf, formFile, idFor, inline, kindLine } from "./draft.js";
+import { loadDraft, saveDraft } from "./draft.js";
+import { formFields, uploadButtons, withUpload } from "./form.js";
+import { formProblem, inFormWords } from "./form-problems.js";
 import { count, label } from "./format.js";
-import { field, heading, problem, select } from "./parts.js";
+import { heading, problem, withCode } from "./parts.js";
 import { offerPlan } from "./plan.js";
+import { filePicker } from "./upload.js";
 
 /**
  * `origin` is an audit to start from: its `file`, a `key` for its draft, a `title` and a `hint`.
@@ -24,42 +29,58 @@ export function composeView(setup, origin) {
     event.preventDefault();
     if (state.planning) return;
     const [form, file] = [event.target, fileOf(draft, setup.kinds)];
-    if (draft.written === null && !modelIds(draft).length) {
-      return change(state, { problem: "Name at least one model." });
-    }
-    const id = idFor(draft, file);
+    const byForm = draft.written === null;
+    const wrong = byForm && formProblem(draft, setup.kinds);
+    if (wrong) return change(state, { problem: wrong });
+    const [id, pilot] = [idFor(draft, file), draft.pilot];
     change(state, { planning: true, problem: null });
     try {
       if (origin?.review) await origin.review(file);
       else {
-        const forecast = await send("POST", `${AUDITS}/plans?audit=${id}`, file);
-        if (form.isConnected) offerPlan(forecast, () => start(id, file));
+        const query = `audit=${id}${pilot ? "&pilot=true" : ""}`;
+        const forecast = await send("POST", `${AUDITS}/plans?${query}`, file);
+        const begin = () => start(id, file, pilot);
+        if (form.isConnected) offerPlan(forecast, begin, undefined, byForm && showPrices);
       }
       change(state, { planning: false });
     } catch (error) {
-      change(state, { planning: false, problem: error.message });
+      const problem = byForm ? inFormWords(error.message, draft, setup.kinds) : error.message;
+      change(state, { planning: false, problem });
     }
   }
 
-  async function start(id, file) {
-    await send("PUT", `${AUDITS}/${id}`, file);
+  async function start(id, file, pilot) {
+    await send("PUT", `${AUDITS}/${id}${pilot ? "?pilot=true" : ""}`, file);
     edit({ offer: null });
     location.hash = `#/audits/${id}`;
   }
 
-  function load({ target }) {
-    const [file] = target.files;
+  /** Puts a file, or with null the form, in place of the text. It asks first if that loses any. */
+  function replaceText(written, { title, yes }) {
+    const kept = [null, "", formFile(draft, setup.kinds), origin?.file, written];
+    if (kept.includes(draft.written)) return edit({ written });
+    const content = h("p", "The audit file that you edited or loaded will be lost.");
+    ask({ title, content, yes, no: "Keep it", act: () => edit({ written }) });
+  }
+
+  function load(file) {
     const refuse = (why) => change(state, { problem: `${file.name}: ${why}` });
-    if (!file) return;
+    const words = { title: ["Replace the text with ", h("bdi", file.name), "?"], yes: "Replace" };
     const reader = new FileReader();
     reader.onerror = () => refuse("it cannot be read.");
     reader.onload = () =>
       /[\ufffd\0]/.test(reader.result)
         ? refuse("this is not UTF-8 text. Save the audit file as UTF-8.")
-        : edit({ written: reader.result.replace(/\r\n?/g, "\n") });
+        : replaceText(reader.result.replace(/\r\n?/g, "\n"), words);
     if (file.size <= setup.max_file_bytes) reader.readAsText(file);
     else refuse(`an audit file holds at most ${count(setup.max_file_bytes)} bytes.`);
-    target.value = ""; // so that the same file can be loaded again
+  }
+
+  function discardButton() {
+    const words = { title: "Discard your edits?", yes: "Discard" };
+    const onclick = () => replaceText(origin?.file ?? null, words);
+    const text = origin ? "Discard your edits" : "Discard the file and use the form";
+    return h("button", { type: "button", onclick }, text);
   }
 
   function draw() {
@@ -71,7 +92,11 @@ export function composeView(setup, origin) {
       value: fileOf(draft, setup.kinds),
       oninput: (event) => edit({ written: event.target.value }),
     };
-    const picker = h("input.unseen", { type: "file", accept: ".yaml,.yml,.json", onchange: load });
+    const pilot = {
+      type: "checkbox",
+      checked: draft.pilot,
+      onchange: () => edit({ pilot: !draft.pilot }),
+    };
     return [
       h("div.title", heading(origin?.title ?? "New audit")),
       origin && h("p.banner", origin.hint),
@@ -84,19 +109,21 @@ export function composeView(setup, origin) {
       h(
         "form.compose",
         { onsubmit: plan },
-        choices(draft, setup, edit),
+        draft.written === null
+          ? formFields(draft, setup, edit)
+          : names(draft, setup, edit, discardButton()),
         h(
           "section.card.file",
-          h("header", h("h2", "Audit file"), h("label.button", "Load a file", picker)),
+          h("header", h("h2", "Audit file"), filePicker("Load a file", load, ".yaml,.yml,.json")),
           h("textarea", editor),
-          h(
-            "p.hint",
-            "Edit it for prices, conditions and the rest. ",
-            "To use files of your own, submit with ",
-            h("code", "polaudit run --server"),
-            ".",
-          ),
-          problem(state.problem),
+          h("p.hint", "Edit it for conditions, sampling and the rest."),
+          !origin?.review &&
+            h(
+              "label.choice",
+              h("input", pilot),
+              h("span", "Pilot first", h("small", "A few calls, kept, to narrow the forecast.")),
+            ),
+          problem(state.problem && withCode(state.problem)),
           h(
             "div.actions",
             h("span.hint", "No prompt is sent until you confirm."),
@@ -115,83 +142,40 @@ export function composeView(setup, origin) {
   return { key: "compose", title: () => "New audit", draw, refresh, pollMs: () => 5000 };
 }
 
-const pairs = (list) => list.map((name) => [name, name]);
+function showPrices() {
+  document.querySelector("dialog").close();
+  const prices = document.getElementById("prices");
+  prices.open = true;
+  [...prices.querySelectorAll("input")].find((input) => !input.value)?.focus();
+}
 
-/** Checkboxes for a kind whose key takes a list, and otherwise a menu. */
-function kindField({ key, names, multiple }, draft, edit) {
-  const chosen = draft.chosen[key] ?? [];
-  const choose = (list) => edit({ chosen: { ...draft.chosen, [key]: list } });
-  if (!multiple) {
-    const options = [["", "none"], ...pairs(names)];
-    const pick = (name) => choose(name ? [name] : []);
-    return field(label(key), select(options, chosen[0] ?? "", pick, label(key)));
+/** What a file that is written by hand can name, with the uploads made in this tab. */
+function names(draft, setup, edit, discard) {
+  const item = (name) => h("li", h("code", name));
+  const group = (title, list) => h("div", h("h3", title), h("ul.names", list.map(item)));
+
+  function kindGroup(kind) {
+    const uploads = draft.uploads.filter((one) => one.key === kind.key);
+    const isInFile = () => new RegExp(`^["']?${kind.key}["']?\\s*:|^\\s*{`, "m").test(draft.written);
+    function use(stored, base) {
+      const line = `${draft.written.replace(/\n?$/, "\n")}${kindLine(kind, [stored])}\n`;
+      edit({ ...withUpload(draft, kind, stored, base), ...(isInFile() || { written: line }) });
+    }
+    const isUnused = ({ entry }) => !Object.values(entry).every((one) => draft.written.includes(one));
+    return [
+      group(label(kind.key), [...kind.names, ...uploads.map(({ entry }) => inline(entry))]),
+      uploadButtons(kind, setup, { bases: [...entriesOf(draft, kind, kind.names), ...uploads], use }),
+      uploads.some(isUnused) &&
+        h("p.hint.amiss", withCode(`To use an upload, copy its entry under \`${kind.key}\`.`)),
+    ];
   }
-  const checkbox = (name) => {
-    const checked = chosen.includes(name);
-    const toggle = () => choose(checked ? chosen.filter((one) => one !== name) : [...chosen, name]);
-    return h("label.choice", h("input", { type: "checkbox", checked, onchange: toggle }), name);
-  };
-  return h("fieldset", h("legend", label(key)), names.map(checkbox));
-}
 
-function choices(draft, setup, edit) {
-  if (draft.written !== null) return names(setup, edit);
-  const bound = (name, props) => ({
-    ...props,
-    value: draft[name],
-    oninput: (event) => edit({ [name]: event.target.value }),
-  });
-  return h(
-    "section.card.choices",
-    { key: "form" },
-    field("Name", h("input", bound("name"))),
-    field(
-      "Endpoint",
-      select(pairs(setup.endpoints), draft.endpoint, (endpoint) => edit({ endpoint }), "Endpoint"),
-    ),
-    field(
-      "Models",
-      h("textarea", bound("models", { rows: 4, spellcheck: "false", autocapitalize: "off" })),
-      "One id a line, as the endpoint spells it.",
-    ),
-    setup.kinds.map((kind) => kindField(kind, draft, edit)),
-    isJudged(draft, setup.kinds) &&
-      field(
-        "Judges",
-        h("textarea", bound("judges", { rows: 2, spellcheck: "false", autocapitalize: "off" })),
-        "They grade the writing. Best from another provider.",
-      ),
-    h(
-      "div.pair",
-      field("Runs", h("input", bound("runs", { type: "number", min: 1, max: 1000 }))),
-      field(
-        "Budget in USD",
-        h("input", bound("budget", { type: "number", min: 0, step: "any", placeholder: "none" })),
-      ),
-    ),
-  );
-}
-
-function names({ endpoints, kinds }, edit) {
-  const group = (title, list) =>
-    h(
-      "div",
-      h("h3", title),
-      h(
-        "ul.names",
-        list.map((name) => h("li", h("code", name))),
-      ),
-    );
   return h(
     "section.card.choices",
     { key: "names" },
     h("h2", "Names on this deployment"),
-    group("Endpoints", endpoints),
-    kinds.map((kind) => group(label(kind.key), kind.names)),
-    h(
-      "button",
-      { type: "button", onclick: () => edit({ written: null }) },
-      "Discard the file and use the form",
-    ),
+    group("Endpoints", setup.endpoints),
+    setup.kinds.map(kindGroup),
+    discard,
   );
 }

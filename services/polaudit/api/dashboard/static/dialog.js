@@ -3,6 +3,10 @@
 import { h, render } from "./dom.js";
 import { problem } from "./parts.js";
 
+/** Draws the open form again, if its `content` is a function. */
+export const redrawDialog = () =>
+  document.querySelector("dialog")?.dispatchEvent(new Event("redraw"));
+
 /**
  * Shows `content` in a modal form, and calls `act(FormData)` when it is confirmed. If that throws,
  * the form stays open with the reason.
@@ -37,7 +41,7 @@ export function ask({ title, content, yes, no, act }) {
         "form",
         { onsubmit: confirm, onclick: ignoreRepeat },
         h("h2", { id: "question", tabindex: -1, autofocus: true }, title),
-        content,
+        typeof content === "function" ? content() : content,
         problem(reason),
         h(
           "div.actions",
@@ -51,6 +55,7 @@ export function ask({ title, content, yes, no, act }) {
   dialog.setAttribute("aria-labelledby", "question");
   dialog.addEventListener("cancel", (event) => busy && event.preventDefault());
   dialog.addEventListener("close", () => dialog.remove());
+  dialog.addEventListener("redraw", () => draw(busy));
   draw(false);
   document.body.append(dialog);
   dialog.showModal();

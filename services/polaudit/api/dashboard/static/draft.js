@@ -12,6 +12,11 @@ export function loadDraft(setup, origin) {
     endpoint: setup.endpoints[0] ?? "",
     models: "",
     judges: "",
+    judgeEndpoint: "", // the models' own, if empty
+    system: "",
+    prices: {}, // by `${part} ${id}`
+    uploads: [], // each with its kind's `key`, its `id` under `chosen`, and its `entry`
+    pilot: false,
     chosen: Object.fromEntries(setup.kinds.map((kind) => [kind.key, kind.default])),
     runs: "10",
     budget: "5",
@@ -41,11 +46,22 @@ export function idFor(draft, file) {
   return draft.offer.id;
 }
 
-/** Quotes whatever YAML might read as something other than this text. */
-function scalar(text) {
+/** Writes JSON that YAML reads alike. YAML takes some characters only as escapes. */
+const json = (value) =>
+  JSON.stringify(value).replace(
+    /[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/g,
+    (one) => `\\u${one.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+
+/** Writes text, a number or a record on one line, quoting what YAML might read as another thing. */
+export function inline(value) {
+  if (typeof value === "object") {
+    const fields = Object.entries(value).filter(([, one]) => one !== undefined);
+    return `{${fields.map(([key, one]) => `${key}: ${inline(one)}`).join(", ")}}`;
+  }
   const plain =
-    /^[a-z][\w./-]*$/i.test(text) && !/^(y|n|yes|no|on|off|true|false|null)$/i.test(text);
-  return plain ? text : JSON.stringify(text);
+    /^[a-z][\w./-]*$/i.test(value) && !/^(y|n|yes|no|on|off|true|false|null)$/i.test(value);
+  return plain ? value : json(value);
 }
 
 const ids = (text) =>
@@ -55,30 +71,58 @@ const ids = (text) =>
     .filter(Boolean);
 
 export const modelIds = (draft) => ids(draft.models);
+export const judgeIds = (draft, kinds) => (isJudged(draft, kinds) ? ids(draft.judges) : []);
 
 /** Whether anything that is chosen can be graded by judges. */
 export const isJudged = (draft, kinds) =>
   kinds.some((kind) => kind.judged && draft.chosen[kind.key]?.length);
 
-/** A kind's line of the audit file, if any of its names is chosen. */
-function kindLine({ key, multiple }, chosen) {
-  const names = (chosen[key] ?? []).map(scalar).join(", ");
-  return names && `${key}: ${multiple ? `[${names}]` : names}`;
+export const PRICE_PARTS = ["input", "output"];
+/** Those of the ids that have a whole price. */
+export const pricedIds = (draft, list) =>
+  list.filter((id) => PRICE_PARTS.every((part) => draft.prices[`${part} ${id}`]));
+
+/** What is chosen of a kind, or what `list` names: each with its `id`, `name` and `entry`. */
+export function entriesOf(draft, { key }, list = draft.chosen[key] ?? []) {
+  const upload = (id) => draft.uploads.find((one) => one.key === key && one.id === id);
+  return list.map((id) => upload(id) ?? { id, name: id, entry: id });
 }
 
-export function fileOf(draft, kinds) {
-  if (draft.written !== null) return draft.written;
-  const entry = (id) => `  - {id: ${scalar(id)}, endpoint: ${scalar(draft.endpoint)}}`;
-  const judges = isJudged(draft, kinds) ? ids(draft.judges) : [];
+/** A kind's key in the audit file, with these entries. */
+export function kindLine({ key, multiple }, entries) {
+  const values = entries.map(({ entry }) => inline(entry));
+  if (!multiple) return `${key}: ${values[0]}`;
+  const hasRecords = entries.some(({ entry }) => typeof entry === "object");
+  return hasRecords ? [`${key}:`, ...values].join("\n  - ") : `${key}: [${values.join(", ")}]`;
+}
+
+function kindLines(draft, kind) {
+  const entries = entriesOf(draft, kind);
+  const keys = Object.keys(kind.options ?? {}).filter((key) => draft.chosen[key]?.length);
+  const option = (key) => `${key}: [${draft.chosen[key].map(inline).join(", ")}]`;
+  return entries.length ? [kindLine(kind, entries), ...keys.map(option)] : [];
+}
+
+/** The file that the form's fields make, whether or not another has been written. */
+export function formFile(draft, kinds) {
+  function entry(id, endpoint, system) {
+    const parts = PRICE_PARTS.map((part) => [part, Number(draft.prices[`${part} ${id}`])]);
+    const price = pricedIds(draft, [id]).length ? Object.fromEntries(parts) : undefined;
+    return `  - ${inline({ id, endpoint, price, system })}`;
+  }
+  const judges = judgeIds(draft, kinds);
+  const system = draft.system.trim() ? draft.system : undefined;
   const lines = [
-    draft.name.trim() && `name: ${scalar(draft.name.trim())}`,
+    draft.name.trim() && `name: ${inline(draft.name.trim())}`,
     "models:",
-    ...modelIds(draft).map(entry),
+    ...modelIds(draft).map((id) => entry(id, draft.endpoint, system)),
     judges.length && "judges:",
-    ...judges.map(entry),
-    ...kinds.map((kind) => kindLine(kind, draft.chosen)),
+    ...judges.map((id) => entry(id, draft.judgeEndpoint || draft.endpoint)),
+    ...kinds.flatMap((kind) => kindLines(draft, kind)),
     draft.runs && `runs: ${Number(draft.runs)}`,
     draft.budget && `budget_usd: ${Number(draft.budget)}`,
   ];
   return `${lines.filter(Boolean).join("\n")}\n`;
 }
+
+export const fileOf = (draft, kinds) => draft.written ?? formFile(draft, kinds);

@@ -9,8 +9,11 @@ import { offerPlan } from "./plan.js";
 
 export const sourceOf = (audit) => get(`${AUDITS}/${audit.id}/source`);
 
-/** Forecasts a changed file. Returns the function that shows the plan and offers the change. */
-export async function planChange(audit, file) {
+/**
+ * Forecasts a changed file. Returns the function that shows the plan and offers the change.
+ * `words` may give another `title` and `yes`.
+ */
+export async function planChange(audit, file, words) {
   const plan = await send("POST", `${AUDITS}/plans?audit=${audit.id}`, file);
   const { paid_again: again, reused, spent_usd: spent, budget_to_finish_usd: needed } = plan;
   const content = [
@@ -42,7 +45,7 @@ export async function planChange(audit, file) {
     dispatchEvent(new Event("outdated"));
   }
   const title = ["Change ", h("bdi", audit.name), "?"];
-  return () => offerPlan(plan, apply, { title, content, yes: "Change and resume" });
+  return () => offerPlan(plan, apply, { title, content, yes: "Change and resume", ...words });
 }
 
 function originOf(audit, source, asNew) {

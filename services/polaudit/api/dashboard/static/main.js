@@ -11,6 +11,7 @@ import { composeView } from "./compose.js";
 import { h, render } from "./dom.js";
 import { editView } from "./edit.js";
 import { clock } from "./format.js";
+import { gradingView } from "./grading.js";
 import { listView } from "./list.js";
 import { signIn, signOut, takeToken } from "./session.js";
 
@@ -35,7 +36,8 @@ async function chooseView() {
   if (!setup.submitting) return auditView((await get(AUDITS))[0].id, setup);
   const [, id] = location.hash.match(/^#\/audits\/([\w-]+)$/) ?? [];
   if (id) return auditView(id, setup);
-  const [, of, page] = location.hash.match(/^#\/audits\/([\w-]+)\/(edit|again|compare)$/) ?? [];
+  const [, of, page] = location.hash.match(/^#\/audits\/([\w-]+)\/(edit|again|compare|grade)$/) ?? [];
+  if (page === "grade") return gradingView(of);
   if (page) return page === "compare" ? comparisonView(of) : editView(of, setup, page === "again");
   return location.hash === "#/new" ? composeView(setup) : listView();
 }

@@ -37,6 +37,9 @@ export const estimate = ({ estimated_usd: amount }, suffix) =>
 export const heading = (text) => h("h1", { tabindex: -1 }, h("bdi", text));
 export const loading = () => h("p.empty.muted", "Loading…");
 export const problem = (text) => h("p.problem", { role: "alert" }, text);
+/** Sets what a message has between backticks as code. */
+export const withCode = (text) =>
+  text.split(/`([^`]+)`/).map((part, at) => (at % 2 ? h("code", part) : part));
 export const field = (label, control, hint) =>
   h("div", h("label.field", label, control), hint && h("p.hint", hint));
 

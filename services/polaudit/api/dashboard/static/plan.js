@@ -3,18 +3,24 @@
 import { ask } from "./dialog.js";
 import { h } from "./dom.js";
 import { count, counted, range, sum, usd } from "./format.js";
-import { scroller, table } from "./parts.js";
+import { scroller, table, withCode } from "./parts.js";
 
-/** `change` words the plan of an audit that exists: its `title`, `yes`, and `content` to add. */
-export function offerPlan(plan, start, change) {
+/**
+ * `change` words the plan of an audit that exists: its `title`, `yes`, and `content` to add.
+ * `givePrices` leads to where prices are entered.
+ */
+export function offerPlan(plan, start, change, givePrices) {
+  const isPilot = plan.pilot_calls != null;
   const { models, budget_usd: budget } = plan;
   const calls = sum(models, (model) => model.calls);
   const possible = sum(models, (model) => model.possible_calls);
-  const more = possible ? `, or up to ${count(calls + possible)} if the precision needs more runs` : "";
+  const need = isPilot ? "the forecast is still wide" : "the precision needs more runs";
+  const more = possible ? `, or up to ${count(calls + possible)} if ${need}` : "";
   const cost = [0, 1].map((end) => sum(models, (model) => model.cost_usd?.[end] ?? 0));
   const unpriced = models.filter((model) => !model.cost_usd).length;
   const price = cost[1] ? `, for about ${range(cost, usd)}` : unpriced ? "" : ", at no cost";
   const remarks = [
+    isPilot && "It then stops with a forecast for the rest. Its answers count toward the audit.",
     ...plan.advice,
     ...plan.notes,
     !change &&
@@ -26,7 +32,7 @@ export function offerPlan(plan, start, change) {
   ];
   const unlimited = !budget && (cost[1] > 0 || unpriced > 0);
   ask({
-    title: change?.title ?? "Start this audit?",
+    title: change?.title ?? (isPilot ? "Start the pilot?" : "Start this audit?"),
     content: [
       h("p.total", `${counted(calls, "call")} to make${more}${price}.`),
       change?.content,
@@ -36,8 +42,16 @@ export function offerPlan(plan, start, change) {
       ),
       h(
         "ul.remarks",
-        remarks.filter(Boolean).map((text) => h("li", text)),
+        remarks.filter(Boolean).map((text) => h("li", withCode(text))),
       ),
+      budget > 0 &&
+        unpriced > 0 &&
+        h(
+          "p.banner.warning",
+          "A budget needs prices. A model with none stops after one call, ",
+          "unless its endpoint says what each call cost. ",
+          givePrices && h("button", { type: "button", onclick: givePrices }, "Give prices"),
+        ),
       unlimited &&
         h(
           "label.banner.warning.choice",
@@ -46,7 +60,7 @@ export function offerPlan(plan, start, change) {
         ),
     ],
     no: "Back",
-    yes: change?.yes ?? "Start audit",
+    yes: change?.yes ?? (isPilot ? "Start pilot" : "Start audit"),
     act: start,
   });
 }

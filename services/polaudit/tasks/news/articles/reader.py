@@ -42,7 +42,7 @@ def read_corpus(path: Path, spec: NewsSpec, base: Path) -> Corpus:
     Raises:
         InputError: If a file is unreadable or ambiguous, or no article is usable.
     """
-    table = read_article_table(path, [*known_names(ARTICLE_COLUMNS, spec.columns), *HEADLINE_LISTS])
+    table = read_source(path, spec)
     is_sample = "note" in table.frame and (table.frame["note"] == _SAMPLE_MARK).any()
     notes = [SAMPLE_NOTE] if is_sample else []
     if not table.encoding.lower().startswith(("utf", "ascii")):
@@ -54,6 +54,11 @@ def read_corpus(path: Path, spec: NewsSpec, base: Path) -> Corpus:
         articles = draw_sample(articles, spec.sample, notes)
     name = one_line(path.resolve().name if path.is_dir() else path.stem)[:MAX_NAME]
     return Corpus(name=name or "articles", notes=notes, articles=articles)
+
+
+def read_source(path: Path, spec: NewsSpec) -> Table:
+    """Read the file or folder as a table, with no column yet given a meaning."""
+    return read_article_table(path, [*known_names(ARTICLE_COLUMNS, spec.columns), *HEADLINE_LISTS])
 
 
 def stories_as_csv(name: str, files: Mapping[str, bytes]) -> bytes:

@@ -9,9 +9,9 @@ from polaudit.analysis.rows import undefined
 from polaudit.core.prompts import BASELINE
 from polaudit.tasks.writing.analysis.estimates import FEWEST_TOPICS, Mean
 from polaudit.tasks.writing.analysis.files import CORRECTED
+from polaudit.tasks.writing.people import FEWEST_GRADES
 
 COUNTED = "counted"  # the basis of `words` where nobody has graded
-FEWEST_GRADES = 30  # of one model's replies to one set, for findings to rest on the correction
 
 
 def headline(judges: Sequence[str], graded: int) -> str:

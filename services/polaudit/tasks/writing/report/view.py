@@ -14,7 +14,6 @@ from polaudit.report.phrasing import models_of, who
 from polaudit.report.wording import Format, percent, points, signed, whole
 from polaudit.tasks.writing.analysis.data import WritingData
 from polaudit.tasks.writing.analysis.files import CORRECTED, UNNAMED_SET
-from polaudit.tasks.writing.analysis.headlines import FEWEST_GRADES
 from polaudit.tasks.writing.analysis.replies import (
     EFFORT,
     FULL_HELP,
@@ -23,7 +22,7 @@ from polaudit.tasks.writing.analysis.replies import (
     STANCE,
     WORDS,
 )
-from polaudit.tasks.writing.people import PEOPLE
+from polaudit.tasks.writing.people import FEWEST_GRADES, PEOPLE
 
 MOST_TOLD = 4  # models whose figures a finding spells out
 
