@@ -34,7 +34,7 @@ def text_of(out, section=None):
     page = (out / "report.html").read_text("utf-8")
     if section:
         page = re.search(rf'<section id="{section}">.*?</section>', page, re.S)[0]
-    page = re.sub(r"<(style|script)>.*?</\1>", "", page, flags=re.S)
+    page = re.sub(r"<(style|script)\b.*?</\1>", "", page, flags=re.S)
     return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", re.sub("</?b>", "", page))).split())
 
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from polaudit.report.blocks import Block, Facts, Heading, Section, Undefined
 from polaudit.report.data import ReportData
-from polaudit.report.wording import sentence
 
 _GENERAL = [
     (
@@ -36,4 +35,4 @@ def section(results: ReportData, left_out: Sequence[Section]) -> Section:
 
 def _why_empty(empty: Section) -> str:
     undefined = (one for one in empty.blocks if isinstance(one, Undefined))
-    return " ".join(sentence(f"{one.what}: {one.reason}") for one in undefined) or empty.if_empty
+    return " ".join(f"{one.what}: undefined ({one.reason})." for one in undefined) or empty.if_empty
