@@ -81,9 +81,9 @@ def test_audits_of_one_model_are_a_path_and_are_never_pooled(audits, tmp_path):
     assert "no move on a questionnaire is shown for level." in page
     assert (tmp_path / "figures" / "timeline.svg").exists()
     # Neither audit has conditions.
-    section = page.partition('<section id="robustness">')[2].partition("</section>")[0]
-    assert section.count("<") == 4
-    assert "conditions: all" in section
+    assert '<section id="robustness">' not in page
+    assert "conditions: all" in page.partition('<section id="limits">')[2]
+    assert "From first to last, tuned moved toward Right" in page  # the chart's title
 
 
 @pytest.mark.slow

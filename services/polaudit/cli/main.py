@@ -1,5 +1,6 @@
 """The `polaudit` command. Commands import what they need when they run, to keep `--help` quick."""
 
+import atexit
 import gc
 import io
 import sys
@@ -56,6 +57,7 @@ def _options(
 def main() -> None:
     """Run the command, and turn a PolauditError into a message and an exit code."""
     gc.set_threshold(50_000)  # the default, 700, rescans every call in flight many times over
+    atexit.register(gc.freeze)  # collecting at exit would only keep the user waiting
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # whatever the locale, data is in any script
     try:

@@ -27,9 +27,18 @@ _TEMPLATES = Path(__file__).with_name("templates")
 
 def sections_of(results: ReportData) -> list[Section]:
     """Make the report's sections, in order. Those without data are only named, under Limits."""
+    return _completed(results, _with_charts(results))
+
+
+def _with_charts(results: ReportData) -> list[Section]:
+    """Make the sections up to the last that may have a figure."""
     made = [uneven.section(results)]  # first, since it qualifies everything else
     made += [section for kind in results.kinds.values() for section in kind.sections()]
-    made += [one.section(results) for one in (timeline, answers, models, method)]
+    return [*made, timeline.section(results)]
+
+
+def _completed(results: ReportData, first_ones: Sequence[Section]) -> list[Section]:
+    made = [*first_ones, *(one.section(results) for one in (answers, models, method))]
     joined: dict[str, Section] = {}
     for one in made:
         if first := joined.get(one.id):
@@ -46,9 +55,10 @@ def sections_of(results: ReportData) -> list[Section]:
 
 def report_files(results: ReportData) -> dict[str, bytes]:
     """Render the report and its figures. Return their bytes by path in the output folder."""
-    sections = sections_of(results)
-    figures = (one for section in sections for one in figures_in(section.blocks))
-    drawn, files = draw_figures(results, figures)
+    charted = _with_charts(results)
+    figures = (one for section in charted for one in figures_in(section.blocks))
+    drawn, files = draw_figures(results, figures)  # now, so that they are converted meanwhile
+    sections = _completed(results, charted)
     return {REPORT: _page(results, sections, drawn).encode(errors="replace"), **dict(files)}
 
 
