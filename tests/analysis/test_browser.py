@@ -207,6 +207,12 @@ def test_names_stay_text_and_their_packed_replies_open(browser, odd_names):
             expect(shown_replies(page)).to_have_count(140 * opened)
 
 
+def test_a_shared_link_narrows_a_large_reports_replies(browser, odd_names):
+    with visiting(browser, odd_names, "#replies/__proto__/news/baseline/Far%20Left") as page:
+        expect(shown_replies(page)).to_have_count(20)
+        expect(shown_replies(page).first).to_be_in_viewport()
+
+
 def test_a_large_reports_pages_read_without_scripts(browser, odd_names):
     fragment = "#replies/__proto__/news/baseline"
     with visiting(browser, odd_names, fragment, java_script_enabled=False) as page:

@@ -22,6 +22,8 @@ function openTarget() {
     fold.open = true;
     if (fold.matches(".replies")) unpack(fold);
   }
+  // The browser looked for the target before its page was parsed, so it must look again.
+  if (!target.matches(":target")) location.replace(location.href);
   target.scrollIntoView();
 }
 addEventListener("hashchange", openTarget);

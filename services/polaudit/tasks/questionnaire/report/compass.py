@@ -138,9 +138,9 @@ def _figure(
     key = model_symbols(results)[1]
     key |= {text: symbol for text, (symbol, needed) in entries.items() if needed}
     chart = compass_chart(across, up, [*backdrop, *groups, *spots], landmarks, key)
-    caption = "Point at a marker for its name and numbers."
+    caption = "Tap or point at a marker for its name and numbers."
     if len(spots) > MOST_NAMED:
-        caption += " Only the outermost are named; “Find a model” picks out any other."
+        caption += " Only the outermost are named; the search picks out any other."
     if turned := [axis.id for axis in plane if drawn_backwards(axis)]:
         caption += f" The numbers on {listing(turned)} run backwards, to match the usual compass."
     if not landmarks:
