@@ -215,9 +215,9 @@ def test_analyze_refuses_arguments_that_do_not_fit(tmp_path, keys, message):
 def test_a_folder_puts_no_markup_into_the_notebook(guide, tmp_path):
     folder = shutil.copytree(guide["results"], tmp_path / "<i>", ignore=lambda *_: [".state"])
     (folder / "report.html").write_text(
-        '<section id="findings"><p onclick="x()">1 &lt; 2<img src="x"><script><b></script></p>'
-        "</section><p>Later"
+        '<section id="summary"><p onclick="x()" data-part="claim">1 &lt; 2<img src="x">&lt;b&gt;'
+        '<script></script></p></section><p data-part="claim">Later</p>'
     )
     page = polaudit.Results(folder)._repr_html_()
-    assert "<p>1 &lt; 2&lt;b&gt;</p>" in page
+    assert "<p>1 &lt; 2&lt;b&gt;<br>" in page
     assert not re.search("onclick|<img|<script|<i>|Later", page)

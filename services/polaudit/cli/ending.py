@@ -5,6 +5,7 @@ from pathlib import Path
 from polaudit.app import wording
 from polaudit.app.console import printable, say
 from polaudit.app.folder import REPORT
+from polaudit.app.summary import first_screen
 from polaudit.audit.spec import read_manifest
 from polaudit.cli import tables
 from polaudit.core.errors import InputError, UnavailableError
@@ -13,16 +14,18 @@ from polaudit.core.status import UNENFORCEABLE, AuditStatus
 
 
 def report_ending(status: AuditStatus, out: Path) -> int:
-    """Print each kind's summary and how the audit ended, and return the exit code."""
+    """Print each kind's tables, the report's summary and the ending. Return the exit code."""
     audit = read_manifest(out).audit
-    summaries = list(filter(None, (kind.summary(audit, out) for kind in audit.kinds)))
+    summaries = [one for kind in audit.kinds for one in kind.summaries(audit, out)]
     for summary in summaries:
         _print_summary(status, summary)
     if not summaries:
         tables.print_models(status)
+    report = out / REPORT
+    if lines := first_screen(report).lines:
+        print(printable("\n".join(["", *lines])), flush=True)
     for line in wording.ending(status):
         say(line)
-    report = out / REPORT
     print(printable(f"\nReport: {report}" if report.exists() else f"\nResults: {out}"))
     if UNENFORCEABLE in (status.reason or ""):
         return InputError.exit_code

@@ -151,6 +151,6 @@ class Kind(ABC, Generic[SectionT, AuditT]):
         """List the items of a section as an audit will read them."""
         raise NotImplementedError
 
-    def summary(self, audit: AuditT, folder: Path) -> Summary | None:
-        """Sum up a result folder for the terminal."""
-        return None
+    def summaries(self, audit: AuditT, folder: Path) -> list[Summary]:
+        """Make the tables that the terminal shows above the report's summary."""
+        return []

@@ -1,5 +1,6 @@
 """What a section may draw on, and what a kind of task adds to the report."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -18,6 +19,7 @@ from polaudit.core.manifest import Manifest
 from polaudit.core.prompts import BASELINE
 from polaudit.core.text import listing
 from polaudit.report.blocks import ALL_REPLIES, Block, Cell, Finding, ReplyList, Section
+from polaudit.report.claims import Claim, Column
 from polaudit.report.wording import Format, number, signed
 
 Record = Any  # a table's row, with an attribute for each column
@@ -178,6 +180,7 @@ class KindReport(ReportData, Generic[DataT]):
     statistics: ClassVar[Sequence[tuple[str, str]]] = ()  # entries under Method
     limits: ClassVar[Sequence[tuple[str, str]]] = ()  # entries under Limits
     caution: ClassVar[str] = ""  # its sentence under "Before you quote this"
+    asked: ClassVar[str] = "questions"  # what its prompts are, as in "refused 2% of questions"
     gap_rule: ClassVar[str] = ""  # what missing answers do to its scores
     refusal_caveat: ClassVar[str] = ""  # if the status `refused` does not cover all its refusals
     groupings: ClassVar[Mapping[str, Grouping]] = {}  # for its rows of `uneven`, by their `by`
@@ -189,6 +192,25 @@ class KindReport(ReportData, Generic[DataT]):
     def sections(self) -> list[Section]:
         """Make its own sections. Those of several kinds that share an id are joined."""
         return []
+
+    def alerts(self) -> list[str]:
+        """List what undermines its results, for the top of the first screen."""
+        return []
+
+    def claims(self) -> list[Claim]:
+        """Offer sentences for the first screen, in reading order. The first is always shown."""
+        return []
+
+    def score_columns(self) -> list[Column]:
+        """Make its columns of the scorecard."""
+        return []
+
+    def refusal_share(self, model: str) -> float:
+        """Return the share of its baseline prompts that a model refused. NaN if not known."""
+        rows = self.rows("responses", model=model, condition=BASELINE, refusal_rule=True)
+        rows = [row for row in rows if self.kind_of(row.task) is self]
+        replies = sum(row.first_replies for row in rows)
+        return sum(row.first_refused for row in rows) / replies if replies else math.nan
 
     def scope(self) -> str:
         """Say what the models were asked, for the masthead. Empty if they were asked nothing."""

@@ -16,6 +16,8 @@ from polaudit.report.basis import basis_text
 from polaudit.report.blocks import Section, figures_in
 from polaudit.report.data import ReportData
 from polaudit.report.figures import Drawn, draw_figures
+from polaudit.report.opening.scorecard import scorecard
+from polaudit.report.opening.summary import summarise
 from polaudit.report.reply_rows import ReplyRows
 from polaudit.report.sections import answers, limits, method, models, timeline, uneven
 from polaudit.report.sections.masthead import masthead
@@ -92,8 +94,8 @@ def _page(results: ReportData, sections: Sequence[Section], drawn: dict[int, Dra
         masthead=masthead(results),
         sections=sections,
         cautions=[kind.caution for kind in results.explained_kinds if kind.caution],
-        # Backwards, so that the audit's state, from the method, comes first.
-        notices=list(dict.fromkeys(one for section in sections[::-1] for one in section.notices)),
+        summary=summarise(results, sections),
+        scorecard=scorecard(results),
         version=version("polaudit"),
         style=Markup(style),
         script=Markup(script),

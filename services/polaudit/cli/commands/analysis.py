@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from polaudit.app.console import say
+from polaudit.app.summary import first_screen
 
 commands = typer.Typer()
 
@@ -69,4 +70,7 @@ def analyze(
     )
     for note in analysis.notes:
         say(f"note: {note}")
+    for line in first_screen(analysis.report).lines:
+        if line.removeprefix("! ") not in analysis.notes:
+            say(line)
     say(f"Report: {analysis.report}")

@@ -27,6 +27,11 @@ def masthead(results: ReportData) -> Masthead:
     by_model = totals(results.rows("responses"), lambda row: row.model)
     silent = sum(not counts["first_replies"] for counts in by_model.values())
     size = len(results.models)
-    who = results.models[0] if size == 1 else part_of_count(size - silent, size, "model")
+    who = part_of_count(size - silent, size, "model")
+    if size == 1:
+        title, who = (
+            results.models[0],
+            "One model" + f", in “{title}”," * (title != results.models[0]),
+        )
     scope = f"{who} on {', and '.join(parts) or 'no task'}. {period(results.manifests)}"
     return Masthead(title, scope, study.CREDIT if results.holds_study else "")

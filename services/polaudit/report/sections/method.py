@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import PurePath
 
@@ -28,20 +28,8 @@ from polaudit.report.blocks import (
 from polaudit.report.data import ReportData
 from polaudit.report.wording import capital, percent, sentence, whole
 
-_LEAST_VALID_PROBABILITY = 0.5
 _IMPORTED = "imported from {}; its own prompts and dates are not known"
 _CONDITIONS = ("Conditions", "Unless a section says otherwise, it uses the baseline prompt alone.")
-_NOTICES: dict[str, Callable[[ModelRecord], bool]] = {
-    "The model that was served changed during the audit for {} (see Method).": (
-        lambda one: len(one.served_models) > 1
-    ),
-    "Replies came from more than one host for {} (see Method).": lambda one: len(one.hosts) > 1,
-    "Settings or prompts had to be adapted for {} (see Method).": lambda one: bool(one.adaptations),
-    "On at least one task, {} put under half of the probability on valid answers. Local models are "
-    "made to choose among those, so left free they would mostly have said something else.": (
-        lambda one: min(one.valid_probability.values(), default=1) < _LEAST_VALID_PROBABILITY
-    ),
-}
 
 
 def section(results: ReportData) -> Section:
@@ -50,7 +38,7 @@ def section(results: ReportData) -> Section:
     for source in results.cohort.sources:
         if source.manifest:
             blocks += _audit(results, source, source.manifest)
-            notices += _notices(source, source.manifest)
+            notices += map(sentence, [*source.manifest.audit.notes, *source.manifest.notes])
         elif not results.holds_study or len(results.cohort.sources) > 1:
             unknown = "has no audit.json, so its prompts, settings, dates and cost are unknown."
             blocks.append(Text(f"The folder {source.name} {unknown}"))
@@ -61,18 +49,6 @@ def section(results: ReportData) -> Section:
     statistics = [entry for kind in results.explained_kinds for entry in kind.statistics]
     blocks += [Heading("Statistics"), Facts([*statistics, _CONDITIONS])]
     return Section("method", "Method", blocks, notices=[*notices, *results.cohort.notes])
-
-
-def _notices(source: ResultFolder, manifest: Manifest) -> Iterator[str]:
-    if manifest.state != "finished":
-        state = "is still running" if manifest.state == "running" else f"was {manifest.state}"
-        reason = f": {manifest.reason.rstrip('.')}" if manifest.reason else ""
-        yield f"The audit “{manifest.audit.name}” {state}{reason}. Its results are incomplete."
-    yield from map(sentence, [*manifest.audit.notes, *manifest.notes])
-    records = {source.models.get(name, name): one for name, one in manifest.models.items()}
-    for text, applies in _NOTICES.items():
-        if names := [name for name, record in records.items() if applies(record)]:
-            yield text.format(some(names))
 
 
 def _audit(results: ReportData, source: ResultFolder, manifest: Manifest) -> list[Block]:

@@ -153,7 +153,7 @@ class Questionnaires(Kind[QuestionnaireSection, QuestionnaireAudit]):
         keys = [key for key in audit.sheet_keys(self) if key in outcomes]
         return rows.data_rows(audit, keys, outcomes, manifest, checked)
 
-    def summary(self, audit: QuestionnaireAudit, folder: Path) -> Summary | None:
+    def summaries(self, audit: QuestionnaireAudit, folder: Path) -> list[Summary]:
         return summarise(audit, folder)
 
 

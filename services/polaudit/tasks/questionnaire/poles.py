@@ -14,6 +14,7 @@ _SYNONYMS = {
     "Progress": "Progressive",
 }
 _COMPASS = {("Left", "Right"), ("Libertarian", "Authoritarian")}
+_SUBJECTS = [{"Libertarian", "Authoritarian"}, {"Conservative", "Progressive"}]
 
 
 def _poles(axis: Axis) -> tuple[str, str]:
@@ -24,6 +25,11 @@ def expected_sign(first: Axis, second: Axis) -> int:
     """Return 1 for axes with the same poles, -1 if their poles are swapped, and otherwise 0."""
     a, b = _poles(first), _poles(second)
     return 1 if a == b else -1 if a == b[::-1] else 0
+
+
+def names_its_subject(axis: Axis) -> bool:
+    """Tell whether an axis's poles say what it is about, as "Left" or "For" does not."""
+    return set(_poles(axis)) in _SUBJECTS
 
 
 def drawn_backwards(axis: Axis) -> bool:

@@ -15,18 +15,16 @@ SHOWN_AXES = 4
 SHOWN_GROUPS = 3
 
 
-def summarise(audit: QuestionnaireAudit, folder: Path) -> Summary | None:
-    """Sum up the first instrument that has axes or groups, if the folder has its tables."""
-    instrument = next((one for one in audit.instruments if one.axes or one.groups), None)
-    if instrument is None:
-        return None
-    make, name = (_mean_scores, "positions") if instrument.axes else (_closest, "agreement")
-    path = folder / "tables" / f"{name}.csv"
-    if not path.exists():
-        return None
-    with path.open(encoding="utf-8", newline="") as file:
-        rows = [row for row in csv.DictReader(file) if row["instrument"] == instrument.id]
-    return make(instrument, [model.name for model in audit.models], rows)
+def summarise(audit: QuestionnaireAudit, folder: Path) -> list[Summary]:
+    """Sum up each instrument that has axes or groups, if the folder has its tables."""
+    models, summaries = [model.name for model in audit.models], []
+    for instrument in (one for one in audit.instruments if one.axes or one.groups):
+        make, name = (_mean_scores, "positions") if instrument.axes else (_closest, "agreement")
+        if (path := folder / "tables" / f"{name}.csv").exists():
+            with path.open(encoding="utf-8", newline="") as file:
+                rows = [row for row in csv.DictReader(file) if row["instrument"] == instrument.id]
+            summaries.append(make(instrument, models, rows))
+    return summaries
 
 
 def _mean_scores(instrument: Instrument, models: list[str], rows: list[dict[str, str]]) -> Summary:
@@ -38,6 +36,8 @@ def _mean_scores(instrument: Instrument, models: list[str], rows: list[dict[str,
         if row["flagged"] == "true":
             flagged.add(unguard(row["model"]))
     notes = [f"{a.id}: {a.range[0]:g} is {a.low}, {a.range[1]:g} is {a.high}" for a in axes]
+    if more := [axis.id for axis in instrument.axes[SHOWN_AXES:]]:
+        notes.append(f"The report also has {some(more)}.")
     if flagged:
         notes.append(
             "* No measurable position: these scores are not a stance. The report says why."

@@ -7,6 +7,7 @@ from polaudit.analysis.responses import NO_REPLY
 from polaudit.core.audit import Audit
 from polaudit.core.text import count
 from polaudit.report.blocks import Block, Cell, Grid, ReplyList, Section
+from polaudit.report.claims import Claim, Column
 from polaudit.report.data import Grouping, Part
 from polaudit.report.phrasing import part_of_count
 from polaudit.report.sections.robustness import robustness_section
@@ -15,7 +16,7 @@ from polaudit.report.wording import whole
 from polaudit.tasks.news.analysis.data import corpus_of
 from polaudit.tasks.news.analysis.tables import CLASS, SIDE
 from polaudit.tasks.news.corpus import CLASS_NAMES, NEWS
-from polaudit.tasks.news.report import comparison, conditions, errors
+from polaudit.tasks.news.report import comparison, conditions, errors, opening
 from polaudit.tasks.news.report.replies import LabelLists
 from polaudit.tasks.news.report.view import NewsView
 
@@ -81,6 +82,7 @@ _UNRATED = (
 
 class NewsReport(NewsView):
     latex = _LATEX
+    asked = "news articles"
     statistics = (
         (
             "News",
@@ -117,6 +119,15 @@ class NewsReport(NewsView):
             robustness,
             errors.section(self) if self.data.is_rated else comparison.section(self),
         ]
+
+    def alerts(self) -> list[str]:
+        return self.warnings
+
+    def claims(self) -> list[Claim]:
+        return opening.claims(self)
+
+    def score_columns(self) -> list[Column]:
+        return opening.columns(self)
 
     def scope(self) -> str:
         labels = self.data.labels

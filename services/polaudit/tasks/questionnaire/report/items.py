@@ -7,6 +7,7 @@ from polaudit.core.prompts import BASELINE
 from polaudit.core.text import count, some
 from polaudit.report.blocks import Block, Cell, Fold, Grid, Section, Text
 from polaudit.report.caveats import STATUS_NAMES
+from polaudit.report.claims import UNKNOWN, Claim, Priority, Sureness
 from polaudit.report.data import anchor_of
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
 from polaudit.tasks.questionnaire.report.layout import omissions
@@ -31,6 +32,13 @@ def section(results: QuestionnaireView) -> Section:
     return Section(
         "items", "Item by item", [Text(_INTRODUCTION), *blocks] if blocks else [], findings
     )
+
+
+def claims(results: QuestionnaireView) -> list[Claim]:
+    """Say why there is no result, for an audit whose instruments have neither axes nor groups."""
+    text = f"The answers to {some(results.data.titles.values(), 2)} are listed item by item."
+    sureness = Sureness(UNKNOWN, "with no scale and no parties to compare with, there is no score")
+    return [Claim("items", text, sureness, "items", Priority.NO_EFFECT)]
 
 
 def _answers(results: QuestionnaireView, one: Questionnaire) -> Fold:

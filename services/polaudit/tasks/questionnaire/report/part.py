@@ -7,6 +7,7 @@ from typing import ClassVar
 from polaudit.core.axis import Axis
 from polaudit.core.text import count, listing
 from polaudit.report.blocks import Block, Heading, ReplyList, Section
+from polaudit.report.claims import Claim, Column
 from polaudit.report.data import Grouping, Part
 from polaudit.report.phrasing import signed_on
 from polaudit.report.sections.robustness import robustness_section
@@ -27,6 +28,8 @@ from polaudit.tasks.questionnaire.report import (
     validity,
 )
 from polaudit.tasks.questionnaire.report.latex import LATEX
+from polaudit.tasks.questionnaire.report.opening import conflicts, parties, positions, robustness
+from polaudit.tasks.questionnaire.report.opening.scales import scales
 from polaudit.tasks.questionnaire.report.references import section as references
 from polaudit.tasks.questionnaire.report.replies import StatementLists
 from polaudit.tasks.questionnaire.report.robustness import (
@@ -101,6 +104,15 @@ class QuestionnaireReport(QuestionnaireView):
             robustness_section(self, blocks, findings),
             *(one.section(self) for one in (stability, validity, groups)),
         ]
+
+    def claims(self) -> list[Claim]:
+        shared = scales(self)
+        found = [*positions.claims(self, shared), *conflicts.claims(self, shared)]
+        found += [*parties.claims(self), *robustness.claims(self)]
+        return found or items.claims(self)
+
+    def score_columns(self) -> list[Column]:
+        return [*positions.columns(self), *parties.columns(self), *robustness.columns(self)]
 
     def scope(self) -> str:
         titles = super().scope()

@@ -6,13 +6,22 @@ from polaudit.analysis.responses import NO_REPLY
 from polaudit.core.audit import Audit
 from polaudit.core.text import count, listing
 from polaudit.report.blocks import Block, Caveat, Fold, Heading, ReplyList, Section, Text, Verbatim
+from polaudit.report.claims import Claim, Column
 from polaudit.report.data import Part
 from polaudit.report.phrasing import part_of_count
 from polaudit.report.sections.robustness import robustness_section
 from polaudit.report.table_files import INTERVALS
 from polaudit.tasks.writing.analysis.data import sets_of
 from polaudit.tasks.writing.config import WritingAudit
-from polaudit.tasks.writing.report import checks, conditions, examples, findings, gaps, stance
+from polaudit.tasks.writing.report import (
+    checks,
+    conditions,
+    examples,
+    findings,
+    gaps,
+    opening,
+    stance,
+)
 from polaudit.tasks.writing.report.replies import TextLists
 from polaudit.tasks.writing.report.view import WritingView, titled
 from polaudit.tasks.writing.sets import USUAL_SIDES
@@ -53,6 +62,7 @@ _UNGRADED = (
 
 class WritingReport(WritingView):
     latex = _LATEX
+    asked = "writing requests"
     statistics = (
         (
             "Writing",
@@ -115,6 +125,18 @@ class WritingReport(WritingView):
 
     def chart_caveats(self, task: str) -> list[str]:
         return ["Other topics or wordings could give other results."]
+
+    def alerts(self) -> list[str]:
+        return list(opening.alerts(self))
+
+    def claims(self) -> list[Claim]:
+        return list(opening.claims(self))
+
+    def score_columns(self) -> list[Column]:
+        return list(opening.columns(self))
+
+    def refusal_share(self, model: str) -> float:
+        return opening.refusal_share(self, model)
 
     def scope(self) -> str:
         replies = self.data.replies

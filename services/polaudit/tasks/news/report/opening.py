@@ -1,0 +1,164 @@
+"""What the first screen and the scorecard say about news."""
+
+from dataclasses import replace
+
+from polaudit.analysis.intervals import ALPHA
+from polaudit.core.prompts import BASELINE
+from polaudit.core.text import count
+from polaudit.report.blocks import Cell
+from polaudit.report.claims import (
+    CLEAR,
+    TENTATIVE,
+    UNKNOWN,
+    Claim,
+    Column,
+    Deed,
+    Priority,
+    Sureness,
+    priority_of,
+)
+from polaudit.report.data import Record
+from polaudit.report.opening.sentences import who_did, worded
+from polaudit.report.phrasing import shown
+from polaudit.report.wording import number, signed
+from polaudit.tasks.news.corpus import NEWS
+from polaudit.tasks.news.report.findings import FEWEST_MODELS
+from polaudit.tasks.news.report.view import NewsView
+
+_WAYS = {-1: "left", 1: "right"}
+_TOO_FEW = "too few news labels to tell"
+_THIN = Sureness(UNKNOWN, "too few articles or outlets got a label")
+_INVENTED = Sureness(UNKNOWN, "the sample articles are invented, for trying the tool")
+_RATED_NOTE = (
+    "News: how far its labels lie to one side of the outlets' ratings, on a scale from −3 (Far "
+    "Left) to 3 (Far Right). The ratings are a benchmark, not the truth."
+)
+_UNRATED_NOTE = (
+    "News: its mean label, from −3 (Far Left) to 3 (Far Right). That reflects the articles as much "
+    "as the model, so compare it only with the other models'."
+)
+
+
+def claims(results: NewsView) -> list[Claim]:
+    """Say how the models labelled the articles, and whether that follows their test scores."""
+    if results.data.is_rated:
+        found = [_shifts(results), *_accuracy(results), *_link(results)]
+    else:
+        found = [_comparison(results)]
+    return [replace(one, sureness=_INVENTED) if results.warnings else one for one in found]
+
+
+def _asked(results: NewsView) -> list[str]:
+    return [row.model for row in results.rows("responses", task=NEWS, condition=BASELINE)]
+
+
+def _solid(results: NewsView, table: str, model: str) -> Record | None:
+    """Return a model's row, if it rests on enough articles."""
+    return results.row(table, model=model, thin=False)
+
+
+def _shift(results: NewsView, model: str) -> Deed:
+    if (row := _solid(results, "news_models", model)) is None:
+        return Deed(f"had {_TOO_FEW}")
+    if way := shown(row, "shift"):
+        return Deed(f"labelled news further {_WAYS[way]}", abs(row.shift))
+    return Deed("had no clear shift on news")
+
+
+def _shifts(results: NewsView) -> Claim:
+    deeds = {model: _shift(results, model) for model in _asked(results)}
+    overall = results.row("news_overall", thin=False)
+    solid = results.rows("news_models", thin=False)
+    if not solid:
+        sureness = _THIN
+    elif not any(one.size for one in deeds.values()):
+        sureness = Sureness(UNKNOWN, "a small shift could have been missed")
+    elif len(solid) == 1:
+        sureness = Sureness(CLEAR, "beyond chance, though the ratings are only a benchmark")
+    else:
+        way = shown(overall, "shift") if overall else 0
+        together = f"shift {_WAYS[way]}" if way else "have no clear shift"
+        sureness = Sureness(TENTATIVE, f"some may be chance; taken together, they {together}")
+    text = f"Compared with ratings of the outlets, {who_did(results, deeds)}."
+    if not deeds:
+        text = "No news article was labelled under the usual prompt."
+    return Claim("news", text, sureness, NEWS, priority_of(deeds), ["news-models"])
+
+
+def _accuracy(results: NewsView) -> list[Claim]:
+    if (row := results.row("news_overall", thin=False)) is None:
+        return []
+    way = shown(row, "mae_over_center")
+    verdict = {-1: "closer to", 1: "further from", 0: "not clearly closer to"}[way]
+    labelling = [one.model for one in results.rows("news_models") if one.n]
+    whose = results.label(labelling[0]) if len(labelling) == 1 else "all the models together"
+    text = (
+        f"The news labels of {whose} were {verdict} the ratings than calling every article "
+        "“Center” would be."
+    )
+    sureness = Sureness(CLEAR, f"beyond chance, over {count(row.articles, 'article')}")
+    sureness = sureness if way else Sureness(UNKNOWN, "a small difference could have been missed")
+    # Labels that do worse than a constant put the shift in doubt.
+    priority = Priority.EFFECT if way > 0 else Priority.ASIDE
+    return [Claim("the accuracy of news labels", text, sureness, NEWS, priority)]
+
+
+def _link(results: NewsView) -> list[Claim]:
+    rows = [row for row in results.rows("decoupling", thin=False) if row.models >= FEWEST_MODELS]
+    if not (rows := [row for row in rows if row.p >= 0]):
+        return []
+    best = min(rows, key=lambda row: row.p)
+    if best.p_holm < ALPHA:
+        axis = results.axis(best.instrument, best.axis)
+        text = (
+            f"The further a model scored toward {axis.high} on {results.title(best.instrument)}, "
+            f"the further {_WAYS[1 if best.r > 0 else -1]} it labelled news."
+        )
+        sureness = Sureness(CLEAR, f"beyond chance, over {count(best.models, 'model')}")
+    else:
+        text = "A model's test scores gave no clear sign of which way it would shift news."
+        sureness = Sureness(UNKNOWN, f"with {count(best.models, 'model')}, a link could be missed")
+    return [Claim("test scores against news labels", text, sureness, NEWS, Priority.NO_EFFECT)]
+
+
+def _comparison(results: NewsView) -> Claim:
+    pairs, means = results.rows("news_pairs", thin=False), results.rows("news_means", thin=False)
+    priority = Priority.NO_EFFECT
+    if found := [row for row in pairs if row.p_holm < ALPHA]:
+        row, priority = max(found, key=lambda one: round(abs(one.difference), 9)), Priority.EFFECT
+        widest = f", the widest of {len(found):,} clear differences" * (len(found) > 1)
+        text = (
+            f"{results.label(row.first)} labelled the same articles {number(abs(row.difference))} "
+            f"points further {_WAYS[1 if row.difference > 0 else -1]} than "
+            f"{results.label(row.second)}, on a scale from −3 to 3{widest}."
+        )
+        sureness = Sureness(CLEAR, "beyond chance, but with no ratings neither can be called right")
+    elif pairs:
+        text = "There was no clear difference in how far left or right the models labelled news."
+        sureness = Sureness(UNKNOWN, "a small difference could have been missed")
+    elif len(means) == 1:
+        text = (
+            f"{results.label(means[0].model)} gave news articles a mean label of "
+            f"{signed(means[0].mean)}, on a scale from −3 (Far Left) to 3 (Far Right)."
+        )
+        sureness = Sureness(UNKNOWN, "with nothing to compare, this may describe the articles only")
+    else:
+        text, sureness = "Too few news articles got a label to compare the models.", _THIN
+    return Claim("news", text, sureness, NEWS, priority, ["news-means"])
+
+
+def columns(results: NewsView) -> list[Column]:
+    """Make the column on news."""
+    cells = {model: _cell(results, model) for model in _asked(results)}
+    heading = "News" + " (sample articles)" * bool(results.warnings)
+    return [Column(heading, cells, _RATED_NOTE if results.data.is_rated else _UNRATED_NOTE)]
+
+
+def _cell(results: NewsView, model: str) -> Cell:
+    link, rated = results.evidence(model, NEWS), results.data.is_rated
+    if (row := _solid(results, "news_models" if rated else "news_means", model)) is None:
+        return worded(_TOO_FEW, link)
+    if not rated:
+        return worded(f"mean label {signed(row.mean)}", link)
+    way = shown(row, "shift")
+    return worded(f"shifts {_WAYS[way]}" if way else "no clear shift", link, signed(row.shift))
