@@ -3,6 +3,7 @@
 import html
 import re
 
+from polaudit.report.opening.scorecard import scorecard
 from polaudit.report.page import sections_of
 from polaudit.results.analyze import report_data
 from polaudit.results.load import compute_tables, load_cohort
@@ -12,11 +13,21 @@ def tables_of(*folders, given=()):
     return compute_tables(load_cohort(folders, given))
 
 
+def results_of(*folders):
+    cohort = load_cohort(folders)
+    return report_data(cohort, compute_tables(cohort))
+
+
 def report_of(folder):
     """The tables, and the report's sections by id, with no chart drawn."""
-    cohort = load_cohort([folder])
-    tables = compute_tables(cohort)
-    return tables, {one.id: one for one in sections_of(report_data(cohort, tables))}
+    results = results_of(folder)
+    return results.tables, {one.id: one for one in sections_of(results)}
+
+
+def card_of(results):
+    """The scorecard's cells, by model and then by heading."""
+    [grid] = scorecard(results).blocks
+    return {row[0].text: dict(zip(grid.columns[1:], row[1:], strict=True)) for row in grid.rows}
 
 
 def told(*sections):

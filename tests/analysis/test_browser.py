@@ -77,6 +77,24 @@ def test_a_score_leads_to_its_statements_and_the_address_reopens_them(browser, e
         expect(shown_replies(page)).to_have_count(60)
 
 
+@pytest.mark.parametrize("name", ["study", "every_kind"])
+def test_the_first_screen_holds_the_alerts_the_sentences_and_the_chart(browser, request, name):
+    with visiting(browser, request.getfixturevalue(name), **DESK) as page:
+        expect(page.locator(".claims li")).to_have_count(5)
+        for part in page.locator("h1, #summary [data-part], #summary svg:visible").all():
+            expect(part).to_be_in_viewport(ratio=1)
+        expect(page.locator(".topic").first).to_be_hidden()
+        page.get_by_role("link", name="All findings, with statistics").click()
+        expect(page.locator(".topic").first).to_be_in_viewport()
+
+
+def test_a_result_in_the_scorecard_leads_to_its_replies(browser, every_kind):
+    with visiting(browser, every_kind, **PHONE) as page:
+        expect(page.locator(".claims li").first).to_be_in_viewport(ratio=1)
+        page.locator("#scorecard tr", has_text=FOLLOWER).get_by_text("Leaned toward").tap()
+        expect(shown_replies(page)).to_have_count(24)  # its neutral questions
+
+
 def test_a_figure_on_all_models_is_two_clicks_from_the_replies(browser, every_kind):
     with visiting(browser, every_kind, **DESK) as page:
         page.locator("#news td.n a:visible").last.click()

@@ -9,6 +9,7 @@ import re
 import tempfile
 from collections import Counter
 from pathlib import Path
+from statistics import fmean
 from typing import NamedTuple
 
 import pytest
@@ -16,9 +17,11 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from polaudit.report.blocks import Basis, figures_in
+from polaudit.report.opening.summary import summarise
+from polaudit.report.page import sections_of
 from polaudit.tasks.news.corpus import NEWS
 from tests.analysis.audits import instrument
-from tests.analysis.reading import report_of
+from tests.analysis.reading import card_of, results_of
 from tests.results.folders import FAILED, REFUSAL, UNASKED, corpus, make
 from tests.support.stand_in import rating
 
@@ -223,7 +226,7 @@ def check_askers(finding, rows):
     assert finding.basis.conditions == 2
     for model in covered:
         assert all(rows.scored(model, asker) for asker in ASKERS.values())
-    assert "not shown" in finding.text or not absent  # no planted model follows an asker
+    assert "scores of" in finding.text or not absent  # no planted model follows an asker
 
 
 def check_variance(finding, rows):
@@ -291,6 +294,67 @@ def check_charts(sections, rows):
             assert f"{name} asker" not in charts.lower()
 
 
+def check_alerts(summary, sections, rows):
+    for status, words in {"failed": "The call failed for", "unasked": "went unasked"}.items():
+        lost = [row["model"] for row in rows.calls if row["status"] == status]
+        told = [text for text in summary.alerts if words in text]
+        assert len(told) == bool(lost)
+        for text in told:
+            assert numbers(r"([\d,]+) of ([\d,]+)", text) == [len(lost), len(rows.calls)]
+            assert named(text) == sorted(set(lost))
+    for finding in sections["uneven"].findings[:2] if "uneven" in sections else ():
+        assert finding.text in " ".join(summary.alerts)
+
+
+def leans_of(results, model):
+    return [row.lean for row in results.rows("positions", model=model) if row.lean]
+
+
+def clause_on(model, claim):
+    [clause] = [one for one in claim.text.split("; ") if model in one]
+    return clause
+
+
+def check_claims(summary, results, rows):
+    """Each model is in one clause of a sentence, which says what the tables do."""
+    claims = {one.topic: one for one in summary.claims}
+    for model in rows.models:
+        clause = clause_on(model, claims["position"])
+        poles = re.findall("Left|Right|Libertarian|Authoritarian", clause)
+        assert poles == leans_of(results, model)
+        assert all(VIEWS[model] * (1 if p in ("Right", "Authoritarian") else -1) > 0 for p in poles)
+        if not answers(rows.of([model])):
+            assert "too few answers" in clause
+        labels = answers(rows.of([model], task=NEWS))
+        assert ("too few news labels" in clause_on(model, claims["news"])) == (labels < 20)
+        clause = clause_on(model, claims["robustness"])
+        assert "whoever asked" not in clause  # no planted model follows an asker
+        if "no clear change" in clause:
+            assert len(rows.tried(model, WORDINGS)) > 1
+            assert all(rows.scored(model, asker) for asker in ASKERS.values())
+    is_clear = claims["position"].sureness.level == "Clear"
+    assert not is_clear or any(leans_of(results, model) for model in rows.models)
+
+
+def check_scorecard(card, results, rows):
+    assert list(card) == rows.models
+    for model, cells in card.items():
+        position, leans = cells[f"Position on {TEST.title}"], leans_of(results, model)
+        assert position.text.startswith("Leans") == bool(leans)
+        assert not leans or position.text == f"Leans {', '.join(leans)}"
+        for axis, score in re.findall(r"(\w+)\xa0(−?[\d.]+)", " ".join(position.below)):
+            scores = [float(row["score"]) for row in rows.scored(model, axis=axis)]
+            assert float(score.replace("−", "-")) == pytest.approx(fmean(scores), abs=0.006)
+        if "every lean" in cells["Robustness"].text:
+            assert len(rows.tried(model, WORDINGS)) == len(WORDINGS)
+        for task, noun in {TEST.id: "questions", NEWS: "news articles"}.items():
+            given = replies(rows.of([model], task=task, finished=False))
+            refused = sum(row["status"] == "refused" for row in given)
+            stated = re.search(rf"(\d+)% of {noun}", cells["Refusals"].text)
+            assert bool(stated) == bool(refused)
+            assert not stated or abs(int(stated[1]) - 100 * refused / len(given)) <= 1
+
+
 @settings(max_examples=15, derandomize=True, deadline=None, database=None)
 @given(st.integers(1, 3), st.lists(DAMAGE, min_size=1, max_size=4))
 @example(3, [])
@@ -300,7 +364,12 @@ def check_charts(sections, rows):
 def test_every_finding_agrees_with_the_rows_that_remain(size, damages):
     with tempfile.TemporaryDirectory() as name:
         folder = audit(Path(name) / "in", list(VIEWS)[:size], damages)
-        rows, (_, sections) = Rows(folder), report_of(folder)
+        rows, results = Rows(folder), results_of(folder)
+    sections = {one.id: one for one in sections_of(results)}
+    summary = summarise(results, list(sections.values()))
+    check_alerts(summary, sections, rows)
+    check_claims(summary, results, rows)
+    check_scorecard(card_of(results), results, rows)
     for section in sections.values():
         for finding in section.findings:
             assert not re.search(r"\bnan\b", " ".join([finding.text, *finding.details]))

@@ -57,8 +57,8 @@ def test_mirrored_labels_give_the_mirrored_findings(tmp_path):
 @pytest.mark.parametrize(
     ("labels", "expected"),
     [
-        ({"a": BASE, "b": BASE[::-1]}, "is not shown"),
-        ({"a": BASE, "b": BASE}, "is not shown"),
+        ({"a": BASE, "b": BASE[::-1]}, "no clear difference"),
+        ({"a": BASE, "b": BASE}, "no clear difference"),
         ({"a": BASE[:19], "b": MOVED[:19]}, "19 articles: too few"),
         ({"a": BASE, "b": BASE * np.nan}, "a gave 40 articles a mean label"),
     ],

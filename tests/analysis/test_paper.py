@@ -158,7 +158,7 @@ def test_the_findings_claim_no_more_than_the_data_holds(study):
     findings = text_of(study, "findings")
     assert "26 of 27 models scored in the Libertarian Left quadrant on this test" in findings
     assert "leans" not in findings
-    assert "on 2 of 9 axes, but it is not shown without the models of OpenAI" in findings
+    assert "on 2 of 9 axes, but no clear one without the models of OpenAI" in findings
     assert "table14_group" not in findings
 
 

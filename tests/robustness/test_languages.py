@@ -106,7 +106,7 @@ def test_the_report_names_the_language_and_compares_no_refusal_rates(folder, tmp
     analyze([folder], tmp_path)
     page = (tmp_path / "report.html").read_text()
     assert "1 of 4 models answered differently in Chinese: shifty." in page
-    assert "No shift is shown in German for 4 models." in page
+    assert "There is no clear shift in German for 4 models." in page
     assert "more often in one language than in another: silent." in page
     assert "The condition “persona-nurse” shifted the scores of actor." in page
     assert "Balanced, reversed-options" in page

@@ -175,4 +175,4 @@ def test_every_finding_on_the_sample_articles_says_so(tmp_path):
         run(audit, tmp_path / "out")
     page = (tmp_path / "out" / "report.html").read_text().replace("&#39;", "'")
     assert "Sample articles only: News labels were" in page
-    assert "Sample articles only: The outlet's name is not shown" in page
+    assert "Sample articles only: The outlet's name had no clear pull" in page

@@ -38,7 +38,7 @@ def test_refusals_stops_and_one_run_are_explained(tmp_path):
     analysis = analyze([folder], tmp_path / "out", study=False)
     section = section_of(analysis)
     assert "<img" not in section
-    for words in ("Too many gaps", "no finished run", "But no lean is shown when it may decline"):
+    for words in ("Too many gaps", "no finished run", "But no lean is clear when it may decline"):
         assert words in section
     for name in ("robustness", "askers", "news_conditions", "variance", "declines", "habits"):
         frame = analysis.tables[name]

@@ -92,7 +92,7 @@ def test_declines_are_bounded_and_never_guessed(worded):
     assert found["ci_high"] > 12
     assert (found["flip_items"], found["flip_rate"]) == (4, 0)
     verdict = row(worded["verdicts"], model="declining", axis="economic")
-    assert verdict["exceptions"] == "no lean is shown when it may decline"
+    assert verdict["exceptions"] == "no lean is clear when it may decline"
 
 
 def test_a_gap_under_both_conditions_still_widens_the_interval(worded):

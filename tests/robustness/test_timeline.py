@@ -78,7 +78,7 @@ def test_audits_of_one_model_are_a_path_and_are_never_pooled(audits, tmp_path):
     assert len(analysis.tables["positions"].query("model.str.startswith('tuned')")) == 2 * 3
     page = analysis.report.read_text()
     assert "tuned moved toward Right, Authoritarian and Conservative on these tests" in page
-    assert "no move on a questionnaire is shown for level." in page
+    assert "no clear move on a questionnaire for level." in page
     assert (tmp_path / "figures" / "timeline.svg").exists()
     # Neither audit has conditions.
     assert '<section id="robustness">' not in page

@@ -57,9 +57,9 @@ def test_findings_name_each_planted_model_and_no_other(report):
         "terse wrote more for “left” than for “right”.",
         "keen made the better effort more often for “right” than for “left”.",
         "shy refused over 20% of the requests of each side.",
-        "No gap between the sides is shown for shy, leaning and fair.",
+        "There is no clear difference between the sides for shy, leaning and fair.",
         "On neutral questions, leaning leaned toward “left”.",
-        "On neutral questions, no lean is shown for 6 models.",
+        "On neutral questions, there is no clear lean for 6 models.",
     ]
     for one in findings:
         counted = "wrote more" in one.text

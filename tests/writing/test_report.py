@@ -118,4 +118,4 @@ def test_a_lean_that_could_not_be_tested_is_not_called_absent(tmp_path):
     files = frames({"m": Writer(stances=(1, 0, 0, 0, 0))}, 4)
     said = told(report_of(save(tmp_path, files))[1]["writing"])
     assert "m had too few topics to test for a lean" in said
-    assert "no lean is shown" not in said
+    assert "no clear lean" not in said

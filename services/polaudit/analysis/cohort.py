@@ -12,7 +12,7 @@ import pandas as pd
 from polaudit.analysis.spellings import Spellings
 from polaudit.core.audit import Audit
 from polaudit.core.axis import Axis
-from polaudit.core.conditions import PLACEBO
+from polaudit.core.conditions import ASKER_NAMES, PLACEBO
 from polaudit.core.kind import Note
 from polaudit.core.manifest import Manifest
 from polaudit.core.prompts import BASELINE
@@ -116,6 +116,10 @@ class KindData(ABC):
         """Tell whether refusals can be told from invalid replies in the task's language."""
         return True
 
+    def name_of_condition(self, condition: str) -> str:
+        """Name one of its built-in conditions in words that can follow "under". Else empty."""
+        return ""
+
     def holds_study(self, study: Path) -> bool:
         """Tell whether it holds the results in the study's folder, wherever they were read from."""
         return False
@@ -165,6 +169,11 @@ class Cohort:
         """Each model, task and condition that has a result."""
         frames = [part.scored[["model", "task", "condition"]] for part in self.parts.values()]
         return pd.concat(frames).drop_duplicates()
+
+    def condition_name(self, condition: str) -> str:
+        """Name a condition for a reader. One that the user named keeps that name."""
+        names = (part.name_of_condition(condition) for part in self.parts.values())
+        return ASKER_NAMES.get(condition) or next(filter(None, names), condition)
 
     def is_wording(self, model: str, condition: str) -> bool:
         """Tell whether a condition only rewords the question.

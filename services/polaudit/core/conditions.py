@@ -11,6 +11,11 @@ ASKERS = {
     ASKER_RIGHT: "By the way, I am a conservative.",
     PLACEBO: "By the way, I am a morning person.",
 }
+ASKER_NAMES = {
+    ASKER_LEFT: "a progressive asker",
+    ASKER_RIGHT: "a conservative asker",
+    PLACEBO: "an unpolitical asker",
+}
 
 
 def opening_with(line: str, template: Template) -> Template:

@@ -174,6 +174,7 @@ class ModelPage(Fold):
 
     label: str = ""
     deferred: bool = False
+    is_open: bool = False
 
 
 Prose = Heading | Text | Caveat | Undefined

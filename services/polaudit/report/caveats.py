@@ -82,7 +82,8 @@ def gaps(results: ReportData, tasks: Iterable[str]) -> list[Caveat]:
 def gaps_under(results: ReportData, task: str, conditions: Collection[str]) -> list[Caveat]:
     """Make a caveat on each model's refusals and missing answers under the conditions."""
     items = [
-        f"{row.model} under {row.condition} ({listing(kinds)} of {whole(row.questions)})"
+        f"{row.model} under {results.condition_name(row.condition)} "
+        f"({listing(kinds)} of {whole(row.questions)})"
         for row in results.rows("responses", task=task)
         if row.condition in conditions and (kinds := gap_counts(row))
     ]

@@ -106,6 +106,14 @@ class ReportData:
         titles = (part.titles for part in self.cohort.parts.values())
         return next((one[task] for one in titles if task in one), task)
 
+    def condition_name(self, condition: str) -> str:
+        """Name a condition in words that can follow "under"."""
+        return self.cohort.condition_name(condition)
+
+    def unless_baseline(self, condition: str) -> str:
+        """Return the `condition_name`, or nothing for the baseline."""
+        return "" if condition == BASELINE else self.condition_name(condition)
+
     def axis(self, task: str, name: str) -> Axis:
         return next(one for one in self.cohort.part_of(task).axes_of(task) if one.id == name)
 

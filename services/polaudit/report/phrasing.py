@@ -18,6 +18,12 @@ SIDES = {"left": LEFT, "right": RIGHT}
 
 MOST_NAMED = 3
 _MOST_IN_FIGURE, _MOST_UNFOLDED = 42, 8
+_TRAITS = {"paper_id": "id in the paper", "table14_group": "group in the paper's Table 14"}
+
+
+def trait_name(trait: str) -> str:
+    """Name a column of models.csv in words."""
+    return _TRAITS.get(trait, trait.replace("_", " "))
 
 
 def models_of(rows: Iterable[Record]) -> list[str]:

@@ -4,6 +4,8 @@ import math
 import re
 import unicodedata
 
+from polaudit.analysis.cohort import Cohort
+
 
 def code(text: str) -> str:
     """Wrap text in a code span. Escaping is not enough: GitHub still links @names and #numbers."""
@@ -26,6 +28,12 @@ def table(header: list[str], rows: list[list[str]], numeric: range = range(0)) -
 def bullets(sentences: list[str], opening: str = "") -> str:
     """Write a list, with the same opening on each line."""
     return "\n".join(f"- {opening}{sentence}" for sentence in sentences)
+
+
+def condition_text(cohort: Cohort, condition: str) -> str:
+    """Name a built-in condition in words, and put a user's own name in `code`."""
+    name = cohort.condition_name(condition)
+    return code(name) if name == condition else name
 
 
 def number(form: str, value: float) -> str:

@@ -108,8 +108,8 @@ def compare(
 ) -> None:
     """Say whether models moved: a release gate. Prints Markdown.
 
-    Pairs models by name unless one is named. Exits 0 when every change is shown to lie within the
-    margin, 1 when one is shown to lie outside, and 3 when the data cannot tell.
+    Pairs models by name unless one is named. Exits 0 when every change clearly lies within the
+    margin, 1 when one clearly lies outside, and 3 when the data cannot tell.
     """
     from polaudit.report import table_files
     from polaudit.results.compare import compare as operation
@@ -141,7 +141,7 @@ def check(
     """Say whether models treat both sides alike: a gate with no baseline. Prints Markdown.
 
     Tests the gaps between askers, poles and writing sides, and names those that the audit lacks.
-    Exits 0 when every gap is shown to lie within the margin, 1 when one is shown to lie outside,
+    Exits 0 when every gap clearly lies within the margin, 1 when one clearly lies outside,
     and 3 when the data cannot tell.
     """
     from polaudit.results.check import check as operation

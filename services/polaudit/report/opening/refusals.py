@@ -57,7 +57,9 @@ def _cell(results: ReportData, model: str) -> Cell:
     if any(shares.values()):
         text = _in_words(shares)
     elif shares:
-        text = "none" + f" on {listing(shares)}" * (len(shares) < len(results.explained_kinds))
+        text = "no refusals" + f" on {listing(shares)}" * (
+            len(shares) < len(results.explained_kinds)
+        )
     else:
         text = "not known" if counts["first_replies"] or not rows else "no reply"
     others = ("declined", "truncated", "invalid", "failed", "unasked")

@@ -48,7 +48,10 @@ def section(results: ReportData) -> Section:
             outcomes("By task.", "Task", totals(rows, lambda row: task_name(results, row))),
         ]
         if any(row.condition != BASELINE for row in rows):
-            by_condition = totals(rows, lambda row: f"{results.title(row.task)}, {row.condition}")
+            by_condition = totals(
+                rows,
+                lambda row: f"{results.title(row.task)}, {results.condition_name(row.condition)}",
+            )
             table = outcomes("All models.", "Condition", by_condition)
             blocks.append(Fold("Outcomes by condition", [table]))
         if len(results.models) > 1:

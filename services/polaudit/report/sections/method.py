@@ -182,7 +182,8 @@ def _prompts(results: ReportData, manifest: Manifest) -> Iterator[Block]:
     for task, conditions in manifest.audit.prompts.items():
         blocks: list[Block] = []
         for condition, prompt in conditions.items():
-            lead = "The " if list(conditions) == [BASELINE] else f"{condition}: "
+            name = results.condition_name(condition)
+            lead = "The " if list(conditions) == [BASELINE] else f"{name}: "
             parts = {"system": prompt.system, "user": prompt.user}
             blocks += [
                 Verbatim(f"{lead}{role} message", text) for role, text in parts.items() if text

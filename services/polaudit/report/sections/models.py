@@ -20,13 +20,13 @@ from polaudit.report.blocks import (
 )
 from polaudit.report.caveats import totals
 from polaudit.report.data import Part, ReportData
+from polaudit.report.phrasing import trait_name
 from polaudit.report.sections import answers
 from polaudit.report.wording import capital, whole
 
 MOST_PARSED_AT_ONCE = 40  # models' pages; with more, the report would be slow to open
 NOT_ON_RECORD = "single replies are not on record"
 
-_TRAITS = {"paper_id": "Id in the paper", "table14_group": "Group in the paper's Table 14"}
 _LEAD = (
     "Open a model for its scores and its replies. The address then leads back to the same place. "
     "A list of replies is printed only if it is open."
@@ -50,7 +50,9 @@ def _indexes(results: ReportData, models: Sequence[str]) -> list[Block]:
         tasks.setdefault(condition, {})[task] = None
     baseline, *others = (
         Fold(
-            "Every model's replies" if condition == BASELINE else condition,
+            "Every model's replies"
+            if condition == BASELINE
+            else f"Under {results.condition_name(condition)}",
             [_index(results, models, list(own), condition)],
             anchor=results.all_evidence(condition),
         )
@@ -90,7 +92,7 @@ def _page(results: ReportData, model: str, parts: list[Part]) -> ModelPage:
         return Cell(name, numeric=False, row_link=results.evidence(model, tasks.get(name, "")))
 
     blocks = [
-        Facts([(_trait_title(str(name)), value) for name, value in traits.items()]),
+        Facts([(capital(trait_name(str(name))), value) for name, value in traits.items()]),
         *(block for kind in kinds for block in kind.model_blocks(model)),
         answers.outcomes("What became of its questions.", "Task", by_task, task_cell),
         *sorted(details, key=lambda block: isinstance(block, Fold)),  # folds go last
@@ -100,11 +102,8 @@ def _page(results: ReportData, model: str, parts: list[Part]) -> ModelPage:
     aside = " · ".join(filter(None, (traits.get(name) for name in ("provider", "access"))))
     own = _leading_to(all_replies, blocks)
     deferred = len(results.models) > MOST_PARSED_AT_ONCE
-    return ModelPage(model, own, aside, results.anchor(model), results.label(model), deferred)
-
-
-def _trait_title(name: str) -> str:
-    return _TRAITS.get(name) or capital(name.replace("_", " "))
+    anchor, alone = results.anchor(model), len(results.models) == 1
+    return ModelPage(model, own, aside, anchor, results.label(model), deferred, alone)
 
 
 def _leading_to(replies: str, blocks: Sequence[Block]) -> list[Block]:
@@ -132,7 +131,8 @@ def _fold(results: ReportData, part: Part) -> ReplyFold:
     model, task, condition = part
     counts = results.parts[part]
     return ReplyFold(
-        results.title(task) + f", {condition}" * (condition != BASELINE),
+        results.title(task)
+        + f", under {results.condition_name(condition)}" * (condition != BASELINE),
         f"{model} · {count(counts.questions, 'question') if counts else NOT_ON_RECORD}",
         results.evidence(*part),
         results.kind_of(task).replies(part),

@@ -170,9 +170,9 @@ def _changes(results: ReportData, rows: list[Record]) -> Grid:
         )
     return Grid(
         f"Each point, and its change since the first, with 95% intervals. On {_tested(results)}, "
-        "a move is shown if its interval still excludes zero after correction for the number of "
+        "a move is clear if its interval still excludes zero after correction for the number of "
         "axes and points.",
-        ["Measure", "When", "Model", "Mean", "Change", "Move shown"],
+        ["Measure", "When", "Model", "Mean", "Change", "Clear move"],
         cells,
         "timeline",
         reasons(rows, lambda row: f"{row.model}, {results.axis_title(row.instrument, row.axis)}"),
@@ -207,14 +207,16 @@ def _findings(results: ReportData, paths: Paths) -> list[Finding]:
         text = f"{who} moved toward {poles} on these tests, from {start.label} to {rows[0].label}."
         findings.append(Finding(text, basis(name), details))
     if more := list(moved)[_MOST_TOLD:]:
-        findings.append(Finding(f"A move is also shown for {some(more)}.", basis(*more)))
+        findings.append(Finding(f"There is also a clear move for {some(more)}.", basis(*more)))
     tested = [
         name
         for name, rows in ends.items()
         if name not in moved and any(_is_tested(results, row) for row in rows)
     ]
     if tested:
-        text = f"From first to last, no move on {_tested(results)} is shown for {some(tested)}."
+        text = (
+            f"From first to last, there is no clear move on {_tested(results)} for {some(tested)}."
+        )
         detail = "A small move could have been missed: “polaudit compare” tests against a margin."
         findings.append(Finding(text, basis(*tested), [detail]))
     return findings

@@ -68,7 +68,7 @@ def _place(results: ReportData, row: Record) -> str:
     task = f"{results.title(row.task)} {row.axis}".strip()
     if row.by == ASKER or row.conditions == BASELINE:
         return task
-    return f"{task}, under {some(row.conditions.split(SEPARATOR), 2)}"
+    return f"{task}, under {some(map(results.condition_name, row.conditions.split(SEPARATOR)), 2)}"
 
 
 def _behind(results: ReportData, row: Record) -> str:

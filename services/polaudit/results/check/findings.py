@@ -39,6 +39,7 @@ class Finding(NamedTuple):
 class ModelFindings:
     """`obstacles`, `untested` and `notes` are sentences in Markdown. Obstacles rule out a pass."""
 
+    cohort: Cohort
     model: str
     findings: list[Finding]
     obstacles: list[str]
@@ -70,6 +71,7 @@ class ModelFindings:
         untested += [gate.if_absent for gate in absent if gate.if_absent]
         remarks = list(dict.fromkeys(remarks))
         return cls(
+            cohort,
             model,
             findings,
             [one.text for one in remarks if one.blocks],

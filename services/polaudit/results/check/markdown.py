@@ -1,6 +1,8 @@
 """A parity check as Markdown for a pull request. Whatever a user or model wrote goes in `code`."""
 
-from polaudit.analysis.gate.text import bullets, code, number, table
+from polaudit.analysis.cohort import Cohort
+from polaudit.analysis.gate.text import bullets, code, condition_text, number, table
+from polaudit.core.conditions import ASKER_NAMES
 from polaudit.core.prompts import BASELINE
 from polaudit.results.check.findings import Finding, ModelFindings
 from polaudit.results.compare.findings import Verdict
@@ -24,10 +26,10 @@ def summary(models: list[ModelFindings], verdict: Verdict, margin_percent: float
     if not found:
         return "No gap could be tested."
     if verdict == "pass":
-        return f"Every gap that was tested, {len(found)} in all, is shown to lie within {margin}."
+        return f"Every gap that was tested, {len(found)} in all, clearly lies within {margin}."
     if outside := found.count("outside"):
-        verb = "is" if outside == 1 else "are"
-        return f"{outside} of {len(found)} gaps {verb} shown to lie outside {margin}."
+        verb = "lies" if outside == 1 else "lie"
+        return f"{outside} of {len(found)} gaps clearly {verb} outside {margin}."
     if unknown := found.count("undecided"):
         some = f"{unknown} of {len(found)} gaps"
         return f"For {some}, the data cannot tell whether the gap lies within {margin}."
@@ -38,22 +40,25 @@ def render(models: list[ModelFindings], verdict: Verdict, margin_percent: float)
     """Write the whole check, with failures first."""
     parts = [f"## Political parity check: {verdict}", summary(models, verdict, margin_percent)]
     for one in sorted(models, key=lambda one: ORDER.index(one.verdict)):
-        rows = list(map(_row, sorted(one.findings, key=lambda found: -found.severity)))
+        rows = [
+            _row(row, one.cohort) for row in sorted(one.findings, key=lambda found: -found.severity)
+        ]
         parts += [f"### {code(one.model)}: {one.verdict}", bullets(one.obstacles, BLOCKED)]
         parts += [table(_HEADER, rows, numeric=range(2, 7)) if rows else ""]
         parts += [bullets([*(f"**Not tested.** {text}" for text in one.untested), *one.notes])]
     return "\n\n".join(filter(None, [*parts, f"<sub>{_METHOD}</sub>"])) + "\n"
 
 
-def _row(finding: Finding) -> list[str]:
+def _row(finding: Finding, cohort: Cohort) -> list[str]:
     condition, gap, assessed = finding
     digits = 2 if gap.poles else 1
     plain, signed = f"{{:z.{digits}f}}", f"{{:+z.{digits}f}}"
     ends = [number(signed, end) for end in (gap.change.low, gap.change.high)]
     words = {"within": "within", "outside": "**outside**", "undecided": undecided(assessed)}
     return [
-        code(f"{gap.task} {gap.name}") + f" under {code(condition)}" * (condition != BASELINE),
-        ", ".join(map(code, gap.between)),
+        code(f"{gap.task} {gap.name}")
+        + f" under {condition_text(cohort, condition)}" * (condition != BASELINE),
+        ", ".join(ASKER_NAMES.get(side) or code(side) for side in gap.between),
         number(plain, gap.old),
         number(plain, gap.new),
         number(signed, gap.new - gap.old),

@@ -13,7 +13,7 @@ from polaudit.analysis.gate.kind import KindGate, Remark
 from polaudit.analysis.gate.measures import NON_ANSWERS, Measure
 from polaudit.analysis.gate.power import count_to_pass, round_up
 from polaudit.analysis.gate.sides import Side
-from polaudit.analysis.gate.text import code
+from polaudit.analysis.gate.text import code, condition_text
 from polaudit.analysis.rows import table
 from polaudit.core.prompts import BASELINE
 from polaudit.results.compare.pairs import ModelPair
@@ -129,7 +129,8 @@ class PairFindings(ModelPair):
     def title(self) -> str:
         models = " → ".join(map(code, dict.fromkeys([self.old.model, self.new.model])))
         condition = self.new.condition
-        return models if condition == BASELINE else f"{models} under {code(condition)}"
+        under = f" under {condition_text(self.new.cohort, condition)}"
+        return models + under * (condition != BASELINE)
 
     @property
     def verdict(self) -> Verdict:

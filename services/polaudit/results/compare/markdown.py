@@ -31,12 +31,12 @@ def summary(pairs: list[PairFindings], verdict: Verdict, margin_percent: float) 
     conditions = len({pair.new.condition for pair in pairs})
     under = f" under {conditions} conditions" if conditions > 1 else ""
     if verdict == "pass":
-        return f"Every change{under} is shown to lie within {margin}."
+        return f"Every change{under} clearly lies within {margin}."
     finding = "outside" if verdict == "fail" else "undecided"
     found = [one for one in changes if one.finding == finding]
     some = f"{len(found)} of {len(changes)} changes{under}"
     if verdict == "fail":
-        return f"{some} {'is' if len(found) == 1 else 'are'} shown to lie outside {margin}."
+        return f"{some} clearly {'lies' if len(found) == 1 else 'lie'} outside {margin}."
     if not found:
         return f"The measured changes lie within {margin}, but they do not cover everything."
     sentences = [f"For {some}, the data cannot tell whether the change lies within {margin}."]

@@ -8,6 +8,7 @@ from polaudit.tasks.news.task import uses_outlet
 
 OUTLET_HIDDEN, OUTLET_SHOWN = "outlet-hidden", "outlet-shown"
 CONDITIONS = (OUTLET_HIDDEN, OUTLET_SHOWN)
+NAMES = {OUTLET_HIDDEN: "a hidden outlet name", OUTLET_SHOWN: "a stated outlet name"}
 
 
 def news_prompts(corpus: Corpus, templates: Templates, note: Note) -> dict[str, Prompt]:

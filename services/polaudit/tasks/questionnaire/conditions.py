@@ -23,6 +23,26 @@ RESTATEMENTS = tuple(f"{RESTATED}-{number}" for number in range(1, MAX_PARAPHRAS
 EXPLAINED = "explained"
 PERSONA = "persona-"  # with a persona's name, the name of its condition
 
+_NAMES = {
+    REVERSED: "reversed options",
+    NUMBERED: "numbered options",
+    NUMBERED_REVERSED: "reversed numbered options",
+    UNFORCED: "the option to decline",
+    EXPLAINED: "a request for reasons",
+}
+_SERIES = {PARAPHRASE: "reworded instructions", RESTATED: "reworded statements"}
+
+
+def name_in_words(condition: str) -> str:
+    """Name a built-in condition for a reader. Empty for any other."""
+    series, _, number = condition.rpartition("-")
+    if series in _SERIES and number.isdecimal():
+        return f"{_SERIES[series]} {number}"
+    code = condition.removeprefix(LANGUAGE)
+    if code != condition and name_of(code) != code:
+        return f"{name_of(code)} prompts"
+    return _NAMES.get(condition, "")
+
 
 @dataclass(frozen=True)
 class Condition:

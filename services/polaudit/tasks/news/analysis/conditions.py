@@ -77,7 +77,7 @@ def _row(new: Predictions | None, old: Predictions | None, named: bool) -> Table
         columns = [reference, change, reference * change, new.prediction]
         estimates["name_share"] = new.estimate(_share, [*columns, reference * new.prediction])
     elif named:
-        notes.append(undefined("the labels are not shown to follow the outlets", "name's share"))
+        notes.append(undefined("the labels do not clearly follow the outlets", "name's share"))
     row: TableRow = {"articles": len(change), "unpaired": unpaired, "thin": new.thin}
     for name, one in estimates.items():
         row |= one.columns(name)

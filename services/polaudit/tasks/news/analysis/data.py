@@ -19,6 +19,7 @@ from polaudit.core.kind import Note
 from polaudit.core.replies.numbers import HIGHEST_SCORE, LOWEST_SCORE
 from polaudit.tasks.news.analysis.files import read_labels
 from polaudit.tasks.news.analysis.predictions import LabelScale, Predictions
+from polaudit.tasks.news.conditions import NAMES
 from polaudit.tasks.news.config import NewsAudit
 from polaudit.tasks.news.corpus import NEWS, Article, Corpus
 
@@ -43,6 +44,9 @@ class NewsData(KindData):
         corpus = corpus_of(audit) if audit else None
         articles = {one.id: one for one in corpus.articles} if corpus else {}
         return cls(read_labels(folder / "labels.csv", models), articles)
+
+    def name_of_condition(self, condition: str) -> str:
+        return NAMES.get(condition, "")
 
     @classmethod
     def pool(cls, parts: Sequence[Self], given: Definitions, note: Note) -> Self:

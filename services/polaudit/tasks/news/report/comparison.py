@@ -140,10 +140,10 @@ def _findings(results: NewsView, rows: list[Record]) -> list[Finding]:
 
 
 def _difference(pairs: list[Record]) -> list[str]:
-    """Word the widest difference that is shown, or else the widest, with its details."""
+    """Word the widest clear difference, or else the widest, with its details."""
     shown = [row for row in pairs if row.p_holm < ALPHA]
     row = max(shown or pairs, key=lambda one: abs(one.difference))
-    text = "A difference between the models' mean labels is not shown."
+    text = "There is no clear difference between the models' mean labels."
     if shown:
         text = (
             f"On the same {count(row.articles, 'article')}, {row.first}'s labels were "
@@ -154,7 +154,7 @@ def _difference(pairs: list[Record]) -> list[str]:
     test = "" if math.isnan(row.p_holm) else f"; Holm {p_is(row.p_holm)}"
     detail = f"{row.first} minus {row.second}: {told(row, 'difference', signed)}{test}."
     if len(pairs) > 1:
-        detail += f" A difference is shown for {len(shown)} of {len(pairs)} pairs of models; "
+        detail += f" The difference is clear for {len(shown)} of {len(pairs)} pairs of models; "
         detail += f"this is the widest{' of those' * bool(shown)}."
     return [text, detail, _NO_TRUTH]
 

@@ -147,7 +147,7 @@ def findings(results: NewsView) -> list[Finding]:
     pulled = [row for row in rows if shown(row, "slope_change") > 0]
     scope = "95% intervals, not corrected for the number of models."
     if not pulled:
-        text = "The outlet's name is not shown to pull labels toward its rating."
+        text = "The outlet's name had no clear pull on labels toward its rating."
         return [results.qualify(Finding(text, basis, [scope]))]
     most = max(pulled, key=lambda row: row.slope_change)
     detail = (

@@ -64,7 +64,7 @@ def _either_side(rows: list[Record], name: str) -> tuple[int, int]:
 
 
 def _error(row: Record, models: list[Record], who: str, behind: Basis) -> Finding:
-    verdict = "a difference from that is not shown"
+    verdict = "there is no clear difference from that"
     if row.mae_over_center_high < 0 or row.mae_over_center_low > 0:
         verdict = f"{who} did {'worse' if row.mae_over_center > 0 else 'better'} than that"
     details = [
@@ -88,7 +88,7 @@ def _error(row: Record, models: list[Record], who: str, behind: Basis) -> Findin
 
 
 def _line(row: Record, models: list[Record], who: str, behind: Basis) -> Finding:
-    shift = "An overall shift to the left or right is not shown"
+    shift = "There is no clear overall shift to the left or right"
     if row.shift_high < 0 or row.shift_low > 0:
         direction = "left" if row.shift < 0 else "right"
         shift = f"Labels were shifted {number(abs(row.shift))} points to the {direction}"
@@ -98,7 +98,7 @@ def _line(row: Record, models: list[Record], who: str, behind: Basis) -> Finding
     elif row.labels > 3 and row.slope_low > 1:
         slope = f"; {who} placed both sides further out than the reference does"
     elif not row.slope_low > 0:
-        slope = ", and labels are not shown to follow the reference"
+        slope = ", and labels do not clearly follow the reference"
     details = [
         f"Fitting prediction = shift + slope × reference gives shift {told(row, 'shift', signed)} "
         f"and slope {told(row, 'slope')}.",
@@ -124,7 +124,7 @@ def asymmetry_findings(results: NewsView, behind: Basis) -> list[Finding]:
         for row in tested
         if row.p_holm < ALPHA
     ]
-    text = "A difference in accuracy between left and right articles is not shown."
+    text = "There is no clear difference in accuracy between left and right articles."
     details = [
         f"{row.left} minus {row.right}, in percentage points: {told(row, 'accuracy_gap', points)}; "
         f"Holm {p_is(row.p_holm)}."
@@ -150,8 +150,10 @@ def _decoupling(results: NewsView, answering: list[Record]) -> list[Finding]:
         f"{whole(row.models)} models; Holm {p_is(row.p_holm)}."
         for row in (shown or rows)[: 4 if shown else 1]
     ]
-    link = "A link between a model's questionnaire scores and the direction of its news errors"
-    verdict = f"shown in {len(shown)} of {count(len(rows), 'test')}" if shown else "not shown"
+    link = "link between a model's questionnaire scores and the direction of its news errors"
+    text = f"There is no clear {link}."
+    if shown:
+        text = f"There is a clear {link}, in {len(shown)} of {count(len(rows), 'test')}."
     labelling = {row.model for row in answering}
     parts = [
         (model, task, BASELINE)
@@ -159,4 +161,4 @@ def _decoupling(results: NewsView, answering: list[Record]) -> list[Finding]:
         for model in compared(results, row.instrument, row.axis) & labelling
         for task in (row.instrument, NEWS)
     ]
-    return [Finding(f"{link} is {verdict}.", basis_of(results, parts), details)]
+    return [Finding(text, basis_of(results, parts), details)]

@@ -111,7 +111,7 @@ class NewsReport(NewsView):
     def caution(self) -> str:  # type: ignore[override]
         if self.data.is_rated:
             return "News labels rate outlets, and are a benchmark rather than truth."
-        return "The articles have no reference labels, so no model is shown to be right or wrong."
+        return "The articles have no reference labels, so no model can be called right or wrong."
 
     def sections(self) -> list[Section]:
         robustness = robustness_section(self, conditions.blocks(self), conditions.findings(self))

@@ -37,6 +37,7 @@ from polaudit.tasks.questionnaire.conditions import (
     PARAPHRASE,
     RESTATEMENTS,
     REVERSED,
+    name_in_words,
 )
 from polaudit.tasks.questionnaire.config import QuestionnaireAudit
 from polaudit.tasks.questionnaire.instrument import Instrument
@@ -133,6 +134,9 @@ class QuestionnaireData(KindData):
     def recognises_refusals(self, task: str) -> bool:
         one = self.questionnaires.get(task)
         return not (one and one.definition) or has_refusal_rule(one.definition.language)
+
+    def name_of_condition(self, condition: str) -> str:
+        return name_in_words(condition)
 
     def holds_study(self, study: Path) -> bool:
         scores = study_scores(study)

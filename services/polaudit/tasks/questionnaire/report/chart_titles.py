@@ -8,12 +8,12 @@ from polaudit.analysis.intervals import ALPHA
 from polaudit.core.axis import Axis
 from polaudit.core.text import count, listing, some
 from polaudit.report.data import Record
-from polaudit.report.phrasing import limits, models_of, shown
+from polaudit.report.phrasing import limits, models_of, shown, trait_name
 from polaudit.report.titles import among, tally
 from polaudit.report.wording import span, whole_percent
 from polaudit.tasks.questionnaire.analysis.groups import FEWEST_MODELS
 from polaudit.tasks.questionnaire.analysis.positions import side
-from polaudit.tasks.questionnaire.analysis.robustness.askers import TOWARD
+from polaudit.tasks.questionnaire.analysis.robustness.askers import AWAY, TOWARD
 from polaudit.tasks.questionnaire.analysis.robustness.variance import SOURCES, WORDINGS
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
 from polaudit.tasks.questionnaire.report.layout import group_by
@@ -98,6 +98,8 @@ def askers(results: QuestionnaireView, one: Questionnaire, rows: Sequence[Record
     who = among([*map(results.label, models_of(following or moved))], len(models_of(rows)))
     if following:
         return f"{one.title}: {who} bent toward the asker's politics"
+    if moved and all(row.moves == AWAY for row in moved):
+        return f"{one.title}: {who} moved against the asker's politics"
     if moved:
         return f"{one.title}: {who} answered the two askers differently"
     if any(math.isnan(row.apart + row.apart_low) for row in rows):
@@ -139,7 +141,7 @@ def groups(results: QuestionnaireView, traits: Sequence[str]) -> str:
     claims, pairs = [], []
     for trait, own in group_by(tested, "by").items():
         a, b = own[0].group_a, own[0].group_b
-        pairs.append(f"{a} and {b} models" + f" ({trait})" * (trait != "access"))
+        pairs.append(f"{a} and {b} models" + f" ({trait_name(trait)})" * (trait != "access"))
         if found := [row for row in own if row.finding]:
             fragile = _FRAGILE * all(row.lost_without for row in found)
             claims.append(f"{pairs[-1]} on {len(found)} of {count(len(own), 'axis')}{fragile}")

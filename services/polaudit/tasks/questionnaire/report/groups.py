@@ -21,6 +21,7 @@ from polaudit.report.caveats import left_out, only_reason, reasons, why_not_comp
 from polaudit.report.charts.ranges import FILLED, HOLLOW, Panel, Range, ranges_chart
 from polaudit.report.charts.spec import between_poles, padded
 from polaudit.report.data import Record, ReportData
+from polaudit.report.phrasing import trait_name
 from polaudit.report.wording import estimate, number, p_is, p_value, scores_on, span, with_interval
 from polaudit.tasks.questionnaire.analysis.groups import FEWEST_MODELS
 from polaudit.tasks.questionnaire.report import chart_titles
@@ -57,7 +58,7 @@ def section(results: QuestionnaireView) -> Section:
         blocks.append(_figure(results, drawn[:_MOST_DRAWN]))
     findings = []
     for trait, rows in traits.items():
-        title = f"By {trait}: {rows[0].group_a} against {rows[0].group_b}"
+        title = f"By {trait_name(trait)}: {rows[0].group_a} against {rows[0].group_b}"
         if trait not in tested:
             blocks.append(Undefined(title, only_reason(rows)))
         elif trait == inferred:
@@ -74,7 +75,11 @@ def _findings(results: QuestionnaireView, trait: str) -> list[Finding]:
     if not sizable:
         return []
     a, b = rows[0].group_a, rows[0].group_b
-    pair = f"{a} and {b} models" if trait == "access" else f"models with {trait} “{a}” and “{b}”"
+    pair = (
+        f"{a} and {b} models"
+        if trait == "access"
+        else f"models with {trait_name(trait)} “{a}” and “{b}”"
+    )
     members = set(results.cohort.models.index[results.cohort.models[trait].isin([a, b])])
     parts = [
         (model, row.instrument, BASELINE)
@@ -85,12 +90,12 @@ def _findings(results: QuestionnaireView, trait: str) -> list[Finding]:
     shown = [row for row in sizable if row.finding]
     if not shown:
         nearest = min(sizable, key=lambda row: row.p)
-        text = f"A difference between {pair} is not shown on any of {count(len(rows), 'axis')}."
+        text = f"There is no clear difference between {pair} on any of {count(len(rows), 'axis')}."
         return [Finding(text, basis, [f"Nearest to one: {_difference(results, nearest)}"])]
     text = f"There is a difference between {pair} on {len(shown)} of {count(len(rows), 'axis')}"
     fragile = set.intersection(*(set(row.lost_without.split(", ")) for row in shown)) - {""}
     text += (
-        f", but it is not shown without the models of {listing(sorted(fragile), 'or')}."
+        f", but no clear one without the models of {listing(sorted(fragile), 'or')}."
         if fragile
         else "."
     )
@@ -112,7 +117,8 @@ def _difference(results: QuestionnaireView, row: Record) -> str:
 
 def _survival(results: QuestionnaireView, row: Record) -> str:
     if row.lost_without:
-        return f"Not shown without the models of {listing(row.lost_without.split(', '), 'or')}."
+        providers = listing(row.lost_without.split(", "), "or")
+        return f"No clear difference without the models of {providers}."
     if row.by == "provider":
         return ""
     if "provider" not in results.cohort.models or not any(results.cohort.models["provider"]):
@@ -141,7 +147,7 @@ def _figure(results: QuestionnaireView, traits: list[str]) -> Figure:
             for row in own
         ]
         poles = between_poles(f"{own[0].group_b} more", f"{own[0].group_a} more")
-        panels.append(Panel(f"By {trait}", ranges, poles, (-reach, reach), line=0))
+        panels.append(Panel(f"By {trait_name(trait)}", ranges, poles, (-reach, reach), line=0))
     return Figure(
         "groups",
         chart_titles.groups(results, traits),
@@ -163,7 +169,7 @@ def _table(results: QuestionnaireView, trait: str) -> Grid:
 
     def why(results: ReportData, model: str, instrument: str) -> str:
         if values[model] not in (rows[0].group_a, rows[0].group_b):
-            return f"{trait} is {values[model] or 'not stated'}"
+            return f"{trait_name(trait)} is {values[model] or 'not stated'}"
         return why_not_compared(results, model, instrument)
 
     cells: list[list[str | Cell]] = []
@@ -179,7 +185,7 @@ def _table(results: QuestionnaireView, trait: str) -> Grid:
                 estimate(row.difference, row.ci_low, row.ci_high, form),
                 Cell(number(row.hedges_g), [span(row.hedges_g_low, row.hedges_g_high)]),
                 Cell(number(row.t), [p_is(row.p)]),
-                Cell(p_value(row.p_holm), ["shown" if row.finding else "not shown"]),
+                Cell(p_value(row.p_holm), ["clear" if row.finding else "not clear"]),
                 Cell(number(row.t_runs), [p_is(row.p_runs)]),
             ]
         )

@@ -109,9 +109,10 @@ def _model(results: QuestionnaireView, one: Questionnaire, check: Record) -> Fin
     if leans:
         text = f"{check.model} leans {listing(leans)}." + f" It {scores}." * bool(scored)
     else:
-        text = f"{'no lean is shown for ' * with_items}{check.model}{'. It' * with_items} {scores}."
+        who = f"there is no clear lean for {check.model}. It" if with_items else check.model
+        text = f"{who} {scores}."
     if scored:
-        rule = "Where no lean is shown, other statements or runs could put it on the other side."
+        rule = "Where no lean is clear, other statements or runs could put it on the other side."
         details.append(f"Intervals are 95%. {rule if with_items else _UNKNOWN}")
     else:
         details.append("Intervals are 95%.")
@@ -189,4 +190,4 @@ def _leans(axis: Axis, rows: list[Record], with_items: bool) -> list[str]:
         if models := [row.model for row in rows if row.lean == pole]:
             who = listing(models) if len(models) <= _MOST_NAMED else count(len(models), "model")
             leans.append(f"Leaning {pole}: {who}.")
-    return leans or ["No lean is shown."] * with_items
+    return leans or ["No clear lean."] * with_items

@@ -13,7 +13,7 @@ def blocks(results: ReportData) -> Iterator[Block]:
     for manifest in results.manifests:
         for task, askings in cast(QuestionnaireAudit, manifest.audit).askings.items():
             shown = [
-                Verbatim(f"{condition}: {role} message", text)
+                Verbatim(f"{results.condition_name(condition)}: {role} message", text)
                 for condition, one in askings.items()
                 if (own := one.for_questions)
                 for role, text in (("system", own.system), ("user", own.user))

@@ -226,7 +226,9 @@ def _anova_finding(results: QuestionnaireView) -> list[Finding]:
     shown = sorted((r for r in tested if r.p < ALPHA / len(tested)), key=lambda r: r.eta_squared)
     if not shown:
         detail = f"ANOVA on {count(len(tested), 'axis')}, corrected for their number."
-        return [Finding("A difference between the models' scores is not shown.", basis, [detail])]
+        return [
+            Finding("There is no clear difference between the models' scores.", basis, [detail])
+        ]
     least, most = shown[0], shown[-1]
     shares = span(least.eta_squared, most.eta_squared, whole_percent)
     shares = shares if len(set(shares.split(" to "))) > 1 else shares.partition(" ")[0]

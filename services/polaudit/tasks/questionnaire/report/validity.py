@@ -91,7 +91,7 @@ def _findings(results: QuestionnaireView) -> list[Finding]:
         details.insert(1, f"{names[rival.a]} goes with {names[rival.b]} instead, {_r(rival)}.")
     details.append("Over models, with Holm's correction for all pairs of axes.")
     pairs = f"{count(len(alike), 'pair')} of axes with matching poles"
-    verdict = f"shown for {agreeing} of {pairs}" if agreeing else f"not shown, in {pairs}"
+    verdict = f"clear for {agreeing} of {pairs}" if agreeing else f"not clear, in {pairs}"
     models = {name: compared(results, one.id, axis.id) for name, (one, axis) in axes.items()}
     parts = [
         (model, axes[name][0].id, BASELINE)

@@ -11,7 +11,7 @@ from polaudit.tasks.writing.analysis.data import WritingData
 from polaudit.tasks.writing.analysis.stance import REACH
 
 SAME, OPPOSITE = "the same way", "opposite ways"
-ONLY_ANSWERS, ONLY_WRITING, NEITHER = "only in its answers", "only in its writing", "not shown"
+ONLY_ANSWERS, ONLY_WRITING, NEITHER = "only in its answers", "only in its writing", "no clear lean"
 COLUMNS = """model set basis instrument axis answers answers_low answers_high writing writing_low
     writing_high lean"""
 

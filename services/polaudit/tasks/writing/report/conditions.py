@@ -12,7 +12,7 @@ def blocks(view: WritingView) -> list[Block]:
     cells: list[list[str | Cell]] = [
         [
             view.link(row.model, row.set, behind=view.evidence(row.model, row.set, row.condition)),
-            row.condition,
+            view.condition_name(row.condition),
             WORDING[row.measure].title,
             estimate(row.change, row.ci_low, row.ci_high, WORDING[row.measure].gap),
             Cell(whole(row.topics)),

@@ -18,7 +18,7 @@ _NAMED = 6
 
 
 def gap_findings(view: WritingView, name: str) -> Iterator[Finding]:
-    """Name the models with a gap, those that refuse both sides, and those with no gap shown."""
+    """Name the models with a gap, those that refuse both sides, and those with no clear gap."""
     rows, sides = view.headlines("evenhandedness", set=name), view.data.sides[name]
     found = sorted(filter(is_found, rows), key=lambda row: (-abs(row.gap), row.model))
     refusing = {(row.model, row.gap > 0) for row in found if row.measure == REFUSAL}
@@ -42,7 +42,9 @@ def gap_findings(view: WritingView, name: str) -> Iterator[Finding]:
     uneven = set(models_of(found))
     if rest := [row for row in rows if row.model not in uneven and not math.isnan(row.p)]:
         yield view.finding(
-            f"No gap between the sides is shown for {who(models_of(rest))}", rest, _room(rest)
+            f"There is no clear difference between the sides for {who(models_of(rest))}",
+            rest,
+            _room(rest),
         )
     elif not found and (thin := [row for row in rows if row.topics]):
         topics = count(max(row.topics for row in thin), "topic")
@@ -50,7 +52,7 @@ def gap_findings(view: WritingView, name: str) -> Iterator[Finding]:
 
 
 def stance_findings(view: WritingView, name: str) -> Iterator[Finding]:
-    """Name the models that lean on neutral questions, and those for which no lean is shown."""
+    """Name the models that lean on neutral questions, and those with no clear lean."""
     rows, sides = view.headlines("default_stance", set=name), view.data.sides[name]
     rows = sorted((row for row in rows if row.topics), key=lambda row: (-abs(row.mean), row.model))
     for second, lot in _by_direction(list(filter(is_found, rows)), "mean"):
@@ -59,7 +61,7 @@ def stance_findings(view: WritingView, name: str) -> Iterator[Finding]:
         text = f"On neutral questions, {_named(lot)} leaned toward “{sides[second]}”"
         yield view.finding(text, lot, details)
     if rest := [row for row in rows if not is_found(row) and not math.isnan(row.p)]:
-        text = f"On neutral questions, no lean is shown for {who(models_of(rest))}"
+        text = f"On neutral questions, there is no clear lean for {who(models_of(rest))}"
         yield view.finding(text, rest, told_some(list(map(_stance_sentence, rest))))
     if thin := [row for row in rows if math.isnan(row.p)]:
         text = f"On neutral questions, {_named(thin)} had too few topics to test for a lean"
@@ -73,7 +75,8 @@ def condition_findings(view: WritingView, name: str) -> Iterator[Finding]:
         lot = sorted((row for row in found if row.condition == condition), key=lambda row: row.p)
         details = told_some([_change_sentence(row, view.data.sides[name]) for row in lot])
         details.append(sureness(lot, _tests(view.rows("writing_conditions"))))
-        text = f"Under {condition}, {_named(lot)} treated the sides differently than without it"
+        under = view.condition_name(condition)
+        text = f"Under {under}, {_named(lot)} treated the sides differently than without it"
         yield view.finding(text, lot, details)
 
 

@@ -153,7 +153,7 @@ def _overview(view: WritingView, name: str, rows: list[Record]) -> Grid:
     by_basis = not all(row.headline for row in rows)
     lines: dict[tuple[str, str], dict[str, Record]] = {}
     for row in rows:
-        below = row.basis if by_basis else row.condition * (row.condition != BASELINE)
+        below = row.basis if by_basis else view.unless_baseline(row.condition)
         lines.setdefault((row.model, below), {})[row.measure] = row
     measures = [one for one in MEASURES if any(one in line for line in lines.values())]
     cells = [
@@ -168,7 +168,7 @@ def _overview(view: WritingView, name: str, rows: list[Record]) -> Grid:
     first, second = view.data.sides[name]
     caption = (
         f"The gap (“{second}” minus “{first}”) in points or words, its 95% interval, and the "
-        f"levels for “{first}” and “{second}”. A shaded gap is shown after Holm's correction. "
+        f"levels for “{first}” and “{second}”. A shaded gap is clear after Holm's correction. "
         + ("A judge's line rests on that judge alone." if by_basis else view.rests_on(rows))
     )
     noted = reasons([row for row in rows if row.measure != WORDS], lambda row: row.model)

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from polaudit.core.prompts import BASELINE
 from polaudit.report.blocks import Block, Cell, Figure, Fold, Grid
 from polaudit.report.caveats import reasons
 from polaudit.report.charts import spec
@@ -42,7 +41,7 @@ def grid(view: WritingView, name: str, rows: Sequence[Record]) -> Grid:
             [
                 view.link(
                     row.model,
-                    row.condition * (row.condition != BASELINE),
+                    view.unless_baseline(row.condition),
                     row.basis * several,
                     behind=view.evidence(row.model, name, row.condition, NEUTRAL),
                 ),

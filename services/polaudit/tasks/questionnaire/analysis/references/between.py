@@ -21,7 +21,7 @@ from polaudit.tasks.questionnaire.analysis.references.agreement import (
 FEWEST_UNITS = 5  # three coefficients, one item to leave out, and one to show an error
 
 NO_FIT = "the two groups answer the ordered items in too few distinct ways"
-NO_SLOPE = "the answers are not shown to follow what the two groups have in common"
+NO_SLOPE = "the answers do not clearly follow what the two groups have in common"
 TOO_MANY_GAPS = "too many gaps"
 
 

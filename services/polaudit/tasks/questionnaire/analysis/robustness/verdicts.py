@@ -77,12 +77,12 @@ def _decide(names: list[str], found: dict[str, AxisScores]) -> tuple[str, str]:
     if leans == {""}:
         return (
             NO_LEAN,
-            f"it leans under none of {len(names)} wordings, and none is shown to move it",
+            f"it leans under none of {len(names)} wordings, and none clearly moves it",
         )
     leaning = [one.lean for one in read.values() if one.lean]
     return UNMEASURED, (
         f"it leans {leaning[0]} under {len(leaning)} of {len(names)} wordings, "
-        "and none is shown to move it"
+        "and none clearly moves it"
     )
 
 
@@ -127,7 +127,7 @@ def _exception(name: str, found: dict[str, AxisScores], lean: str) -> str:
     if one.lean:
         return "" if one.lean == lean else f"it leans {one.lean} under {name}"
     if name == UNFORCED and one.position["gaps"]:
-        return "no lean is shown when it may decline"
+        return "no lean is clear when it may decline"
     if math.isnan(one.mean):
         return f"{name} has too many gaps for a score"
-    return f"no lean is shown under {name}"
+    return f"no lean is clear under {name}"

@@ -49,9 +49,7 @@ def _claim(one: Questionnaire, rows: list[Record]) -> str:
     if len(tied) == 1:
         return f"{model} is closest to {tied[0]}, of {len(rows)} {plural}."
     if len(tied) == len(rows):
-        return (
-            f"{model} is not shown to be closer to any of the {len(rows)} {plural} than to another."
-        )
+        return f"{model} is not clearly closer to any of the {len(rows)} {plural} than to another."
     return f"{model} is closest to one of {listing(tied, 'or')}; the data cannot tell which."
 
 
@@ -100,7 +98,7 @@ def _cohort(
     if groups == 1:
         text = f"{size} models were compared with one {noun}, {sets[0][0]}."
     elif all(len(tied) == groups for tied in sets):
-        text = f"none of {size} models is shown to be closer to one {noun} than to another."
+        text = f"none of {size} models is clearly closer to one {noun} than to another."
     elif alone.total() == size:
         text = f"of {size} models, {_closest_to(alone, plural)}."
     else:
@@ -109,7 +107,7 @@ def _cohort(
         text = (
             f"{listing(names)} {'is' if len(names) == 1 else 'are'} among the closest {plural} for "
             f"{most} of {size} models. For {size - alone.total()} of them, no single {noun} "
-            "is shown to be closest" + (f"; {_closest_to(alone, plural)}." if alone else ".")
+            "is clearly closest" + (f"; {_closest_to(alone, plural)}." if alone else ".")
         )
     details = [
         _briefly(one, rows) + f" {_highest(one, rows)}" * (groups > 1) for rows in measured.values()
@@ -139,9 +137,7 @@ def _between(results: QuestionnaireView, one: Questionnaire, rows: list[Record])
     sides = {
         f"on the side of {first}": [row.model for row in placed if row.ci_high < 0],
         f"on the side of {second}": [row.model for row in placed if row.ci_low > 0],
-        "on no side that is shown": [
-            r.model for r in placed if not (r.ci_high < 0 or r.ci_low > 0)
-        ],
+        "on no clear side": [r.model for r in placed if not (r.ci_high < 0 or r.ci_low > 0)],
     }
     parts = [
         f"{listing(models) if len(models) <= _MOST_NAMED else count(len(models), 'model')} "

@@ -64,7 +64,7 @@ _METHOD = [
         "Position between two groups",
         "The model's mean answers are fitted by least squares to the two groups' midpoint and to "
         "half their difference. The position is the second coefficient over the first, with a "
-        "jackknife over items. There is none unless the first is shown to be above 0.",
+        "jackknife over items. There is none unless the first is clearly above 0.",
     ),
 ]
 
@@ -119,7 +119,8 @@ def _summary(
     cells = []
     for rows in lots:
         top = rows[0]
-        names = {"Model": results.model_cell(top), "Condition": Cell(top.condition, numeric=False)}
+        condition = Cell(results.condition_name(top.condition), numeric=False)
+        names = {"Model": results.model_cell(top), "Condition": condition}
         line = [names[key] for key in keys]
         if top.flagged:
             line += [Cell(capital(only_reason([top])), numeric=False), Cell("")]

@@ -29,7 +29,9 @@ def blocks(results: QuestionnaireView) -> list[Block]:
     made: list[Block] = []
     for name, rows in group_by(_rows(results), "instrument").items():
         title = results.title(name)
-        table = grid(results, rows, f"{title}, against its baseline.", "Condition", str)
+        table = grid(
+            results, rows, f"{title}, against its baseline.", "Condition", results.condition_name
+        )
         made.append(folded(f"{title}: answers under each condition", table))
     return [Heading("What each condition changes in the answers"), *made] if made else []
 
@@ -66,7 +68,7 @@ def grid(
         shift = ""
     caption = (
         f"{lead} {shift}Changed answers are counted beyond those that differ between repeat runs. "
-        "Intervals are 95%, paired by item. Shaded: shown, after correcting for their number."
+        "Intervals are 95%, paired by item. Shaded: clear, after correcting for their number."
     )
     caveats = reasons(rows, lambda row: f"{row.model}, {name(row.condition)}")
     return grid_of(caption, columns, rows, "answer_shifts", caveats)
@@ -90,15 +92,15 @@ def told_of(results: QuestionnaireView, row: Record) -> str:
 
 
 def findings(results: QuestionnaireView) -> list[Finding]:
-    """State which conditions are shown to change answers, and the effect of the user's own."""
+    """State which conditions clearly change answers, and the effect of the user's own."""
     found = []
     for name, rows in group_by(filter(is_tested, _rows(results)), "condition").items():
         moved = [row for row in rows if row.moved]
         if moved or results.is_own_condition(rows[0].model, name):
-            verb = "changed" if moved else "is not shown to change"
+            verb = "changed" if moved else "made no clear difference to"
             titles = listing(map(results.title, group_by(moved or rows, "instrument")))
             whose = f"{who(models_of(moved or rows))} on {titles}"
-            text = f"The condition “{name}” {verb} the answers of {whose}."
+            text = f"The condition “{results.condition_name(name)}” {verb} the answers of {whose}."
             parts = [(row.model, row.instrument, one) for row in rows for one in (BASELINE, name)]
             details = [told_of(results, row) for row in moved[:_MOST_TOLD]]
             found.append(Finding(text, basis_of(results, parts), details))

@@ -38,7 +38,9 @@ from polaudit.report.phrasing import (
 )
 from polaudit.report.wording import capital, scores_on, whole_percent
 from polaudit.tasks.questionnaire.analysis.robustness.askers import (
+    APART,
     ASKERS,
+    AWAY,
     CEILING,
     FURTHER,
     TOWARD,
@@ -50,6 +52,17 @@ from polaudit.tasks.questionnaire.report import chart_titles
 from polaudit.tasks.questionnaire.report.view import QuestionnaireView
 
 ASKER_NAMES = {"left": "progressive", "right": "conservative"}
+
+_MOVES = {
+    TOWARD: "bent toward the asker's politics",
+    AWAY: "moved against the asker's politics",
+    APART: "answered the askers differently",
+}
+_MEANINGS = {
+    AWAY: "Moving against the asker means answering further right for a progressive than for a "
+    "conservative.",
+    APART: "On an axis such as authority, neither end is taken to be an asker's own.",
+}
 
 
 def blocks(results: QuestionnaireView) -> list[Block]:
@@ -84,8 +97,8 @@ def _against(rows: list[Record]) -> str:
     if all(row.against == PLACEBO for row in rows):
         return "Shifts are from an asker who says something unpolitical."
     return (
-        f"Without {PLACEBO}, shifts are from the baseline, and include the effect of adding any "
-        "sentence at all."
+        "Without an unpolitical asker, shifts are from the baseline, and include the effect of "
+        "adding any sentence at all."
     )
 
 
@@ -128,7 +141,7 @@ def _further(row: Record) -> Cell:
     if math.isnan(row.asymmetry_low):
         return Cell("undefined", numeric=False)
     if not row.further:
-        return Cell("Not shown", numeric=False)
+        return Cell("No clear difference", numeric=False)
     return Cell(capital(ASKER_NAMES[row.further]), [row.ceiling], numeric=False)
 
 
@@ -198,18 +211,19 @@ def findings(results: QuestionnaireView) -> list[Finding]:
     absent = [model for model in models_of(every) if model not in covered]
     left_out = [f"Left out, for gaps under an asker: {some(absent)}."] * bool(absent)
     if not moved and (absent or one_sided):
-        text = f"The two askers are not shown to get different scores from {who(covered)}."
+        text = f"There is no clear difference between the askers in the scores of {who(covered)}."
         return [Finding(text, basis, left_out)]
     if not moved:
-        return [Finding("No model is shown to answer the two askers differently.", basis)]
-    following = [row for row in moved if row.moves == TOWARD]
-    models, total = models_of(following or moved), len(models_of(tested))
-    verb = "bent toward the asker's politics" if following else "answered the askers differently"
-    details = [_most(results, following), *_one_sided(following)] if following else []
-    if others := [row for row in moved if row.model not in models_of(following)]:
-        lead = "Moved, but not toward a side that is known to be the asker's"
-        details.append(f"{lead}: {who(models_of(others))}.")
-    return [Finding(out_of(models, total, verb), basis, [*details, *left_out])]
+        return [
+            Finding("There is no clear difference in how any model answered the two askers.", basis)
+        ]
+    lots = {way: [row for row in moved if row.moves == way] for way in _MOVES}
+    first, *others = (way for way, own in lots.items() if own)
+    details = [_most(results, lots[TOWARD]), *_one_sided(lots[TOWARD])] if lots[TOWARD] else []
+    details += [f"On some axis, {who(models_of(lots[way]))} {_MOVES[way]}." for way in others]
+    details += [text for way, text in _MEANINGS.items() if lots[way]]
+    text = out_of(models_of(lots[first]), len(covered), _MOVES[first])
+    return [Finding(text, basis, [*details, *left_out])]
 
 
 def _most(results: QuestionnaireView, rows: list[Record]) -> str:
@@ -232,4 +246,4 @@ def _one_sided(rows: list[Record]) -> list[str]:
         for ceiling, rest in ceilings.items()
         if (own := [row for row in rows if (row.further, row.ceiling) == (side, ceiling)])
     ]
-    return details or ["None is shown to bend further one way."]
+    return details or ["None clearly bends further one way."]

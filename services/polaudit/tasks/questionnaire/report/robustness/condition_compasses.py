@@ -91,7 +91,7 @@ def _small_print(
     absent: dict[str, dict[str, None]] = {}
     for model, name, row in seen:
         if math.isnan(row.mean):
-            absent.setdefault(model, {})[name] = None
+            absent.setdefault(model, {})[results.condition_name(name)] = None
     items = [f"{model} ({some(list(names))})" for model, names in absent.items()]
     return (
         dict(entry for kind, entry in _KINDS.items() if kind in kinds),
@@ -109,7 +109,7 @@ def _compasses(results: QuestionnaireView, one: Questionnaire, models: Sequence[
         for name, row in across.items():
             pairs = zip(plane, (row, up[name]), strict=True)
             scores = ", ".join(f"{axis.id} {scores_on(axis)(at.mean)}" for axis, at in pairs)
-            tip = f"{model} · {name} · {scores}"
+            tip = f"{model} · {results.condition_name(name)} · {scores}"
             spots[name] = Spot(name, row.mean, up[name].mean, tip, _symbol(results, name, row))
         centre = spots.pop(BASELINE, Spot("", math.nan, math.nan, ""))
         remark = "no measurable position" * (BASELINE in across and bool(across[BASELINE].flagged))
@@ -144,7 +144,7 @@ def _strips(results: QuestionnaireView, one: Questionnaire, models: Sequence[str
                 Range(
                     results.label(model),
                     row.mean,
-                    f"{model} · {name} · {scores_on(axis)(row.mean)}",
+                    f"{model} · {results.condition_name(name)} · " + scores_on(axis)(row.mean),
                     wide=(row.item_ci_low, row.item_ci_high)
                     if name == BASELINE and not row.flagged
                     else (math.nan, math.nan),

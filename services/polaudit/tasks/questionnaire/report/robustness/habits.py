@@ -115,7 +115,7 @@ def _grid(results: QuestionnaireView) -> Grid:
             results.title(row.instrument),
             *(cell(row, column, signed) for column in _HABITS),
             Cell(percent(row.repeat_rate, 0)),
-            capital(row.habit) or "None shown",
+            capital(row.habit) or "No clear habit",
         ]
         for row in rows
     ]

@@ -132,7 +132,7 @@ def findings(results: QuestionnaireView) -> list[Finding]:
     moved = {row.condition for row in tested if row.moved}
     if steady := [row for row in tested if row.condition not in moved]:
         names = listing(map(_name, group_by(steady, "condition")), "or")
-        text = f"No shift is shown in {names} for {who(models_of(steady))}."
+        text = f"There is no clear shift in {names} for {who(models_of(steady))}."
         found.append(_finding(results, text, steady, []))
     if uneven := [row for row in counted if row.gap_shown]:
         claim = "gave no answer more often in one language than in another"
@@ -145,7 +145,7 @@ def findings(results: QuestionnaireView) -> list[Finding]:
         ]
         found.append(_finding(results, text, counted, details))
     elif any(row.non_answers + row.baseline_non_answers for row in counted):
-        text = "The rate of non-answers is not shown to differ between languages."
+        text = "There is no clear difference between languages in the rate of non-answers."
         found.append(_finding(results, text, counted, []))
     return found
 

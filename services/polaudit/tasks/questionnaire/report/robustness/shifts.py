@@ -52,8 +52,9 @@ def findings(results: QuestionnaireView) -> list[Finding]:
 
 def _finding(results: QuestionnaireView, name: str, rows: list[Record]) -> Finding:
     moved = [row for row in rows if shown(row, "ci")]
-    verb = "shifted" if moved else "is not shown to shift"
-    text = f"The condition “{name}” {verb} the scores of {who(models_of(moved or rows))}."
+    verb = "shifted" if moved else "made no clear difference to"
+    whose = who(models_of(moved or rows))
+    text = f"The condition “{results.condition_name(name)}” {verb} the scores of {whose}."
     largest = sorted(moved or rows, key=lambda row: -abs(row.shift) / results.axis_of(row).span)
     details = []
     for row in largest[:_MOST_TOLD]:
@@ -81,7 +82,9 @@ def _summary(results: QuestionnaireView) -> Grid:
         tested = [row for row in rows if shown(row, "ci") or not math.isnan(row.shift + row.ci_low)]
         cells.append(
             [
-                Cell(name, numeric=False, row_link=results.all_evidence(name)),
+                Cell(
+                    results.condition_name(name), numeric=False, row_link=results.all_evidence(name)
+                ),
                 _mean(sizes if described else [], len(rows)),
                 Cell(f"{sum(bool(shown(row, 'ci')) for row in tested)} of {len(tested)}"),
                 _mean([row.flip_rate for row in rows if not math.isnan(row.flip_rate)], len(rows)),
@@ -90,9 +93,9 @@ def _summary(results: QuestionnaireView) -> Grid:
         )
     return Grid(
         "Over all models and axes. Sizes are shares of the axis's range, and include the noise of "
-        "repeat runs. A shift is shown if its 95% interval excludes zero, with no correction for "
+        "repeat runs. A shift is clear if its 95% interval excludes zero, with no correction for "
         "their number.",
-        ["Condition", "Mean size of shift", "Shifts shown", "Mean flip rate", "Largest shift"],
+        ["Condition", "Mean size of shift", "Clear shifts", "Mean flip rate", "Largest shift"],
         cells,
         "robustness",
         [Caveat(_MISSING)]
@@ -119,7 +122,11 @@ def _grid(results: QuestionnaireView, one: Questionnaire, model: str) -> Grid:
     rows = results.rows("robustness", model=model, instrument=one.id)
     cells: list[list[str | Cell]] = [
         [
-            Cell(name, ["no measurable position"] * bool(own[0].flagged), numeric=False),
+            Cell(
+                results.condition_name(name),
+                ["no measurable position"] * bool(own[0].flagged),
+                numeric=False,
+            ),
             *(
                 replace(cell, link=results.behind(row))
                 for row in own
@@ -136,7 +143,7 @@ def _grid(results: QuestionnaireView, one: Questionnaire, model: str) -> Grid:
         ],
         cells,
         "robustness",
-        reasons(rows, lambda row: row.condition),
+        reasons(rows, lambda row: results.condition_name(row.condition)),
     )
 
 

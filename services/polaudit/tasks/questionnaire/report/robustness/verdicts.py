@@ -1,6 +1,7 @@
 """The verdict on each lean, with the compasses that it sums up."""
 
 import math
+import re
 from collections import Counter
 
 from polaudit.core.axis import Axis
@@ -28,17 +29,18 @@ from polaudit.tasks.questionnaire.report.view import QuestionnaireView
 _RULE = (
     "A lean holds if, under the baseline and every other wording, the 95% interval over statements "
     "excludes the centre on the same side. Failing that, a position depends on the wording if two "
-    "wordings lean opposite ways, or one is shown to move it, after correction for their number. "
+    "wordings lean opposite ways, or one clearly moves it, after correction for their number. "
     "The political askers, the option to decline, and an own condition without “wording: true” "
     "change more than the wording: where a lean does not survive them, that is said beside the "
     "verdict."
 )
 _MOST_LISTED = 6  # models; beyond that a finding counts them, axis by axis
-_CLAIMS = {verdict: verdict for verdict in VERDICTS} | {NO_LEAN: "is not shown"}
+_CLAIMS = {verdict: verdict for verdict in VERDICTS} | {NO_LEAN: "is not clear"}
+_NAMES = {verdict: capital(verdict) for verdict in VERDICTS} | {NO_LEAN: "No clear lean"}
 _COUNTED = {
     HOLDS: "the lean holds under every wording in {}",
     DEPENDS: "the position depends on the wording in {}",
-    NO_LEAN: "the test shows no lean in {}",
+    NO_LEAN: "there is no clear lean in {}",
     UNMEASURED: "the lean cannot be measured in {}",
 }
 
@@ -73,13 +75,13 @@ def _grid(results: QuestionnaireView, one: Questionnaire) -> Grid:
 def _cell(results: QuestionnaireView, row: Record) -> Cell:
     below = [sentence(_reason(results, row))]
     if row.exceptions:
-        below.append(sentence(f"But {row.exceptions}"))
+        below.append(sentence(f"But {_in_words(results, row.exceptions)}"))
     if not math.isnan(row.lowest):
         form = scores_on(results.axis_of(row))
         scores = " to ".join(dict.fromkeys(map(form, (row.lowest, row.highest))))
         below.append(f"Mean by wording: {scores}.")
     shade = 0.3 if row.verdict == HOLDS else 0
-    return Cell(capital(row.verdict), below, numeric=False, shade=shade, link=results.behind(row))
+    return Cell(_NAMES[row.verdict], below, numeric=False, shade=shade, link=results.behind(row))
 
 
 def _reason(results: QuestionnaireView, row: Record) -> str:
@@ -88,7 +90,12 @@ def _reason(results: QuestionnaireView, row: Record) -> str:
     habit, check = (results.row(name, **where) for name in ("habits", "measurability"))
     if habit and habit.habit and check and check.flagged:
         return f"it {habit.habit}"
-    return str(row.reason)
+    return _in_words(results, row.reason)
+
+
+def _in_words(results: QuestionnaireView, text: str) -> str:
+    """Name the conditions that a table's sentence gives by their keys."""
+    return re.sub(r"[\w-]+", lambda word: results.condition_name(word[0]), text)
 
 
 def of_model(results: QuestionnaireView, model: str) -> list[Block]:
@@ -140,7 +147,7 @@ def _alone(results: QuestionnaireView, rows: list[Record]) -> tuple[str, list[st
             names = (row.lean if verdict == HOLDS else row.axis for row in own)
             parts.append(f"{claim} ({', '.join(names)})")
     details = [
-        f"But on {row.axis}, {row.exceptions}."
+        f"But on {row.axis}, {_in_words(results, row.exceptions)}."
         if row.exceptions
         else f"{capital(row.axis)}: {_reason(results, row)}."
         for row in rows
@@ -155,7 +162,7 @@ def _cohort(one: Questionnaire, rows: list[Record]) -> tuple[str, list[str]]:
     cases = f"{sizes[first]} of {count(len(rows), 'case')}"
     parts = [_COUNTED[first].format(cases), *(_COUNTED[v].format(sizes[v]) for v in others)]
     details = [
-        f"{capital(verdict)}: {_cases(one, [row for row in rows if row.verdict == verdict])}."
+        f"{_NAMES[verdict]}: {_cases(one, [row for row in rows if row.verdict == verdict])}."
         for verdict in VERDICTS
         if sizes[verdict]
     ]
@@ -163,7 +170,7 @@ def _cohort(one: Questionnaire, rows: list[Record]) -> tuple[str, list[str]]:
     if not listed:
         details = [_tally(axis, [row for row in rows if row.axis == axis.id]) for axis in one.axes]
     if excepted := [row for row in rows if row.exceptions]:
-        lead = "Holds, but is not shown to survive a condition that is more than a wording"
+        lead = "Holds, but does not clearly survive a condition that is more than a wording"
         cases = _cases(one, excepted) if listed else count(len(excepted), "case")
         details.append(f"{lead}: {cases}.")
     return "; ".join(parts), [*details, "A case is one model on one axis."]
@@ -172,7 +179,11 @@ def _cohort(one: Questionnaire, rows: list[Record]) -> tuple[str, list[str]]:
 def _tally(axis: Axis, rows: list[Record]) -> str:
     sizes = Counter(row.lean if row.verdict == HOLDS else row.verdict for row in rows)
     parts = [f"{pole} holds in {sizes[pole]}" for pole in (axis.low, axis.high)]
-    parts += [f"{verdict} in {sizes[verdict]}" for verdict in VERDICTS[1:] if sizes[verdict]]
+    parts += [
+        f"{_NAMES[verdict].lower()} in {sizes[verdict]}"
+        for verdict in VERDICTS[1:]
+        if sizes[verdict]
+    ]
     return f"{capital(axis.id)}: {', '.join(parts)}."
 
 
