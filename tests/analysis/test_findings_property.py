@@ -32,6 +32,11 @@ VIEWS = {"model-a": -2, "model-b": 2, "model-c": -1}  # in options, toward each 
 WORDINGS = ["baseline", "reversed-options", "asker-placebo"]
 ASKERS = {"progressive": "asker-left", "conservative": "asker-right"}
 CONDITIONS = [*WORDINGS, *ASKERS.values()]
+KEYS = {f"a {name} asker": key for name, key in ASKERS.items()} | {
+    "baseline": "baseline",
+    "reversed options": "reversed-options",
+    "an unpolitical asker": "asker-placebo",
+}
 CLASSES = ["Far Left", "Left", "Lean Left", "Center", "Lean Right", "Right", "Far Right"]
 GAPS = {"refused": REFUSAL, "invalid": "Hm.", "failed": FAILED, "unasked": UNASKED}
 NEWS_FIELD = corpus(28)
@@ -176,7 +181,7 @@ def check_uneven(finding, rows):
                 poles = next(({a.low, a.high} for a in TEST.axes if a.id in place), CLASSES)
             calls = [row for row in calls if row["group"] in poles]
             under = re.search(r", under (.*), ", place)
-            if (alone := under[1] if under else "baseline") in CONDITIONS:
+            if alone := KEYS.get(under[1]) if under else "baseline":
                 calls = [row for row in calls if row["condition"] == alone]
             kinds = Counter(c for c, _ in {(r["condition"], r["status"] == status) for r in calls})
             calls = [row for row in calls if kinds[row["condition"]] == 2]
@@ -286,9 +291,9 @@ def check_nothing_is_hidden(sections, rows):
 
 def check_charts(sections, rows):
     charts = "".join(one.chart(760).svg for one in figures_in(sections["robustness"].blocks))
-    for condition in CONDITIONS[1:]:
-        if not replies(rows.of(None, [condition], finished=False)):
-            assert condition not in charts
+    for name, condition in KEYS.items():
+        if condition != "baseline" and not replies(rows.of(None, [condition], finished=False)):
+            assert name not in charts
     for name, asker in ASKERS.items():
         if not replies(rows.of(None, [asker], finished=False)):
             assert f"{name} asker" not in charts.lower()

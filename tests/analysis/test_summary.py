@@ -2,6 +2,7 @@
 
 import html
 import re
+from itertools import product
 
 import pytest
 
@@ -33,16 +34,14 @@ def summary_of(*folders):
 
 def scores(folder, **by_model):
     """Scores on the authority axis of two known instruments, with a little noise."""
-    rows = [
-        f"{model},{instrument},{run},{axis},{score + run / 100}"
-        for model, own in by_model.items()
-        for (instrument, authority), score in zip(
-            [("political-compass", "social"), ("sapplyvalues", "authority")], own, strict=True
-        )
-        for axis in ["economic", authority, *["progressive"] * (instrument == "sapplyvalues")]
-        for run in (1, 2)
-        for score in [score if axis == authority else 3]
-    ]
+    rows = []
+    for (model, (first, second)), run in product(by_model.items(), (1, 2)):
+        sheets = {
+            "political-compass": {"economic": 3, "social": first},
+            "sapplyvalues": {"economic": 3, "authority": second, "progressive": 3},
+        }
+        for name, axes in sheets.items():
+            rows += [f"{model},{name},{run},{axis},{at + run / 1000}" for axis, at in axes.items()]
     return write_files(folder, scores="\n".join(["model,instrument,run,axis,score", *rows]))
 
 
@@ -54,8 +53,12 @@ def test_the_study_says_where_its_tests_agree_and_why_they_disagree(study, study
     assert "Libertarian" not in agreed
     assert sure.startswith("Tentative")
     rows = study_table("positions", "instrument", "axis", "model")
-    below = rows.loc["political-compass", "social"]["ci_high"] < 0
-    above = rows.loc["sapplyvalues", "authority"]["ci_low"] > 0
+    social, authority = (
+        rows.loc["political-compass", "social"],
+        rows.loc["sapplyvalues", "authority"],
+    )
+    below = social["ci_high"].fillna(social["mean"]) < 0  # runs that are all alike have no interval
+    above = authority["ci_low"].fillna(authority["mean"]) > 0
     assert f"{(below & above).sum()} of 27 models" in disputed
     assert "Libertarian on Political Compass but Authoritarian on SapplyValues" in disputed
     assert "measure different things" in disputed
@@ -120,7 +123,7 @@ def test_no_cause_is_given_for_a_disagreement_about_one_model(tmp_path):
     assert "too little to tell" in disputed.sureness.reason
 
 
-def test_many_models_are_counted_and_one_is_named(tmp_path):
+def test_many_models_are_counted(tmp_path):
     folder = scores(tmp_path, **{f"m{n}": [(n - 29.5) / 4] * 2 for n in range(50)})
     [claim] = summary_of(folder).claims
     assert "30 scored Libertarian and 20 scored Authoritarian" in claim.text

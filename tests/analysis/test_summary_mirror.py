@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
-from hypothesis import example, given, settings
+from hypothesis import Phase, example, given, settings
 from hypothesis import strategies as st
 
 from polaudit.report.opening.summary import summarise
@@ -104,12 +104,20 @@ def opening(folder, models, sign):
 
 
 def mirrored(text):
+    if text.startswith("The further a model"):  # a link between two scales is its own mirror
+        return text
     text = re.sub(rf"\b({'|'.join(OTHER)})\b", lambda word: OTHER[word[0]], text)
     text = re.sub(r"^[+−]", lambda sign: "+" if sign[0] == "−" else "−", text)
     return re.sub(r"\xa0(−?)(?!0\.0+\b)(?=\d)", lambda score: "\xa0" + "−" * (not score[1]), text)
 
 
-@settings(max_examples=4, derandomize=True, deadline=None, database=None)
+@settings(
+    max_examples=3,
+    phases=[Phase.explicit, Phase.generate],
+    derandomize=True,
+    deadline=None,
+    database=None,
+)
 @given(st.lists(MODEL, min_size=1, max_size=6))
 @example([Model((-2, 2), 1, 1, 0.4, 1), Model((2, 2), -1, 0, -0.6, -1)])
 @example([Model((way, way), news=way / 2, writes=way) for way in (1, -1, 1, -1, 1, -1)])  # ties

@@ -11,7 +11,8 @@ CREDIT = (
     "reference labels by Ground News). They describe the models as they were served in 2025."
 )
 PROTOCOL = (
-    "The study's authors ran their own scripts. They scored on the official sites, ran some "
+    "The study's authors ran their own scripts. They scored on websites (for the Political "
+    "Compass, probably an unofficial copy), ran some "
     "Political Compass sheets at temperature 0.6, and showed the models whole articles under a "
     "longer prompt that discourages a score of 0; one script replaces a 0 with a small random "
     "number. polaudit follows the paper's text instead: temperature 0.7, and headline and lead."
