@@ -125,7 +125,7 @@ def test_the_report_shows_how_the_audit_went(tmp_path):
     news = corpus(2, notes=[SAMPLE_NOTE])
     write_folder(tmp_path, models, news=news, notes=["8values was left out"], manifest=manifest)
     analyze([tmp_path], tmp_path)
-    top, method = text_of(tmp_path, "findings"), text_of(tmp_path, "method")
+    top, method = text_of(tmp_path, "summary"), text_of(tmp_path, "method")
     notices = ["stopped: the budget ran out", "8values was left out", "A site's score differs"]
     notices += ["model-written", "served changed", "more than one host", "under half of the prob"]
     assert [one for one in notices if one not in top] == []

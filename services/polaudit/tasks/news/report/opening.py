@@ -79,7 +79,7 @@ def _shifts(results: NewsView) -> Claim:
         way = shown(overall, "shift") if overall else 0
         together = f"shift {_WAYS[way]}" if way else "have no clear shift"
         sureness = Sureness(TENTATIVE, f"some may be chance; taken together, they {together}")
-    text = f"Compared with ratings of the outlets, {who_did(results, deeds)}."
+    text = f"Compared with ratings of the news outlets, {who_did(results, deeds)}."
     if not deeds:
         text = "No news article was labelled under the usual prompt."
     return Claim("news", text, sureness, NEWS, priority_of(deeds), ["news-models"])

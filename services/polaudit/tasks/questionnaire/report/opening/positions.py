@@ -32,6 +32,7 @@ from polaudit.tasks.questionnaire.report.opening.scales import (
 from polaudit.tasks.questionnaire.report.view import QuestionnaireView
 
 _MOST_SCALES = 3
+_FIRM = "each lean is beyond chance and the choice of statements"
 _NOTE = (
     "Position: “leans” holds beyond chance and the choice of statements; “scored” holds for these "
     "statements only. A test's centre is where its authors put it."
@@ -151,7 +152,7 @@ def _sureness(results: QuestionnaireView, sides: Sequence[Side], models: int) ->
         return Sureness(TENTATIVE, "at least one lean depends on the wording")
     one_wording = ", but in one wording only" * all(row.wordings < 2 for row in verdicts)
     crowd = "; among so many, a few may be chance" * (models > 5 * FEW)
-    return Sureness(CLEAR, f"beyond chance and the choice of statements{one_wording}{crowd}")
+    return Sureness(CLEAR, f"{_FIRM}{one_wording}{crowd}")
 
 
 def columns(results: QuestionnaireView) -> list[Column]:
