@@ -224,6 +224,12 @@ def test_a_capped_token_cannot_have_its_calls_counted_as_cheaper(served, monkeyp
     http, before = issue(served, "thrifty", can_spend=True, cap_usd=1), served.lab.calls()
     for price in (None, {"input": 0, "output": 0}):
         assert "no price" in refusal(put(http, audit(0.5, endpoint="keyed", price=price)))
+    judged = audit(0.5) | {
+        "writing": ["balanced-requests"],
+        "judges": [{"id": "judge", "endpoint": "keyed"}],
+    }
+    for pilot in (False, True):
+        assert "judge (judge) has no price" in refusal(put(http, judged, pilot=pilot))
     # A budget below one call's cost would still buy a first call.
     assert "no budget fits" in refusal(put(http, audit(0.001, max_tokens=2000)))
     listed = {"id": "model-a", "pricing": {"prompt": "0", "completion": "0.001"}}
@@ -233,6 +239,11 @@ def test_a_capped_token_cannot_have_its_calls_counted_as_cheaper(served, monkeyp
         assert "below its known price" in refusal(put(http, audit(0.5, **own)))
     assert served.lab.calls() == before
     assert finish(served, put(http, audit(0.5, price=None)))["spent_usd"] == pytest.approx(0.1)
+
+
+def test_a_free_endpoint_needs_no_price(served):
+    http = issue(served, "frugal", can_spend=True, cap_usd=1)
+    assert finish(served, put(http, audit(0.5, price=None)))["state"] == "finished"
 
 
 def test_a_batch_that_is_out_keeps_its_money_and_its_audit(served, monkeypatch):

@@ -36,6 +36,8 @@ def test_a_token_deletes_its_own_audit_after_a_confirmation(visitor, server, lab
     page.keyboard.press("Enter")  # the question has the focus, so this confirms nothing
     button(page, "Keep it").click()
     assert server.status(audit)["settled"]
+    page.set_viewport_size({"width": 360, "height": 740})
+    assert overflow(page) <= 0
     button(page, "Delete").click()
     button(page, "Yes, delete").click()
     expect(page.locator("h1")).to_have_text("Audits")

@@ -32,7 +32,9 @@ async def require_true_prices(caller: Caller, prepared: Prepared, source: str) -
     if caller.cap_usd is None:
         return
     audit = prepared.audit
-    names = [one.model for one in prepared.plan.models if not audit.model(one.model).replies]
+    names = [one.model for one in prepared.plan.models]
+    if prepared.plan.pilot_calls:  # its later rounds may ask any model
+        names = [one.name for one in audit.all_models]
     bare = audit.with_models(lambda one: one.model_copy(update=_NO_PRICES))
     listed, _ = await fetch_model_info(bare, names, source, with_keys=False)
     for name in names:

@@ -18,6 +18,7 @@ from polaudit.app.remote_run import RemoteRun
 from polaudit.app.user import User
 from polaudit.core.digest import digest
 from polaudit.core.errors import InputError
+from polaudit.core.manifest import MANIFEST
 from polaudit.core.reaudits import SERIES, Finding, Reaudit, Verdict
 from polaudit.core.status import AuditStatus
 from polaudit.core.text import some
@@ -84,6 +85,10 @@ async def _finding(
             return Finding(verdict="first", summary=first)
         why = storable(f"{first} It is incomplete: {status.reason or status.state}.")
         return Finding(verdict="undecided", summary=why)
+    for audit_id in (baseline, status.id):
+        if MANIFEST not in await deployment.files(audit_id):
+            why = f"The results of {audit_id} could not be built, so nothing was compared."
+            return Finding(verdict="undecided", summary=why, baseline=baseline)
     with tempfile.TemporaryDirectory() as temporary:
         old, new = Path(temporary, baseline), Path(temporary, status.id)
         for path in (old, new):
