@@ -27,7 +27,7 @@ export function followUps(id) {
   function draw(audit) {
     if (!audit.settled || !state.grading) return null;
     if (audit.reason?.startsWith(PILOT_ONLY)) {
-      const button = h("button.primary", { onclick: () => forecast(audit) }, "See the forecast");
+      const button = h("button.primary.spends", { onclick: () => forecast(audit) }, "See the forecast");
       return [banner("The pilot is done, and its answers are kept.", button), problem(state.problem)];
     }
     const { available, steps } = state.grading;
