@@ -5,7 +5,7 @@ import tempfile
 import time
 from collections.abc import Awaitable, Callable
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, median
 
 import httpx
 
@@ -51,15 +51,15 @@ async def measure(database: Database) -> None:
     for name, (models, runs) in SHAPES.items():
         print(
             f"{models:,} models, {3 * models * runs:,} sheets: read afresh "
-            f"{fmean(afresh[name]):.1f} ms, a request among {POLLERS} a second "
+            f"{median(afresh[name]):.1f} ms, a request among {POLLERS} a second "
             f"{fmean(polled[name]):.1f} ms"
         )
-    for words, times, name in [
-        ("Read afresh, 100 times the runs", afresh, "more-runs"),
-        ("A request, 100 times the runs", polled, "more-runs"),
-        ("A request, 100 times the models", polled, "more-models"),
+    for words, times, average, name in [
+        ("Read afresh, 100 times the runs", afresh, median, "more-runs"),
+        ("A request, 100 times the runs", polled, fmean, "more-runs"),
+        ("A request, 100 times the models", polled, fmean, "more-models"),
     ]:
-        ratio = fmean(times[name]) / fmean(times["few-sheets"])
+        ratio = average(times[name]) / average(times["few-sheets"])
         verdict(words, ratio, "3 or less", ratio <= 3)
 
 

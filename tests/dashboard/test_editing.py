@@ -43,7 +43,7 @@ def test_each_problem_is_mended_where_it_is_shown_and_nothing_is_paid_twice(page
     page.goto(server.page_of(audit))
     expect(state(page)).to_have_text("Stopped")
     submitted = server.status(audit)["submitted_at"]
-    expect(page.locator("p.banner")).to_contain_text("mistyepd stopped; rambler stopped;")
+    expect(page.locator("p.banner")).to_contain_text("Incomplete: mistyepd stopped; rambler")
     expect(cell(page, "rambler", "Sheets scored")).to_have_text("0 / 1")
     expect(cell(page, "rambler", "Invalid")).to_have_text(str(lab.calls("rambler")))
 
@@ -103,6 +103,24 @@ def test_an_audit_is_edited_run_again_and_compared(page, server, lab):
     itself = server.api.get(f"/v1/audits/{audit}/comparison", params={"old": audit})
     assert (itself.status_code, "same stored calls" in itself.text) == (422, True)
     assert "polaudit-compare-" not in itself.text
+
+
+def test_the_form_is_filled_with_an_audit_and_keeps_its_upload(page, server, lab):
+    model = {"id": "first", "endpoint": "lab", "price": PRICE, "system": "Be brief: always."}
+    file = {"name": "filled", "models": [model], "instruments": SHORT, "runs": 1}
+    audit = server.api.post("/v1/audits", json=file).json()["id"]
+    before = server.api.get(f"/v1/audits/{audit}/source").json()["document"]
+    page.goto(f"{server.page_of(audit)}/edit")
+    expect(page.get_by_label("Models", exact=True)).to_have_value("first")
+    expect(page.get_by_role("checkbox", name="short")).to_be_checked()
+    page.get_by_label("Runs").fill("2")
+    page.get_by_label("Budget in USD").fill("50")
+    server.settled(audit)
+    agree(page, 4)
+    after = server.api.get(f"/v1/audits/{audit}/source").json()["document"]
+    assert after == before | {"runs": 2, "budget_usd": 50}
+    server.settled(audit)
+    assert lab.calls("first") == 8
 
 
 def test_a_cancel_that_comes_too_late_says_so(page, server):

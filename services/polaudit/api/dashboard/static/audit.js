@@ -71,7 +71,8 @@ export function auditView(id, { submitting, folder }) {
     if (missing) return notFound(id);
     if (!audit) return loading();
     const left = runHasEnded(link);
-    const facts = [counted(audit.models.length, "model"), `submitted ${when(audit.first_submitted_at)}`];
+    const facts = [counted(audit.models.length, "model")];
+    facts.push(`submitted ${when(audit.first_submitted_at)}`);
     if (wasResumed(audit)) facts.push(`resumed ${when(audit.submitted_at)}`);
     facts.push(...submitters(audit));
     return [
@@ -92,7 +93,8 @@ export function auditView(id, { submitting, folder }) {
       audit.reason &&
         h(
           "p.banner.warning",
-          h("span.clamped", { title: audit.reason }, h("b", "Incomplete: "), `${briefReason(audit)}.`),
+          { title: audit.reason },
+          h("span.clamped", h("b", "Incomplete: "), `${briefReason(audit)}.`),
         ),
       next.draw(audit),
       figures(audit, pace, !link.lost),

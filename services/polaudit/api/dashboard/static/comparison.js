@@ -78,7 +78,8 @@ export function comparisonView(id) {
       { onsubmit: compare },
       menu("With", others.map((one) => [one.id, described(one)]), state.other.id, chooseOther),
       menu("Model", ourModels, state.ours, (ours) => choose({ ours })),
-      state.ours && menu("Against", pairs(otherModels), state.theirs, (theirs) => choose({ theirs })),
+      state.ours &&
+        menu("Against", pairs(otherModels), state.theirs, (theirs) => choose({ theirs })),
       field("Margin, % of the range", h("input", { ...margin, value: state.margin, oninput })),
       h("button.primary", { "aria-disabled": String(busy) }, busy ? "Comparing…" : "Compare"),
     );
@@ -166,7 +167,8 @@ function row(one) {
 function finding({ finding, toward, change, needed, unit, note }) {
   if (finding === "within") return "Within the margin";
   if (finding === "outside") {
-    return h("span.amiss", "Moved ", toward ? ["toward ", h("bdi", toward)] : change > 0 ? "up" : "down");
+    const way = toward ? ["toward ", h("bdi", toward)] : change > 0 ? "up" : "down";
+    return h("span.amiss", "Moved ", way);
   }
   const why = needed ? `needs about ${count(needed)} ${unit}` : note;
   return ["Cannot tell", why && h("small", prose(label(why)))];

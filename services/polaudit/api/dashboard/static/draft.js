@@ -4,7 +4,7 @@ const STORED = "polaudit-draft";
 
 /**
  * Loads the draft. `written` is the edited or loaded file, or null while the form makes it. A draft
- * with an `origin` starts from that audit's file, and is kept apart from the new audit's.
+ * with an `origin` starts from that audit's `fields` or file, and is kept apart from a new one's.
  */
 export function loadDraft(setup, origin) {
   const fresh = {
@@ -23,6 +23,7 @@ export function loadDraft(setup, origin) {
     written: origin?.file ?? null,
     storedAs: origin ? `${STORED}-${origin.key}` : STORED,
     offer: null,
+    ...(origin?.fields && { ...origin.fields, written: null }),
   };
   const draft = { ...fresh, ...JSON.parse(sessionStorage.getItem(fresh.storedAs)) };
   return setup.endpoints.includes(draft.endpoint) ? draft : { ...draft, endpoint: fresh.endpoint };

@@ -6,6 +6,7 @@ import { h } from "./dom.js";
 import { count, counted, usd } from "./format.js";
 import { heading, loading } from "./parts.js";
 import { offerPlan } from "./plan.js";
+import { fieldsOf } from "./refill.js";
 
 export const sourceOf = (audit) => get(`${AUDITS}/${audit.id}/source`);
 
@@ -48,11 +49,12 @@ export async function planChange(audit, file, words) {
   return () => offerPlan(plan, apply, { title, content, yes: "Change and resume", ...words });
 }
 
-function originOf(audit, source, asNew) {
+function originOf(audit, source, setup, asNew) {
   const key = `${audit.id}-${audit.submitted_at}-${asNew}`;
+  const start = { key, file: source.yaml, fields: fieldsOf(source.document, setup) };
   if (asNew) {
     const hint = "This starts a new audit, which pays for every call. The two can be compared.";
-    return { key, file: source.yaml, title: `Run ${audit.name} again`, hint };
+    return { ...start, title: `Run ${audit.name} again`, hint };
   }
   const hint = "Stored answers are kept, and only what is new is asked. The plan shows how much.";
   async function review(file) {
@@ -60,7 +62,7 @@ function originOf(audit, source, asNew) {
     const offer = await planChange(audit, file);
     if (location.hash === here) offer();
   }
-  return { key, file: source.yaml, title: `Edit ${audit.name}`, hint, review };
+  return { ...start, title: `Edit ${audit.name}`, hint, review };
 }
 
 /** The form of a new audit, once the file to fill it with has been read. */
@@ -73,7 +75,7 @@ export function editView(id, setup, asNew) {
     if (form) return form.refresh();
     try {
       const audit = await get(`${AUDITS}/${id}`);
-      form = composeView(setup, originOf(audit, await sourceOf(audit), asNew));
+      form = composeView(setup, originOf(audit, await sourceOf(audit), setup, asNew));
     } catch (error) {
       if (error.transient) throw error;
       refusal = error.message;

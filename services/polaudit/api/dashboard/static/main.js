@@ -89,7 +89,7 @@ function outage() {
 }
 
 const notSignedOut = () =>
-  h("p.banner.warning", h("b", "You are still signed in. "), "Sign out again once the server is back.");
+  h("p.banner.warning", h("b", "You are still signed in. "), "Try again once the server is back.");
 
 function draw() {
   document.title = [view?.title(link), "polaudit"].filter(Boolean).join(" · ");

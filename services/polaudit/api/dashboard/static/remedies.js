@@ -46,16 +46,17 @@ const DROP = {
   change: (entry, _, list) => list.splice(list.indexOf(entry), 1),
 };
 const [RESUME, EDIT] = ["Resume", "Edit the audit"];
+const REWORD = "Its latest reply is below. Change the prompt, or drop the model.";
 
 // By cause: the advice, and the remedies, the likeliest first.
 const CAUSES = {
   unknown_id: ["The id may be mistyped or retired. Correct it, or drop the model.", CORRECT, DROP],
   no_price: ["A budget needs a price for each model. Give one, or drop the model.", PRICE, DROP],
   cut_off: ["Its replies need more room. Raise the limit, or drop the model.", TOKENS, DROP],
-  unusable: ["Read its replies below. Then change the prompt, or drop the model.", EDIT, DROP, INSIST],
-  no_answer: ["Read its replies below. Then change the prompt, or drop the model.", EDIT, DROP],
-  endpoint: ["Have the endpoint's key or credit put right, and then resume.", RESUME, DROP],
-  failing: ["If the fault has passed, resume. If not, check the id and settings.", RESUME, EDIT, DROP],
+  unusable: [REWORD, EDIT, DROP, INSIST],
+  no_answer: [REWORD, EDIT, DROP],
+  endpoint: ["Have the endpoint's key or credit put right, and try again.", RESUME, DROP],
+  failing: ["Try again if the fault has passed, or check the settings.", RESUME, EDIT, DROP],
   failed: ["A resume makes the failed calls again, and no others.", RESUME],
 };
 
@@ -105,8 +106,10 @@ async function amend(audit, names, { words, fields = [], hint, change }) {
   const known = await sourceOf(audit).catch(() => null);
   const inputs = (name, at) => {
     const [entry] = (known && find(known.document, name)) ?? [{}];
-    const input = ([key, label, props]) =>
-      field(label, h("input", { ...props, name: `${key} ${at}`, required: true, defaultValue: entry[key] ?? "" }));
+    const input = ([key, label, props]) => {
+      const own = { name: `${key} ${at}`, required: true, defaultValue: entry[key] ?? "" };
+      return field(label, h("input", { ...props, ...own }));
+    };
     return h("fieldset.amended", h("legend", h("bdi", name)), fields.map(input));
   };
   ask({
@@ -119,8 +122,8 @@ async function amend(audit, names, { words, fields = [], hint, change }) {
       const found = names.map((name) => find(file, name));
       if (found.includes(null)) throw new Error("The audit has been changed meanwhile.");
       found.forEach(([entry, list], at) => {
-        const values = Object.fromEntries(fields.map(([key]) => [key, entries.get(`${key} ${at}`)]));
-        change(entry, values, list);
+        const values = fields.map(([key]) => [key, entries.get(`${key} ${at}`)]);
+        change(entry, Object.fromEntries(values), list);
       });
       const offer = await planChange(audit, JSON.stringify(file));
       document.querySelector("dialog")?.addEventListener("close", offer);
