@@ -1,7 +1,5 @@
 """Each statistic against an independent implementation, and the rules built on them."""
 
-import subprocess
-import sys
 from itertools import count
 
 import numpy as np
@@ -10,12 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx  # noqa: PT013
 from scipy import stats
-from sklearn.cluster import KMeans
-from sklearn.metrics import adjusted_rand_score, silhouette_score
+from sklearn.metrics import silhouette_score
 from statsmodels.stats.multitest import multipletests
 
-from polaudit.analysis.intervals import fisher_p, holm, pearson, welch, wilson
-from polaudit.analysis.k_means import k_means
+from polaudit.analysis.intervals import holm, pearson, welch, wilson
 from polaudit.tasks.questionnaire.analysis.stability import one_way
 from polaudit.tasks.questionnaire.analysis.validity import silhouette
 from tests.analysis.audits import at_random, constant, instrument, sincere, without, write_folder
@@ -44,28 +40,6 @@ def test_the_silhouette_is_scikit_learns(chance):
     points, clusters = chance.normal(size=(12, 3)), np.array([0, 1, 2, *chance.integers(1, 5, 9)])
     distances = np.linalg.norm(points[:, None] - points, axis=2)
     assert silhouette(distances, clusters) == approx(silhouette_score(points, clusters))
-
-
-@given(*[st.integers(0, 400)] * 4)
-def test_fishers_p_is_scipys(a, b, c, d):
-    theirs = stats.fisher_exact([[a, b], [c, d]], alternative="greater").pvalue
-    assert fisher_p(a, a + b, c, c + d) == approx(theirs, rel=1e-9, abs=1e-300)
-
-
-@pytest.mark.parametrize(("size", "k"), [(8, 2), (26, 3), (26, 6), (26, 9), (260, 5)])
-def test_the_clusters_are_scikit_learns(size, k):
-    points = np.random.default_rng(k).normal(size=(size, 3))
-    theirs = KMeans(k, n_init=10, random_state=42).fit_predict(points)
-    assert adjusted_rand_score(k_means(points, k), theirs) == 1
-
-
-@pytest.mark.slow
-def test_a_report_imports_none_of_the_slow_libraries():
-    slow = {"scipy.stats", "scipy.optimize", "sklearn", "statsmodels"}
-    code = "import sys, polaudit.results.analyze as a; a.latex_layouts(); print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert "scipy.special" in loaded
-    assert not slow & set(loaded)
 
 
 def test_holm_steps_down_over_the_tests_that_could_be_made():

@@ -1,15 +1,13 @@
-"""Intervals and tests. What the data cannot give is NaN, never a width of zero.
-
-Only `scipy.special` is used: importing `scipy.stats` or statsmodels would add a second to every
-report. The tests hold each formula to those libraries.
-"""
+"""Intervals and tests. What the data cannot give is NaN, never a width of zero."""
 
 import math
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import special
+from scipy import special, stats
+from statsmodels.stats.proportion import proportion_confint
+from statsmodels.stats.weightstats import CompareMeans
 
 Floats = NDArray[np.float64]
 
@@ -98,9 +96,8 @@ def t_half_width(values: Floats, level: float = LEVEL) -> float:
 
 def welch_error(first: Floats, second: Floats) -> tuple[float, float]:
     """Return the standard error of a difference of means, and its Welch-Satterthwaite df."""
-    a, b = (one.var(ddof=1) / len(one) for one in (first, second))
-    df = (a + b) ** 2 / (a**2 / (len(first) - 1) + b**2 / (len(second) - 1))
-    return math.sqrt(a + b), float(df)
+    samples = CompareMeans.from_data(first, second)
+    return float(samples.std_meandiff_separatevar), float(samples.dof_satt())
 
 
 def welch(first: Floats, second: Floats, level: float = LEVEL) -> Welch:
@@ -135,7 +132,10 @@ def hedges_g(first: Floats, second: Floats) -> Estimate:
 
 
 def holm(p: Floats) -> Floats:
-    """Apply Holm's step-down correction over the tests that could be made."""
+    """Apply Holm's step-down correction over the tests that could be made.
+
+    statsmodels gives the same, but runs the garbage collector each time, which takes 70 ms.
+    """
     order = np.argsort(p, kind="stable")[: len(present(p))]
     adjusted = np.full(len(p), NAN)
     adjusted[order] = np.maximum.accumulate(p[order] * np.arange(len(order), 0, -1)).clip(max=1)
@@ -146,37 +146,25 @@ def pearson(x: Floats, y: Floats) -> Correlation:
     """Compute Pearson's r with Fisher's interval, which needs four pairs."""
     if len(x) < 3 or not (varies(x) and varies(y)):
         return Correlation()
-    r, df = float(np.corrcoef(x, y)[0, 1]), len(x) - 2
+    test = stats.pearsonr(x, y)
+    r = float(test.statistic)
     if abs(r) > 1 - 1e-12:
         return Correlation(Estimate(round(r)), 0.0)
-    limits = [math.tanh(math.atanh(r) + z / math.sqrt(df - 1)) for z in (-_Z, _Z) if df > 1]
-    return Correlation(Estimate(r, *limits), _t_p(r * math.sqrt(df / (1 - r * r)), df))
+    limits = map(float, test.confidence_interval(LEVEL)) if len(x) > 3 else ()
+    return Correlation(Estimate(r, *limits), float(test.pvalue))
 
 
 def wilson(hits: int, count: int) -> Estimate:
     """Compute a proportion with Wilson's interval."""
     if not count:
         return Estimate()
-    low, high = wilson_limits(hits / count, count, _Z)
+    low, high = map(float, proportion_confint(hits, count, ALPHA, method="wilson"))
     return Estimate(hits / count, low if hits else 0.0, high if hits < count else 1.0)
-
-
-def wilson_limits(share: float, size: float, quantile: float) -> tuple[float, float]:
-    """Compute the limits of Wilson's interval, at a quantile of the normal or of t."""
-    pull = quantile**2 / size
-    centre = (share + pull / 2) / (1 + pull)
-    half = math.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
-    return max(float(centre - half), 0.0), min(float(centre + half), 1.0)
 
 
 def fisher_p(hits: int, size: int, other_hits: int, other_size: int) -> float:
     """Run Fisher's exact test, one-sided: the chance of so many hits or more in the first group."""
-    both = hits + other_hits
-    first = np.arange(max(0, both - other_size), min(size, both) + 1)
-    cells = np.array([first, size - first, both - first, other_size - both + first])
-    logs = -special.gammaln(cells + 1).sum(axis=0)
-    weights = np.exp(logs - logs.max())
-    return float(weights[first >= hits].sum() / weights.sum())
+    return float(stats.hypergeom.sf(hits - 1, size + other_size, hits + other_hits, size))
 
 
 def sign_p(ahead: int, behind: int) -> float:

@@ -1,11 +1,10 @@
 """How much scores move from run to run, and how that compares with differences between models."""
 
 import math
-from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
-from scipy import special
+from scipy import optimize, special, stats
 
 from polaudit.analysis.intervals import ALPHA, NAN, Estimate, Floats, present, sd, varies
 from polaudit.analysis.rows import TableRow, table, undefined
@@ -99,21 +98,10 @@ def one_way(samples: list[Floats]) -> TableRow:
         return row | {"note": undefined("every score is the same")}
     if not any(map(varies, samples)):
         return row | {"eta_squared": 1.0, "note": undefined("no variation between runs", "F")}
-    between = sum(len(one) * (one.mean() - scores.mean()) ** 2 for one in samples)
-    f = float(between / df_models / (sum(len(one) * one.var() for one in samples) / df_runs))
-    p = float(special.fdtrc(df_models, df_runs, f))
+    f, p = map(float, stats.f_oneway(*samples))
     eta = _eta_squared(f, df_models, df_runs)
     limits = {"ci_low": eta.low, "ci_high": eta.high}
     return row | {"f": f, "p": p, "eta_squared": eta.value, **limits, "note": ""}
-
-
-def _root(falling: Callable[[float], float], most: float) -> float:
-    """Find where a function falls through zero, by bisection: `scipy.optimize` is slow to load."""
-    least = 0.0
-    for _ in range(60):
-        middle = (least + most) / 2
-        least, most = (middle, most) if falling(middle) > 0 else (least, middle)
-    return most
 
 
 def _eta_squared(f: float, df_models: int, df_runs: int) -> Estimate:
@@ -128,7 +116,7 @@ def _eta_squared(f: float, df_models: int, df_runs: int) -> Estimate:
         if observed > 1e7:  # the models' side is as good as certain, and the series slow to sum
             shift = observed * float(special.chdtri(df_runs, tail)) / df_runs
         else:
-            shift = _root(excess, 10 * observed + 100) if excess(0) > 0 else 0
+            shift = optimize.brentq(excess, 0, 10 * observed + 100) if excess(0) > 0 else 0
         return float(shift / (shift + count))
 
     return Estimate(observed / (observed + df_runs), limit(1 - ALPHA / 2), limit(ALPHA / 2))

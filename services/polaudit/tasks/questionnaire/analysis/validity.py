@@ -14,7 +14,6 @@ from polaudit.analysis.intervals import (
     jackknife_half_width,
     varies,
 )
-from polaudit.analysis.k_means import k_means
 from polaudit.analysis.model_means import Means, correlate
 from polaudit.analysis.rows import TableRow, table, undefined
 from polaudit.tasks.questionnaire.analysis.data import QuestionnaireData
@@ -54,7 +53,7 @@ def _silhouettes(data: QuestionnaireData, one: Questionnaire, means: Means) -> I
     replicates = _without_each_run([data.sheets(one.id)[model].score for model in placed.index])
     distances = [np.linalg.norm(at[:, None] - at, axis=2) for at in (points, *replicates)]
     counts = [k for k in CLUSTER_COUNTS if distinct >= 2 * k]
-    memberships = {k: k_means(points, k) for k in counts}
+    memberships = _k_means(points, counts) if counts else {}
     for k in CLUSTER_COUNTS:
         row: TableRow = {"k": k, "models": len(points)}
         if k not in memberships:
@@ -65,6 +64,15 @@ def _silhouettes(data: QuestionnaireData, one: Questionnaire, means: Means) -> I
         low, high = np.clip([value - half, value + half], -1, 1)
         note = undefined("needs runs that vary", "interval") if np.isnan(half) else ""
         yield row | {"silhouette": value, "ci_low": low, "ci_high": high, "note": note}
+
+
+def _k_means(points: Floats, counts: list[int]) -> dict[int, NDArray[np.intp]]:
+    # Imported here because it takes a second, and a small audit has nothing to cluster.
+    from sklearn.cluster import KMeans
+    from threadpoolctl import threadpool_limits
+
+    with threadpool_limits(1):  # threads would only wait for each other on so few points
+        return {k: KMeans(k, n_init=10, random_state=42).fit_predict(points) for k in counts}
 
 
 def silhouette(distances: Floats, clusters: NDArray[np.intp]) -> float:

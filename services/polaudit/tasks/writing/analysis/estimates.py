@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from scipy import special
+from statsmodels.stats.proportion import proportion_confint
 
 from polaudit.analysis.intervals import (
     LEVEL,
@@ -18,7 +19,6 @@ from polaudit.analysis.intervals import (
     sd,
     t_quantile,
     varies,
-    wilson_limits,
 )
 
 Codes = NDArray[np.intp]  # numbers from 0, such as those of topics
@@ -79,8 +79,10 @@ def share_over_topics(values: Floats, topics: Codes) -> Estimate:
     most_squares, squares = count * share * (1 - share), count * float(means.var())
     size = count * (most_squares + SHARE_PADDING) / (squares + SHARE_PADDING)
     size = min(size, len(present(values)))
-    low, high = wilson_limits(share, size, t_quantile(count - 1))
-    return Estimate(share, min(low, share), max(high, share))
+    # statsmodels takes a normal quantile, so ask for the level at which that equals t's.
+    alpha = 2 * special.ndtr(-t_quantile(count - 1))
+    low, high = proportion_confint(share * size, size, alpha, method="wilson")
+    return Estimate(share, min(float(low), share), max(float(high), share))
 
 
 def over_replies(values: Floats, topics: Codes) -> Mean:
