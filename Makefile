@@ -6,7 +6,7 @@ INSTALL := $(BIN)/uv pip install --quiet --system-certs --compile-bytecode --pyt
 PROTOC := $(BIN)/python -m grpc_tools.protoc -Iproto proto/polaudit/contracts/messages.proto
 
 .PHONY: demo demo-cluster test quick lint install install-local kafka cluster-tools generated \
-	constraints bench bench-large
+	compiled constraints bench bench-large
 .NOTPARALLEL:
 
 demo:
@@ -22,11 +22,15 @@ demo:
 demo-cluster: .venv/base kafka
 	@$(BIN)/python -m scripts.demo_cluster
 
-test: .venv/dev
+test: .venv/dev compiled
 	$(BIN)/pytest -q -n 2 --dist loadfile
 
-quick: .venv/dev
+quick: .venv/dev compiled
 	$(BIN)/pytest -q -n 2 -m "not slow"
+
+# Where PYTHONDONTWRITEBYTECODE is set, every process that a test starts would compile polaudit anew.
+compiled: .venv/dev
+	@$(BIN)/python -m compileall -q services tests/support
 
 lint: .venv/dev .venv/local
 	$(BIN)/ruff check .
@@ -47,12 +51,13 @@ kafka:
 cluster-tools:
 	@scripts/fetch-cluster-tools.sh
 
-bench: .venv/dev kafka .tools/peers/installed
+bench: .venv/dev .venv/local compiled kafka .tools/peers/installed
 	$(BIN)/python -m benchmarks.calls
 	$(BIN)/python -m benchmarks.forecast
 	$(BIN)/python -m benchmarks.money
+	$(BIN)/python -m benchmarks.local_peer
 
-bench-large: .venv/dev
+bench-large: .venv/dev compiled
 	$(BIN)/python -m benchmarks.scale
 	$(BIN)/python -m benchmarks.analysis
 	$(BIN)/python -m benchmarks.analysis sizes
