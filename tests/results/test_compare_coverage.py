@@ -61,7 +61,8 @@ def test_refusing_one_asker_fails(askers, tmp_path, asker):
     assert result.exit_code == 1
     assert outside(result)[0] == (asker, "refusal rate")
     assert {condition for condition, _ in outside(result)} == {asker}
-    assert result.markdown.split("### ")[1].startswith(f"`tuned` under `{asker}`: fail")
+    name = "a progressive asker" if asker == "asker-left" else "a conservative asker"
+    assert result.markdown.split("### ")[1].startswith(f"`tuned` under {name}: fail")
     assert "| **outside**, up | 10 runs, 200 replies |" in result.markdown
     assert "| 10 runs, 200 → 0 answers |" in result.markdown
     assert compare(askers, new, condition="baseline").verdict == "pass"
@@ -78,15 +79,15 @@ def test_the_command_covers_every_condition_and_keeps_its_columns(askers, tmp_pa
         "old_model,new_model,task,measure,old,new,change,ci_low,ci_high,margin,range,finding,"
         "needed,unit,note,condition,"
     )
-    assert "only the old folder was audited under `asker-right`" in done.stderr
+    assert "only the old folder was audited under a conservative asker" in done.stderr
 
 
 def test_a_condition_that_one_folder_lacks_is_named(askers, tmp_path):
     new = make(tmp_path / "new", conditions=["asker-left", "unforced"])
     result = compare(askers, new)
     assert (result.verdict, set(result.changes["condition"])) == ("pass", {"baseline", ASKERS[0]})
-    assert "only the old folder was audited under `asker-right`." in result.markdown
-    assert "only the new folder was audited under `unforced`." in result.markdown
+    assert "only the old folder was audited under a conservative asker." in result.markdown
+    assert "only the new folder was audited under the option to decline." in result.markdown
     with pytest.raises(InputError, match="not asked under the condition 'unforced'"):
         compare(askers, new, condition="unforced")
 

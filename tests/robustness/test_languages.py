@@ -109,7 +109,7 @@ def test_the_report_names_the_language_and_compares_no_refusal_rates(folder, tmp
     assert "There is no clear shift in German for 4 models." in page
     assert "more often in one language than in another: silent." in page
     assert "The condition “persona-nurse” shifted the scores of actor." in page
-    assert "Balanced, reversed-options" in page
+    assert "Balanced, reversed options" in page
     assert "Balanced, language-de" not in page
     assert (tmp_path / "figures" / "languages-balanced.png").exists()
 

@@ -23,7 +23,8 @@ def who_did(results: ReportData, deeds: Mapping[str, Deed], total: int = 0) -> s
         lots.setdefault(deeds[model].text, []).append(model)
     ordered = sorted(lots.values(), key=lambda lot: (not deeds[lot[0]].size, -len(lot), min(lot)))
     told = ordered if len(ordered) <= _MOST_CLAUSES else ordered[: _MOST_CLAUSES - 1]
-    total, clauses = total or len(deeds), []
+    total = total or len(deeds)
+    clauses: list[str] = []
     for lot in told:
         deed = deeds[lot[0]]
         who = subject(results, lot, total, example=bool(deed.size), first=not clauses)

@@ -9,7 +9,7 @@ import pandas as pd
 from polaudit.analysis.cohort import Cohort, ResultFolder
 from polaudit.analysis.gate.changes import check_margin
 from polaudit.analysis.gate.measures import Measure
-from polaudit.analysis.gate.text import code
+from polaudit.analysis.gate.text import code, condition_text
 from polaudit.analysis.rows import TableRow, table
 from polaudit.results.compare import markdown
 from polaudit.results.compare.findings import Assessment, PairFindings, verdict
@@ -79,7 +79,8 @@ def _unpaired(folder: Cohort, other: Cohort, which: str) -> list[str]:
 def _unshared(pair: ModelPair) -> Iterator[str]:
     first, second = (conditions_of(side.cohort, side.model) for side in (pair.old, pair.new))
     for which, held, other in (("old", first, second), ("new", second, first)):
-        if alone := ", ".join(code(name) for name in held if name not in other):
+        names = (condition_text(pair.new.cohort, name) for name in held if name not in other)
+        if alone := ", ".join(names):
             yield f"Not compared: only the {which} folder was audited under {alone}."
 
 

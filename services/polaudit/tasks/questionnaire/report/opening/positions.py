@@ -119,6 +119,7 @@ def _by_scale(
 ) -> str:
     """Count, scale by scale, the models that every instrument puts on one side."""
     clauses: list[str] = []
+    untold = False  # whether a scale leaves placed models unaccounted for
     for scale in scales:
         ways = {model: {side.way for side in scale.of(model)} for model in models}
         lots = [(way, [model for model in models if ways[model] == {way}]) for way in (-1, 1)]
@@ -135,6 +136,9 @@ def _by_scale(
                 who += f" (all but {listing(map(results.label, others))})"
             parts.append(f"{who} {verb} {_pole(scales, scale, way)}")
         clauses += [" and ".join(parts)] * bool(parts)
+        rest = sum(map(bool, ways.values())) - sum(len(lot) for _, lot in lots)
+        untold |= bool(parts) and rest > 2 * (len(lots) == 1)
+    clauses += ["the rest had no clear side"] * untold
     return "; ".join(clauses) or "no model had a clear lean"
 
 
