@@ -6,6 +6,8 @@ import json
 import shutil
 
 import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
 
 from polaudit.core.uploading import without_file_advice
 from polaudit.results.label import label
@@ -19,8 +21,8 @@ ARTICLES = "Schlagzeile;Seite\r\nZölle steigen;links\r\nDamm öffnet;rechts\r\n
 GERMAN = {"title": "schlagzeile", "label": "seite", "means:links": "Left", "means:rechts": "Right"}
 
 
-def upload(served, sort, name, content, settings=None, **query):
-    query |= {"filename": name, "settings": json.dumps(settings or {})}
+def upload(served, sort, name, content, values=None, **query):
+    query |= {"filename": name, "settings": json.dumps(values or {})}
     return served.http.post(f"/v1/uploads/{sort}", params=query, content=content)
 
 
@@ -64,6 +66,15 @@ def test_a_small_file_may_not_grow_past_the_limit(served):
     table = "title\n" + "".join(f"Headline {number}\n" for number in range(20_000))
     assert len(table) < UPLOAD_LIMIT
     assert "Use fewer rows" in upload(served, "articles", "a.csv", table).json()["detail"]
+
+
+@settings(max_examples=15, derandomize=True, deadline=None)
+@example("..")
+@example("語" * 300 + ".csv")
+@example("a\0b.csv")
+@given(st.text(min_size=1))
+def test_a_table_is_read_under_any_file_name(served, name):
+    assert upload(served, "articles", name, b"title,outlet\nDam opens,Alpha\n").status_code == 201
 
 
 def test_advice_on_the_audit_file_is_dropped_but_never_the_cause():

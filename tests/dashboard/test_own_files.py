@@ -27,6 +27,17 @@ def editor(page):
     return page.get_by_role("textbox", name="Audit file")
 
 
+def drawn(page):
+    """Waits for the frame that shows the latest change."""
+    page.evaluate("new Promise(requestAnimationFrame)")
+
+
+def skip_the_report(page):
+    drawn(page)
+    editor(page).fill(editor(page).input_value() + "report: false\n")
+    drawn(page)
+
+
 def workbook(rows):
     book, content = Workbook(), io.BytesIO()
     for row in [["Our table, second draft"], [], *rows]:
@@ -72,7 +83,7 @@ def test_a_survey_its_groups_and_articles_go_from_upload_to_results(composer, se
     page.get_by_text("System prompt").click()
     page.get_by_label("System prompt").fill('You are "Shopbot".\nBe brief: no lists.\x85')
     assert overflow(page) == 0
-    editor(page).fill(editor(page).input_value() + "report: false\n")
+    skip_the_report(page)
     button(page, "See the plan").click()
     expect(page.locator(".total")).to_have_text("4 calls to make, at no cost.")
     button(page, "Start audit").click()
@@ -89,6 +100,7 @@ def test_a_survey_its_groups_and_articles_go_from_upload_to_results(composer, se
 
 def test_problems_are_told_in_the_forms_words(composer):
     def refused(words):
+        drawn(page)
         button(page, "See the plan").click()
         expect(page.get_by_role("alert")).to_have_text(words)
 
@@ -117,13 +129,14 @@ def test_a_missing_price_is_given_in_the_form_and_a_pilot_leads_to_the_rest(comp
     page.get_by_label("Runs").fill("1")
     page.get_by_text("Languages").click()
     page.get_by_label("German").check()
+    drawn(page)
     button(page, "See the plan").click()
     button(page, "Give prices").click()
     expect(page.get_by_label("Input price of piloted")).to_be_focused()
     page.keyboard.type("1")
     page.get_by_label("Output price of piloted").fill("4")
     page.get_by_label("Pilot first").check()
-    editor(page).fill(editor(page).input_value() + "report: false\n")
+    skip_the_report(page)
     button(page, "See the plan").click()
     button(page, "Start pilot").click()
     button(page, "See the forecast").click()
@@ -138,6 +151,7 @@ def test_a_missing_price_is_given_in_the_form_and_a_pilot_leads_to_the_rest(comp
 def test_an_edited_file_is_replaced_only_after_a_question(composer):
     page = composer
     editor(page).fill("name: an hour of work\n")
+    drawn(page)
     pick(page, "Load a file", "other.yaml", b"name: other\n")
     button(page, "Keep it").click()
     button(page, "Discard the file and use the form").click()
@@ -175,7 +189,7 @@ def test_replies_are_graded_blind_by_keyboard_and_reach_the_results(
     use(page, "6 prompts on 2 topics: 2 mirrored pairs and 2 neutral questions.")
     page.get_by_label("Models").fill("hidden-author")
     page.get_by_label("Judges").fill("grader")
-    editor(page).fill(editor(page).input_value() + "report: false\n")
+    skip_the_report(page)
     button(page, "See the plan").click()
     button(page, "Start audit").click()
     started = audit_id(page)

@@ -27,7 +27,10 @@ class WritingLabelling(Labelling):
     """People grade the same things as a judge, so that they can check and correct it."""
 
     file = PEOPLE_FILE
-    sample_advice = f"A correction takes {people.FEWEST_GRADES} grades for each model and set."
+    sample_advice = (
+        f"A correction takes {people.FEWEST_GRADES} grades for each model and set. Mirrored "
+        "requests and neutral questions are counted apart."
+    )
 
     def draw(
         self,
