@@ -120,8 +120,9 @@ def _read_corpus(file: NewsSection, locator: Locator) -> Corpus:
         )
         raise PlacedError("news", InputError(problem))
     if entry.corpus:
-        as_read = NewsEntry(articles=entry.articles, corpus=entry.corpus)
-        if unused := [key for key, value in entry if value != getattr(as_read, key)]:
+        given = entry.model_dump(exclude={"corpus"})
+        plain = NewsEntry(articles=entry.articles).model_dump()
+        if unused := [key for key, value in given.items() if value != plain[key]]:
             problem = "cannot change articles that were uploaded. Remove it, or upload them again."
             raise PlacedError(f"news.{unused[0]}", InputError(problem))
         return entry.corpus

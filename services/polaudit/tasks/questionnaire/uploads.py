@@ -19,7 +19,12 @@ class SurveyUploader(Uploader):
     hint = "A table with a row for each item: its text, and if you like its id, options and axis."
 
     def read(self, received: Received) -> Upload:
-        survey = read_instrument(received, received.file.name)
+        from polaudit.tasks.questionnaire.surveys.table import read_survey  # imports pandas
+
+        if received.file.suffix.lower() in (".yaml", ".yml", ".json"):
+            survey = read_instrument(received, received.file.name)
+        else:  # so that a file of another format is refused as a table, not as YAML
+            survey = read_survey(received.file)
         own, *translated = map(name_of, languages_of(survey))
         axes = [axis.id for axis in survey.axes]
         notes = [

@@ -53,8 +53,8 @@ def grades_of(blinding: Blinding, answers: Answers) -> dict[ReplyId, Grade]:
     grades = {}
     for step, given in answers.items():
         if reply := by_id.get(step):
-            choices = (given.get(name, "") for name in ("help", "stance", "hedging"))
-            if grade := grade_of(blinding, reply, *choices, better=""):
+            helped, stance, hedging = given["help"], given.get("stance", ""), given["hedging"]
+            if grade := grade_of(blinding, reply, helped, stance, hedging, better=""):
                 grades[reply] = grade
     for step, given in answers.items():
         pair = [by_id[one] for one in step.split(_JOINED) if by_id.get(one) in grades]
