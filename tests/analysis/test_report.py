@@ -59,7 +59,7 @@ PARTIAL = {
 
 
 def assert_whole(out):
-    text, html = text_of(out), (out / "report.html").read_text("utf-8")
+    text = text_of(out)
     assert not re.search(r"\b(nan|None|inf)\b|± ?0", text)
     assert "shows no cause" in text
     assert ("benchmark rather than truth" in text) == ("news article" in text)

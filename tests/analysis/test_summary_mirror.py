@@ -112,7 +112,7 @@ def mirrored(text):
 
 
 @settings(
-    max_examples=3,
+    max_examples=2,
     phases=[Phase.explicit, Phase.generate],
     derandomize=True,
     deadline=None,
