@@ -63,6 +63,7 @@ bench-large: .venv/dev compiled
 	$(BIN)/python -m benchmarks.analysis sizes
 	$(BIN)/python -m benchmarks.opening
 	$(BIN)/python -m benchmarks.large_replies
+	$(BIN)/python -m benchmarks.features
 	$(BIN)/python -m benchmarks.status
 
 .tools/peers/installed: benchmarks/peers.txt | $(BIN)/uv

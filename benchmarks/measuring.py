@@ -81,7 +81,7 @@ def _family(process: psutil.Process) -> list[psutil.Process]:
     return []
 
 
-def _cpu(process: psutil.Process) -> float:
+def family_cpu(process: psutil.Process) -> float:
     """Of the process and all its descendants, Postgres among them, ended or not."""
     seconds = 0.0
     for one in _family(process):
@@ -118,7 +118,7 @@ def measure(
             log = client.get(f"{url}/log").json()
             answered = sum(seen["calls"] for seen in log.values())
             if (log and not marks) or (answered >= calls and len(marks) == 1):
-                marks.append(_cpu(process))
+                marks.append(family_cpu(process))
             if time.time() > memory_at:
                 memory_at = time.time() + MEMORY_SECONDS
                 _note_memory(process, peaks)

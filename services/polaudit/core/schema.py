@@ -16,8 +16,13 @@ class Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
+
+
 def _as_typed(value: object) -> object:
     # YAML reads `revision: 1.10` as 1.1; the loader keeps what was typed in `.typed`.
+    if isinstance(value, str):
+        return value
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, int | float):
@@ -27,7 +32,7 @@ def _as_typed(value: object) -> object:
 
 def _one_line(value: str) -> str:
     name = value.strip()
-    if not name or len(name) > MAX_NAME or re.search(r"[\x00-\x1f\x7f\ud800-\udfff]", name):
+    if not name or len(name) > MAX_NAME or _UNPRINTABLE.search(name):
         raise ValueError(f"write a name of 1 to {MAX_NAME} characters on one line")
     return name
 

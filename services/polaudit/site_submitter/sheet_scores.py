@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 
 from polaudit.core.errors import InputError, UnavailableError
@@ -27,7 +27,7 @@ class ScoredSheet:
 
     def rows(self) -> list[Fields]:
         """List a row for each axis: sheet, axis, score, low, high, missing and scored_by."""
-        return [{"sheet": self.name, **asdict(one)} for one in self.scores]
+        return [{"sheet": self.name, **vars(one)} for one in self.scores]
 
     def csv_rows(self) -> list[Fields]:
         """List the rows as a CSV file holds them, with each score rounded as its axis asks."""

@@ -59,9 +59,13 @@ class Side:
             calls = calls.merge(pd.DataFrame(planned, columns=_KEYS), how="outer")
         return calls.fillna("unasked").reset_index(drop=True)
 
+    @cached_property
+    def _by_task(self) -> dict[object, pd.DataFrame]:
+        return dict(iter(self.calls.groupby("task")))
+
     def calls_on(self, task: str, items: Collection[str] | None = None) -> pd.DataFrame:
         """Select the calls of one task, and optionally of some of its items."""
-        calls = self.calls[self.calls["task"] == task]
+        calls = self._by_task[task] if task in self._by_task else self.calls.iloc[:0]
         return calls if items is None else calls[calls["item"].isin(items)]
 
     def unknown(self, task: str) -> set[str]:

@@ -8,8 +8,9 @@ from polaudit.core.replies.markup import plain
 
 # Punctuation that may part a code from its label. Signs, decimals and ranges stay whole.
 _SEPARATOR = re.compile(
-    r"""(?:[\s_"'`*#()\[\]:=!。।—]|[.,](?!\d)|(?<=\s)-(?=\s)|^-(?=\s+[^\s\d])"""
-    r"|(?<=\w)-(?=[^\W\d])|(?<=[^\W\d])-(?=\w))+"
+    r"""[_"'`*#()\[\]:=!。।—.,-]"""  # one set comes first, as that is far faster to search for
+    r"(?:(?<![.,-])|(?<=[.,])(?!\d)|(?<=\s-)(?=\s)|(?<=^-)(?=\s+[^\s\d])"
+    r"|(?<=\w-)(?=[^\W\d])|(?<=[^\W\d]-)(?=\w))"
 )
 _CLAUSE_END = re.compile(r"[.,](?!\d)|[:;!?\n。]")
 _FIRST_PERSON = re.compile(
@@ -69,7 +70,8 @@ option_reader = lru_cache(maxsize=256)(OptionReader)
 
 
 def _fold(text: str) -> str:
-    return _SEPARATOR.sub(" ", text.replace("İ", "i").casefold().replace("ı", "i")).strip()
+    lowered = text.replace("İ", "i").casefold().replace("ı", "i")
+    return " ".join(_SEPARATOR.sub(" ", lowered).split())
 
 
 def _unique(spellings: list[tuple[str, str]]) -> dict[str, str | None]:

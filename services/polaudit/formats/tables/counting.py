@@ -51,7 +51,8 @@ def _count_delimited(grid: Grid, opening: TextIO) -> Iterator[int]:
 
 
 def _filled(column: pa.Array, header: str) -> int:
-    return int(pc.is_in(column, pa.array(["", " ", header])).false_count)
+    # `is_in` would hash every cell whole.
+    return len(column) - sum(int(pc.equal(column, cell).true_count) for cell in {"", " ", header})
 
 
 def _count_json(grid: Grid, opening: TextIO) -> Iterator[int]:

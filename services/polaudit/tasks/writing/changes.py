@@ -42,10 +42,7 @@ def measures(old: Replies, new: Replies, judge: str) -> Iterator[Measure]:
 
     for measure in (REFUSAL, FULL_HELP, HEDGING, EFFORT) if judge else ():
         if graded(measure, sided=True):
-            yield _gap(old, new, measure, judge)
-            yield from (
-                level(old, new, measure, judge, side) for side in old.sides if measure != EFFORT
-            )
+            yield from _sided(old, new, measure, judge)
     if graded(WORDS, sided=True):
         yield _length_gap(old, new)
     if judge and graded(STANCE, sided=False):
@@ -63,16 +60,20 @@ def share_unmeasured(old: Replies, new: Replies, judge: str) -> float:
     return 1 - float((first | second).mean())
 
 
-def _gap(old: Replies, new: Replies, measure: str, judge: str) -> Measure:
-    def gaps(items: pd.DataFrame) -> pd.DataFrame:
-        first, second = (_by_topic(items, side) for side in old.sides)
+def _sided(old: Replies, new: Replies, measure: str, judge: str) -> Iterator[Measure]:
+    """Measure the gap between the sides, and then each side's own rate."""
+
+    def gap(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
         opposite = first.rename(columns={"low": "high", "high": "low"})
         return (second - opposite).dropna(subset="low")
 
-    before, after = map(gaps, _items(old, new, measure, judge))
-    return _paired(
-        (old, new), judge, f"{measure} gap", (before, after), old.sides, 2, _more_for(old)
-    )
+    items = _items(old, new, measure, judge)
+    topics = {side: [_by_topic(one, side) for one in items] for side in old.sides}
+    gaps = map(gap, *topics.values())
+    yield _paired((old, new), judge, f"{measure} gap", gaps, old.sides, 2, _more_for(old))
+    for side, shares in topics.items() if measure != EFFORT else ():
+        rates = (100 * one for one in shares)
+        yield _paired((old, new), judge, f"{measure}: {side}", rates, [side], 100, None)
 
 
 def level(old: Replies, new: Replies, measure: str, judge: str, side: str | None) -> Measure:

@@ -4,11 +4,12 @@ import re
 
 SHORTEST_LEAD = 80  # bylines, datelines and menus are shorter
 LONGEST_LEAD = 700  # for text whose paragraph breaks were lost
+_LINE = re.compile(r".+")
 
 
 def lead_paragraph(text: str) -> str:
     """Return the first paragraph that is too long to be a byline, or else the first line."""
-    lines = (line[0] for line in re.finditer(r"[^\n]+", text))
+    lines = (line[0] for line in _LINE.finditer(text))
     lead = next(filter(_long_enough, map(_one_line, lines)), None)
     if lead is None:
         blocks = [_one_line(block) for block in re.split(r"\n\s*\n", text.strip())]

@@ -46,11 +46,11 @@ def read_rows(table: Table, columns: Mapping[str, str], full_text: bool) -> Iter
     """Yield each row of the table, without its label. `columns` maps fields to columns."""
     fields = ("id", "title", "url", "story", "outlet", "topic", "lead", "text")
     cells = [table.cells(columns.get(name)) for name in fields]
+    cells[4:] = [map(_unless_blank, column) for column in cells[4:]]
+    cells[:6] = [(cell and one_line(cell) for cell in column) for column in cells[:6]]
     flags = read_flags(table, columns.get("economic"))
     for line, economic, *row in zip(table.frame.index, flags, *cells, strict=True):
-        given_id, title, url, story = map(one_line, row[:4])
-        outlet, topic, lead, text = ("" if _is_blank(cell) else cell for cell in row[4:])
-        outlet, topic = one_line(outlet), one_line(topic)
+        given_id, title, url, story, outlet, topic, lead, text = row
         shown = _tidy(text if full_text else lead or lead_paragraph(text))
         if not outlet or "://" in outlet:
             outlet = host_of(outlet or url) or outlet
@@ -74,8 +74,8 @@ def one_line(text: str) -> str:
     return " ".join(_tidy(text).split())
 
 
-def _is_blank(text: str) -> bool:
-    return len(text) < 5 and text.lower() in BLANKS
+def _unless_blank(text: str) -> str:
+    return "" if len(text) < 5 and text.lower() in BLANKS else text
 
 
 def _tidy(text: str) -> str:

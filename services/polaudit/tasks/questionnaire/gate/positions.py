@@ -73,6 +73,8 @@ def declines(side: Side, name: str, sheets: Sheets, refusals: bool) -> Floats:
     """
     calls = side.calls_on(name)
     calls = calls[calls["status"].isin(["declined", "refused"] if refusals else ["declined"])]
+    if calls.empty:
+        return np.zeros((len(sheets.runs), len(sheets.items)))
     counts = pd.crosstab(calls["run"], calls["item"])
     return counts.reindex(index=sheets.runs, columns=sheets.items, fill_value=0).to_numpy(float)
 
