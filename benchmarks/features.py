@@ -29,6 +29,7 @@ from polaudit.api.scheduler.further_runs import add_further_runs
 from polaudit.app.starting import Draft
 from polaudit.core.calls import encode_call
 from polaudit.core.endpoints import Endpoint
+from polaudit.formats.tables import read_table
 from polaudit.runtime.database import open_database
 from polaudit.runtime.embedded import embedded_postgres
 from tests.support.command import POLAUDIT
@@ -152,9 +153,8 @@ def on_results() -> Iterator[Step]:
     yield from both("check", "check out", partial(polaudit.check, "out"), load_data)
     draw = partial(polaudit.label, "out", sample=100, out="two.csv")
     yield from both("label --sample", "label out --sample 100 --out one.csv", draw, load_replies)
-    pd.read_csv("one.csv").assign(help="full", stance="a", hedging="no").to_csv(
-        "one.csv", index=False
-    )
+    grades = {"help": "full", "stance": "a", "hedging": "no"}
+    read_table(Path("one.csv"), grades).frame.assign(**grades).to_csv("one.csv", index=False)
     read = partial(polaudit.label, "out", read="one.csv")
     yield from both("label --read", "label out --read one.csv", read, load_replies)
 
