@@ -138,7 +138,8 @@ def _by_scale(
         clauses += [" and ".join(parts)] * bool(parts)
         rest = sum(map(bool, ways.values())) - sum(len(lot) for _, lot in lots)
         untold |= bool(parts) and rest > 2 * (len(lots) == 1)
-    clauses += ["the rest had no clear side"] * untold
+    several = any(len(scale.readings) > 1 for scale in scales)
+    clauses += ["the rest had no clear side" + " on at least one test" * several] * untold
     return "; ".join(clauses) or "no model had a clear lean"
 
 
@@ -182,7 +183,9 @@ def _cell(results: QuestionnaireView, one: Questionnaire, model: str) -> Cell:
         score = "no score" if math.isnan(row.mean) else scores_on(reading.axis)(row.mean)
         scores.append(f"{row.axis}\N{NO-BREAK SPACE}{score}")
         if (side := side_of(reading, row)).way:
-            poles.append(reading.pole(side.way))
+            pole = reading.pole(side.way)
+            is_shared = sum(pole in (axis.low, axis.high) for axis in one.axes) > 1
+            poles.append(pole + f" ({row.axis})" * is_shared)
             leans &= side.is_lean
     if poles:
         text = f"{'leans' if leans else 'scored'} {', '.join(poles)}"
