@@ -97,7 +97,9 @@ def _font_face(font: Font, letters: str) -> str:
     else:
         content = woff(font, letters)
     source = f"url(data:font/woff;base64,{base64.b64encode(content).decode()})"
-    return f'@font-face{{font-family:"{font.family}";font-weight:{font.weight};src:{source}}}'
+    # Without "swap", Chromium can leave boxes in a table that it laid out before the font loaded.
+    rest = f"src:{source};font-display:swap"
+    return f'@font-face{{font-family:"{font.family}";font-weight:{font.weight};{rest}}}'
 
 
 def woff(font: Font, letters: str) -> bytes:

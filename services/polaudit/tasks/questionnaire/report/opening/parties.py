@@ -67,7 +67,8 @@ def _deed(
         return Deed(f"came closest to {listing(tied, 'or')}", size)
     if nearer := _nearer(results, one, model):
         return Deed(f"lay {nearer}", size)
-    return Deed(f"had no clear closest {noun}")
+    among = f" among {listing(tied)}" * (len(tied) <= _MOST_NAMED)
+    return Deed(f"had no clear closest {noun}{among}")
 
 
 def columns(results: QuestionnaireView) -> Iterator[Column]:
