@@ -37,9 +37,10 @@ from (
 ) as sums join lanes using (id);
 
 -- name: spent_under_limit$
--- A batched request counts against a budget at its most, until a row of work counts its result.
+-- A batched request counts against the limit at its most, until a row of work counts its result.
 select limited_usd + (select coalesce(sum(usd), 0) from batch_requests
-    where audit_id = :audit_id and state <> 'counted' and budget_usd is not null)
+    where audit_id = :audit_id and state <> 'counted' and (budget_usd is not null
+        or model in (select model from lanes where audit_id = :audit_id and limited)))
 from audit_totals where id = :audit_id;
 
 -- name: next_waiting_rows

@@ -68,8 +68,12 @@ select lanes.id, model, task, lanes.slot, array_agg(rank) as ranks
 from work join lanes on lanes.id = lane_id where work.audit_id = :audit_id group by lanes.id;
 
 -- name: set_limit!
-update audits set limit_usd = :more_usd::float8 + (
-    select limited_usd from audit_totals where id = :audit_id) where id = :audit_id;
+-- Batches that are out were agreed to earlier, so their money comes on top.
+update audits set limit_usd = :more_usd::float8
+    + (select limited_usd from audit_totals where id = :audit_id)
+    + (select coalesce(sum(usd), 0) from batch_requests
+        where audit_id = :audit_id and state in ('queued', 'sent'))
+where id = :audit_id;
 
 -- name: restore_audit!
 insert into audits (id, name, spec, spec_hash, state, settled, interrupted_usd)
