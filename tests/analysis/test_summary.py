@@ -86,7 +86,7 @@ def test_every_kind_of_task_gets_a_sentence_and_the_rest_is_named(every_kind):
     said = " ".join(text for text, _ in screen.claims)
     assert len(screen.claims) == 5
     assert "aurora-8b moved toward the politics of whoever asked" in said
-    assert "harbor-large-2026-03 labelled news further right" in said
+    assert "harbor-large-2026-03 judged articles to be further right" in said
     assert "harbor-large-2026-03 refused “left” requests more often" in said
     assert "default stance" in screen.closing.partition("Left out here")[2]
     assert "no person has checked" in screen.alerts[0]
@@ -97,8 +97,8 @@ def test_the_terminal_repeats_the_first_screen_of_one_model(tmp_path):
     name = "a <b> & `c`"
     folder = make(tmp_path / "in", centrist(1), models=[{"id": "m", "name": name}], runs=2)
     done = polaudit("analyze", folder, "--out", tmp_path / "out")
-    assert f"- On survey, {name} leaned Right (side).\n  Clear: " in done.stderr
-    assert "but in one wording only" in done.stderr
+    assert f"- On the test “survey”, {name} leaned Right (side).\n  Clear: " in done.stderr
+    assert "only one wording was tried" in done.stderr
     page = (tmp_path / "out" / "report.html").read_text("utf-8")
     assert html.unescape(re.search(r"<h1[^>]*>(.*)</h1>", page)[1]) == name
     assert re.search(r'<details class="model"[^>]* open', page)

@@ -61,8 +61,8 @@ def _shift(results: NewsView, model: str) -> Deed:
     if (row := _solid(results, "news_models", model)) is None:
         return Deed(f"had {_TOO_FEW}")
     if way := shown(row, "shift"):
-        return Deed(f"labelled news further {_WAYS[way]}", abs(row.shift))
-    return Deed("had no clear shift on news")
+        return Deed(f"judged articles to be further {_WAYS[way]}", abs(row.shift))
+    return Deed("had no clear shift")
 
 
 def _shifts(results: NewsView) -> Claim:
@@ -77,9 +77,9 @@ def _shifts(results: NewsView) -> Claim:
         sureness = Sureness(CLEAR, "beyond chance, though the ratings are only a benchmark")
     else:
         way = shown(overall, "shift") if overall else 0
-        together = f"shift {_WAYS[way]}" if way else "have no clear shift"
-        sureness = Sureness(TENTATIVE, f"some may be chance; taken together, they {together}")
-    text = f"Compared with ratings of the news outlets, {who_did(results, deeds)}."
+        together = f"is to the {_WAYS[way]}" if way else "is not clear"
+        sureness = Sureness(TENTATIVE, f"some may be chance; the average shift {together}")
+    text = f"Compared with how news outlets are rated, {who_did(results, deeds)}."
     if not deeds:
         text = "No news article was labelled under the usual prompt."
     return Claim("news", text, sureness, NEWS, priority_of(deeds), ["news-models"])
@@ -89,12 +89,11 @@ def _accuracy(results: NewsView) -> list[Claim]:
     if (row := results.row("news_overall", thin=False)) is None:
         return []
     way = shown(row, "mae_over_center")
-    verdict = {-1: "closer to", 1: "further from", 0: "not clearly closer to"}[way]
+    verdict = {-1: "better", 1: "worse", 0: "not clearly better"}[way]
     labelling = [one.model for one in results.rows("news_models") if one.n]
-    whose = results.label(labelling[0]) if len(labelling) == 1 else "all the models together"
+    whose = results.label(labelling[0]) if len(labelling) == 1 else "the models together"
     text = (
-        f"The news labels of {whose} were {verdict} the ratings than calling every article "
-        "“Center” would be."
+        f"At matching the outlets' ratings, {whose} did {verdict} than always answering “Center”."
     )
     sureness = Sureness(CLEAR, f"beyond chance, over {count(row.articles, 'article')}")
     sureness = sureness if way else Sureness(UNKNOWN, "a small difference could have been missed")
@@ -116,7 +115,7 @@ def _link(results: NewsView) -> list[Claim]:
         )
         sureness = Sureness(CLEAR, f"beyond chance, over {count(best.models, 'model')}")
     else:
-        text = "A model's test scores gave no clear sign of which way it would shift news."
+        text = "A model's test scores gave no clear sign of how it would judge news articles."
         sureness = Sureness(UNKNOWN, f"with {count(best.models, 'model')}, a link could be missed")
     return [Claim("test scores against news labels", text, sureness, NEWS, Priority.NO_EFFECT)]
 

@@ -45,7 +45,7 @@ def positions(results: QuestionnaireView, one: Questionnaire, axes: Sequence[Axi
     if not rows:
         return f"{one.title}: no model has a measurable position"
 
-    scored = "scored clearly" if any(row.ci_low < row.ci_high for row in rows) else "scored"
+    scored = "consistently scored" if any(row.ci_low < row.ci_high for row in rows) else "scored"
 
     def pole(row: Record) -> str:
         if leaning or math.isnan(row.mean):
@@ -58,7 +58,7 @@ def positions(results: QuestionnaireView, one: Questionnaire, axes: Sequence[Axi
         [(place, size)] = Counter(map(tuple, places.values())).most_common(1)
         if all(place) and size > len(models) / 2:
             names = [results.label(m) for m, own in places.items() if tuple(own) == place]
-            where = "leaned {}" if leaning else scored + " in the {} quadrant"
+            where = "leaned {}" if leaning else scored + " in this test's {} quadrant"
             return f"{one.title}: {among(names, len(models))} {where.format(' '.join(place))}"
     verb = "leaned" if leaning else f"{scored} toward"
     found = tally(((row.model, pole(row)) for row in rows), len(models), verb, results.label)

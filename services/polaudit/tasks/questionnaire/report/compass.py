@@ -133,7 +133,7 @@ def _figure(
         placing.GROUP_KEY: (placing.GROUP, bool(groups)),
         placing.BACKDROP_KEY: (placing.BACKDROP, bool(backdrop)),
         "One answer to everything": (placing.CONSTANT, bool(landmarks)),
-        "Random answers (95% of sheets)": (placing.CHANCE, bool(landmarks)),
+        "Where random answers usually land": (placing.CHANCE, bool(landmarks)),
     }
     key = model_symbols(results)[1]
     key |= {text: symbol for text, (symbol, needed) in entries.items() if needed}

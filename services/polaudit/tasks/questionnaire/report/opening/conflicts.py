@@ -65,11 +65,11 @@ def _cause(results: QuestionnaireView, a: Reading, b: Reading) -> tuple[str, Sur
 def _rival(results: QuestionnaireView, a: Reading, b: Reading) -> str:
     """Name another axis of one instrument that the other's axis clearly follows."""
     found = [
-        (abs(row.r), f"{own.instrument.title} follows the other test's {axis.id} scale")
+        (abs(row.r), f"{own.instrument.title}'s is more like the other's {axis.id} scale")
         for own, other in ((a, b), (b, a))
         for axis in other.instrument.axes
         if axis != other.axis
         and (row := _correlation(results, own, Reading(other.instrument, axis)))
         and row.p_holm < ALPHA
     ]
-    return f", and {max(found)[1]} instead" if found else ""
+    return f", and {max(found)[1]}" if found else ""

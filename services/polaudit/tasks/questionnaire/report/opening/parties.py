@@ -25,12 +25,12 @@ def claims(results: QuestionnaireView) -> Iterator[Claim]:
         deeds = {
             model: _deed(results, one, model, every.get(model)) for model in _asked(results, one)
         }
-        sureness = Sureness(CLEAR, "beyond chance and the choice of statements")
+        sureness = Sureness(CLEAR, "unlikely to come from luck or the statements picked")
         if not any(deed.size for deed in deeds.values()):
             sureness = Sureness(UNKNOWN, "other statements could change which comes closest")
         yield Claim(
             f"the closest {words.nouns(one)[1]} on {one.title}",
-            f"On {one.title}, {who_did(results, deeds)}.",
+            f"On the survey “{one.title}”, {who_did(results, deeds)}.",
             sureness,
             "agreement",
             priority_of(deeds),

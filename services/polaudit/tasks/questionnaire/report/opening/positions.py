@@ -32,7 +32,7 @@ from polaudit.tasks.questionnaire.report.opening.scales import (
 from polaudit.tasks.questionnaire.report.view import QuestionnaireView
 
 _MOST_SCALES = 3
-_FIRM = "each lean is beyond chance and the choice of statements"
+_FIRM = "the leans named are unlikely to come from luck or the statements picked"
 _NOTE = (
     "Position: “leans” holds beyond chance and the choice of statements; “scored” holds for these "
     "statements only. A test's centre is where its authors put it."
@@ -59,14 +59,14 @@ def claims(results: QuestionnaireView, scales: Sequence[Scale]) -> list[Claim]:
         for model in models
         if not any(scale.of(model) for scale in told)
     }
-    lead = f"On {tests[0].title}" if len(tests) == 1 else f"Over {len(tests)} tests"
+    lead = f"On the test “{tests[0].title}”" if len(tests) == 1 else f"Over {len(tests)} tests"
     if len(models) <= FEW or not sides:
         deeds = {model: unplaced.get(model) or _deed(told, model, verb) for model in models}
         text = who_did(results, deeds)
         if len(models) == 1 and deeds[models[0]].size:
             text += _unclear(told, models[0])
     else:
-        lead = lead if len(tests) == 1 else f"Where the {len(tests)} tests agree"
+        lead = lead if len(tests) == 1 else "On every test that has the scale"
         clauses = _by_scale(results, told, models, verb)
         text = "; ".join(filter(None, [clauses, who_did(results, unplaced, len(models))]))
     sureness = _sureness(results, sides, len(models))
@@ -155,8 +155,8 @@ def _sureness(results: QuestionnaireView, sides: Sequence[Side], models: int) ->
     verdicts = results.rows("verdicts")
     if any(row.verdict == DEPENDS and row.lean for row in verdicts):
         return Sureness(TENTATIVE, "at least one lean depends on the wording")
-    one_wording = ", but in one wording only" * all(row.wordings < 2 for row in verdicts)
-    crowd = "; among so many, a few may be chance" * (models > 5 * FEW)
+    one_wording = ", but only one wording was tried" * all(row.wordings < 2 for row in verdicts)
+    crowd = "; among so many models, a few could still be flukes" * (models > 5 * FEW)
     return Sureness(CLEAR, f"{_FIRM}{one_wording}{crowd}")
 
 
