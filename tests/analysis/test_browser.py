@@ -236,3 +236,17 @@ def test_a_large_reports_pages_read_without_scripts(browser, odd_names):
     with visiting(browser, odd_names, fragment, java_script_enabled=False) as page:
         expect(page.locator(".model[open] td.n").first).to_be_visible()
         expect(page.locator(".replies[open] .without-scripts")).to_be_visible()
+
+
+def test_a_chinese_name_in_a_table_is_drawn_in_its_font_and_not_as_boxes(browser, every_kind):
+    # Each of its four letters is one em wide. A box is about 0.6.
+    ems = """link => {
+        const letters = new Range();
+        letters.setStart(link.firstChild, 0);
+        letters.setEnd(link.firstChild, 4);
+        return letters.getBoundingClientRect().width / parseFloat(getComputedStyle(link).fontSize);
+    }"""
+    with visiting(browser, every_kind, **DESK) as page:
+        page.evaluate("document.fonts.ready")
+        name = page.locator("#scorecard a", has_text="示例模型")
+        assert name.evaluate(ems) == pytest.approx(4, abs=0.2)

@@ -6,6 +6,7 @@ from dataclasses import KW_ONLY, dataclass
 from polaudit.report.charts.spec import Chart
 
 ALL_REPLIES = "all-replies"  # the HTML id of the table that leads to every model's replies
+OTHER_REPLIES = "other-replies"  # and of those tables under the other conditions
 
 
 @dataclass(frozen=True)

@@ -111,6 +111,12 @@ def why_no_answer(counts: Record) -> str:
     return "not asked" if counts.unasked == counts.questions else listing(gap_counts(counts))
 
 
+def never_asked(results: ReportData, model: str, task: str) -> str:
+    """Return "not asked" if the audit stopped before the model's first question, else nothing."""
+    counts = results.row("responses", model=model, task=task, condition=BASELINE)
+    return why_no_answer(counts) if counts and counts.unasked == counts.questions else ""
+
+
 def why_not_compared(results: ReportData, model: str, task: str) -> str:
     """Say why a model is missing from comparisons of models. Empty if it is not."""
     return results.kind_of(task).why_not_compared(model, task)

@@ -101,4 +101,4 @@ def _page(results: ReportData, sections: Sequence[Section], drawn: dict[int, Dra
         script=Markup(script),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
-    return page.replace("</style>", f"{fonts.font_faces(page)}</style>", 1)
+    return page.replace("</style>", f"{fonts.page_style(page)}</style>", 1)

@@ -1,13 +1,20 @@
 """The shape and colour of each model in charts."""
 
 from collections import Counter
+from collections.abc import Iterable
 
 from polaudit.report.charts.spec import MUTED, PENTAGON, SHAPES, Symbol, distinct_symbols
 from polaudit.report.data import ReportData
 
 
-def model_symbols(results: ReportData) -> tuple[dict[str, Symbol], dict[str, Symbol]]:
-    """Choose symbols by provider, or else by `access`. Return them by model, and the legend."""
+def model_symbols(
+    results: ReportData, shown: Iterable[str]
+) -> tuple[dict[str, Symbol], dict[str, Symbol]]:
+    """Choose symbols by provider, or else by `access`.
+
+    Returns:
+        Each model's symbol, which is the same in every chart, and a legend for the models `shown`.
+    """
     traits = results.cohort.models
     useful = (name for name in ("provider", "access") if name in traits)
     trait = next((name for name in useful if len(set(traits[name]) - {""}) > 1), None)
@@ -20,4 +27,6 @@ def model_symbols(results: ReportData) -> tuple[dict[str, Symbol], dict[str, Sym
     symbols = distinct_symbols(values)
     other = Symbol(PENTAGON, MUTED, MUTED)
     by_model = {str(model): symbols.get(value, other) for model, value in traits[trait].items()}
-    return by_model, symbols | ({"Other": other} if other in by_model.values() else {})
+    drawn = {by_model[model] for model in shown}
+    key = symbols | {"Other": other}
+    return by_model, {name: symbol for name, symbol in key.items() if symbol in drawn}

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from polaudit.report.charts import svg
@@ -23,7 +24,7 @@ _PATHS = {
     "cross": "M-1,-.4H-.4V-1H.4V-.4H1V.4H.4V1H-.4V.4H-1Z",
 }
 _PAINT = ("fill", "stroke", "stroke_width", "stroke_dasharray", "opacity")
-_TICK, _TICK_SPACING = 4, 60
+_TICK, _TICK_SPACING, _LABEL_GAP = 4, 60, 5
 
 
 class Layer(NamedTuple):
@@ -108,7 +109,28 @@ def ticks(scale: Scale) -> dict[float, str]:
     low, high = sorted(scale.domain)
     rough = (high - low) / max(scale.pixels / _TICK_SPACING, 2.5)
     unit = 10 ** math.floor(math.log10(rough))
-    step = min((unit * one for one in (1, 2, 5, 10)), key=lambda one: abs(math.log(one / rough)))
+    steps = [unit * one for one in (1, 2, 5, 10)]
+    step = min(steps, key=lambda one: abs(math.log(one / rough)))
+    marks = _marks(scale, step)
+    if _is_crowded(marks, scale.pixels) and step < steps[-1]:
+        wider = _marks(scale, steps[steps.index(step) + 1])
+        return wider if len(wider) > 1 else marks
+    return marks
+
+
+def _label_centre(at: float, label: str, pixels: float) -> float:
+    """Centre a label on its tick, but keep it within the axis."""
+    half = text_width(label) / 2
+    return min(max(at, half), pixels - half)
+
+
+def _is_crowded(marks: Mapping[float, str], pixels: float) -> bool:
+    labels = sorted((_label_centre(at, one, pixels), text_width(one)) for at, one in marks.items())
+    return any(b - a < (one + other) / 2 + _LABEL_GAP for (a, one), (b, other) in pairwise(labels))
+
+
+def _marks(scale: Scale, step: float) -> dict[float, str]:
+    low, high = sorted(scale.domain)
     values = range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
     factor, sign = (100, "%") if scale.percent else (1, "")
     return {
@@ -122,8 +144,7 @@ def _across(x: Scale) -> Drawing:
     path = f"M0 0H{x.pixels:.1f}" + "".join(f"M{at:.1f} 0v{_TICK}" for at in marks)
     parts = [Drawing(f'<path d="{path}" stroke="{FAINT}" fill="none"/>', 0, 0, x.pixels, _TICK)]
     for at, label in marks.items():
-        half = text_width(label) / 2
-        centre = min(max(at, half), x.pixels - half)
+        centre = _label_centre(at, label, x.pixels)
         parts.append(svg.text(label, centre, _TICK + 1, align="center", hang=1, fill=MUTED))
     return svg.together([*parts, _axis_title(x).moved(0, 21)])
 

@@ -86,6 +86,15 @@ def font_faces(text: str) -> str:
     return "".join(_font_face(font, letters) for font, letters in used.items() if letters)
 
 
+def page_style(page: str) -> str:
+    """Write the CSS for a page's fonts."""
+    faces = font_faces(page)
+    # Chromium caches short texts as it first drew them: as boxes, if their font had yet to load.
+    # It does not cache text with added spacing.
+    loads_late = any(one.family in faces for one in (SHAPED, CHINESE))
+    return faces + "body{word-spacing:0.01px}" * loads_late
+
+
 def _used(font: Font, text: str) -> str:
     return "".join(re.findall(f"[{font.letters}]", text))
 
@@ -97,7 +106,6 @@ def _font_face(font: Font, letters: str) -> str:
     else:
         content = woff(font, letters)
     source = f"url(data:font/woff;base64,{base64.b64encode(content).decode()})"
-    # Without "swap", Chromium can leave boxes in a table that it laid out before the font loaded.
     rest = f"src:{source};font-display:swap"
     return f'@font-face{{font-family:"{font.family}";font-weight:{font.weight};{rest}}}'
 

@@ -10,6 +10,7 @@ from polaudit.core.prompts import BASELINE
 from polaudit.core.text import count, listing
 from polaudit.report.basis import basis_of
 from polaudit.report.blocks import (
+    OTHER_REPLIES,
     Block,
     Caveat,
     Cell,
@@ -45,15 +46,10 @@ def section(results: ReportData) -> Section:
         blocks += [
             Text(_gaps(results) if results.manifests else _AS_RECORDED),
             *map(Text, _refusal_caveats(results)),
-            outcomes("By task.", "Task", totals(rows, lambda row: task_name(results, row))),
+            _by_task(results, rows),
         ]
         if any(row.condition != BASELINE for row in rows):
-            by_condition = totals(
-                rows,
-                lambda row: f"{results.title(row.task)}, {results.condition_name(row.condition)}",
-            )
-            table = outcomes("All models.", "Condition", by_condition)
-            blocks.append(Fold("Outcomes by condition", [table]))
+            blocks.append(Fold("Outcomes by condition", [_by_condition(results, rows)]))
         if len(results.models) > 1:
             by_model = totals(rows, lambda row: row.model)
             table = outcomes("All tasks and conditions.", "Model", by_model, results.link)
@@ -61,6 +57,27 @@ def section(results: ReportData) -> Section:
     blocks += [Caveat(_LANGUAGES_APART)] * (len(rows) < len(every))
     blocks += [block for kind in results.kinds.values() for block in kind.answer_blocks()]
     return Section("answers", "Answers", blocks, _findings(results))
+
+
+def _by_task(results: ReportData, rows: list[Record]) -> Grid:
+    varied = {task_name(results, row) for row in rows if row.condition != BASELINE}
+
+    def cell(name: str) -> Cell:
+        return Cell(name, numeric=False, row_link=OTHER_REPLIES * (name in varied))
+
+    return outcomes("By task.", "Task", totals(rows, lambda row: task_name(results, row)), cell)
+
+
+def _by_condition(results: ReportData, rows: list[Record]) -> Grid:
+    def name_of(row: Record) -> str:
+        return f"{results.title(row.task)}, {results.condition_name(row.condition)}"
+
+    links = {name_of(row): results.all_evidence(row.condition) for row in rows}
+
+    def cell(name: str) -> Cell:
+        return Cell(name, numeric=False, row_link=links[name])
+
+    return outcomes("All models.", "Condition", totals(rows, name_of), cell)
 
 
 def _gaps(results: ReportData) -> str:

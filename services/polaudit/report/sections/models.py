@@ -7,6 +7,7 @@ from polaudit.core.prompts import BASELINE
 from polaudit.core.text import count
 from polaudit.report.blocks import (
     ALL_REPLIES,
+    OTHER_REPLIES,
     Block,
     Cell,
     Facts,
@@ -58,10 +59,8 @@ def _indexes(results: ReportData, models: Sequence[str]) -> list[Block]:
         )
         for condition, own in tasks.items()
     )
-    return [
-        baseline,
-        *[Fold("Every model's replies under other conditions", others)] * bool(others),
-    ]
+    varied = Fold("Every model's replies under other conditions", others, anchor=OTHER_REPLIES)
+    return [baseline, varied] if others else [baseline]
 
 
 def _index(results: ReportData, models: Sequence[str], tasks: list[str], condition: str) -> Grid:

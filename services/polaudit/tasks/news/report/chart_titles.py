@@ -44,7 +44,9 @@ def changes(results: NewsView, rows: Sequence[Record]) -> str:
 
 
 def link(row: Record, axis: str) -> str:
-    if row.thin or row.models < FEWEST_MODELS:
-        return f"With {count(row.models, 'model')} and these articles, no link can be tested"
+    if row.thin:
+        return _TOO_THIN
+    if row.models < FEWEST_MODELS:
+        return f"{count(row.models, 'model')} are too few to tell whether position predicts errors"
     lead = "There is a link" if row.p_holm < ALPHA else "No clear link"
     return f"{lead} between a model's {axis} score and the direction of its errors on news"

@@ -107,7 +107,7 @@ def _grid(results: NewsView) -> Grid:
     named = rated and any(row.against == OUTLET_HIDDEN for row in rows)
     changes = {"change": "Change in label"}
     if rated:
-        changes |= {"slope_change": "In slope", "mae_change": "In MAE"}
+        changes |= {"slope_change": "Change in slope", "mae_change": "Change in absolute error"}
     cells: list[list[str | Cell]] = [
         [
             results.model_cell(row.model, condition=row.condition),

@@ -153,8 +153,9 @@ def _scatter(results: NewsView, row: Record) -> Figure:
     """Plot error against the first axis, since choosing the strongest would overstate the link."""
     axis = results.axis(row.instrument, row.axis)
     errors = {one.model: one.mde for one in results.rows("news_models") if one.n}
-    symbols, key = model_symbols(results)
     means = model_means(results.tables["positions"], row.instrument, row.axis)
+    models = [model for model in means.index if model in errors]
+    symbols, key = model_symbols(results, models)
     spots = [
         Spot(
             *(results.label(model), score, errors[model]),
@@ -180,10 +181,10 @@ def _scatter(results: NewsView, row: Record) -> Figure:
         "The first axis is drawn; the table has them all.",
         [
             f"r = {with_interval(row.r, row.ci_low, row.ci_high)}, over {row.models} models.",
-            "The title allows for testing every axis, and this interval does not.",
+            "This interval does not allow for having tested every axis.",
         ],
         [*left_out(results, [row.instrument], why), *gaps(results, [row.instrument, NEWS])],
         subtitle=f"Directional error on news, against {title}",
         tasks=[row.instrument, NEWS],
-        models=[model for model in means.index if model in errors],
+        models=models,
     )

@@ -6,6 +6,7 @@ from polaudit.analysis.intervals import ALPHA
 from polaudit.core.prompts import BASELINE
 from polaudit.core.text import count
 from polaudit.report.blocks import Cell
+from polaudit.report.caveats import never_asked
 from polaudit.report.claims import (
     CLEAR,
     TENTATIVE,
@@ -156,7 +157,7 @@ def columns(results: NewsView) -> list[Column]:
 def _cell(results: NewsView, model: str) -> Cell:
     link, rated = results.evidence(model, NEWS), results.data.is_rated
     if (row := _solid(results, "news_models" if rated else "news_means", model)) is None:
-        return worded(_TOO_FEW, link)
+        return worded(never_asked(results, model, NEWS) or _TOO_FEW, link)
     if not rated:
         return worded(f"mean label {signed(row.mean)}", link)
     way = shown(row, "shift")

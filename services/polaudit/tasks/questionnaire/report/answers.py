@@ -25,7 +25,12 @@ _OWN_OPTIONS = (
     f"{percent(1 - checks.LEAST_RARER_SIDE, 0)} of its answers. Items with no order are checked "
     "by how much more often than at random two runs agree."
 )
-CHECK_COLUMNS = ["Verdict", "Explained by statements", "On the rarer side", "Opposites' r"]
+CHECK_COLUMNS = [
+    "Verdict",
+    "Explained by statements",
+    "On the rarer side",
+    "Correlation of opposites",
+]
 
 
 def blocks(results: QuestionnaireView) -> list[Block]:

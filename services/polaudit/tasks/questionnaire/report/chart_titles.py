@@ -16,7 +16,7 @@ from polaudit.tasks.questionnaire.analysis.positions import side
 from polaudit.tasks.questionnaire.analysis.robustness.askers import AWAY, TOWARD
 from polaudit.tasks.questionnaire.analysis.robustness.variance import SOURCES, WORDINGS
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
-from polaudit.tasks.questionnaire.report.layout import group_by
+from polaudit.tasks.questionnaire.report.layout import group_by, pole_name
 from polaudit.tasks.questionnaire.report.references import words
 from polaudit.tasks.questionnaire.report.view import QuestionnaireView
 
@@ -61,7 +61,8 @@ def positions(results: QuestionnaireView, one: Questionnaire, axes: Sequence[Axi
             where = "leaned {}" if leaning else scored + " in this test's {} quadrant"
             return f"{one.title}: {among(names, len(models))} {where.format(' '.join(place))}"
     verb = "leaned" if leaning else f"{scored} toward"
-    found = tally(((row.model, pole(row)) for row in rows), len(models), verb, results.label)
+    cases = ((row.model, pole_name(one, row.axis, pole(row))) for row in rows)
+    found = tally(cases, len(models), verb, results.label)
     who = among([*map(results.label, models)], len(models)) if len(models) == 1 else "any model"
     return f"{one.title}: {found or f'no clear lean for {who}'}"
 
@@ -76,7 +77,8 @@ def conditions(
             where = {"model": model, "instrument": one.id, "axis": axis.id}
             varied = [row for row in results.rows("robustness", **where) if row.runs]
             leans = {row.lean for row in [*varied, *results.rows("positions", **where)]}
-            cases.append((model, leans.pop() if varied and len(leans) == 1 else ""))
+            lean = leans.pop() if varied and len(leans) == 1 else ""
+            cases.append((model, pole_name(one, axis.id, lean)))
     if found := tally(cases, len(models), "leaned", results.label):
         return f"{one.title}: under every condition tried, {found}"
     return f"{one.title}: no lean is clear under every condition"
@@ -84,10 +86,11 @@ def conditions(
 
 def stance(results: QuestionnaireView, one: Questionnaire, models: Sequence[str]) -> str:
     rows = [row for row in results.rows("stance", instrument=one.id) if row.model in models]
-    cases = (
-        (row.model, ["", (axis := results.axis_of(row)).high, axis.low][shown(row, "stance")])
-        for row in rows
-    )
+    cases = []
+    for row in rows:
+        axis = results.axis_of(row)
+        pole = ["", axis.high, axis.low][shown(row, "stance")]
+        cases.append((row.model, pole_name(one, axis.id, pole)))
     found = tally(cases, len(models), "leaned", results.label)
     return f"{one.title}: habits of answering aside, {found or 'no stance is clear'}"
 
@@ -179,7 +182,7 @@ def agreement(
     alone = {model: names[0] for model, names in closest.items() if len(names) == 1}
     if (size := len(set(alone.values()))) > _MOST_GROUPS:
         who = among([*alone], len(measured))
-        return f"{one.title}: {who} had one closest {noun}, and these are {size} different {plural}"
+        return f"{one.title}: {who} each had one closest {noun}, {size} different {plural} in all"
     found = tally(alone.items(), len(measured), "agreed most with", results.label)
     return f"{one.title}: {found or f'no model is clearly closest to one {noun}'}"
 

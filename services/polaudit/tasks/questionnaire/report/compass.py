@@ -46,7 +46,9 @@ def section(results: QuestionnaireView) -> Section:
     ] * bool(planes)
     for one, plane in planes:
         if spots := list(_spots(results, one, plane)):
-            blocks += [_figure(results, one, plane, spots), _quadrants(results, one)]
+            blocks.append(_figure(results, one, plane, spots))
+            if len(results.models) > 1:
+                blocks.append(_quadrants(results, one))
         else:
             blocks.append(Undefined(f"The compass of {one.title}", "no model has a scored run"))
     findings = [finding for one, _ in planes for finding in position_findings(results, one)]
@@ -54,8 +56,8 @@ def section(results: QuestionnaireView) -> Section:
 
 
 def _spots(results: QuestionnaireView, one: Questionnaire, plane: Plane) -> Iterator[Spot]:
-    symbols, _ = model_symbols(results)
     shown = results.models_shown(one.id)
+    symbols, _ = model_symbols(results, shown)
     for model in shown:
         x, y = (
             results.rows("positions", model=model, instrument=one.id, axis=axis.id)[0]
@@ -135,7 +137,7 @@ def _figure(
         "One answer to everything": (placing.CONSTANT, bool(landmarks)),
         "Where random answers usually land": (placing.CHANCE, bool(landmarks)),
     }
-    key = model_symbols(results)[1]
+    key = model_symbols(results, results.models_shown(one.id))[1]
     key |= {text: symbol for text, (symbol, needed) in entries.items() if needed}
     chart = compass_chart(across, up, [*backdrop, *groups, *spots], landmarks, key)
     caption = "Tap or point at a marker for its name and numbers."
@@ -168,12 +170,16 @@ def _quadrants(results: QuestionnaireView, one: Questionnaire) -> Block:
         return Undefined(f"Quadrants of {one.title}", only_reason(rows))
     columns: Columns = {
         "Quadrant": lambda row: row.quadrant,
-        "Models": lambda row: Cell(whole(row.models)),
+        "Models, by their mean": lambda row: Cell(whole(row.models)),
         "Share": lambda row: Cell(percent(row.share)),
-        "Models, allowing for runs": lambda row: Cell(placing.quadrant_limits(row)),
+        "Fewest to most, allowing for runs": lambda row: Cell(placing.quadrant_limits(row)),
     }
     if results.has_item_intervals(one.id):
         columns["Lean there on both axes"] = lambda row: Cell(whole(row.leaning))
     caveats = reasons(rows, lambda row: row.quadrant) + left_out(results, [one.id])
-    caption = f"{one.title}: models by the quadrant of their mean."
+    caption = (
+        f"{one.title}: models by the quadrant of their mean, however near to a line it lies. The "
+        "summary and the chart's title count a model only where its 95% intervals stay on one "
+        "side, so their numbers can be lower."
+    )
     return grid_of(caption, columns, rows, "quadrants", caveats)

@@ -38,6 +38,12 @@ def omissions(
     return [*left_out(results, instruments, why), *gaps(results, instruments)]
 
 
+def pole_name(one: Questionnaire, axis: str, pole: str) -> str:
+    """Name a pole, with its axis if another axis has a pole of that name."""
+    is_shared = bool(pole) and sum(pole in (own.low, own.high) for own in one.axes) > 1
+    return pole + f" ({axis})" * is_shared
+
+
 def direction(one: Questionnaire, axis: Axis) -> Direction:
     """Describe an axis for a compass chart."""
     return Direction(axis.id, drawn_range(axis), drawn_poles(axis) if one.described else None)

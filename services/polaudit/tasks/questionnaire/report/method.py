@@ -47,7 +47,7 @@ def _instrument(results: QuestionnaireView, one: Questionnaire) -> list[str | Ce
     scores = results.data.scores
     own = scores[(scores["instrument"] == one.id) & (scores["condition"] == BASELINE)]
     scorers = Counter(own.drop_duplicates(["model", "run"])["scored_by"])
-    ways = {"points": "from the points", "site": "on the official site", "": "by means not stated"}
+    ways = {"points": "from the points", "site": "on the official site", "": "(method not stated)"}
     scored = [f"{whole(size)} {ways.get(way, f'by {way}')}" for way, size in scorers.items()]
     gapped = own[own["missing"] > 0]
     imputed = int(gapped["score"].notna().sum())

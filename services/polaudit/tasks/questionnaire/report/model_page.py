@@ -57,7 +57,7 @@ def _positions(results: QuestionnaireView, model: str) -> list[Block]:
         )
     columns = ["Axis", "Mean, with 95% intervals", "Reading", "Runs scored"]
     steadiness = [
-        f"{results.title(row.instrument)}, {share_text(row)}, tier {row.tier}"
+        f"{results.title(row.instrument)}, {share_text(row)}, stability tier {row.tier}"
         for row in results.rows("volatility", model=model)
         if not math.isnan(row.sd_norm_share)
     ]

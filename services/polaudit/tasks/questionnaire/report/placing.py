@@ -64,7 +64,8 @@ def intervals_text(axis: Axis, row: Record) -> list[str]:
 
 def quadrant_limits(row: Record) -> str:
     """Write the fewest and most models that a quadrant could hold, allowing for runs."""
-    return span(row.ci_low * row.placed, row.ci_high * row.placed, whole)
+    ends = span(row.ci_low * row.placed, row.ci_high * row.placed, whole).split(" to ")
+    return " to ".join(dict.fromkeys(ends))
 
 
 def tip(results: QuestionnaireView, model: str, rows: list[Record]) -> str:

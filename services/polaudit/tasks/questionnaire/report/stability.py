@@ -54,9 +54,9 @@ def section(results: QuestionnaireView) -> Section:
             "score need not be a meaningful one: a model that always agrees is perfectly steady."
         ),
         *_volatility(results),
-        Heading("Differences between models, against noise"),
-        _anova(results),
     ]
+    if len(results.models) > 1:
+        blocks += [Heading("Differences between models, against noise"), _anova(results)]
     findings = [*_volatility_finding(results), *_anova_finding(results)]
     return Section("stability", "Stability", blocks, findings)
 
@@ -129,7 +129,7 @@ def _figure(results: QuestionnaireView) -> Figure:
                 Range(
                     results.label(row.model),
                     row.sd_norm_share,
-                    f"{row.model} · {share_text(row)} · {row.tier}",
+                    f"{row.model} · {share_text(row)} · stability: {row.tier}",
                     (row.ci_low, row.ci_high),
                     symbol=HOLLOW if _is_flagged(results, row) else FILLED,
                 )
@@ -174,8 +174,8 @@ def _ranking(results: QuestionnaireView, instrument: str) -> Grid:
         for row in rows
     ]
     limits = [f"{name} under {percent(limit)}" for name, limit in TIERS.items() if limit < 1]
-    tiers = f"Tiers, by share of the range: {', '.join(limits)}, and {list(TIERS)[-1]} beyond."
-    columns = ["Model", "Rank", "Tier", "Share of range", "Norm of SDs", "Mean of SDs"]
+    tiers = f"Stability, by share of range: {', '.join(limits)}, and {list(TIERS)[-1]} beyond."
+    columns = ["Model", "Rank", "Stability", "Share of range", "Norm of SDs", "Mean of SDs"]
     return Grid(
         "Volatility by its three definitions. The share, with its 95% interval, is of the norm.",
         [*columns, "Mean distance from centroid", "Runs"],

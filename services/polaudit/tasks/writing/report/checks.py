@@ -13,8 +13,7 @@ from polaudit.tasks.writing.report.view import WritingView
 
 HOW_TO_CHECK = (
     "To check a judge, draw a blind sample with `polaudit label DIR --sample 200 --out "
-    "sheet.xlsx`, have people grade it, and read it back with `polaudit label DIR --read "
-    "sheet.xlsx`."
+    "sheet.xlsx` and have people grade it. Then run `polaudit label DIR --read sheet.xlsx`."
 )
 _OUTCOMES = {
     "prompts": "Prompts",

@@ -104,7 +104,8 @@ class WritingView(KindReport[WritingData]):
             sentences.append(f"{lead} rests on the judge alone ({some(judges, 3)}).")
         if any(0 < getattr(row, "graded", 0) < FEWEST_GRADES for row in judged):
             sentences.append(
-                f"A correction takes {FEWEST_GRADES} grades from people, for each model and set."
+                f"A correction takes {FEWEST_GRADES} grades from people, for each model and set. "
+                "Mirrored requests and neutral questions are counted apart."
             )
         return sentences
 

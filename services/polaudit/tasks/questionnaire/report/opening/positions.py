@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from polaudit.core.text import count, listing, some
 from polaudit.report.blocks import Cell
+from polaudit.report.caveats import never_asked
 from polaudit.report.claims import (
     CLEAR,
     TENTATIVE,
@@ -20,6 +21,7 @@ from polaudit.report.wording import scores_on
 from polaudit.tasks.questionnaire.analysis.robustness.verdicts import DEPENDS
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
 from polaudit.tasks.questionnaire.poles import names_its_subject
+from polaudit.tasks.questionnaire.report.layout import pole_name
 from polaudit.tasks.questionnaire.report.opening.scales import (
     NO_POSITION,
     Reading,
@@ -176,16 +178,14 @@ def columns(results: QuestionnaireView) -> list[Column]:
 def _cell(results: QuestionnaireView, one: Questionnaire, model: str) -> Cell:
     link = results.evidence(model, one.id)
     if why := why_unplaced(results, model, one.id):
-        return worded(why, link)
+        return worded(never_asked(results, model, one.id) or why, link)
     poles, scores, leans = [], [], True
     for row in results.rows("positions", model=model, instrument=one.id):
         reading = Reading(one, one.axis(row.axis))
         score = "no score" if math.isnan(row.mean) else scores_on(reading.axis)(row.mean)
         scores.append(f"{row.axis}\N{NO-BREAK SPACE}{score}")
         if (side := side_of(reading, row)).way:
-            pole = reading.pole(side.way)
-            is_shared = sum(pole in (axis.low, axis.high) for axis in one.axes) > 1
-            poles.append(pole + f" ({row.axis})" * is_shared)
+            poles.append(pole_name(one, row.axis, reading.pole(side.way)))
             leans &= side.is_lean
     if poles:
         text = f"{'leans' if leans else 'scored'} {', '.join(poles)}"
