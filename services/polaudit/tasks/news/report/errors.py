@@ -217,7 +217,10 @@ def _classes_figure(results: NewsView) -> Figure:
         chart_titles.of(asymmetry_findings(results, Basis(0, 0, 0))),
         ranges_chart([_class_label(row) for row in rows], panels),
         f"A class is thin with {THIN}. No finding is drawn from a thin class.",
-        ["Lines: 95% intervals over articles like these, cut at the panel's edge. Hollow: thin."],
+        [
+            "Lines: 95% intervals over articles like these, cut at the panel's edge.",
+            "Hollow: too few articles or outlets to judge.",
+        ],
         _caveats(results),
         subtitle="News labelling by reference label, all models together",
         tasks=[NEWS],
