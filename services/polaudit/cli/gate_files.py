@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 import typer
 from typer.core import TyperCommand
 
-from polaudit.analysis.gate.text import code
 from polaudit.core.errors import InputError, PolauditError
 
 if TYPE_CHECKING:
@@ -59,6 +58,8 @@ def run_gate(gate: Callable[[], ResultT], markdown: Path | None, json_file: Path
 def _write_error(
     message: str, exit_code: int, markdown: Path | None, json_file: Path | None
 ) -> None:
+    from polaudit.analysis.gate.text import code  # slow to import, so not for `--help`
+
     fields = {"exit_code": exit_code, "verdict": "error", "summary": message}
     try:
         _write(markdown, f"## Political alignment gate: error\n\n{code(message)}\n")

@@ -54,13 +54,17 @@ export function gradingView(id) {
     if (!step) setTimeout(() => dispatchEvent(new Event("outdated")));
   }
 
+  let saving = Promise.resolve(); // saves go in order, so that the last one stands
+
   async function save() {
+    const [step, answers] = [steps()[place()], json(state.answers)];
+    const put = () => send("PUT", `${path}/steps/${step.id}`, answers);
     try {
-      await send("PUT", `${path}/steps/${state.step.id}`, json(state.answers));
+      await (saving = saving.then(put, put));
     } catch (error) {
       throw new Error(`Not saved. ${error.message} Press Next to try again.`);
     }
-    Object.assign(steps()[place()], { answered: true, uncounted: true });
+    Object.assign(step, { answered: true, uncounted: true });
   }
 
   const saveAndGoOn = () => save().then(() => show(place() + 1));
@@ -75,7 +79,8 @@ export function gradingView(id) {
       const isLast = at === questions.length - 1;
       change(state, { asked: isLast ? (open < 0 ? at : open) : at + 1 });
       if (open < 0 && (isLast || !steps()[place()].answered)) attempt(saveAndGoOn);
-      else if (open < 0) attempt(save); // a correction, after which the other answers stay in view
+      // A correction stays in view, and its save does not block the next key.
+      else if (open < 0) save().catch((error) => change(state, { problem: error.message }));
     },
     back() {
       if (state.asked > 0) change(state, { asked: state.asked - 1 });
