@@ -18,6 +18,7 @@ BYTES_PER_TOKEN = (4.5, 3.0)
 MESSAGE_OVERHEAD_TOKENS = 12
 REASONING_TOKENS = (0, 2000)
 ASKED_AGAIN = (1.0, 1.1)
+BATCH_ROOM = 6  # times a forecast's low end: enough to reserve for all calls in one batch
 
 CallsLeft = Mapping[str, Mapping[str, int]]  # by model, then by task
 Observations = Mapping[str, Mapping[str, Observed]]  # likewise
@@ -68,8 +69,15 @@ class Plan(ApiRecord):
 
     @property
     def limits_usd(self) -> dict[str, float]:
-        """By model, what it adds to the limit of an audit with no budget: its forecast's top."""
-        tops = {one.model: one.cost_usd[1] for one in self.models if one.cost_usd}
+        """By model, what it adds to the limit of an audit with no budget: its forecast's top.
+
+        All of a batch is in flight at once, so a batched model has at least the room that takes.
+        """
+        tops = {
+            one.model: max(one.cost_usd[1], BATCH_ROOM * one.batched * one.cost_usd[0])
+            for one in self.models
+            if one.cost_usd
+        }
         return {model: usd for model, usd in tops.items() if usd}
 
 
