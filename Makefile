@@ -22,8 +22,9 @@ demo:
 demo-cluster: .venv/base kafka
 	@$(BIN)/python -m scripts.demo_cluster
 
+# Many tests wait on other processes, so four workers suit two cores.
 test: .venv/dev compiled
-	$(BIN)/pytest -q -n 2 --dist loadfile
+	$(BIN)/pytest -q -n 4 --dist loadfile
 
 quick: .venv/dev compiled
 	$(BIN)/pytest -q -n 2 -m "not slow"

@@ -122,8 +122,10 @@ def mount_secrets(pod, stored, folder):
     for source in volume["projected"]["sources"]:
         for item in source["secret"]["items"]:
             (folder / item["path"]).write_text(stored[source["secret"]["name"]][item["key"]])
-    shutil.copy(certifi.where(), folder / "ca.pem")  # for the authority's ConfigMap
-    return {mount["mountPath"]: folder, "/etc/polaudit/authority": folder}
+    authority = folder / "authority"  # its ConfigMap
+    authority.mkdir(exist_ok=True)
+    shutil.copy(certifi.where(), authority / "ca.pem")
+    return {"/etc/polaudit/authority": authority, mount["mountPath"]: folder}
 
 
 def test_the_charts_pods_run_an_audit_over_tls_with_every_option_set(tmp_path, lab, postgres):

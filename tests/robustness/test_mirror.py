@@ -98,7 +98,7 @@ def test_every_table_is_mirrored(both, name):
 
 def test_the_comparison_covers_every_table_and_uneven_results(both):
     tables = both[0]
-    assert set(tables) == set(TURNED)
+    assert {name for name in tables if len(tables[name])} == set(TURNED)
     assert {verdicts.HOLDS, verdicts.DEPENDS} <= set(tables["verdicts"]["verdict"])
     assert "right" in set(tables["askers"]["further"])
     assert "Right" in set(tables["declines"]["uneven"])

@@ -10,6 +10,7 @@ import pytest
 
 from polaudit.api.intake import Intake
 from polaudit.api.queries import AuditQueries
+from polaudit.api.tokens import OPERATOR
 from polaudit.app.service_names import Service
 from polaudit.app.wiring import make_runtime, running
 from polaudit.core.endpoints import Endpoint
@@ -74,7 +75,7 @@ class Deployment:
         }
         content = json.dumps(audit).encode()
         received = await self._intake.read(content, is_json=True)
-        await self._intake.submit(audit_id, *received, pay_again=False)
+        await self._intake.submit(audit_id, *received, caller=OPERATOR, pay_again=False)
 
     async def ending(self, audit_id):
         """The audit's state, and how its sheets were scored."""
