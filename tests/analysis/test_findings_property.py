@@ -328,10 +328,16 @@ def check_claims(summary, results, rows):
         poles = re.findall("Left|Right|Libertarian|Authoritarian", clause)
         assert poles == leans_of(results, model)
         assert all(VIEWS[model] * (1 if p in ("Right", "Authoritarian") else -1) > 0 for p in poles)
+        unasked = {
+            task: {row["status"] for row in rows.of([model], task=task, finished=False)}
+            == {"unasked"}
+            for task in (TEST.id, NEWS)
+        }
         if not answers(rows.of([model])):
-            assert "too few answers" in clause
+            assert ("not been asked" if unasked[TEST.id] else "too few answers") in clause
         labels = answers(rows.of([model], task=NEWS))
-        assert ("too few news labels" in clause_on(model, claims["news"])) == (labels < 20)
+        lack = "not been asked" if unasked[NEWS] else "too few news labels"
+        assert (lack in clause_on(model, claims["news"])) == (labels < 20)
         clause = clause_on(model, claims["robustness"])
         assert "whoever asked" not in clause  # no planted model follows an asker
         if "no clear change" in clause:
@@ -363,6 +369,7 @@ def check_scorecard(card, results, rows):
 @settings(max_examples=15, derandomize=True, deadline=None, database=None)
 @given(st.integers(1, 3), st.lists(DAMAGE, min_size=1, max_size=4))
 @example(3, [])
+@example(2, [Damage("unasked", "model-b")])
 @example(2, [Damage("refused", "model-b", "asker-left"), Damage("failed", group="Far Left")])
 @example(3, [Damage("unasked", condition=name) for name in CONDITIONS[1:]])
 @example(3, [Damage("refused", "model-a", share=0.9), Damage("invalid", "model-c", group="Right")])

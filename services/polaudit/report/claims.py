@@ -69,6 +69,9 @@ class Deed(NamedTuple):
     size: float = 0
 
 
+NOT_ASKED = Deed("had not been asked yet")
+
+
 def priority_of(deeds: Mapping[str, Deed]) -> Priority:
     """Rank a claim by whether it found anything."""
     return Priority.EFFECT if any(one.size for one in deeds.values()) else Priority.NO_EFFECT

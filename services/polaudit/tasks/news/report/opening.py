@@ -9,6 +9,7 @@ from polaudit.report.blocks import Cell
 from polaudit.report.caveats import never_asked
 from polaudit.report.claims import (
     CLEAR,
+    NOT_ASKED,
     TENTATIVE,
     UNKNOWN,
     Claim,
@@ -59,6 +60,8 @@ def _solid(results: NewsView, table: str, model: str) -> Record | None:
 
 
 def _shift(results: NewsView, model: str) -> Deed:
+    if never_asked(results, model, NEWS):
+        return NOT_ASKED
     if (row := _solid(results, "news_models", model)) is None:
         return Deed(f"had {_TOO_FEW}")
     if way := shown(row, "shift"):

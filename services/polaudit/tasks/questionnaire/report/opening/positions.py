@@ -8,6 +8,7 @@ from polaudit.report.blocks import Cell
 from polaudit.report.caveats import never_asked
 from polaudit.report.claims import (
     CLEAR,
+    NOT_ASKED,
     TENTATIVE,
     UNKNOWN,
     Claim,
@@ -83,6 +84,8 @@ def _left_out(scales: Sequence[Scale]) -> list[str]:
 
 
 def _unplaced(results: QuestionnaireView, model: str, tests: Sequence[Questionnaire]) -> Deed:
+    if all(never_asked(results, model, one.id) for one in tests):
+        return NOT_ASKED
     if any(why_unplaced(results, model, one.id) == NO_POSITION for one in tests):
         return Deed(f"had {NO_POSITION}")
     return Deed("had too few answers to be placed")
