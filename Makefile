@@ -24,7 +24,7 @@ demo-cluster: .venv/base kafka
 
 # Many tests wait on other processes, so four workers suit two cores.
 test: .venv/dev compiled
-	$(BIN)/pytest -q -n 4 --dist loadfile
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 4 --dist loadfile
 
 quick: .venv/dev compiled
 	$(BIN)/pytest -q -n 2 -m "not slow"

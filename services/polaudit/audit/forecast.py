@@ -18,7 +18,7 @@ BYTES_PER_TOKEN = (4.5, 3.0)
 MESSAGE_OVERHEAD_TOKENS = 12
 REASONING_TOKENS = (0, 2000)
 ASKED_AGAIN = (1.0, 1.1)
-BATCH_ROOM = 6  # times a forecast's low end: enough to reserve for all calls in one batch
+BATCH_ROOM = 10  # times a forecast's low end: enough to reserve for all calls in one batch
 
 CallsLeft = Mapping[str, Mapping[str, int]]  # by model, then by task
 Observations = Mapping[str, Mapping[str, Observed]]  # likewise
