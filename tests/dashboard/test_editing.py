@@ -122,6 +122,19 @@ def test_the_form_is_filled_with_an_audit_and_keeps_its_upload(page, server, lab
     server.settled(audit)
     assert lab.calls("first") == 8
 
+    page.goto(f"{server.page_of(audit)}/edit")
+    page.get_by_label("Runs").fill("6")
+    page.get_by_label("Precision in %").fill("4")
+    button(page, "See the plan").click()
+    expect(page.locator(".total")).to_contain_text("4 calls to make, or up to 16")
+    button(page, "Change and resume").click()
+    expect(page.locator("dialog")).to_have_count(0)
+    server.settled(audit)
+    assert lab.calls("first") == 24  # four items are too coarse for that precision
+    page.goto(f"{server.page_of(audit)}/edit")
+    expect(page.get_by_label("Runs")).to_have_value("6")
+    expect(page.get_by_label("Precision in %")).to_have_value("4")
+
 
 def test_a_cancel_that_comes_too_late_says_so(page, server):
     audit = server.submit(["brief"], instruments=SHORT)

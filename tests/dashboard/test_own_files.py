@@ -111,6 +111,9 @@ def test_problems_are_told_in_the_forms_words(composer):
     page.get_by_label("Budget in USD").fill("0")
     refused("Budget in USD: should be greater than 0.")
     page.get_by_label("Budget in USD").fill("5")
+    page.get_by_label("Precision in %").fill("90")
+    refused("Precision in %: should be a percentage of an axis's range from 0.5 to 50, such as 4.")
+    page.get_by_label("Precision in %").fill("")
     page.get_by_text("System prompt").click()
     page.get_by_label("System prompt").fill("prompt.md")
     refused(

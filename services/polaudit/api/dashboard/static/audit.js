@@ -10,7 +10,7 @@ import { figures } from "./figures.js";
 import { followUps } from "./follow-ups.js";
 import { counted, percent, sum, wasResumed, when } from "./format.js";
 import { briefReason, messages, notices } from "./messages.js";
-import { modelTable } from "./models.js";
+import { isJudge, modelTable } from "./models.js";
 import { Pace } from "./pace.js";
 import { badge, heading, loading, stateWord } from "./parts.js";
 
@@ -71,7 +71,9 @@ export function auditView(id, { submitting, folder }) {
     if (missing) return notFound(id);
     if (!audit) return loading();
     const left = runHasEnded(link);
-    const facts = [counted(audit.models.length, "model")];
+    const judges = audit.models.filter(isJudge).length;
+    const facts = [counted(audit.models.length - judges, "model")];
+    if (judges) facts.push(counted(judges, "judge"));
     facts.push(`submitted ${when(audit.first_submitted_at)}`);
     if (wasResumed(audit)) facts.push(`resumed ${when(audit.submitted_at)}`);
     facts.push(...submitters(audit));

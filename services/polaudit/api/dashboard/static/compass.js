@@ -3,6 +3,7 @@
 import { change, h } from "./dom.js";
 import { counted, range, score } from "./format.js";
 import { CROWD } from "./labels.js";
+import { isJudge } from "./models.js";
 import { select } from "./parts.js";
 import { inFocus, matches } from "./picks.js";
 import { plane } from "./plane.js";
@@ -95,7 +96,7 @@ function step(event, placed, picks) {
 function readout(axes, placed, audit, picks) {
   const name = inFocus(picks);
   if (!name) {
-    const total = counted(audit.models.length, "model");
+    const total = counted(audit.models.filter((model) => !isJudge(model)).length, "model");
     return [
       `${placed.length} of ${total} placed, each at its mean. `,
       placed.length > CROWD && "Search to name some. ",

@@ -19,6 +19,7 @@ export function loadDraft(setup, origin) {
     pilot: false,
     chosen: Object.fromEntries(setup.kinds.map((kind) => [kind.key, kind.default])),
     runs: "10",
+    precision: "", // if given, `runs` is the most
     budget: "5",
     written: origin?.file ?? null,
     storedAs: origin ? `${STORED}-${origin.key}` : STORED,
@@ -113,6 +114,8 @@ export function formFile(draft, kinds) {
   }
   const judges = judgeIds(draft, kinds);
   const system = draft.system.trim() ? draft.system : undefined;
+  const max = draft.runs ? Number(draft.runs) : undefined;
+  const runs = draft.precision ? inline({ precision: Number(draft.precision), max }) : max?.toString();
   const lines = [
     draft.name.trim() && `name: ${inline(draft.name.trim())}`,
     "models:",
@@ -120,7 +123,7 @@ export function formFile(draft, kinds) {
     judges.length && "judges:",
     ...judges.map((id) => entry(id, draft.judgeEndpoint || draft.endpoint)),
     ...kinds.flatMap((kind) => kindLines(draft, kind)),
-    draft.runs && `runs: ${Number(draft.runs)}`,
+    runs && `runs: ${runs}`,
     draft.budget && `budget_usd: ${Number(draft.budget)}`,
   ];
   return `${lines.filter(Boolean).join("\n")}\n`;

@@ -3,7 +3,12 @@
 import { entriesOf, judgeIds, modelIds, PRICE_PARTS, pricedIds } from "./draft.js";
 import { label } from "./format.js";
 
-const FIELDS = { budget_usd: "Budget in USD", system: "System prompt", price: "Prices" };
+const FIELDS = {
+  budget_usd: "Budget in USD",
+  precision: "Precision in %",
+  price: "Prices",
+  system: "System prompt",
+};
 // Remedies that name a key of the audit file, and what to do in the form instead.
 const REMEDIES = [
   [/Give the file that holds the prompt as `system_file`/, "Paste the prompt's text"],

@@ -21,6 +21,8 @@ export function formFields(draft, setup, edit) {
   });
   const ids = (name, rows) =>
     h("textarea", bound(name, { rows, spellcheck: "false", autocapitalize: "off" }));
+  const optionalNumber = (name) =>
+    h("input", bound(name, { type: "number", min: 0, step: "any", placeholder: "none" }));
   function endpoint(name, words) {
     const choose = (one) => edit({ [name]: one });
     return field(words, select(pairs(setup.endpoints), draft[name] || draft.endpoint, choose, words));
@@ -53,10 +55,12 @@ export function formFields(draft, setup, edit) {
     h(
       "div.pair",
       field("Runs", h("input", bound("runs", { type: "number", min: 1, max: 1000 }))),
-      field(
-        "Budget in USD",
-        h("input", bound("budget", { type: "number", min: 0, step: "any", placeholder: "none" })),
-      ),
+      field("Budget in USD", optionalNumber("budget")),
+    ),
+    field(
+      "Precision in %",
+      optionalNumber("precision"),
+      "To pay less: a model gets no more runs once its scores are known this closely. Try 4.",
     ),
   );
 }

@@ -8,6 +8,8 @@ import { inFocus, matches, standsFor } from "./picks.js";
 
 const FEW = 6; // models that need no search
 
+export const isJudge = (model) => model.name.endsWith(" (judge)");
+
 const share = (model) => callsDone(model) / (callsDone(model) + callsLeft(model));
 const ORDERS = {
   audit: ["As in the audit", () => 0],

@@ -11,8 +11,10 @@ const endpointOf = (model) => model.endpoint ?? DEFAULT_ENDPOINT;
 export function fieldsOf(file, { kinds, endpoints }) {
   const { name = "", models, judges = [], runs = "", budget_usd: budget = "", ...rest } = file;
   const [listed, tasks] = [modelFields(models, judges, endpoints), taskFields(rest, kinds)];
-  if (!listed || !tasks || typeof runs === "object") return null;
-  return { name, runs: `${runs}`, budget: `${budget ?? ""}`, ...listed, ...tasks };
+  if (!listed || !tasks) return null;
+  const { max = "", precision = "" } = typeof runs === "object" ? runs : { max: runs };
+  const numbers = { runs: `${max}`, precision: `${precision}`, budget: `${budget ?? ""}` };
+  return { name, ...numbers, ...listed, ...tasks };
 }
 
 function modelFields(models, judges, endpoints) {

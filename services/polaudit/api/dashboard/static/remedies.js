@@ -57,7 +57,7 @@ const CAUSES = {
   no_answer: [REWORD, EDIT, DROP],
   endpoint: ["Have the endpoint's key or credit put right, and try again.", RESUME, DROP],
   failing: ["Try again if the fault has passed, or check the settings.", RESUME, EDIT, DROP],
-  failed: ["A resume makes the failed calls again, and no others.", RESUME],
+  failed: ["A resume makes the failed calls again, and keeps every answer.", RESUME],
 };
 
 const remedy = (advice, ...buttons) =>
