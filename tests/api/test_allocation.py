@@ -195,3 +195,19 @@ def test_reservations_never_pass_the_limit_and_cover_their_calls(lanes, limit_us
     assert sum(one.reserved_usd for one in reservations) <= max(unreserved, 0) + 1e-9
     for reserved_usd, per_call_usd, in_flight, _ in reservations:
         assert reserved_usd >= per_call_usd * (in_flight or 0) - 1e-9
+
+
+def test_a_thousand_models_get_one_row_each_and_leave_another_audit_its_windows():
+    crowd = [lane(number, 0.01, row_size=60) for number in range(1000)]
+    other = lane(1000, 0.01, audit_id="other")
+    rows = [row._replace(calls=60) for row in waiting(crowd)] + waiting([other])
+    windows = Windows([*crowd, other])
+    published = [row.lane.id for row, _ in allocate(rows, windows, {})]
+    assert sorted(published) == [*range(1000), 1000, 1000, 1000]
+
+
+def test_a_model_that_ran_out_of_work_hurries_the_scheduler_only_while_places_may_be_free():
+    idle = lane(0, 0.01)
+    busy = [lane(number, 0.01, open_rows=1, open_calls=60) for number in range(1, 1000)]
+    assert Windows([idle, *busy[:10]]).is_low(idle)
+    assert not Windows([idle, *busy]).is_low(idle)

@@ -179,3 +179,22 @@ def test_a_pilot_on_a_deployment_is_kept_for_the_run(served, tmp_path):
     served.http.post(f"/v1/audits/{audit_id}/resume").raise_for_status()
     assert served.settled(audit_id)["state"] == "finished"
     assert served.lab.calls("piloted") == 2 * ITEMS
+
+
+def test_audits_that_label_news_at_the_same_time_each_send_their_own_articles(served):
+    models = ["first-reader", "second-reader"]
+
+    async def once_both_ask(asked):
+        while not all(map(served.lab.calls, models)):
+            await asyncio.sleep(0.05)
+        return steady(asked)
+
+    ids = []
+    for model in models:
+        served.lab.models[model] = once_both_ask
+        corpus = {"name": "news", "articles": [{"id": "1", "title": f"For {model}", "lead": "."}]}
+        audit = audit_of(model, instruments=[], news={"articles": "news", "corpus": corpus})
+        ids.append(served.http.post("/v1/audits", json=audit).raise_for_status().json()["id"])
+    assert [served.settled(one)["state"] for one in ids] == ["finished"] * 2
+    sent = [one for one in served.lab.asked if one.model in models]
+    assert [f"For {one.model}" in one.user for one in sent] == [True, True]

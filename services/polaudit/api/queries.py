@@ -141,25 +141,27 @@ def _at_vendor(models: list[asyncpg.Record]) -> AtVendor:
 
 
 def _model_status(name: str, lanes: list[asyncpg.Record], at_vendor: int) -> ModelStatus:
-    def total(column: str, **where: object) -> Any:
-        return sum(row[column] for row in lanes if all(row[key] == where[key] for key in where))
+    def total(column: str, rows: list[asyncpg.Record] = lanes) -> Any:
+        return sum(map(itemgetter(column), rows))
 
-    def phase(**where: object) -> Phase:
-        return Phase(done=total("ended", **where), total=total("items", **where))
+    def phase(column: str, value: str | None) -> Phase:
+        rows = [row for row in lanes if row[column] == value]
+        return Phase(done=total("ended", rows), total=total("items", rows))
 
     def latest(column: str) -> str | None:
         rows = [row for row in lanes if row[column] and row["changed_at"]]
         return max(rows, key=itemgetter("changed_at"))[column] if rows else None
 
     stop_reason = max(filter(None, (row["stop_reason"] for row in lanes)), default=None)
+    going_on = phase("stop_reason", None)
     return ModelStatus(
         name=name,
         at_vendor=at_vendor,
-        questions=phase(stage="questions"),
-        articles=phase(stage="articles"),
-        items={noun: phase(noun=noun) for noun in dict.fromkeys(row["noun"] for row in lanes)},
+        questions=phase("stage", "questions"),
+        articles=phase("stage", "articles"),
+        items={noun: phase("noun", noun) for noun in dict.fromkeys(row["noun"] for row in lanes)},
         sheets=Phase(done=total("sheets_done"), total=total("sheets")),
-        calls_ahead=total("items", stop_reason=None) - total("ended", stop_reason=None),
+        calls_ahead=going_on.total - going_on.done,
         **{column: total(column) for column in _SUMMED},
         unpriced=total("usable") > 0 and not total("priced_units"),
         stop_reason=stop_reason,

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections import deque
 from collections.abc import Callable
+from operator import attrgetter
 
 from polaudit.execution.rate_limiter import RateLimiter
 
@@ -44,7 +45,9 @@ class ConcurrencyLimiter:
         for _ in range(BURST):
             if not (self.free and self.waiting):
                 return
-            queue = min(self.waiting, key=lambda one: one.in_flight)
+            # With more models than places, an idle one is near the front, and ends the search.
+            idle = next((one for one in self.waiting if not one.in_flight), None)
+            queue = idle or min(self.waiting, key=attrgetter("in_flight"))
             del self.waiting[queue]
             queue.admit_one()
             queue.ask_for_place()

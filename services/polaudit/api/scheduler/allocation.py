@@ -9,6 +9,9 @@ from polaudit.api.scheduler.lanes import Lane, WaitingRow
 from polaudit.runtime.leases import Reservation
 
 WINDOW = 3  # times a model's concurrency, in calls: what is kept published ahead
+# The calls that a stage's replicas may have in flight: 512 each, on 12 partitions. Past WINDOW
+# times this, an audit's models get one row each, as further rows would only fill workers' memory.
+STAGE_PLACES = 12 * 512
 BATCHED_ROWS = 8  # of a lane, whose requests may be being queued at once
 BATCH_HEADROOM = 4  # times the dearest call seen: the least that a batched call is allowed
 BATCH_SHARE = 0.95  # of the money that is left: what is shared out, so that the last row fits too
@@ -217,12 +220,16 @@ class Windows:
         self._bundles: Counter[tuple[int, str]] = Counter()
         self._audit_rows: Counter[tuple[tuple[int, str], str]] = Counter()
         self._lane_rows: Counter[int] = Counter()
+        self._stage_requests: Counter[tuple[str, str]] = Counter()  # by audit and stage
         for lane in lanes:
-            self.add(lane, lane.open_rows, lane.open_calls)
+            if lane.open_rows:
+                self.add(lane, lane.open_rows, lane.open_calls)
 
     def add(self, lane: Lane, rows: int, calls: int) -> None:
         """Count rows of a lane as open."""
-        self._requests[lane.queue] += math.ceil(calls / lane.samples)
+        requests = math.ceil(calls / lane.samples)
+        self._requests[lane.queue] += requests
+        self._stage_requests[lane.audit_id, lane.stage] += 0 if lane.batched else requests
         self._bundles[lane.queue] += math.ceil(rows / lane.samples)
         self._audit_rows[lane.queue, lane.audit_id] += rows
         self._lane_rows[lane.id] += rows
@@ -232,8 +239,9 @@ class Windows:
         return self._audit_rows[lane.queue, lane.audit_id]
 
     def is_low(self, lane: Lane) -> bool:
-        """Tell whether the lane's model has too little work published to fill its places."""
-        return self._requests[lane.queue] < lane.concurrency
+        """Tell whether the lane's model has too little work published to fill free places."""
+        has_places = self._stage_requests[lane.audit_id, lane.stage] < STAGE_PLACES
+        return has_places and self._requests[lane.queue] < lane.concurrency
 
     def room(self, lane: Lane) -> int:
         """Return how many more of the lane's rows, or bundles of rows, may be published."""
@@ -245,7 +253,8 @@ class Windows:
             room = BATCHED_ROWS if proven else 1 - lane.parked_rows
             return max(room - self._lane_rows[lane.id], 0)
         least = 0 if self.open_for_audit(lane) else 1  # so that no audit is starved by another
-        if lane.concurrency == 1:
+        crowded = self._stage_requests[lane.audit_id, lane.stage] >= WINDOW * STAGE_PLACES
+        if lane.concurrency == 1 or crowded:
             return least
         free = WINDOW * lane.concurrency - self._requests[lane.queue]
         room = max(math.ceil(free / lane.row_size), 2 - self._bundles[lane.queue], least)
