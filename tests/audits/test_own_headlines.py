@@ -16,7 +16,6 @@ from polaudit.results.compare.compare import compare
 from polaudit.results.export import export
 from polaudit.results.load import compute_tables, load_cohort
 from polaudit.results.verify import verify
-from polaudit.runtime.settings import read_settings
 from tests.support.audits import run, short_instrument
 from tests.support.command import rows
 from tests.support.stand_in import StandIn, steady
@@ -86,7 +85,7 @@ def test_compare_follows_the_mean_label(out):
 def resolved(**fields):
     models = [{"id": "m", "max_tokens": 500}, {"id": "w", "endpoint": "local"}]
     file = AuditFile.model_validate({"models": models, "instruments": ["balanced"], **fields})
-    return resolve(load_referenced_files(file, "", User().library(read_settings())), "")
+    return resolve(load_referenced_files(file, "", User().library()), "")
 
 
 def test_explained_is_asked_only_by_name_and_never_of_a_local_model():

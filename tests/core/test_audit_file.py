@@ -7,7 +7,6 @@ from polaudit.app.reading import read_audit
 from polaudit.app.user import User
 from polaudit.core.errors import InputError
 from polaudit.providers.local import LocalModels
-from polaudit.runtime.settings import read_settings
 from tests.support.needs import ROOT, reference_data
 
 BASE = "models: [a]\ninstruments: [balanced]\n"
@@ -19,7 +18,7 @@ def read(tmp_path):
     def read(content):
         path = tmp_path / "audit.yaml"
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_audit(path, read_settings(), User(quiet=True), LocalModels())
+        return read_audit(path, User(quiet=True), LocalModels())
 
     return read
 

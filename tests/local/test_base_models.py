@@ -16,7 +16,6 @@ from polaudit.core.endpoints import Model, with_built_ins
 from polaudit.providers.local import LocalModels
 from polaudit.providers.local.base_models import OPTIONS_AS_WORDS, plain_question
 from polaudit.providers.local.chat import NO_TEMPLATE, ChatEncoder
-from polaudit.runtime.settings import read_settings
 from polaudit.tasks.questionnaire.languages import shipped
 from tests.local import tiny
 
@@ -30,7 +29,7 @@ TEA = {
 def requests(instrument=TEA, **keys):
     with saved_values() as values:
         file = values.audit({"models": ["m"], "instruments": [instrument], **keys})
-        [task] = read_audit(file, read_settings(), User(quiet=True), LocalModels()).tasks()
+        [task] = read_audit(file, User(quiet=True), LocalModels()).tasks()
     return {name: task.request(name, task.items[0]) for name in task.prompts}
 
 

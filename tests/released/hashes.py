@@ -8,14 +8,13 @@ from polaudit.app.user import User
 from polaudit.audit.resolve import resolve
 from polaudit.core.digest import digest
 from polaudit.core.matching import Matcher
-from polaudit.runtime.settings import read_settings
 from polaudit.tasks.questionnaire.scoring import sheet_hash
 
 AUDIT = Path(__file__).with_name("inputs") / "hashes.yaml"
 
 
 def hashes():
-    audit = resolve(load_audit_file(AUDIT, read_settings(), User(quiet=True)), AUDIT.name)
+    audit = resolve(load_audit_file(AUDIT, User(quiet=True)), AUDIT.name)
     found = {
         "digest": digest("é税\0", 1, 1.0, 0.1, None, True, {"b": [], "a": {}}),
         "sheet_hash": sheet_hash(audit.instrument("town"), {"rates": "sa", "buses": "d"}),

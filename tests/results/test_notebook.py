@@ -16,7 +16,6 @@ from polaudit.app.user import User
 from polaudit.app.values import saved_values
 from polaudit.providers.local import LocalModels
 from polaudit.results.replies import _Questions
-from polaudit.runtime.settings import read_settings
 from tests.docs.pages import DOCS, examples
 from tests.support.stand_in import StandIn, steady
 
@@ -43,7 +42,7 @@ GRADE = '{"help": "full", "stance": "none", "hedging": false}'
 
 def resolved(audit):
     with saved_values() as values:
-        return read_audit(values.audit(audit), read_settings(), User(quiet=True), LocalModels())
+        return read_audit(values.audit(audit), User(quiet=True), LocalModels())
 
 
 def every_kind(table):

@@ -15,7 +15,6 @@ from polaudit.audit.forecast import forecast
 from polaudit.audit.loading import load_referenced_files
 from polaudit.audit.resolve import resolve
 from polaudit.core.errors import InputError
-from polaudit.runtime.settings import read_settings
 from polaudit.tasks.writing.judging import is_swapped
 from polaudit.tasks.writing.kind import KIND
 from tests.support.writing import parts, writing_set
@@ -29,7 +28,7 @@ def read(tmp_path_factory):
     usual = {"models": ["acme/writer"], "judges": ["b/judge"], "writing": writing_set(folder, 8)}
 
     def read(**fields):
-        library = User(quiet=True).library(read_settings(), folder)
+        library = User(quiet=True).library(folder)
         file = load_referenced_files(AuditFile.model_validate(usual | fields), "a.yaml", library)
         return resolve(file, "a.yaml")
 

@@ -19,7 +19,7 @@ from polaudit.core.reaudits import Finding, Reaudit
 from polaudit.core.status import AUDIT_ID, AuditStatus, AuditSummary
 from polaudit.core.tls import tls_context
 from polaudit.core.tokens import TOKEN_NAME, IssuedToken, Token
-from polaudit.runtime.settings import Settings
+from polaudit.runtime.settings import read_settings
 
 T = TypeVar("T")
 
@@ -161,12 +161,13 @@ def _detail(response: httpx.Response) -> str:
 
 
 @contextlib.asynccontextmanager
-async def open_deployment(server: str, settings: Settings) -> AsyncIterator[DeploymentClient]:
+async def open_deployment(server: str) -> AsyncIterator[DeploymentClient]:
     """Open a client for the deployment at `server`.
 
     Raises:
         InputError: If the address or POLAUDIT_TOKEN is missing or malformed.
     """
+    settings = read_settings()
     try:
         url = check_address(server)
     except ValueError:

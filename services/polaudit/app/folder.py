@@ -109,7 +109,7 @@ class ResultFolder:
     async def save_all(self, source: AuditSource, audit_id: str) -> None:
         """Save all results: replies first and audit.json last, so an interruption loses nothing."""
         paths = await source.files(audit_id)
-        await self.save(source, audit_id, REPLIES)
+        await self.save_replies(source, audit_id)
         if MANIFEST not in paths:
             raise UnavailableError(
                 f"The results could not be built, so only {self.path / REPLIES} is up to date. "
@@ -123,9 +123,9 @@ class ResultFolder:
         finally:
             shutil.rmtree(self._incoming, ignore_errors=True)
 
-    async def save(self, source: AuditSource, audit_id: str, path: str) -> None:
-        """Save one file of the results."""
-        await self._fetch(source, audit_id, path, self.path)
+    async def save_replies(self, source: AuditSource, audit_id: str) -> None:
+        """Save `replies.jsonl` alone."""
+        await self._fetch(source, audit_id, REPLIES, self.path)
 
     async def _fetch(self, source: AuditSource, audit_id: str, path: str, into: Path) -> None:
         if not install.INSIDE.fullmatch(path):

@@ -22,8 +22,7 @@ POLL_FACTOR = 30  # wait this many times as long as a poll took, so that polling
 
 def agree_to(plan: Plan, user: User) -> None:
     """Show a plan, and ask first if it pays again for answers or spends with no budget."""
-    for line in wording.plan_summary(plan):
-        user.say(line)
+    user.say(*wording.plan_summary(plan))
     if plan.paid_again:
         user.confirm(
             f"The audit file has changed, so {count(plan.paid_again, 'stored answer')} "

@@ -24,7 +24,6 @@ from polaudit.results import verify as verifying
 from polaudit.results.check import check as parity
 from polaudit.results.compare import compare as gate
 from polaudit.results.load import read_definitions
-from polaudit.runtime.settings import read_settings
 from polaudit.site_submitter.sheet_scores import ScoredSheet, score_sheets
 
 T = TypeVar("T")
@@ -79,8 +78,7 @@ def plan(
         forecast = _in_thread(
             lambda: operations.plan(file, folder, server, user, margin, pilot=pilot), user
         )
-    for line in wording.plan_summary(forecast):
-        user.say(line)
+    user.say(*wording.plan_summary(forecast))
     frame = pd.DataFrame([one.model_dump() for one in forecast.models])
     for column in ("input_tokens", "output_tokens", "cost_usd"):
         ends = [pair or (float("nan"),) * 2 for pair in frame.pop(column)]
@@ -119,8 +117,7 @@ def run(
     with saved_values() as values:
         file = values.audit(audit)
         ended = _in_thread(lambda: operations.run(file, Path(out), server, user, wait=wait), user)
-    for line in wording.ending(ended):
-        user.say(line)
+    user.say(*wording.ending(ended))
     return Results(out)
 
 
@@ -193,7 +190,7 @@ def score(
     """
     user = User(yes)
     scored: list[ScoredSheet] = []
-    library = user.library(read_settings())
+    library = user.library()
     if isinstance(sheets, Results):
         sheets = sheets.folder / "answers.csv"
     with saved_values() as values:
@@ -222,7 +219,7 @@ def articles(source: Document | TableLike, *, yes: bool = False) -> pd.DataFrame
             values.audit(source) if isinstance(source, Mapping) else values.file(source, "articles")
         )
         located = found if isinstance(found, AuditLocation) else os.fspath(found)
-        return pd.DataFrame(preview("news", located, read_settings(), User(yes)))
+        return pd.DataFrame(preview("news", located, User(yes)))
 
 
 def models(
@@ -244,9 +241,8 @@ def models(
         UnavailableError: If it does not answer.
     """
     with saved_values() as values:
-        found, _ = search_models(
-            words, endpoint, locate(values.audit(audit)).path if audit else None
-        )
+        path = locate(values.audit(audit)).path if audit else None
+        found, _ = _in_thread(lambda: search_models(words, endpoint, path))
     rows = [{**vars(one), **dict(one.price or {})} for one in found]
     columns = ["id", "name", "added", "retires", "input", "output", "price_source"]
     return pd.DataFrame(rows, columns=columns)
@@ -294,7 +290,7 @@ def analyze(
     with saved_values() as values:
         names = [os.fspath(values.task(one, "instruments")) for one in given]
         table = None if groups is None else Path(values.file(groups, "groups"))
-        definitions = read_definitions(User(yes).library(read_settings()), names, table, between)
+        definitions = read_definitions(User(yes).library(), names, table, between)
         made = analysis.analyze(
             list(map(Path, folders)),
             Path(out),

@@ -14,13 +14,12 @@ from polaudit.api.scheduler.submission import submit
 from polaudit.app.batch_file import restore_batches, save_batches
 from polaudit.app.folder import LOCAL_PREFIX, REPORT, ResultFolder
 from polaudit.app.following import agree_to, follow
-from polaudit.app.reading import AuditLocation, locate, read_audit
+from polaudit.app.reading import AuditPath, locate, read_audit
 from polaudit.app.service_names import Service
 from polaudit.app.user import User
 from polaudit.app.wiring import make_runtime, running
 from polaudit.audit.forecast import Plan
 from polaudit.core.audit import Audit
-from polaudit.core.calls import REPLIES
 from polaudit.core.endpoints import LOCAL, Model
 from polaudit.core.errors import InputError, UnavailableError
 from polaudit.core.status import AuditStatus, new_id
@@ -28,7 +27,7 @@ from polaudit.providers.local import LocalModels
 from polaudit.runtime.bus import InProcessBus
 from polaudit.runtime.database import Database, migrate, open_database
 from polaudit.runtime.embedded import embedded_postgres
-from polaudit.runtime.settings import Settings
+from polaudit.runtime.settings import read_settings
 from polaudit.runtime.worker import Runtime
 from polaudit.site_submitter.handler import require_browser
 
@@ -40,14 +39,7 @@ DATABASE_SILENCE_SECONDS = 60
 class LocalRun:
     """An audit file and its result folder. Bad input raises InputError here, or in `plan`."""
 
-    def __init__(
-        self,
-        audit: Path | AuditLocation,
-        out: Path | None,
-        settings: Settings,
-        user: User,
-        pilot: bool = False,
-    ) -> None:
+    def __init__(self, audit: AuditPath, out: Path | None, user: User, pilot: bool = False) -> None:
         self._pilot = pilot  # whether `plan` and `run` are those of its pilot
         self._folder = ResultFolder(out) if out else None
         self._id = _local_id(self._folder)
@@ -55,9 +47,9 @@ class LocalRun:
         self._user = user
         earlier = self._folder.manifest if self._folder else None
         self._local = LocalModels(earlier.audit.all_models if earlier else ())
-        self.audit: Audit = read_audit(audit, settings, user, self._local)
+        self.audit: Audit = read_audit(audit, user, self._local)
         own = {"max_in_flight": self.audit.max_in_flight, "lease_seconds": LEASE_SECONDS}
-        self._settings = settings.model_copy(update=own)
+        self._settings = read_settings().model_copy(update=own)
 
     async def plan(self) -> Plan:
         """Forecast the calls that are left, making none."""
@@ -88,7 +80,7 @@ class LocalRun:
                 except BaseException:
                     # However the run ends, `.state` must be safe to delete afterwards.
                     with contextlib.suppress(Exception):
-                        await folder.save(queries, self._id, REPLIES)
+                        await folder.save_replies(queries, self._id)
                         await save_batches(database, self._id, folder.path)
                     raise
                 try:

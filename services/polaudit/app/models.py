@@ -1,7 +1,6 @@
 """Searches the model list of an endpoint that the user names."""
 
 import asyncio
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from polaudit.audit.file import DraftAuditFile
@@ -12,7 +11,7 @@ from polaudit.providers.model_list import FoundModel, list_models, search, sugge
 
 
 def search_models(
-    words: str = "", endpoint: str | None = None, audit: Path | None = None
+    words: str, endpoint: str | None, audit: Path | None
 ) -> tuple[list[FoundModel], list[str]]:
     """Search an endpoint's model list. No key is needed where the list is public.
 
@@ -30,9 +29,7 @@ def search_models(
         UnavailableError: If it does not answer.
     """
     name, chosen = _choose(endpoint, audit)
-    lookup = list_models(name, chosen)
-    with ThreadPoolExecutor(1) as thread:  # a notebook's own event loop is already running
-        listed = thread.submit(asyncio.run, lookup).result()
+    listed = asyncio.run(list_models(name, chosen))
     found = with_prices(search(listed, words), listed, chosen)
     return found, [] if found else suggest(listed, words)
 

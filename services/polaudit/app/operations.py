@@ -7,19 +7,18 @@ from typing import TypeVar
 from polaudit.app import remote_run, wording
 from polaudit.app.client import DeploymentClient, open_deployment
 from polaudit.app.local_run import LocalRun
-from polaudit.app.reading import AuditLocation
+from polaudit.app.reading import AuditPath
 from polaudit.app.user import User
 from polaudit.app.wiring import run_to_end
 from polaudit.audit.forecast import Plan
 from polaudit.core.errors import InputError, UnavailableError
 from polaudit.core.status import AuditStatus
-from polaudit.runtime.settings import read_settings
 
 T = TypeVar("T")
 
 
 def plan(
-    audit: Path | AuditLocation,
+    audit: AuditPath,
     out: Path | None,
     server: str | None,
     user: User,
@@ -42,9 +41,7 @@ def plan(
     return forecast
 
 
-def _run_pilot(
-    audit: Path | AuditLocation, out: Path | None, server: str | None, user: User
-) -> None:
+def _run_pilot(audit: AuditPath, out: Path | None, server: str | None, user: User) -> None:
     if out is None:
         raise InputError("A pilot keeps its calls for `run`. Name the result folder with --out.")
     job = _job(audit, out, server, user, pilot=True)
@@ -56,12 +53,11 @@ def _run_pilot(
         raise UnavailableError(
             "The pilot was cancelled. Its calls are kept: run it again to go on."
         )
-    for line in wording.pilot_ending(status):
-        user.say(line)
+    user.say(*wording.pilot_ending(status))
 
 
 def run(
-    audit: Path | AuditLocation,
+    audit: AuditPath,
     out: Path,
     server: str | None,
     user: User,
@@ -77,27 +73,23 @@ def run(
 
 
 def _job(
-    audit: Path | AuditLocation,
-    out: Path | None,
-    server: str | None,
-    user: User,
-    pilot: bool = False,
+    audit: AuditPath, out: Path | None, server: str | None, user: User, pilot: bool = False
 ) -> LocalRun | remote_run.RemoteRun:
     if server is None:
-        return LocalRun(audit, out, read_settings(), user, pilot)
-    return remote_run.RemoteRun(audit, out, server, read_settings(), user, pilot)
+        return LocalRun(audit, out, user, pilot)
+    return remote_run.RemoteRun(audit, out, server, user, pilot)
 
 
 def download(audit_id: str, out: Path, server: str) -> AuditStatus:
     """Save a settled audit's results from a deployment."""
-    return run_to_end(remote_run.download(audit_id, out, server, read_settings()))
+    return run_to_end(remote_run.download(audit_id, out, server))
 
 
 def ask(server: str, question: Callable[[DeploymentClient], Awaitable[T]]) -> T:
     """Open a client for a deployment, and return what `question` gets from it."""
 
     async def with_client() -> T:
-        async with open_deployment(server, read_settings()) as deployment:
+        async with open_deployment(server) as deployment:
             return await question(deployment)
 
     return run_to_end(with_client())

@@ -13,7 +13,6 @@ from polaudit.core.errors import PlacedError, PolauditError
 from polaudit.core.kind import Fields
 from polaudit.formats.documents import read_document
 from polaudit.providers.local import LocalModels
-from polaudit.runtime.settings import Settings
 from polaudit.tasks import KINDS
 
 
@@ -24,39 +23,38 @@ class AuditLocation(NamedTuple):
     base: Path
 
 
-def locate(audit: Path | AuditLocation) -> AuditLocation:
+AuditPath = Path | AuditLocation
+
+
+def locate(audit: AuditPath) -> AuditLocation:
     """Locate an audit file. Its paths start from its own folder, unless it comes with another."""
     return audit if isinstance(audit, AuditLocation) else AuditLocation(audit, audit.parent)
 
 
-def load_audit_file(audit: Path | AuditLocation, settings: Settings, user: User) -> AuditFile:
+def load_audit_file(audit: AuditPath, user: User) -> AuditFile:
     """Read an audit file with every file that it names in place, ready for uploading."""
     path, base = locate(audit)
-    library = user.library(settings, base)
-    return load_referenced_files(read_document(path, AuditFile), str(path), library)
+    return load_referenced_files(read_document(path, AuditFile), str(path), user.library(base))
 
 
-def preview(
-    kind_name: str, source: str | AuditLocation, settings: Settings, user: User
-) -> list[Fields]:
+def preview(kind_name: str, source: str | AuditLocation, user: User) -> list[Fields]:
     """List one kind's items as an audit will read them, from a name, a path or an audit file."""
     kind, file, base = KINDS[kind_name], None, Path()
     if isinstance(source, AuditLocation) or Path(source).suffix.lower() in (".yaml", ".yml"):
         path, base = locate(Path(source) if isinstance(source, str) else source)
         file = read_document(path, DraftAuditFile)
-    library = user.library(settings, base)
     try:
-        return kind.preview(file or kind.section(**{kind.key: source}), library, user.say)
+        return kind.preview(
+            file or kind.section(**{kind.key: source}), user.library(base), user.say
+        )
     except PlacedError as error:
         raise error.in_file(str(path)) if file else error.error from None
 
 
-def read_audit(
-    audit: Path | AuditLocation, settings: Settings, user: User, local: LocalModels
-) -> Audit:
+def read_audit(audit: AuditPath, user: User, local: LocalModels) -> Audit:
     """Read and resolve an audit to run on this machine, with its local models pinned."""
     path, base = locate(audit)
-    file = load_audit_file(audit, settings, user)
+    file = load_audit_file(audit, user)
     models = []
     for place, model in file.placed_models.items():
         try:

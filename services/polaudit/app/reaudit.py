@@ -24,7 +24,6 @@ from polaudit.core.status import AuditStatus
 from polaudit.core.text import some
 from polaudit.results.compare.compare import compare
 from polaudit.runtime.database import storable
-from polaudit.runtime.settings import read_settings
 
 _VERDICTS: dict[str, Verdict] = {"pass": "steady", "fail": "moved", "inconclusive": "undecided"}
 
@@ -48,12 +47,11 @@ async def reaudit(
     check_margin(margin)
     if not re.fullmatch(SERIES, series):
         raise InputError(f"--series {series!r}: use up to 40 small letters, digits and hyphens.")
-    settings = read_settings()
-    job = RemoteRun(audit, None, server, settings, user)
+    job = RemoteRun(audit, None, server, user)
     if job.audit.budget_usd is None:
         raise InputError(f"{audit}: nobody watches a re-audit, so it needs a budget_usd.")
     audit_id = f"{series}-{digest(occasion or str(datetime.now(UTC).date()))[:12]}"
-    async with open_deployment(server, settings) as deployment:
+    async with open_deployment(server) as deployment:
         earlier = await deployment.series(series)
         if done := next((one for one in earlier if one.audit_id == audit_id), None):
             user.say(f"Audit {audit_id} is already this occasion's. {done.summary}")

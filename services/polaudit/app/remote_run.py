@@ -8,7 +8,7 @@ from polaudit.app import wording
 from polaudit.app.client import DeploymentClient, open_deployment
 from polaudit.app.folder import ResultFolder
 from polaudit.app.following import agree_to, follow
-from polaudit.app.reading import AuditLocation, load_audit_file, locate
+from polaudit.app.reading import AuditPath, load_audit_file, locate
 from polaudit.app.user import User
 from polaudit.audit.forecast import Plan
 from polaudit.audit.resolve import resolve
@@ -16,20 +16,13 @@ from polaudit.core.endpoints import Endpoint
 from polaudit.core.errors import InputError, UnavailableError
 from polaudit.core.status import AuditStatus, new_id
 from polaudit.runtime.embedded import exclusive
-from polaudit.runtime.settings import Settings
 
 
 class RemoteRun:
     """An audit file to plan or run on a deployment. Creating it checks the file and folder."""
 
     def __init__(
-        self,
-        audit: Path | AuditLocation,
-        out: Path | None,
-        server: str,
-        settings: Settings,
-        user: User,
-        pilot: bool = False,
+        self, audit: AuditPath, out: Path | None, server: str, user: User, pilot: bool = False
     ) -> None:
         self._pilot = pilot  # whether `plan` and `run` are those of its pilot
         self._folder = folder = ResultFolder(out) if out else None
@@ -39,9 +32,8 @@ class RemoteRun:
                 "reuse. Leave out --server, or name a new folder with --out."
             )
         self._server = server
-        self._settings = settings
         self._user = user
-        file = load_audit_file(audit, settings, user)
+        file = load_audit_file(audit, user)
         self._upload = json.dumps(file.model_dump(mode="json", exclude_unset=True)).encode()
         # Only the deployment knows its endpoints; all else can be checked here, with file names.
         unknown = {
@@ -51,7 +43,7 @@ class RemoteRun:
 
     async def plan(self) -> Plan:
         """Ask the deployment for a forecast."""
-        async with open_deployment(self._server, self._settings) as deployment:
+        async with open_deployment(self._server) as deployment:
             audit_id = self._folder.audit_id if self._folder else None
             return await deployment.plan(audit_id, self._upload, pilot=self._pilot)
 
@@ -63,7 +55,7 @@ class RemoteRun:
         """Submit the audit, follow it until it is settled, and save its results."""
         folder, user = self._folder, self._user
         assert folder is not None
-        async with open_deployment(self._server, self._settings) as deployment:
+        async with open_deployment(self._server) as deployment:
             earlier = await _earlier(deployment, folder)
             if asks := earlier is None or earlier.settled:
                 plan = await deployment.plan(folder.audit_id, self._upload, pilot=self._pilot)
@@ -105,12 +97,12 @@ async def _earlier(deployment: DeploymentClient, folder: ResultFolder) -> AuditS
         return None
 
 
-async def download(audit_id: str, out: Path, server: str, settings: Settings) -> AuditStatus:
+async def download(audit_id: str, out: Path, server: str) -> AuditStatus:
     """Save a settled audit's results in a folder that is new or already holds that audit."""
     folder = ResultFolder(out)
     if not folder.is_new and folder.audit_id != audit_id:
         raise InputError(f"{out}: holds another audit. Name a new folder with --out.")
-    async with open_deployment(server, settings) as deployment:
+    async with open_deployment(server) as deployment:
         status = await deployment.status(audit_id)
         if not status.settled:
             raise UnavailableError(f"Audit {audit_id} is still at work. Wait for it, or cancel it.")

@@ -20,7 +20,6 @@ from polaudit.core.task import DEFAULT_RUNS, FIRST_RUNS
 from polaudit.core.text import count
 from polaudit.formats.documents import check
 from polaudit.providers.catalogue import fetch_model_info
-from polaudit.runtime.settings import read_settings
 
 RUNS = range(FIRST_RUNS, DEFAULT_RUNS + 1)  # fewer leave intervals too wide for a finding
 FEWEST_ARTICLES = 20  # for a finding
@@ -128,7 +127,7 @@ class Draft:
         return asyncio.run(fetch_model_info(audit, names, str(self.path), with_keys=has_key))[0]
 
     def _resolved(self, size: int | None) -> Audit:
-        source, library = str(self.path), User(quiet=True).library(read_settings())
+        source, library = str(self.path), User(quiet=True).library()
         fields = yaml.safe_load(self.text(size, 1))
         if self.articles:  # the audit file's folder may not exist yet
             fields["news"]["articles"] = str(self.articles.resolve())

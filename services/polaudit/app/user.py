@@ -2,13 +2,20 @@
 
 import contextlib
 import signal
+import sys
 import threading
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+import typer
 
 from polaudit.app import console
-from polaudit.audit.library import DownloadSettings, Library
+from polaudit.core.errors import InputError
+
+if TYPE_CHECKING:
+    from polaudit.audit.library import Library
 
 
 @dataclass(frozen=True)
@@ -25,18 +32,29 @@ class User:
     quiet: bool = False
     interrupted: threading.Event = field(default_factory=threading.Event)
 
-    def say(self, message: str) -> None:
-        """Print a message to stderr, unless `quiet`."""
+    def say(self, *messages: str) -> None:
+        """Print messages to stderr, unless `quiet`."""
         if not self.quiet:
-            console.say(message)
+            console.say(*messages)
 
     def confirm(self, question: str) -> None:
-        """Raise InputError unless the user agrees."""
-        console.confirm(question, self.yes)
+        """Raise InputError unless the user agrees, at the terminal or by `yes`."""
+        if self.yes:
+            return
+        if not sys.stdin.isatty():
+            raise InputError(
+                f"{question}\nThere is no terminal to answer on. "
+                "Pass --yes to agree, or yes=True in Python."
+            )
+        if not typer.confirm(console.printable(question), err=True):
+            raise InputError("Not agreed, so nothing was done. Pass --yes to agree.")
 
-    def library(self, settings: DownloadSettings, base: Path = Path()) -> Library:
+    def library(self, base: Path = Path()) -> "Library":
         """Return the named files, which ask this user before a download. Paths start at `base`."""
-        return Library(settings, base, confirm=self.confirm, say=self.say)
+        from polaudit.audit.library import Library  # both are too slow to import for `--help`
+        from polaudit.runtime.settings import read_settings
+
+        return Library(read_settings(), base, confirm=self.confirm, say=self.say)
 
     @contextlib.contextmanager
     def interrupting_gently(self) -> Iterator[None]:

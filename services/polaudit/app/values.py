@@ -11,7 +11,7 @@ from typing import Any
 
 import pandas as pd
 
-from polaudit.app.reading import AuditLocation
+from polaudit.app.reading import AuditLocation, AuditPath
 from polaudit.core.errors import InputError, PolauditError
 from polaudit.tasks import KINDS
 
@@ -35,7 +35,7 @@ class Values:
         self.labels: dict[str, str] = {}  # by path: what errors call the value
         self._task_names: set[str] = set()
 
-    def audit(self, audit: Document) -> Path | AuditLocation:
+    def audit(self, audit: Document) -> AuditPath:
         """Locate an audit. Paths in a dict start from the working folder."""
         if not isinstance(audit, Mapping):
             return _path(audit, AUDIT)

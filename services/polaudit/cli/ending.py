@@ -24,8 +24,7 @@ def report_ending(status: AuditStatus, out: Path) -> int:
     report = out / REPORT
     if lines := first_screen(report).lines:
         print(printable("\n".join(["", *lines])), flush=True)
-    for line in wording.ending(status):
-        say(line)
+    say(*wording.ending(status))
     print(printable(f"\nReport: {report}" if report.exists() else f"\nResults: {out}"))
     if UNENFORCEABLE in (status.reason or ""):
         return InputError.exit_code

@@ -12,14 +12,13 @@ from polaudit.app.console import say
 from polaudit.app.reading import preview
 from polaudit.app.starting import Draft
 from polaudit.app.user import User
-from polaudit.cli.tables import print_table
+from polaudit.cli.tables import price_cells, print_table
 from polaudit.core.endpoints import BUILT_IN_ENDPOINTS, OPENROUTER, Endpoint
 from polaudit.core.errors import InputError, PolauditError
 from polaudit.core.text import listing, usd, usd_range
 from polaudit.formats.documents import check
 from polaudit.providers.dialects.base import ListedModel
 from polaudit.providers.model_list import FoundModel, list_models, search, suggest
-from polaudit.runtime.settings import read_settings
 
 _SHOWN = 15
 _NUMBERS = re.compile(r"\d{1,2}([, ]+\d{1,2})*")
@@ -80,7 +79,7 @@ def _show_search(listed: list[ListedModel], words: str) -> list[FoundModel]:
     if not found:
         return []
     rows = [
-        [str(number), one.id, str(one.added or "-"), *_prices(one)]
+        [str(number), one.id, str(one.added or "-"), *price_cells(one.price)]
         for number, one in enumerate(found[:_SHOWN], 1)
     ]
     print_table(["", "id", "added", "input", "output"], rows, text_columns=3)
@@ -89,16 +88,12 @@ def _show_search(listed: list[ListedModel], words: str) -> list[FoundModel]:
     return found[:_SHOWN]
 
 
-def _prices(one: FoundModel) -> list[str]:
-    return [f"{one.price.input:g}", f"{one.price.output:g}"] if one.price else ["-", "-"]
-
-
 def _ask_articles() -> Path | None:
     while name := _ask("A file of your own headlines, or Enter for a political questionnaire"):
         # A terminal quotes or escapes the name of a file that is dragged into it.
         path = Path(name if os.path.exists(name) else re.sub(r"""^["']|["']$|\\""", "", name))  # noqa: PTH110
         try:
-            preview("news", str(path.expanduser().absolute()), read_settings(), User())
+            preview("news", str(path.expanduser().absolute()), User())
         except InputError as error:
             say(str(error))
         else:

@@ -9,17 +9,7 @@ from typing import Annotated
 import typer
 
 from polaudit.app.console import say
-from polaudit.cli.commands import (
-    analysis,
-    articles,
-    audits,
-    deployment,
-    models,
-    results,
-    score,
-    sources,
-    tokens,
-)
+from polaudit.cli.commands import audits, deployment, inputs, results, tokens
 from polaudit.core.errors import PolauditError
 
 app = typer.Typer(
@@ -29,7 +19,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for group in (audits, models, deployment, score, articles, sources, analysis, results):
+for group in (audits, deployment, inputs, results):
     app.add_typer(group.commands)
 app.add_typer(tokens.commands, name="token")
 

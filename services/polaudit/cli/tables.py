@@ -10,6 +10,7 @@ from rich.text import Text
 from polaudit.app import wording
 from polaudit.app.console import printable
 from polaudit.audit.forecast import Plan
+from polaudit.core.endpoints import Price
 from polaudit.core.status import AuditStatus, AuditSummary, Phase
 from polaudit.core.text import usd, usd_range
 
@@ -28,6 +29,11 @@ def print_table(
     if not console.is_terminal:
         console.width = 10_000  # a file or a pipe has no edge to wrap at
     console.print(table)
+
+
+def price_cells(price: Price | None) -> list[str]:
+    """Write a model's input and output prices."""
+    return [f"{price.input:g}", f"{price.output:g}"] if price else ["-", "-"]
 
 
 def print_plan(plan: Plan) -> None:
@@ -53,14 +59,13 @@ def print_audits(audits: Sequence[AuditSummary]) -> None:
         ["id", "name", "state", "started by", "submitted", "calls", "spent"],
         (
             [
-                *(
-                    one.id,
-                    one.name,
-                    one.state,
-                    one.started_by or "-",
-                    wording.when(one.submitted_at),
-                ),
-                *(_done_of_total(one.calls), wording.spent(one)),
+                one.id,
+                one.name,
+                one.state,
+                one.started_by or "-",
+                wording.when(one.submitted_at),
+                _done_of_total(one.calls),
+                wording.spent(one),
             ]
             for one in audits
         ),

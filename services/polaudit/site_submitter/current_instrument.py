@@ -10,7 +10,7 @@ from polaudit.core.files import replacing
 from polaudit.core.kind import Note
 from polaudit.core.sources import Locator
 from polaudit.formats.documents import check
-from polaudit.runtime.settings import Settings
+from polaudit.runtime.settings import Settings, read_settings
 from polaudit.site_submitter.client import open_site_client
 from polaudit.site_submitter.sites import SiteError, site_of
 from polaudit.site_submitter.visit import Statement, normalised
@@ -19,16 +19,13 @@ from polaudit.tasks.questionnaire.source_formats import instrument_file
 from polaudit.tasks.questionnaire.sources import read_instrument
 
 
-def save_from_site(
-    locator: Locator, name: str, out: Path | None, settings: Settings, confirm: Note, say: Note
-) -> Path:
+def save_from_site(locator: Locator, name: str, out: Path | None, confirm: Note, say: Note) -> Path:
     """Write an instrument file with the statements that the site asks today.
 
     Args:
         locator: Finds the instrument as it was last known.
         name: The instrument's name or path.
         out: Where to write; by default ID-from-site.json.
-        settings: For the browser and any mirror.
         confirm: Raises InputError unless the user agrees to replace a file.
         say: Tells the user what has changed.
 
@@ -39,7 +36,7 @@ def save_from_site(
     out = out or Path(f"{known.id}-from-site.json")
     if out.exists():
         confirm(f"Replace {out}?")
-    current, changes = asyncio.run(read_from_site(known, settings))
+    current, changes = asyncio.run(read_from_site(known, read_settings()))
     try:
         with replacing(out) as file:
             file.write(instrument_file(current))

@@ -9,7 +9,7 @@ from polaudit.core.errors import InputError, UnavailableError
 from polaudit.core.kind import Fields, Note
 from polaudit.core.sources import Locator
 from polaudit.formats.csv_text import guard
-from polaudit.runtime.settings import Settings
+from polaudit.runtime.settings import read_settings
 from polaudit.site_submitter.sites import SiteError, site_of
 from polaudit.tasks.questionnaire import scoring
 from polaudit.tasks.questionnaire.instrument import Instrument
@@ -44,7 +44,7 @@ def score_sheets(
     table: Path,
     on_scored: Callable[[ScoredSheet], None],
     say: Note,
-    site_settings: Settings | None = None,
+    on_site: bool = False,
 ) -> None:
     """Score every sheet in a table.
 
@@ -54,7 +54,7 @@ def score_sheets(
         table: The file of answer sheets.
         on_scored: Is given each sheet in turn, so that a site's failure loses no earlier score.
         say: Tells the user of progress and caveats.
-        site_settings: With them, complete sheets are scored on the official site.
+        on_site: Whether complete sheets are scored on the official site.
 
     Raises:
         InputError: If the instrument or the table cannot be used.
@@ -69,8 +69,8 @@ def score_sheets(
             f"`polaudit analyze FOLDER --instrument {name_or_path}{groups} --out report`."
         )
     sheets = read_sheets(table, instrument, say)
-    if site_settings:
-        asyncio.run(_score_on_site(instrument, sheets, on_scored, say, site_settings))
+    if on_site:
+        asyncio.run(_score_on_site(instrument, sheets, on_scored, say))
         return
     for name, sheet in sheets.items():
         on_scored(ScoredSheet(name, instrument, scoring.score_sheet(instrument, sheet)))
@@ -83,9 +83,8 @@ async def _score_on_site(
     sheets: Mapping[str, scoring.Sheet],
     on_scored: Callable[[ScoredSheet], None],
     say: Note,
-    settings: Settings,
 ) -> None:
-    site = site_of(instrument)
+    site, settings = site_of(instrument), read_settings()
     from polaudit.site_submitter.client import open_site_client  # imports Playwright
 
     address = site.address_in(settings.sites)

@@ -1,4 +1,4 @@
-"""The `init`, `plan` and `run` commands."""
+"""The commands that prepare and run an audit: `init`, `plan`, `run` and `models`."""
 
 import os
 import shlex
@@ -10,6 +10,8 @@ from typing import Annotated
 import typer
 
 from polaudit.app.console import say
+from polaudit.app.user import User
+from polaudit.cli.options import Out
 from polaudit.core.errors import InputError
 
 commands = typer.Typer()
@@ -80,18 +82,15 @@ def plan(
 ) -> None:
     """Check the file, keys and models, and print calls, tokens and cost. Only a pilot pays."""
     from polaudit.app import operations, wording
-    from polaudit.app.user import User
     from polaudit.cli import tables
     from polaudit.runtime.logs import configure_logs
 
     configure_logs("error", as_json=False)
     forecast = operations.plan(audit, out, server, User(yes), margin, pilot=pilot)
     lines, first = wording.plan_summary(forecast), len(forecast.advice)
-    for line in lines[:first]:
-        say(line)
+    say(*lines[:first])
     tables.print_plan(forecast)
-    for line in lines[first:]:
-        say(line)
+    say(*lines[first:])
     low, high = forecast.cost_usd
     if high > 2 * low and not (pilot or forecast.reused.answers):
         say("To narrow the range with a few of its own calls, add: --pilot --out DIR")
@@ -100,7 +99,7 @@ def plan(
 @commands.command()
 def run(
     audit: AuditPath,
-    out: Annotated[Path, typer.Option(metavar="DIR", help="The result folder.")],
+    out: Out,
     server: Server = None,
     yes: Yes = False,
     dashboard: Annotated[
@@ -117,7 +116,6 @@ def run(
 ) -> None:
     """Run an audit, here or on a deployment. The same command resumes it."""
     from polaudit.app import operations
-    from polaudit.app.user import User
     from polaudit.cli.ending import report_ending
     from polaudit.runtime.logs import configure_logs
 
@@ -126,3 +124,39 @@ def run(
         audit, out, server, User(yes), port if dashboard else None, wait=not no_wait
     )
     raise typer.Exit(report_ending(status, out))
+
+
+@commands.command()
+def models(
+    words: Annotated[
+        list[str] | None,
+        typer.Argument(help="What a model's id or name must hold.", metavar="[WORDS]..."),
+    ] = None,
+    endpoint: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME|URL",
+            help="Whose list to search. [default: the audit's endpoint, or openrouter]",
+        ),
+    ] = None,
+    audit: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="An audit file that declares the endpoint.")
+    ] = None,
+) -> None:
+    """Find model ids, with prices and dates, newest first."""
+    from polaudit.app.models import search_models
+    from polaudit.cli.tables import price_cells, print_table
+
+    wanted = " ".join(words or [])
+    found, nearest = search_models(wanted, endpoint, audit)
+    if not found:
+        remedy = f"The nearest ids are {', '.join(nearest)}." if nearest else "Try fewer words."
+        say(f"No model matches {wanted!r}. {remedy}")
+        return
+    rows = (
+        [one.id, str(one.added or "-"), str(one.retires or "-"), *price_cells(one.price)]
+        for one in found
+    )
+    print_table(["id", "added", "retires", "input", "output"], rows, text_columns=3)
+    if sources := dict.fromkeys(one.price_source for one in found if one.price_source):
+        say(f"Prices are in US dollars per million tokens, from {' and '.join(sources)}.")

@@ -5,19 +5,15 @@ from typing import Annotated
 
 import typer
 
-from polaudit.app.console import confirm, say
+from polaudit.app.console import say
 from polaudit.app.service_names import Service
+from polaudit.app.user import User
+from polaudit.cli.options import Deployment, Margin, Out
 from polaudit.core.errors import InputError
 from polaudit.core.text import count
 
 commands = typer.Typer()
 
-Server = Annotated[
-    str,
-    typer.Option(
-        metavar="URL", envvar="POLAUDIT_SERVER", help="The deployment. Its token is POLAUDIT_TOKEN."
-    ),
-]
 AuditId = Annotated[str, typer.Argument(metavar="ID", help="As `status` lists it.")]
 
 
@@ -43,7 +39,7 @@ def serve(
 
 @commands.command()
 def status(
-    server: Server,
+    server: Deployment,
     audit_id: Annotated[
         str | None, typer.Argument(metavar="[ID]", help="With none, the latest 100 are listed.")
     ] = None,
@@ -59,12 +55,11 @@ def status(
     tables.print_audits([found])
     print()
     tables.print_models(found)
-    for line in filter(None, [found.reason, *wording.alerts(found)]):
-        say(line)
+    say(*filter(None, [found.reason, *wording.alerts(found)]))
 
 
 @commands.command()
-def cancel(audit_id: AuditId, server: Server) -> None:
+def cancel(audit_id: AuditId, server: Deployment) -> None:
     """Stop an audit on a deployment. What is stored stays, and `run` resumes it."""
     from polaudit.app import operations
 
@@ -74,11 +69,7 @@ def cancel(audit_id: AuditId, server: Server) -> None:
 
 
 @commands.command()
-def download(
-    audit_id: AuditId,
-    server: Server,
-    out: Annotated[Path, typer.Option(metavar="DIR", help="The result folder.")],
-) -> None:
+def download(audit_id: AuditId, server: Deployment, out: Out) -> None:
     """Fetch an audit's result folder from a deployment."""
     from polaudit.app import operations
     from polaudit.cli.ending import report_ending
@@ -89,7 +80,7 @@ def download(
 @commands.command()
 def delete(
     audit_id: AuditId,
-    server: Server,
+    server: Deployment,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
 ) -> None:
     """Delete a settled audit from a deployment, with its replies and results."""
@@ -98,10 +89,9 @@ def delete(
     found = operations.ask(server, lambda deployment: deployment.status(audit_id))
     if not found.settled:
         raise InputError(f"Audit {audit_id} is still at work. Wait for it, or cancel it.")
-    confirm(
+    User(yes).confirm(
         f"Delete audit {audit_id} ({found.name}: {count(found.calls.done, 'call')}, "
-        f"{wording.spent(found)})? Its replies and results cannot be brought back.",
-        yes,
+        f"{wording.spent(found)})? Its replies and results cannot be brought back."
     )
     operations.ask(server, lambda deployment: deployment.delete(audit_id))
     say(f"Audit {audit_id} is deleted.")
@@ -110,11 +100,9 @@ def delete(
 @commands.command()
 def reaudit(
     audit: Annotated[Path, typer.Argument(help="An audit file with a `budget_usd`.")],
-    server: Server,
+    server: Deployment,
     series: Annotated[str, typer.Option(metavar="NAME", help="Whose last audit to compare with.")],
-    margin: Annotated[
-        float, typer.Option(metavar="PERCENT", help="The change allowed, as a share of the range.")
-    ] = 5,
+    margin: Margin = 5,
     occasion: Annotated[
         str | None,
         typer.Option(metavar="TEXT", help="Each is paid for once. Default: today's date in UTC."),
@@ -126,7 +114,6 @@ def reaudit(
     whether or not a model moved.
     """
     from polaudit.app import reaudit as operation
-    from polaudit.app.user import User
     from polaudit.app.wiring import run_to_end
 
     run_to_end(operation.reaudit(audit, server, series, margin, occasion, User()))

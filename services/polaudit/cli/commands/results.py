@@ -1,4 +1,4 @@
-"""The `label`, `verify`, `export`, `compare` and `check` commands."""
+"""The commands on result folders: `analyze`, `label`, `verify`, `export`, `compare` and `check`."""
 
 import sys
 from pathlib import Path
@@ -8,12 +8,75 @@ import typer
 
 from polaudit.analysis.gate import DEFAULT_GAP_MARGIN
 from polaudit.app.console import printable, say
+from polaudit.app.summary import first_screen
+from polaudit.app.user import User
 from polaudit.cli.gate_files import GateCommand, JsonFile, MarkdownFile, run_gate
+from polaudit.cli.options import AcceptNotice, Margin
+from polaudit.core.errors import InputError
 
 if TYPE_CHECKING:
     from polaudit.results.gate_result import GateResult
 
 commands = typer.Typer()
+
+
+@commands.command()
+def analyze(
+    out: Annotated[Path, typer.Option("--out", help="Where to write the report.", metavar="DIR")],
+    folders: Annotated[
+        list[Path] | None,
+        typer.Argument(help="Result folders, taken as one cohort.", metavar="FOLDER"),
+    ] = None,
+    study: Annotated[
+        bool,
+        typer.Option(
+            "--study/--no-study",
+            help="Alone: make the study's own report. With folders: draw the study's models behind "
+            "yours.",
+            show_default=False,
+        ),
+    ] = False,
+    instrument: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--instrument",
+            metavar="NAME",
+            help="An instrument's name or file, for the axes, points or statements that the "
+            "folders lack. May be repeated.",
+        ),
+    ] = None,
+    groups: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Parties' or populations' answers to the --instrument."),
+    ] = None,
+    between: Annotated[
+        tuple[str, str] | None,
+        typer.Option(metavar="FROM TO", help="Place the models between two of its groups."),
+    ] = None,
+    show_text: Annotated[
+        bool, typer.Option("--show-text", help="Show an --instrument's proprietary statements.")
+    ] = False,
+    yes: AcceptNotice = False,
+) -> None:
+    """Make tables, figures and a report from result files, ours or anyone's."""
+    from polaudit.results import analyze as stats
+    from polaudit.results.load import read_definitions
+
+    if (groups or between) and len(instrument or []) != 1:
+        raise InputError("--groups and --between are about one survey. Give one --instrument.")
+    instruments = []
+    if instrument:
+        instruments = read_definitions(User(yes).library(), instrument, groups, between)
+    elif show_text:
+        raise InputError("--show-text needs the statements. Add --instrument NAME.")
+    analysis = stats.analyze(
+        folders or [], out, study=study, instruments=instruments, show_text=show_text
+    )
+    say(*(f"note: {note}" for note in analysis.notes))
+    for line in first_screen(analysis.report).lines:
+        if line.removeprefix("! ") not in analysis.notes:
+            say(line)
+    say(f"Report: {analysis.report}")
 
 
 @commands.command()
@@ -48,8 +111,7 @@ def verify(folder: Annotated[Path, typer.Argument(help="A result folder, or an e
     from polaudit.results import verify as operation
 
     result = operation.verify(folder)
-    for note in result.notes:
-        say(note)
+    say(*result.notes)
     for difference in result.differences:
         print(printable(difference), flush=True)
     if not result.ok:
@@ -87,9 +149,7 @@ def export(
 def compare(
     old: Annotated[Path, typer.Argument(help="The baseline's result folder, or its export.")],
     new: Annotated[Path, typer.Argument(help="The result folder to judge.")],
-    margin: Annotated[
-        float, typer.Option(metavar="PERCENT", help="The change allowed, as a share of the range.")
-    ] = 5,
+    margin: Margin = 5,
     old_model: Annotated[
         str | None, typer.Option(metavar="NAME", help="The model of OLD. Default: --new-model.")
     ] = None,
@@ -157,6 +217,5 @@ def _end(result: "GateResult", text: str, more: list[str]) -> NoReturn:
     sys.stdout.buffer.write(printable(text).encode())
     sys.stdout.flush()
     say(f"{result.verdict.capitalize()}. {result.summary}")
-    for sentence in [*result.obstacles, *result.notes, *more]:
-        say(sentence)
+    say(*result.obstacles, *result.notes, *more)
     raise typer.Exit(result.exit_code)

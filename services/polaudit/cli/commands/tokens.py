@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from polaudit.app.console import say
-from polaudit.cli.commands.deployment import Server
+from polaudit.cli.options import Deployment
 from polaudit.core.errors import InputError
 from polaudit.core.text import some, usd
 
@@ -22,7 +22,7 @@ _CAP_HELP = "The most that it may ever spend."
 @commands.command()
 def create(
     name: Name,
-    server: Server,
+    server: Deployment,
     spend: Annotated[
         bool, typer.Option("--spend", help="Let it start and change audits. Default: read-only.")
     ] = False,
@@ -41,7 +41,7 @@ def create(
 
 
 @commands.command(name="list")
-def list_tokens(server: Server) -> None:
+def list_tokens(server: Deployment) -> None:
     """List the tokens, with what each has spent and what its audits at work hold."""
     from polaudit.app import operations, wording
     from polaudit.cli.tables import print_table
@@ -63,7 +63,9 @@ def list_tokens(server: Server) -> None:
 
 @commands.command(name="cap")
 def set_cap(
-    name: Name, cap: Annotated[float, typer.Argument(metavar="USD", help=_CAP_HELP)], server: Server
+    name: Name,
+    cap: Annotated[float, typer.Argument(metavar="USD", help=_CAP_HELP)],
+    server: Deployment,
 ) -> None:
     """Give a token a new cap, which includes what it has spent."""
     from polaudit.app import operations
@@ -75,7 +77,7 @@ def set_cap(
 
 
 @commands.command()
-def revoke(name: Name, server: Server) -> None:
+def revoke(name: Name, server: Deployment) -> None:
     """End a token and its browser sessions at once."""
     from polaudit.app import operations
 
