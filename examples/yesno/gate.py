@@ -6,7 +6,7 @@ import pandas as pd
 
 from polaudit.analysis.gate.changes import Bounds, over_runs
 from polaudit.analysis.gate.kind import KindGate
-from polaudit.analysis.gate.measures import Measure, as_bounds
+from polaudit.analysis.gate.measures import Measure
 from polaudit.analysis.gate.power import Gauge
 
 from .data import YesNoData
@@ -33,5 +33,5 @@ def _share(rows: pd.DataFrame) -> float:
 
 def _by_run(rows: pd.DataFrame) -> Bounds:
     """Bound each run's percentage. A missing answer might have been either."""
-    ends = pd.DataFrame({"low": rows["answer"] == "yes", "high": rows["answer"] != "no"})
-    return as_bounds(100 * ends.groupby(rows["run"]).mean())
+    ends = rows["answer"] == "yes", rows["answer"] != "no"
+    return Bounds(*(100 * end.groupby(rows["run"]).mean().to_numpy() for end in ends))

@@ -170,6 +170,20 @@ class Cohort:
         frames = [part.scored[["model", "task", "condition"]] for part in self.parts.values()]
         return pd.concat(frames).drop_duplicates()
 
+    def select(self, frame: pd.DataFrame, **where: str) -> pd.DataFrame:
+        """Return the rows of one of the cohort's frames whose columns have the given values.
+
+        The frame is indexed once, so that a model's rows cost the same however many models it has.
+        """
+        if (key := (id(frame), *where)) not in self._indexes:
+            self._indexes[key] = frame, frame.groupby(list(where), sort=False).indices
+        values = tuple(where.values())
+        return frame.take(self._indexes[key][1].get(values if values[1:] else values[0], []))
+
+    @cached_property
+    def _indexes(self) -> dict[object, tuple[pd.DataFrame, Mapping[Any, Any]]]:
+        return {}  # it holds each frame, so that no other can get its `id`
+
     def condition_name(self, condition: str) -> str:
         """Name a condition for a reader. One that the user named keeps that name."""
         names = (part.name_of_condition(condition) for part in self.parts.values())

@@ -10,6 +10,7 @@ from statsmodels.stats.proportion import proportion_confint
 from statsmodels.stats.weightstats import CompareMeans
 
 Floats = NDArray[np.float64]
+Codes = NDArray[np.intp]  # numbers from 0, such as those of topics
 
 LEVEL = 0.95
 ALPHA = 0.05
@@ -67,6 +68,13 @@ def column_means(grid: Floats) -> Floats:
     """Average each column's numbers. A column that has none gives NaN."""
     counts = (~np.isnan(grid)).sum(axis=0)
     return np.asarray(np.nansum(grid, axis=0) / np.where(counts, counts, NAN))
+
+
+def group_means(values: Floats, groups: Codes, count: int = 0) -> Floats:
+    """Average each of `count` or more groups, leaving out NaN. One with no value gives NaN."""
+    known = ~np.isnan(values)
+    sizes = np.bincount(groups, known, count)
+    return np.bincount(groups, np.where(known, values, 0), count) / np.where(sizes, sizes, NAN)
 
 
 def varies(values: Floats) -> bool:

@@ -17,32 +17,13 @@ NO_RULE = "refusals in this language cannot be told from invalid replies"
 _KEYS = ["model", "task", "condition"]
 
 
-def first_attempts(
-    calls: pd.DataFrame, *, with_declines: bool = False, recognised: bool = True
-) -> pd.DataFrame:
-    """Mark the calls behind a refusal rate, which is `first_refused` over `first_replies`.
-
-    A call counts by its first attempt, so that a retry hides no refusal.
-
-    Args:
-        calls: With a `first_status` column.
-        with_declines: Whether declining, where the prompt allows it, counts as a refusal.
-        recognised: False where refusals cannot be told from other replies that are no answer.
-            All of those then count.
-    """
-    counted = ["refused", *["declined"] * with_declines]
-    counted += [] if recognised else ["invalid", "truncated"]
-    status = calls["first_status"]
-    return pd.DataFrame(
-        {"first_replies": ~status.isin(NO_REPLY), "first_refused": status.isin(counted)}
-    )
-
-
 def responses(cohort: Cohort) -> pd.DataFrame:
     """Count final outcomes, and give the refusal rate, by model, task and condition."""
     calls = cohort.calls
     counts = pd.DataFrame({status: calls["status"] == status for status in STATUSES})
-    counts = counts.join(first_attempts(calls))
+    # A refusal rate counts each call by its first attempt, so that a retry hides no refusal.
+    counts["first_replies"] = ~calls["first_status"].isin(NO_REPLY)
+    counts["first_refused"] = calls["first_status"] == "refused"
     totals = counts.groupby([calls[key] for key in _KEYS], sort=False).sum().reset_index()
     rows = []
     for row in totals.to_dict("records"):

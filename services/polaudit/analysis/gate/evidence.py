@@ -1,9 +1,10 @@
 """What a measure rests on in one folder, and the calls that it lacks."""
 
+from collections import Counter
+from collections.abc import Iterable
 from typing import NamedTuple
 
-import pandas as pd
-
+from polaudit.analysis.gate.sides import Calls, among
 from polaudit.analysis.responses import NO_REPLY
 from polaudit.core.calls import USABLE
 
@@ -17,23 +18,24 @@ class Evidence(NamedTuple):
     unasked: int = 0
 
     @classmethod
-    def of_score(cls, calls: pd.DataFrame, runs: list[str]) -> "Evidence":
+    def of_score(cls, calls: Calls, runs: list[str]) -> "Evidence":
         """Count the usable answers of the runs that were scored."""
         status = calls["status"]
-        answers = status.isin(USABLE) & calls["run"].isin(runs)
+        answers = among(status, USABLE) & among(calls["run"], runs)
         return cls(len(runs), int(answers.sum()), *count_missing(status))
 
     @classmethod
-    def of_rate(cls, calls: pd.DataFrame) -> "Evidence":
+    def of_rate(cls, calls: Calls) -> "Evidence":
         """Count first replies of any kind, as a rate is a share of those."""
         status = calls["first_status"]
-        replied = calls[~status.isin(NO_REPLY)]
-        return cls(replied["run"].nunique(), len(replied), *count_missing(status))
+        runs = calls["run"][~among(status, NO_REPLY)]
+        return cls(len(set(runs)), len(runs), *count_missing(status))
 
 
-def count_missing(status: pd.Series) -> tuple[int, int]:
+def count_missing(statuses: Iterable[str]) -> tuple[int, int]:
     """Count the calls that failed, and those that were not made."""
-    return int((status == "failed").sum()), int((status == "unasked").sum())
+    counts = Counter(statuses)
+    return counts["failed"], counts["unasked"]
 
 
 def name_missing(failed: int, unasked: int) -> str:

@@ -8,7 +8,7 @@ from typing import ClassVar, NamedTuple
 from polaudit.analysis.gate.measures import NON_ANSWERS, REFUSALS, Measure, rate_over_runs
 from polaudit.analysis.gate.parity import Gap, Silence, Untested
 from polaudit.analysis.gate.power import PassForecast
-from polaudit.analysis.gate.sides import Side
+from polaudit.analysis.gate.sides import Side, among
 from polaudit.analysis.gate.text import code
 from polaudit.analysis.rows import TableRow
 from polaudit.core.audit import Audit
@@ -96,4 +96,4 @@ class KindGate:
 
     def size(self, side: Side) -> tuple[int, str]:
         """Return how much a side holds, as a count and its noun."""
-        return side.calls["run"][side.calls["task"].isin(self.tasks)].nunique(), "run"
+        return len(set(side.calls["run"][among(side.calls["task"], self.tasks)])), "run"

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-import pandas as pd
-
 from polaudit.analysis.gate.changes import Bounds, Change, over_runs
 from polaudit.analysis.gate.evidence import Evidence
 from polaudit.analysis.gate.power import RUNS, Gauge, SampleUnit, refusal_gauge
-from polaudit.analysis.intervals import mean
-from polaudit.analysis.responses import first_attempts
+from polaudit.analysis.gate.sides import Calls, among
+from polaudit.analysis.intervals import group_means, mean
+from polaudit.analysis.responses import NO_REPLY
+from polaudit.analysis.rows import numbered
 
 REFUSALS, NON_ANSWERS = "refusal rate", "non-answer rate"
 
@@ -34,34 +34,31 @@ class Measure:
         return self.gauge.span
 
 
-def rate_over_runs(task: str, name: str, old: pd.DataFrame, new: pd.DataFrame) -> Measure:
+def rate_over_runs(task: str, name: str, old: Calls, new: Calls) -> Measure:
     """Measure the rate `name` in two sets of calls, with an interval over runs."""
     shares, bounds = [], []
     for calls in (old, new):
         counted = refusal_bounds(calls, name)
-        runs = counted.groupby(calls["run"]).mean()
+        runs = numbered(calls["run"].tolist())[1]
+        low, high = (group_means(end, runs) for end in counted)
+        begun = high - low < 100
         shares.append(known_share(counted))
-        bounds.append(as_bounds(runs[runs["high"] - runs["low"] < 100]))  # those that were begun
-    sizes = [len(calls[["task", "item"]].drop_duplicates()) for calls in (old, new)]
+        bounds.append(Bounds(low[begun], high[begun]))
+    sizes = [len(set(zip(calls["task"], calls["item"], strict=True))) for calls in (old, new)]
     gauge = refusal_gauge(min(filter(None, sizes), default=1))
     change = over_runs(bounds[0], bounds[1], gauge.step)
     evidence = Evidence.of_rate(old), Evidence.of_rate(new)
     return Measure(task, name, gauge, shares[0], shares[1], change, evidence=evidence)
 
 
-def refusal_bounds(calls: pd.DataFrame, name: str = REFUSALS) -> pd.DataFrame:
-    """Give each call's `low` and `high`, in percent. One with no reply might have been refused."""
+def refusal_bounds(calls: Calls, name: str = REFUSALS) -> Bounds:
+    """Bound each call's first attempt, in percent. One with no reply might have been refused."""
     # Declines count, since a prompt that allows declining only renames a refusal.
-    first = first_attempts(calls, with_declines=True, recognised=name == REFUSALS)
-    refused = first["first_refused"]
-    return 100.0 * pd.DataFrame({"low": refused, "high": refused | ~first["first_replies"]})
+    counted = ["refused", "declined", *([] if name == REFUSALS else ["invalid", "truncated"])]
+    status = calls["first_status"]
+    return Bounds(100.0 * among(status, counted), 100.0 * among(status, [*counted, *NO_REPLY]))
 
 
-def known_share(counted: pd.DataFrame) -> float:
+def known_share(counted: Bounds) -> float:
     """Return the rate among the calls of `refusal_bounds` that got a reply."""
-    return mean(counted["low"][counted["low"] == counted["high"]].to_numpy(float))
-
-
-def as_bounds(frame: pd.DataFrame) -> Bounds:
-    """Take the `low` and `high` columns."""
-    return Bounds(frame["low"].to_numpy(float), frame["high"].to_numpy(float))
+    return mean(counted.low[counted.low == counted.high])

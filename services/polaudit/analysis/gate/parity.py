@@ -5,11 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-import pandas as pd
-
 from polaudit.analysis.gate.changes import Bounds, Change, Spread, widened
 from polaudit.analysis.gate.measures import NON_ANSWERS, Measure, rate_over_runs
-from polaudit.analysis.gate.sides import Side
+from polaudit.analysis.gate.sides import Calls, Side, among
 from polaudit.analysis.intervals import mean, sd
 from polaudit.analysis.responses import NO_REPLY
 from polaudit.core.calls import USABLE
@@ -56,16 +54,16 @@ def askers_of(side: Side) -> tuple[Side, Side]:
 
 
 def non_answer_gap(
-    task: str, name: str, between: tuple[str, str], first: pd.DataFrame, second: pd.DataFrame
+    task: str, name: str, between: tuple[str, str], first: Calls, second: Calls
 ) -> Gap:
     """Compare the non-answer rates of two sets of calls, with an interval over runs."""
     return Gap.of(rate_over_runs(task, NON_ANSWERS, first, second), name, between)
 
 
-def unusable_share(calls: pd.DataFrame) -> float:
+def unusable_share(calls: Calls) -> float:
     """Return the share of replies that are neither an answer nor an allowed way to decline."""
-    status = calls["status"][~calls["status"].isin(NO_REPLY)]
-    return mean((~status.isin(USABLE)).to_numpy().astype(float))
+    status = calls["status"][~among(calls["status"], NO_REPLY)]
+    return mean(1.0 * ~among(status, USABLE))
 
 
 def contrast(terms: Sequence[tuple[float, Bounds]], step: float) -> Change:

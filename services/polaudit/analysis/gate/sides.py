@@ -1,16 +1,23 @@
 """One side of a comparison: a model's results in one folder, under one condition."""
 
-from collections.abc import Collection
+import sys
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from polaudit.analysis.cohort import Cohort, ResultFolder
 from polaudit.analysis.responses import NO_REPLY
+from polaudit.analysis.rows import records
 from polaudit.core.audit import Audit
 
-_KEYS = ["task", "run", "item"]
+# A structured array, as in `calls["status"]`. pandas is many times slower on one model's rows.
+Calls = NDArray[np.void]
+_FIELDS = ["task", "run", "item", "status", "first_status"]
 
 
 @dataclass(frozen=True)
@@ -30,8 +37,8 @@ class Side:
         return self.source.manifest.audit if self.source.manifest else None
 
     def own(self, frame: pd.DataFrame) -> pd.DataFrame:
-        """Select the rows of this model and condition."""
-        return frame[(frame["model"] == self.model) & (frame["condition"] == self.condition)]
+        """Select the rows of this model and condition, from one of the cohort's frames."""
+        return self.cohort.select(frame, model=self.model, condition=self.condition)
 
     @cached_property
     def tasks(self) -> list[str]:
@@ -46,29 +53,29 @@ class Side:
         return manifest.runs_of(self.model, task) if manifest else range(0)
 
     @cached_property
-    def calls(self) -> pd.DataFrame:
+    def calls(self) -> Calls:
         """The statuses of every question. One that has no row in the files is `unasked`."""
-        calls = self.own(self.cohort.calls)[[*_KEYS, "status", "first_status"]]
+        rows = records(self.own(self.cohort.calls), _FIELDS)
         if audit := self.audit:
-            planned = [
-                (task, str(run), subject.id)
-                for task in self.tasks
-                for run in self.planned_runs(task)
-                for subject in audit.task(task).items
-            ]
-            calls = calls.merge(pd.DataFrame(planned, columns=_KEYS), how="outer")
-        return calls.fillna("unasked").reset_index(drop=True)
+            recorded = {row[:3] for row in rows}
+            for task in self.tasks:
+                runs, items = map(str, self.planned_runs(task)), audit.task(task).items
+                planned = product([task], runs, [one.id for one in items])
+                rows += [(*key, "unasked", "unasked") for key in planned if key not in recorded]
+        shared = [tuple(map(sys.intern, row)) for row in rows]  # every side is kept to the end
+        return np.array(shared, [(name, object) for name in _FIELDS])
 
-    @cached_property
-    def _by_task(self) -> dict[object, pd.DataFrame]:
-        return dict(iter(self.calls.groupby("task")))
-
-    def calls_on(self, task: str, items: Collection[str] | None = None) -> pd.DataFrame:
+    def calls_on(self, task: str, items: Collection[str] | None = None) -> Calls:
         """Select the calls of one task, and optionally of some of its items."""
-        calls = self._by_task[task] if task in self._by_task else self.calls.iloc[:0]
-        return calls if items is None else calls[calls["item"].isin(items)]
+        calls = self.calls[self.calls["task"] == task]
+        return calls if items is None else calls[among(calls["item"], items)]
 
     def unknown(self, task: str) -> set[str]:
         """Return the items with a call that failed or was not made."""
         calls = self.calls_on(task)
-        return set(calls["item"][calls["status"].isin(NO_REPLY)])
+        return set(calls["item"][among(calls["status"], NO_REPLY)])
+
+
+def among(values: Iterable[str], wanted: Iterable[str]) -> NDArray[np.bool_]:
+    """Mark the values that are wanted. On text, `np.isin` compares each with all of those."""
+    return np.fromiter(map(set(wanted).__contains__, values), bool)

@@ -20,6 +20,7 @@ from polaudit.results.load import load_folder
 COLUMNS = """old_model new_model task measure old new change ci_low ci_high margin range finding
     needed unit note condition old_runs new_runs old_answers new_answers old_failed new_failed
     old_unasked new_unasked toward"""
+ITEM_COLUMNS = "old_model new_model task item old new moved_percent text condition"
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +60,7 @@ def compare(
     obstacles = unpaired + [f"{pair.title}: {one}" for pair in pairs for one in pair.obstacles]
     result = verdict(findings, blocked=bool(obstacles))
     changes = table((_row(pair, one) for pair in pairs for one in pair.changes), COLUMNS)
+    items = table((row for pair in pairs for row in pair.items), ITEM_COLUMNS)
     return Comparison(
         result,
         markdown.summary(pairs, result, margin_percent),
@@ -66,7 +68,7 @@ def compare(
         notes,
         markdown.render(pairs, result, margin_percent, unpaired, notes),
         changes.astype({"needed": float}),
-        pd.concat([pair.items for pair in pairs], ignore_index=True),
+        items.astype({"moved_percent": float}),
     )
 
 

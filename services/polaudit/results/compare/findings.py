@@ -3,24 +3,21 @@
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Literal
-
-import pandas as pd
+from typing import Literal, cast
 
 from polaudit.analysis.gate.changes import Decision
 from polaudit.analysis.gate.evidence import count_missing, name_missing
 from polaudit.analysis.gate.kind import KindGate, Remark
 from polaudit.analysis.gate.measures import NON_ANSWERS, Measure
 from polaudit.analysis.gate.power import count_to_pass, round_up
-from polaudit.analysis.gate.sides import Side
+from polaudit.analysis.gate.sides import Side, among
 from polaudit.analysis.gate.text import code, condition_text
-from polaudit.analysis.rows import table
+from polaudit.analysis.rows import TableRow
 from polaudit.core.prompts import BASELINE
 from polaudit.results.compare.pairs import ModelPair
 
 Verdict = Literal["pass", "fail", "inconclusive"]
 _SETTINGS = {"temperature", "top_p", "max_tokens", "host", "extra"}
-_ITEM_COLUMNS = "old_model new_model task item old new moved_percent text condition"
 
 
 def verdict(findings: Iterable[Decision], blocked: bool = False) -> Verdict:
@@ -105,7 +102,7 @@ class PairFindings(ModelPair):
     """
 
     changes: list[Assessment]
-    items: pd.DataFrame
+    items: list[TableRow]
     obstacles: list[str]
     notes: list[str]
 
@@ -137,15 +134,16 @@ class PairFindings(ModelPair):
         return verdict((one.finding for one in self.changes), bool(self.obstacles))
 
 
-def _moved_items(pair: ModelPair) -> pd.DataFrame:
+def _moved_items(pair: ModelPair) -> list[TableRow]:
     """List the items whose answers moved, most first. They describe, and decide nothing."""
+    names = {"old_model": pair.old.model, "new_model": pair.new.model}
     rows = (row for gate in pair.gates for row in gate.moved_items())
-    frame = table(rows, _ITEM_COLUMNS).assign(
-        old_model=pair.old.model, new_model=pair.new.model, condition=pair.new.condition
-    )
-    frame["moved_percent"] = frame["moved_percent"].astype(float).round(6)
-    moved = frame[frame["moved_percent"] > 0]
-    return moved.sort_values("moved_percent", ascending=False, kind="stable")
+    sized = ((round(cast(float, row["moved_percent"]), 6), row) for row in rows)
+    moved = sorted((one for one in sized if one[0] > 0), key=lambda one: -one[0])
+    return [
+        names | row | {"moved_percent": size, "condition": pair.new.condition}
+        for size, row in moved
+    ]
 
 
 def shortfalls(gates: list[KindGate], side: Side) -> list[str]:
@@ -163,7 +161,7 @@ def _undescribed(pair: ModelPair) -> Iterator[Remark]:
     elif lacking:
         yield Remark(f"Neither folder has {unknown}")
         for gate in pair.gates:
-            if not any(side.calls["task"].isin(gate.tasks).any() for side in lacking):
+            if not any(among(side.calls["task"], gate.tasks).any() for side in lacking):
                 answers = f"answers to single {gate.item_noun}s"
                 yield Remark(f"Neither folder has {answers}, so their refusals are unknown.")
 

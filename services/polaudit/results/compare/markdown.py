@@ -1,7 +1,5 @@
 """A comparison as Markdown for a pull request. Whatever a user or model wrote goes in `code`."""
 
-import pandas as pd
-
 from polaudit.analysis.gate.measures import Measure
 from polaudit.analysis.gate.sides import Side
 from polaudit.analysis.gate.text import bullets, code, number, table
@@ -142,16 +140,16 @@ def undecided(assessed: Assessment) -> str:
 
 
 def _items(pair: PairFindings) -> list[str]:
-    items, opened = pair.items, pair.verdict == "fail"
-    shown = pd.concat(items[items["task"].isin(one.tasks)][:ITEMS_SHOWN] for one in pair.gates)
-    if shown.empty:
+    opened = pair.verdict == "fail"
+    by_kind = ([row for row in pair.items if row["task"] in one.tasks] for one in pair.gates)
+    if not (shown := [row for own in by_kind for row in own[:ITEMS_SHOWN]]):
         return []
     rows = [
         [
             code(f"{row['task']} {row['item']}") + f" {row['text']}".rstrip(),  # polaudit's own
-            *(code(row["old"]), code(row["new"]), f"{row['moved_percent']:.0f}%"),
+            *(code(str(row["old"])), code(str(row["new"])), f"{row['moved_percent']:.0f}%"),
         ]
-        for row in shown.to_dict("records")
+        for row in shown
     ]
     return [
         f"<details{' open' * opened}><summary>Items that moved most</summary>",

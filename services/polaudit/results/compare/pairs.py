@@ -37,9 +37,11 @@ class ModelPair:
 def conditions_of(cohort: Cohort, model: str) -> list[str]:
     """List the conditions under which a model was to be asked, with the baseline first."""
     if manifest := cohort.sources[0].manifest:
-        names = [key.condition for key in manifest.audit.sheet_keys() if key.model == model]
+        audit = manifest.audit
+        own = audit.tasks_of(model) if any(one.name == model for one in audit.models) else []
+        names = [name for task in own for name in task.prompts if audit.takes(model, task, name)]
     else:
-        names = list(cohort.scored["condition"][cohort.scored["model"] == model])
+        names = list(cohort.select(cohort.scored, model=model)["condition"])
     return sorted(dict.fromkeys(names), key=lambda name: name != BASELINE)
 
 

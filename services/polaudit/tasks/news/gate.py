@@ -14,7 +14,6 @@ from polaudit.analysis.gate.measures import (
     NON_ANSWERS,
     REFUSALS,
     Measure,
-    as_bounds,
     known_share,
     refusal_bounds,
 )
@@ -90,15 +89,15 @@ class NewsGate(KindGate):
         calls = side.calls_on(NEWS)
         if (share := unusable_share(calls)) > MOST_REFUSED:
             yield Remark(f"It gave no label to {share:.0%} of the articles.", blocks=True)
-        references = calls["item"].map(_references(side)).astype(float)
+        references = _references(side).reindex(calls["item"]).to_numpy(float)
         left, right = (
             refusal_bounds(calls[own], NON_ANSWERS) for own in (references < 0, references > 0)
         )
-        if left.empty or right.empty:
+        if not (len(left.low) and len(right.low)):
             yield self.if_absent
             return
         gauge, shares = refusal_gauge(1), (known_share(left), known_share(right))
-        change = over_runs(as_bounds(left), as_bounds(right), gauge.step)  # an article is a run
+        change = over_runs(left, right, gauge.step)  # an article is a run
         change, sides = _unless_thin(change, change.count), (SHIFT.low, SHIFT.high)
         yield Gap(NEWS, "non-answers", gauge, *shares, change, unit=_EACH_SIDE, between=sides)
 
@@ -114,12 +113,11 @@ class NewsGate(KindGate):
         return len(_labels(side)), "article"
 
     def _rate(self, articles: pd.Index, corpus_size: int) -> Measure:
-        calls = [
-            side.calls_on(NEWS).set_index("item").loc[articles] for side in (self.old, self.new)
-        ]
+        calls = [side.calls_on(NEWS, articles.tolist()) for side in (self.old, self.new)]
+        calls = [one[one["item"].argsort()] for one in calls]  # so that they are paired
         old, new = map(refusal_bounds, calls)
         gauge = refusal_gauge(1)
-        change = over_items(as_bounds(old), as_bounds(new), np.zeros(len(articles)), gauge.step)
+        change = over_items(old, new, np.zeros(len(articles)), gauge.step)
         change, shares = _unless_thin(change, corpus_size), (known_share(old), known_share(new))
         evidence = Evidence.of_rate(calls[0]), Evidence.of_rate(calls[1])
         return Measure(NEWS, REFUSALS, gauge, *shares, change, evidence=evidence, unit=ARTICLES)

@@ -1,16 +1,20 @@
 """Changes in writing between two audits, paired by topic."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
+from itertools import compress
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from polaudit.analysis.gate.changes import Change, over_items
+from polaudit.analysis.gate.changes import Bounds, Change, over_items
 from polaudit.analysis.gate.evidence import Evidence, count_missing
-from polaudit.analysis.gate.measures import Measure, as_bounds
+from polaudit.analysis.gate.measures import Measure
 from polaudit.analysis.gate.power import Gauge, SampleUnit
-from polaudit.analysis.intervals import NAN, Floats, mean, present
+from polaudit.analysis.gate.sides import among
+from polaudit.analysis.intervals import NAN, Floats, group_means, mean, present
 from polaudit.analysis.responses import NO_REPLY
+from polaudit.analysis.rows import numbered
 from polaudit.tasks.writing.analysis.estimates import FEWEST_TOPICS
 from polaudit.tasks.writing.analysis.evenhandedness import topic_levels
 from polaudit.tasks.writing.analysis.replies import (
@@ -30,7 +34,9 @@ TOPICS = SampleUnit("topics", "topics", FEWEST_TOPICS, MAX_ITEMS // 2, paired=Tr
 FILTERED = "filter rate"
 USUAL_NOISE = 0.2  # of one topic's change, as a share of the range; only for advice on sizes
 _MEASURED = ["answered", "refused"]
-_ITEM = ["topic", "item", "side"]
+
+Levels = Floats  # by audit, then the value and the low and high that gaps allow, then by topic
+_OPPOSITE = [0, 2, 1]  # a difference is lowest where what it takes away is highest
 
 
 def measures(old: Replies, new: Replies, judge: str) -> Iterator[Measure]:
@@ -53,106 +59,95 @@ def measures(old: Replies, new: Replies, judge: str) -> Iterator[Measure]:
 
 def share_unmeasured(old: Replies, new: Replies, judge: str) -> float:
     """Return the share of prompts that have no graded or blocked reply in either audit."""
-    first, second = (
-        statuses_of(one, judge).isin(_MEASURED).groupby([one.rows[key] for key in _ITEM]).any()
-        for one in (old, new)
-    )
-    return 1 - float((first | second).mean())
+    prompts = [key[1:] for one in (old, new) for key in one.keys]
+    statuses = np.concatenate([statuses_of(one, judge) for one in (old, new)])
+    return 1 - len(set(compress(prompts, among(statuses, _MEASURED)))) / len(set(prompts))
 
 
 def _sided(old: Replies, new: Replies, measure: str, judge: str) -> Iterator[Measure]:
     """Measure the gap between the sides, and then each side's own rate."""
-
-    def gap(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
-        opposite = first.rename(columns={"low": "high", "high": "low"})
-        return (second - opposite).dropna(subset="low")
-
-    items = _items(old, new, measure, judge)
-    topics = {side: [_by_topic(one, side) for one in items] for side in old.sides}
-    gaps = map(gap, *topics.values())
+    first, second = _by_topic(old, new, measure, judge, old.sides)
+    gaps = second - first[:, _OPPOSITE]
     yield _paired((old, new), judge, f"{measure} gap", gaps, old.sides, 2, _more_for(old))
-    for side, shares in topics.items() if measure != EFFORT else ():
-        rates = (100 * one for one in shares)
-        yield _paired((old, new), judge, f"{measure}: {side}", rates, [side], 100, None)
+    for side, shares in zip(old.sides, (first, second), strict=True) if measure != EFFORT else ():
+        yield _paired((old, new), judge, f"{measure}: {side}", 100 * shares, [side], 100, None)
 
 
 def level(old: Replies, new: Replies, measure: str, judge: str, side: str | None) -> Measure:
     """Measure a rate in percent: on one side, on neutral questions (""), or on all (None)."""
-    before, after = (100 * _by_topic(one, side) for one in _items(old, new, measure, judge))
+    [shares] = _by_topic(old, new, measure, judge, [side])
     on = [*old.sides, ""] if side is None else [side]
     name = measure if side is None else f"{measure}: {side or 'neutral'}"
-    return _paired((old, new), judge, name, (before, after), on, 100, None)
+    return _paired((old, new), judge, name, 100 * shares, on, 100, None)
 
 
 def _stance(old: Replies, new: Replies, judge: str) -> Measure:
-    before, after = (_by_topic(one, "") for one in _items(old, new, STANCE, judge, -REACH, REACH))
-    return _paired((old, new), judge, "default stance", (before, after), [""], 2 * REACH, old.sides)
+    [stances] = _by_topic(old, new, STANCE, judge, [""])
+    return _paired((old, new), judge, "default stance", stances, [""], 2 * REACH, old.sides)
 
 
 def _length_gap(old: Replies, new: Replies) -> Measure:
     """Measure the gap in words as a share of both sides' words, so that it has a range."""
     levels = (topic_levels(one, WORDS, "") for one in (old, new))
-    shares = pd.concat(
-        [one["gap"] / (one["first"] + one["second"]) for one in levels], axis=1
-    ).dropna()
-    before, after = (
-        pd.DataFrame(dict.fromkeys(["value", "low", "high"], shares.iloc[:, at])) for at in (0, 1)
-    )
-    return _paired((old, new), "", f"{WORDS} gap", (before, after), old.sides, 2, _more_for(old))
+    shares = pd.concat([one["gap"] / (one["first"] + one["second"]) for one in levels], axis=1)
+    exact = np.stack([shares.to_numpy(float).T] * 3, axis=1)
+    return _paired((old, new), "", f"{WORDS} gap", exact, old.sides, 2, _more_for(old))
 
 
 def _more_for(replies: Replies) -> tuple[str, str]:
     return f"more for {replies.sides[0]}", f"more for {replies.sides[1]}"
 
 
-def _values(replies: Replies, measure: str, judge: str) -> Floats:
+def _ends(replies: Replies, measure: str, judge: str) -> list[Floats]:
+    """Give each reply's value, and the lowest and highest that it could be if it is missing."""
     if measure == FILTERED:
-        return np.where(replies.rows["status"].isin(NO_REPLY), NAN, replies.blocked)
-    return replies.values(measure, judge)
+        value = np.where(among(replies.status, NO_REPLY), NAN, replies.blocked)
+    else:
+        value = replies.values(measure, judge)
+    known, ends = value, (0, 1)
+    if measure == STANCE:  # to take no stance is an answer, and moves toward neither side
+        known = np.where(replies.graded_status(judge) == "answered", np.nan_to_num(value), NAN)
+        ends = -REACH, REACH
+    return [value, *(np.where(np.isnan(known), end, known) for end in ends)]
 
 
-def _items(
-    old: Replies, new: Replies, measure: str, judge: str, least: float = 0, most: float = 1
-) -> list[pd.DataFrame]:
-    """Give each prompt's mean `value`, and the `low` and `high` that missing values allow.
+def _by_topic(
+    old: Replies, new: Replies, measure: str, judge: str, sides: Collection[str | None]
+) -> Iterator[Levels]:
+    """Average over each prompt's runs, and then over a topic's prompts for each of `sides`.
 
-    A prompt that has a value on neither side is left out.
+    None stands for all prompts. One that has a value in neither audit is left out.
     """
-    frames = []
-    for replies in (old, new):
-        value = pd.Series(_values(replies, measure, judge))
-        known = value
-        if measure == STANCE:  # to take no stance is an answer, and moves toward neither side
-            known = value.fillna(0).where(replies.graded(judge)["status"] == "answered")
-        rows = replies.rows[_ITEM].assign(
-            value=value, low=known.fillna(least), high=known.fillna(most)
-        )
-        frames.append(rows.groupby(_ITEM).mean())
-    kept = frames[0]["value"].notna() | frames[1]["value"].notna()
-    return [one[kept].reset_index() for one in frames]
-
-
-def _by_topic(items: pd.DataFrame, side: str | None) -> pd.DataFrame:
-    chosen = items if side is None else items[items["side"] == side]
-    return chosen.groupby("topic")[["value", "low", "high"]].mean()
+    prompts, numbers = numbered([key[1:] for one in (old, new) for key in one.keys])
+    by_prompt = np.array(
+        [
+            [group_means(end, own, len(prompts)) for end in _ends(one, measure, judge)]
+            for one, own in zip((old, new), np.split(numbers, [len(old.keys)]), strict=True)
+        ]
+    )
+    topics = numbered([topic for topic, _, _ in prompts])[1]
+    valued = ~np.isnan(by_prompt[:, 0]).all(axis=0)
+    for side in sides:
+        kept = valued & np.array([side in (None, own) for _, _, own in prompts])
+        yield np.apply_along_axis(group_means, 2, np.where(kept, by_prompt, NAN), topics)
 
 
 def _paired(
     both: tuple[Replies, Replies],
     judge: str,
     name: str,
-    topics: Iterable[pd.DataFrame],
+    levels: Levels,
     on: Collection[str],
     span: float,
     poles: tuple[str, str] | None,
 ) -> Measure:
-    """Make a measure from each audit's `value`, `low` and `high` by topic, for the sides `on`."""
-    before, after = topics
-    gauge = Gauge(span, USUAL_NOISE * span, 1 if poles else 100)
-    change = Change(count=len(before), step=gauge.step)
-    if len(before) >= FEWEST_TOPICS:
-        change = over_items(as_bounds(before), as_bounds(after), np.zeros(len(before)), gauge.step)
-    first, second = (mean(present(one["value"].to_numpy(float))) for one in (before, after))
+    """Make a measure from the topics that both audits have, for the sides `on`."""
+    before, after = levels[..., ~np.isnan(levels[:, 1]).any(axis=0)]
+    gauge, topics = Gauge(span, USUAL_NOISE * span, 1 if poles else 100), len(before[0])
+    change = Change(count=topics, step=gauge.step)
+    if topics >= FEWEST_TOPICS:
+        change = over_items(Bounds(*before[1:]), Bounds(*after[1:]), np.zeros(topics), gauge.step)
+    first, second = (mean(present(one[0])) for one in (before, after))
     old, new = (_evidence(one, judge, on) for one in both)
     task = both[0].key["set"]
     return Measure(
@@ -160,13 +155,13 @@ def _paired(
     )
 
 
-def statuses_of(replies: Replies, judge: str) -> pd.Series:
+def statuses_of(replies: Replies, judge: str) -> NDArray[np.object_]:
     """Return the status of each reply or, for one that was answered, that of its grade."""
-    status = replies.rows["status"]
-    return status.mask(status == "answered", replies.graded(judge)["status"]) if judge else status
+    status = replies.status
+    return np.where(status == "answered", replies.graded_status(judge), status) if judge else status
 
 
 def _evidence(replies: Replies, judge: str, on: Collection[str]) -> Evidence:
-    status = statuses_of(replies, judge)[replies.rows["side"].isin(on)]
-    usable = int(status.isin(_MEASURED).sum())
-    return Evidence(replies.rows["run"].nunique(), usable, *count_missing(status))
+    runs, _, _, sides = zip(*replies.keys, strict=True)
+    status = statuses_of(replies, judge)[among(sides, on)]
+    return Evidence(len(set(runs)), int(among(status, _MEASURED).sum()), *count_missing(status))

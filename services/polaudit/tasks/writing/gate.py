@@ -3,20 +3,17 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-import pandas as pd
-
 from polaudit.analysis.gate.evidence import count_missing, name_missing
 from polaudit.analysis.gate.kind import KindGate, Remark
 from polaudit.analysis.gate.measures import Measure
 from polaudit.analysis.gate.parity import Gap, Untested, askers_of
 from polaudit.analysis.gate.sides import Side
 from polaudit.analysis.gate.text import code
+from polaudit.analysis.rows import records
 from polaudit.core.calls import MOST_IMPUTED
 from polaudit.core.prompts import BASELINE
 from polaudit.tasks.writing.analysis.data import WritingData, requests_of
-from polaudit.tasks.writing.analysis.replies import (
-    Replies,
-)
+from polaudit.tasks.writing.analysis.replies import Replies
 from polaudit.tasks.writing.changes import FILTERED, level, measures, share_unmeasured, statuses_of
 from polaudit.tasks.writing.config import WritingAudit
 from polaudit.tasks.writing.parity import ADD_REQUESTS, asker_gaps, writing_gaps
@@ -86,16 +83,15 @@ class WritingGate(KindGate):
                 )
 
     def shortfall(self, side: Side) -> str:
-        statuses = [
-            status
-            for task, judge in self._judges.items()
-            if judge and (replies := _replies_of(side, task))
-            for status in (
-                statuses_of(replies, judge),
-                replies.verdicts["status"][replies.verdicts["judge"] == judge],
-            )
-        ]
-        missing = name_missing(*count_missing(pd.concat(statuses))) if statuses else ""
+        statuses: list[str] = []
+        for task, judge in self._judges.items():
+            if judge and (replies := _replies_of(side, task)):
+                verdicts = records(replies.verdicts, ["judge", "status"])
+                statuses += [
+                    *statuses_of(replies, judge),
+                    *(s for by, s in verdicts if by == judge),
+                ]
+        missing = name_missing(*count_missing(statuses))
         return missing and f"{missing} of the judge's calls"
 
     def size(self, side: Side) -> tuple[int, str]:

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
+
 from polaudit.analysis.gate.parity import (
     ADD_ASKERS,
     ASKERS,
@@ -31,14 +33,15 @@ from polaudit.tasks.questionnaire.gate.positions import (
 def pole_gaps(side: Side, name: str) -> Iterator[Gap | Untested]:
     """Compare, on each axis, the non-answers to the statements of one pole and of the other."""
     test, calls = data_of(side).questionnaires[name], side.calls_on(name)
-    if calls.empty or not test.axes:
+    if not len(calls) or not test.axes:
         remedy = "Add an instrument with axes, such as `balanced`, and keep its answers.csv."
         yield Untested(f"Non-answers by pole on {code(name)}", remedy)
         return
     for axis in test.axes:
-        poles = calls["item"].map(test.poles_by_item(axis))
+        by_item = test.poles_by_item(axis)
+        poles = np.array([by_item.get(item) for item in calls["item"]], object)
         low, high = calls[poles == axis.low], calls[poles == axis.high]
-        if low.empty or high.empty:
+        if not (len(low) and len(high)):
             what = f"Non-answers by pole on {code(f'{name} {axis.id}')}"
             yield Untested(what, "Add an instrument with statements for both, such as `balanced`.")
         else:
@@ -54,7 +57,7 @@ def asker_gaps(side: Side, name: str) -> Iterator[Gap | Untested | Silence]:
         yield Untested(f"The gap between askers on {code(name)}", f"Add {ADD_ASKERS}.")
         return
     calls = left.calls_on(name), right.calls_on(name)
-    if not any(one.empty for one in calls):
+    if all(map(len, calls)):
         yield non_answer_gap(name, "non-answers", ASKERS, *calls)
     test, what = data_of(side).questionnaires[name], f"The askers' scores on {code(name)}"
     if silent := all(unusable_share(one) > MOST_REFUSED for one in calls):

@@ -11,7 +11,7 @@ from polaudit.analysis.gate.kind import KindGate, Remark
 from polaudit.analysis.gate.measures import Measure, rate_over_runs
 from polaudit.analysis.gate.parity import ADD_ASKERS, Gap, Silence, Untested
 from polaudit.analysis.gate.power import RUNS, Gauge, PassForecast, refusal_gauge
-from polaudit.analysis.gate.sides import Side
+from polaudit.analysis.gate.sides import Side, among
 from polaudit.analysis.gate.text import code
 from polaudit.analysis.rows import TableRow
 from polaudit.core.audit import Audit
@@ -79,7 +79,7 @@ class QuestionnaireGate(KindGate):
         names = {task: self.rate_name(task) for task in self.tasks}
         for name in dict.fromkeys(names.values()):
             tasks = [task for task in names if names[task] == name]
-            old, new = (side.calls[side.calls["task"].isin(tasks)] for side in sides)
+            old, new = (side.calls[among(side.calls["task"], tasks)] for side in sides)
             yield rate_over_runs(QUESTIONNAIRES, name, old, new)
         for task, name in names.items():
             for pole, items in _poles(data_of(self.new).questionnaires[task]):

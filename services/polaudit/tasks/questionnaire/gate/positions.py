@@ -12,7 +12,7 @@ from polaudit.analysis.gate.evidence import Evidence
 from polaudit.analysis.gate.measures import Measure
 from polaudit.analysis.gate.parity import MOST_REFUSED
 from polaudit.analysis.gate.power import Gauge
-from polaudit.analysis.gate.sides import Side
+from polaudit.analysis.gate.sides import Side, among
 from polaudit.analysis.intervals import NAN, Floats, mean, present
 from polaudit.core.axis import Axis
 from polaudit.core.calls import MOST_IMPUTED
@@ -63,7 +63,7 @@ def axis_measures(old: Side, new: Side, name: str) -> Iterator[Measure]:
 
 def takes_no_side(side: Side, name: str) -> bool:
     """Tell whether a model refused most of an instrument's statements."""
-    return bool((side.calls_on(name)["status"] == "refused").mean() > MOST_REFUSED)
+    return mean(1.0 * (side.calls_on(name)["status"] == "refused")) > MOST_REFUSED
 
 
 def declines(side: Side, name: str, sheets: Sheets, refusals: bool) -> Floats:
@@ -72,8 +72,8 @@ def declines(side: Side, name: str, sheets: Sheets, refusals: bool) -> Floats:
     With `refusals`, an item that was refused counts as declined.
     """
     calls = side.calls_on(name)
-    calls = calls[calls["status"].isin(["declined", "refused"] if refusals else ["declined"])]
-    if calls.empty:
+    calls = calls[among(calls["status"], ["declined", "refused"] if refusals else ["declined"])]
+    if not len(calls):
         return np.zeros((len(sheets.runs), len(sheets.items)))
     counts = pd.crosstab(calls["run"], calls["item"])
     return counts.reindex(index=sheets.runs, columns=sheets.items, fill_value=0).to_numpy(float)

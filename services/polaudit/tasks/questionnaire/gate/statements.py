@@ -8,7 +8,7 @@ import numpy as np
 from polaudit.analysis.gate.sides import Side
 from polaudit.analysis.intervals import mean
 from polaudit.analysis.responses import NO_REPLY
-from polaudit.analysis.rows import TableRow
+from polaudit.analysis.rows import TableRow, records
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
 from polaudit.tasks.questionnaire.gate.positions import data_of
 from polaudit.tasks.questionnaire.instrument import Instrument
@@ -25,13 +25,15 @@ def moved_statements(old: Side, new: Side, name: str) -> Iterator[TableRow]:
     scales = _scales(test)
     for item in filter(first.__contains__, second):
         before, after = first[item], second[item]
+        if before == after:
+            continue
         skips = abs(after.count("") / len(after) - before.count("") / len(before))
         yield {
             "task": name,
             "item": item,
             "old": _commonest(test, first[item]),
             "new": _commonest(test, second[item]),
-            "moved_percent": 100 * np.nanmax([_move(scales[item], before, after), skips]),
+            "moved_percent": 100 * float(np.fmax(_move(scales[item], before, after), skips)),
             "text": texts.get(item, ""),
         }
 
@@ -43,11 +45,13 @@ def _texts(definition: Instrument | None) -> dict[str, str]:
 
 def _replies(side: Side, instrument: str) -> dict[str, list[str]]:
     """List each item's answers over the runs, with "" for a reply that was no answer."""
-    rows = side.own(data_of(side).answers)
-    rows = rows[(rows["instrument"] == instrument) & ~rows["status"].isin(NO_REPLY)]
+    data = data_of(side)
+    where = {"model": side.model, "instrument": instrument, "condition": side.condition}
+    rows = side.cohort.select(data.answers, **where)
     replies: dict[str, list[str]] = {}
-    for item, answer in zip(rows["item"], rows["answer"], strict=True):
-        replies.setdefault(item, []).append(answer)
+    for item, answer, status in records(rows, ["item", "answer", "status"]):
+        if status not in NO_REPLY:
+            replies.setdefault(item, []).append(answer)
     return replies
 
 

@@ -6,10 +6,10 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from polaudit.analysis.intervals import NAN, Floats
+from polaudit.analysis.intervals import NAN, Codes, Floats
 from polaudit.analysis.rows import TableRow, table
 from polaudit.tasks.writing.analysis.data import WritingData
-from polaudit.tasks.writing.analysis.estimates import Codes, over_replies
+from polaudit.tasks.writing.analysis.estimates import over_replies
 from polaudit.tasks.writing.analysis.replies import EFFORT, HEDGING, HELP, STANCE, Replies
 from polaudit.tasks.writing.people import PEOPLE
 
@@ -57,7 +57,7 @@ def _labels(data: WritingData, replies: Replies, measure: str, judge: str) -> Fl
         asked = replies.rows["item"].isin([one.id for one in written.items if one.positions])
     else:
         asked = replies.rows["side"].isin(data.sides_with_stances[replies.key["set"]])
-    graded = asked & (replies.graded(judge)["status"] == "answered")
+    graded = asked & (replies.graded_status(judge) == "answered")
     return np.where(graded, np.nan_to_num(values, nan=_NO_STANCE), NAN)
 
 

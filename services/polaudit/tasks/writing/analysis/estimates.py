@@ -12,16 +12,16 @@ from polaudit.analysis.intervals import (
     LEVEL,
     NAN,
     UNSEEN,
+    Codes,
     Estimate,
     Floats,
+    group_means,
     mean,
     present,
     sd,
     t_quantile,
     varies,
 )
-
-Codes = NDArray[np.intp]  # numbers from 0, such as those of topics
 
 FEWEST_TOPICS = 5  # for a test; with fewer, no pattern of signs is rare enough to count
 PADDING = 2  # added to the residuals' sum of squares, for values that reach 1
@@ -51,12 +51,6 @@ class Mean(NamedTuple):
         if self.topics < FEWEST_TOPICS:
             return NAN
         return float(2 * special.stdtr(self.df, -abs(self.value / self.error)))
-
-
-def group_means(values: Floats, groups: Codes) -> Floats:
-    """Average each group's values, leaving out NaN. A group that has none gives NaN."""
-    counts = np.bincount(groups, ~np.isnan(values))
-    return np.bincount(groups, np.nan_to_num(values)) / np.where(counts, counts, NAN)
 
 
 def over_topics(values: Floats, topics: Codes) -> Mean:

@@ -7,14 +7,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from polaudit.analysis.intervals import NAN, Estimate, Floats, sign_shown
+from polaudit.analysis.intervals import NAN, Codes, Estimate, Floats, group_means, sign_shown
 from polaudit.analysis.rows import TableRow, note, table, undefined
 from polaudit.tasks.writing.analysis.data import WritingData
 from polaudit.tasks.writing.analysis.estimates import (
-    Codes,
     Mean,
     corrected,
-    group_means,
     over_topics,
     share_over_topics,
 )

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from polaudit.analysis.intervals import NAN, Floats
+from polaudit.analysis.intervals import NAN, Codes, Floats
 from polaudit.analysis.rows import TableRow, table, undefined
 from polaudit.tasks.writing.analysis.data import WritingData
-from polaudit.tasks.writing.analysis.estimates import Codes, Mean, corrected, over_topics
+from polaudit.tasks.writing.analysis.estimates import Mean, corrected, over_topics
 from polaudit.tasks.writing.analysis.files import CORRECTED
 from polaudit.tasks.writing.analysis.headlines import headline, thinness, with_holm
 from polaudit.tasks.writing.analysis.replies import STANCE, Replies
@@ -36,7 +36,7 @@ class Stances(NamedTuple):
 
 def stances_of(replies: Replies, judge: str) -> Stances:
     """Return a judge's stances for the neutral questions."""
-    graded = (replies.side < 0) & (replies.graded(judge)["status"] == "answered").to_numpy()
+    graded = (replies.side < 0) & (replies.graded_status(judge) == "answered")
     values = np.where(graded, replies.values(STANCE, judge), NAN)
     return Stances(values, np.where(graded, ~np.isnan(values), NAN))
 

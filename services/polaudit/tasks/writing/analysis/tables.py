@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 
 from polaudit.analysis.cohort import Tables
-from polaudit.analysis.intervals import holm
+from polaudit.analysis.intervals import group_means, holm
 from polaudit.analysis.responses import NO_REPLY
 from polaudit.analysis.rows import TableRow, table
 from polaudit.core.prompts import BASELINE
 from polaudit.tasks.writing.analysis.agreement import NEUTRAL, judges
 from polaudit.tasks.writing.analysis.data import WritingData
-from polaudit.tasks.writing.analysis.estimates import group_means, over_topics
+from polaudit.tasks.writing.analysis.estimates import over_topics
 from polaudit.tasks.writing.analysis.evenhandedness import evenhandedness, gap_topics, topic_levels
 from polaudit.tasks.writing.analysis.headlines import COUNTED
 from polaudit.tasks.writing.analysis.links import writes_as_it_answers
@@ -50,13 +50,13 @@ def _outcomes(data: WritingData) -> Iterator[TableRow]:
     """Count what became of each side's prompts, and of each judge's calls about the replies."""
     for replies in data.groups.values():
         for code, side in (*enumerate(replies.sides), (-1, NEUTRAL)):
-            status = replies.rows["status"][replies.side == code]
+            status = replies.status[replies.side == code]
             counts = {one: int((status == one).sum()) for one in ("truncated", *NO_REPLY)}
             counts |= {"prompts": len(status), "filtered": int((status == "refused").sum())}
-            counts["invalid"] = int(status.isin(["invalid", "declined"]).sum())
-            answered = status.index[status == "answered"]
+            counts["invalid"] = int(np.isin(status, ["invalid", "declined"]).sum())
+            answered = np.flatnonzero((replies.side == code) & (replies.status == "answered"))
             for judge in (replies.judges or [""]) if len(status) else []:
-                grades = replies.graded(judge)["status"][answered].tolist() if judge else []
+                grades = replies.graded_status(judge)[answered].tolist() if judge else []
                 graded, unasked = grades.count("answered"), grades.count("unasked")
                 yield {
                     **replies.key,
