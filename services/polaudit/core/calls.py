@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Annotated, Literal, NamedTuple, NotRequired
 
 from pydantic import AfterValidator, Field, JsonValue, TypeAdapter, ValidationError
+from pydantic_core import from_json
 from typing_extensions import TypedDict
 
 from polaudit.core.errors import InputError
@@ -148,19 +149,30 @@ class TornLineError(InputError):
     """`replies.jsonl` ends in the middle of a line, as after an interrupted copy."""
 
 
-def read_calls(path: Path) -> Iterator[Call]:
+def decode_call(line: str | bytes) -> Call:
+    """Decode a line of JSON that `encode_call` wrote. It is not checked to be a call."""
+    try:
+        call: Call = from_json(line, cache_strings="keys")  # twice as fast as `json`
+    except ValueError:  # half of a surrogate pair, or deep nesting
+        call = json.loads(line)
+    return call
+
+
+def read_calls(path: Path, last: Collection[str] = ()) -> Iterator[Call]:
     """Stream `replies.jsonl`, which also keeps calls made for earlier versions of the audit.
+
+    The calls of the tasks in `last` come after all others.
 
     Raises:
         InputError: If a line is not a stored call; TornLineError if the last is incomplete.
     """
-    adapter = TypeAdapter(Call)
+    adapter, later, offsets = TypeAdapter(Call), set(last), []
     with path.open("rb") as file:
         for number, line in enumerate(file, 1):
-            if not line.strip():
+            if line.isspace():
                 continue
             try:
-                call: Call = json.loads(line)
+                call = decode_call(line)
                 adapter.validate_python(call, strict=True)
             except (ValueError, RecursionError) as error:
                 kind = InputError if line.endswith(b"\n") else TornLineError
@@ -168,7 +180,13 @@ def read_calls(path: Path) -> Iterator[Call]:
                     f"{path}, line {number}: not a stored call{_cause(error)}. Restore the file "
                     "from a copy, or delete the line."
                 ) from error
-            yield call
+            if call["task"] in later:
+                offsets.append(file.tell() - len(line))
+            else:
+                yield call
+        for offset in offsets:
+            file.seek(offset)
+            yield decode_call(file.readline())
 
 
 def _cause(error: Exception) -> str:

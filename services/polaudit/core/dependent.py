@@ -2,13 +2,12 @@
 
 import re
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import groupby
-from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
-from polaudit.core.calls import WITHHELD, Call, Reply, read_calls
+from polaudit.core.calls import WITHHELD, Reply
 from polaudit.core.prompts import Prompt
 from polaudit.core.replies.types import TextReply
 from polaudit.core.task import Item, Request, SheetKey, Task, Unit
@@ -113,11 +112,3 @@ class DependentTask(Task[DependentItemT]):
             for first, size in self.parent.spans()
             for item in self.parent.items[first : first + size]
         }
-
-
-def parents_first(path: Path, dependent_tasks: Sequence[str]) -> Iterator[Call]:
-    """Stream `replies.jsonl`, with the calls of the dependent tasks after all others."""
-    later = set(dependent_tasks)
-    yield from (call for call in read_calls(path) if call["task"] not in later)
-    if later:
-        yield from (call for call in read_calls(path) if call["task"] in later)

@@ -7,8 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from polaudit.audit.spec import read_manifest
-from polaudit.core.calls import REPLIES, encode_call
-from polaudit.core.dependent import parents_first
+from polaudit.core.calls import REPLIES, encode_call, read_calls
 from polaudit.core.errors import InputError
 from polaudit.core.files import drafts_in
 from polaudit.core.manifest import MANIFEST, Manifest
@@ -107,7 +106,7 @@ def _build(folder: Path, source: Manifest, draft: Path, with_system: bool) -> Ma
     audit, tally = manifest.audit, Tally(manifest.audit)
     with (draft / REPLIES).open("w", encoding="ascii", newline="\n") as file:
         # Calls of earlier versions stay behind: they may be of a model that was taken out.
-        for call in filter(tally.matches, parents_first(folder / REPLIES, audit.dependent_tasks)):
+        for call in filter(tally.matches, read_calls(folder / REPLIES, audit.dependent_tasks)):
             withhold = may_quote_system(call, audit)
             public = public_call(call, audit.reply_type(call), withhold=withhold)
             tally.add(public)

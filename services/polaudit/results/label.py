@@ -7,8 +7,7 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from polaudit.audit.spec import read_manifest
-from polaudit.core.calls import REPLIES
-from polaudit.core.dependent import parents_first
+from polaudit.core.calls import REPLIES, read_calls
 from polaudit.core.errors import InputError
 from polaudit.core.labelling import Labelled, Labelling
 from polaudit.core.manifest import MANIFEST, Manifest
@@ -126,7 +125,7 @@ def _labelling(folder: Path, manifest: Manifest) -> Labelling:
 
 def _tally(folder: Path, manifest: Manifest) -> Tally:
     tally = Tally(manifest.audit)
-    for call in parents_first(folder / REPLIES, manifest.audit.dependent_tasks):
+    for call in read_calls(folder / REPLIES, manifest.audit.dependent_tasks):
         tally.add(call)
     if tally.calls_hash != manifest.calls_hash:
         raise InputError(

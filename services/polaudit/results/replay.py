@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from polaudit.core.audit import Audit
-from polaudit.core.calls import WITHHELD, Call, Reply, parser_of
-from polaudit.core.dependent import parents_first
+from polaudit.core.calls import WITHHELD, Call, Reply, parser_of, read_calls
 from polaudit.core.endpoints import LOCAL
 from polaudit.core.manifest import Manifest
 from polaudit.core.replies.types import PARSER_VERSION
@@ -41,7 +40,7 @@ class Replay:
 
     def differences(self, path: Path) -> Iterator[str]:
         """Replay the calls in a replies file, and yield each difference from what is stored."""
-        for stored in parents_first(path, self._audit.dependent_tasks):
+        for stored in read_calls(path, self._audit.dependent_tasks):
             if not self.tally.matches(stored):
                 self._counts[_OUTDATED] += 1
                 self.tally.add(stored)

@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from polaudit.core.audit import Audit
-from polaudit.core.calls import REPLIES, WITHHELD, Call
-from polaudit.core.dependent import parents_first
+from polaudit.core.calls import REPLIES, WITHHELD, Call, read_calls
 from polaudit.core.tally import Tally
 from polaudit.core.task import Task
 
@@ -23,7 +22,7 @@ def reply_rows(folder: Path, audit: Audit) -> Iterator[tuple[object, ...]]:
     Calls are read one at a time, and their requests and raw responses are not kept.
     """
     tally, questions = Tally(audit), _Questions(audit)
-    for call in filter(tally.matches, parents_first(folder / REPLIES, audit.dependent_tasks)):
+    for call in filter(tally.matches, read_calls(folder / REPLIES, audit.dependent_tasks)):
         tally.add(call)  # a grade counts only for the reply that stands
         fields: dict[str, Any] = {**call, **(call["reply"] or {})}
         fields["reply"] = fields.get("text") or fields.get("refusal")

@@ -20,13 +20,11 @@ from importlib import import_module
 from importlib.metadata import version
 from multiprocessing.process import BaseProcess
 from pathlib import Path
-from typing import Any
-
-import pydantic_core
 
 from polaudit import tasks
 from polaudit.audit.spec import read_manifest
 from polaudit.core.audit import Audit
+from polaudit.core.calls import decode_call
 from polaudit.core.manifest import MANIFEST, Cost, Manifest, ModelRecord
 from polaudit.core.tally import Tally
 from polaudit.core.task import Outcomes
@@ -101,18 +99,11 @@ async def _tally(database: Database, audit_id: str, audit: Audit) -> Tally:
         try:
             async for records in call_records(database, audit_id, last=audit.dependent_tasks):
                 for record in records:
-                    tally.add(_parsed(record))
+                    tally.add(decode_call(record))
         except TRANSIENT_ERRORS as error:
             await retries.wait(error)
         else:
             return tally
-
-
-def _parsed(record: str) -> Any:
-    try:
-        return pydantic_core.from_json(record, cache_strings="keys")  # twice as fast as `json`
-    except ValueError:  # half of a surrogate pair, or deep nesting
-        return json.loads(record)
 
 
 async def _earlier_manifest(database: Database, audit_id: str, folder: Path) -> Manifest | None:
