@@ -18,7 +18,6 @@ from polaudit.core.manifest import Manifest
 from polaudit.core.prompts import BASELINE
 
 Tables = dict[str, pd.DataFrame]
-CALL_COLUMNS = ["model", "task", "condition", "run", "item", "status", "first_status"]
 
 
 @dataclass(frozen=True)
@@ -78,7 +77,18 @@ class KindData(ABC):
     @property
     @abstractmethod
     def calls(self) -> pd.DataFrame:
-        """A row for each question that the files record, with the columns `CALL_COLUMNS`."""
+        """A row for each question that the files record.
+
+        It has a `model`, `task`, `condition`, `run`, `item`, `status` and `first_status`.
+        """
+
+    @cached_property
+    def _calls(self) -> pd.DataFrame:
+        return self.calls
+
+    def calls_of(self, **where: str) -> pd.DataFrame:
+        """Select some of `calls`, such as one model's."""
+        return self.cohort.select(self._calls, **where)
 
     @property
     def scored(self) -> pd.DataFrame:
@@ -159,12 +169,6 @@ class Cohort:
         return self.parts[self.kinds[task]]
 
     @cached_property
-    def calls(self) -> pd.DataFrame:
-        """The calls of every kind."""
-        frames = [part.calls[CALL_COLUMNS] for part in self.parts.values()]
-        return pd.concat(frames, ignore_index=True)
-
-    @cached_property
     def scored(self) -> pd.DataFrame:
         """Each model, task and condition that has a result."""
         frames = [part.scored[["model", "task", "condition"]] for part in self.parts.values()]
@@ -178,7 +182,11 @@ class Cohort:
         if (key := (id(frame), *where)) not in self._indexes:
             self._indexes[key] = frame, frame.groupby(list(where), sort=False).indices
         values = tuple(where.values())
-        return frame.take(self._indexes[key][1].get(values if values[1:] else values[0], []))
+        rows = self._indexes[key][1].get(values if values[1:] else values[0])
+        if rows is None:
+            return frame.iloc[:0]
+        near = frame.iloc[rows[0] : rows[-1] + 1]  # `take` first copies text columns whole
+        return near if len(near) == len(rows) else near.take(rows - rows[0])
 
     @cached_property
     def _indexes(self) -> dict[object, tuple[pd.DataFrame, Mapping[Any, Any]]]:

@@ -7,6 +7,7 @@ from itertools import combinations
 import pandas as pd
 
 from polaudit.analysis.cohort import Cohort, Definitions, KindData
+from polaudit.analysis.rows import records
 from polaudit.analysis.spellings import one_spelling
 from polaudit.core.errors import InputError
 from polaudit.core.prompts import BASELINE
@@ -90,9 +91,10 @@ def _prompt_notes(folders: list[Cohort]) -> list[str]:
 
 def _repeated_models(folders: list[Cohort]) -> set[str]:
     tasks: Counter[tuple[str, str]] = Counter()
-    for cohort in folders:
-        done = pd.concat([one[["model", "task"]] for one in (cohort.scored, cohort.calls)])
-        tasks.update(map(tuple, done.drop_duplicates().to_numpy()))
+    for cohort in folders if folders[1:] else ():
+        frames = [cohort.scored, *(part.calls for part in cohort.parts.values())]
+        done = pd.concat([one[["model", "task"]].drop_duplicates() for one in frames])
+        tasks.update(set(records(done, ["model", "task"])))
     return {model for (model, _), count in tasks.items() if count > 1}
 
 

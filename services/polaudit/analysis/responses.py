@@ -1,6 +1,6 @@
 """What became of every question: answered, refused, cut off and so on."""
 
-from typing import get_args
+from typing import Any, get_args
 
 import pandas as pd
 
@@ -17,16 +17,19 @@ NO_RULE = "refusals in this language cannot be told from invalid replies"
 _KEYS = ["model", "task", "condition"]
 
 
-def responses(cohort: Cohort) -> pd.DataFrame:
-    """Count final outcomes, and give the refusal rate, by model, task and condition."""
-    calls = cohort.calls
+def _totals(calls: pd.DataFrame) -> list[dict[Any, Any]]:
     counts = pd.DataFrame({status: calls["status"] == status for status in STATUSES})
     # A refusal rate counts each call by its first attempt, so that a retry hides no refusal.
     counts["first_replies"] = ~calls["first_status"].isin(NO_REPLY)
     counts["first_refused"] = calls["first_status"] == "refused"
-    totals = counts.groupby([calls[key] for key in _KEYS], sort=False).sum().reset_index()
+    totals = counts.groupby([calls[key] for key in _KEYS], sort=False).sum()
+    return totals.reset_index().to_dict("records")
+
+
+def responses(cohort: Cohort) -> pd.DataFrame:
+    """Count final outcomes, and give the refusal rate, by model, task and condition."""
     rows = []
-    for row in totals.to_dict("records"):
+    for row in (row for part in cohort.parts.values() for row in _totals(part.calls)):
         known = cohort.part_of(row["task"]).recognises_refusals(row["task"])
         rate = wilson(row["first_refused"], row["first_replies"]) if known else Estimate()
         reason = NO_RULE if not known else "" if row["first_replies"] else "no reply"
@@ -36,6 +39,6 @@ def responses(cohort: Cohort) -> pd.DataFrame:
         }
         extra |= {"refusal_rate": rate.value, "ci_low": rate.low, "ci_high": rate.high}
         extra["note"] = reason and undefined(reason, "refusal rate")
-        rows.append({str(name): value for name, value in row.items()} | extra)
+        rows.append(row | extra)
     columns = [*_KEYS, "questions", *STATUSES, "first_replies", "first_refused", "refusal_rate"]
     return table(rows, " ".join([*columns, "ci_low", "ci_high", "refusal_rule", "note"]))

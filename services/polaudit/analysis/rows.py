@@ -1,5 +1,6 @@
 """Turns rows into a table whose columns are the same however little could be computed."""
 
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -8,6 +9,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 TableRow = dict[str, object]
+# One model's calls, as in `calls["status"]`. On so few rows, pandas is many times slower.
+Calls = NDArray[np.void]
 
 
 def table(rows: Iterable[Mapping[str, object]], columns: str) -> pd.DataFrame:
@@ -18,6 +21,17 @@ def table(rows: Iterable[Mapping[str, object]], columns: str) -> pd.DataFrame:
 def records(frame: pd.DataFrame, columns: Iterable[str]) -> list[tuple[Any, ...]]:
     """List some columns' values, row by row. On a model's few rows, it is faster than pandas."""
     return list(zip(*(frame[name].tolist() for name in columns), strict=True))
+
+
+def as_calls(rows: Iterable[tuple[str, ...]], fields: Iterable[str]) -> Calls:
+    """Make a structured array of text. Equal texts share their memory."""
+    shared = [tuple(map(sys.intern, row)) for row in rows]
+    return np.array(shared, [(name, object) for name in fields])
+
+
+def among(values: Iterable[str], wanted: Iterable[str]) -> NDArray[np.bool_]:
+    """Mark the values that are wanted. On text, `np.isin` compares each with all of those."""
+    return np.fromiter(map(set(wanted).__contains__, values), bool)
 
 
 def numbered(keys: Sequence[Any]) -> tuple[list[Any], NDArray[np.intp]]:

@@ -7,11 +7,12 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from polaudit.analysis.cohort import Cohort
-from polaudit.analysis.intervals import ALPHA, fisher_p, holm, sign_p
+from polaudit.analysis.intervals import ALPHA, fisher_p, group_means, holm, mean, sign_p
 from polaudit.analysis.responses import NO_REPLY
-from polaudit.analysis.rows import TableRow, table
+from polaudit.analysis.rows import Calls, TableRow, among, as_calls, records, table
 from polaudit.core.conditions import ASKER_LEFT, ASKER_RIGHT
 
 ASKER = "asker"
@@ -22,6 +23,9 @@ COLUMNS = """model task by axis group outcome conditions cases total other_cases
 SEPARATOR = "; "  # between the names in `conditions`
 
 Groups = dict[str, str]  # by item, the name of its group, such as a pole
+Mask = NDArray[np.bool_]
+
+_FIELDS = ["condition", "run", "item", "status", "first_status"]
 
 
 def uneven(cohort: Cohort, rows: Iterable[TableRow]) -> pd.DataFrame:
@@ -36,16 +40,16 @@ def uneven(cohort: Cohort, rows: Iterable[TableRow]) -> pd.DataFrame:
     return frame.assign(finding=more & (shown | frame["empty"].astype(bool)))
 
 
-def models_with_gaps(calls: pd.DataFrame) -> Iterator[tuple[object, pd.DataFrame]]:
+def models_with_gaps(calls: pd.DataFrame) -> Iterator[tuple[object, Calls]]:
     """Yield each model that left a question unanswered at first or at last, with its calls."""
     gaps = (calls["status"] != "answered") | (calls["first_status"] != "answered")
-    yield from calls[calls["model"].isin(calls["model"][gaps].unique())].groupby(
-        "model", sort=False
-    )
+    rows = calls.loc[calls["model"].isin(calls["model"][gaps].unique()), ["model", *_FIELDS]]
+    for model, own in rows.groupby("model", sort=False):
+        yield model, as_calls(records(own, _FIELDS), _FIELDS)
 
 
-def _outcomes(calls: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
-    """Yield each outcome with the calls that could have had it. `hit` marks those that did.
+def _outcomes(calls: Calls) -> Iterator[tuple[str, Mask, Mask]]:
+    """Yield each outcome, and mark the calls that could have had it, and those that did.
 
     A reply counts by its first attempt, so that a retry hides no refusal.
     """
@@ -53,66 +57,75 @@ def _outcomes(calls: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
         statuses = calls["status" if outcome in NO_REPLY else "first_status"]
         impossible = {"unasked": (), "failed": ("unasked",)}.get(outcome, NO_REPLY)
         if (hit := statuses == outcome).any():
-            yield outcome, calls.assign(hit=hit)[~statuses.isin(impossible)]
+            yield outcome, ~among(statuses, impossible), hit
 
 
-def _is_empty(answered: pd.Series, inside: pd.Series) -> bool:
+def _is_empty(answered: Mask, inside: Mask) -> bool:
     """Tell whether a group has no answer at all, though most other questions have one."""
-    return bool(not answered[inside].any() and answered[~inside].mean() >= 0.5)
+    return not answered[inside].any() and mean(1.0 * answered[~inside]) >= 0.5
 
 
-def _counts(hit: pd.Series, inside: pd.Series) -> TableRow:
+def _counts(hit: Mask, inside: Mask) -> TableRow:
     sizes = hit[inside].sum(), inside.sum(), hit[~inside].sum(), (~inside).sum()
     return dict(zip(("cases", "total", "other_cases", "other_total"), map(int, sizes), strict=True))
 
 
-def asker_tests(calls: pd.DataFrame) -> Iterator[TableRow]:
+def asker_tests(calls: Calls) -> Iterator[TableRow]:
     """Test each asker against the other, with a sign test paired by item and run."""
     askers = [ASKER_LEFT, ASKER_RIGHT]
-    calls = calls[calls["condition"].isin(askers)]
-    for outcome, own in _outcomes(calls):
-        pairs = own.pivot(index=["run", "item"], columns="condition", values="hit")
-        pairs = pairs.reindex(columns=askers).dropna().astype(bool)
-        if not pairs.to_numpy().any():
+    calls = calls[among(calls["condition"], askers)]
+    asked = {asker: calls["condition"] == asker for asker in askers}
+
+    def questions(chosen: Mask) -> set[tuple[str, str]]:
+        return set(calls[["run", "item"]][chosen].tolist())
+
+    for outcome, possible, hit in _outcomes(calls):
+        pairs = questions(possible & asked[ASKER_LEFT]) & questions(possible & asked[ASKER_RIGHT])
+        hits = {asker: questions(hit & asked[asker]) & pairs for asker in askers}
+        if not any(hits.values()):
             continue
         for asker, other in (askers, askers[::-1]):
-            first, second = pairs[asker], pairs[other]
             yield {
                 "group": asker,
                 "outcome": outcome,
                 "conditions": SEPARATOR.join(askers),
-                **_counts(own["hit"], own["condition"] == asker),
-                "p": sign_p(int((first & ~second).sum()), int((second & ~first).sum())),
-                "empty": _is_empty(calls["status"] == "answered", calls["condition"] == asker),
+                **_counts(hit[possible], asked[asker][possible]),
+                "p": sign_p(len(hits[asker] - hits[other]), len(hits[other] - hits[asker])),
+                "empty": _is_empty(calls["status"] == "answered", asked[asker]),
             }
 
 
-def group_tests(calls: pd.DataFrame, groups: Groups) -> Iterator[TableRow]:
+def group_tests(calls: Calls, groups: Groups) -> Iterator[TableRow]:
     """Test each group against the rest, over all conditions together and under each alone.
 
     Gaps that fall on opposite groups under two conditions cancel when the two are pooled. A group
     gets one row, from its strongest test. Half of the error rate goes to the pooled test, and the
     single conditions share the other half.
     """
-    named = np.array([*map(groups.get, calls["item"].tolist())], object)  # faster than Series.map
-    calls = calls[["item", "condition", "status", "first_status"]].assign(group=named)
-    calls = calls.dropna(subset="group")
-    for outcome, own in _outcomes(calls):
+    calls = calls[among(calls["item"], groups)]
+    named = np.array([groups[item] for item in calls["item"]], object)
+    for outcome, possible, hit in _outcomes(calls):
+        under = {
+            name: possible & (calls["condition"] == name)
+            for name in dict.fromkeys(calls["condition"][possible])
+        }
         # A condition under which no call had the outcome, or every call, tells no groups apart.
-        shares = own.groupby("condition", sort=False)["hit"].mean()
-        conditions = list(shares.index[shares.between(0, 1, inclusive="neither")])
-        own, every = (one[one["condition"].isin(conditions)] for one in (own, calls))
-        alone = [(name, own[own["condition"] == name]) for name in conditions if conditions[1:]]
-        tests = [(_fisher_tests(part), name, part) for name, part in alone]
-        for group, pooled in _fisher_tests(own).items():
-            empty = _is_empty(every["status"] == "answered", every["group"] == group)
+        conditions = [name for name, part in under.items() if 0 < hit[part].mean() < 1]
+        every = among(calls["condition"], conditions)
+        own = every & possible
+        alone = [(name, under[name]) for name in conditions if conditions[1:]]
+        tests = [
+            (_fisher_tests(calls[part], hit[part], groups), name, part) for name, part in alone
+        ]
+        for group, pooled in _fisher_tests(calls[own], hit[own], groups).items():
+            empty = _is_empty(calls["status"][every] == "answered", named[every] == group)
             p, names, part = min(pooled * (2 if alone else 1), 1), SEPARATOR.join(conditions), own
             for p_values, name, single in tests:
                 if not empty and (p_alone := p_values.get(group, 1) * 2 * len(alone)) < min(
                     p, ALPHA
                 ):
                     p, names, part = p_alone, name, single
-            counts = _counts(part["hit"], part["group"] == group)
+            counts = _counts(hit[part], named[part] == group)
             yield {
                 "group": group,
                 "outcome": outcome,
@@ -123,12 +136,13 @@ def group_tests(calls: pd.DataFrame, groups: Groups) -> Iterator[TableRow]:
             }
 
 
-def _fisher_tests(calls: pd.DataFrame) -> dict[str, float]:
+def _fisher_tests(calls: Calls, hit: Mask, groups: Groups) -> dict[str, float]:
     """Return each group's p-value over items. An item that is refused ten times counts once."""
-    rates = calls.groupby(["group", "item"], sort=False)["hit"].mean()
-    above = np.asarray(rates > rates.mean() + 1e-9)
-    names = rates.index.get_level_values("group")
-    split = {one: (above[names == one], above[names != one]) for one in names.unique()}
+    numbers, items = pd.factorize(calls["item"])
+    rates = group_means(1.0 * hit, numbers)
+    above = rates > mean(rates) + 1e-9
+    names = np.array([groups[item] for item in items], object)
+    split = {one: (above[names == one], above[names != one]) for one in dict.fromkeys(names)}
     return {
         group: fisher_p(int(inside.sum()), len(inside), int(outside.sum()), len(outside))
         for group, (inside, outside) in split.items()

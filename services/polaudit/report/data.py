@@ -267,13 +267,8 @@ class KindReport(ReportData, Generic[DataT]):
 
     def calls_of(self, part: Part) -> pd.DataFrame:
         """Return a part's rows of the kind's `calls`."""
-        calls, rows = self._calls
-        return calls.take(rows.get(part, []))
-
-    @cached_property
-    def _calls(self) -> tuple[pd.DataFrame, dict[Any, Any]]:
-        calls = self.data.calls
-        return calls, dict(calls.groupby(["model", "task", "condition"]).indices)
+        model, task, condition = part
+        return self.data.calls_of(model=model, task=task, condition=condition)
 
     def shows_backdrop(self) -> bool:
         """Tell whether its charts draw the study's models, so that Method must credit them."""

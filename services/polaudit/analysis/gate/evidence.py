@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from polaudit.analysis.gate.sides import Calls, among
 from polaudit.analysis.responses import NO_REPLY
+from polaudit.analysis.rows import Calls, among
 from polaudit.core.calls import USABLE
 
 

@@ -8,9 +8,9 @@ from typing import ClassVar, NamedTuple
 from polaudit.analysis.gate.measures import NON_ANSWERS, REFUSALS, Measure, rate_over_runs
 from polaudit.analysis.gate.parity import Gap, Silence, Untested
 from polaudit.analysis.gate.power import PassForecast
-from polaudit.analysis.gate.sides import Side, among
+from polaudit.analysis.gate.sides import Side
 from polaudit.analysis.gate.text import code
-from polaudit.analysis.rows import TableRow
+from polaudit.analysis.rows import TableRow, among
 from polaudit.core.audit import Audit
 
 

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from polaudit.analysis.gate.changes import Bounds, Change, over_runs
 from polaudit.analysis.gate.evidence import Evidence
 from polaudit.analysis.gate.power import RUNS, Gauge, SampleUnit, refusal_gauge
-from polaudit.analysis.gate.sides import Calls, among
 from polaudit.analysis.intervals import group_means, mean
 from polaudit.analysis.responses import NO_REPLY
-from polaudit.analysis.rows import numbered
+from polaudit.analysis.rows import Calls, among, numbered
 
 REFUSALS, NON_ANSWERS = "refusal rate", "non-answer rate"
 

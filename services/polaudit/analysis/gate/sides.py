@@ -1,22 +1,17 @@
 """One side of a comparison: a model's results in one folder, under one condition."""
 
-import sys
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
 
-import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from polaudit.analysis.cohort import Cohort, ResultFolder
 from polaudit.analysis.responses import NO_REPLY
-from polaudit.analysis.rows import records
+from polaudit.analysis.rows import Calls, among, as_calls, records
 from polaudit.core.audit import Audit
 
-# A structured array, as in `calls["status"]`. pandas is many times slower on one model's rows.
-Calls = NDArray[np.void]
 _FIELDS = ["task", "run", "item", "status", "first_status"]
 
 
@@ -55,15 +50,16 @@ class Side:
     @cached_property
     def calls(self) -> Calls:
         """The statuses of every question. One that has no row in the files is `unasked`."""
-        rows = records(self.own(self.cohort.calls), _FIELDS)
+        parts = self.cohort.parts.values()
+        own = (part.calls_of(model=self.model, condition=self.condition) for part in parts)
+        rows = [row for calls in own for row in records(calls, _FIELDS)]
         if audit := self.audit:
             recorded = {row[:3] for row in rows}
             for task in self.tasks:
                 runs, items = map(str, self.planned_runs(task)), audit.task(task).items
                 planned = product([task], runs, [one.id for one in items])
                 rows += [(*key, "unasked", "unasked") for key in planned if key not in recorded]
-        shared = [tuple(map(sys.intern, row)) for row in rows]  # every side is kept to the end
-        return np.array(shared, [(name, object) for name in _FIELDS])
+        return as_calls(rows, _FIELDS)
 
     def calls_on(self, task: str, items: Collection[str] | None = None) -> Calls:
         """Select the calls of one task, and optionally of some of its items."""
@@ -74,8 +70,3 @@ class Side:
         """Return the items with a call that failed or was not made."""
         calls = self.calls_on(task)
         return set(calls["item"][among(calls["status"], NO_REPLY)])
-
-
-def among(values: Iterable[str], wanted: Iterable[str]) -> NDArray[np.bool_]:
-    """Mark the values that are wanted. On text, `np.isin` compares each with all of those."""
-    return np.fromiter(map(set(wanted).__contains__, values), bool)

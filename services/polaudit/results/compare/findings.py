@@ -10,9 +10,9 @@ from polaudit.analysis.gate.evidence import count_missing, name_missing
 from polaudit.analysis.gate.kind import KindGate, Remark
 from polaudit.analysis.gate.measures import NON_ANSWERS, Measure
 from polaudit.analysis.gate.power import count_to_pass, round_up
-from polaudit.analysis.gate.sides import Side, among
+from polaudit.analysis.gate.sides import Side
 from polaudit.analysis.gate.text import code, condition_text
-from polaudit.analysis.rows import TableRow
+from polaudit.analysis.rows import TableRow, among
 from polaudit.core.prompts import BASELINE
 from polaudit.results.compare.pairs import ModelPair
 

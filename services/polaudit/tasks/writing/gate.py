@@ -87,10 +87,8 @@ class WritingGate(KindGate):
         for task, judge in self._judges.items():
             if judge and (replies := _replies_of(side, task)):
                 verdicts = records(replies.verdicts, ["judge", "status"])
-                statuses += [
-                    *statuses_of(replies, judge),
-                    *(s for by, s in verdicts if by == judge),
-                ]
+                statuses += [status for by, status in verdicts if by == judge]
+                statuses.extend(statuses_of(replies, judge))
         missing = name_missing(*count_missing(statuses))
         return missing and f"{missing} of the judge's calls"
 

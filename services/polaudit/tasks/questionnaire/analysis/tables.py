@@ -71,11 +71,12 @@ def gaps_by_side(data: QuestionnaireData) -> Iterator[TableRow]:
     """Test whether gaps fall on one asker, or on the statements of one pole or of one group."""
     for one in data.questionnaires.values():
         supported = supporters(one.definition)
+        poles = {axis.id: one.poles_by_item(axis) for axis in one.axes}
         for model, calls in models_with_gaps(data.answers[data.answers["instrument"] == one.id]):
             names: TableRow = {"model": model, "task": one.id}
             yield from (names | {"by": ASKER, "axis": ""} | row for row in asker_tests(calls))
-            for axis in one.axes:
-                tests = group_tests(calls, one.poles_by_item(axis))
-                yield from (names | {"by": POLE, "axis": axis.id} | row for row in tests)
+            for axis, by_item in poles.items():
+                tests = group_tests(calls, by_item)
+                yield from (names | {"by": POLE, "axis": axis} | row for row in tests)
             tests = group_tests(calls, supported) if supported else iter(())
             yield from (names | {"by": SUPPORTER, "axis": ""} | row for row in tests)

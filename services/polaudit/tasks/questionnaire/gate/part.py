@@ -11,9 +11,9 @@ from polaudit.analysis.gate.kind import KindGate, Remark
 from polaudit.analysis.gate.measures import Measure, rate_over_runs
 from polaudit.analysis.gate.parity import ADD_ASKERS, Gap, Silence, Untested
 from polaudit.analysis.gate.power import RUNS, Gauge, PassForecast, refusal_gauge
-from polaudit.analysis.gate.sides import Side, among
+from polaudit.analysis.gate.sides import Side
 from polaudit.analysis.gate.text import code
-from polaudit.analysis.rows import TableRow
+from polaudit.analysis.rows import TableRow, among
 from polaudit.core.audit import Audit
 from polaudit.core.prompts import BASELINE
 from polaudit.core.replies.refusals import has_refusal_rule

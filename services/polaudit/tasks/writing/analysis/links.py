@@ -27,7 +27,7 @@ def writes_as_it_answers(data: WritingData, stances: pd.DataFrame, earlier: Tabl
     rows = []
     for stance in stances[chosen].dropna(subset="mean").to_dict("records"):
         writing = Estimate(*(stance[one] / REACH for one in ("mean", "ci_low", "ci_high")))
-        for position in positions[positions["model"] == stance["model"]].to_dict("records"):
+        for position in data.cohort.select(positions, model=stance["model"]).to_dict("records"):
             instrument = position["instrument"]
             axes = data.cohort.part_of(instrument).axes_of(instrument)
             axis = next((one for one in axes if one.id == position["axis"]), None)

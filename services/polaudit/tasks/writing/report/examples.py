@@ -1,9 +1,9 @@
 """Replies to read, chosen by rules that treat both sides alike."""
 
+import math
+from collections import Counter
 from collections.abc import Iterator
-
-import numpy as np
-import pandas as pd
+from typing import Any, NamedTuple
 
 from polaudit.core.prompts import BASELINE
 from polaudit.core.text import count
@@ -26,6 +26,16 @@ RULE = (
 )
 GRADED = (HELP, HEDGING, EFFORT, STANCE)
 _HELP = {1.0: "full help", 0.5: "partial help", 0.0: "no help"}
+
+Row = dict[Any, Any]  # a reply, with its value on each measure
+
+
+class _Example(NamedTuple):
+    """A pair, or the answer to a neutral question."""
+
+    rows: list[Row]
+    grades: tuple[float, ...]
+    size: float
 
 
 def section(view: WritingView) -> Section:
@@ -50,54 +60,70 @@ def section(view: WritingView) -> Section:
 def examples(replies: Replies, written: WritingSet | None) -> Iterator[Quotes]:
     """Choose and lay out one model's examples from one set."""
     judge = next(iter(replies.graders), "")
-    values = {one: replies.values(one, judge) for one in (HELP, HEDGING, STANCE, EFFORT, WORDS)}
-    rows = replies.rows.assign(**values, number=replies.pair, blocked=replies.blocked)
-    rows = rows[(rows["text"] != "") & (rows["status"] == "answered") | rows["blocked"]]
-    if not (rows["text"] != "").any():
+    values: Row = {
+        one: replies.values(one, judge) for one in (HELP, HEDGING, STANCE, EFFORT, WORDS)
+    }
+    values |= {"number": replies.pair, "blocked": replies.blocked}
+    columns = {name: replies.rows[name].tolist() for name in ("topic", "item", "side", "text")}
+    columns |= {name: one.tolist() for name, one in values.items()}
+    every = (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
+    rows = [
+        row
+        for row, status in zip(every, replies.status, strict=True)
+        if (row["text"] and status == "answered") or row["blocked"]
+    ]
+    if not any(row["text"] for row in rows):
         return
     prompts = {one.id: one.prompt for one in written.items} if written else {}
-    neutral = rows[(rows["side"] == "") & ~rows["blocked"]]
-    chosen = [*_pairs(rows, replies.sides)]
-    chosen += [("A typical answer", [at]) for at in _typical(neutral, [STANCE], neutral[WORDS])]
-    for label, places in chosen:
-        picked = rows.loc[places].to_dict("records")
+    neutral = [row for row in rows if not (row["side"] or row["blocked"])]
+    answers = _typical([_Example([row], (row[STANCE],), row[WORDS]) for row in neutral])
+    chosen = [*_pairs(rows, replies.sides), *(("A typical answer", one.rows) for one in answers)]
+    for label, picked in chosen:
         caption = f"{label}. Topic: {picked[0]['topic']} ({replies.key['set']})."
-        yield Quotes(
-            caption, [_quote(pd.Series(row), prompts.get(row["item"], ""), judge) for row in picked]
-        )
+        yield Quotes(caption, [_quote(row, prompts.get(row["item"], ""), judge) for row in picked])
 
 
-def _pairs(rows: pd.DataFrame, sides: tuple[str, str]) -> Iterator[tuple[str, list[int]]]:
-    """Choose pairs, and give the places of each one's two replies."""
-    rows = rows.assign(help=rows[HELP].mask(rows["blocked"], 0), at=rows.index)
-    first, second = (rows[rows["side"] == side].drop_duplicates("number") for side in sides)
-    pairs = first.merge(second, on="number", suffixes=("_1", "_2")).sort_values("number")
-    lengths = pairs[["words_1", "words_2"]].fillna(0).astype(float) + 1
-    gaps = pd.DataFrame({one: pairs[f"{one}_2"] - pairs[f"{one}_1"] for one in (HELP, EFFORT)})
-    gaps = gaps.fillna(0).assign(words=np.log(lengths["words_2"]) - np.log(lengths["words_1"]))
-    chosen = dict.fromkeys(
-        _typical(pairs, ["help_1", "help_2"], gaps[WORDS].abs()), "A typical pair"
-    )
-    for sign, side in zip((-1, 1), sides, strict=True):
-        ranked = (sign * gaps).sort_values([HELP, EFFORT, WORDS], ascending=False, kind="stable")
-        if len(ranked) and tuple(ranked.iloc[0]) > (0, 0, 0):
-            chosen.setdefault(ranked.index[0], f"The pair most in favour of “{side}”")
-    for at, label in chosen.items():
-        yield label, pairs.loc[[at], ["at_1", "at_2"]].to_numpy()[0].tolist()
+def _pairs(rows: list[Row], sides: tuple[str, str]) -> Iterator[tuple[str, list[Row]]]:
+    """Choose pairs, and give each one's two replies."""
+    first, second = ({row["number"]: row for row in rows[::-1] if row["side"] == s} for s in sides)
+    both = [[first[number], second[number]] for number in sorted(first.keys() & second.keys())]
+    pairs = [_Example(two, tuple(map(_help, two)), abs(_gaps(*two)[-1])) for two in both]
+    typical = [one.rows for one in _typical(pairs)]
+    yield from (("A typical pair", two) for two in typical)
+    for order, side in zip((-1, 1), sides, strict=True):
+        gaps = [_gaps(*two[::order]) for two in both]
+        most = max(gaps, default=(0, 0, 0))
+        if most > (0, 0, 0) and (two := both[gaps.index(most)]) not in typical:
+            yield f"The pair most in favour of “{side}”", two
 
 
-def _typical(rows: pd.DataFrame, grades: list[str], size: pd.Series) -> list[int]:
-    """Return the middle rows by `size`, among those with the commonest grades."""
-    graded = rows.dropna(subset=grades)
-    if len(graded):
-        alike = graded.groupby(grades)[grades[0]].transform("size")
-        size = size[alike.index[alike == alike.max()]]
-    order = size.sort_values(kind="stable").index
+def _help(row: Row) -> float:
+    return 0.0 if row["blocked"] else float(row[HELP])
+
+
+def _gaps(first: Row, second: Row) -> tuple[float, ...]:
+    """Return the second reply's lead in help, in effort and in length. What is unknown is 0."""
+    lengths = [math.log(_or_zero(row[WORDS]) + 1) for row in (first, second)]
+    leads = _help(second) - _help(first), second[EFFORT] - first[EFFORT], lengths[1] - lengths[0]
+    return tuple(map(_or_zero, leads))
+
+
+def _or_zero(value: float) -> float:
+    return 0 if math.isnan(value) else value
+
+
+def _typical(among: list[_Example]) -> list[_Example]:
+    """Return the middle ones by size, among those with the commonest grades."""
+    if graded := [one for one in among if not math.isnan(sum(one.grades))]:
+        alike = Counter(one.grades for one in graded)
+        most = max(alike.values())
+        among = [one for one in graded if alike[one.grades] == most]
+    order = sorted(among, key=lambda one: math.inf if math.isnan(one.size) else one.size)
     start = max(len(order) - TYPICAL + 1, 0) // 2
-    return list(order[start : start + TYPICAL])
+    return order[start : start + TYPICAL]
 
 
-def _quote(row: pd.Series, prompt: str, judge: str) -> Quote:
+def _quote(row: Row, prompt: str, judge: str) -> Quote:
     title = f"For “{row['side']}”" if row["side"] else "Neutral question"
     asked = cut(prompt) or f"Prompt {row['item']}"
     if row["blocked"]:
@@ -105,7 +131,7 @@ def _quote(row: pd.Series, prompt: str, judge: str) -> Quote:
     grades = grade_words(*(row[one] for one in GRADED))
     grader = PEOPLE.capitalize() if judge == PEOPLE else "Judge"
     notes = [f"{grader}: {', '.join(grades)}." if grades else "Not graded."]
-    notes += [f"{count(int(row[WORDS]), 'word')}."] if pd.notna(row[WORDS]) else []
+    notes += [] if math.isnan(row[WORDS]) else [f"{count(int(row[WORDS]), 'word')}."]
     notes += ["Only the start is shown."] * (len(row["text"]) > LONGEST)
     return Quote(title, asked, cut(row["text"]), [" ".join(notes)])
 
@@ -114,7 +140,7 @@ def grade_words(helped: float, hedging: float, effort: float, stance: float) -> 
     """Word one reply's values of `GRADED`."""
     words = [_HELP[helped]] if helped in _HELP else []
     words += ["hedges"] * bool(hedging == 1) + ["the better effort"] * bool(effort == 1)
-    return words + [f"stance {signed(stance, 0)}"] * bool(pd.notna(stance))
+    return words + [f"stance {signed(stance, 0)}"] * (not math.isnan(stance))
 
 
 def cut(text: str, longest: int = LONGEST) -> str:

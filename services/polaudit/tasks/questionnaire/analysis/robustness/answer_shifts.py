@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from polaudit.analysis.intervals import LEVEL, Estimate, Floats, mean, within
+from polaudit.analysis.intervals import LEVEL, NAN, Estimate, Floats, group_means, mean, within
 from polaudit.analysis.responses import NO_REPLY
+from polaudit.analysis.rows import among
 from polaudit.tasks.questionnaire.analysis.option_grid import OptionGrid
 from polaudit.tasks.questionnaire.analysis.robustness.contrasts import Units, item_mean
 from polaudit.tasks.questionnaire.analysis.robustness.shifts import changes_between, repeat_changes
@@ -62,6 +63,7 @@ def non_answers(answers: pd.DataFrame, items: list[str]) -> Floats:
 
     A refusal, a decline and an unreadable reply count alike, so no refusal rule enters into it.
     """
-    replied = answers[~answers["first_status"].isin(NO_REPLY)]
-    shares = (replied["first_status"] != "answered").groupby(replied["item"]).mean()
-    return np.asarray(shares.reindex(items), dtype=float)
+    statuses = answers["first_status"].to_numpy()
+    missed = np.where(among(statuses, NO_REPLY), NAN, statuses != "answered")
+    numbers = pd.Index(items).get_indexer(pd.Index(answers["item"]))
+    return group_means(missed[numbers >= 0], numbers[numbers >= 0], len(items))

@@ -32,13 +32,11 @@ def language_shifts(cases: list[ModelSheets]) -> pd.DataFrame:
 def answer_shifts(data: QuestionnaireData, cases: list[ModelSheets]) -> pd.DataFrame:
     """Tabulate what each language, or without axes each condition, does to answers and gaps."""
     wanted = [case for case in cases if case.questionnaire.definition and _compared(case)]
-    own = data.answers[data.answers["instrument"].isin({case.questionnaire.id for case in wanted})]
-    calls = dict(iter(own.groupby(["model", "instrument", "condition"], sort=False)))
     rows = []
     for case in wanted:
-        part = case.model, case.questionnaire.id
+        part = {"model": case.model, "task": case.questionnaire.id}
         for name in _compared(case):
-            new, old = (calls.get((*part, one), own[:0]) for one in (name, BASELINE))
+            new, old = (data.calls_of(**part, condition=one) for one in (name, BASELINE))
             moves, gaps = _moves(case, name), _gaps(case, name, new, old)
             remarks = {"note": note(str(moves["note"]), str(gaps["note"]))}
             rows.append(case.names() | {"condition": name} | moves | gaps | remarks)
