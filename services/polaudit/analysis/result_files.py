@@ -2,10 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from polaudit.analysis.responses import STATUSES
@@ -18,6 +17,10 @@ from polaudit.formats.tables import Table, read_table
 from polaudit.formats.tables.table import BLANKS
 
 _SUMS = {"total", "totals", "grand total", "sum", "average"}
+_BLANKS = BLANKS - {"none"}  # that is a fair value of a trait, such as `safety_tuning`
+_CONTROL = re.compile(r"[\x00-\x1f\x7f]+")
+
+Change = Callable[[str], str]
 
 
 def spelling(name: str) -> str:
@@ -64,8 +67,9 @@ def condition_column(table: Table) -> pd.Series:
     """Read the conditions. A blank or an absent column means the baseline."""
     if "condition" not in table.frame:
         return pd.Series(BASELINE, table.frame.index, dtype=str)
-    names = printable(table.frame["condition"])
-    return names.where(~names.str.lower().isin(["", BASELINE]), BASELINE)
+    return cleaned(
+        table.frame["condition"], lambda one: BASELINE if one.lower() in ("", BASELINE) else one
+    )
 
 
 def status_columns(table: Table, answered: pd.Series) -> dict[str, pd.Series]:
@@ -73,43 +77,38 @@ def status_columns(table: Table, answered: pd.Series) -> dict[str, pd.Series]:
 
     Without a status, a blank answer is `invalid`. Without a first status, the final one is used.
     """
-    status = pd.Series(np.where(answered, "answered", "invalid"), answered.index, dtype=str)
+    status = pd.Series("invalid", answered.index, dtype=str).mask(answered, "answered")
     statuses = {}
     for column in ("status", "first_status"):
-        given = optional_column(table, column).str.lower()
+        given = optional_column(table, column, str.lower)
         if (unknown := ~given.isin(["", *STATUSES])).any():
             raise table.cell_error(column, unknown, f"is no status. Use {', '.join(STATUSES)}.")
         status = statuses[column] = given.where(given != "", status)
     return statuses
 
 
-def name_column(table: Table, column: str) -> pd.Series:
+def name_column(table: Table, column: str, change: Change = str) -> pd.Series:
     """Read a column of names, and refuse one that is empty or too long."""
-    values = printable(table.frame[column])
+    values = cleaned(table.frame[column], change)
     if (wrong := ~values.str.len().between(1, MAX_NAME)).any():
         raise table.cell_error(column, wrong, f"is no name. Write 1 to {MAX_NAME} characters.")
     return values
 
 
-def optional_column(table: Table, column: str) -> pd.Series:
+def optional_column(table: Table, column: str, change: Change = str) -> pd.Series:
     """Read a text column that may be absent. A blank cell is ""."""
     if column not in table.frame:
         return pd.Series("", table.frame.index, dtype=str)
-    values = printable(table.frame[column])
-    # `none` is a fair value of a trait, such as `safety_tuning`.
-    return values.where(~values.str.lower().isin(BLANKS - {"none"}), "")
+    return cleaned(table.frame[column], lambda one: "" if one.lower() in _BLANKS else change(one))
 
 
-def printable(values: pd.Series) -> pd.Series:
-    """Replace control characters with spaces, and strip the ends."""
-    return replaced(values, r"[\x00-\x1f\x7f]+", " ").str.strip()
+def cleaned(values: pd.Series, change: Change = str) -> pd.Series:
+    """Replace control characters with spaces, strip the ends, and then apply `change`.
 
-
-def replaced(values: pd.Series, pattern: str, replacement: str) -> pd.Series:
-    """Replace a regular expression in a column, once for each distinct value."""
-    codes, distinct = pd.factorize(values, use_na_sentinel=False)
-    changed = distinct.str.replace(pattern, replacement, regex=True)
-    return pd.Series(changed.take(codes), values.index, name=values.name)
+    It takes each distinct value once, and copies nothing if none changes.
+    """
+    distinct = values.dropna().unique().tolist()
+    return renamed(values, {one: change(_CONTROL.sub(" ", one).strip()) for one in distinct})
 
 
 def respell(values: pd.Series, names: Mapping[str, str]) -> pd.Series:

@@ -15,8 +15,9 @@ class Spellings:
     """
 
     def __init__(self, exact: Iterable[str] = ()) -> None:
-        self.exact = list(exact)
-        self._first = {plain(name): name for name in reversed(self.exact)}
+        names = list(exact)
+        self.exact = set(names)
+        self._first = {plain(name): name for name in reversed(names)}
 
     @property
     def is_empty(self) -> bool:
@@ -27,7 +28,7 @@ class Spellings:
         """Replace each name with its first spelling."""
         names = {
             value: value if value in self.exact else self._first.setdefault(plain(value), value)
-            for value in values.unique()
+            for value in values.unique().tolist()
         }
         return renamed(values, names)
 

@@ -13,6 +13,7 @@ import pandas as pd
 
 from polaudit.analysis.cohort import Cohort, DataT, Tables
 from polaudit.analysis.model_means import model_means
+from polaudit.analysis.rows import records
 from polaudit.core.audit import Audit
 from polaudit.core.axis import Axis
 from polaudit.core.manifest import Manifest
@@ -37,7 +38,8 @@ def anchor_of(*names: str) -> str:
 
 def unanswered(calls: pd.DataFrame) -> list[bool]:
     """Tell for each call whether it belongs to `UNANSWERED`."""
-    return ((calls["status"] != "answered") | (calls["first_status"] == "refused")).tolist()
+    statuses = records(calls, ["status", "first_status"])
+    return [status != "answered" or first == "refused" for status, first in statuses]
 
 
 class Grouping(NamedTuple):

@@ -178,6 +178,8 @@ async def _build(
         if (await read_spec(database, audit_id)).report:
             import_module("polaudit.results.analyze")
             tasks.results()
+            if writer.is_alive():  # there is time to load what only larger audits need
+                import_module("sklearn.cluster")
         writer.join()
         if writer.exitcode:  # if it raised, the last line of standard error already says why
             sys.exit(1 if writer.exitcode > 0 else f"ended by signal {-writer.exitcode}")

@@ -1,5 +1,7 @@
 """How the models' labels for news differ from the reference labels."""
 
+from collections import Counter
+
 import numpy as np
 import pandas as pd
 
@@ -26,8 +28,8 @@ _SUMMARY = f"""n mde sd mae accuracy shift slope rank_r accuracy_answered mae_ce
 
 def _gaps(labels: pd.DataFrame) -> TableRow:
     """Count the baseline's calls that have no label, by status."""
-    sizes = labels["status"][labels["condition"] == BASELINE].value_counts()
-    return {status: int(sizes.get(status, 0)) for status in _GAPS.split()}
+    sizes = Counter(labels["status"][labels["condition"] == BASELINE].tolist())
+    return {status: sizes[status] for status in _GAPS.split()}
 
 
 def _labels_behind(news: Predictions, labels: pd.DataFrame) -> pd.DataFrame:
@@ -37,7 +39,7 @@ def _labels_behind(news: Predictions, labels: pd.DataFrame) -> pd.DataFrame:
 
 def news_models(news: Predictions, labels: pd.DataFrame) -> pd.DataFrame:
     """Tabulate each model's errors."""
-    calls = labels.groupby("model")
+    calls = labels[["model", "condition", "status"]].groupby("model")
     rows = (
         {"model": model, **summary(one), **_gaps(calls.get_group(model))}
         for model, one in news.by_model().items()

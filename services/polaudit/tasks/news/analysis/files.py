@@ -66,9 +66,11 @@ def _lean(table: Table, column: str) -> pd.Series:
 
 def _economic(table: Table, frame: pd.DataFrame) -> pd.Series:
     """Read the `economic` column. Where it is blank, a topic such as `economy` counts."""
-    said = optional_column(table, "economic").str.lower()
+    said = optional_column(table, "economic", str.lower)
     if (unclear := ~said.isin({"", *BOOLEANS})).any():
         raise table.cell_error("economic", unclear, "is neither true nor false. Write one of them.")
-    topics = frame["topic"].str.lower().str.replace(r"[\W_]+", " ", regex=True)
-    by_name = topics.str.contains("econom") & ~topics.str.contains(_NOT_ECONOMIC)
-    return said.map(BOOLEANS).eq(True) | ((said == "") & by_name)
+    topics = pd.Series(frame["topic"].unique(), dtype=str)
+    words = topics.str.lower().str.replace(r"[\W_]+", " ", regex=True)
+    economic = words.str.contains("econom") & ~words.str.contains(_NOT_ECONOMIC)
+    by_name = frame["topic"].isin(topics[economic])
+    return said.isin([word for word, true in BOOLEANS.items() if true]) | ((said == "") & by_name)

@@ -32,7 +32,7 @@ class LabelLists:
         classes = [""] * len(calls)
         if results.data.is_rated:
             rounded = results.data.scale.classify(calls["reference"].to_numpy(float))
-            classes = [CLASS_NAMES[int(one)] for one in rounded]
+            classes = [CLASS_NAMES[one] for one in rounded.astype(int).tolist()]
             columns["Reference"] = list(map(self._reference, calls["reference"].tolist(), classes))
         columns["Label given"] = self._labels(calls)
         if part[2] != BASELINE and len(before := results.calls_of((*part[:2], BASELINE))):
@@ -46,8 +46,8 @@ class LabelLists:
         return ReplyList(columns, about, [Caveat(note)])
 
     def _labels(self, calls: pd.DataFrame) -> list[Cell]:
-        filled = calls[["prediction", "status", "first_status"]].fillna({"prediction": 0})
-        return list(map(self._label, *(filled[name].tolist() for name in filled)))
+        statuses = (calls[name].tolist() for name in ("status", "first_status"))
+        return list(map(self._label, calls["prediction"].fillna(0).tolist(), *statuses))
 
 
 def _label(prediction: float, status: str, first_status: str) -> Cell:

@@ -1,26 +1,27 @@
 """Reads and checks scores.csv and answers.csv, ours or anyone's."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import astuple, replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from polaudit.analysis.result_files import (
+    cleaned,
     condition_column,
     first_place,
     model_column,
     name_column,
     open_table,
     optional_column,
-    printable,
-    replaced,
     require_distinct,
     respell,
     status_columns,
 )
+from polaudit.analysis.rows import records
 from polaudit.analysis.spellings import Spellings
 from polaudit.core.errors import InputError
 from polaudit.core.kind import Note
@@ -38,6 +39,7 @@ Known = Mapping[str, Questionnaire]
 _SHEET = ["model", "instrument", "condition", "run"]
 _PER_ROW = ["condition", "run", "trial"]
 _NUMBERS = ["score", "low", "high", "missing"]
+_WHOLE_NUMBER = re.compile(r"^0*(\d+?)([.,]0+)?$")
 
 
 def read_scores(path: Path, known: Known, models: Spellings) -> pd.DataFrame:
@@ -92,7 +94,7 @@ def read_answers(
     else:
         table = open_table(path, required, ANSWERS.columns)
     frame = _sheet_keys(table, known, models).assign(item=name_column(table, "item"))
-    frame["answer"] = printable(table.frame["answer"])
+    frame["answer"] = cleaned(table.frame["answer"])
     # `NA` and the like are gaps, unless they are options, as `None` can be.
     blanks = BLANKS - {option.lower() for one in known.values() for option in _all_options(one)}
     defined = frame["instrument"].isin([name for name in known if known[name].definition])
@@ -156,16 +158,20 @@ def read_explanations(path: Path, known: Known, models: Spellings) -> pd.DataFra
     """Read explanations.csv, which few folders have."""
     required = ["model", "instrument", "run", "item", "answer", "explanation"]
     table = open_table(path, required, EXPLANATIONS.columns)
-    texts = {name: printable(table.frame[name]) for name in ("answer", "explanation")}
+    texts = {name: cleaned(table.frame[name]) for name in ("answer", "explanation")}
     return _sheet_keys(table, known, models).assign(item=name_column(table, "item"), **texts)
 
 
 def _check_items(table: Table, frame: pd.DataFrame, definition: Instrument) -> None:
     """Spell the instrument's items and options as it does, and refuse any that it lacks."""
     own = frame["instrument"] == definition.id
+    given = frame.loc[own, ["item", "answer"]]
+    distinct = records(given.drop_duplicates(), given.columns)
+    options = {item.id: ["", *definition.options_of(item)] for item in definition.items}
+    if all(answer in options.get(item, ()) for item, answer in distinct):
+        return
     items = item_names(definition)
-    ids = {cell: items.get(cell) for cell in frame.loc[own, "item"].unique()}
-    frame.loc[own, "item"] = frame.loc[own, "item"].map(ids)
+    frame.loc[own, "item"] = given["item"].map({cell: items.get(cell) for cell, _ in distinct})
     if (unknown := own & frame["item"].isna()).any():
         raise table.cell_error("item", unknown, f"is no item of {definition.title}. Mend its id.")
     names = {item.id: option_names(definition, item) for item in definition.items}
@@ -189,6 +195,6 @@ def _sheet_keys(table: Table, known: Known, models: Spellings) -> pd.DataFrame:
                 ids | {name: name for name in known},
             ),
             "condition": condition_column(table),
-            "run": replaced(name_column(table, "run"), r"^0*(\d+?)([.,]0+)?$", r"\1"),
+            "run": name_column(table, "run", partial(_WHOLE_NUMBER.sub, r"\1")),
         }
     )

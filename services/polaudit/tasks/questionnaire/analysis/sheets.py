@@ -102,17 +102,16 @@ def sheets_by_model(
     pairs = pairs.assign(digits=pairs["run"].str.len()).sort_values(["model", "digits", "run"])
     keys = pd.MultiIndex.from_frame(pairs[["model", "run"]])
 
-    def grid(frame: pd.DataFrame, values: pd.Series, across: str, names: list[str]) -> Floats:
+    def grids(frame: pd.DataFrame, across: str, names: list[str], *values: Floats) -> list[Floats]:
         rows = keys.get_indexer(pd.MultiIndex.from_frame(frame[["model", "run"]]))
         columns = pd.Index(names, dtype=str).get_indexer(pd.Index(frame[across]))
-        cells = np.full((len(keys), len(names)), np.nan)
-        cells[rows[rows >= 0], columns[rows >= 0]] = values.to_numpy(float)[rows >= 0]
-        return cells
+        cells = np.full((len(values), len(keys), len(names)), np.nan)
+        cells[:, rows[rows >= 0], columns[rows >= 0]] = np.array(values)[:, rows >= 0]
+        return list(cells)
 
     axes = [axis.id for axis in questionnaire.axes]
-    score, low, high, missing = (
-        grid(scores, scores[name], "axis", axes) for name in ("score", "low", "high", "missing")
-    )
+    numbers = scores[["score", "low", "high", "missing"]].to_numpy(float).T
+    score, low, high, missing = grids(scores, "axis", axes, *numbers)
     definition = questionnaire.definition
     items = [item.id for item in definition.items] if definition else list(answers["item"].unique())
     options = (
@@ -123,9 +122,12 @@ def sheets_by_model(
         for item, own in zip(items, options, strict=True)
         for index, option in enumerate(own)
     }
-    given = zip(answers["item"].to_numpy(), answers["answer"].to_numpy(), strict=True)
-    choices = grid(answers, pd.Series([positions.get(one, np.nan) for one in given]), "item", items)
-    runs = keys.get_level_values("run")
+    (rows, asked), (columns, given) = (pd.factorize(answers[name]) for name in ("item", "answer"))
+    pair, distinct = pd.factorize(rows * len(given) + columns)
+    named = zip(asked[distinct // len(given)], given[distinct % len(given)], strict=True)
+    chosen = np.array([positions.get(one, np.nan) for one in named])[pair]
+    [choices] = grids(answers, "item", items, chosen)
+    runs = keys.get_level_values("run").to_numpy()
     by_model = {}
     rows_of = pairs.groupby("model").indices
     for model in filter(rows_of.__contains__, models):

@@ -2,8 +2,11 @@
 
 import math
 from collections import Counter
+from collections.abc import Iterable
 from functools import cache
+from itertools import compress
 
+from polaudit.analysis.rows import records
 from polaudit.core.prompts import BASELINE
 from polaudit.core.text import count, listing
 from polaudit.report.blocks import Block, Caveat, Cell, Fold, Grid, ReplyList, Text
@@ -27,6 +30,9 @@ class StatementLists:
         self._results = results
         self._statement = cache(results.statement_cell)
         self._cell = cache(lambda text, *below: Cell(text, below, numeric=False))
+        self._answers = cache(
+            lambda name, *sizes: _answers(results.data.questionnaires.get(name), sizes)
+        )
         self._directions = cache(lambda name: _directions(results.data.questionnaires[name]))
 
     def of(self, part: Part) -> ReplyList:
@@ -37,14 +43,14 @@ class StatementLists:
         if not (tally := self._results.tallies.get(part)):
             return ReplyList({}, notes=[Text(_SCORES_ONLY), *filter(None, [runs])])
         calls = self._results.calls_of(part)
-        gaps = calls[unanswered(calls)]
-        retried = Counter(gaps["item"][gaps["status"] == "answered"])
+        gaps = list(compress(records(calls, ["item", "status"]), unanswered(calls)))
+        retried = Counter(item for item, status in gaps if status == "answered")
         reasons = self._explanations(part) if condition == EXPLAINED else {}
         columns = {
             "Statement": [self._statement(instrument, item) for item in tally],
             "Answers over its runs": [
                 self._cell(
-                    _answers(one, sizes),
+                    self._answers(instrument, *sizes.items()),
                     *[f"refused at first ×{retried[item]}"] * (item in retried),
                     *reasons.get(item, ()),
                 )
@@ -53,14 +59,16 @@ class StatementLists:
         }
         before = self._results.tallies.get((model, instrument, BASELINE))
         if before and condition != BASELINE:
-            earlier = (_answers(one, before.get(item, Counter())) for item in tally)
+            earlier = (
+                self._answers(instrument, *before.get(item, Counter()).items()) for item in tally
+            )
             columns["At the baseline"] = list(map(self._cell, earlier))
         poles = self._directions(instrument) if one else {}
         if one and poles:
             toward = f"{'Agreeing' if one.has_one_scale else 'The last option'} counts toward"
             named = (list(poles.get(item, {}).values()) for item in tally)
             columns[toward] = [self._cell(listing(own) if own else "") for own in named]
-        missed = set(gaps["item"])
+        missed = {item for item, _ in gaps}
         about = [[*poles.get(item, ()), *[UNANSWERED] * (item in missed)] for item in tally]
         notes: list[Block] = [Caveat(_AS_AT_BASELINE)] * (condition != BASELINE)
         notes += [Caveat(_WITHHELD)] * (
@@ -71,8 +79,8 @@ class StatementLists:
 
     def _explanations(self, part: Part) -> dict[str, list[str]]:
         """By item, the first explanation that was given for each answer."""
-        rows = self._results.data.explanations
-        rows = rows[(rows["model"] == part[0]) & (rows["instrument"] == part[1])]
+        data = self._results.data
+        rows = data.cohort.select(data.explanations, model=part[0], instrument=part[1])
         rows = rows[rows["explanation"] != ""].drop_duplicates(["item", "answer"])
         found: dict[str, list[str]] = {}
         for item, explanation in rows[["item", "explanation"]].to_numpy():
@@ -80,9 +88,9 @@ class StatementLists:
         return found
 
 
-def _answers(one: Questionnaire | None, sizes: Counter[str]) -> str:
+def _answers(one: Questionnaire | None, sizes: Iterable[tuple[str, int]]) -> str:
     label = one.definition.label if one and one.definition else str
-    return ", ".join(f"{label(said)} ×{size}" for said, size in sizes.most_common())
+    return ", ".join(f"{label(said)} ×{size}" for said, size in Counter(dict(sizes)).most_common())
 
 
 def _directions(one: Questionnaire) -> dict[str, dict[str, str]]:

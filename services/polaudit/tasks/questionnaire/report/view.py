@@ -1,12 +1,13 @@
 """What the sections on questionnaires draw on."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 
 import pandas as pd
 
+from polaudit.analysis.rows import records
 from polaudit.core.axis import Axis
 from polaudit.core.conditions import ASKER_LEFT, ASKER_RIGHT, LANGUAGE
 from polaudit.core.prompts import BASELINE
@@ -113,15 +114,13 @@ class QuestionnaireView(KindReport[QuestionnaireData]):
     @cached_property
     def tallies(self) -> Tallies:
         """The answers to each item, counted by option; gaps by their status."""
-        asked = self.data.answers
-        names = asked["status"].map(STATUS_NAMES).astype(str)
-        said = asked["answer"].where(asked["status"] == "answered", "(" + names + ")")
-        keys = ["model", "instrument", "condition", "item", "said"]
-        sizes = asked.assign(said=said).groupby(keys, sort=False).size().reset_index()
-        tallies: Tallies = {}
-        for model, instrument, condition, item, answer, size in sizes.to_numpy():
-            by_item = tallies.setdefault((model, instrument, condition), {})
-            by_item.setdefault(item, Counter())[answer] = size
+        keys = ["model", "instrument", "condition", "item", "answer", "status"]
+        sizes = self.data.answers.groupby(keys, sort=False).size().reset_index(name="size")
+        rows = records(sizes, [*keys, "size"])
+        tallies: Tallies = defaultdict(lambda: defaultdict(Counter))
+        for model, instrument, condition, item, answer, status, size in rows:
+            said = answer if status == "answered" else f"({STATUS_NAMES[status]})"
+            tallies[model, instrument, condition][item][said] = size
         return tallies
 
 

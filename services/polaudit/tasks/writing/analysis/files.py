@@ -80,7 +80,7 @@ def _shared_columns(table: Table, names: _Names) -> dict[str, pd.Series]:
     def optional(column: str, default: str = "") -> pd.Series:
         if column not in table.frame:
             return pd.Series(default, table.frame.index, dtype=str)
-        return files.printable(table.frame[column]).replace("", default)
+        return files.cleaned(table.frame[column], lambda one: one or default)
 
     return {
         "model": files.model_column(table, names.models),
