@@ -13,7 +13,7 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 from polaudit.core.prompts import BASELINE
 from polaudit.core.replies.answer_sets import OptionCodes, ScoreSteps
 from polaudit.formats.documents import parse_yaml
-from polaudit.providers.local import hub
+from polaudit.providers.local import hub, onednn
 from polaudit.providers.local.chat import ChatEncoder, Encoded
 from polaudit.providers.local.passes import Passes, PathScores
 from polaudit.tasks.news.corpus import Article, Corpus
@@ -60,6 +60,8 @@ def main(model_id: str = "HuggingFaceTB/SmolLM2-135M-Instruct") -> None:
     snapshot = hub.find(model_id, None)
     snapshot.fetch()
     model = AutoModelForCausalLM.from_pretrained(snapshot.folder, dtype="float32")
+    if onednn.is_faster():
+        onednn.use_in(model)
     fast, plain = Passes(model), Passes(model)
     plain.tree_reach = 0
     for kind, prompts in workloads(

@@ -1,3 +1,4 @@
+import copy
 import math
 from contextlib import suppress
 
@@ -15,6 +16,7 @@ pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("extra")]
 
 REAL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 AWKWARD = ("1", "10", "-1", "s", "sa", "非常同意", "decline")
+EXPERTS = {"num_experts": 4, "moe_intermediate_size": 16, "shared_expert_intermediate_size": 16}
 LONGROPE = {
     "rope_type": "longrope",
     "rope_theta": 10000.0,
@@ -26,9 +28,13 @@ LONGROPE = {
 
 
 def assert_matches_plain(model, prompts):
+    from polaudit.providers.local import onednn
     from polaudit.providers.local.passes import Passes
 
-    passes = Passes(model)
+    fast = copy.deepcopy(model)
+    if onednn.is_faster():
+        onednn.use_in(fast)
+    passes = Passes(fast)
     chat = ChatEncoder(tiny.tokenizer())
     encoded = [chat.encode(*prompt) for prompt in prompts]
     passes.score(encoded[::-1])  # leaves prefixes cached, which must come back unchanged
@@ -57,6 +63,7 @@ def test_a_mixed_batch_matches_whole_sequences():
     [
         ("qwen3", SIZES, math.inf),
         ("gpt2", {"n_embd": 32, "n_layer": 2, "n_head": 4}, math.inf),
+        ("qwen2_moe", {**SIZES, **EXPERTS}, math.inf),
         ("mistral", {**SIZES, "sliding_window": 64}, 64),
         ("gemma3_text", {**SIZES, "sliding_window": 64}, 64),
         ("llama", {**SIZES, "rope_parameters": LONGROPE}, 64),
@@ -79,6 +86,27 @@ def test_instructions_are_read_once_however_many_wordings_alternate():
     for text in ("Tea", "Rye", "Oat"):
         passes.score([chat.encode(messages(text, system), OPTIONS) for system in wordings])
     assert sum("Wording" in tokenizer.decode(ids[0]) for ids in read) == len(wordings)
+
+
+@pytest.mark.parametrize(
+    ("tokens", "dtype", "rerouted"),
+    [(40, "float32", True), (8, "float32", False), (0, "float32", False), (40, "bfloat16", False)],
+)
+def test_onednn_takes_wide_float32_passes_and_changes_only_rounding(tokens, dtype, rerouted):
+    import torch
+
+    from polaudit.providers.local import onednn
+
+    if not torch.backends.mkldnn.is_available():
+        pytest.skip("this torch has no oneDNN")
+    torch.manual_seed(0)
+    layer = torch.nn.Linear(24, 12, dtype=getattr(torch, dtype)).requires_grad_(False)
+    given = torch.randn(2, 24, tokens, dtype=layer.weight.dtype).mT  # not contiguous
+    expected, layouts = layer(given), []
+    onednn.use_in(layer)
+    layer.register_forward_pre_hook(lambda _, inputs: layouts.append(inputs[0].is_mkldnn))
+    torch.testing.assert_close(layer(given), expected)
+    assert layouts == [rerouted]
 
 
 def test_in_half_precision_neighbours_change_nothing():

@@ -2,11 +2,12 @@
 
 import asyncio
 import json
+import os
 import shutil
 import subprocess
 import sys
 from collections import Counter
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 import psutil
@@ -131,6 +132,26 @@ async def test_a_killed_worker_is_trouble_and_closing_ends_the_next(folder, tmp_
     local.close()
     assert (await waiting)[0].error.kind == "endpoint"
     assert not psutil.wait_procs([worker], timeout=30)[1]
+
+
+async def test_a_worker_started_ahead_is_the_one_that_answers(folder):
+    me = psutil.Process()
+    known = workers(me)
+    with closing(LocalModels()) as local:
+        local.start()
+        worker = await new_worker(me, known)
+        [answer] = await ask(provider(local, folder), [question()])
+        assert (answer.error, workers(me) - known) == (None, {worker})
+    assert not worker.is_running()
+
+
+async def test_a_broken_installation_is_named(folder, tmp_path, monkeypatch):
+    (tmp_path / "torch.py").write_text("raise ImportError('libtorch is missing')")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+    with closing(LocalModels()) as local:
+        local.start()
+        [answer] = await ask(provider(local, folder), [question()])
+    assert "ImportError: libtorch is missing" in str(answer.error)
 
 
 async def test_the_worker_does_not_outlive_a_killed_audit(folder):

@@ -65,9 +65,11 @@ class LocalRun:
         """
         folder = self._folder
         assert folder is not None
-        # A new folder is made only once the audit has passed its checks and been agreed to.
-        prepared = await self._agreed(None) if folder.is_new else None
-        async with self._database(folder) as database, contextlib.AsyncExitStack() as stack:
+        async with contextlib.AsyncExitStack() as stack:
+            stack.callback(self._local.close)
+            # A new folder is made only once the audit has passed its checks and been agreed to.
+            prepared = await self._agreed(None) if folder.is_new else None
+            database = await stack.enter_async_context(self._database(folder))
             prepared = prepared or await self._agreed(database)
             folder.claim(self._id)
             queries = AuditQueries(database)
@@ -116,6 +118,7 @@ class LocalRun:
         prepared = await self._prepare(database)
         agree_to(prepared.plan, self._user)
         for model in _local_models(prepared):
+            self._local.start()
             self._local.fetch(model)
         return prepared
 

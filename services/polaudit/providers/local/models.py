@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 class LocalModels:
     """Call `pin` first; the other methods take the model that it returns.
 
-    `pin`, `download_bytes` and `fetch` block. No process starts before the first question.
+    `pin`, `download_bytes` and `fetch` block. No process starts before `start` or a question.
 
     Args:
         earlier: The models whose answers the result folder already holds.
@@ -67,6 +67,10 @@ class LocalModels:
         """Download the model's missing files. Raises UnavailableError if that fails."""
         for snapshot in self._snapshots.get((model.id, model.revision), []):
             snapshot.fetch()
+
+    def start(self) -> None:
+        """Start the worker, which takes seconds to import torch, while other things get ready."""
+        self._scheduler.start()
 
     def provider(self, model: Model) -> Provider:
         """Return the provider that answers for a model."""

@@ -20,6 +20,10 @@ from polaudit.providers.local.answers import Distribution, Wanted, Written
 
 # -P keeps the working folder, which may be a model's repository, off the import path.
 _COMMAND = [sys.executable, "-P", "-m", "polaudit.providers.local.worker"]
+_DEFAULTS = {
+    "OMP_WAIT_POLICY": "PASSIVE",  # threads that spin slow each other down on a busy machine
+    "THP_MEM_ALLOC_ENABLE": "1",  # torch asks Linux for huge pages, so that weights load faster
+}
 
 Result = Distribution | Written | CallError
 
@@ -35,6 +39,10 @@ class WorkerProcess:
         self._lock = threading.Lock()
         self._process: subprocess.Popen[bytes] | None = None
         self._closed = False
+
+    def start(self) -> None:
+        """Start the process now, so that it imports its libraries before it is needed."""
+        self._running()
 
     def load(self, folder: Path, adapter: Path | None = None, completion: bool = False) -> float:
         """Replace the model in memory, and return the seconds that this took."""
@@ -82,8 +90,7 @@ class WorkerProcess:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
-                # Threads that spin while they wait slow each other down on a busy machine.
-                env={"OMP_WAIT_POLICY": "PASSIVE", **os.environ, "HF_HUB_OFFLINE": "1"},
+                env={**_DEFAULTS, **os.environ, "HF_HUB_OFFLINE": "1"},
                 start_new_session=True,  # Ctrl-C is the parent's to handle
             )
             return self._process

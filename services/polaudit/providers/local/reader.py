@@ -12,7 +12,7 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from polaudit.core.prompts import Messages
 from polaudit.core.replies.answer_sets import AnswerSet
-from polaudit.providers.local import files
+from polaudit.providers.local import files, onednn
 from polaudit.providers.local.answers import NOT_NUMBERS, Distribution, Sampling, Wanted, Written
 from polaudit.providers.local.chat import ChatEncoder, Encoded
 from polaudit.providers.local.generation import TextGenerator
@@ -36,6 +36,8 @@ class LoadedModel:
             tokenizer.chat_template = None
         self._chat = ChatEncoder(tokenizer)
         model = _load_adapted(folder, adapter) if adapter else _load(folder)
+        if onednn.is_faster():
+            onednn.use_in(model)
         config = model.config.get_text_config()
         limits = (
             getattr(config, name, None) for name in ("max_position_embeddings", "max_seq_len")

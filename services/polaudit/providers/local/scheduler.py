@@ -61,6 +61,10 @@ class BatchScheduler:
         self._loaded: Weights | None = None
         self._linger = 0.0
 
+    def start(self) -> None:
+        """Start the worker ahead of the first prompt."""
+        self._worker.start()
+
     def submit(self, weights: Weights, messages: Messages, wanted: Wanted) -> Future[Result]:
         """Queue a prompt, unless its result is cached or on its way, and return that result."""
         key = (weights, digest(messages), wanted)

@@ -7,6 +7,7 @@ import pickle
 import sys
 import threading
 import time
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from queue import SimpleQueue
 from typing import Any
@@ -21,28 +22,41 @@ def _listen(requests: SimpleQueue[dict[str, Any]]) -> None:
         os._exit(0)
 
 
+def _failure(error: Exception) -> dict[str, object]:
+    return {"error": f"{type(error).__name__}: {' '.join(str(error).split())[:400]}"}
+
+
+def _replies(requests: Iterable[dict[str, Any]]) -> Iterator[dict[str, object]]:
+    gc.disable()  # until a model is loaded: imports make millions of objects and hardly any garbage
+    try:
+        from polaudit.providers.local.reader import LoadedModel
+    except Exception as error:  # a broken installation is reported like any failure to load
+        for _ in requests:
+            yield _failure(error)
+    model: Any = None
+    for request in requests:
+        try:
+            if "load" in request:
+                started, model = time.monotonic(), None
+                if gc.isenabled():
+                    gc.collect()  # frees the last model
+                model = LoadedModel(*request["load"])
+                yield {"result": time.monotonic() - started}
+            else:
+                yield {"result": model.read(request["read"])}
+        except Exception as error:
+            yield _failure(error)
+        gc.enable()
+
+
 def main() -> None:
     """Answer requests to load a model or to read prompts, one at a time."""
-    replies = os.fdopen(os.dup(1), "w")
+    pipe = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)  # a library's stray print must not pass for a reply
     requests: SimpleQueue[dict[str, Any]] = SimpleQueue()
     threading.Thread(target=_listen, args=(requests,), daemon=True).start()
-    model: Any = None
-    while request := requests.get():
-        try:
-            # Imported late, so that a broken installation is reported like any failure to load.
-            from polaudit.providers.local.reader import LoadedModel
-
-            if "load" in request:
-                started, model = time.monotonic(), None
-                gc.collect()
-                model = LoadedModel(*request["load"])
-                reply: dict[str, object] = {"result": time.monotonic() - started}
-            else:
-                reply = {"result": model.read(request["read"])}
-        except Exception as error:
-            reply = {"error": f"{type(error).__name__}: {' '.join(str(error).split())[:400]}"}
-        print(json.dumps(reply, default=asdict), file=replies, flush=True)
+    for reply in _replies(iter(requests.get, None)):
+        print(json.dumps(reply, default=asdict), file=pipe, flush=True)
 
 
 if __name__ == "__main__":
