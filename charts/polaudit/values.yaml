@@ -24,7 +24,7 @@ kafka:
   clientKey: {secretName: "", key: tls.key}
   prefix: polaudit # of topics and consumer groups
   partitions: 12
-  replication: -1 # the broker's default
+  replication: -1 # three, or as many as there are brokers
 
 # The endpoints that audits may use, written as in an audit file. `openrouter: null` removes it.
 #   lab: {base_url: "http://vllm.models:8000/v1", api_key_env: LAB_KEY, concurrency: 64}

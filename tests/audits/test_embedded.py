@@ -117,7 +117,7 @@ async def test_migrations_apply_once_and_a_later_schema_is_refused(tmp_path):
 
 
 async def test_a_connection_of_its_own_gives_up_on_a_silent_server(tmp_path, monkeypatch):
-    monkeypatch.setattr("polaudit.runtime.database.STATEMENT_SECONDS", 2)
+    monkeypatch.setattr("polaudit.runtime.primary.STATEMENT_SECONDS", 2)
     async with (
         embedded_postgres(tmp_path / ".state") as dsn,
         open_database(dsn) as database,

@@ -33,7 +33,7 @@ async def test_many_leases_are_renewed_without_comparing_all_pairs(tmp_path, pla
     ids = [uuid.uuid4() for _ in range(10 * ROWS)]
     held = ids[:ROWS]
     progress = Progress(ended=1).columns() | {"state": "leased", "reserved_usd": 0, "items": 1}
-    rows = [progress | {"id": str(one), "lease": str(one)} for one in held]
+    rows = [progress | {"id": str(one), "lease": str(one), "stored_replies": 0} for one in held]
     given = {
         "calls": "'{}'",
         "ids": array(held),

@@ -1,4 +1,4 @@
-"""A connection pool that waits out a Postgres restart, and the migrations."""
+"""A connection pool that waits out a Postgres restart or failover, and the migrations."""
 
 import asyncio
 import contextlib
@@ -13,6 +13,7 @@ import asyncpg
 import structlog
 
 from polaudit.core.errors import InputError, UnavailableError
+from polaudit.runtime.primary import Primary
 from polaudit.runtime.sql import sql
 
 if TYPE_CHECKING:
@@ -25,8 +26,6 @@ Result = TypeVar("Result")
 MIGRATION_LOCK, SCHEDULER_LOCK, BATCH_LOCK = 0x706F6C01, 0x706F6C02, 0x706F6C03
 MAX_NOTE = 600  # characters; at four bytes each, it still fits an index
 RETRY_SECONDS = 0.5
-CONNECT_SECONDS = 10
-STATEMENT_SECONDS = 300  # a server that vanished without closing its sockets never answers
 
 # Errors that say nothing against the statement, so that it is worth running again.
 TRANSIENT_ERRORS = (
@@ -90,9 +89,10 @@ class Database:
     """
 
     def __init__(
-        self, dsn: str, pool: "asyncpg.Pool[Any]", max_outage_seconds: float | None
+        self, primary: Primary, pool: "asyncpg.Pool[Any]", max_outage_seconds: float | None
     ) -> None:
-        self.dsn = dsn
+        self.dsn = primary.dsn
+        self._primary = primary
         self.max_outage_seconds = max_outage_seconds
         self._pool = pool
 
@@ -108,6 +108,8 @@ class Database:
                 async with self._pool.acquire() as connection:
                     return await action(connection)
             except TRANSIENT_ERRORS as error:
+                if isinstance(error, TimeoutError | asyncpg.ReadOnlySQLTransactionError):
+                    await self._pool.expire_connections()  # they lead to a former primary
                 await retries.wait(error)
 
     async def transact(self, action: Callable[[Connection], Awaitable[Result]]) -> Result:
@@ -131,9 +133,7 @@ class Database:
     @contextlib.asynccontextmanager
     async def dedicated(self) -> AsyncIterator["asyncpg.Connection[Any]"]:
         """Open a connection outside the pool, for locks and LISTEN. Nothing is retried."""
-        connection = await asyncpg.connect(
-            self.dsn, timeout=CONNECT_SECONDS, command_timeout=STATEMENT_SECONDS
-        )
+        connection = await self._primary.connect()
         try:
             await sql.set_planner_options(connection)
             await sql.set_keepalive(connection)
@@ -151,17 +151,16 @@ async def open_database(
     dsn: str, max_outage_seconds: float | None = None
 ) -> AsyncIterator[Database]:
     """Open a pool, which connects on first use. With no limit, any outage is waited out."""
+    primary = Primary(dsn)
     pool = await asyncpg.create_pool(
-        dsn,
+        connect=lambda _, **options: primary.connect(**options),
         min_size=0,
         max_size=5,
-        timeout=CONNECT_SECONDS,
-        command_timeout=STATEMENT_SECONDS,
         init=sql.set_planner_options,
         reset=_keep_session,
     )
     try:
-        yield Database(dsn, pool, max_outage_seconds)
+        yield Database(primary, pool, max_outage_seconds)
     finally:
         pool.terminate()
 

@@ -26,6 +26,7 @@ from polaudit.runtime.settings import Settings
 
 CHECK_SECONDS = 3
 RETRY_SECONDS = 1
+COPIES = 3  # of a partition, where there are that many brokers
 
 log = structlog.get_logger()
 
@@ -65,9 +66,10 @@ class KafkaBus:
         settings = self._settings
         missing = set(map(self._name, TOPICS)) - set(await admin.list_topics())
         if missing:
-            topics = [NewTopic(name, settings.kafka_partitions, 1) for name in sorted(missing)]
-            for topic in topics:  # the constructor refuses -1, which asks for the broker's default
-                topic.replication_factor = settings.kafka_replication
+            copies = settings.kafka_replication
+            if copies == -1:  # Kafka's own default is one copy, however many brokers it has
+                copies = min(COPIES, len((await admin.describe_cluster())["brokers"]))
+            topics = [NewTopic(name, settings.kafka_partitions, copies) for name in sorted(missing)]
             for name, code, *detail in (await admin.create_topics(topics)).topic_errors:
                 if code == 0:
                     log.info("topic_created", topic=name)
@@ -121,6 +123,9 @@ class KafkaBus:
     async def _send(self, producer: AIOKafkaProducer, envelope: Envelope) -> "asyncio.Future[Any]":
         topic = self._name(envelope.topic)
         partition = envelope.partition_key % len(await producer.partitions_for(topic))
+        led = sorted(producer.client.cluster.available_partitions_for_topic(topic) or ())
+        if led and partition not in led:  # its only copy is on a broker that is down
+            partition = led[envelope.partition_key % len(led)]
         key = envelope.audit_id.encode()
         sent: asyncio.Future[Any] = await producer.send(topic, envelope.payload, key, partition)
         # After one failure nobody awaits the rest, and asyncio would log each with a traceback.

@@ -72,6 +72,7 @@ class Lease:
         )
         self.items: int = row["items"]  # those that can be asked
         self.progress = Progress(*(row[column] for column in Progress().columns()))
+        self.stored_replies = self.progress.replies  # as of the last write that was acknowledged
         self.latest_error: str | None = row["trouble"]
         self.latest_non_answer: str | None = row["remark"]
         self.halted: bool = row["halted"]
@@ -151,6 +152,7 @@ class Lease:
             "state": self.state,
             "notify": first_answer or self.state != "leased",
             "items": self.items,
+            "stored_replies": self.stored_replies,
             "reserved_usd": max(self.reserved_usd, 0),
             "trouble": self.latest_error and storable(self.latest_error),
             "remark": self.latest_non_answer and storable(self.latest_non_answer),
@@ -190,7 +192,7 @@ class LeaseManager:
         self._wake = asyncio.Event()
         # A claim cannot see a stop that commits after it began, so it is told of those.
         self._stopping: list[_Stop] = []
-        self._missed_stops: dict[object, list[_Stop]] = {}
+        self._missed_stops: dict[uuid.UUID, list[_Stop]] = {}
 
     def _valid_until(self) -> float:
         return time.monotonic() + self._settings.lease_seconds * TRUSTED_SHARE
@@ -201,7 +203,7 @@ class LeaseManager:
         A duplicate gets no lease.
         """
         valid_until = self._valid_until()
-        claim = object()
+        claim = uuid.uuid4()
         missed = self._missed_stops[claim] = list(self._stopping)
         try:
             rows = await sql.claim_work(
@@ -210,6 +212,7 @@ class LeaseManager:
                 ids=list(messages),
                 messages=list(messages.values()),
                 owner=self._owner,
+                claim=str(claim),
                 lease_seconds=self._settings.lease_seconds,
             )
         finally:
@@ -289,8 +292,10 @@ class LeaseManager:
         )
         self.stuck_at = float("inf")
         may_go_on = {row["lease"] for row in rows if not row["halted"]}
+        kept = {row["lease"]: row["replies"] for row in rows}
         for lease in leases:
             lease.valid_until = valid_until
+            lease.stored_replies = kept.get(lease.token, lease.stored_replies)
             if lease.token not in may_go_on:
                 lease.halt()
         for written in waiting:

@@ -46,7 +46,7 @@ class Settings(BaseSettings):
     kafka_key_file: Path | None = None
     kafka_prefix: str = Field("polaudit", pattern=r"^[A-Za-z0-9._-]{1,200}$")  # of topics, groups
     kafka_partitions: PositiveInt = 12
-    kafka_replication: int = -1  # the broker's default
+    kafka_replication: int = -1  # three, or as many as there are brokers
     kafka_session_seconds: PositiveFloat = 10
     kafka_poll_interval_seconds: PositiveFloat = 300
 

@@ -190,6 +190,8 @@ async def _finish_if_idle(
     if audit["results"] == "failed":
         reason = "the results could not be built; every reply is still stored"
         await sql.settle_audit(connection, audit_id=audit_id, state=None, reason=reason)
+    if audit["results"] == "done":  # yet it is not settled: a failover has lost them
+        await sql.forget_results(connection, audit_id=audit_id)
     if audit["busy"] or audit["results"]:
         return
     blocked = audit["state"] == "running" and any(lane.blocked_calls for lane in lanes)

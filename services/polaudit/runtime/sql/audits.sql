@@ -57,8 +57,8 @@ update audits set state = coalesce(:state, replace(state, 'running', 'stopped'))
 select text, shortfall, at from notices where audit_id = :audit_id order by at;
 
 -- name: add_notice!
--- A notice that names no known audit goes on all that are open.
-insert into notices select id, :text, :shortfall from audits
+-- A notice that names no known audit goes on all that are open, and leaves them complete.
+insert into notices select id, :text, :shortfall and id = :audit_id from audits
 where id = :audit_id or (not settled and not exists (select from audits where id = :audit_id))
 on conflict do nothing;
 

@@ -1,5 +1,6 @@
 -- name: insert_calls!
-insert into calls select * from unnest(:calls::call_row[]) on conflict do nothing;
+insert into calls select * from unnest(:calls::call_row[]) as call
+where exists (select from audits where id = call.audit_id) on conflict do nothing;
 
 -- name: delete_calls!
 delete from calls where (audit_id, model, task, condition, run, item, hash, attempt, failure) in (

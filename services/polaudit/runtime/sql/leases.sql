@@ -1,16 +1,19 @@
 -- name: claim_work
 -- `= any` keeps Postgres from scanning the table. `case` hides the condition from the planner,
 -- which would otherwise expect one row to pass, and compare every row with every other.
+-- A lease follows from `claim`, so that a claim which is run again finds the rows that it took.
 with named as (
     select work.id, bundle from work, unnest(:ids::uuid[], :messages::bytea[]) as copy (id, message)
     where work.id = any(:ids) and work.id = copy.id and work.message = copy.message
-        and case when work.id = copy.id then work.stage = :stage and work.state = 'published' end),
+        and case when work.id = copy.id then work.stage = :stage
+            and (work.state = 'published' or lease = md5(:claim::text || work.id)::uuid) end),
 claimed as (
-    update work set state = 'leased', owner = :owner, lease = gen_random_uuid(),
+    update work set state = 'leased', owner = :owner, lease = md5(:claim::text || id)::uuid,
         deadline = now() + make_interval(secs => :lease_seconds)
     where id = any(array(select id from named)
             || array(select id from work where bundle = any(array(select bundle from named))))
-        and case when id is not null then state = 'published' end
+        and case when id is not null then state = 'published'
+            or (state = 'leased' and lease = md5(:claim::text || id)::uuid) end
     returning work.*)
 select claimed.*, submitted_at, endpoint, model, is_halted(claimed.audit_id, lane_id) as halted,
     exists (select from batch_requests
@@ -21,7 +24,10 @@ order by rank;
 -- name: write_batch
 -- Stores calls, and renews or closes their leases. Each of `rows` holds columns of `work` by name,
 -- and the message that follows it, if any. It is joined as in claim_work.
-with stored as (insert into calls select * from unnest(:calls::call_row[]) on conflict do nothing),
+-- A promoted standby may lack an audit, or replies that it was sent: such a lease is left to expire.
+with stored as (
+    insert into calls select * from unnest(:calls::call_row[]) as call
+    where exists (select from audits where id = call.audit_id) on conflict do nothing),
 kept as (
     update work set deadline = now() + make_interval(secs => :lease_seconds),
         state = new.state, reserved_usd = new.reserved_usd, trouble = new.trouble,
@@ -34,8 +40,9 @@ kept as (
             then now() else work.advanced_at end
     from jsonb_array_elements(:rows) as given, jsonb_populate_record(null::work, given) as new
     where work.id = any(:ids::uuid[]) and work.id = new.id and work.lease = new.lease
-        and case when work.id = new.id then work.state = 'leased' end
-    returning work.id, work.audit_id, work.lane_id, work.slot, work.state, work.lease,
+        and case when work.id = new.id then work.state = 'leased'
+            and work.replies >= (given -> 'stored_replies')::int end
+    returning work.id, work.audit_id, work.lane_id, work.slot, work.state, work.lease, work.replies,
         (given -> 'notify')::boolean as notify,
         (given ->> 'next_id')::uuid as next_id, given ->> 'next_message' as next_message),
 unblocked as (  -- a row that is done already has seen only a part of the replies
@@ -46,7 +53,7 @@ followed as (
     select next_id, audit_id, 'sheets', decode(next_message, 'hex'), slot, 'published',
         now() + make_interval(secs => :republish_seconds)
     from kept where next_id is not null)
-select lease, is_halted(audit_id, lane_id) as halted,
+select lease, replies, is_halted(audit_id, lane_id) as halted,
     case when notify then pg_notify(:channel, '') end
 from kept;
 

@@ -120,6 +120,9 @@ update audits set state = 'stopped', reason = :reason where id = :audit_id and s
 update audits set state = 'stopped', reason = :reason, needed_usd = :usd
 where id = :audit_id and state = 'running';
 
+-- name: forget_results!
+delete from work where audit_id = :audit_id and stage = 'results' and state = 'done';
+
 -- name: request_results!
 insert into work (id, audit_id, stage, message, slot, state)
 values (:id, :audit_id, 'results', :message, abs(hashtext(:audit_id) / 2), 'waiting');
