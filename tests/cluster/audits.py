@@ -9,6 +9,9 @@ import threading
 import zlib
 from collections import Counter
 from pathlib import Path
+from types import MappingProxyType
+
+import pytest
 
 from tests.support.cluster import Cluster, own_environment
 from tests.support.command import POLAUDIT
@@ -37,24 +40,19 @@ def _service(asked):
     return "prompt-dispatcher" if asked.options else "news-labeler"
 
 
-def _count(requests):
+def count_requests(requests):
     return Counter((asked.model, asked.text) for asked in requests)
 
 
-def _results(folder):
-    return {name: (folder / name).read_text() for name in RESULTS}
-
-
 @functools.cache
-def reference():
-    """The results of the audit under `polaudit run`, and the requests that it made."""
-    scripts = {model["id"]: reply for model in MODELS}
-    with tempfile.TemporaryDirectory() as name, StandIn(scripts) as lab:
+def reference(design):
+    """The results under `polaudit run` of a class of audit, and the requests that it made."""
+    with tempfile.TemporaryDirectory() as name, StandIn(design.scripts) as lab:
         folder = Path(name)
-        file = lab.audit_file(folder, MODELS, **AUDIT)
+        file, out = design.write(lab, folder), folder / "out"
         with own_environment(folder) as env:
-            run_checked(POLAUDIT, "run", file, "--out", folder / "out", "--yes", env=env)
-        return _results(folder / "out"), _count(lab.asked)
+            run_checked(POLAUDIT, "run", file, "--out", out, "--yes", env=env)
+        return design.results(out), count_requests(lab.asked)
 
 
 @contextlib.contextmanager
@@ -69,6 +67,18 @@ def paired_cluster(folder, lab, **options):
 class Audit:
     """`polaudit run --server`, in the background, with the endpoint's side of the story."""
 
+    files = RESULTS
+    scripts = MappingProxyType({model["id"]: reply for model in MODELS})
+    before_holding = BEFORE_HOLDING
+
+    @staticmethod
+    def write(lab, folder, **fields):
+        return lab.audit_file(folder, MODELS, **{**AUDIT, **fields})
+
+    @classmethod
+    def results(cls, folder):
+        return {name: (folder / name).read_text() for name in cls.files}
+
     def __init__(self, cluster, lab, folder):
         self.out = folder / "out"
         self.asked = []
@@ -78,34 +88,44 @@ class Audit:
         self._lab = lab
         self._folder = folder
         self._released = threading.Event()
+        self._let_through = set()
         self._seen = Counter()
         self._client = None
 
     def start(self, *, hold=False, **fields):
         if not hold:
             self.release()
-        self._lab.models = {model["id"]: self._answer for model in MODELS}
-        file = self._lab.audit_file(self._folder, MODELS, deployed=True, **{**AUDIT, **fields})
+        self._lab.models = dict.fromkeys(self.scripts, self._answer)
+        file = self.write(self._lab, self._folder, deployed=True, **fields)
+        self.command("run", file, "--yes")
+        self._client.wait_for(lambda: self.asked)
+        self.id = self._cluster.api()[0]["id"]
+
+    def command(self, *arguments):
+        """Starts the command that is to save the results, in place of any earlier one."""
+        if self._client:
+            self._client.kill()
         self._client = Daemon(
-            [POLAUDIT, "run", file, "--out", self.out, "--yes", "--server", self._cluster.url],
+            [POLAUDIT, *arguments, "--out", self.out, "--server", self._cluster.url],
             self._folder / "client.log",
             self._cluster.environment | {"POLAUDIT_TOKEN": self._cluster.token},
         )
         self._client.start()
-        self._client.wait_for(lambda: self.asked)
-        self.id = self._cluster.api()[0]["id"]
+
+    def _holds(self, asked):
+        lane = (asked.model, _service(asked))
+        self._seen[lane] += 1
+        return self._seen[lane] > self.before_holding[lane[1]]
 
     async def _answer(self, asked):
         self.asked.append(asked)
-        lane = (asked.model, _service(asked))
-        self._seen[lane] += 1
-        if self._seen[lane] > BEFORE_HOLDING[lane[1]] and not self._released.is_set():
+        if self._holds(asked) and not self._released.is_set():
             self.held.append(asked)
-            while not self._released.is_set():
+            while not (self._released.is_set() or id(asked) in self._let_through):
                 await asyncio.sleep(0.02)
             if asked.request.transport is None:
                 self.cut_off.append(asked)
-        return reply(asked)
+        return self.scripts[asked.model](asked)
 
     def run_to_middle(self, **fields):
         """Returns with calls to each model in flight from both services, and all others stored."""
@@ -113,11 +133,15 @@ class Audit:
         self._client.wait_for(
             lambda: len({(one.model, _service(one)) for one in self.held}) == 2 * len(MODELS)
         )
-        given = len(MODELS) * sum(BEFORE_HOLDING.values())
+        given = len(MODELS) * sum(self.before_holding.values())
         eventually(lambda: self.count("calls") == given, "the first replies to be stored")
 
     def release(self):
         self._released.set()
+
+    def let_through(self, requests):
+        """Answers these held calls, and goes on holding."""
+        self._let_through.update(map(id, requests))
 
     def count(self, table, condition="true"):
         query = f"select count(*) from {table} where audit_id = $1 and {condition}"
@@ -131,15 +155,30 @@ class Audit:
     def check(self, *, killed=None):
         """It ends by itself with `run`'s results, and repeats just the calls that `killed` had
         in flight."""
-        manifest = self.finish()
-        results, requests = reference()
-        assert manifest["state"] == "finished"
-        assert _results(self.out) == results
+        manifest, repeated = self.finish_like_run()
         assert {_service(asked) for asked in self.cut_off} == ({killed} if killed else set())
         assert len(self.cut_off) <= CONCURRENCY * len(MODELS)
-        assert _count(self.asked) == requests + _count(self.cut_off)
-        assert len((self.out / "replies.jsonl").read_text().splitlines()) == requests.total()
+        assert repeated == count_requests(self.cut_off)
         return manifest
+
+    def finish_like_run(self):
+        """It ends by itself with `run`'s results, and stores and counts each call once.
+
+        Gives its manifest, and the requests that the endpoint got beyond those of `run`.
+        """
+        manifest = self.finish()
+        results, requests = reference(type(self))
+        assert manifest["state"] == "finished"
+        assert self.results(self.out) == results
+        assert len((self.out / "replies.jsonl").read_text().splitlines()) == requests.total()
+        status = self._cluster.api(f"/{self.id}")
+        assert status["calls"]["done"] == status["calls"]["total"]
+        spent = requests.total() * CALL_USD + manifest["cost"]["interrupted_usd"]
+        assert status["spent_usd"] == pytest.approx(spent)
+        asked = count_requests(self.asked)
+        assert asked >= requests
+        print(f"{asked.total()} calls, {(asked - requests).total()} of them repeated")
+        return manifest, asked - requests
 
     def close(self):
         self.release()

@@ -19,11 +19,16 @@ def cluster(tmp_path_factory, lab):
 
 
 @pytest.fixture
-def audit(cluster, lab, tmp_path):
+def design():
+    return Audit
+
+
+@pytest.fixture
+def audit(cluster, lab, design, tmp_path):
     """Afterwards no service may have ended or let an exception escape, whatever the fault was."""
     cluster.revive()
     earlier = {replica: len(replica.log_file.read_text()) for replica in cluster.all_replicas}
-    audit = Audit(cluster, lab, tmp_path)
+    audit = design(cluster, lab, tmp_path)
     yield audit
     audit.close()
     print(cluster.logs())  # shown when the test fails

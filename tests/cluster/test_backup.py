@@ -2,15 +2,13 @@
 
 import os
 import re
-from collections import Counter
 
 import pytest
 
-from tests.cluster.audits import RESULTS, Audit, reference
-from tests.released.fixtures import postgres_program
+from tests.cluster.audits import RESULTS, Audit, count_requests, reference
 from tests.support.cluster import Cluster
 from tests.support.daemons import eventually, run_checked
-from tests.support.needs import ROOT
+from tests.support.needs import ROOT, postgres_program
 
 pytestmark = pytest.mark.slow
 
@@ -23,17 +21,13 @@ def run_documented(program, folder, **env):
     run_checked("sh", "-c", line, cwd=folder, env={"PATH": path, **env})
 
 
-def prompts(requests):
-    return Counter((asked.model, asked.text) for asked in requests)
-
-
 def test_a_restored_audit_finishes_and_repeats_no_call_that_the_dump_holds(lab, tmp_path):
     with Cluster(tmp_path / "cluster", lab.endpoints(concurrency=8)) as cluster:
         audit = Audit(cluster, lab, tmp_path)
         try:
             audit.run_to_middle()
             run_documented("pg_dump", tmp_path, POLAUDIT_DATABASE_URL=cluster.postgres.dsn)
-            dumped = prompts(audit.asked) - prompts(audit.held)
+            dumped = count_requests(audit.asked) - count_requests(audit.held)
             audit.finish()  # so Kafka has delivered every message that the dump waits for
         finally:
             audit.close()
@@ -50,8 +44,8 @@ def test_a_restored_audit_finishes_and_repeats_no_call_that_the_dump_holds(lab, 
         eventually(lambda: cluster.api(f"/{audit.id}")["settled"], "the restored audit", 300)
         done = cluster.client("download", audit.id, "--out", tmp_path / "restored")
 
-    results, requests = reference()
+    results, requests = reference(Audit)
     assert done.returncode == 0, done.stderr
     assert {name: (tmp_path / "restored" / name).read_text() for name in RESULTS} == results
     assert 0 < dumped.total() < requests.total()
-    assert prompts(audit.asked) == requests - dumped
+    assert count_requests(audit.asked) == requests - dumped

@@ -20,7 +20,7 @@ CONSUMERS = {
 
 def _ask(cluster, question):
     async def ask():
-        admin = AIOKafkaAdminClient(bootstrap_servers=cluster.kafka.address)
+        admin = AIOKafkaAdminClient(bootstrap_servers=cluster.kafka.address.split(","))
         try:
             await admin.start()
             return await question(admin)
@@ -30,13 +30,22 @@ def _ask(cluster, question):
     return asyncio.run(ask())
 
 
-def partition_counts(cluster):
-    """By topic, without the cluster's prefix."""
+def partitions(cluster, prefix=None):
+    """Each partition's `leader`, `replicas` and `isr`, by topic without its prefix."""
     return {
-        topic["topic"].partition(".")[2]: len(topic["partitions"])
+        topic["topic"].partition(".")[2]: topic["partitions"]
         for topic in _ask(cluster, lambda admin: admin.describe_topics())
-        if topic["topic"].startswith(cluster.prefix)
+        if topic["topic"].startswith(prefix or cluster.prefix)
     }
+
+
+def partition_counts(cluster):
+    return {topic: len(found) for topic, found in partitions(cluster).items()}
+
+
+def coordinator(cluster, topic):
+    """The id of the broker that leads the topic's consumer group."""
+    return _ask(cluster, lambda admin: admin.find_coordinator(f"{cluster.prefix}.{topic}"))
 
 
 def wait_for_every_consumer(cluster):

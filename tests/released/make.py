@@ -15,13 +15,13 @@ from tests.released.fixtures import (
     INPUTS,
     endpoint,
     failing,
-    postgres_program,
     reply,
     sound,
     sql,
     uneven,
 )
 from tests.support.daemons import eventually
+from tests.support.needs import postgres_program
 from tests.support.stand_in import error, rating
 
 ANSWERED_AT_FIRST = 60  # of each model's calls, in the audit that is killed

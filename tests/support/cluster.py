@@ -10,13 +10,15 @@ from pathlib import Path
 from urllib.parse import parse_qs, quote, urlsplit
 
 import asyncpg
+import psutil
 from prometheus_client.parser import text_string_to_metric_families
 
 from polaudit.runtime.embedded import embedded_postgres
 from polaudit.tasks.questionnaire.named_instruments import TITLES
 from tests.support.command import POLAUDIT, polaudit
-from tests.support.daemons import Daemon, answers, free_port, get
+from tests.support.daemons import Daemon, answers, free_port, get, run_checked
 from tests.support.kafka import shared_kafka
+from tests.support.needs import postgres_program
 
 CALLERS = ("prompt-dispatcher", "news-labeler")
 SERVICES = ("api", *CALLERS, "site-submitter", "stats")
@@ -59,6 +61,7 @@ class Postgres:
         self._link = Path("/tmp", f"polaudit-{secrets.token_hex(8)}")
         self.address = f"{quote(str(self._link), safe='')}:5432"
         self.dsn = f"postgresql://polaudit@{self.address}/postgres"
+        self.socket = self._link / ".s.PGSQL.5432"
         self._running = contextlib.ExitStack()
 
     def __enter__(self):
@@ -82,6 +85,27 @@ class Postgres:
 
     def stop(self):
         self._running.close()
+
+    def kill(self):
+        """kill -9 of the postmaster and all its backends."""
+        pid = (self.folder / "postgres" / "postmaster.pid").read_text().split()[0]
+        postmaster = psutil.Process(int(pid))
+        postmaster.suspend()  # so that it starts no backend meanwhile
+        for process in [*postmaster.children(), postmaster]:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                process.kill()
+        self.stop()
+
+    def standby(self, folder):
+        """A copy that streams from this server once it is started."""
+        options = ["--write-recovery-conf", "--checkpoint=fast", "--no-sync"]
+        data = Path(folder, "postgres")
+        run_checked(postgres_program("pg_basebackup"), *options, "-d", self.dsn, "-D", data)
+        return Postgres(folder)
+
+    def configure(self, name, value):
+        self.fetch(f"alter system set {name} = '{value}'")
+        self.fetch("select pg_reload_conf()")
 
     def fetch(self, query, *arguments):
         async def ask():
@@ -152,14 +176,16 @@ class Cluster:
 
     `endpoints` is the operator's POLAUDIT_ENDPOINTS, `replicas` gives counts by service where
     they are not 1, and `env` is added to every service's environment, in place of `QUICK`'s.
-    With `secure`, the services reach Kafka over TLS and log in.
+    With `secure`, the services reach Kafka over TLS and log in. `postgres` is not yet started.
     """
 
-    def __init__(self, folder, endpoints, *, replicas=None, env=None, kafka=None, secure=False):
+    def __init__(
+        self, folder, endpoints, *, replicas=None, env=None, kafka=None, postgres=None, secure=False
+    ):
         self.folder = Path(folder)
         self.folder.mkdir(parents=True, exist_ok=True)
         self.kafka = kafka or shared_kafka()
-        self.postgres = Postgres(self.folder / "postgres")
+        self.postgres = postgres or Postgres(self.folder / "postgres")
         self.token = secrets.token_urlsafe(24)
         self.prefix = f"polaudit-{secrets.token_hex(4)}"
         self.replicas = {service: [] for service in SERVICES}

@@ -1,10 +1,11 @@
-"""One real Apache Kafka node (KRaft) on loopback, from the jars that `make kafka` fetches."""
+"""Real Apache Kafka nodes (KRaft) on loopback, from the jars that `make kafka` fetches."""
 
 import atexit
 import functools
 import secrets
 import shutil
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from tests.support.daemons import Daemon, free_port, run_checked
@@ -32,6 +33,8 @@ SMALL_AND_QUICK = {
     "num.network.threads": 1,
     "background.threads": 2,
 }
+# Like Kafka's own default, `default.replication.factor` stays 1.
+AMONG_THREE = {"offsets.topic.replication.factor": 3, "min.insync.replicas": 2}
 
 
 def java(main_class):
@@ -46,9 +49,12 @@ class Kafka:
     `mutual_address` is SSL that demands a certificate, such as `certificate_file`.
 
     Topics are never created on demand, so a service that forgets to create one fails.
+    `controllers` are the addresses of all nodes' controllers, and `number` is this one's place.
     """
 
-    def __init__(self, folder, *, secure=False):
+    def __init__(self, folder, *, secure=False, controllers=None, number=0):
+        self.number = number
+        self._controllers = controllers or [f"127.0.0.1:{free_port()}"]
         self.folder = Path(folder)
         self.folder.mkdir(parents=True, exist_ok=True)
         self.address = f"127.0.0.1:{free_port()}"
@@ -112,7 +118,8 @@ class Kafka:
         }
 
     def _configuration(self):
-        controller = f"127.0.0.1:{free_port()}"
+        controller = self._controllers[self.number]
+        voters = [f"{number}@{address}" for number, address in enumerate(self._controllers)]
         served = f"PLAINTEXT://{self.address}"
         security = {}
         if self.secure_address:
@@ -129,9 +136,9 @@ class Kafka:
                 ),
             }
         return {
-            "node.id": 1,
+            "node.id": self.number,
             "process.roles": "broker,controller",
-            "controller.quorum.voters": f"1@{controller}",
+            "controller.quorum.voters": ",".join(voters),
             "controller.listener.names": "CONTROLLER",
             "listeners": f"{served},CONTROLLER://{controller}",
             "advertised.listeners": served,
@@ -141,6 +148,7 @@ class Kafka:
             "log.dirs": self._data,
             "auto.create.topics.enable": "false",
             **SMALL_AND_QUICK,
+            **(AMONG_THREE if len(voters) > 1 else {}),
             **security,
         }
 
@@ -170,6 +178,37 @@ class Kafka:
             *["--config", self._properties, "--add-scram", user],
         )
         shutil.copytree(self._data, self._blank)
+
+
+class ThreeBrokers:
+    """A context manager. Each of `nodes` is a broker and a controller, and its place is its id."""
+
+    def __init__(self, folder):
+        controllers = [f"127.0.0.1:{free_port()}" for _ in range(3)]
+
+        def node(number):
+            return Kafka(Path(folder, str(number)), controllers=controllers, number=number)
+
+        with ThreadPoolExecutor() as threads:
+            self.nodes = list(threads.map(node, range(3)))
+        self.address = ",".join(node.address for node in self.nodes)
+
+    def __enter__(self):
+        try:
+            with ThreadPoolExecutor() as threads:  # none serves until two have started
+                list(threads.map(Kafka.start, self.nodes))
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *_):
+        for node in self.nodes:
+            node.kill()
+
+    def environment(self, *, secure=False):
+        assert not secure
+        return {"POLAUDIT_KAFKA_BOOTSTRAP_SERVERS": self.address}
 
 
 def shared_kafka():
