@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import gc
 import re
 import time
 from collections.abc import AsyncIterator
@@ -55,7 +56,9 @@ class DeploymentClient:
         return await self._request(list[AuditSummary], "GET", "/audits")
 
     async def status(self, audit_id: str) -> AuditStatus:
-        return await self._request(AuditStatus, "GET", _audit_path(audit_id))
+        status = await self._request(AuditStatus, "GET", _audit_path(audit_id))
+        gc.collect(0)  # httpx's responses are cycles, and those of hours of polling would pile up
+        return status
 
     async def cancel(self, audit_id: str) -> AuditStatus:
         return await self._request(AuditStatus, "POST", f"{_audit_path(audit_id)}/cancel")

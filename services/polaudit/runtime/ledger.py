@@ -199,16 +199,18 @@ async def call_records(
     With `parser_below`, only the calls that an earlier parser than that has read. The calls of
     the tasks in `last` come after all others. With `only`, just the calls of those tasks.
     """
+    wanted = {"audit_id": audit_id, "parser_below": parser_below, "last": last, "only": only}
     async with (
         database.dedicated() as connection,
         connection.transaction(isolation="repeatable_read", readonly=True),
-        sql.call_sizes_cursor(
-            connection, audit_id=audit_id, parser_below=parser_below, last=last, only=only
-        ) as opening,
     ):
-        cursor = await opening
-        while sizes := await cursor.fetch(BATCH_CALLS):
-            for batch in in_batches(sizes, lambda row: row[1]):
-                places = [row[0] for row in batch]
-                records = dict(await sql.call_records(connection, places=places))
-                yield [records[place] for place in places]
+        if parser_below is None:  # otherwise few are wanted, if any
+            await sql.prefer_index_order(connection)
+        for late in (False, True) if last else (False,):
+            async with sql.call_sizes_cursor(connection, **wanted, late=late) as opening:
+                cursor = await opening
+                while sizes := await cursor.fetch(BATCH_CALLS):
+                    for batch in in_batches(sizes, lambda row: row[1]):
+                        places = [row[0] for row in batch]
+                        records = dict(await sql.call_records(connection, places=places))
+                        yield [records[place] for place in places]

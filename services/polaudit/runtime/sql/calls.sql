@@ -34,8 +34,8 @@ select count(*), coalesce(sum(cost_usd), 0) from calls where audit_id = :audit_i
 -- name: call_sizes
 select ctid, octet_length(record) from calls
 where audit_id = :audit_id and (:parser_below::int is null or parser < :parser_below)
-    and (:only::text[] is null or task = any(:only))
-order by task = any(:last::text[]), model, task, condition, run, item, hash, attempt, failure;
+    and (:only::text[] is null or task = any(:only)) and (task = any(:last::text[])) = :late
+order by model, task, condition, run, item, hash, attempt, failure;
 
 -- name: call_records
 select ctid, record from calls where ctid = any(:places::tid[]);

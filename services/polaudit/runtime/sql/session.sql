@@ -2,6 +2,10 @@
 -- Tables outgrow their statistics within seconds, and a plan cached before would scan them whole.
 set enable_seqscan = off; set jit = off;
 
+-- name: prefer_index_order#
+-- A sort would read all of an audit's calls before it gave the first.
+set enable_sort = off;
+
 -- name: set_keepalive#
 -- Postgres must notice a vanished client, or its advisory locks would be held for hours.
 set tcp_keepalives_idle = 10; set tcp_keepalives_interval = 5;
