@@ -58,7 +58,7 @@ bench: .venv/dev .venv/local compiled kafka .tools/peers/installed
 	$(BIN)/python -m benchmarks.money
 	$(BIN)/python -m benchmarks.local_peer
 
-bench-large: .venv/dev compiled
+bench-large: .venv/dev compiled kafka
 	$(BIN)/python -m benchmarks.scale
 	$(BIN)/python -m benchmarks.analysis
 	$(BIN)/python -m benchmarks.analysis sizes
@@ -66,6 +66,8 @@ bench-large: .venv/dev compiled
 	$(BIN)/python -m benchmarks.large_replies
 	$(BIN)/python -m benchmarks.features
 	$(BIN)/python -m benchmarks.status
+	$(BIN)/python -m benchmarks.deployment
+	$(BIN)/python -m benchmarks.deployment dashboards
 
 .tools/peers/installed: benchmarks/peers.txt | $(BIN)/uv
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .tools/peers

@@ -5,7 +5,7 @@ allowed 4 calls a second. `writer` gives an essay, and `judge` a grade. A reques
 or on the older completions API one for each of its prompts.
 
 GET /log says when each model was first called and last answered, with its requests and its answers
-(`calls`).
+(`calls`). GET /totals says the same of all models together, and is cheap however many they are.
 """
 
 import asyncio
@@ -72,6 +72,14 @@ def _count(body: bytes, chat: bool) -> int:
 log: dict[str, dict[str, float]] = {}
 
 
+def _totals() -> dict[str, float]:
+    return {
+        "first": min((seen["first"] for seen in log.values()), default=0),
+        "last": max((seen["last"] for seen in log.values()), default=0),
+        "calls": sum(seen["calls"] for seen in log.values()),
+    }
+
+
 class Connection(asyncio.Protocol):
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)
@@ -86,6 +94,8 @@ class Connection(asyncio.Protocol):
         self._received = b""
         if model := _MODEL.search(body):
             self._ask(model[1].decode(), body, chat=b"/chat/" in head)
+        elif head.startswith(b"GET /totals"):
+            self._transport.write(_response(200, _totals()))
         else:
             self._transport.write(_response(200, log if head.startswith(b"GET /log") else {}))
 

@@ -75,7 +75,7 @@ def endpoint() -> Iterator[str]:
             server.kill()
 
 
-def _family(process: psutil.Process) -> list[psutil.Process]:
+def family(process: psutil.Process) -> list[psutil.Process]:
     with contextlib.suppress(psutil.NoSuchProcess):
         return [process, *process.children(recursive=True)]
     return []
@@ -84,14 +84,14 @@ def _family(process: psutil.Process) -> list[psutil.Process]:
 def family_cpu(process: psutil.Process) -> float:
     """Of the process and all its descendants, Postgres among them, ended or not."""
     seconds = 0.0
-    for one in _family(process):
+    for one in family(process):
         with contextlib.suppress(psutil.NoSuchProcess):
             seconds += sum(one.cpu_times()[:4])
     return seconds
 
 
 def _note_memory(process: psutil.Process, peaks: dict[int, float]) -> None:
-    for one in _family(process):
+    for one in family(process):
         with contextlib.suppress(psutil.NoSuchProcess):
             if one.name() != "postgres":
                 peaks[one.pid] = max(peaks.get(one.pid, 0), one.memory_info().rss / 1e6)
