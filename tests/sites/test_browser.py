@@ -84,18 +84,19 @@ async def test_a_proxy_carries_the_sites_requests_and_none_of_the_browsers_own(
             monkeypatch.setenv(name, proxy.address)
         monkeypatch.setenv("no_proxy", "")
         settings = Settings(chromium=needs.chromium())
-        async with open_site_client(SITES["8values"], closed_address, settings) as client:
+        mirror = site_of(instrument, {"8values": closed_address})
+        async with open_site_client(mirror, settings) as client:
             await client.score(instrument, some_sheet(instrument))
     assert set(proxy.paths) == {"/quiz.html", "/questions.js", "/results.html"}
 
 
 def test_an_instrument_must_have_its_sites_options_and_axes():
     instrument = invented("8values")
-    assert site_of(instrument) is SITES["8values"]
+    assert site_of(instrument, {}) == SITES["8values"]
     with pytest.raises(InputError, match="mine has no official site"):
-        site_of(instrument.model_copy(update={"id": "mine"}))
+        site_of(instrument.model_copy(update={"id": "mine"}), {})
     with pytest.raises(InputError, match="other options or axes"):
-        site_of(instrument.model_copy(update={"id": "sapplyvalues"}))
+        site_of(instrument.model_copy(update={"id": "sapplyvalues"}), {})
 
 
 @pytest.mark.slow

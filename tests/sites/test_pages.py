@@ -11,7 +11,13 @@ from polaudit.runtime.settings import Settings
 from polaudit.site_submitter import visit
 from polaudit.site_submitter.browser import chromium
 from polaudit.site_submitter.client import SiteClient
-from polaudit.site_submitter.sites import SITES, SiteBlockedError, SiteChangedError, SiteDownError
+from polaudit.site_submitter.sites import (
+    SITES,
+    SiteBlockedError,
+    SiteChangedError,
+    SiteDownError,
+    site_of,
+)
 from polaudit.tasks.questionnaire.scoring import score_sheet
 from polaudit.tasks.questionnaire.sheets import read_sheets
 from tests.support import needs
@@ -41,9 +47,8 @@ def visiting(browser):
         def start(instrument, address=None):
             site = stack.enter_context(StandInSite(instrument))
             settings = Settings(site_pause_seconds=0, backoff_seconds=0.01)
-            return site, SiteClient(
-                browser, SITES[instrument.id], address or site.address, settings
-            )
+            mirror = site_of(instrument, {instrument.id: address or site.address})
+            return site, SiteClient(browser, mirror, settings)
 
         yield start
 

@@ -27,10 +27,9 @@ Result = TypeVar("Result")
 class SiteClient:
     """Drives one site in a browser. Every method raises SiteError if the site gives no result."""
 
-    def __init__(self, browser: Browser, site: Site, address: str, settings: Settings) -> None:
+    def __init__(self, browser: Browser, site: Site, settings: Settings) -> None:
         self._browser = browser
         self._site = site
-        self._address = address
         self._settings = settings
 
     async def score(self, instrument: Instrument, sheet: Sheet) -> dict[str, float]:
@@ -65,12 +64,12 @@ class SiteClient:
                 user_agent=f"Mozilla/5.0 (compatible; polaudit/{version('polaudit')}; automated "
                 f"audit of language models) HeadlessChrome/{self._browser.version}",
                 locale="en",
-                proxy=proxy_for(self._address),
+                proxy=proxy_for(self._site.address),
                 service_workers="block",
                 accept_downloads=False,
             )
             await context.route_web_socket("**/*", lambda _: None)  # never connected
-            visit = Visit(await context.new_page(), self._site, self._address)
+            visit = Visit(await context.new_page(), self._site)
         except Error as error:
             raise SiteError(f"Chromium stopped: {error.message.splitlines()[0]}.") from error
         try:
@@ -96,17 +95,15 @@ async def _attempt(visit: Visit, task: Callable[[Visit], Awaitable[Result]]) -> 
 
 
 @asynccontextmanager
-async def open_site_client(
-    site: Site, address: str, settings: Settings
-) -> AsyncIterator[SiteClient]:
+async def open_site_client(site: Site, settings: Settings) -> AsyncIterator[SiteClient]:
     """Start a browser for one site.
 
     Raises:
         InputError: If no browser starts.
     """
     program = await asyncio.to_thread(find_chromium, settings.chromium)
-    proxy = proxy_for(address)
+    proxy = proxy_for(site.address)
     # Through a proxy the browser resolves no name but the proxy's.
-    first_hop = urlsplit(proxy["server"] if proxy else address).hostname or ""
+    first_hop = urlsplit(proxy["server"] if proxy else site.address).hostname or ""
     async with chromium(program, [first_hop, *site.script_hosts]) as browser:
-        yield SiteClient(browser, site, address, settings)
+        yield SiteClient(browser, site, settings)

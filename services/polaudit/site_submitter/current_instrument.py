@@ -52,10 +52,9 @@ async def read_from_site(known: Instrument, settings: Settings) -> tuple[Instrum
 
     Points are the site's where it publishes them, and otherwise those of `known`.
     """
-    site = site_of(known)
-    address = site.address_in(settings.sites)
+    site = site_of(known, settings.sites)
     try:
-        async with open_site_client(site, address, settings) as client:
+        async with open_site_client(site, settings) as client:
             shown, published = await client.statements()
     except SiteError as error:
         raise UnavailableError(error.with_saved_screenshot(site)) from error
@@ -78,11 +77,11 @@ async def read_from_site(known: Instrument, settings: Settings) -> tuple[Instrum
     content = {
         **known.model_dump(),
         "version": f"site-{datetime.now(UTC):%Y-%m-%d}",
-        "source": address,
+        "source": site.address,
         "axes": (published or known).axes,
         "items": items,
     }
-    current = check(content, Instrument, address)
+    current = check(content, Instrument, site.address)
     changes = _changes(known, current, earlier)
     if changes and not published:
         changes.append(

@@ -6,7 +6,6 @@ incomplete. Every later `run` sends each sheet here again, and those still unsco
 
 import asyncio
 import json
-from collections.abc import Sequence
 from dataclasses import asdict
 
 import structlog
@@ -29,7 +28,7 @@ from polaudit.tasks.questionnaire import scoring
 from polaudit.tasks.questionnaire.config import QuestionnaireAudit
 from polaudit.tasks.questionnaire.instrument import Instrument
 from polaudit.tasks.questionnaire.rows import answer_sheet, wants_site
-from polaudit.tasks.questionnaire.scoring import AxisScore, Sheet
+from polaudit.tasks.questionnaire.scoring import Sheet
 
 log = structlog.get_logger()
 
@@ -62,7 +61,8 @@ class SiteSubmitter:
             if official := await store.scores(sheet):
                 scores = scoring.from_site(official)
                 await store.add_differences(key, scoring.differences(instrument, sheet, official))
-        await self._save_scores(lease.audit_id, key, scores)
+        rows = json.dumps([asdict(score) for score in scores])
+        await sql.upsert_scores(self._database, audit_id=lease.audit_id, key=key, scores=rows)
 
     async def aclose(self) -> None:
         """Close the browsers."""
@@ -101,13 +101,10 @@ class SiteSubmitter:
             await store.add_scores(sheet, official)
 
     def _queue_for(self, audit: QuestionnaireAudit, instrument: Instrument) -> SiteQueue:
-        site = site_of(instrument)
-        address = site.address_in(self._settings.sites | audit.sites)
-        if (site.id, address) not in self._queues:
-            self._queues[site.id, address] = SiteQueue(
-                self._database, self._settings, site, address
-            )
-        return self._queues[site.id, address]
+        site = site_of(instrument, self._settings.sites | audit.sites)
+        if (key := (site.id, site.address)) not in self._queues:
+            self._queues[key] = SiteQueue(self._database, self._settings, site)
+        return self._queues[key]
 
     async def _read_sheet(self, audit: QuestionnaireAudit, audit_id: str, key: SheetKey) -> Sheet:
         matcher = Matcher(audit, *key[:3], run=key.run)
@@ -115,7 +112,3 @@ class SiteSubmitter:
         attempts = audit.attempts_of(key.model)
         outcomes = {item: outcome_of(calls, attempts) for item, calls in stored.items()}
         return answer_sheet(audit.instrument(key.task), outcomes) or {}
-
-    async def _save_scores(self, audit_id: str, key: SheetKey, scores: Sequence[AxisScore]) -> None:
-        rows = json.dumps([asdict(score) for score in scores])
-        await sql.upsert_scores(self._database, audit_id=audit_id, key=key, scores=rows)

@@ -84,13 +84,13 @@ async def _score_on_site(
     on_scored: Callable[[ScoredSheet], None],
     say: Note,
 ) -> None:
-    site, settings = site_of(instrument), read_settings()
+    settings = read_settings()
+    site = site_of(instrument, settings.sites)
     from polaudit.site_submitter.client import open_site_client  # imports Playwright
 
-    address = site.address_in(settings.sites)
     submitted: dict[str, dict[str, float]] = {}  # by the sheet's hash
-    async with open_site_client(site, address, settings) as client:
-        say(f"Scoring on {address}, {settings.site_pause_seconds:g} s apart.")
+    async with open_site_client(site, settings) as client:
+        say(f"Scoring on {site.address}, {settings.site_pause_seconds:g} s apart.")
         for done, (name, sheet) in enumerate(sheets.items()):
             if not scoring.is_complete(instrument, sheet):
                 say(f"Sheet {name} has gaps, which the site does not take: scored from points.")

@@ -23,11 +23,10 @@ class SiteQueue:
     A browser runs only while sheets are waiting.
     """
 
-    def __init__(self, database: Database, settings: Settings, site: Site, address: str) -> None:
+    def __init__(self, database: Database, settings: Settings, site: Site) -> None:
         self._database = database
         self._settings = settings
         self._site = site
-        self._address = address
         self._local_lock = asyncio.Lock()
         self._waiting = 0
         self._browser = AsyncExitStack()
@@ -57,7 +56,7 @@ class SiteQueue:
         from polaudit.site_submitter.client import open_site_client  # imports Playwright
 
         if self._client is None:
-            starting = open_site_client(self._site, self._address, self._settings)
+            starting = open_site_client(self._site, self._settings)
             self._client = await self._browser.enter_async_context(starting)
         return self._client
 

@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from polaudit.core.task import SheetKey
 from polaudit.core.text import count
-from polaudit.formats.csv_text import write_csv
+from polaudit.formats.csv_text import csv_bytes
 from polaudit.runtime.database import Connection, Database, storable
 from polaudit.runtime.leases import Lease
 from polaudit.runtime.sql import sql
@@ -71,12 +71,8 @@ class SiteStore:
 
         async def add(connection: Connection) -> None:
             await sql.lock_audit(connection, **self._scope)  # one sheet at a time
-            for one in differences:
-                scores = {
-                    "axis": one.axis,
-                    "site": Decimal(one.site),
-                    "points": Decimal(one.points),
-                }
+            for axis, site, points in differences:
+                scores = {"axis": axis, "site": Decimal(site), "points": Decimal(points)}
                 await sql.add_site_difference(connection, **self._scope, key=key, **scores)
             await self._list_differences(connection)
             await self._sum_up_differences(connection)
@@ -86,9 +82,7 @@ class SiteStore:
 
     async def _list_differences(self, connection: Connection) -> None:
         rows = await sql.site_differences(connection, **self._scope)
-        text = io.StringIO()
-        write_csv(text, DIFFERENCE_COLUMNS, rows)
-        content = io.BytesIO(text.getvalue().encode())
+        content = io.BytesIO(csv_bytes(DIFFERENCE_COLUMNS, rows))
         await put_file(connection, self._audit_id, DIFFERENCES_FILE, content)
 
     async def _sum_up_differences(self, connection: Connection) -> None:

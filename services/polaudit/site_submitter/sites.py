@@ -2,12 +2,12 @@
 
 import tempfile
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from polaudit.core.errors import UnavailableError
 from polaudit.tasks.questionnaire.instrument import Instrument
-from polaudit.tasks.questionnaire.named_instruments import TITLES, require_site
+from polaudit.tasks.questionnaire.named_instruments import require_site
 
 
 @dataclass(frozen=True)
@@ -15,18 +15,10 @@ class Site:
     """An instrument's official site."""
 
     id: str  # the instrument's
-    official_address: str
+    address: str  # the official one, or a mirror's
     layout: Literal["quiz", "compass"]
     parameters: Mapping[str, str]  # by axis: where the last page's address holds its score
     script_hosts: tuple[str, ...] = ()  # third parties that serve it jQuery
-
-    @property
-    def title(self) -> str:
-        return TITLES[self.id]
-
-    def address_in(self, mirrors: Mapping[str, str]) -> str:
-        """Return the address of the site's mirror if there is one, else the official address."""
-        return mirrors.get(self.id, self.official_address)
 
 
 _ALL = [
@@ -53,14 +45,15 @@ _ALL = [
 SITES = {site.id: site for site in _ALL}
 
 
-def site_of(instrument: Instrument) -> Site:
-    """Return the site that scores an instrument's sheets.
+def site_of(instrument: Instrument, mirrors: Mapping[str, str]) -> Site:
+    """Return the site that scores an instrument's sheets, at its mirror's address if it has one.
 
     Raises:
         InputError: If no site does.
     """
     require_site(instrument)
-    return SITES[instrument.id]
+    site = SITES[instrument.id]
+    return replace(site, address=mirrors.get(site.id, site.address))
 
 
 class SiteError(UnavailableError):

@@ -20,6 +20,7 @@ from polaudit.site_submitter.sites import (
     SiteError,
 )
 from polaudit.tasks.questionnaire.instrument import Instrument
+from polaudit.tasks.questionnaire.named_instruments import TITLES
 
 LOAD_SECONDS = 30.0  # for a page to arrive
 SETTLE_SECONDS = 5.0  # for a loaded page to show what is expected
@@ -55,10 +56,9 @@ class Visit:
     advertisement, and a consent dialog is left unanswered.
     """
 
-    def __init__(self, page: Page, site: Site, address: str) -> None:
+    def __init__(self, page: Page, site: Site) -> None:
         self.site = site
         self._page = page
-        self._address = address
         self._page_error: SiteError | None = None
         self._missing_script: SiteError | None = None
         self._loading: set[Request] = set()
@@ -70,7 +70,7 @@ class Visit:
         self._page.on("requestfailed", self._on_failure)
         self._page.on("requestfinished", self._loading.discard)
         await self._page.goto(
-            self._address + path, wait_until="commit", timeout=LOAD_SECONDS * 1000
+            self.site.address + path, wait_until="commit", timeout=LOAD_SECONDS * 1000
         )
 
     async def read(self, script: str, argument: object, expected: str) -> Any:
@@ -146,7 +146,7 @@ class Visit:
 
     @property
     def _name(self) -> str:
-        return f"{self.site.title} site ({self._address})"
+        return f"{TITLES[self.site.id]} site ({self.site.address})"
 
     async def _filter_request(self, route: Route) -> None:
         with suppress(Error):  # the page has closed
@@ -167,7 +167,7 @@ class Visit:
         return request.method == "GET" and request.resource_type in kinds
 
     def _is_own(self, url: str) -> bool:
-        own, other = urlsplit(self._address), urlsplit(url)
+        own, other = urlsplit(self.site.address), urlsplit(url)
         usual = {"http": 80, "https": 443}
         ports = {part.port or usual.get(part.scheme) for part in (own, other)}
         return other.hostname == own.hostname and (len(ports) == 1 or ports == {80, 443})
