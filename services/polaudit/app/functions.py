@@ -243,7 +243,11 @@ def models(
     with saved_values() as values:
         path = locate(values.audit(audit)).path if audit else None
         found, _ = _in_thread(lambda: search_models(words, endpoint, path))
-    rows = [{**vars(one), **dict(one.price or {})} for one in found]
+    rows = [
+        {"id": one.id, "name": one.name, "added": one.added, "retires": one.retires}
+        | ({**dict(quote.price), "price_source": quote.source} if quote else {"price_source": None})
+        for one, quote in found
+    ]
     columns = ["id", "name", "added", "retires", "input", "output", "price_source"]
     return pd.DataFrame(rows, columns=columns)
 

@@ -7,12 +7,14 @@ from polaudit.audit.file import DraftAuditFile
 from polaudit.core.endpoints import LOCAL, OPENROUTER, Endpoint, with_built_ins
 from polaudit.core.errors import InputError
 from polaudit.formats.documents import check, read_document
-from polaudit.providers.model_list import FoundModel, list_models, search, suggest, with_prices
+from polaudit.providers.dialects.base import ListedModel
+from polaudit.providers.model_list import list_models, search, suggest
+from polaudit.providers.prices import Quote, quote
 
 
 def search_models(
     words: str, endpoint: str | None, audit: Path | None
-) -> tuple[list[FoundModel], list[str]]:
+) -> tuple[list[tuple[ListedModel, Quote | None]], list[str]]:
     """Search an endpoint's model list. No key is needed where the list is public.
 
     Args:
@@ -22,7 +24,8 @@ def search_models(
         audit: An audit file that declares endpoints.
 
     Returns:
-        The models, newest first. If there are none, also the ids that come nearest.
+        The models, newest first, each with the price that an audit would use. If there are none,
+        also the ids that come nearest.
 
     Raises:
         InputError: If there is no such endpoint, it has no list, or the list needs a key.
@@ -30,7 +33,7 @@ def search_models(
     """
     name, chosen = _choose(endpoint, audit)
     listed = asyncio.run(list_models(name, chosen))
-    found = with_prices(search(listed, words), listed, chosen)
+    found = [(one, quote(chosen, one.id, one)) for one in search(listed, words)]
     return found, [] if found else suggest(listed, words)
 
 

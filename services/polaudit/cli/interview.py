@@ -18,7 +18,7 @@ from polaudit.core.errors import InputError, PolauditError
 from polaudit.core.text import listing, usd, usd_range
 from polaudit.formats.documents import check
 from polaudit.providers.dialects.base import ListedModel
-from polaudit.providers.model_list import FoundModel, list_models, search, suggest
+from polaudit.providers.model_list import list_models, search, suggest
 
 _SHOWN = 15
 _NUMBERS = re.compile(r"\d{1,2}([, ]+\d{1,2})*")
@@ -54,7 +54,7 @@ def _ask_models(listed: list[ListedModel]) -> list[str]:
     say("Which models? Type a word such as claude, gpt or llama to search, or an exact id.")
     offered = {one.id for one in search(listed, "")}
     chosen: list[str] = []
-    found: list[FoundModel] = []
+    found: list[ListedModel] = []
     while (words := _ask("Another, or Enter to go on" if chosen else "Search")) or not chosen:
         typed = re.split(r"[, ]+", words)
         if found and _NUMBERS.fullmatch(words):
@@ -70,7 +70,7 @@ def _ask_models(listed: list[ListedModel]) -> list[str]:
     return chosen
 
 
-def _show_search(listed: list[ListedModel], words: str) -> list[FoundModel]:
+def _show_search(listed: list[ListedModel], words: str) -> list[ListedModel]:
     """Print and return the newest models that match, or else those nearest in spelling."""
     if not (found := search(listed, words)):
         nearest = suggest(listed, words)

@@ -3,31 +3,17 @@
 import difflib
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
 from datetime import date
 
-from polaudit.core.endpoints import Endpoint, Price
+from polaudit.core.endpoints import Endpoint
 from polaudit.core.errors import InputError, UnavailableError
 from polaudit.providers import http
 from polaudit.providers.dialects import dialect_of
 from polaudit.providers.dialects.base import Dialect, ListedModel
-from polaudit.providers.prices import quote
 
 LOOKUP_SECONDS = 20
 MOST_PAGES = 50
 SUGGESTIONS = 5
-
-
-@dataclass(frozen=True)
-class FoundModel:
-    """A model that an endpoint offers. What its list does not state is None."""
-
-    id: str
-    name: str | None
-    price: Price | None
-    added: date | None  # to the list, which may be after its release
-    retires: date | None
-    price_source: str | None = None
 
 
 async def list_models(name: str, endpoint: Endpoint) -> list[ListedModel]:
@@ -75,31 +61,19 @@ async def read_pages(
     return response.status, listed
 
 
-def search(listed: Iterable[ListedModel], words: str) -> list[FoundModel]:
+def search(listed: Iterable[ListedModel], words: str) -> list[ListedModel]:
     """Find the models on offer whose id or name has every word, newest first.
 
     Case and punctuation do not matter, so "GPT 4o" finds `openai/gpt-4o`.
     """
     wanted = [_plain(word) for word in words.split()]
     found = [
-        FoundModel(one.id, one.name, one.price, one.added, one.retires)
+        one
         for one in {one.id: one for one in listed}.values()
         if not one.is_retired
         and all(word in _plain(one.id) or word in _plain(one.name or "") for word in wanted)
     ]
     return sorted(found, key=lambda one: (-(one.added or date.min).toordinal(), one.id))
-
-
-def with_prices(
-    found: Iterable[FoundModel], listed: Iterable[ListedModel], endpoint: Endpoint
-) -> list[FoundModel]:
-    """Give each model the price that an audit would use, with its source."""
-    entries = {one.id: one for one in listed}
-    quotes = ((one, quote(endpoint, one.id, entries[one.id])) for one in found)
-    return [
-        replace(one, price=known.price, price_source=known.source) if known else one
-        for one, known in quotes
-    ]
 
 
 def suggest(listed: Iterable[ListedModel], wrong_id: str) -> list[str]:

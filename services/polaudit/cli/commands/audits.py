@@ -154,9 +154,14 @@ def models(
         say(f"No model matches {wanted!r}. {remedy}")
         return
     rows = (
-        [one.id, str(one.added or "-"), str(one.retires or "-"), *price_cells(one.price)]
-        for one in found
+        [
+            one.id,
+            str(one.added or "-"),
+            str(one.retires or "-"),
+            *price_cells(quote.price if quote else None),
+        ]
+        for one, quote in found
     )
     print_table(["id", "added", "retires", "input", "output"], rows, text_columns=3)
-    if sources := dict.fromkeys(one.price_source for one in found if one.price_source):
+    if sources := dict.fromkeys(quote.source for _, quote in found if quote):
         say(f"Prices are in US dollars per million tokens, from {' and '.join(sources)}.")
