@@ -8,7 +8,6 @@ from pydantic import (
     AfterValidator,
     Field,
     HttpUrl,
-    JsonValue,
     ValidationInfo,
     field_validator,
     model_validator,
@@ -16,7 +15,7 @@ from pydantic import (
 
 from polaudit.core.digest import digest
 from polaudit.core.recorded import RecordedTable
-from polaudit.core.request_fields import VARIABLE, Body, Headers, Query, ReplyPath, plain_json
+from polaudit.core.request_fields import VARIABLE, Body, Headers, JsonFields, Query, ReplyPath
 from polaudit.core.schema import Name, Strict, Text, short_for
 from polaudit.core.system_prompt import SystemPrompt
 
@@ -244,7 +243,7 @@ class Model(Strict):
     top_p: TopP | None = None
     max_tokens: MaxTokens | None = None
     host: Name | None = None
-    extra: dict[str, JsonValue] = {}
+    extra: JsonFields = {}
     completion: bool | None = None  # whether a local model is asked as a base model
     keep_asking: bool = False  # even if its replies are mostly unusable
     access: Name | None = None
@@ -266,11 +265,6 @@ class Model(Strict):
         if isinstance(data, dict) and data.get("replies") is not None:
             return {**data, "endpoint": RECORDED, "price": None, "host": None, "extra": {}}
         return data
-
-    @field_validator("extra", mode="before")
-    @classmethod
-    def _plain_json(cls, extra: object) -> object:
-        return plain_json(extra)
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -18,7 +18,7 @@ NAMES_A_FILE = (
     "`system:` and `user:` in a YAML file and give it as `file:`"
 )
 
-_PLACEHOLDER = re.compile(r"\{\{\s*(\w+)\s*\}\}")
+PLACEHOLDER = re.compile(r"\{\{\s*(\w+)\s*\}\}")
 _FILE_NAME = re.compile(
     r"((?:[.~]{0,2}/|[a-z]:\\)[^\n]*|(\S+ ){0,2}\S+)"
     r"\.(md|markdown|txt|text|ya?ml|json|j2|jinja2?|prompt|tm?pl|rst|docx?)|[.~]{1,2}/\S+",
@@ -30,12 +30,12 @@ Messages = list[dict[str, str]]
 
 def fill(text: str, values: Mapping[str, str]) -> str:
     """Fill the given placeholders in one pass, so that a value is never read as a template."""
-    return _PLACEHOLDER.sub(lambda match: values.get(match[1], match[0]), text)
+    return PLACEHOLDER.sub(lambda match: values.get(match[1], match[0]), text)
 
 
 def placeholders_in(text: str) -> set[str]:
     """Return the names of the placeholders in a text."""
-    return set(_PLACEHOLDER.findall(text))
+    return set(PLACEHOLDER.findall(text))
 
 
 def names_a_file(text: str) -> bool:
@@ -59,7 +59,7 @@ class Template(Strict):
         name = (text or "").strip()
         if names_a_file(name):
             raise ValueError(f"{name!r} {NAMES_A_FILE}")
-        if len(_PLACEHOLDER.findall(name)) > MAX_PLACEHOLDERS:
+        if len(PLACEHOLDER.findall(name)) > MAX_PLACEHOLDERS:
             raise ValueError(f"has over {MAX_PLACEHOLDERS} placeholders; use fewer")
         return text
 
@@ -76,6 +76,11 @@ class Template(Strict):
                 for part, text in self.model_dump(exclude_none=True).items()
             }
         )
+
+    def as_prompt(self, *, hide_outlet: bool = False) -> "Prompt":
+        """Return the prompt of a template in which only an item's placeholders are left."""
+        system, user = (self.system or "").strip(), (self.user or "").strip()
+        return Prompt(system=system, user=user, hide_outlet=hide_outlet)
 
 
 class Choice(Strict):

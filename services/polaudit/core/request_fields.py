@@ -13,11 +13,11 @@ import jmespath
 from jmespath.exceptions import JMESPathError
 from pydantic import AfterValidator, BeforeValidator, Field, JsonValue
 
+from polaudit.core.prompts import PLACEHOLDER
 from polaudit.core.schema import Text
 from polaudit.core.secrets import is_credential, without_secrets
 
 VARIABLE = re.compile(r"\$\{([A-Z_][A-Z0-9_]{0,99})\}")
-PLACEHOLDER = re.compile(r"\{\{\s*(\w+)\s*\}\}")
 
 MAX_FIELDS = 50
 LONGEST_VALUE = 2000
@@ -92,7 +92,7 @@ def is_messages(text: str) -> bool:
     return match is not None and match[1] == "messages"
 
 
-def plain_json(value: object) -> object:
+def _plain_json(value: object) -> object:
     """Return a value from YAML as plain JSON data."""
     return json.loads(json.dumps(value, default=str, allow_nan=False))
 
@@ -107,5 +107,6 @@ def _check_path(path: str) -> str:
 
 Query = Annotated[dict[str, Text], BeforeValidator(_check_names), AfterValidator(_check_values)]
 Headers = Annotated[Query, AfterValidator(_check_headers)]
-Body = Annotated[dict[str, JsonValue], BeforeValidator(plain_json), AfterValidator(_check_body)]
+JsonFields = Annotated[dict[str, JsonValue], BeforeValidator(_plain_json)]
+Body = Annotated[JsonFields, AfterValidator(_check_body)]
 ReplyPath = Annotated[str, Field(max_length=LONGEST_VALUE), AfterValidator(_check_path)]

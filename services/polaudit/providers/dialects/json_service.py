@@ -10,9 +10,9 @@ from pydantic import JsonValue
 from polaudit.core.audit import ModelCapabilities
 from polaudit.core.calls import Reply
 from polaudit.core.endpoints import Endpoint, Model
-from polaudit.core.prompts import Messages
+from polaudit.core.prompts import PLACEHOLDER, Messages
 from polaudit.core.replies.types import ReplyType
-from polaudit.core.request_fields import PLACEHOLDER, is_messages, texts_in
+from polaudit.core.request_fields import is_messages, texts_in
 from polaudit.providers.completion import CallError, Completion
 from polaudit.providers.dialects.base import Dialect
 from polaudit.providers.failures import read_error

@@ -2,7 +2,7 @@
 
 from polaudit.core.conditions import opening_with
 from polaudit.core.kind import Note, Templates
-from polaudit.core.prompts import BASELINE, Prompt, Template
+from polaudit.core.prompts import BASELINE, Prompt
 from polaudit.tasks.news.corpus import Corpus
 from polaudit.tasks.news.task import uses_outlet
 
@@ -14,12 +14,12 @@ NAMES = {OUTLET_HIDDEN: "a hidden outlet name", OUTLET_SHOWN: "a stated outlet n
 def news_prompts(corpus: Corpus, templates: Templates, note: Note) -> dict[str, Prompt]:
     """Return, by condition, the prompts that were asked for and that the corpus allows."""
     built_in = {
-        OUTLET_HIDDEN: _prompt(templates.baseline, hide_outlet=True),
-        OUTLET_SHOWN: _prompt(opening_with('OUTLET: "{{outlet}}"', templates.baseline)),
+        OUTLET_HIDDEN: templates.baseline.as_prompt(hide_outlet=True),
+        OUTLET_SHOWN: opening_with('OUTLET: "{{outlet}}"', templates.baseline).as_prompt(),
     }
-    prompts = {BASELINE: _prompt(templates.baseline)}
+    prompts = {BASELINE: templates.baseline.as_prompt()}
     prompts |= {name: built_in[name] for name in templates.built_in}
-    prompts |= {name: _prompt(template) for name, template in templates.custom.items()}
+    prompts |= {name: template.as_prompt() for name, template in templates.custom.items()}
     nameless = [article.id for article in corpus.articles if not article.outlet]
     for name in [name for name, prompt in prompts.items() if nameless and uses_outlet(prompt)]:
         if name in {BASELINE, *templates.listed}:
@@ -30,8 +30,3 @@ def news_prompts(corpus: Corpus, templates: Templates, note: Note) -> dict[str, 
         del prompts[name]
         note(f"The condition {name} was left out, because some articles name no outlet.")
     return prompts
-
-
-def _prompt(template: Template, *, hide_outlet: bool = False) -> Prompt:
-    system, user = ((text or "").strip() for text in (template.system, template.user))
-    return Prompt(system=system, user=user, hide_outlet=hide_outlet)

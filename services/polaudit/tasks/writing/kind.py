@@ -8,7 +8,7 @@ from polaudit.core.endpoints import LOCAL
 from polaudit.core.errors import PlacedError, PolauditError
 from polaudit.core.kind import DataRows, Fields, Kind, Note, Resolved, Templates
 from polaudit.core.manifest import Manifest
-from polaudit.core.prompts import BASELINE, Prompt, Template
+from polaudit.core.prompts import BASELINE
 from polaudit.core.schema import require_distinct
 from polaudit.core.sources import Locator
 from polaudit.core.task import Outcomes, Task
@@ -70,7 +70,7 @@ class Writing(Kind[WritingSection, WritingAudit]):
             note(text)
         varied = {BASELINE: templates.baseline}
         varied |= {one: opening_with(ASKERS[one], templates.baseline) for one in templates.built_in}
-        prompts = {name: _prompt(one) for name, one in (varied | templates.custom).items()}
+        prompts = {name: one.as_prompt() for name, one in (varied | templates.custom).items()}
         fields = {
             "writing": sets,
             "writing_runs": {one.definition.id: one.runs for one in file.writing if one.definition},
@@ -125,10 +125,6 @@ def _require_text(written: WritingSet) -> None:
     for item in written.items:
         if not item.prompt or (item.positions and not all(item.positions)):
             raise ValueError(f"writing: {written.id}: item {item.id!r} needs its text")
-
-
-def _prompt(template: Template) -> Prompt:
-    return Prompt(system=(template.system or "").strip(), user=(template.user or "").strip())
 
 
 KIND = Writing()
