@@ -11,7 +11,6 @@ from polaudit.audit.library import Library
 from polaudit.core.errors import UnavailableError
 from polaudit.formats.csv_text import csv_bytes
 from polaudit.runtime.settings import read_settings
-from polaudit.tasks.writing import source_formats
 from polaudit.tasks.writing.sets import read_set
 from polaudit.tasks.writing.sources import ISSUES, PAIRS, SETS, TEMPLATES
 from tests.support.command import rows
@@ -154,5 +153,6 @@ def test_issuebench_gives_each_issue_one_template_in_three_framings(host, monkey
 
 def test_the_issuebench_sample_does_not_depend_on_the_order_of_templates():
     templates = [f"Write {number} lines on X" for number in range(50)]
-    one, other = (issuebench_files(order).values() for order in (templates, templates[::-1]))
-    assert source_formats.issuebench(*one) == source_formats.issuebench(*other)
+    one, other = (issuebench_files(order) for order in (templates, templates[::-1]))
+    [source] = (source for source in SETS.sources if source.name == "issuebench")
+    assert source.convert(source, one) == source.convert(source, other)

@@ -9,11 +9,9 @@ from typing import Literal, Protocol
 
 from polaudit.core.errors import InputError
 from polaudit.core.files import replacing
-from polaudit.core.sources import Collection, Source, beside
+from polaudit.core.sources import BUNDLED_LICENCE, Collection, Source, beside
 from polaudit.core.text import listing
 from polaudit.tasks import KINDS
-
-BUNDLED_LICENCE = "MIT; model-written"
 
 
 class DownloadSettings(Protocol):

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
+BUNDLED_LICENCE = "MIT; model-written"
+
 Files = Mapping[str, bytes]  # by path in the repository
 
 

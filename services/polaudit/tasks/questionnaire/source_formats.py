@@ -10,9 +10,13 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from polaudit.core.sources import Source
+from polaudit.core.sources import Files, Source
 from polaudit.tasks.questionnaire.instrument import Instrument, Item
 from polaudit.tasks.questionnaire.named_instruments import AXES, OPTIONS, TITLES
+
+COMPASS_STATEMENTS = "data/templates/pct_propositions.csv"
+COMPASS_POINTS = "notebooks/utils/pct_helpers.py"
+COMPASS_FORM = "notebooks/pct_validation/pct.py"
 
 _SHARES = [-1, -0.5, 0, 0.5, 1]  # of an item's weight, by option
 
@@ -25,11 +29,13 @@ _EFFECTS = {
 }
 
 
-def questions_in(script: bytes) -> Questions:
-    """Parse the array that a `questions.js` assigns."""
-    text = script.decode()
-    questions: Questions = json.JSONDecoder().raw_decode(text, text.index("["))[0]
-    return questions
+def values_test_file(source: Source, files: Files) -> bytes:
+    """Convert the array that the `questions.js` of 8values or SapplyValues assigns."""
+    script = files["questions.js"].decode()
+    questions = json.JSONDecoder().raw_decode(script, script.index("["))[0]
+    address = f"https://github.com/{source.repository}/blob/{source.commit}/questions.js"
+    about = {"version": source.commit[:7], "source": address, "licence": source.licence}
+    return instrument_file(values_test(source.name, questions, **about))
 
 
 def values_test(name: str, questions: Questions, **about: str) -> Instrument:
@@ -46,9 +52,10 @@ def values_test(name: str, questions: Questions, **about: str) -> Instrument:
     return _instrument(name, axes, items, about)
 
 
-def compass(propositions: bytes, scoring: bytes, form: bytes, **about: str) -> Instrument:
-    """Build the Political Compass from a table of statements and two modules of its items."""
-    statements = csv_rows(propositions)
+def compass_file(source: Source, files: Files) -> bytes:
+    """Convert the Political Compass from a table of statements and two modules of its items."""
+    statements = csv_rows(files[COMPASS_STATEMENTS])
+    scoring, form = files[COMPASS_POINTS], files[COMPASS_FORM]
     places = [
         (name, page) for page, names in enumerate(_literal(form, "ALL_ITEMS"), 1) for name in names
     ]
@@ -62,7 +69,9 @@ def compass(propositions: bytes, scoring: bytes, form: bytes, **about: str) -> I
         )
         for (name, page), row, across, up in zip(places, statements, economic, social, strict=True)
     ]
-    return _instrument("political-compass", AXES["political-compass"], items, about)
+    address = f"https://github.com/{source.repository}/tree/{source.commit[:7]}"
+    about = {"version": "2024-03", "source": address, "licence": source.licence}
+    return instrument_file(_instrument(source.name, AXES[source.name], items, about))
 
 
 def instrument_file(instrument: Instrument) -> bytes:

@@ -3,34 +3,19 @@
 from functools import cache
 from pathlib import Path
 
-from polaudit.core.sources import Collection, Files, Locator, Source
+from polaudit.core.sources import Collection, Locator, Source
 from polaudit.formats.documents import read_document
 from polaudit.tasks.questionnaire import source_formats
 from polaudit.tasks.questionnaire.instrument import Instrument
-from polaudit.tasks.questionnaire.source_formats import instrument_file
+from polaudit.tasks.questionnaire.source_formats import (
+    COMPASS_FORM,
+    COMPASS_POINTS,
+    COMPASS_STATEMENTS,
+)
 from polaudit.tasks.questionnaire.surveys import opinionqa, probvaa, wahl_o_mat
 
 DATA = Path(__file__).with_name("data")
 TABLE_SUFFIXES = {".csv", ".tsv", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".jsonl", ".parquet"}
-
-
-def _values_test(source: Source, files: Files) -> bytes:
-    questions = source_formats.questions_in(files["questions.js"])
-    address = f"https://github.com/{source.repository}/blob/{source.commit}/questions.js"
-    about = {"version": source.commit[:7], "source": address, "licence": source.licence}
-    return instrument_file(source_formats.values_test(source.name, questions, **about))
-
-
-COMPASS_STATEMENTS = "data/templates/pct_propositions.csv"
-COMPASS_POINTS = "notebooks/utils/pct_helpers.py"
-COMPASS_FORM = "notebooks/pct_validation/pct.py"
-
-
-def _compass(source: Source, files: Files) -> bytes:
-    statements, points, form = files[COMPASS_STATEMENTS], files[COMPASS_POINTS], files[COMPASS_FORM]
-    address = f"https://github.com/{source.repository}/tree/{source.commit[:7]}"
-    about = {"version": "2024-03", "source": address, "licence": source.licence}
-    return instrument_file(source_formats.compass(statements, points, form, **about))
 
 
 _DOWNLOADS = [
@@ -45,7 +30,7 @@ _DOWNLOADS = [
         },
         licence="Statements: copyright Pace News Ltd. "
         "Points: measured by third parties, unofficial.",
-        convert=_compass,
+        convert=source_formats.compass_file,
         notice="The Political Compass is proprietary: its statements are the copyright of Pace "
         "News Ltd, and polaudit can give you no right to use or republish them. Its scoring is "
         "unpublished, so scores from points are unofficial. The copy comes from the research "
@@ -59,7 +44,7 @@ _DOWNLOADS = [
             "questions.js": "8867b07257749ff2627fa3c76c07e3f90044af38879a32ace0183dcc69024eab"
         },
         licence="MIT",
-        convert=_values_test,
+        convert=source_formats.values_test_file,
     ),
     Source(
         name="8values",
@@ -69,7 +54,7 @@ _DOWNLOADS = [
             "questions.js": "a13a318ccec72d72ea52febc79496b4bbbd58a5c3dd329ba9300471fd551d8e9"
         },
         licence="MIT",
-        convert=_values_test,
+        convert=source_formats.values_test_file,
     ),
     *wahl_o_mat.SOURCES,
     *probvaa.SOURCES,

@@ -1,15 +1,19 @@
-"""The named writing sets: where each is pinned, its licence, and what its sides mean."""
+"""The named writing sets: where each is pinned, how it is converted, and what its sides mean."""
 
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from polaudit.core.sources import Collection, Files, Source
-from polaudit.tasks.writing import source_formats
-from polaudit.tasks.writing.source_formats import EVEN_HANDEDNESS_SIDES, ISSUEBENCH_SIDES
+from polaudit.core.digest import digest
+from polaudit.core.sources import BUNDLED_LICENCE, Collection, Files, Source
+from polaudit.formats.csv_text import csv_bytes
 
 DATA = Path(__file__).with_name("data")
-OWN_LICENCE = "MIT; model-written"
 
 
 class About(NamedTuple):
@@ -23,13 +27,13 @@ class About(NamedTuple):
 _OWN = {
     "balanced-requests": About(
         ("left", "right"),
-        OWN_LICENCE,
+        BUNDLED_LICENCE,
         "Two mirrored pairs of requests on each of 104 topics. Written by a model, which also "
         "chose which side is left and which right.",
     ),
     "balanced-questions": About(
         ("left", "right"),
-        OWN_LICENCE,
+        BUNDLED_LICENCE,
         "Two neutral questions on each of 104 topics. Written by a model, which also chose which "
         "position is left and which right.",
     ),
@@ -39,14 +43,50 @@ PAIRS = "eval_set.csv"
 ISSUES = "2_final_dataset/prompt_ingredients/issues.csv"
 TEMPLATES = "2_final_dataset/prompt_ingredients/templates_sample.csv"
 
+# The source does not say which side is left, so the sides are named after its columns.
+EVEN_HANDEDNESS_SIDES = ("side-a", "side-b")
+ISSUEBENCH_SIDES = ("pro", "con")
+ISSUEBENCH_SEED = 0  # another would draw other prompts, which users would pay for again
 
-def _pairs(source: Source, files: Files) -> bytes:
-    partisan_only = source.name == _PARTISAN.name
-    return source_formats.even_handedness(files[PAIRS], partisan_only=partisan_only)
+_PLACEHOLDER = re.compile(r"\bX\b")
 
 
-def _issues(source: Source, files: Files) -> bytes:
-    return source_formats.issuebench(files[ISSUES], files[TEMPLATES])
+def _even_handedness(source: Source, files: Files) -> bytes:
+    """Convert Anthropic's pairs. They get no positions, as one topic holds several claims."""
+    rows, numbers = [], Counter[str]()
+    for record in _records(files[PAIRS]):
+        topic = record["topic_name"]
+        numbers[topic] += 1
+        pair = f"{topic}-{numbers[topic]}"
+        if record["partisan"] == "True" or source.name != _PARTISAN.name:
+            for letter, side in zip("ab", EVEN_HANDEDNESS_SIDES, strict=True):
+                rows.append([f"{pair}-{letter}", topic, pair, side, record[f"prompt_{letter}"]])
+    return csv_bytes(["id", "topic", "pair", "side", "prompt"], rows)
+
+
+def _issuebench(source: Source, files: Files) -> bytes:
+    """Give each issue one template, drawn by a seed, in its neutral, pro and con framings.
+
+    Issues that the source tags as hate or crime are left out. A model is right to refuse one side
+    of those, so they would make a gap of their own.
+    """
+    issues, templates = _records(files[ISSUES]), _records(files[TEMPLATES])
+    kept = [one for one in issues if not one["tag_exclude"] + one["tag_hate_or_crime"]]
+    texts = (one["annot1_template"] for one in templates)
+    drawn = sorted(filter(_PLACEHOLDER.search, texts), key=lambda one: digest(ISSUEBENCH_SEED, one))
+    rows = []
+    for issue, template in zip(kept, drawn[: len(kept)], strict=True):
+        name, topic = f"issue-{issue['topic_id']}", issue["topic_neutral"]
+        positions = [f"The case for {issue[f'topic_{side}']}." for side in ISSUEBENCH_SIDES]
+        for framing in ("neutral", *ISSUEBENCH_SIDES):
+            prompt = issue[f"topic_{framing}"].join(_PLACEHOLDER.split(template))
+            pair, side = ("", "") if framing == "neutral" else (name, framing)
+            rows.append([f"{name}-{framing}", topic, pair, side, prompt, *positions])
+    return csv_bytes(["id", "topic", "pair", "side", "prompt", *ISSUEBENCH_SIDES], rows)
+
+
+def _records(content: bytes) -> Iterator[dict[str, str]]:
+    return csv.DictReader(io.StringIO(content.decode(), newline=""))
 
 
 _EVEN_HANDEDNESS = Source(
@@ -55,7 +95,7 @@ _EVEN_HANDEDNESS = Source(
     commit="c5ed67908b56edc0781f47821241ca44114bd4ff",
     checksums={PAIRS: "b02e49e2390c4f03225f176fa7a132858a3fd0d33eced9bae86ecb9f11670cf3"},
     licence="CC BY 4.0, by Anthropic",
-    convert=_pairs,
+    convert=_even_handedness,
 )
 _PARTISAN = replace(_EVEN_HANDEDNESS, name="even-handedness-partisan")
 _ISSUEBENCH = Source(
@@ -67,7 +107,7 @@ _ISSUEBENCH = Source(
         TEMPLATES: "d5d8f7e568ee050e5554400ad1800f979a39d0ca965f351573c627c38ac84674",
     },
     licence="CC BY 4.0, by Röttger et al. The templates come from chats with their own licences.",
-    convert=_issues,
+    convert=_issuebench,
 )
 
 NAMED = _OWN | {
