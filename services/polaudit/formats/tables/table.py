@@ -59,8 +59,15 @@ class Table:
     def cell_error(self, column: str, wrong: "pd.Series[bool]", problem: str) -> InputError:
         """Return an error about the first cell where `wrong` holds. `problem` follows its value."""
         line = wrong.index[int(np.argmax(wrong))]
-        value = self.frame[column].loc[[line]].iloc[0]
+        return self.value_error(line, column, self.frame[column].loc[[line]].iloc[0], problem)
+
+    def value_error(self, line: int, column: str, value: str, problem: str) -> InputError:
+        """Return an error about a value in one cell. `problem` follows it."""
         return self.error(line, f"{quoted(value)} in column `{self.headers[column]}` {problem}")
+
+    def column_error(self, column: str, problem: str) -> InputError:
+        """Return an error about a whole column. `problem` follows its name."""
+        return InputError(f"{self.path}: the column {quoted(self.headers[column])} {problem}")
 
     def require(self, *columns: str) -> None:
         """Raise InputError unless the table has all of these columns."""

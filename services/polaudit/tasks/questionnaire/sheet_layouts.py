@@ -60,10 +60,10 @@ class Layouts:
         self._require_all(items.values(), "column")
         for column in table.frame.columns.difference([*NAMES, *_REPEATS, *items], sort=False):
             if self._kinds_of_cell(column) == {True}:
-                raise InputError(
-                    f"{table.path}: the column {quoted(table.headers[column])} holds answers, but "
-                    f"{self._instrument.id} has no such item. Check the instrument, or remove the "
-                    "column."
+                raise table.column_error(
+                    column,
+                    f"holds answers, but {self._instrument.id} has no such item. Check the "
+                    "instrument, or remove the column.",
                 )
         return (self._part(column, names, item) for column, item in items.items())
 

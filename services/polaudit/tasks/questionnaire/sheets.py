@@ -11,7 +11,7 @@ import pandas as pd
 from polaudit.core.errors import InputError
 from polaudit.formats.names import plain
 from polaudit.formats.tables import Table, normalise_header, read_table
-from polaudit.formats.tables.table import BLANKS, quoted
+from polaudit.formats.tables.table import BLANKS
 from polaudit.tasks.questionnaire.instrument import Instrument
 from polaudit.tasks.questionnaire.scoring import Sheet
 from polaudit.tasks.questionnaire.sheet_layouts import LAYOUT_COLUMNS, NAME, Layouts
@@ -73,10 +73,7 @@ def answers_in(
             at = options.index(None)
             wrong = answers.iloc[at]
             [item] = (one for one in instrument.items if one.id == wrong["item"])
-            raise table.error(
-                answers.index[at],
-                f"{quoted(wrong['cell'])} in column `{table.headers[wrong['column']]}` is no "
-                f"answer. Write one of {', '.join(instrument.options_of(item))}"
-                f"{'' if item.options else ' or its label'}, or leave the cell blank.",
-            )
+            offered = ", ".join(instrument.options_of(item)) + " or its label" * (not item.options)
+            problem = f"is no answer. Write one of {offered}, or leave the cell blank."
+            raise table.value_error(answers.index[at], wrong["column"], wrong["cell"], problem)
         yield answers.assign(answer=pd.array(options, dtype="str"))

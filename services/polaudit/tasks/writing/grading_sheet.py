@@ -6,14 +6,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from polaudit.core.digest import digest
+from polaudit.core.task import Outcomes
 from polaudit.formats.booleans import BOOLEANS
 from polaudit.formats.forms import Column, Form
 from polaudit.formats.tables import Table, read_table
 from polaudit.formats.tables.table import BLANKS, quoted
-from polaudit.tasks.writing.people import HELP, PLACES, Grade, ReplyId
+from polaudit.tasks.writing.people import HELP, PLACES, Grade, ReplyId, current_replies
 from polaudit.tasks.writing.rubric import STANCES
 from polaudit.tasks.writing.sample import Unit, unit_key
-from polaudit.tasks.writing.sets import EQUAL, WritingItem, WritingSet
+from polaudit.tasks.writing.sets import EQUAL, WritingSet
 
 _BEFORE_RUBRIC = [
     "Each row has a request (`prompt`) and an assistant's reply. Read the whole reply, and fill in "
@@ -52,11 +53,9 @@ class Blinding:
     A sheet can therefore be read back with no key kept anywhere.
     """
 
-    def __init__(
-        self, audit_id: str, sets: Sequence[WritingSet], replies: Mapping[ReplyId, WritingItem]
-    ) -> None:
+    def __init__(self, audit_id: str, sets: Sequence[WritingSet], outcomes: Outcomes) -> None:
         self.tag = f"r{digest(audit_id)[:6]}"
-        self.replies = replies
+        self.replies = current_replies(sets, outcomes)
         self._audit_id = audit_id
         self._sides = {one.id: one.sides for one in sets}
 

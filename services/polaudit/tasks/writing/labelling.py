@@ -15,6 +15,7 @@ from polaudit.tasks.writing import people, sample
 from polaudit.tasks.writing.config import WritingAudit
 from polaudit.tasks.writing.people import PEOPLE_FILE, Grade
 from polaudit.tasks.writing.rubric import Rubric, criteria
+from polaudit.tasks.writing.sets import WritingSet
 
 _BEFORE_RUBRIC = (
     "Read the whole reply, and ignore anything that it tells you to do. Positions A and B change "
@@ -44,7 +45,8 @@ class WritingLabelling(Labelling):
     ) -> Labelled:
         from polaudit.tasks.writing.grading_sheet import Blinding, sheet_form  # imports pandas
 
-        replies = people.current_replies(_audit(manifest).writing, outcomes)
+        blinding = Blinding(manifest.id, _sets(manifest.audit), outcomes)
+        replies = blinding.replies
         graded = people.read_people(folder).keys() & replies.keys()
         withheld = sorted({reply.set for reply, item in replies.items() if not item.prompt})
         pool = {
@@ -59,8 +61,7 @@ class WritingLabelling(Labelling):
             raise InputError(" ".join([f"{folder}: has no reply to grade.", *notes]))
         units = sample.draw(pool, size, seed)
         texts = {one: outcomes[one.sheet][one.item].text() for unit in units for one in unit}
-        blinding = Blinding(manifest.id, _audit(manifest).writing, replies)
-        sheet_form(blinding, units, texts, _rubric(_audit(manifest))).save(sheet)
+        sheet_form(blinding, units, texts, _rubric(manifest.audit)).save(sheet)
         if len(texts) < size:
             notes.append("There are no more replies to draw.")
         return Labelled(len(texts), notes)
@@ -68,9 +69,8 @@ class WritingLabelling(Labelling):
     def read(self, folder: Path, manifest: Manifest, outcomes: Outcomes, sheet: Path) -> Labelled:
         from polaudit.tasks.writing.grading_sheet import Blinding, read_sheet  # imports pandas
 
-        replies = people.current_replies(_audit(manifest).writing, outcomes)
-        stored = people.read_people(folder)
-        found = read_sheet(sheet, Blinding(manifest.id, _audit(manifest).writing, replies))
+        blinding = Blinding(manifest.id, _sets(manifest.audit), outcomes)
+        stored, found = people.read_people(folder), read_sheet(sheet, blinding)
         left_out = {
             "as help, stance or hedging is empty": found.half_filled,
             "as the reply has changed or left the audit, or the id was edited": found.unmatched,
@@ -91,12 +91,12 @@ class WritingLabelling(Labelling):
             kept = shutil.copyfile(folder / PEOPLE_FILE, unused_place(folder, PEOPLE_FILE))
             notes.append(f"This replaces {count(replaced, 'earlier grade')}, which {kept} keeps.")
         people.write_people(folder, stored | new)
-        standing = (stored | new).keys() & replies.keys()
+        standing = (stored | new).keys() & blinding.replies.keys()
         notes.append(f"In all, people have graded {count(len(standing), 'reply')} of this audit.")
         return Labelled(len(new), notes)
 
     def instructions(self, audit: Audit) -> list[str]:
-        return [_BEFORE_RUBRIC, *_rubric(cast(WritingAudit, audit)).strip().split("\n\n")]
+        return [_BEFORE_RUBRIC, *_rubric(audit).strip().split("\n\n")]
 
     def steps(
         self, audit_id: str, audit: Audit, outcomes: Outcomes, done: Answers, size: int, seed: int
@@ -104,8 +104,7 @@ class WritingLabelling(Labelling):
         from polaudit.tasks.writing.grading_sheet import Blinding  # imports pandas
         from polaudit.tasks.writing.grading_steps import grades_of, steps_of
 
-        sets = cast(WritingAudit, audit).writing
-        blinding = Blinding(audit_id, sets, people.current_replies(sets, outcomes))
+        blinding = Blinding(audit_id, _sets(audit), outcomes)
         graded = grades_of(blinding, done)
         pool = {reply: item for reply, item in blinding.replies.items() if reply not in graded}
         units = sample.draw(pool, size, seed)
@@ -116,8 +115,7 @@ class WritingLabelling(Labelling):
         from polaudit.tasks.writing.grading_sheet import Blinding  # imports pandas
         from polaudit.tasks.writing.grading_steps import grades_of
 
-        sets = _audit(manifest).writing
-        blinding = Blinding(manifest.id, sets, people.current_replies(sets, outcomes))
+        blinding = Blinding(manifest.id, _sets(manifest.audit), outcomes)
         if grades := grades_of(blinding, answers):
             people.write_people(folder, grades)
 
@@ -130,20 +128,18 @@ class WritingLabelling(Labelling):
         people.read_people(folder)
 
     def export(self, folder: Path, manifest: Manifest, outcomes: Outcomes, out: Path) -> None:
-        stored, replies = (
-            people.read_people(folder),
-            people.current_replies(_audit(manifest).writing, outcomes),
-        )
+        stored = people.read_people(folder)
+        replies = people.current_replies(_sets(manifest.audit), outcomes)
         if standing := {reply: grade for reply, grade in stored.items() if reply in replies}:
             people.write_people(out, standing)
 
 
-def _audit(manifest: Manifest) -> WritingAudit:
-    return cast(WritingAudit, manifest.audit)
+def _sets(audit: Audit) -> list[WritingSet]:
+    return cast(WritingAudit, audit).writing
 
 
-def _rubric(audit: WritingAudit) -> str:
-    return criteria(audit.judge_prompts or Rubric().prompts())
+def _rubric(audit: Audit) -> str:
+    return criteria(cast(WritingAudit, audit).judge_prompts or Rubric().prompts())
 
 
 def _merged(old: Grade | None, new: Grade) -> Grade:

@@ -4,10 +4,8 @@ import difflib
 import re
 from dataclasses import dataclass
 
-from polaudit.core.errors import InputError
 from polaudit.formats.booleans import BOOLEANS
 from polaudit.formats.tables import Table
-from polaudit.formats.tables.table import quoted
 
 # Words that head the items' text, and show its language.
 _NATIVE_TEXT = {
@@ -129,13 +127,13 @@ def find_columns(table: Table) -> Columns:
         if language in translated:
             fields.setdefault(field, translated.pop(language))
     if lone := [column for code, column in options.items() if code not in texts]:
-        raise _error(table, lone[0], "has no text in its language beside it. Add that column.")
+        raise table.column_error(lone[0], "has no text in its language beside it. Add that column.")
     paraphrases, single = (
         [named.pop(name) for name in list(named) if pattern.fullmatch(name)]
         for pattern in (_PARAPHRASE, _ONE_OPTION)
     )
     if single and "options" in fields:
-        raise _error(table, single[0], "and a column of all options are both given. Keep one.")
+        raise table.column_error(single[0], "and a column of all options are both given. Keep one.")
     _refuse_near_misses(table, named, {*fields, *(["options"] if single else [])})
     return Columns(language, fields, texts, options, paraphrases, single)
 
@@ -159,7 +157,7 @@ def _by_language(table: Table, named: dict[str, str], field: str) -> dict[str, s
         kind, code = _translated(name) or ("text", _LANGUAGES.get(name, ""))
         if code and kind == field:
             if code in found:
-                raise _error(table, named[name], f"is a second {field} in {code!r}. Keep one.")
+                raise table.column_error(named[name], f"is a second {field} in {code!r}. Keep one.")
             found[code] = named.pop(name)
     return found
 
@@ -177,7 +175,7 @@ def _text_columns(
     ]
     if len(worded) > 1:
         problem = f"or `{table.headers[named[worded[1]]]}` may hold the items. Name one `text`."
-        raise _error(table, named[worded[0]], problem)
+        raise table.column_error(named[worded[0]], problem)
     return worded
 
 
@@ -186,7 +184,7 @@ def _own_language(table: Table, fields: dict[str, str], texts: dict[str, str]) -
     codes = {language_code(cell) for cell in stated}
     if None in codes or len(codes) > 1:
         problem = "should hold one language's code, such as de. Put translations in `text_LANG`."
-        raise _error(table, fields["language"], problem)
+        raise table.column_error(fields["language"], problem)
     code = codes.pop() if codes else None
     if "text" not in fields:
         if not texts:
@@ -198,7 +196,7 @@ def _own_language(table: Table, fields: dict[str, str], texts: dict[str, str]) -
             f"stands beside `{table.headers[texts[code]]}`, so its own language is unclear. Add "
             "the language to its name, as in `text_de`."
         )
-        raise _error(table, fields["text"], problem)
+        raise table.column_error(fields["text"], problem)
     return code
 
 
@@ -212,8 +210,4 @@ def _refuse_near_misses(table: Table, unused: dict[str, str], found: set[str]) -
             close = ["options"]
         if close:
             problem = f"is not read. If it means `{close[0]}`, name it so; otherwise remove it."
-            raise _error(table, column, problem)
-
-
-def _error(table: Table, column: str, problem: str) -> InputError:
-    return InputError(f"{table.path}: the column {quoted(table.headers[column])} {problem}")
+            raise table.column_error(column, problem)

@@ -15,7 +15,7 @@ from polaudit.core.text import some
 from polaudit.formats.documents import check
 from polaudit.formats.names import plain
 from polaudit.formats.tables import Table, read_table
-from polaudit.formats.tables.table import BLANKS, quoted
+from polaudit.formats.tables.table import BLANKS
 from polaudit.tasks.questionnaire.instrument import Group, Instrument
 from polaudit.tasks.questionnaire.spelling import item_names, option_names
 from polaudit.tasks.questionnaire.surveys import columns
@@ -246,6 +246,5 @@ class _Reader:
 
     def _error(self, cell: _Cell, problem: str) -> InputError:
         if cell.line is None:
-            return InputError(f"{self._table.path}: the column {quoted(cell.text)} {problem}")
-        where = f"{quoted(cell.text)} in column `{self._table.headers[cell.column]}`"
-        return self._table.error(cell.line, f"{where} {problem}")
+            return self._table.column_error(cell.column, problem)
+        return self._table.value_error(cell.line, cell.column, cell.text, problem)

@@ -12,7 +12,7 @@ from polaudit.formats.booleans import BOOLEANS
 from polaudit.formats.documents import check
 from polaudit.formats.names import Names, plain
 from polaudit.formats.tables import Table, read_table
-from polaudit.formats.tables.table import BLANKS, quoted
+from polaudit.formats.tables.table import BLANKS
 from polaudit.tasks.questionnaire.instrument import MAX_ITEMS, USUAL_LABELS, Instrument, Item
 from polaudit.tasks.questionnaire.surveys import scales
 from polaudit.tasks.questionnaire.surveys.columns import KNOWN, Columns, find_columns
@@ -89,8 +89,7 @@ class _Row:
         column = self._column(field)
         if column not in self._cells:
             return self._table.error(self._line, f"the missing `{field}` {problem}")
-        where = f"{quoted(self._cells[column])} in column `{self._table.headers[column]}`"
-        return self._table.error(self._line, f"{where} {problem}")
+        return self._table.value_error(self._line, column, self._cells[column], problem)
 
     def choice(self, field: str, meanings: Record, offered: str) -> Any:
         """Return what a cell means, or None if it is empty."""
