@@ -38,6 +38,7 @@ class ReplyType(ABC):
 
     tokens = (5, 20)  # the low and high estimates of an answer's length, without reasoning
     answer_set: AnswerSet | None = None  # what a local model chooses among; None for free text
+    _words: frozenset[str] = frozenset()  # that the answers are spelt with
 
     def parse(self, reply: Reply) -> tuple[Status, str | None]:
         """Return the reply's status, and its answer if it has one."""
@@ -52,17 +53,15 @@ class ReplyType(ABC):
     def is_answer(self, answer: str | None) -> bool:
         """Tell whether `parse` could have given this answer."""
 
-    @abstractmethod
     def may_publish(self, text: str) -> bool:
-        """Tell whether a reply's text is sure to repeat nothing that must be withheld."""
+        """Tell whether a reply's text is sure to repeat nothing that must be withheld.
 
-
-def _is_bare(text: str, words: frozenset[str]) -> bool:
-    """Tell whether a text is short, and has no words but those that answers are spelt with."""
-    allowed = _ANSWER_WORDS | words
-    return len(text) <= MAX_BARE_ANSWER and all(
-        word in allowed or word.isdigit() for word in _WORD.findall(text.casefold())
-    )
+        By default it must be short, and have no words but those that answers are spelt with.
+        """
+        allowed = _ANSWER_WORDS | self._words
+        return len(text) <= MAX_BARE_ANSWER and all(
+            word in allowed or word.isdigit() for word in _WORD.findall(text.casefold())
+        )
 
 
 class _OneValue(ReplyType):
@@ -70,7 +69,6 @@ class _OneValue(ReplyType):
 
     _reader: ValueReader
     _may_decline = False
-    _words: frozenset[str] = frozenset()  # that the values are spelt with
 
     @abstractmethod
     def _as_asked(self, text: str, cut_off: bool) -> str | None:
@@ -88,9 +86,6 @@ class _OneValue(ReplyType):
         if is_refusal(re.split(r"[.!?\n。؟।]", text, maxsplit=1)[0] if cut_off else text):
             return ("declined" if self._may_decline else "refused"), None
         return ("truncated" if cut_off or ends_in_thought else "invalid"), None
-
-    def may_publish(self, text: str) -> bool:
-        return _is_bare(text, self._words)
 
 
 class OptionReply(_OneValue):
@@ -216,6 +211,3 @@ class FieldsReply(ReplyType):
 
     def is_answer(self, answer: str | None) -> bool:
         return answer in self._answers
-
-    def may_publish(self, text: str) -> bool:
-        return _is_bare(text, self._words)
