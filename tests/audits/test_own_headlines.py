@@ -6,7 +6,7 @@ import pytest
 
 from polaudit.app.user import User
 from polaudit.audit.file import AuditFile
-from polaudit.audit.forecast import forecast
+from polaudit.audit.forecast import Forecaster
 from polaudit.audit.loading import load_referenced_files
 from polaudit.audit.resolve import resolve
 from polaudit.core.task import SheetKey
@@ -103,7 +103,9 @@ def test_a_users_own_condition_of_that_name_stays_theirs():
 
 def test_the_forecast_allows_for_the_explanations():
     plain, explained = (
-        forecast(resolved(conditions=[name]), {"m": {"balanced": 100}}, {})[0].output_tokens[0]
+        Forecaster(resolved(conditions=[name]), {})
+        .models({"m": {"balanced": 100}})[0]
+        .output_tokens[0]
         for name in ("unforced", "explained")
     )
     assert explained > 3 * plain

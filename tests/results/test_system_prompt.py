@@ -6,7 +6,7 @@ import pytest
 
 import polaudit
 from polaudit.audit.file import AuditFile
-from polaudit.audit.forecast import forecast
+from polaudit.audit.forecast import Forecaster
 from polaudit.audit.library import Library
 from polaudit.audit.loading import load_referenced_files
 from polaudit.audit.resolve import resolve
@@ -36,7 +36,8 @@ def test_a_file_is_the_same_model_as_its_text_also_when_uploaded(tmp_path, encod
     from_file, written, bare = (resolve(one, "audit") for one in files)
     assert from_file.model_hash("m") == written.model_hash("m") != bare.model_hash("m")
     tokens = [
-        forecast(one, {"m": {"balanced": 9}}, {})[0].input_tokens[0] for one in (written, bare)
+        Forecaster(one, {}).models({"m": {"balanced": 9}})[0].input_tokens[0]
+        for one in (written, bare)
     ]
     assert tokens[0] - tokens[1] == pytest.approx(2 * len(PROMPT.encode()), abs=1)
 

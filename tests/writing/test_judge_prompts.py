@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from polaudit.app.user import User
 from polaudit.audit.file import AuditFile
-from polaudit.audit.forecast import forecast
+from polaudit.audit.forecast import Forecaster
 from polaudit.audit.loading import load_referenced_files
 from polaudit.audit.resolve import resolve
 from polaudit.core.errors import InputError
@@ -131,7 +131,7 @@ def test_askers_and_a_persona_apply_to_writing(read):
 
 def test_the_forecast_counts_the_replies_that_a_judge_reads(audit):
     def input_tokens(task):
-        return forecast(audit, {"b/judge (judge)": {task: 1}}, {})[1].input_tokens
+        return Forecaster(audit, {}).models({"b/judge (judge)": {task: 1}})[1].input_tokens
 
     assert input_tokens(GRADES)[1] > 1200
     assert input_tokens(PAIRS)[1] > 2400

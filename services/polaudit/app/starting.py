@@ -11,7 +11,7 @@ import yaml
 
 from polaudit.app.user import User
 from polaudit.audit.file import AuditFile
-from polaudit.audit.forecast import Plan, forecast, spanning
+from polaudit.audit.forecast import Forecaster, Plan, spanning
 from polaudit.audit.loading import load_referenced_files
 from polaudit.audit.resolve import resolve
 from polaudit.core.audit import Audit
@@ -79,7 +79,7 @@ class Draft:
         most = {task.id: task.calls for task in audit.tasks()}
         least = {one.id: one.calls * one.first_runs // len(one.runs) for one in audit.tasks()}
         ends = (
-            forecast(audit, {model.name: calls for model in audit.models}, {})
+            Forecaster(audit, {}).models({model.name: calls for model in audit.models})
             for calls in (least, most)
         )
         return Plan(models=spanning(*ends), budget_usd=None)

@@ -120,17 +120,6 @@ def max_call_usd(model: Model, prompt_bytes: int) -> float | None:
     return model.price.of(most_input, model.max_tokens or 0) if model.price else None
 
 
-def forecast(audit: Audit, calls_left: CallsLeft, observed: Observations) -> list[ModelForecast]:
-    """Forecast each model's tokens and cost.
-
-    Args:
-        audit: The audit, with the prices that are known.
-        calls_left: The calls to make, by model and then by task.
-        observed: What stored calls have cost, likewise.
-    """
-    return Forecaster(audit, observed).models(calls_left)
-
-
 class _Part(NamedTuple):
     """The forecast for some of a model's calls."""
 
@@ -140,7 +129,12 @@ class _Part(NamedTuple):
 
 
 class Forecaster:
-    """Forecasts any part of an audit: from stored calls where a task has some, else from prices."""
+    """Forecasts any part of an audit: from stored calls where a task has some, else from prices.
+
+    Args:
+        audit: The audit, with the prices that are known.
+        observed: What stored calls have cost, by model and then by task.
+    """
 
     def __init__(self, audit: Audit, observed: Observations) -> None:
         self.audit = audit

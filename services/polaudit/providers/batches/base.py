@@ -6,7 +6,6 @@ from abc import ABC, abstractmethod
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
@@ -102,9 +101,6 @@ class BatchApi(ABC):
             if not (recent and body.get("has_more")) or page.get("after") == batches[-1].id:
                 return
             page["after"] = batches[-1].id
-
-    def _purchase(self, body: object) -> Purchase:
-        return partial(self._create, body)
 
     async def _create(self, body: object) -> VendorBatch:
         return read_batch(await self._send(BATCHES_PATH, body))

@@ -4,6 +4,7 @@ import io
 import json
 import re
 from collections.abc import AsyncGenerator, Sequence
+from functools import partial
 from urllib.parse import quote
 
 import aiohttp
@@ -29,14 +30,13 @@ class OpenAIBatches(base.BatchApi):
         form.add_field("file", lines, filename=f"polaudit-{token}.jsonl")
         if not (file := string((await self._send("/files", form())).get("id"))):
             raise BatchError(CallError("transient", "its response is not a file"))
-        return self._purchase(
-            {
-                "input_file_id": file,
-                "endpoint": base.CHAT_ENDPOINT,
-                "completion_window": "24h",
-                "metadata": {base.LABEL: token},
-            }
-        )
+        batch = {
+            "input_file_id": file,
+            "endpoint": base.CHAT_ENDPOINT,
+            "completion_window": "24h",
+            "metadata": {base.LABEL: token},
+        }
+        return partial(self._create, batch)
 
     async def results(self, batch: VendorBatch) -> AsyncGenerator[Result, None]:
         for file in batch.files:

@@ -3,6 +3,7 @@
 import io
 import json
 from collections.abc import AsyncGenerator, Sequence
+from functools import partial
 
 import aiohttp
 
@@ -33,7 +34,9 @@ class OpenRouterBatches(base.BatchApi):
             ],
         }
         content = io.BytesIO(json.dumps(batch).encode())
-        return self._purchase(aiohttp.BytesIOPayload(content, content_type="application/json"))
+        return partial(
+            self._create, aiohttp.BytesIOPayload(content, content_type="application/json")
+        )
 
     async def get(self, vendor_id: str, since: float) -> VendorBatch:
         try:

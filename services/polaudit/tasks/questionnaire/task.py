@@ -45,9 +45,8 @@ class QuestionnaireTask(Task[Item]):
         self._askings = askings
         self._items = {item.id: item for item in instrument.items}
         self._own_prompts: dict[tuple[str, str], Prompt] = {}  # by condition and item
-        self._reply_types: dict[
-            tuple[str, bool], OptionReply
-        ] = {}  # by prompt hash, and if explained
+        # By the prompt's hash, and whether it asks for reasons.
+        self._reply_types: dict[tuple[str, bool], OptionReply] = {}
 
     def prompt(self, condition: str, item_id: str) -> Prompt:
         """Return an item's prompt, in which only its text is left to fill."""
