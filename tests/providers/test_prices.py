@@ -9,8 +9,12 @@ import pytest
 import polaudit
 from polaudit.app import operations, wording
 from polaudit.app.user import User
+from polaudit.audit.file import AuditFile
+from polaudit.audit.loading import load_referenced_files
+from polaudit.audit.resolve import resolve
 from polaudit.core.endpoints import Endpoint, Price
 from polaudit.providers import prices
+from polaudit.providers.catalogue import fetch_model_info
 from polaudit.providers.dialects.base import ListedModel
 from tests.support.stand_in import StandIn
 
@@ -80,3 +84,21 @@ def test_the_tables_are_not_imported_until_they_are_needed():
 
 def test_the_tables_also_give_batch_prices():
     assert prices.tabled_price(OPENAI, "gpt-4", batch=True) == Price(input=15, output=30)
+
+
+@pytest.mark.parametrize(
+    ("model", "in_batch"),
+    [("gpt-4", Price(input=15, output=30)), ("gpt-4-32k", Price(input=30, output=60))],
+)
+async def test_a_batch_costs_half_unless_the_tables_know_its_price(monkeypatch, model, in_batch):
+    vendor = prices._vendor(OPENAI.base_url)
+    monkeypatch.setattr(prices, "_vendor", lambda _: vendor)  # the stand-in is its address
+    with StandIn(listing=[{"id": model}]) as lab:
+        file = AuditFile(
+            endpoints={"lab": {"base_url": lab.url}},
+            models=[{"id": model, "endpoint": "lab"}],
+            instruments=["balanced"],
+        )
+        audit = resolve(load_referenced_files(file, "", User().library()), "")
+        audit, _ = await fetch_model_info(audit, [model], "", with_keys=False)
+    assert audit.model(model).price_in_batch == in_batch

@@ -84,9 +84,6 @@ async def fetch_model_info(
             offers[model.name] = offers[model.name].model_copy(update={"batches": not obstacle})
             if obstacle and used[model.endpoint].batch:
                 notes.append(f"{model.name} is asked without batches: {obstacle}.")
-        elif price and not (model.price or model.batch_price or (listed and listed.price)):
-            in_batch = tabled_price(used[model.endpoint], model.id, batch=True)
-            priced[model.name] = priced[model.name].model_copy(update={"batch_price": in_batch})
         endpoint = used[model.endpoint]
         if endpoint.batch and endpoint.samples_per_call > 1 and offers[model.name].batches:
             notes.append(f"{model.name} is asked in batches, where samples_per_call has no effect.")
