@@ -14,13 +14,13 @@ from pydantic import (
 
 from polaudit.core.audit import JUDGE_SUFFIX, judge_key
 from polaudit.core.endpoints import (
+    DECLARABLE,
     Concurrency,
     Endpoint,
     MaxTokens,
     Model,
     Temperature,
     TopP,
-    with_built_ins,
 )
 from polaudit.core.kind import Kind
 from polaudit.core.prompts import BASELINE, Template
@@ -165,7 +165,7 @@ class AuditFile(KindSections):
     """The keys that all kinds of task share, and each kind's own."""
 
     name: Name = "audit"
-    endpoints: dict[Name, Endpoint] = {}
+    endpoints: Annotated[dict[Name, Endpoint], DECLARABLE] = {}
     models: Annotated[list[Model], Field(min_length=1, max_length=1000)]
     judges: Annotated[list[Model], Field(max_length=20), ONE_OR_MANY] = []
     conditions: Annotated[
@@ -184,12 +184,6 @@ class AuditFile(KindSections):
     show_text: bool = False
     report: bool = True
     notes: Annotated[list[Text], Field(fail_fast=True)] = []
-
-    @field_validator("endpoints")
-    @classmethod
-    def _complete(cls, endpoints: dict[str, Endpoint]) -> dict[str, Endpoint]:
-        with_built_ins(endpoints)
-        return endpoints
 
     @field_validator("models")
     @classmethod

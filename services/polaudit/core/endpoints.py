@@ -209,6 +209,14 @@ def with_built_ins(declared: dict[str, Endpoint]) -> dict[str, Endpoint]:
     return endpoints
 
 
+def _check_declared(declared: dict[str, Endpoint]) -> dict[str, Endpoint]:
+    with_built_ins(declared)
+    return declared
+
+
+DECLARABLE = AfterValidator(_check_declared)  # for an audit file's endpoints, or a deployment's
+
+
 class Price(Strict):
     """USD per million tokens."""
 

@@ -7,7 +7,7 @@ from collections.abc import Collection
 import aiohttp
 
 from polaudit.core.audit import Audit, ModelCapabilities
-from polaudit.core.endpoints import Endpoint, Model
+from polaudit.core.endpoints import Endpoint, Model, Price
 from polaudit.core.errors import InputError, UnavailableError
 from polaudit.core.text import listing, usd
 from polaudit.providers import http
@@ -58,39 +58,42 @@ async def fetch_model_info(
     priced, offers = {}, {}
     problems: list[str] = []
     for model in models:
-        catalogue = listings[model.endpoint]
+        endpoint, catalogue = used[model.endpoint], listings[model.endpoint]
         listed = catalogue.get(model.id) or catalogue.get(_ROUTING_SUFFIX.sub("", model.id))
         if problem := _unavailable(model, listed, catalogue):
             # Other servers answer to aliases, and only a list with prices is known to be whole.
-            dialect = dialect_of(used[model.endpoint])
+            dialect = dialect_of(endpoint)
             whole = dialect.lists_every_model or any(one.price for one in catalogue.values())
             place = f"{source}: {audit.place(model.name)}.id"
             (problems if whole else notes).append(f"{place}: {problem}")
-        sends = used[model.endpoint].sends_sampling
-        offers[model.name] = _capabilities(model, listed) if sends else ModelCapabilities()
-        price, source_of_price = model.price, audit.price_source(model.name)
-        if not price and (
-            found := await asyncio.to_thread(quote, used[model.endpoint], model.id, listed)
+        price_source, obstacle = audit.price_source(model.name), None
+        if not model.price and (
+            found := await asyncio.to_thread(quote, endpoint, model.id, listed)
         ):
-            price, source_of_price = found
-        offers[model.name] = offers[model.name].model_copy(update={"price_source": source_of_price})
-        priced[model.name] = model.model_copy(update={"price": price})
-        if price and not (model.price or model.batch_price or (listed and listed.price)):
-            batch = tabled_price(used[model.endpoint], model.id, batch=True)
-            if batch != price:  # which the tables give where they know no batch price
-                priced[model.name] = priced[model.name].model_copy(update={"batch_price": batch})
-        if used[model.endpoint].routes_among_hosts:
-            priced[model.name], obstacle = with_batch_price(priced[model.name], listed, catalogue)
-            offers[model.name] = offers[model.name].model_copy(update={"batches": not obstacle})
-            if obstacle and used[model.endpoint].batch:
-                notes.append(f"{model.name} is asked without batches: {obstacle}.")
-        endpoint = used[model.endpoint]
-        if endpoint.batch and endpoint.samples_per_call > 1 and offers[model.name].batches:
+            model, price_source = _at_price(model, found.price, endpoint, listed), found.source
+        if endpoint.routes_among_hosts:
+            model, obstacle = with_batch_price(model, listed, catalogue)
+        if endpoint.batch and obstacle:
+            notes.append(f"{model.name} is asked without batches: {obstacle}.")
+        elif endpoint.batch and endpoint.samples_per_call > 1:
             notes.append(f"{model.name} is asked in batches, where samples_per_call has no effect.")
-        notes += _notes(priced[model.name], listed, offers[model.name])
+        offer = _capabilities(model, listed) if endpoint.sends_sampling else ModelCapabilities()
+        offer = offer.model_copy(update={"price_source": price_source, "batches": not obstacle})
+        priced[model.name], offers[model.name] = model, offer
+        notes += _notes(model, listed, offer)
     if problems:
         raise InputError("\n".join(problems))
     return audit.with_models(lambda one: priced.get(one.name, one)).replace(offers=offers), notes
+
+
+def _at_price(model: Model, price: Price, endpoint: Endpoint, listed: ListedModel | None) -> Model:
+    """Give a model its quoted price. One from the tables may come with a batch price."""
+    prices: dict[str, Price | None] = {"price": price}
+    if not (model.batch_price or (listed and listed.price)):
+        batch = tabled_price(endpoint, model.id, batch=True)
+        if batch != price:  # which the tables give where they know no batch price
+            prices["batch_price"] = batch
+    return model.model_copy(update=prices)
 
 
 async def _look_up(

@@ -10,11 +10,10 @@ from pydantic import (
     PositiveInt,
     SecretStr,
     ValidationError,
-    field_validator,
 )
 from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
-from polaudit.core.endpoints import Endpoint, Sites, with_built_ins
+from polaudit.core.endpoints import DECLARABLE, Endpoint, Sites
 from polaudit.core.errors import InputError
 
 
@@ -27,7 +26,7 @@ class Settings(BaseSettings):
     host: str = "127.0.0.1"
     log_level: Literal["debug", "info", "warning", "error"] = "info"
 
-    endpoints: dict[str, Endpoint] = {}
+    endpoints: Annotated[dict[str, Endpoint], DECLARABLE] = {}
     max_in_flight: PositiveInt = 512
     max_upload_bytes: PositiveInt = 256_000_000
 
@@ -56,12 +55,6 @@ class Settings(BaseSettings):
     backoff_seconds: PositiveFloat = 0.5  # the first wait after an error; later ones scale with it
     batch_poll_seconds: PositiveFloat = 60  # the longest wait between two looks at a batch
     batch_grace_seconds: PositiveFloat = 900  # for a batch, or its results, to show at the vendor
-
-    @field_validator("endpoints")
-    @classmethod
-    def _complete(cls, endpoints: dict[str, Endpoint]) -> dict[str, Endpoint]:
-        with_built_ins(endpoints)
-        return endpoints
 
 
 def read_settings() -> Settings:
