@@ -7,7 +7,7 @@ FEWEST_TOKENS = 32  # with fewer, as when writing text, reading the weights take
 
 def is_faster() -> bool:
     """Tell whether this CPU is of the kind on which the gain was measured."""
-    return torch.backends.cpu.get_cpu_capability() == "AVX512"
+    return bool(torch.backends.cpu.get_cpu_capability() == "AVX512")
 
 
 def use_in(model: torch.nn.Module) -> None:

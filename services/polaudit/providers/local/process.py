@@ -20,10 +20,6 @@ from polaudit.providers.local.answers import Distribution, Wanted, Written
 
 # -P keeps the working folder, which may be a model's repository, off the import path.
 _COMMAND = [sys.executable, "-P", "-m", "polaudit.providers.local.worker"]
-_DEFAULTS = {
-    "OMP_WAIT_POLICY": "PASSIVE",  # threads that spin slow each other down on a busy machine
-    "THP_MEM_ALLOC_ENABLE": "1",  # torch asks Linux for huge pages, so that weights load faster
-}
 
 Result = Distribution | Written | CallError
 
@@ -90,7 +86,8 @@ class WorkerProcess:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
-                env={**_DEFAULTS, **os.environ, "HF_HUB_OFFLINE": "1"},
+                # Threads that spin while they wait slow each other down on a busy machine.
+                env={"OMP_WAIT_POLICY": "PASSIVE", **os.environ, "HF_HUB_OFFLINE": "1"},
                 start_new_session=True,  # Ctrl-C is the parent's to handle
             )
             return self._process
