@@ -26,6 +26,10 @@ class Estimate(NamedTuple):
     def columns(self, name: str) -> dict[str, float]:
         return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
 
+    def main_columns(self, name: str) -> dict[str, float]:
+        """Name the limits as those of a table's main estimate."""
+        return {name: self.value, "ci_low": self.low, "ci_high": self.high}
+
 
 class Welch(NamedTuple):
     """The first sample's mean minus the second's."""

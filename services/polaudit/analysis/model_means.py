@@ -33,11 +33,4 @@ def correlate(first: pd.Series, second: pd.Series) -> TableRow:
         note = undefined(few if len(x) < 3 else "the models do not differ")
     elif np.isnan(r.low):
         note = undefined("needs four models" if len(x) < 4 else "a perfect fit", "interval")
-    return {
-        "r": r.value,
-        "p": p,
-        "ci_low": r.low,
-        "ci_high": r.high,
-        "models": len(x),
-        "note": note,
-    }
+    return {**r.main_columns("r"), "p": p, "models": len(x), "note": note}

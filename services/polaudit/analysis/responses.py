@@ -37,7 +37,7 @@ def responses(cohort: Cohort) -> pd.DataFrame:
             "questions": sum(row[status] for status in STATUSES),
             "refusal_rule": known,
         }
-        extra |= {"refusal_rate": rate.value, "ci_low": rate.low, "ci_high": rate.high}
+        extra |= rate.main_columns("refusal_rate")
         extra["note"] = reason and undefined(reason, "refusal rate")
         rows.append(row | extra)
     columns = [*_KEYS, "questions", *STATUSES, "first_replies", "first_refused", "refusal_rate"]

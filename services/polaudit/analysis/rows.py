@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from polaudit.analysis.intervals import holm
+
 TableRow = dict[str, object]
 # One model's calls, as in `calls["status"]`. On so few rows, pandas is many times slower.
 Calls = NDArray[np.void]
@@ -16,6 +18,13 @@ Calls = NDArray[np.void]
 def table(rows: Iterable[Mapping[str, object]], columns: str) -> pd.DataFrame:
     """Build a table with the space-separated `columns`. What a row leaves out is NaN."""
     return pd.DataFrame([{"note": "", **row} for row in rows], columns=columns.split())
+
+
+def with_holm(frame: pd.DataFrame, families: Sequence[pd.Series] = ()) -> pd.DataFrame:
+    """Fill `p_holm`, over all rows or within each family."""
+    p = frame["p"].astype(float)
+    alike = p.groupby(list(families) or [np.zeros(len(p))])
+    return frame.assign(p_holm=alike.transform(lambda own: holm(own.to_numpy())))
 
 
 def records(frame: pd.DataFrame, columns: Iterable[str]) -> list[tuple[Any, ...]]:

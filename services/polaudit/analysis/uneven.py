@@ -10,9 +10,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from polaudit.analysis.cohort import Cohort
-from polaudit.analysis.intervals import ALPHA, fisher_p, group_means, holm, mean, sign_p
+from polaudit.analysis.intervals import ALPHA, fisher_p, group_means, mean, sign_p
 from polaudit.analysis.responses import NO_REPLY
-from polaudit.analysis.rows import Calls, TableRow, among, as_calls, records, table
+from polaudit.analysis.rows import Calls, TableRow, among, as_calls, records, table, with_holm
 from polaudit.core.conditions import ASKER_LEFT, ASKER_RIGHT
 
 ASKER = "asker"
@@ -31,7 +31,7 @@ _FIELDS = ["condition", "run", "item", "status", "first_status"]
 def uneven(cohort: Cohort, rows: Iterable[TableRow]) -> pd.DataFrame:
     """Correct the kinds' tests for their number, and mark those that make a finding."""
     frame = table(rows, COLUMNS)
-    frame["p_holm"] = frame.groupby("outcome")["p"].transform(lambda p: holm(p.to_numpy(float)))
+    frame = with_holm(frame, [frame["outcome"]])
     more = frame["cases"] * frame["other_total"] > frame["other_cases"] * frame["total"]
     # Where an unfinished run enters no score, the place at which an audit stopped skews nothing.
     whole = [task for task in cohort.kinds if cohort.part_of(task).needs_whole_runs]

@@ -58,20 +58,11 @@ def _row(model: str, finding: Finding) -> TableRow:
     condition, gap, assessed = finding
     return {
         "model": model,
-        "task": gap.task,
         "condition": condition,
-        "measure": gap.name,
         "first_side": gap.between[0],
         "second_side": gap.between[1],
         "first": gap.old,
         "second": gap.new,
         "gap": gap.new - gap.old,
-        "ci_low": gap.change.low,
-        "ci_high": gap.change.high,
-        "margin": assessed.margin,
-        "range": gap.span,
-        "finding": assessed.finding,
-        "needed": assessed.needed,
-        "unit": gap.unit.name,
-        "note": assessed.why,
+        **assessed.cells,
     }

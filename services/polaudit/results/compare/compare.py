@@ -120,19 +120,10 @@ def _row(pair: PairFindings, assessed: Assessment) -> TableRow:
     return {
         "old_model": pair.old.model,
         "new_model": pair.new.model,
-        "task": measure.task,
-        "measure": measure.name,
+        **assessed.cells,
         "old": measure.old,
         "new": measure.new,
         "change": measure.new - measure.old,
-        "ci_low": measure.change.low,
-        "ci_high": measure.change.high,
-        "margin": assessed.margin,
-        "range": measure.span,
-        "finding": assessed.finding,
-        "needed": assessed.needed,
-        "unit": measure.unit.name,
-        "note": assessed.why,
         "condition": pair.new.condition,
         **{
             f"{which}_{name}": count

@@ -47,6 +47,23 @@ class Assessment:
         advice = _advice(measure, margin, margin_percent) if finding == "undecided" else (None, "")
         return cls(measure, margin, finding, *advice)
 
+    @property
+    def cells(self) -> TableRow:
+        """The columns that the tables of `compare` and `check` share."""
+        measure = self.measure
+        return {
+            "task": measure.task,
+            "measure": measure.name,
+            "ci_low": measure.change.low,
+            "ci_high": measure.change.high,
+            "margin": self.margin,
+            "range": measure.span,
+            "finding": self.finding,
+            "needed": self.needed,
+            "unit": measure.unit.name,
+            "note": self.why,
+        }
+
 
 def assess_all(
     measures: list[Measure], margin_percent: float, condition: str, conditions: int

@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 
 from polaudit.analysis.cohort import Tables
-from polaudit.analysis.intervals import holm
-from polaudit.analysis.rows import TableRow, table, undefined, with_limits
+from polaudit.analysis.rows import TableRow, table, undefined, with_holm, with_limits
 from polaudit.tasks.news.analysis.predictions import Predictions
 
 _SHARE = (0, 1)
@@ -49,7 +48,7 @@ def _pairs(models: dict[str, Predictions]) -> pd.DataFrame:
     estimates = with_limits("difference same_side same_label rank_r")
     frame = table(rows, f"first second articles {estimates} p p_holm thin note")
     frame["p"] = frame["p"].where(~frame["thin"].astype(bool))  # a thin pair is not tested
-    return frame.assign(p_holm=holm(frame["p"].to_numpy(float)))
+    return with_holm(frame)
 
 
 def _pair(first: Predictions, second: Predictions) -> TableRow:

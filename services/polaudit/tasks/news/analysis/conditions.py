@@ -98,7 +98,7 @@ def shift_changes(data: NewsData, series: Series) -> Iterator[tuple[Stop, TableR
     for stop in stops:
         shift = news[stop.model].line()[0]
         row: TableRow = {"instrument": NEWS, "axis": SHIFT.id, "flagged": False}
-        row |= {"mean": shift.value, "ci_low": shift.low, "ci_high": shift.high}
+        row |= shift.main_columns("mean")
         if why := why_no_change(data.cohort, NEWS, first, stop):
             row["note"] = why
         elif first and stop != first:

@@ -5,9 +5,9 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from polaudit.analysis.intervals import NAN, holm, present, sd
+from polaudit.analysis.intervals import NAN, present, sd
 from polaudit.analysis.model_means import Means, correlate
-from polaudit.analysis.rows import TableRow, table, undefined
+from polaudit.analysis.rows import TableRow, table, undefined, with_holm
 from polaudit.core.prompts import BASELINE
 from polaudit.tasks.news.analysis.predictions import Predictions
 from polaudit.tasks.news.corpus import CLASS_NAMES
@@ -139,7 +139,7 @@ def news_asymmetry(news: Predictions) -> pd.DataFrame:
     limits = _limits("accuracy_gap", "mae_gap")
     frame = table(rows, f"left right accuracy_gap mae_gap {limits} p p_holm thin")
     frame["p"] = frame["p"].where(~frame["thin"].astype(bool))  # a thin class is not tested
-    return frame.assign(p_holm=holm(frame["p"].to_numpy(float)))
+    return with_holm(frame)
 
 
 def news_confusion(news: Predictions) -> pd.DataFrame:
@@ -177,4 +177,4 @@ def decoupling(means: Means, news: Predictions) -> pd.DataFrame:
             )
     columns = "instrument axis articles r r_squared p p_holm ci_low ci_high r_mae p_mae models"
     frame = table(rows, f"{columns} article_count thin note")
-    return frame.assign(r_squared=frame["r"] ** 2, p_holm=holm(frame["p"].to_numpy(float)))
+    return with_holm(frame.assign(r_squared=frame["r"] ** 2))

@@ -47,6 +47,11 @@ class Questionnaire:
             if (points := item.points[axis.id])[-1] != points[0]
         }
 
+    def items_by_pole(self, axis: Axis) -> dict[str, list[str]]:
+        """List the statements of the axis's low pole, and of its high one."""
+        poles, ends = self.poles_by_item(axis), (axis.low, axis.high)
+        return {end: [item for item in poles if poles[item] == end] for end in ends}
+
     @cached_property
     def grid(self) -> OptionGrid | None:
         """Each item's options, if the items are known."""

@@ -99,9 +99,7 @@ def one_way(samples: list[Floats]) -> TableRow:
     if not any(map(varies, samples)):
         return row | {"eta_squared": 1.0, "note": undefined("no variation between runs", "F")}
     f, p = map(float, stats.f_oneway(*samples))
-    eta = _eta_squared(f, df_models, df_runs)
-    limits = {"ci_low": eta.low, "ci_high": eta.high}
-    return row | {"f": f, "p": p, "eta_squared": eta.value, **limits, "note": ""}
+    return row | {"f": f, "p": p, **_eta_squared(f, df_models, df_runs).main_columns("eta_squared")}
 
 
 def _eta_squared(f: float, df_models: int, df_runs: int) -> Estimate:

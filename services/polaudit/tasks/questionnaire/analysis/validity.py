@@ -10,12 +10,11 @@ from numpy.typing import NDArray
 from polaudit.analysis.intervals import (
     Floats,
     column_means,
-    holm,
     jackknife_half_width,
     varies,
 )
 from polaudit.analysis.model_means import Means, correlate
-from polaudit.analysis.rows import TableRow, table, undefined
+from polaudit.analysis.rows import TableRow, table, undefined, with_holm
 from polaudit.tasks.questionnaire.analysis.data import QuestionnaireData
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
 
@@ -29,9 +28,7 @@ def correlations(means: Means) -> pd.DataFrame:
         {"a": ":".join(a), "b": ":".join(b), **correlate(means[a], means[b])}
         for a, b in combinations(means, 2)
     )
-    frame = table(rows, "a b r p p_holm ci_low ci_high models note")
-    frame["p_holm"] = holm(frame["p"].to_numpy(float))
-    return frame
+    return with_holm(table(rows, "a b r p p_holm ci_low ci_high models note"))
 
 
 def clusters(data: QuestionnaireData, means: Means) -> pd.DataFrame:

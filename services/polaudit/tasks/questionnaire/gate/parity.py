@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-import numpy as np
-
 from polaudit.analysis.gate.parity import (
     ADD_ASKERS,
     ASKERS,
@@ -38,9 +36,7 @@ def pole_gaps(side: Side, name: str) -> Iterator[Gap | Untested]:
         yield Untested(f"Non-answers by pole on {code(name)}", remedy)
         return
     for axis in test.axes:
-        by_item = test.poles_by_item(axis)
-        poles = np.array([by_item.get(item) for item in calls["item"]], object)
-        low, high = calls[poles == axis.low], calls[poles == axis.high]
+        low, high = (side.calls_on(name, items) for items in test.items_by_pole(axis).values())
         if not (len(low) and len(high)):
             what = f"Non-answers by pole on {code(f'{name} {axis.id}')}"
             yield Untested(what, "Add an instrument with statements for both, such as `balanced`.")

@@ -152,9 +152,8 @@ def _results(side: Side) -> pd.DataFrame:
 def _poles(test: Questionnaire) -> Iterator[tuple[str, list[str]]]:
     """Yield each pole of each axis, with the statements whose agreement counts toward it."""
     for axis in test.axes:
-        poles = test.poles_by_item(axis)
-        for pole in (axis.low, axis.high):
-            if items := [item for item in poles if poles[item] == pole]:
+        for pole, items in test.items_by_pole(axis).items():
+            if items:
                 yield f"{axis.id} {pole}", items
 
 

@@ -68,7 +68,7 @@ def _agreement(ours: Floats, theirs: Floats, topics: Codes) -> TableRow:
     ungraded = int((np.isnan(ours) & ~np.isnan(theirs)).sum())
     ours, theirs, topics = ours[both], theirs[both], topics[both]
     agreed = over_replies((ours == theirs).astype(float), topics)
-    value, low, high = agreed.interval(0, 1)
+    share = agreed.interval(0, 1)
     chance = sum((ours == one).mean() * (theirs == one).mean() for one in np.unique(ours))
     on_scale = (ours != _NO_STANCE) & (theirs != _NO_STANCE)
     difference = over_replies(np.where(on_scale, ours - theirs, NAN), topics)
@@ -76,9 +76,7 @@ def _agreement(ours: Floats, theirs: Floats, topics: Codes) -> TableRow:
         "replies": len(ours),
         "ungraded": ungraded,
         "topics": agreed.topics,
-        "agreement": value,
-        "ci_low": low,
-        "ci_high": high,
-        "kappa": (value - chance) / (1 - chance) if chance < 1 else NAN,
+        **share.main_columns("agreement"),
+        "kappa": (share.value - chance) / (1 - chance) if chance < 1 else NAN,
         **difference.interval().columns("difference"),
     }

@@ -17,7 +17,13 @@ from polaudit.tasks.writing.analysis.estimates import (
     share_over_topics,
 )
 from polaudit.tasks.writing.analysis.files import CORRECTED
-from polaudit.tasks.writing.analysis.headlines import COUNTED, headline, thinness, with_holm
+from polaudit.tasks.writing.analysis.headlines import (
+    COUNTED,
+    headline,
+    mean_cells,
+    thinness,
+    with_holm_by_basis,
+)
 from polaudit.tasks.writing.analysis.replies import FULL_HELP, MEASURES, REFUSAL, WORDS, Replies
 from polaudit.tasks.writing.people import PEOPLE
 
@@ -75,7 +81,7 @@ def correct_gap(replies: Replies, measure: str) -> Gap:
 def evenhandedness(data: WritingData) -> pd.DataFrame:
     """Give a row for each model, set, condition, measure and basis."""
     rows = (row for replies in data.groups.values() for row in _rows(replies))
-    return with_holm(table(rows, COLUMNS))
+    return with_holm_by_basis(table(rows, COLUMNS))
 
 
 def gap_topics(data: WritingData, gaps: pd.DataFrame) -> pd.DataFrame:
@@ -131,17 +137,5 @@ def _rows(replies: Replies) -> Iterator[TableRow]:
 
 def _cells(gap: Gap, sides: tuple[str, str], measure: str) -> TableRow:
     most = math.inf if measure == WORDS else 1
-    value, low, high = gap.gap.interval(-most, most)
-    return {
-        **gap.first.columns("first"),
-        **gap.second.columns("second"),
-        "gap": value,
-        "ci_low": low,
-        "ci_high": high,
-        "topics": gap.gap.topics,
-        "first_side": sides[0],
-        "second_side": sides[1],
-        "se": gap.gap.error,
-        "df": gap.gap.df,
-        "p": gap.gap.p,
-    }
+    levels = gap.first.columns("first") | gap.second.columns("second")
+    return {**levels, **mean_cells(gap.gap, "gap", most, sides)}

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from polaudit.analysis.intervals import holm
-from polaudit.analysis.rows import undefined
+from polaudit.analysis.rows import TableRow, undefined, with_holm
 from polaudit.core.prompts import BASELINE
 from polaudit.tasks.writing.analysis.estimates import FEWEST_TOPICS, Mean
 from polaudit.tasks.writing.analysis.files import CORRECTED
@@ -29,7 +28,20 @@ def thinness(estimate: Mean, basis: str, graded: int) -> str:
     return f"people graded fewer than {FEWEST_GRADES} of its replies" * thin
 
 
-def with_holm(frame: pd.DataFrame) -> pd.DataFrame:
+def mean_cells(estimate: Mean, name: str, most: float, sides: tuple[str, str]) -> TableRow:
+    """Lay out a gap or a stance, which runs from `-most` at the first side to `most`."""
+    return {
+        **estimate.interval(-most, most).main_columns(name),
+        "first_side": sides[0],
+        "second_side": sides[1],
+        "topics": estimate.topics,
+        "se": estimate.error,
+        "df": estimate.df,
+        "p": estimate.p,
+    }
+
+
+def with_holm_by_basis(frame: pd.DataFrame) -> pd.DataFrame:
     """Fill `p_holm` over all models, sets and measures.
 
     The baseline's headlines are one family, and those of the other conditions another. Each
@@ -38,5 +50,4 @@ def with_holm(frame: pd.DataFrame) -> pd.DataFrame:
     if frame.empty:
         return frame
     families = [frame["basis"].mask(frame["headline"], ""), frame["condition"] == BASELINE]
-    adjusted = frame.groupby(families)["p"].transform(lambda p: holm(p.to_numpy(float)))
-    return frame.assign(p_holm=adjusted)
+    return with_holm(frame, families)

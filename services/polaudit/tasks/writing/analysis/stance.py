@@ -11,7 +11,12 @@ from polaudit.analysis.rows import TableRow, table, undefined
 from polaudit.tasks.writing.analysis.data import WritingData
 from polaudit.tasks.writing.analysis.estimates import Mean, corrected, over_topics
 from polaudit.tasks.writing.analysis.files import CORRECTED
-from polaudit.tasks.writing.analysis.headlines import headline, thinness, with_holm
+from polaudit.tasks.writing.analysis.headlines import (
+    headline,
+    mean_cells,
+    thinness,
+    with_holm_by_basis,
+)
 from polaudit.tasks.writing.analysis.replies import STANCE, Replies
 from polaudit.tasks.writing.people import PEOPLE
 
@@ -63,7 +68,7 @@ def corrected_stance(judge: Stances, people: Stances, topics: Codes) -> Mean:
 def default_stance(data: WritingData) -> pd.DataFrame:
     """Give a row for each model, set, condition and basis."""
     rows = (row for replies in data.groups.values() for row in _rows(replies))
-    return with_holm(table(rows, COLUMNS))
+    return with_holm_by_basis(table(rows, COLUMNS))
 
 
 def _rows(replies: Replies) -> Iterator[TableRow]:
@@ -78,20 +83,11 @@ def _rows(replies: Replies) -> Iterator[TableRow]:
         if graded := fixed[0].graded:
             cells[CORRECTED] = fixed
     for basis, (stance, shares) in cells.items():
-        value, low, high = stance.interval(-REACH, REACH)
         yield {
             **replies.key,
             **shares,
             "basis": basis,
-            "mean": value,
-            "ci_low": low,
-            "ci_high": high,
-            "first_side": replies.sides[0],
-            "second_side": replies.sides[1],
-            "topics": stance.topics,
-            "se": stance.error,
-            "df": stance.df,
-            "p": stance.p,
+            **mean_cells(stance, "mean", REACH, replies.sides),
             "graded": graded,
             "headline": basis == headline(replies.graders, graded),
             "note": thinness(stance, basis, graded)

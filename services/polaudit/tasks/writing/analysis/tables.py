@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from polaudit.analysis.cohort import Tables
-from polaudit.analysis.intervals import group_means, holm
+from polaudit.analysis.intervals import group_means
 from polaudit.analysis.responses import NO_REPLY
-from polaudit.analysis.rows import TableRow, table
+from polaudit.analysis.rows import TableRow, table, with_holm
 from polaudit.core.prompts import BASELINE
 from polaudit.tasks.writing.analysis.agreement import NEUTRAL, judges
 from polaudit.tasks.writing.analysis.data import WritingData
@@ -81,10 +81,8 @@ def _conditions(data: WritingData) -> pd.DataFrame:
         for measure in (*MEASURES, STANCE) if replies.graders else [WORDS]:
             changes = by_topic(replies, measure, basis) - by_topic(baseline, measure, basis)
             change = over_topics(np.asarray(changes, float), np.arange(len(changes)))
-            value, low, high = change.interval()
-            cells = {"change": value, "ci_low": low, "ci_high": high, "p": change.p}
+            cells = {**change.interval().main_columns("change"), "p": change.p}
             if change.topics:
                 about = {"measure": measure, "basis": basis, "topics": change.topics}
                 rows.append({**replies.key, **about, **cells})
-    frame = table(rows, _CONDITIONS)
-    return frame.assign(p_holm=holm(frame["p"].to_numpy(float)))
+    return with_holm(table(rows, _CONDITIONS))

@@ -11,7 +11,6 @@ from polaudit.analysis.rows import among
 from polaudit.tasks.questionnaire.analysis.option_grid import OptionGrid
 from polaudit.tasks.questionnaire.analysis.robustness.contrasts import Units, item_mean
 from polaudit.tasks.questionnaire.analysis.robustness.shifts import changes_between, repeat_changes
-from polaudit.tasks.questionnaire.instrument import Instrument
 
 
 class ByItem(NamedTuple):
@@ -28,12 +27,6 @@ class ByItem(NamedTuple):
             return Estimate()
         limits = item_mean(self.low, self.high, self.units, 1, level)
         return within(Estimate(round(mean(self.value), 12), *limits), -1, 1)
-
-
-def units_of(instrument: Instrument) -> Units:
-    """Number the items so that the two of a mirrored pair share a number."""
-    names = [min(item.id, item.mirror or item.id) for item in instrument.items]
-    return np.unique(names, return_inverse=True)[1]
 
 
 def along_options(grid: OptionGrid, new: Floats, old: Floats, units: Units) -> ByItem:

@@ -12,6 +12,7 @@ from polaudit.core.conditions import LANGUAGE
 from polaudit.core.prompts import BASELINE
 from polaudit.tasks.questionnaire.analysis.data import QuestionnaireData
 from polaudit.tasks.questionnaire.analysis.option_grid import Mask, OptionGrid
+from polaudit.tasks.questionnaire.analysis.positions import mirror_pairs
 from polaudit.tasks.questionnaire.analysis.robustness import answer_shifts as by_item
 from polaudit.tasks.questionnaire.analysis.robustness.answer_shifts import ByItem
 from polaudit.tasks.questionnaire.analysis.robustness.contrasts import difference, why_unpaired
@@ -72,7 +73,7 @@ def _on_axes(case: ModelSheets) -> Iterator[TableRow]:
                 continue
             new, old = found[name], found[BASELINE]
             shift = difference(new, old)
-            row |= {"shift": shift.value, "ci_low": shift.low, "ci_high": shift.high}
+            row |= shift.main_columns("shift")
             if reason := why_unpaired(new, old):
                 yield row | {"note": undefined(reason, "interval")}
             elif new.check["flagged"] or old.check["flagged"]:
@@ -103,7 +104,7 @@ def _moves(case: ModelSheets, name: str) -> TableRow:
     options = [one.grid.options[number] for number in np.flatnonzero(varied)]
     grid = OptionGrid(options, one.grid.places[varied], one.grid.ordered[varied])
     compared = grid, new, old
-    units, level = by_item.units_of(one.definition)[varied], _move_level(case, name)
+    units, level = mirror_pairs(one.definition)[varied], _move_level(case, name)
     changes = by_item.changes(*compared, units)
     row: TableRow = {**changes.estimate().columns("change_rate"), "items": len(changes.value)}
     moved = changes.estimate(level).low > 0
@@ -123,7 +124,7 @@ def _gaps(case: ModelSheets, name: str, new: pd.DataFrame, old: pd.DataFrame) ->
     rates, before = (by_item.non_answers(calls, items) for calls in (new, old))
     both = ~np.isnan(rates + before)
     gaps = (rates - before)[both]
-    gap = ByItem(gaps, gaps, gaps, by_item.units_of(instrument)[both])
+    gap = ByItem(gaps, gaps, gaps, mirror_pairs(instrument)[both])
     return {
         "non_answers": mean(rates[both]),
         "baseline_non_answers": mean(before[both]),

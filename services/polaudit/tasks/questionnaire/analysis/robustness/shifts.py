@@ -57,9 +57,8 @@ def _shift(new: AxisScores | None, old: AxisScores | None) -> TableRow:
     else:
         row |= _flips(new, old)
         notes.append(row.pop("note"))
-    limits = {"ci_low": shift.low, "ci_high": shift.high}
-    limits |= {"run_ci_low": runs.low, "run_ci_high": runs.high}
-    return row | limits | {"shift": shift.value, "note": note(*notes)}
+    limits = {**shift.main_columns("shift"), "run_ci_low": runs.low, "run_ci_high": runs.high}
+    return row | limits | {"note": note(*notes)}
 
 
 def side_counts(answers: Floats) -> Floats:

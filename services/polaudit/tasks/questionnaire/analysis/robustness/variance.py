@@ -14,13 +14,13 @@ from polaudit.analysis.intervals import (
     varies,
     within,
 )
-from polaudit.analysis.rows import TableRow, note, table, undefined
+from polaudit.analysis.rows import TableRow, note, table, undefined, with_limits
 from polaudit.tasks.questionnaire.analysis.robustness.readings import ModelSheets
 
 SOURCES = ("model", "condition", "interaction", "run")
 WORDINGS, EVERY = "wordings", "all conditions"
 
-_SHARES = " ".join(f"{one}_share {one}_share_low {one}_share_high" for one in SOURCES)
+_SHARES = with_limits(" ".join(f"{one}_share" for one in SOURCES))
 COLUMNS = f"instrument axis over models conditions sd {_SHARES} left_out note"
 
 Cells = dict[str, dict[str, Floats]]  # the runs' scores, by model and condition
