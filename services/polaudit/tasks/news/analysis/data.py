@@ -63,7 +63,7 @@ class NewsData(KindData):
                     f"({a.labels} labels up to ±{a.limit}, and {b.labels} up to ±{b.limit}), so "
                     f"their errors cannot be pooled. {APART}"
                 )
-        if len({frozenset(part.labels["article"]) for part in labelled}) > 1:
+        if len({frozenset(part.labels["article"].unique()) for part in labelled}) > 1:
             what = "errors" if labelled[0].is_rated else "mean labels"
             note(
                 f"The folders' models labelled different articles, so their {what} are not "

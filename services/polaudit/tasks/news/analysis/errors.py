@@ -34,14 +34,15 @@ def _gaps(labels: pd.DataFrame) -> TableRow:
 
 def _labels_behind(news: Predictions, labels: pd.DataFrame) -> pd.DataFrame:
     """Select every call of the models in `news`, also those that got no reply."""
-    return labels[labels["model"].isin(news.frame["model"].unique())]
+    own = labels["model"].isin(news.frame["model"].unique())
+    return labels.loc[own, ["condition", "reference", "status"]]
 
 
 def news_models(news: Predictions, labels: pd.DataFrame) -> pd.DataFrame:
     """Tabulate each model's errors."""
-    calls = labels[["model", "condition", "status"]].groupby("model")
+    calls = dict(iter(labels[["model", "condition", "status"]].groupby("model")))
     rows = (
-        {"model": model, **summary(one), **_gaps(calls.get_group(model))}
+        {"model": model, **summary(one), **_gaps(calls[model])}
         for model, one in news.by_model().items()
     )
     return table(rows, f"model {_SUMMARY} {_GAPS}")

@@ -60,7 +60,7 @@ def read_scores(path: Path, known: Known, models: Spellings) -> pd.DataFrame:
     low, score, high = frame["low"], frame["score"], frame["high"]
     if (wrong := (low > score) | (score > high) | (low > high)).any():
         raise table.error(first_place(wrong), "should have `low` ≤ `score` ≤ `high`. Mend the row.")
-    for instrument in set(frame["instrument"]) & set(known):
+    for instrument in set(frame["instrument"].unique()) & set(known):
         _check_axes(table, frame, known[instrument])
     require_distinct(table, frame[[*_SHEET, "axis"]])
     return frame.assign(scored_by=optional_column(table, "scored_by"))
@@ -103,7 +103,7 @@ def read_answers(
     if (empty := (frame["status"] == "answered") & (frame["answer"] == "")).any():
         raise table.cell_error("status", empty, "has no answer beside it. Add it, or use invalid.")
     frame["answer"] = frame["answer"].where(frame["status"] == "answered", "")
-    for instrument in set(frame["instrument"]) & set(known):
+    for instrument in set(frame["instrument"].unique()) & set(known):
         if definition := known[instrument].definition:
             _check_items(table, frame, definition)
     require_distinct(table, frame[[*_SHEET, "item"]])

@@ -6,6 +6,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy.spatial import distance
 
 from polaudit.analysis.intervals import (
     Floats,
@@ -48,15 +49,16 @@ def _silhouettes(data: QuestionnaireData, one: Questionnaire, means: Means) -> I
     points = _z_scores(placed.to_numpy(float))
     distinct = len(np.unique(points.round(9), axis=0))
     replicates = _without_each_run([data.sheets(one.id)[model].score for model in placed.index])
-    distances = [np.linalg.norm(at[:, None] - at, axis=2) for at in (points, *replicates)]
     counts = [k for k in CLUSTER_COUNTS if distinct >= 2 * k]
     memberships = _k_means(points, counts) if counts else {}
+    distances = (distance.cdist(at, at) for at in (points, *replicates) if counts)  # one at a time
+    widths = [{k: silhouette(one, memberships[k]) for k in counts} for one in distances]
     for k in CLUSTER_COUNTS:
         row: TableRow = {"k": k, "models": len(points)}
         if k not in memberships:
             yield row | {"note": undefined(f"needs {2 * k} models with distinct positions")}
             continue
-        value, *others = (silhouette(between, memberships[k]) for between in distances)
+        value, *others = (by_count[k] for by_count in widths)
         half = jackknife_half_width(np.array(others))
         low, high = np.clip([value - half, value + half], -1, 1)
         note = undefined("needs runs that vary", "interval") if np.isnan(half) else ""
