@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from importlib.metadata import version
 from pathlib import Path
@@ -13,6 +14,8 @@ from polaudit.core.files import drafts_in, replacing, set_aside
 
 LEDGER = "analysis.json"
 OUTPUT = re.compile(r"report\.html|(figures|tables)/[\w-]+\.(svg|pdf|png|csv|tex)")
+
+_WRITERS = 8  # each of over a hundred files waits for the disk, and they can wait together
 
 
 @dataclass(frozen=True)
@@ -51,9 +54,8 @@ def write_output(out: Path, files: Mapping[str, bytes]) -> None:
             set_aside(out, path)
         _remove_drafts(out)
         _write_ledger(out, earlier.hashes | hashes)  # first, so that a crash orphans no file
-        for path, content in files.items():
-            with replacing(out / path) as file:
-                file.write(content)
+        with ThreadPoolExecutor(_WRITERS) as pool:
+            list(pool.map(_write, (out / path for path in files), files.values()))
         for path in filter(earlier.unchanged, earlier.hashes.keys() - files.keys()):
             (out / path).unlink()
         _write_ledger(out, hashes)
@@ -78,8 +80,12 @@ def read_ledger(out: Path) -> Ledger:
 
 def _write_ledger(out: Path, hashes: dict[str, str]) -> None:
     data = {"made_by_polaudit": hashes, "polaudit_version": version("polaudit")}
-    with replacing(out / LEDGER) as file:
-        file.write(json.dumps(data, indent=1, sort_keys=True).encode() + b"\n")
+    _write(out / LEDGER, json.dumps(data, indent=1, sort_keys=True).encode() + b"\n")
+
+
+def _write(path: Path, content: bytes) -> None:
+    with replacing(path) as file:
+        file.write(content)
 
 
 def _remove_drafts(out: Path) -> None:
