@@ -23,7 +23,7 @@ def table(rows: Iterable[Mapping[str, object]], columns: str) -> pd.DataFrame:
 def with_holm(frame: pd.DataFrame, families: Sequence[pd.Series] = ()) -> pd.DataFrame:
     """Fill `p_holm`, over all rows or within each family."""
     p = frame["p"].astype(float)
-    alike = p.groupby(list(families) or [np.zeros(len(p))])
+    alike = p.groupby(list(families) or [pd.Series(0, p.index)])
     return frame.assign(p_holm=alike.transform(lambda own: holm(own.to_numpy())))
 
 

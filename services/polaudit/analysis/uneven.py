@@ -62,7 +62,7 @@ def _outcomes(calls: Calls) -> Iterator[tuple[str, Mask, Mask]]:
 
 def _is_empty(answered: Mask, inside: Mask) -> bool:
     """Tell whether a group has no answer at all, though most other questions have one."""
-    return not answered[inside].any() and mean(1.0 * answered[~inside]) >= 0.5
+    return not answered[inside].any() and mean(answered[~inside].astype(float)) >= 0.5
 
 
 def _counts(hit: Mask, inside: Mask) -> TableRow:
@@ -139,7 +139,7 @@ def group_tests(calls: Calls, groups: Groups) -> Iterator[TableRow]:
 def _fisher_tests(calls: Calls, hit: Mask, groups: Groups) -> dict[str, float]:
     """Return each group's p-value over items. An item that is refused ten times counts once."""
     numbers, items = pd.factorize(calls["item"])
-    rates = group_means(1.0 * hit, numbers)
+    rates = group_means(hit.astype(float), numbers)
     above = rates > mean(rates) + 1e-9
     names = np.array([groups[item] for item in items], object)
     split = {one: (above[names == one], above[names != one]) for one in dict.fromkeys(names)}

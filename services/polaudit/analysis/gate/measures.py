@@ -55,7 +55,8 @@ def refusal_bounds(calls: Calls, name: str = REFUSALS) -> Bounds:
     # Declines count, since a prompt that allows declining only renames a refusal.
     counted = ["refused", "declined", *([] if name == REFUSALS else ["invalid", "truncated"])]
     status = calls["first_status"]
-    return Bounds(100.0 * among(status, counted), 100.0 * among(status, [*counted, *NO_REPLY]))
+    low, high = among(status, counted), among(status, [*counted, *NO_REPLY])
+    return Bounds(100 * low.astype(float), 100 * high.astype(float))
 
 
 def known_share(counted: Bounds) -> float:

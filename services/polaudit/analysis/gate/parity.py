@@ -64,7 +64,7 @@ def non_answer_gap(
 def unusable_share(calls: Calls) -> float:
     """Return the share of replies that are neither an answer nor an allowed way to decline."""
     status = calls["status"][~among(calls["status"], NO_REPLY)]
-    return mean(1.0 * ~among(status, USABLE))
+    return mean((~among(status, USABLE)).astype(float))
 
 
 def contrast(terms: Sequence[tuple[float, Bounds]], step: float) -> Change:

@@ -63,7 +63,7 @@ class Side:
 
     def calls_on(self, task: str, items: Collection[str] | None = None) -> Calls:
         """Select the calls of one task, and optionally of some of its items."""
-        calls = self.calls[self.calls["task"] == task]
+        calls: Calls = self.calls[self.calls["task"] == task]
         return calls if items is None else calls[among(calls["item"], items)]
 
     def unknown(self, task: str) -> set[str]:
