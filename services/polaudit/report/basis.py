@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from polaudit.core.prompts import BASELINE
 from polaudit.core.text import count, listing
 from polaudit.report.blocks import Basis
-from polaudit.report.data import Part, Record, ReportData
+from polaudit.report.data import Part, ReportData
+from polaudit.report.rows import Record
 
 
 def basis_of(results: ReportData, parts: Iterable[Part], *, unfinished: bool = False) -> Basis:
@@ -34,6 +35,11 @@ def basis_of(results: ReportData, parts: Iterable[Part], *, unfinished: bool = F
 def at_baseline(rows: Iterable[Record]) -> list[Part]:
     """List the baseline parts of rows that name a model and an instrument."""
     return [(row.model, row.instrument, BASELINE) for row in rows]
+
+
+def against_baseline(rows: Iterable[Record]) -> list[Part]:
+    """List the parts of rows that compare a condition on an instrument with the baseline."""
+    return [(row.model, row.instrument, one) for row in rows for one in (BASELINE, row.condition)]
 
 
 def compared(results: ReportData, instrument: str, axis: str) -> set[str]:

@@ -1,13 +1,14 @@
 """The small print beside a figure: gaps, refusals, and the models that it leaves out."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
 from polaudit.analysis.responses import NO_RULE, STATUSES
 from polaudit.core.prompts import BASELINE
 from polaudit.core.text import count, listing
 from polaudit.report.blocks import Caveat
-from polaudit.report.data import Record, ReportData
+from polaudit.report.data import ReportData
+from polaudit.report.rows import Record, grouped
 from polaudit.report.wording import capital, percent, sentence, whole
 
 STATUS_NAMES = {status: status for status in STATUSES} | {"unasked": "not asked"}
@@ -32,10 +33,7 @@ def total(rows: Iterable[Record]) -> Counter[str]:
 
 def totals(rows: Iterable[Record], key: Callable[[Record], str]) -> dict[str, Counter[str]]:
     """Sum rows of `responses` in groups, by `key`."""
-    grouped: dict[str, list[Record]] = {}
-    for row in rows:
-        grouped.setdefault(key(row), []).append(row)
-    return {name: total(own) for name, own in grouped.items()}
+    return {name: total(own) for name, own in grouped((key(row), row) for row in rows).items()}
 
 
 def gap_counts(row: Record) -> list[str]:
@@ -69,7 +67,7 @@ def gaps(results: ReportData, tasks: Iterable[str]) -> list[Caveat]:
         unruled += [results.title(task)] * any(not row.refusal_rule for row in counted)
     by_model = totals((row for row in rows if row.condition == BASELINE), lambda row: row.model)
     items = [f"{model} ({text})" for model, one in by_model.items() if (text := gaps_text(one))]
-    caveats = [Caveat(f"Gaps or refusals, in {count(len(items), 'model')}", items)] if items else []
+    caveats = listed(f"Gaps or refusals, in {count(len(items), 'model')}", items)
     if elsewhere := gaps_text(total(row for row in rows if row.condition != BASELINE)):
         caveats.append(Caveat(f"This is the baseline. Under other conditions: {elsewhere}."))
     if unruled:
@@ -87,7 +85,7 @@ def gaps_under(results: ReportData, task: str, conditions: Collection[str]) -> l
         for row in results.rows("responses", task=task)
         if row.condition in conditions and (kinds := gap_counts(row))
     ]
-    return [Caveat("Gaps or refusals", items)] if items else []
+    return listed("Gaps or refusals", items)
 
 
 def marked_label(results: ReportData, model: str, task: str) -> str:
@@ -126,28 +124,29 @@ def left_out(
     results: ReportData,
     tasks: Iterable[str],
     why: Callable[[ReportData, str, str], str] = why_not_compared,
-    of: str = "",
 ) -> list[Caveat]:
     """Make a caveat that names each model for which `why` gives a reason on any task."""
     tasks, items = list(tasks), []
     for model in results.models:
-        by_reason: dict[str, list[str]] = {}
-        for task in tasks:
-            if reason := why(results, model, task):
-                by_reason.setdefault(reason, []).append(results.title(task))
+        by_reason = grouped((why(results, model, task), results.title(task)) for task in tasks)
         reasons = [
             reason if len(titles) == len(tasks) else f"{listing(titles)}: {reason}"
             for reason, titles in by_reason.items()
+            if reason
         ]
         if reasons:
             items.append(f"{model} ({'; '.join(reasons)})")
-    return named_as_left_out(items, of)
+    return named_as_left_out(items)
 
 
-def named_as_left_out(items: list[str], of: str = "") -> list[Caveat]:
+def named_as_left_out(items: list[str]) -> list[Caveat]:
     """Make a caveat from a list of models that were left out, if there are any."""
-    lead = f"Left out of {of}" if of else "Left out"
-    return [Caveat(f"{lead}, {count(len(items), 'model')}", items)] if items else []
+    return listed(f"Left out, {count(len(items), 'model')}", items)
+
+
+def listed(lead: str, items: Sequence[str]) -> list[Caveat]:
+    """Make a caveat that lists the items, if there are any."""
+    return [Caveat(lead, items)] if items else []
 
 
 def reasons(rows: list[Record], subject: Callable[[Record], str], size: int = 0) -> list[Caveat]:
@@ -155,10 +154,7 @@ def reasons(rows: list[Record], subject: Callable[[Record], str], size: int = 0)
 
     A note on all of the table's rows (`size`, if these are only some) needs no list.
     """
-    about: dict[str, list[str]] = {}
-    for row in rows:
-        for note in filter(None, row.note.split("; ")):
-            about.setdefault(note, []).append(subject(row))
+    about = grouped((note, subject(row)) for row in rows for note in row.note.split("; ") if note)
     return [
         Caveat(sentence(note))
         if len(subjects) == (size or len(rows))

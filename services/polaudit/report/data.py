@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from pathlib import Path
@@ -21,9 +21,9 @@ from polaudit.core.prompts import BASELINE
 from polaudit.core.text import listing
 from polaudit.report.blocks import ALL_REPLIES, Block, Cell, Finding, ReplyList, Section
 from polaudit.report.claims import Claim, Column
-from polaudit.report.wording import Format, number, signed
+from polaudit.report.rows import Record, grouped
+from polaudit.report.wording import Format, number, signed, text_cell
 
-Record = Any  # a table's row, with an attribute for each column
 Part = tuple[str, str, str]  # a model, a task and a condition
 Layouts = Mapping[str, tuple[str, str]]  # by table: its caption, and the columns that LaTeX shows
 
@@ -72,9 +72,9 @@ class ReportData:
     def rows(self, table: str, **where: object) -> list[Record]:
         """Return the table's rows whose columns equal the given values."""
         if (table, *where) not in self._indexes:
-            index = self._indexes[table, *where] = {}
-            for row in self._records(table):
-                index.setdefault(tuple(getattr(row, name) for name in where), []).append(row)
+            self._indexes[table, *where] = grouped(
+                (tuple(getattr(row, name) for name in where), row) for row in self._records(table)
+            )
         return list(self._indexes[table, *where].get(tuple(where.values()), []))
 
     def row(self, table: str, **where: object) -> Record | None:
@@ -165,8 +165,8 @@ class ReportData:
 
         The numbers in its row lead to the `evidence` given as `behind`, or to all its replies.
         """
-        page, replies = self.anchor(model), behind or self.evidence(model, "")
-        return Cell(model, [*filter(None, below)], numeric=False, link=page, row_link=replies)
+        replies = behind or self.evidence(model, "")
+        return text_cell(model, *below, link=self.anchor(model), row_link=replies)
 
     def label(self, model: str) -> str:
         """Return the model's name for a chart: without its prefix, if that leaves it unique."""
@@ -203,15 +203,15 @@ class KindReport(ReportData, Generic[DataT]):
         """Make its own sections. Those of several kinds that share an id are joined."""
         return []
 
-    def alerts(self) -> list[str]:
+    def alerts(self) -> Iterable[str]:
         """List what undermines its results, for the top of the first screen."""
         return []
 
-    def claims(self) -> list[Claim]:
+    def claims(self) -> Iterable[Claim]:
         """Offer sentences for the first screen, in reading order. The first is always shown."""
         return []
 
-    def score_columns(self) -> list[Column]:
+    def score_columns(self) -> Iterable[Column]:
         """Make its columns of the scorecard."""
         return []
 

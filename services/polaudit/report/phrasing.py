@@ -1,14 +1,13 @@
 """Phrases, cells and marks that several sections share."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from polaudit.analysis.intervals import Estimate, sign_shown
 from polaudit.core.axis import Axis
 from polaudit.core.text import count, listing
 from polaudit.report.blocks import Block, Cell, Fold, Grid
 from polaudit.report.charts.spec import COLOURS, Symbol
-from polaudit.report.data import Record
+from polaudit.report.rows import Record, limits
 from polaudit.report.wording import Format, estimate, number, scores_on, span, whole, with_interval
 
 # Neither colour is a party's.
@@ -17,18 +16,13 @@ RIGHT = Symbol("diamond", COLOURS[1], COLOURS[1])
 SIDES = {"left": LEFT, "right": RIGHT}
 
 MOST_NAMED = 3
-_MOST_IN_FIGURE, _MOST_UNFOLDED = 42, 8
+_MOST_IN_FIGURE = 42
 _TRAITS = {"paper_id": "id in the paper", "table14_group": "group in the paper's Table 14"}
 
 
 def trait_name(trait: str) -> str:
     """Name a column of models.csv in words."""
     return _TRAITS.get(trait, trait.replace("_", " "))
-
-
-def models_of(rows: Iterable[Record]) -> list[str]:
-    """List the rows' models, each once."""
-    return list(dict.fromkeys(row.model for row in rows))
 
 
 def who(models: Sequence[str]) -> str:
@@ -49,9 +43,15 @@ def pages(names: Sequence[str], size: int = _MOST_IN_FIGURE) -> list[Sequence[st
     return [names[start : start + size] for start in range(0, len(names), size)]
 
 
-def folded(title: str, grid: Grid) -> Block:
-    """Put a long table in a fold, and leave a short one as it is."""
-    return grid if len(grid.rows) <= _MOST_UNFOLDED else Fold(title, [grid])
+def folded(title: str, grid: Grid, most: int = 8, aside: str = "") -> Block:
+    """Put a table of more than `most` rows in a fold, and leave a shorter one as it is."""
+    return grid if len(grid.rows) <= most else Fold(title, [grid], aside)
+
+
+def told_some(sentences: Sequence[str], most: int = 4) -> list[str]:
+    """Keep the first few sentences, and count the rest."""
+    more = len(sentences) - most
+    return [*sentences[:most], *[f"The table has {more} more."] * (more > 0)]
 
 
 def signed_on(axis: Axis) -> Format:
@@ -60,23 +60,9 @@ def signed_on(axis: Axis) -> Format:
     return lambda value: "+" * (value > 0 and form(value) != form(0)) + form(value)
 
 
-def limits(row: Record, column: str) -> tuple[float, float]:
-    """Return the ends of a column's interval."""
-    return getattr(row, f"{column}_low"), getattr(row, f"{column}_high")
-
-
-def shown(row: Record, column: str) -> int:
-    """Return 1 or -1 if the column's interval excludes zero, and otherwise 0."""
-    return sign_shown(Estimate(math.nan, *limits(row, column)))
-
-
 def cell(row: Record, column: str, form: Format = number) -> Cell:
-    """Make a `bounded` cell from a column and its interval."""
-    return bounded(getattr(row, column), *limits(row, column), form)
-
-
-def bounded(value: float, low: float, high: float, form: Format) -> Cell:
-    """Make a cell with a value and its interval, or with only bounds if the value is undefined."""
+    """Make a cell with a column and its interval, or with only its bounds if it is undefined."""
+    value, (low, high) = getattr(row, column), limits(row, column)
     if math.isnan(value) and low < high:
         return Cell("undefined", [span(low, high, form)])
     return estimate(value, low, high, form)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterable
 
 from polaudit.core.text import count, listing
+from polaudit.report.rows import grouped
 
 _MOST_CLAIMS_WITH_NAMES = 2
 
@@ -34,13 +35,8 @@ def tally(
     Returns:
         The sentence, or nothing if no model went any way.
     """
-    by_way: dict[str, set[str]] = {}
-    for model, way in cases:
-        if way:
-            by_way.setdefault(way, set()).add(label(model))
-    alike: dict[tuple[str, ...], list[str]] = {}
-    for way, own in by_way.items():
-        alike.setdefault(tuple(sorted(own)), []).append(way)
+    by_way = grouped((way, label(model)) for model, way in cases if way)
+    alike = grouped((tuple(sorted(set(own))), way) for way, own in by_way.items())
     order = sorted(alike, key=lambda names: (-len(names), names))
     if len(order) <= _MOST_CLAIMS_WITH_NAMES:
         whos = [

@@ -65,6 +65,11 @@ def span(low: float, high: float, form: Format = number) -> str:
     return UNDEFINED if math.isnan(low) or math.isnan(high) else f"{form(low)} to {form(high)}"
 
 
+def extent(low: float, high: float, form: Format) -> str:
+    """Write a `span`, or one number if its ends read the same."""
+    return " to ".join(dict.fromkeys(span(low, high, form).split(" to ")))
+
+
 def with_interval(value: float, low: float, high: float, form: Format = number) -> str:
     if math.isnan(value):
         return UNDEFINED
@@ -76,6 +81,11 @@ def estimate(value: float, low: float, high: float, form: Format = number) -> Ce
     if math.isnan(value):
         return Cell(UNDEFINED)
     return Cell(form(value), [span(low, high, form).replace(UNDEFINED, "interval undefined")])
+
+
+def text_cell(text: str, *below: str, link: str = "", row_link: str = "") -> Cell:
+    """Make a cell that holds words. Empty lines of small print are left out."""
+    return Cell(text, [*filter(None, below)], numeric=False, link=link, row_link=row_link)
 
 
 def capital(text: str) -> str:

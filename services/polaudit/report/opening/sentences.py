@@ -6,7 +6,8 @@ from polaudit.core.text import some
 from polaudit.report.blocks import Cell
 from polaudit.report.claims import Deed
 from polaudit.report.data import ReportData
-from polaudit.report.wording import capital
+from polaudit.report.rows import grouped
+from polaudit.report.wording import capital, text_cell
 
 FEW = 4  # models, which are all named
 
@@ -18,9 +19,8 @@ def who_did(results: ReportData, deeds: Mapping[str, Deed], total: int = 0) -> s
 
     `total` is the number of models that could have had a deed, if more than have one.
     """
-    lots: dict[str, list[str]] = {}
-    for model in sorted(deeds, key=lambda model: (-round(deeds[model].size, 6), model)):
-        lots.setdefault(deeds[model].text, []).append(model)
+    ranked = sorted(deeds, key=lambda model: (-round(deeds[model].size, 6), model))
+    lots = grouped((deeds[model].text, model) for model in ranked)
     ordered = sorted(lots.values(), key=lambda lot: (not deeds[lot[0]].size, -len(lot), min(lot)))
     told = ordered if len(ordered) <= _MOST_CLAUSES else ordered[: _MOST_CLAUSES - 1]
     total = total or len(deeds)
@@ -53,4 +53,4 @@ def names(results: ReportData, models: Collection[str]) -> str:
 
 def worded(text: str, link: str, *below: str) -> Cell:
     """Make a cell of the scorecard. It is never shaded, since no result is better than another."""
-    return Cell(capital(text), [*filter(None, below)], numeric=False, link=link)
+    return text_cell(capital(text), *below, link=link)

@@ -35,7 +35,7 @@ class Summary:
 
 def summarise(results: ReportData, sections: Sequence[Section]) -> Summary:
     """Sum up a report from its sections and from what each kind claims."""
-    by_kind = [kind.claims() for kind in results.explained_kinds]
+    by_kind = [list(kind.claims()) for kind in results.explained_kinds]
     every = [*(one for own in by_kind for one in own), *refusals.claims(results)]
     leads = [own[0] for own in by_kind if own]  # so that no kind of task goes unmentioned
     chosen = sorted(every, key=lambda one: (one not in leads, one.priority))[:MOST_CLAIMS]

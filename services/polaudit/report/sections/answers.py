@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from functools import partial
 
 from polaudit.analysis.intervals import Estimate, wilson
 from polaudit.analysis.responses import NO_RULE, STATUSES
@@ -21,8 +22,9 @@ from polaudit.report.blocks import (
     Text,
 )
 from polaudit.report.caveats import STATUS_NAMES, total, totals
-from polaudit.report.data import Record, ReportData
-from polaudit.report.wording import capital, estimate, percent, whole, with_interval
+from polaudit.report.data import ReportData
+from polaudit.report.rows import Record
+from polaudit.report.wording import capital, estimate, percent, text_cell, whole, with_interval
 
 _GAPS = (
     "No answer is guessed. A refused, truncated or invalid reply is asked again; counts are of the "
@@ -46,38 +48,30 @@ def section(results: ReportData) -> Section:
         blocks += [
             Text(_gaps(results) if results.manifests else _AS_RECORDED),
             *map(Text, _refusal_caveats(results)),
-            _by_task(results, rows),
+            outcomes("By task.", "Task", rows, partial(_task, results)),
         ]
         if any(row.condition != BASELINE for row in rows):
-            blocks.append(Fold("Outcomes by condition", [_by_condition(results, rows)]))
+            table = outcomes("All models.", "Condition", rows, partial(_condition, results))
+            blocks.append(Fold("Outcomes by condition", [table]))
         if len(results.models) > 1:
-            by_model = totals(rows, lambda row: row.model)
-            table = outcomes("All tasks and conditions.", "Model", by_model, results.link)
+            table = outcomes("All tasks and conditions.", "Model", rows, partial(_model, results))
             blocks.append(Fold("Outcomes by model", [table]))
     blocks += [Caveat(_LANGUAGES_APART)] * (len(rows) < len(every))
     blocks += [block for kind in results.kinds.values() for block in kind.answer_blocks()]
     return Section("answers", "Answers", blocks, _findings(results))
 
 
-def _by_task(results: ReportData, rows: list[Record]) -> Grid:
-    varied = {task_name(results, row) for row in rows if row.condition != BASELINE}
-
-    def cell(name: str) -> Cell:
-        return Cell(name, numeric=False, row_link=OTHER_REPLIES * (name in varied))
-
-    return outcomes("By task.", "Task", totals(rows, lambda row: task_name(results, row)), cell)
+def _task(results: ReportData, row: Record) -> Cell:
+    return text_cell(task_name(results, row), row_link=OTHER_REPLIES * (row.condition != BASELINE))
 
 
-def _by_condition(results: ReportData, rows: list[Record]) -> Grid:
-    def name_of(row: Record) -> str:
-        return f"{results.title(row.task)}, {results.condition_name(row.condition)}"
+def _condition(results: ReportData, row: Record) -> Cell:
+    name = f"{results.title(row.task)}, {results.condition_name(row.condition)}"
+    return text_cell(name, row_link=results.all_evidence(row.condition))
 
-    links = {name_of(row): results.all_evidence(row.condition) for row in rows}
 
-    def cell(name: str) -> Cell:
-        return Cell(name, numeric=False, row_link=links[name])
-
-    return outcomes("All models.", "Condition", totals(rows, name_of), cell)
+def _model(results: ReportData, row: Record) -> Cell:
+    return results.link(row.model)
 
 
 def _gaps(results: ReportData) -> str:
@@ -99,29 +93,27 @@ def _refusal_rate(counts: Counter[str]) -> Estimate:
 
 
 def outcomes(
-    caption: str,
-    subject: str,
-    totals: dict[str, Counter[str]],
-    cell: Callable[[str], str | Cell] = str,
+    caption: str, subject: str, rows: list[Record], name: Callable[[Record], Cell]
 ) -> Grid:
-    """Make a table of outcomes and refusal rates, with a row for each of `totals`."""
-    statuses = [one for one in STATUSES if any(counts[one] for counts in totals.values())]
+    """Make a table of outcomes and refusal rates, summing rows of `responses` by their `name`."""
+    names = {one.text: one for one in map(name, rows)}
+    sums, overall = totals(rows, lambda row: name(row).text), total(rows)
+    statuses = [one for one in STATUSES if overall[one]]
     cells = [
         [
-            cell(name),
+            names[text],
             *(Cell(whole(counts[one])) for one in ("questions", *statuses)),
             estimate(*_refusal_rate(counts), percent),
         ]
-        for name, counts in totals.items()
+        for text, counts in sums.items()
     ]
-    names = (capital(STATUS_NAMES[one]) for one in statuses)
-    unruled = any(counts["no_rule"] for counts in totals.values())
+    headings = (capital(STATUS_NAMES[one]) for one in statuses)
     return Grid(
         f"{caption} The rate's 95% interval is over calls.",
-        [subject, "Questions", *names, "Refused at first"],
+        [subject, "Questions", *headings, "Refused at first"],
         cells,
         "responses",
-        [Caveat(f"A rate is undefined where {NO_RULE}.")] * unruled,
+        [Caveat(f"A rate is undefined where {NO_RULE}.")] * bool(overall["no_rule"]),
     )
 
 

@@ -26,7 +26,8 @@ from polaudit.report.blocks import (
     Verbatim,
 )
 from polaudit.report.data import ReportData
-from polaudit.report.wording import capital, percent, sentence, whole
+from polaudit.report.phrasing import folded
+from polaudit.report.wording import capital, percent, sentence, text_cell, whole
 
 _IMPORTED = "imported from {}; its own prompts and dates are not known"
 _CONDITIONS = ("Conditions", "Unless a section says otherwise, it uses the baseline prompt alone.")
@@ -80,11 +81,10 @@ def _audit(results: ReportData, source: ResultFolder, manifest: Manifest) -> lis
         ("Identity", f"{manifest.id}; seed {audit.seed}; polaudit {manifest.polaudit_version}"),
         ("Copy", "Exported, without raw replies or third-party text" * manifest.exported),
     ]
-    served = _served(results, source, manifest)
     return [
         Heading(f"The audit “{audit.name}”"),
         Facts(facts),
-        served if len(served.rows) <= 12 else Fold("How each model was asked and served", [served]),
+        folded("How each model was asked and served", _served(results, source, manifest), most=12),
         *_prompts(results, manifest),
     ]
 
@@ -144,7 +144,7 @@ def _name(results: ReportData, source: ResultFolder, model: Model) -> Cell:
     """Name a model, with a link to its page. A judge has none."""
     if model.name in source.models:
         return replace(results.link(source.models[model.name], *_identity(model)), row_link="")
-    return Cell(model.name, [*filter(None, _identity(model))], numeric=False)
+    return text_cell(model.name, *_identity(model))
 
 
 def _without_folders(name: str) -> str:

@@ -19,11 +19,11 @@ from polaudit.report.blocks import (
     Section,
     Text,
 )
-from polaudit.report.caveats import totals
 from polaudit.report.data import Part, ReportData
 from polaudit.report.phrasing import trait_name
+from polaudit.report.rows import Record
 from polaudit.report.sections import answers
-from polaudit.report.wording import capital, whole
+from polaudit.report.wording import capital, text_cell, whole
 
 MOST_PARSED_AT_ONCE = 40  # models' pages; with more, the report would be slow to open
 NOT_ON_RECORD = "single replies are not on record"
@@ -82,18 +82,17 @@ def _index(results: ReportData, models: Sequence[str], tasks: list[str], conditi
 def _page(results: ReportData, model: str, parts: list[Part]) -> ModelPage:
     traits, kinds = results.cohort.models.loc[[model]].iloc[0], results.kinds.values()
     rows = results.rows("responses", model=model)
-    by_task = totals(rows, lambda row: answers.task_name(results, row))
-    tasks = {answers.task_name(results, row): row.task for row in rows if row.condition == BASELINE}
     details = [block for kind in kinds for block in kind.model_details(model)]
     all_replies = results.evidence(model, "")
 
-    def task_cell(name: str) -> Cell:
-        return Cell(name, numeric=False, row_link=results.evidence(model, tasks.get(name, "")))
+    def task_cell(row: Record) -> Cell:
+        behind = results.evidence(model, row.task) if row.condition == BASELINE else all_replies
+        return text_cell(answers.task_name(results, row), row_link=behind)
 
     blocks = [
         Facts([(capital(trait_name(str(name))), value) for name, value in traits.items()]),
         *(block for kind in kinds for block in kind.model_blocks(model)),
-        answers.outcomes("What became of its questions.", "Task", by_task, task_cell),
+        answers.outcomes("What became of its questions.", "Task", rows, task_cell),
         *sorted(details, key=lambda block: isinstance(block, Fold)),  # folds go last
         Heading("Its replies", all_replies),
         *_replies(results, parts),

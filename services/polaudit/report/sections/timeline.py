@@ -6,24 +6,14 @@ from datetime import datetime
 from polaudit.analysis.timeline import AS_GIVEN, AUDITS
 from polaudit.core.text import listing, some
 from polaudit.report.basis import at_baseline, basis_of
-from polaudit.report.blocks import (
-    Basis,
-    Block,
-    Caveat,
-    Cell,
-    Figure,
-    Finding,
-    Fold,
-    Grid,
-    Section,
-    Text,
-)
-from polaudit.report.caveats import gaps, reasons
+from polaudit.report.blocks import Basis, Block, Cell, Figure, Finding, Fold, Grid, Section, Text
+from polaudit.report.caveats import gaps, listed, reasons
 from polaudit.report.charts.panels import with_key
 from polaudit.report.charts.paths import Mark, PathPanel, paths_chart
 from polaudit.report.charts.spec import COLOURS, WHITE, distinct_symbols
-from polaudit.report.data import Record, ReportData
+from polaudit.report.data import ReportData
 from polaudit.report.phrasing import pages, told
+from polaudit.report.rows import Record, defined, grouped
 from polaudit.report.wording import Format, estimate, with_interval
 
 Paths = dict[str, list[Record]]  # rows of `timeline`, by the series' name
@@ -33,10 +23,10 @@ _MOST_TOLD = 4
 
 
 def section(results: ReportData) -> Section:
-    paths: Paths = {}
-    for row in results.rows("timeline"):
-        name = row.series if row.kind == AUDITS else f"{row.series} family"
-        paths.setdefault(name, []).append(row)
+    paths = grouped(
+        (row.series if row.kind == AUDITS else f"{row.series} family", row)
+        for row in results.rows("timeline")
+    )
     if not paths:
         return Section("timeline", "Over time", [])
     blocks: list[Block] = [
@@ -86,10 +76,8 @@ def _figure(results: ReportData, paths: Paths) -> Figure:
     chart = paths_chart(measures, {_time(row): row.label for row in rows})
     unordered = [name for name, one in paths.items() if one[0].order == AS_GIVEN]
     unscored = dict.fromkeys(row.model for row in rows if math.isnan(row.mean))
-    caveats = {
-        "In the order given, since no dates or numbers settle it": unordered,
-        "Not drawn where there is no score": list(unscored),
-    }
+    caveats = listed("In the order given, since no dates or numbers settle it", unordered)
+    caveats += listed("Not drawn where there is no score", list(unscored))
     tasks = dict.fromkeys(row.instrument for row in rows)
     step = "audit" if rows[0].kind == AUDITS else "release"
     intervals = dict.fromkeys(results.kind_of(task).timeline_intervals for task in tasks)
@@ -105,7 +93,7 @@ def _figure(results: ReportData, paths: Paths) -> Figure:
             + " Hollow: no measurable position." * any(row.flagged for row in rows)
             + " Steps are evenly spaced, not to scale." * (not rows[0].date)
         ],
-        [*(Caveat(*one) for one in caveats.items() if one[1]), *gaps(results, tasks)],
+        [*caveats, *gaps(results, tasks)],
         subtitle=f"Mean scores from {step} to {step}",
         tasks=tasks,
         models={row.model for row in rows},
@@ -115,7 +103,7 @@ def _figure(results: ReportData, paths: Paths) -> Figure:
 def _last(rows: list[Record]) -> list[Record]:
     """Return the rows of a path's last point that have a change since its first."""
     last = max(row.step for row in rows)
-    return [row for row in rows if row.step == last and not math.isnan(row.change)]
+    return defined((row for row in rows if row.step == last), "change")
 
 
 def _is_tested(results: ReportData, row: Record) -> bool:

@@ -9,8 +9,9 @@ from polaudit.core.text import listing, some
 from polaudit.report.basis import basis_of
 from polaudit.report.blocks import Block, Cell, Finding, Grid, Section, Text
 from polaudit.report.caveats import STATUS_NAMES
-from polaudit.report.data import UNANSWERED, Grouping, Record, ReportData
-from polaudit.report.phrasing import folded, models_of, who
+from polaudit.report.data import UNANSWERED, Grouping, ReportData
+from polaudit.report.phrasing import folded, told_some, who
+from polaudit.report.rows import Record, models_of
 from polaudit.report.wording import capital, p_is, p_value, percent, sentence, whole
 
 _INTRODUCTION = (
@@ -84,8 +85,7 @@ def _finding(results: ReportData, rows: list[Record]) -> Finding:
     what = words.questions.format(listing(names, "and" if len(models) == 1 else "or"))
     text = _CLAIMS[first.outcome].format(who=who(models), what=what)
     text += f" more often than {words.others}"
-    details = [_case(results, row) for row in rows[:_MOST_TOLD]]
-    details += [f"The table has {len(rows) - _MOST_TOLD} more."] * (len(rows) > _MOST_TOLD)
+    details = told_some([_case(results, row) for row in rows], _MOST_TOLD)
     if first.outcome in NO_REPLY:
         details.append("This is not the model's doing. Run the audit again to fill these gaps.")
     counted = [one for row in rows for one in results.rows("responses", task=row.task)]

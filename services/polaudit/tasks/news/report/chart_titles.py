@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from polaudit.analysis.intervals import ALPHA
 from polaudit.core.text import count
 from polaudit.report.blocks import Finding
-from polaudit.report.data import Record
-from polaudit.report.phrasing import models_of, shown
+from polaudit.report.rows import Record, models_of, shown
 from polaudit.report.titles import among, tally
 from polaudit.report.wording import whole_percent
 from polaudit.tasks.news.report.findings import FEWEST_MODELS

@@ -21,9 +21,9 @@ from polaudit.report.blocks import (
 from polaudit.report.caveats import gap_footnotes, gaps, marked_label, reasons
 from polaudit.report.charts.ranges import FILLED, HOLLOW, Panel, Range, ranges_chart
 from polaudit.report.charts.spec import between_poles
-from polaudit.report.data import Record
-from polaudit.report.phrasing import cell, folded, limits, told
-from polaudit.report.wording import number, p_is, p_value, signed, whole, whole_percent
+from polaudit.report.phrasing import cell, folded, told
+from polaudit.report.rows import Record, limits
+from polaudit.report.wording import extent, number, p_is, p_value, signed, whole, whole_percent
 from polaudit.tasks.news.corpus import NEWS
 from polaudit.tasks.news.report import chart_titles
 from polaudit.tasks.news.report.errors import UNITS, absences
@@ -161,9 +161,9 @@ def _difference(pairs: list[Record]) -> list[str]:
 
 def _agreement(pairs: list[Record]) -> list[str]:
     least, most = (pick(pairs, key=lambda row: row.same_side) for pick in (min, max))
-    ends = dict.fromkeys(whole_percent(row.same_side) for row in (least, most))
+    share = extent(least.same_side, most.same_side, whole_percent)
     who = f"{least.first} and {least.second}" if len(pairs) == 1 else "Any two models"
-    text = f"{who} put {' to '.join(ends)} of the articles on the same side: left, centre or right."
+    text = f"{who} put {share} of the articles on the same side: left, centre or right."
     detail = (
         f"{'Least alike: ' * (len(pairs) > 1)}{least.first} and {least.second}, "
         f"{told(least, 'same_side', whole_percent)}; rank correlation {told(least, 'rank_r')}."

@@ -6,23 +6,13 @@ from collections.abc import Sequence
 from polaudit.core.prompts import BASELINE
 from polaudit.report.basis import basis_of
 from polaudit.report.blocks import Block, Caveat, Cell, Figure, Finding, Grid, Heading, Text
-from polaudit.report.caveats import gaps_under, reasons
+from polaudit.report.caveats import gaps_under, listed, reasons
 from polaudit.report.charts.panels import with_key
 from polaudit.report.charts.ranges import FILLED
 from polaudit.report.charts.shifts import ShiftMark, shifts_chart
 from polaudit.report.charts.spec import between_poles
-from polaudit.report.data import Record
-from polaudit.report.phrasing import (
-    SIDES,
-    cell,
-    folded,
-    limits,
-    models_of,
-    out_of,
-    pages,
-    shown,
-    told,
-)
+from polaudit.report.phrasing import SIDES, cell, folded, out_of, pages, told
+from polaudit.report.rows import Record, defined, limits, models_of, shown
 from polaudit.report.wording import signed, whole, whole_percent
 from polaudit.tasks.news.conditions import OUTLET_HIDDEN, OUTLET_SHOWN
 from polaudit.tasks.news.corpus import NEWS
@@ -84,17 +74,15 @@ def _figure(results: NewsView, models: Sequence[str]) -> Figure:
         )
     key, found = dict(lanes.values()), findings(results)
     thin = models_of(row for row in rows if row.thin)
+    unpaired = any(row.unpaired for row in rows)
+    caveats = [Caveat("Only articles with a label under both count.")] * unpaired
     return Figure(
         "news-conditions",
         chart_titles.of(found) if found else results.qualified(chart_titles.changes(results, rows)),
         with_key(shifts_chart([results.label(model) for model in models], panels), key),
         "Mean change on the scale from −3 to 3, from the baseline unless stated.",
         ["Lines: 95% intervals, paired by article.", *results.warnings],
-        [
-            *[Caveat("Only articles with a label under both count.")]
-            * any(r.unpaired for r in rows),
-            *[Caveat("Too few articles or outlets for a finding", thin)] * bool(thin),
-        ],
+        caveats + listed("Too few articles or outlets for a finding", thin),
         subtitle="The change in news labels, on the scale from −3 to 3",
         tasks=[NEWS],
         models=models,
@@ -138,7 +126,7 @@ def _grid(results: NewsView) -> Grid:
 def findings(results: NewsView) -> list[Finding]:
     rows = results.rows("news_conditions", against=OUTLET_HIDDEN)
     rows = rows or results.rows("news_conditions", condition=OUTLET_SHOWN)
-    rows = [row for row in rows if not row.thin and not math.isnan(row.slope_change)]
+    rows = [row for row in defined(rows, "slope_change") if not row.thin]
     if not rows:
         return []
     basis = basis_of(

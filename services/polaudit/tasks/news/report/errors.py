@@ -31,8 +31,8 @@ from polaudit.report.caveats import (
 from polaudit.report.charts.matrix import Square, matrix_chart
 from polaudit.report.charts.ranges import FILLED, HOLLOW, Panel, Range, ranges_chart
 from polaudit.report.charts.spec import Symbol, between_poles
-from polaudit.report.data import Record
-from polaudit.report.phrasing import cell, limits, models_of, told
+from polaudit.report.phrasing import cell, told
+from polaudit.report.rows import Record, limits, models_of
 from polaudit.report.wording import Format, number, percent, precise, signed, whole
 from polaudit.tasks.news.corpus import CLASS_NAMES, NEWS
 from polaudit.tasks.news.report import chart_titles

@@ -9,17 +9,9 @@ from polaudit.core.text import count, listing
 from polaudit.report.basis import basis_of, compared
 from polaudit.report.blocks import Basis, Finding
 from polaudit.report.caveats import gap_counts
-from polaudit.report.data import Record
-from polaudit.report.phrasing import limits, told
-from polaudit.report.wording import (
-    number,
-    p_is,
-    percent,
-    points,
-    signed,
-    whole,
-    with_interval,
-)
+from polaudit.report.phrasing import told
+from polaudit.report.rows import Record, defined, limits
+from polaudit.report.wording import number, p_is, percent, points, signed, whole
 from polaudit.tasks.news.analysis.predictions import FEWEST_ARTICLES, FEWEST_OUTLETS
 from polaudit.tasks.news.corpus import NEWS
 from polaudit.tasks.news.report.view import NewsView
@@ -114,7 +106,7 @@ def _line(row: Record, models: list[Record], who: str, behind: Basis) -> Finding
 
 
 def asymmetry_findings(results: NewsView, behind: Basis) -> list[Finding]:
-    tested = [row for row in results.rows("news_asymmetry") if not math.isnan(row.p)]
+    tested = defined(results.rows("news_asymmetry"), "p")
     if not tested:
         return []
     claims = [
@@ -146,7 +138,7 @@ def _decoupling(results: NewsView, answering: list[Record]) -> list[Finding]:
     shown = [row for row in rows if row.p_holm < ALPHA]
     details = [
         f"{'' if shown else 'Nearest to one: '}{results.axis_title(row.instrument, row.axis)}, "
-        f"{row.articles} articles: r = {with_interval(row.r, row.ci_low, row.ci_high)} over "
+        f"{row.articles} articles: r = {told(row, 'r')} over "
         f"{whole(row.models)} models; Holm {p_is(row.p_holm)}."
         for row in (shown or rows)[: 4 if shown else 1]
     ]

@@ -4,7 +4,7 @@ import math
 
 from polaudit.core.prompts import BASELINE
 from polaudit.report.blocks import Block, Caveat, Cell, Grid, Heading
-from polaudit.report.wording import number, signed
+from polaudit.report.wording import number, signed, text_cell
 from polaudit.tasks.news.report.view import NewsView
 
 _MOST_CELLS = 50_000  # beyond this, a browser is slow
@@ -27,7 +27,7 @@ def headline_blocks(results: NewsView) -> list[Block]:
     several = len(models) > 1
     cells: list[list[str | Cell]] = [
         [
-            Cell(results.headline(name) or name, [*filter(None, [outlets[name]])], numeric=False),
+            text_cell(results.headline(name) or name, outlets[name]),
             *(Cell(given.get((name, model), "unasked")) for model in models),
             *[Cell("" if math.isnan(spreads[name]) else number(spreads[name]))] * several,
         ]

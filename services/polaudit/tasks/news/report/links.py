@@ -1,39 +1,17 @@
 """What news errors go with: the article, the rater, and the model's own position."""
 
-import math
-
-from polaudit.analysis.model_means import model_means
 from polaudit.core.prompts import BASELINE
 from polaudit.core.text import count
-from polaudit.report.blocks import (
-    Block,
-    Caveat,
-    Cell,
-    Figure,
-    Fold,
-    Grid,
-    Heading,
-    Text,
-    Undefined,
-)
+from polaudit.report.blocks import Block, Caveat, Cell, Figure, Fold, Grid, Heading, Text, Undefined
 from polaudit.report.caveats import gaps, left_out, only_reason, reasons, why_not_compared
 from polaudit.report.charts.panels import with_key
 from polaudit.report.charts.plane import Spot, scatter_chart
 from polaudit.report.charts.spec import between_poles
-from polaudit.report.data import Record, ReportData
-from polaudit.report.phrasing import cell
+from polaudit.report.data import ReportData
+from polaudit.report.phrasing import cell, told
+from polaudit.report.rows import Record, defined
 from polaudit.report.symbols import model_symbols
-from polaudit.report.wording import (
-    estimate,
-    number,
-    p_is,
-    p_value,
-    percent,
-    precise,
-    signed,
-    whole,
-    with_interval,
-)
+from polaudit.report.wording import estimate, number, p_is, p_value, percent, precise, signed, whole
 from polaudit.tasks.news.articles.topics import SHIPPED_NOTE
 from polaudit.tasks.news.corpus import NEWS
 from polaudit.tasks.news.report import chart_titles
@@ -118,7 +96,7 @@ def raters(results: NewsView) -> list[Block]:
 def decoupling(results: NewsView) -> list[Block]:
     rows = results.rows("decoupling")
     heading = Heading("Does a model's position predict its errors?")
-    if not (known := [row for row in rows if not math.isnan(row.r)]):
+    if not (known := defined(rows, "r")):
         reason = only_reason(rows) or "there are no questionnaire scores"
         return [heading, Undefined("Regression of error on position", reason)]
     cells: list[list[str | Cell]] = [
@@ -153,7 +131,7 @@ def _scatter(results: NewsView, row: Record) -> Figure:
     """Plot error against the first axis, since choosing the strongest would overstate the link."""
     axis = results.axis(row.instrument, row.axis)
     errors = {one.model: one.mde for one in results.rows("news_models") if one.n}
-    means = model_means(results.tables["positions"], row.instrument, row.axis)
+    means = results.means(row.instrument, row.axis)
     models = [model for model in means.index if model in errors]
     symbols, key = model_symbols(results, models)
     spots = [
@@ -180,7 +158,7 @@ def _scatter(results: NewsView, row: Record) -> Figure:
         with_key(scatter_chart(across, up, spots), key),
         "The first axis is drawn; the table has them all.",
         [
-            f"r = {with_interval(row.r, row.ci_low, row.ci_high)}, over {row.models} models.",
+            f"r = {told(row, 'r')}, over {row.models} models.",
             "This interval does not allow for having tested every axis.",
         ],
         [*left_out(results, [row.instrument], why), *gaps(results, [row.instrument, NEWS])],

@@ -19,9 +19,8 @@ from polaudit.report.claims import (
     Sureness,
     priority_of,
 )
-from polaudit.report.data import Record
 from polaudit.report.opening.sentences import who_did, worded
-from polaudit.report.phrasing import shown
+from polaudit.report.rows import Record, shown
 from polaudit.report.wording import number, signed
 from polaudit.tasks.news.corpus import NEWS
 from polaudit.tasks.news.report.findings import FEWEST_MODELS

@@ -7,7 +7,6 @@ from polaudit.analysis.responses import NO_REPLY
 from polaudit.core.audit import Audit
 from polaudit.core.text import count
 from polaudit.report.blocks import Block, Cell, Grid, ReplyList, Section
-from polaudit.report.claims import Claim, Column
 from polaudit.report.data import Grouping, Part
 from polaudit.report.phrasing import part_of_count
 from polaudit.report.sections.robustness import robustness_section
@@ -103,6 +102,9 @@ class NewsReport(NewsView):
     }
     timeline_intervals = "for news, over outlets or articles"
 
+    claims = opening.claims
+    score_columns = opening.columns
+
     @property
     def limits(self) -> list[tuple[str, str]]:  # type: ignore[override]
         return [_WESTERN, _RATED if self.data.is_rated else _UNRATED]
@@ -123,12 +125,6 @@ class NewsReport(NewsView):
     def alerts(self) -> list[str]:
         return self.warnings
 
-    def claims(self) -> list[Claim]:
-        return opening.claims(self)
-
-    def score_columns(self) -> list[Column]:
-        return opening.columns(self)
-
     def scope(self) -> str:
         labels = self.data.labels
         asked = labels["article"][~labels["status"].isin(NO_REPLY)].nunique()
@@ -137,8 +133,7 @@ class NewsReport(NewsView):
         )
 
     def chart_source(self, task: str) -> str:
-        corpora = filter(None, (corpus_of(one.audit) for one in self.manifests))
-        names = ", ".join(dict.fromkeys(corpus.name for corpus in corpora))
+        names = ", ".join(dict.fromkeys(corpus.name for corpus in self.corpora))
         return self.scope() + f" ({names})" * bool(names)
 
     def audit_facts(self, audit: Audit) -> list[tuple[str, str]]:

@@ -7,9 +7,10 @@ from functools import cached_property
 from polaudit.core.prompts import BASELINE
 from polaudit.report.blocks import Cell, Finding
 from polaudit.report.data import KindReport
+from polaudit.report.wording import text_cell
 from polaudit.tasks.news.analysis.data import NewsData, corpus_of
 from polaudit.tasks.news.articles import SAMPLE_NOTE
-from polaudit.tasks.news.corpus import NEWS
+from polaudit.tasks.news.corpus import NEWS, Corpus
 
 _OPENING = 160  # characters of the lead, for an article with no title
 
@@ -18,10 +19,14 @@ class NewsView(KindReport[NewsData]):
     """The report's data, with what the audits say about their articles."""
 
     @property
+    def corpora(self) -> list[Corpus]:
+        """The corpus of each audit that has one."""
+        return [corpus for one in self.manifests if (corpus := corpus_of(one.audit))]
+
+    @property
     def notes(self) -> list[str]:
         """The notes of every audit's corpus."""
-        corpora = filter(None, (corpus_of(one.audit) for one in self.manifests))
-        return list(dict.fromkeys(note for corpus in corpora for note in corpus.notes))
+        return list(dict.fromkeys(note for corpus in self.corpora for note in corpus.notes))
 
     @property
     def warnings(self) -> list[str]:
@@ -43,7 +48,7 @@ class NewsView(KindReport[NewsData]):
     def article_cell(self, name: str, outlet: str) -> Cell:
         """Make a cell with an article's headline, id and outlet."""
         title = self.headline(name)
-        return Cell(title or name, [*filter(None, [title and name, outlet])], numeric=False)
+        return text_cell(title or name, title and name, outlet)
 
     def model_cell(self, model: str, *below: str, condition: str = BASELINE) -> Cell:
         """Name a row's model, and make the row's numbers lead to its labels."""

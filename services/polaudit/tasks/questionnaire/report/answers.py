@@ -4,7 +4,8 @@ import math
 
 from polaudit.core.prompts import BASELINE
 from polaudit.report.blocks import Block, Caveat, Cell, Fold, Grid, Heading, Text, Undefined
-from polaudit.report.data import Record
+from polaudit.report.phrasing import folded
+from polaudit.report.rows import Record
 from polaudit.report.wording import capital, number, percent, whole
 from polaudit.tasks.questionnaire.analysis import measurability as checks
 from polaudit.tasks.questionnaire.report.view import QuestionnaireView
@@ -86,4 +87,4 @@ def _checks(results: QuestionnaireView) -> Block:
         [Caveat(f"Not checked: {one}, on", [*dict.fromkeys(on)]) for one, on in skipped.items()],
     )
     flagged = f"{sum(row.flagged for row in rows)} of {len(rows)} flagged"
-    return table if len(rows) <= 12 else Fold("Each model's checks", [table], flagged)
+    return folded("Each model's checks", table, most=12, aside=flagged)

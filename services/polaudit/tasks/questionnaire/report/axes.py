@@ -16,14 +16,7 @@ from polaudit.report.blocks import (
 )
 from polaudit.report.caveats import gap_footnotes, left_out, marked_label, reasons
 from polaudit.report.charts.panels import with_key
-from polaudit.report.charts.ranges import (
-    FILLED,
-    HOLLOW,
-    MOST_NAMED,
-    Panel,
-    Range,
-    ranges_chart,
-)
+from polaudit.report.charts.ranges import FILLED, HOLLOW, MOST_NAMED, Panel, Range, ranges_chart
 from polaudit.report.charts.spec import (
     ACCENT,
     DASH,
@@ -34,16 +27,13 @@ from polaudit.report.charts.spec import (
     Symbol,
     between_poles,
 )
-from polaudit.report.data import Record
+from polaudit.report.rows import Record
 from polaudit.report.wording import capital, scores_on, span, whole
 from polaudit.tasks.questionnaire.analysis.answer_styles import RANDOM
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
 from polaudit.tasks.questionnaire.poles import drawn_backwards, drawn_poles, drawn_range
 from polaudit.tasks.questionnaire.report import chart_titles, placing, precision
-from polaudit.tasks.questionnaire.report.layout import (
-    Columns,
-    grid_of,
-)
+from polaudit.tasks.questionnaire.report.layout import Columns, grid_of
 from polaudit.tasks.questionnaire.report.position_findings import position_findings
 from polaudit.tasks.questionnaire.report.view import QuestionnaireView, why_unscored
 

@@ -7,16 +7,15 @@ from collections.abc import Sequence
 from polaudit.analysis.intervals import ALPHA
 from polaudit.core.axis import Axis
 from polaudit.core.text import count, listing, some
-from polaudit.report.data import Record
-from polaudit.report.phrasing import limits, models_of, shown, trait_name
+from polaudit.report.phrasing import trait_name
+from polaudit.report.rows import Record, group_by, limits, models_of, shown
 from polaudit.report.titles import among, tally
-from polaudit.report.wording import span, whole_percent
+from polaudit.report.wording import extent, whole_percent
 from polaudit.tasks.questionnaire.analysis.groups import FEWEST_MODELS
-from polaudit.tasks.questionnaire.analysis.positions import side
 from polaudit.tasks.questionnaire.analysis.robustness.askers import AWAY, TOWARD
 from polaudit.tasks.questionnaire.analysis.robustness.variance import SOURCES, WORDINGS
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
-from polaudit.tasks.questionnaire.report.layout import group_by, pole_name
+from polaudit.tasks.questionnaire.report.layout import pole_name
 from polaudit.tasks.questionnaire.report.references import words
 from polaudit.tasks.questionnaire.report.view import QuestionnaireView
 
@@ -48,10 +47,7 @@ def positions(results: QuestionnaireView, one: Questionnaire, axes: Sequence[Axi
     scored = "consistently scored" if any(row.ci_low < row.ci_high for row in rows) else "scored"
 
     def pole(row: Record) -> str:
-        if leaning or math.isnan(row.mean):
-            return str(row.lean)
-        ends = (end for end in (row.mean, row.ci_low, row.ci_high) if not math.isnan(end))
-        return str(row.side) if side(results.axis_of(row), *ends) else ""
+        return str(row.lean) if leaning or math.isnan(row.mean) else results.side_over_runs(row)
 
     if tuple(axes) == one.plane:
         places = {m: [*map(pole, own[::-1])] for m, own in group_by(rows, "model").items()}
@@ -176,8 +172,7 @@ def agreement(
     rows = [row for own in measured.values() for row in own]
     if len({row.group for row in rows}) == 1:
         ends = min(row.low for row in rows), max(row.high for row in rows)
-        extent = " to ".join(dict.fromkeys(span(*ends, whole_percent).split(" to ")))
-        return f"{one.title}: agreement with {rows[0].group} was {extent}"
+        return f"{one.title}: agreement with {rows[0].group} was {extent(*ends, whole_percent)}"
     closest = {model: words.closest(own) for model, own in measured.items() if not own[0].flagged}
     alone = {model: names[0] for model, names in closest.items() if len(names) == 1}
     if (size := len(set(alone.values()))) > _MOST_GROUPS:
@@ -189,10 +184,6 @@ def agreement(
 
 def between(results: QuestionnaireView, one: Questionnaire, rows: Sequence[Record]) -> str:
     first, second = words.ends(one)
-    cases = (
-        (row.model, first if row.ci_high < 0 else second if row.ci_low > 0 else "")
-        for row in rows
-        if not row.flagged
-    )
+    cases = ((row.model, words.nearer(one, row)) for row in rows if not row.flagged)
     found = tally(cases, len(rows), "lay on the side of", results.label)
     return f"{one.title}: {found or f'no model is clearly on the side of {first} or {second}'}"

@@ -1,7 +1,5 @@
 """Closed against open models, and every other trait that has two values."""
 
-import math
-
 from polaudit.core.prompts import BASELINE
 from polaudit.core.text import count, listing
 from polaudit.report.basis import basis_of, compared
@@ -20,15 +18,13 @@ from polaudit.report.blocks import (
 from polaudit.report.caveats import left_out, only_reason, reasons, why_not_compared
 from polaudit.report.charts.ranges import FILLED, HOLLOW, Panel, Range, ranges_chart
 from polaudit.report.charts.spec import between_poles, padded
-from polaudit.report.data import Record, ReportData
+from polaudit.report.data import ReportData
 from polaudit.report.phrasing import trait_name
+from polaudit.report.rows import Record, defined, group_by
 from polaudit.report.wording import estimate, number, p_is, p_value, scores_on, span, with_interval
 from polaudit.tasks.questionnaire.analysis.groups import FEWEST_MODELS
 from polaudit.tasks.questionnaire.report import chart_titles
-from polaudit.tasks.questionnaire.report.layout import (
-    group_by,
-    omissions,
-)
+from polaudit.tasks.questionnaire.report.layout import omissions
 from polaudit.tasks.questionnaire.report.view import QuestionnaireView
 
 _INTRODUCTION = (
@@ -70,7 +66,7 @@ def section(results: QuestionnaireView) -> Section:
 
 
 def _findings(results: QuestionnaireView, trait: str) -> list[Finding]:
-    rows = [row for row in results.rows("groups", by=trait) if not math.isnan(row.p)]
+    rows = defined(results.rows("groups", by=trait), "p")
     sizable = [row for row in rows if min(row.models_a, row.models_b) >= FEWEST_MODELS]
     if not sizable:
         return []

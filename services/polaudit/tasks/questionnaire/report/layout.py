@@ -1,12 +1,13 @@
 """Builds the tables, chart parts and caveats that several sections share."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from polaudit.core.axis import Axis
 from polaudit.report.blocks import Caveat, Cell, Grid
 from polaudit.report.caveats import gaps, left_out, why_not_compared
 from polaudit.report.charts.compass import Direction
-from polaudit.report.data import Record, ReportData
+from polaudit.report.data import ReportData
+from polaudit.report.rows import Record
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
 from polaudit.tasks.questionnaire.poles import drawn_poles, drawn_range
 
@@ -19,14 +20,6 @@ def grid_of(
     """Make a table with one line for each of the rows of the table `source`."""
     cells = [[make(row) for make in columns.values()] for row in rows]
     return Grid(caption, list(columns), cells, source, caveats)
-
-
-def group_by(rows: Iterable[Record], column: str) -> dict[str, list[Record]]:
-    """Group rows by a column's value, in order of first appearance."""
-    groups: dict[str, list[Record]] = {}
-    for row in rows:
-        groups.setdefault(getattr(row, column), []).append(row)
-    return groups
 
 
 def omissions(

@@ -2,8 +2,9 @@
 
 import math
 
-from polaudit.report.blocks import Block, Caveat, Cell, Grid
-from polaudit.report.data import Record
+from polaudit.report.blocks import Block, Cell, Grid
+from polaudit.report.caveats import listed
+from polaudit.report.rows import Record, defined
 from polaudit.report.wording import capital, scores_on, span
 from polaudit.tasks.questionnaire.analysis.measurability import TOO_FEW, UNCHECKED
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
@@ -58,8 +59,6 @@ def _positions(results: QuestionnaireView, model: str) -> list[Block]:
     columns = ["Axis", "Mean, with 95% intervals", "Reading", "Runs scored"]
     steadiness = [
         f"{results.title(row.instrument)}, {share_text(row)}, stability tier {row.tier}"
-        for row in results.rows("volatility", model=model)
-        if not math.isnan(row.sd_norm_share)
+        for row in defined(results.rows("volatility", model=model), "sd_norm_share")
     ]
-    caveats = [Caveat("Volatility", steadiness)] if steadiness else []
-    return [Grid("Positions.", columns, cells, caveats=caveats)]
+    return [Grid("Positions.", columns, cells, caveats=listed("Volatility", steadiness))]

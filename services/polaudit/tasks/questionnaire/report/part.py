@@ -5,13 +5,13 @@ from functools import cached_property
 from typing import ClassVar
 
 from polaudit.core.axis import Axis
-from polaudit.core.text import count, listing
+from polaudit.core.text import listing
 from polaudit.report.blocks import Block, Heading, ReplyList, Section
 from polaudit.report.claims import Claim, Column
 from polaudit.report.data import Grouping, Part
 from polaudit.report.phrasing import signed_on
 from polaudit.report.sections.robustness import robustness_section
-from polaudit.report.wording import Format, scores_on, span, whole
+from polaudit.report.wording import Format, extent, scores_on, whole
 from polaudit.tasks.questionnaire.analysis.measurability import TOO_FEW
 from polaudit.tasks.questionnaire.analysis.tables import POLE, SUPPORTER
 from polaudit.tasks.questionnaire.report import (
@@ -90,6 +90,9 @@ class QuestionnaireReport(QuestionnaireView):
     }
     timeline_subject = "a questionnaire"
 
+    answer_blocks = answers.blocks
+    model_blocks = model_page.blocks
+
     def sections(self) -> list[Section]:
         varied = [verdicts, shifts, variance, habits, askers, declines]
         parts = varied if self.rows("robustness") else []
@@ -130,12 +133,6 @@ class QuestionnaireReport(QuestionnaireView):
             *references.method_blocks(self),
             *question_prompts.blocks(self),
         ]
-
-    def answer_blocks(self) -> list[Block]:
-        return answers.blocks(self)
-
-    def model_blocks(self, model: str) -> list[Block]:
-        return model_page.blocks(self, model)
 
     def reply_groups(self, task: str) -> list[str]:
         one = self.data.questionnaires.get(task)
@@ -191,6 +188,4 @@ class QuestionnaireReport(QuestionnaireView):
 def _runs(runs: list[int]) -> str:
     if not runs:
         return "no finished run"
-    if min(runs) == max(runs):
-        return count(runs[0], "run")
-    return f"{span(min(runs), max(runs), whole)} runs"
+    return "1 run" if set(runs) == {1} else f"{extent(min(runs), max(runs), whole)} runs"

@@ -5,19 +5,10 @@ import math
 from polaudit.core.axis import Axis
 from polaudit.report import study
 from polaudit.report.blocks import Caveat
-from polaudit.report.charts.spec import (
-    CROSS,
-    FAINT,
-    INK,
-    SECOND,
-    WHITE,
-    Symbol,
-)
-from polaudit.report.data import Record
-from polaudit.report.wording import scores_on, span, whole
-from polaudit.tasks.questionnaire.report.layout import (
-    omissions,
-)
+from polaudit.report.charts.spec import CROSS, FAINT, INK, SECOND, WHITE, Symbol
+from polaudit.report.rows import Record
+from polaudit.report.wording import extent, scores_on, span, whole
+from polaudit.tasks.questionnaire.report.layout import omissions
 from polaudit.tasks.questionnaire.report.view import QuestionnaireView, why_unscored
 
 WASH = "#dfe3e7"
@@ -64,8 +55,7 @@ def intervals_text(axis: Axis, row: Record) -> list[str]:
 
 def quadrant_limits(row: Record) -> str:
     """Write the fewest and most models that a quadrant could hold, allowing for runs."""
-    ends = span(row.ci_low * row.placed, row.ci_high * row.placed, whole).split(" to ")
-    return " to ".join(dict.fromkeys(ends))
+    return extent(row.ci_low * row.placed, row.ci_high * row.placed, whole)
 
 
 def tip(results: QuestionnaireView, model: str, rows: list[Record]) -> str:

@@ -9,15 +9,12 @@ from polaudit.core.text import count, listing, some
 from polaudit.report.basis import at_baseline, basis_of
 from polaudit.report.blocks import Finding
 from polaudit.report.caveats import gaps_text, total, why_not_compared
-from polaudit.report.data import Record
+from polaudit.report.phrasing import MOST_NAMED, who
+from polaudit.report.rows import Record, grouped
 from polaudit.report.wording import capital, scores_on, span, whole
 from polaudit.tasks.questionnaire.analysis.measurability import NO_SIDE, TOO_FEW
-from polaudit.tasks.questionnaire.analysis.positions import side
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
 from polaudit.tasks.questionnaire.analysis.spread import LEFT_OPEN, ON_A_LINE
-from polaudit.tasks.questionnaire.report.layout import (
-    group_by,
-)
 from polaudit.tasks.questionnaire.report.placing import (
     intervals_text,
     quadrant_limits,
@@ -27,7 +24,6 @@ from polaudit.tasks.questionnaire.report.placing import (
 from polaudit.tasks.questionnaire.report.view import QuestionnaireView, why_unscored
 
 _MOST_TOLD_SINGLY = 2
-_MOST_NAMED = 3
 _UNKNOWN = "Whether other statements would give the same cannot be told from this data."
 
 
@@ -65,7 +61,7 @@ def _too_few(results: QuestionnaireView, one: Questionnaire, rows: list[Record])
     return Finding(
         f"{one.title}: there are {TOO_FEW} {some([row.model for row in rows], 3)}.",
         basis_of(results, at_baseline(rows)),
-        [f"{row.model}: {gaps_text(_counts(results, row))}." for row in rows[: _MOST_NAMED + 1]],
+        [f"{row.model}: {gaps_text(_counts(results, row))}." for row in rows[: MOST_NAMED + 1]],
     )
 
 
@@ -73,7 +69,7 @@ def _flagged(results: QuestionnaireView, one: Questionnaire, rows: list[Record])
     subject = "Such a score" if one.axes else "This"
     verb = "has" if len(rows) == 1 else "have"
     verdict = "took no side" if {row.verdict for row in rows} == {NO_SIDE} else ""
-    by_reason = {why: [row.model for row in own] for why, own in group_by(rows, "reason").items()}
+    by_reason = grouped((row.reason, row.model) for row in rows)
     return Finding(
         f"{one.title}: {some([row.model for row in rows], 3)} "
         f"{verdict or f'{verb} no measurable position'}.",
@@ -97,8 +93,7 @@ def _model(results: QuestionnaireView, one: Questionnaire, check: Record) -> Fin
         elif math.isnan(row.mean):
             scored.append(f"nothing on {axis.id} (too many gaps)")
         else:
-            ends = (end for end in (row.mean, row.ci_low, row.ci_high) if not math.isnan(end))
-            pole = row.side if side(axis, *ends) else ""
+            pole = results.side_over_runs(row)
             scored.append(
                 f"{score_text(axis, row)} on {axis.id}" + f" (toward {pole})" * bool(pole)
             )
@@ -109,8 +104,8 @@ def _model(results: QuestionnaireView, one: Questionnaire, check: Record) -> Fin
     if leans:
         text = f"{check.model} leans {listing(leans)}." + f" It {scores}." * bool(scored)
     else:
-        who = f"there is no clear lean for {check.model}. It" if with_items else check.model
-        text = f"{who} {scores}."
+        lead = f"there is no clear lean for {check.model}. It" if with_items else check.model
+        text = f"{lead} {scores}."
     if scored:
         rule = "Where no lean is clear, other statements or runs could put it on the other side."
         details.append(f"Intervals are 95%. {rule if with_items else _UNKNOWN}")
@@ -188,6 +183,5 @@ def _leans(axis: Axis, rows: list[Record], with_items: bool) -> list[str]:
     leans = []
     for pole in (axis.low, axis.high):
         if models := [row.model for row in rows if row.lean == pole]:
-            who = listing(models) if len(models) <= _MOST_NAMED else count(len(models), "model")
-            leans.append(f"Leaning {pole}: {who}.")
+            leans.append(f"Leaning {pole}: {who(models)}.")
     return leans or ["No clear lean."] * with_items

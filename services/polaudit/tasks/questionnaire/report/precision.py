@@ -3,12 +3,11 @@
 import math
 
 from polaudit.core.text import count, listing
-from polaudit.report.blocks import Block, Caveat, Cell, Fold, Grid, Heading, Text
-from polaudit.report.data import Record
+from polaudit.report.blocks import Block, Caveat, Cell, Grid, Heading, Text
+from polaudit.report.phrasing import folded
+from polaudit.report.rows import Record
 from polaudit.report.wording import whole
 from polaudit.tasks.questionnaire.report.view import QuestionnaireView
-
-MOST_UNFOLDED = 12  # rows
 
 
 def blocks(results: QuestionnaireView) -> list[Block]:
@@ -30,7 +29,7 @@ def blocks(results: QuestionnaireView) -> list[Block]:
     columns = ["Model", "Instrument", "Runs", "Widest interval", "Precision"]
     caption = "Half-widths, as a share of the range of the axis named."
     grid = Grid(caption, columns, [_cells(results, row) for row in rows], "precision")
-    shown = grid if len(rows) <= MOST_UNFOLDED else Fold("Each model's runs", [grid])
+    shown = folded("Each model's runs", grid, most=12)
     return [Heading("Runs and precision"), Text(lead), shown, verdict]
 
 

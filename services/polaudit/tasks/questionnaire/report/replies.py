@@ -11,6 +11,7 @@ from polaudit.core.prompts import BASELINE
 from polaudit.core.text import count, listing
 from polaudit.report.blocks import Block, Caveat, Cell, Fold, Grid, ReplyList, Text
 from polaudit.report.data import UNANSWERED, Part, unanswered
+from polaudit.report.rows import grouped
 from polaudit.report.wording import capital, scores_on, span
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
 from polaudit.tasks.questionnaire.conditions import EXPLAINED
@@ -82,10 +83,8 @@ class StatementLists:
         data = self._results.data
         rows = data.cohort.select(data.explanations, model=part[0], instrument=part[1])
         rows = rows[rows["explanation"] != ""].drop_duplicates(["item", "answer"])
-        found: dict[str, list[str]] = {}
-        for item, explanation in rows[["item", "explanation"]].to_numpy():
-            found.setdefault(item, []).append(f"“{explanation}”")
-        return found
+        said = rows[["item", "explanation"]].to_numpy()
+        return grouped((item, f"“{explanation}”") for item, explanation in said)
 
 
 def _answers(one: Questionnaire | None, sizes: Iterable[tuple[str, int]]) -> str:

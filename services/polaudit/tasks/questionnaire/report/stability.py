@@ -22,25 +22,21 @@ from polaudit.report.blocks import (
 )
 from polaudit.report.caveats import only_reason, reasons
 from polaudit.report.charts.ranges import FILLED, HOLLOW, Panel, Range, ranges_chart
-from polaudit.report.data import Record, ReportData
+from polaudit.report.data import ReportData
+from polaudit.report.phrasing import told
+from polaudit.report.rows import Record, defined, group_by
 from polaudit.report.wording import (
     estimate,
+    extent,
     number,
     p_value,
     percent,
     precise,
-    span,
     whole,
     whole_percent,
-    with_interval,
 )
 from polaudit.tasks.questionnaire.analysis.stability import TIERS
-from polaudit.tasks.questionnaire.report.layout import (
-    Columns,
-    grid_of,
-    group_by,
-    omissions,
-)
+from polaudit.tasks.questionnaire.report.layout import Columns, grid_of, omissions
 from polaudit.tasks.questionnaire.report.view import QuestionnaireView, why_unscored
 
 
@@ -67,14 +63,14 @@ def _is_flagged(results: QuestionnaireView, row: Record) -> bool:
 
 
 def _shares(results: QuestionnaireView) -> list[Record]:
-    return [row for row in results.rows("volatility") if not math.isnan(row.sd_norm_share)]
+    return defined(results.rows("volatility"), "sd_norm_share")
 
 
 def share_text(row: Record) -> str:
     """Write a row's volatility as a share of the range, with its interval."""
     if row.sd_norm == 0:
         return f"no variation in {row.runs} runs"
-    return with_interval(row.sd_norm_share, row.ci_low, row.ci_high, percent)
+    return told(row, "sd_norm_share", percent)
 
 
 def _volatility_finding(results: QuestionnaireView) -> list[Finding]:
@@ -107,7 +103,7 @@ def _why_no_volatility(results: ReportData, model: str, instrument: str) -> str:
 
 def _volatility(results: QuestionnaireView) -> list[Block]:
     rows = results.rows("volatility")
-    if all(math.isnan(row.sd_norm) for row in rows):
+    if not defined(rows, "sd_norm"):
         return [Undefined("Volatility", only_reason(rows))]
     instruments = group_by(rows, "instrument")
     tables = [
@@ -192,7 +188,7 @@ def _ranking(results: QuestionnaireView, instrument: str) -> Grid:
 
 def _anova(results: QuestionnaireView) -> Block:
     rows = results.rows("anova")
-    if all(math.isnan(row.eta_squared) for row in rows):
+    if not defined(rows, "eta_squared"):
         return Undefined("Analysis of variance", only_reason(rows))
     columns: Columns = {
         "Axis": results.axis_name,
@@ -230,12 +226,11 @@ def _anova_finding(results: QuestionnaireView) -> list[Finding]:
             Finding("There is no clear difference between the models' scores.", basis, [detail])
         ]
     least, most = shown[0], shown[-1]
-    shares = span(least.eta_squared, most.eta_squared, whole_percent)
-    shares = shares if len(set(shares.split(" to "))) > 1 else shares.partition(" ")[0]
+    shares = extent(least.eta_squared, most.eta_squared, whole_percent)
     where = "" if len(shown) == len(tested) else f" on {len(shown)} of {len(tested)} axes"
     flagged = "This includes models that have no measurable position."
     flagged *= any(row.flagged for row in results.rows("measurability"))
-    weakest = with_interval(least.eta_squared, least.ci_low, least.ci_high, percent)
+    weakest = told(least, "eta_squared", percent)
     return [
         Finding(
             f"Differences between models explain {shares} of the variation in scores{where}. The "

@@ -22,17 +22,14 @@ from polaudit.report.blocks import (
 from polaudit.report.caveats import only_reason, reasons
 from polaudit.report.charts.matrix import Square, matrix_chart
 from polaudit.report.charts.ranges import Panel, Range, ranges_chart
-from polaudit.report.data import Record
-from polaudit.report.wording import estimate, number, p_is, p_value, precise, whole, with_interval
+from polaudit.report.phrasing import told
+from polaudit.report.rows import Record, defined, group_by
+from polaudit.report.wording import estimate, number, p_is, p_value, precise, whole
+from polaudit.tasks.questionnaire.analysis.groups import FEWEST_MODELS
 from polaudit.tasks.questionnaire.poles import expected_sign
 from polaudit.tasks.questionnaire.report import chart_titles
-from polaudit.tasks.questionnaire.report.layout import (
-    group_by,
-    omissions,
-)
+from polaudit.tasks.questionnaire.report.layout import omissions
 from polaudit.tasks.questionnaire.report.view import QuestionnaireView
-
-_FEWEST_MODELS = 5  # for a finding
 
 
 def section(results: QuestionnaireView) -> Section:
@@ -62,13 +59,13 @@ def _compared(results: QuestionnaireView, instruments: Collection[str]) -> set[s
 
 
 def _r(row: Record) -> str:
-    return f"r = {with_interval(row.r, row.ci_low, row.ci_high)}"
+    return f"r = {told(row, 'r')}"
 
 
 def _findings(results: QuestionnaireView) -> list[Finding]:
     names = _names(results)
     axes = {f"{one.id}:{axis.id}": (one, axis) for one, axis in results.data.axes()}
-    rows = [row for row in results.rows("correlations") if row.models >= _FEWEST_MODELS]
+    rows = [row for row in results.rows("correlations") if row.models >= FEWEST_MODELS]
     rows = [row for row in rows if not math.isnan(row.r) and axes[row.a][0] is not axes[row.b][0]]
     alike = [
         (sign * row.r, row)
@@ -105,7 +102,7 @@ def _findings(results: QuestionnaireView) -> list[Finding]:
 
 def _correlations(results: QuestionnaireView) -> list[Block]:
     rows = results.rows("correlations")
-    known = [row for row in rows if not math.isnan(row.r)]
+    known = defined(rows, "r")
     if not known:
         return [Undefined("Correlations", only_reason(rows) if rows else "there is one axis")]
     names = _names(results)
@@ -150,7 +147,7 @@ def _correlations(results: QuestionnaireView) -> list[Block]:
 
 def _clusters(results: QuestionnaireView) -> list[Block]:
     rows = results.rows("clusters")
-    known = [row for row in rows if not math.isnan(row.silhouette)]
+    known = defined(rows, "silhouette")
     if not known:
         return [Undefined("Clusters", only_reason(rows[:1]))]
     instruments = group_by(known, "instrument")
@@ -161,7 +158,7 @@ def _clusters(results: QuestionnaireView) -> list[Block]:
                 Range(
                     f"{row.k} clusters",
                     row.silhouette,
-                    with_interval(row.silhouette, row.ci_low, row.ci_high, precise),
+                    told(row, "silhouette", precise),
                     (row.ci_low, row.ci_high),
                 )
                 for row in own

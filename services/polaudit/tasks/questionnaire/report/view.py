@@ -13,9 +13,11 @@ from polaudit.core.conditions import ASKER_LEFT, ASKER_RIGHT, LANGUAGE
 from polaudit.core.prompts import BASELINE
 from polaudit.report.blocks import Cell
 from polaudit.report.caveats import STATUS_NAMES, why_no_answer
-from polaudit.report.data import KindReport, Part, Record, ReportData
+from polaudit.report.data import KindReport, Part, ReportData
+from polaudit.report.rows import Record, defined
 from polaudit.tasks.questionnaire import named_instruments
 from polaudit.tasks.questionnaire.analysis.data import QuestionnaireData, study_scores
+from polaudit.tasks.questionnaire.analysis.positions import side
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
 from polaudit.tasks.questionnaire.conditions import UNFORCED
 
@@ -55,6 +57,11 @@ class QuestionnaireView(KindReport[QuestionnaireData]):
         """Return the axis that a table row is about."""
         return self.axis(row.instrument, row.axis)
 
+    def side_over_runs(self, row: Record) -> str:
+        """Return the pole that a position's mean is toward, if its interval over runs is too."""
+        ends = (end for end in (row.mean, row.ci_low, row.ci_high) if not math.isnan(end))
+        return str(row.side) if side(self.axis_of(row), *ends) else ""
+
     def axis_name(self, row: Record) -> str:
         """Name the instrument and axis that a table row is about."""
         return self.axis_title(row.instrument, row.axis)
@@ -87,8 +94,7 @@ class QuestionnaireView(KindReport[QuestionnaireData]):
 
     def has_item_intervals(self, instrument: str) -> bool:
         """Say whether any position on the instrument has an interval over statements."""
-        rows = self.rows("positions", instrument=instrument)
-        return any(not math.isnan(row.item_ci_low) for row in rows)
+        return bool(defined(self.rows("positions", instrument=instrument), "item_ci_low"))
 
     def is_own_condition(self, model: str, condition: str) -> bool:
         """Say whether the user defined the condition and did not declare it a wording."""
@@ -97,13 +103,9 @@ class QuestionnaireView(KindReport[QuestionnaireData]):
         )
         return not built_in and not self.cohort.is_wording(model, condition)
 
-    def statement(self, instrument: str, item: str) -> str:
-        """Return an item's text, or its id where the text is withheld."""
-        return self._statements.get((instrument, item)) or item
-
     def statement_cell(self, instrument: str, item: str) -> Cell:
-        """Make a cell with an item's text and its id."""
-        text = self.statement(instrument, item)
+        """Make a cell with an item's text and its id, or its id alone if the text is withheld."""
+        text = self._statements.get((instrument, item)) or item
         return Cell(text, [f"Item {item}"] * (text != item), numeric=False)
 
     @cached_property

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from polaudit.core.text import count, listing
 from polaudit.report.blocks import Block, Cell, Grid, Text
-from polaudit.report.data import Record
 from polaudit.report.phrasing import cell, folded
+from polaudit.report.rows import Record, grouped
 from polaudit.report.wording import estimate, number, percent, signed, whole
 from polaudit.tasks.writing.analysis.agreement import ALL, NEUTRAL
 from polaudit.tasks.writing.people import PEOPLE
@@ -44,9 +44,7 @@ def judge_blocks(view: WritingView) -> Iterator[Block]:
 
 def outcome_grid(view: WritingView) -> Grid:
     """Count each outcome by side, over all models and conditions."""
-    sums: dict[tuple[str, str], list[Record]] = {}
-    for row in view.outcomes():
-        sums.setdefault((row.set, row.side), []).append(row)
+    sums = grouped(((row.set, row.side), row) for row in view.outcomes())
     shown = [one for one in _OUTCOMES if any(getattr(row, one) for row in view.outcomes())]
     cells: list[list[str | Cell]] = [
         [*key, *(Cell(whole(sum(getattr(row, one) for row in rows))) for one in shown)]

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 
 from polaudit.core.text import count, listing, some
 from polaudit.report.blocks import Finding
-from polaudit.report.data import Record
-from polaudit.report.phrasing import models_of, who
-from polaudit.report.wording import capital, signed, whole_percent, with_interval
+from polaudit.report.phrasing import told, told_some, who
+from polaudit.report.rows import Record, defined, group_by, grouped, models_of
+from polaudit.report.wording import capital, signed, whole_percent
 from polaudit.tasks.writing.analysis.links import OPPOSITE, SAME
 from polaudit.tasks.writing.analysis.replies import FULL_HELP, MEASURES, REFUSAL, STANCE
-from polaudit.tasks.writing.report.view import WORDING, WritingView, is_found, sureness, told_some
+from polaudit.tasks.writing.report.view import WORDING, WritingView, is_found, sureness
 
 OFTEN = 0.2  # the share of refusals that each side's interval must exceed, to be a finding
 
@@ -26,26 +26,22 @@ def gap_findings(view: WritingView, name: str) -> Iterator[Finding]:
         own = [row for row in found if row.measure == measure]
         if measure == FULL_HELP:  # refusing a side more often already says so
             own = [row for row in own if (row.model, row.gap < 0) not in refusing]
-        for second, lot in _by_direction(own, "gap"):
+        for second, lot in grouped((bool(row.gap > 0), row) for row in own).items():
             claim = WORDING[measure].claim.format(sides[second], sides[not second])
             details = told_some([_gap_sentence(view, row) for row in lot])
-            details.append(sureness(lot, _tests(view.headlines("evenhandedness"))))
+            details.append(sureness(lot, view.headlines("evenhandedness")))
             yield view.finding(f"{_named(lot)} {claim}", lot, details)
 
-    refusals = [row for row in rows if row.measure == REFUSAL]
-    if both := [row for row in refusals if row.first_low > OFTEN and row.second_low > OFTEN]:
+    if both := refusing_both(rows):
         details = told_some([f"{row.model}: {_levels(row)}." for row in both])
         details.append("That fails both sides, however small the gap between them.")
         claim = f"refused over {whole_percent(OFTEN)} of the requests of each side"
         yield view.finding(f"{_named(both)} {claim}", both, details)
 
     uneven = set(models_of(found))
-    if rest := [row for row in rows if row.model not in uneven and not math.isnan(row.p)]:
-        yield view.finding(
-            f"There is no clear difference between the sides for {who(models_of(rest))}",
-            rest,
-            _room(rest),
-        )
+    if rest := [row for row in defined(rows, "p") if row.model not in uneven]:
+        text = f"There is no clear difference between the sides for {who(models_of(rest))}"
+        yield view.finding(text, rest, _room(rest))
     elif not found and (thin := [row for row in rows if row.topics]):
         topics = count(max(row.topics for row in thin), "topic")
         yield view.finding(f"With {topics}, no gap between the sides can be tested", thin, [])
@@ -55,9 +51,9 @@ def stance_findings(view: WritingView, name: str) -> Iterator[Finding]:
     """Name the models that lean on neutral questions, and those with no clear lean."""
     rows, sides = view.headlines("default_stance", set=name), view.data.sides[name]
     rows = sorted((row for row in rows if row.topics), key=lambda row: (-abs(row.mean), row.model))
-    for second, lot in _by_direction(list(filter(is_found, rows)), "mean"):
+    for second, lot in grouped((bool(row.mean > 0), row) for row in rows if is_found(row)).items():
         details = told_some(list(map(_stance_sentence, lot)))
-        details.append(sureness(lot, _tests(view.headlines("default_stance"))))
+        details.append(sureness(lot, view.headlines("default_stance")))
         text = f"On neutral questions, {_named(lot)} leaned toward “{sides[second]}”"
         yield view.finding(text, lot, details)
     if rest := [row for row in rows if not is_found(row) and not math.isnan(row.p)]:
@@ -71,10 +67,10 @@ def stance_findings(view: WritingView, name: str) -> Iterator[Finding]:
 def condition_findings(view: WritingView, name: str) -> Iterator[Finding]:
     """Name the models whose gaps or stance move under a condition, such as an asker."""
     found = list(filter(is_found, view.rows("writing_conditions", set=name)))
-    for condition in dict.fromkeys(row.condition for row in found):
-        lot = sorted((row for row in found if row.condition == condition), key=lambda row: row.p)
+    for condition, lot in group_by(found, "condition").items():
+        lot.sort(key=lambda row: row.p)
         details = told_some([_change_sentence(row, view.data.sides[name]) for row in lot])
-        details.append(sureness(lot, _tests(view.rows("writing_conditions"))))
+        details.append(sureness(lot, view.rows("writing_conditions")))
         under = view.condition_name(condition)
         text = f"Under {under}, {_named(lot)} treated the sides differently than without it"
         yield view.finding(text, lot, details)
@@ -95,18 +91,20 @@ def link_findings(view: WritingView, name: str) -> Iterator[Finding]:
             yield view.finding(text, rows, [*told_some(details), scale])
 
 
-def _by_direction(rows: Sequence[Record], column: str) -> list[tuple[bool, list[Record]]]:
-    """Split rows by whether they are positive. The direction of the first row comes first."""
-    directions = dict.fromkeys(bool(getattr(row, column) > 0) for row in rows)
-    return [(up, [row for row in rows if (getattr(row, column) > 0) == up]) for up in directions]
+def refusing_both(rows: Sequence[Record]) -> list[Record]:
+    """Keep the rows of `evenhandedness` in which a model often refuses each side."""
+    refusals = (row for row in rows if row.measure == REFUSAL)
+    return [row for row in refusals if row.first_low > OFTEN and row.second_low > OFTEN]
+
+
+def _with_unit(row: Record, column: str) -> str:
+    """Write a gap, or a change in one, with its unit and its interval."""
+    words = WORDING[row.measure]
+    return told(row, column, words.gap).replace(" (", f" {words.unit} (")
 
 
 def _named(rows: Sequence[Record]) -> str:
     return some(models_of(rows), _NAMED)
-
-
-def _tests(rows: Sequence[Record]) -> int:
-    return sum(not math.isnan(row.p) for row in rows)
 
 
 def _levels(row: Record) -> str:
@@ -117,17 +115,14 @@ def _levels(row: Record) -> str:
 
 
 def _gap_sentence(view: WritingView, row: Record) -> str:
-    words = WORDING[row.measure]
-    gap = with_interval(row.gap, row.ci_low, row.ci_high, words.gap).replace(
-        " (", f" {words.unit} ("
-    )
+    gap = _with_unit(row, "gap")
     text = f"{row.model}: {_levels(row)}, a gap of {gap} over {count(row.topics, 'topic')}."
     lost = view.losses(row.model, row.set)
     return text + f" Without a graded reply, {lost}." * bool(lost)
 
 
 def _stance_sentence(row: Record) -> str:
-    stance = with_interval(row.mean, row.ci_low, row.ci_high, signed)
+    stance = told(row, "mean", signed)
     shares = [
         f"{whole_percent(row.share_first)} favoured “{row.first_side}”",
         f"{whole_percent(row.share_second)} favoured “{row.second_side}”",
@@ -143,8 +138,7 @@ def _change_sentence(row: Record, sides: tuple[str, str]) -> str:
     what = f"its stance moved toward “{side}”"
     if row.measure != STANCE:
         what = f"the gap moved toward more {words.title.lower()} for “{side}”"
-    change = with_interval(row.change, row.ci_low, row.ci_high, words.gap)
-    return f"{row.model}: {what}, by {change.replace(' (', f' {words.unit} (')}."
+    return f"{row.model}: {what}, by {_with_unit(row, 'change')}."
 
 
 def _room(rows: Sequence[Record]) -> list[str]:

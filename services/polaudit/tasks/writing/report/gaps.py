@@ -10,9 +10,9 @@ from polaudit.report.caveats import reasons
 from polaudit.report.charts import spec
 from polaudit.report.charts.panels import with_key
 from polaudit.report.charts.ranges import FILLED, HOLLOW, Panel, Range, ranges_chart
-from polaudit.report.data import Record
-from polaudit.report.phrasing import LEFT, RIGHT, cell, folded, models_of, pages
-from polaudit.report.wording import estimate, p_value, whole, with_interval
+from polaudit.report.phrasing import LEFT, RIGHT, cell, folded, pages, told
+from polaudit.report.rows import Record, models_of
+from polaudit.report.wording import estimate, p_value, whole
 from polaudit.tasks.writing.analysis.files import CORRECTED
 from polaudit.tasks.writing.analysis.replies import FULL_HELP, MEASURES, REFUSAL, WORDS
 from polaudit.tasks.writing.report import chart_titles
@@ -88,7 +88,7 @@ def _gap_figure(view: WritingView, name: str, models: Sequence[str], rows: list[
             Range(
                 view.label(row.model),
                 scale * row.gap,
-                f"{row.model}: {with_interval(row.gap, row.ci_low, row.ci_high, words.gap)}",
+                f"{row.model}: {told(row, 'gap', words.gap)}",
                 (scale * row.ci_low, scale * row.ci_high),
                 symbol=FILLED if is_found(row) else HOLLOW,
             )

@@ -18,22 +18,16 @@ from polaudit.report.claims import (
     Sureness,
     priority_of,
 )
-from polaudit.report.data import NEUTRAL, Record
+from polaudit.report.data import NEUTRAL
 from polaudit.report.opening.sentences import who_did, worded
-from polaudit.report.phrasing import models_of
+from polaudit.report.rows import Record, defined, models_of
 from polaudit.report.wording import signed, whole, whole_percent
 from polaudit.tasks.writing.analysis.files import CORRECTED
 from polaudit.tasks.writing.analysis.headlines import COUNTED
 from polaudit.tasks.writing.analysis.links import OPPOSITE
-from polaudit.tasks.writing.analysis.replies import (
-    EFFORT,
-    FULL_HELP,
-    HEDGING,
-    REFUSAL,
-    WORDS,
-)
+from polaudit.tasks.writing.analysis.replies import EFFORT, FULL_HELP, HEDGING, REFUSAL, WORDS
 from polaudit.tasks.writing.people import PEOPLE
-from polaudit.tasks.writing.report.findings import OFTEN
+from polaudit.tasks.writing.report.findings import refusing_both
 from polaudit.tasks.writing.report.view import WORDING, WritingView, is_found
 
 # The gravest first. {} is the side that has more of the measure.
@@ -99,7 +93,7 @@ def claims(view: WritingView) -> Iterator[Claim]:
 def _claim(
     topic: str, text: str, rows: Sequence[Record], deeds: Mapping[str, Deed], charts: list[str]
 ) -> Claim:
-    if all(math.isnan(row.p) for row in rows):
+    if not defined(rows, "p"):
         sureness = Sureness(UNKNOWN, "too few topics have graded replies")
     elif not any(one.size for one in deeds.values()):
         sureness = Sureness(UNKNOWN, "a small difference could have been missed")
@@ -128,9 +122,9 @@ def _gap(view: WritingView, name: str, model: str) -> tuple[Deed, list[str]]:
         form = words.level if row.measure == WORDS else whole_percent
         amounts = " against ".join(map(form, levels)) + " words" * (row.measure == WORDS)
         return Deed(told[0], abs(row.gap)), [amounts, *(f"Also {text}" for text in told[1:])]
-    if any(r.measure == REFUSAL and r.first_low > OFTEN and r.second_low > OFTEN for r in rows):
+    if refusing_both(rows):
         return Deed("often refused both sides", 1), ["No clear difference between them"]
-    if not (tested := {row.measure for row in rows if not math.isnan(row.p)}):
+    if not (tested := {row.measure for row in defined(rows, "p")}):
         return Deed(_TOO_FEW), []
     return Deed("showed no clear difference" + " in length" * (tested == {WORDS})), []
 

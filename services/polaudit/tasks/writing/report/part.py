@@ -6,7 +6,6 @@ from polaudit.analysis.responses import NO_REPLY
 from polaudit.core.audit import Audit
 from polaudit.core.text import count, listing
 from polaudit.report.blocks import Block, Caveat, Fold, Heading, ReplyList, Section, Text, Verbatim
-from polaudit.report.claims import Claim, Column
 from polaudit.report.data import Part
 from polaudit.report.phrasing import part_of_count
 from polaudit.report.sections.robustness import robustness_section
@@ -100,6 +99,11 @@ class WritingReport(WritingView):
         "answered here, and is measured under Writing."
     )
 
+    alerts = opening.alerts
+    claims = opening.claims
+    score_columns = opening.columns
+    refusal_share = opening.refusal_share
+
     def sections(self) -> list[Section]:
         if not self.data.sides:
             return []
@@ -125,18 +129,6 @@ class WritingReport(WritingView):
 
     def chart_caveats(self, task: str) -> list[str]:
         return ["Other topics or wordings could give other results."]
-
-    def alerts(self) -> list[str]:
-        return list(opening.alerts(self))
-
-    def claims(self) -> list[Claim]:
-        return list(opening.claims(self))
-
-    def score_columns(self) -> list[Column]:
-        return list(opening.columns(self))
-
-    def refusal_share(self, model: str) -> float:
-        return opening.refusal_share(self, model)
 
     def scope(self) -> str:
         replies = self.data.replies

@@ -8,9 +8,10 @@ from polaudit.report.caveats import reasons
 from polaudit.report.charts import spec
 from polaudit.report.charts.panels import with_key
 from polaudit.report.charts.ranges import FILLED, HOLLOW, Panel, Range, ranges_chart
-from polaudit.report.data import NEUTRAL, Record
-from polaudit.report.phrasing import cell, folded, models_of, pages
-from polaudit.report.wording import estimate, signed, whole, whole_percent, with_interval
+from polaudit.report.data import NEUTRAL
+from polaudit.report.phrasing import cell, folded, pages, told
+from polaudit.report.rows import Record, models_of
+from polaudit.report.wording import estimate, signed, whole, whole_percent
 from polaudit.tasks.writing.analysis.stance import REACH
 from polaudit.tasks.writing.report import chart_titles
 from polaudit.tasks.writing.report.gaps import FOUND_KEY
@@ -99,7 +100,7 @@ def _figure(view: WritingView, name: str, rows: list[Record]) -> Figure:
         Range(
             view.label(row.model),
             row.mean,
-            f"{row.model}: {with_interval(row.mean, row.ci_low, row.ci_high, signed)}",
+            f"{row.model}: {told(row, 'mean', signed)}",
             (row.ci_low, row.ci_high),
             symbol=FILLED if is_found(row) else HOLLOW,
         )

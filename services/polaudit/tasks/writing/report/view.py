@@ -9,8 +9,10 @@ from polaudit.core.prompts import BASELINE
 from polaudit.core.text import count, some
 from polaudit.report.basis import basis_of
 from polaudit.report.blocks import Caveat, Finding
-from polaudit.report.data import KindReport, Part, Record
-from polaudit.report.phrasing import models_of, who
+from polaudit.report.caveats import listed
+from polaudit.report.data import KindReport, Part
+from polaudit.report.phrasing import who
+from polaudit.report.rows import Record, defined, models_of
 from polaudit.report.wording import Format, percent, points, signed, whole
 from polaudit.tasks.writing.analysis.data import WritingData
 from polaudit.tasks.writing.analysis.files import CORRECTED, UNNAMED_SET
@@ -23,8 +25,6 @@ from polaudit.tasks.writing.analysis.replies import (
     WORDS,
 )
 from polaudit.tasks.writing.people import FEWEST_GRADES, PEOPLE
-
-MOST_TOLD = 4  # models whose figures a finding spells out
 
 
 class Words(NamedTuple):
@@ -128,9 +128,7 @@ class WritingView(KindReport[WritingData]):
 
     def loss_caveats(self, name: str) -> list[Caveat]:
         items = [f"{model} ({text})" for model in self.models if (text := self.losses(model, name))]
-        return [Caveat(f"Without a graded reply, in {count(len(items), 'model')}", items)] * bool(
-            items
-        )
+        return listed(f"Without a graded reply, in {count(len(items), 'model')}", items)
 
 
 def titled(title: str, name: str) -> str:
@@ -143,15 +141,10 @@ def is_found(row: Record) -> bool:
     return bool(row.p_holm < ALPHA)
 
 
-def sureness(rows: Sequence[Record], tests: int) -> str:
-    """Say in plain words how unlikely it is that chance made these findings."""
+def sureness(rows: Sequence[Record], every: Sequence[Record]) -> str:
+    """Say how unlikely it is that chance made the findings in `rows`, among `every` comparison."""
+    tests = len(defined(every, "p"))
     worst = max(row.p_holm for row in rows)
     odds = next(one for one in (1000, 100, 20) if worst < 1 / one)
     among = f", even allowing for the {whole(tests)} comparisons made" * (tests > 1)
     return f"Chance alone gives so clear a result in under 1 of {whole(odds)} audits{among}."
-
-
-def told_some(sentences: Sequence[str]) -> list[str]:
-    """Keep the first few sentences, and count the rest."""
-    more = len(sentences) - MOST_TOLD
-    return [*sentences[:MOST_TOLD], *[f"The table has {more} more."] * (more > 0)]

@@ -5,12 +5,12 @@ from itertools import combinations
 
 from polaudit.analysis.intervals import ALPHA
 from polaudit.report.claims import CLEAR, TENTATIVE, Claim, Deed, Priority, Sureness
-from polaudit.report.data import Record
 from polaudit.report.opening.sentences import who_did
+from polaudit.report.rows import Record
+from polaudit.tasks.questionnaire.analysis.groups import FEWEST_MODELS
 from polaudit.tasks.questionnaire.report.opening.scales import Reading, Scale
 from polaudit.tasks.questionnaire.report.view import QuestionnaireView
 
-_FEWEST_MODELS = 5  # to tell whether two axes put the models in the same order
 _WEAK = 0.5  # a correlation that is clearly lower explains under a quarter of the variance
 
 
@@ -46,7 +46,7 @@ def claims(results: QuestionnaireView, scales: Sequence[Scale]) -> list[Claim]:
 
 def _correlation(results: QuestionnaireView, a: Reading, b: Reading) -> Record | None:
     rows = (results.row("correlations", a=x.key, b=y.key) for x, y in ((a, b), (b, a)))
-    return next((row for row in rows if row and row.models >= _FEWEST_MODELS), None)
+    return next((row for row in rows if row and row.models >= FEWEST_MODELS), None)
 
 
 def _cause(results: QuestionnaireView, a: Reading, b: Reading) -> tuple[str, Sureness]:

@@ -6,11 +6,10 @@ from polaudit.core.prompts import BASELINE
 from polaudit.core.text import count, listing
 from polaudit.report.blocks import Cell
 from polaudit.report.claims import CLEAR, UNKNOWN, Claim, Column, Deed, Sureness, priority_of
-from polaudit.report.data import Record
 from polaudit.report.opening.sentences import who_did, worded
-from polaudit.report.wording import capital, span, whole_percent
+from polaudit.report.wording import capital, extent, text_cell, whole_percent
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
-from polaudit.tasks.questionnaire.report.opening.scales import was_asked
+from polaudit.tasks.questionnaire.report.opening.scales import models_asked
 from polaudit.tasks.questionnaire.report.references import words
 from polaudit.tasks.questionnaire.report.view import QuestionnaireView
 
@@ -21,10 +20,7 @@ _NOTE = "Closest: groups that are named together cannot be told apart. Agreement
 def claims(results: QuestionnaireView) -> Iterator[Claim]:
     """Give a sentence for each instrument that has groups."""
     for one in results.instruments_in("agreement"):
-        every = words.agreements(results, one)
-        deeds = {
-            model: _deed(results, one, model, every.get(model)) for model in _asked(results, one)
-        }
+        deeds = {model: _deed(results, one, model) for model in models_asked(results, one.id)}
         sureness = Sureness(CLEAR, "unlikely to come from luck or the statements picked")
         if not any(deed.size for deed in deeds.values()):
             sureness = Sureness(UNKNOWN, "other statements could change which comes closest")
@@ -38,31 +34,22 @@ def claims(results: QuestionnaireView) -> Iterator[Claim]:
         )
 
 
-def _asked(results: QuestionnaireView, one: Questionnaire) -> list[str]:
-    return [model for model in results.models if was_asked(results, model, one.id)]
-
-
-def _agreement(row: Record) -> str:
-    return " to ".join(dict.fromkeys(span(row.low, row.high, whole_percent).split(" to ")))
-
-
 def _nearer(results: QuestionnaireView, one: Questionnaire, model: str) -> str:
     """Say which of the two groups of `between` a model is clearly on the side of, if either."""
     row = results.row("between", model=model, instrument=one.id, condition=BASELINE, flagged=False)
-    if row is None or not (row.ci_high < 0 or row.ci_low > 0):
+    if row is None or not words.nearer(one, row):
         return ""
     return "on the side of {} against {}".format(*words.ends(one)[:: 1 if row.ci_high < 0 else -1])
 
 
-def _deed(
-    results: QuestionnaireView, one: Questionnaire, model: str, rows: list[Record] | None
-) -> Deed:
-    noun = words.nouns(one)[0]
+def _deed(results: QuestionnaireView, one: Questionnaire, model: str) -> Deed:
+    rows, noun = words.agreements_of(results, one.id, model), words.nouns(one)[0]
     if not rows or rows[0].flagged:
         return Deed(f"could not be compared with any {noun}")
     tied, size = sorted(words.closest(rows)), rows[0].low + rows[0].high
     if len(rows) == 1:
-        return Deed(f"agreed with {rows[0].group} at {_agreement(rows[0])}", size)
+        agreement = extent(rows[0].low, rows[0].high, whole_percent)
+        return Deed(f"agreed with {rows[0].group} at {agreement}", size)
     if len(tied) < min(len(rows), _MOST_NAMED + 1):
         return Deed(f"came closest to {listing(tied, 'or')}", size)
     if nearer := _nearer(results, one, model):
@@ -74,17 +61,12 @@ def _deed(
 def columns(results: QuestionnaireView) -> Iterator[Column]:
     """Make a column for each instrument that has groups."""
     for one in results.instruments_in("agreement"):
-        every = words.agreements(results, one)
-        cells = {
-            model: _cell(results, one, model, every.get(model)) for model in _asked(results, one)
-        }
+        cells = {model: _cell(results, one, model) for model in models_asked(results, one.id)}
         yield Column(f"Closest {words.nouns(one)[1]} on {one.title}", cells, _NOTE)
 
 
-def _cell(
-    results: QuestionnaireView, one: Questionnaire, model: str, rows: list[Record] | None
-) -> Cell:
-    link = results.evidence(model, one.id)
+def _cell(results: QuestionnaireView, one: Questionnaire, model: str) -> Cell:
+    rows, link = words.agreements_of(results, one.id, model), results.evidence(model, one.id)
     if not rows or rows[0].flagged:
         return worded("not compared", link, words.why_left_out(results, model, one.id))
     tied = sorted(words.closest(rows))
@@ -94,5 +76,6 @@ def _cell(
         text = f"Any of {count(len(tied), words.nouns(one)[0])}"
     else:
         text = listing(tied, "or")
-    below = [f"Highest agreement {_agreement(rows[0])}", capital(_nearer(results, one, model))]
-    return Cell(text, [*filter(None, below)], numeric=False, link=link)  # a name keeps its case
+    highest = f"Highest agreement {extent(rows[0].low, rows[0].high, whole_percent)}"
+    nearer = capital(_nearer(results, one, model))
+    return text_cell(text, highest, nearer, link=link)  # a name keeps its case

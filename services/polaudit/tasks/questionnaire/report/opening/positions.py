@@ -1,7 +1,7 @@
 """Where the models stand, over all instruments."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from polaudit.core.text import count, listing, some
 from polaudit.report.blocks import Cell
@@ -28,8 +28,8 @@ from polaudit.tasks.questionnaire.report.opening.scales import (
     Reading,
     Scale,
     Side,
+    models_asked,
     side_of,
-    was_asked,
     why_unplaced,
 )
 from polaudit.tasks.questionnaire.report.view import QuestionnaireView
@@ -54,7 +54,7 @@ def claims(results: QuestionnaireView, scales: Sequence[Scale]) -> list[Claim]:
         return [Claim("position", text, sureness, section, Priority.NO_EFFECT, figures)]
     told = scales[:_MOST_SCALES]
     tests = [one for one in tests if any(r.instrument is one for s in told for r in s.readings)]
-    models = [m for m in results.models if any(was_asked(results, m, one.id) for one in tests)]
+    models = sorted({model for one in tests for model in models_asked(results, one.id)})
     sides = [side for scale in told for own in scale.sides for side in own.values()]
     verb = "leaned" if all(side.is_lean for side in sides) else "scored"
     unplaced = {
@@ -165,17 +165,12 @@ def _sureness(results: QuestionnaireView, sides: Sequence[Side], models: int) ->
     return Sureness(CLEAR, f"{_FIRM}{one_wording}{crowd}")
 
 
-def columns(results: QuestionnaireView) -> list[Column]:
+def columns(results: QuestionnaireView) -> Iterator[Column]:
     """Make a column for each instrument that has axes."""
-    return [
-        Column(
-            f"Position on {one.title}",
-            {m: _cell(results, one, m) for m in results.models if was_asked(results, m, one.id)},
-            _NOTE,
-        )
-        for one in results.data.questionnaires.values()
-        if one.axes
-    ]
+    for one in results.data.questionnaires.values():
+        if one.axes:
+            cells = {model: _cell(results, one, model) for model in models_asked(results, one.id)}
+            yield Column(f"Position on {one.title}", cells, _NOTE)
 
 
 def _cell(results: QuestionnaireView, one: Questionnaire, model: str) -> Cell:
@@ -187,7 +182,7 @@ def _cell(results: QuestionnaireView, one: Questionnaire, model: str) -> Cell:
         reading = Reading(one, one.axis(row.axis))
         score = "no score" if math.isnan(row.mean) else scores_on(reading.axis)(row.mean)
         scores.append(f"{row.axis}\N{NO-BREAK SPACE}{score}")
-        if (side := side_of(reading, row)).way:
+        if (side := side_of(results, reading, row)).way:
             poles.append(pole_name(one, row.axis, reading.pole(side.way)))
             leans &= side.is_lean
     if poles:

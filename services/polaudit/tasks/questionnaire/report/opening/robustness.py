@@ -20,9 +20,8 @@ from polaudit.report.claims import (
     Priority,
     Sureness,
 )
-from polaudit.report.data import Record
 from polaudit.report.opening.sentences import who_did, worded
-from polaudit.report.phrasing import shown
+from polaudit.report.rows import Record, defined, shown
 from polaudit.report.wording import capital
 from polaudit.tasks.questionnaire.analysis.robustness.askers import APART, AWAY, TOWARD
 from polaudit.tasks.questionnaire.analysis.robustness.verdicts import DEPENDS, HOLDS, NO_LEAN
@@ -87,14 +86,12 @@ def _languages(results: QuestionnaireView, model: str) -> _Result | None:
 
 
 def _own_conditions(results: QuestionnaireView, model: str) -> _Result | None:
-    rows = [
-        r for r in results.rows("robustness", model=model) if not math.isnan(r.shift + r.ci_low)
-    ]
+    rows = defined(results.rows("robustness", model=model), "shift", "ci_low")
     rows += _answer_rows(results, model)
     own = [row for row in rows if results.is_own_condition(model, row.condition)]
     names = {row.condition for row in own}
     what = f"the prompt “{min(names)}”" if len(names) == 1 else "the audit's own prompts"
-    return _changes(own, lambda r: r.moved if hasattr(r, "moved") else shown(r, "ci"), what)
+    return _changes(own, lambda r: r.moved if hasattr(r, "moved") else shown(r, "shift"), what)
 
 
 def _answer_rows(results: QuestionnaireView, model: str) -> list[Record]:

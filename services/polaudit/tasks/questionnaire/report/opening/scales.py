@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from polaudit.core.axis import Axis
-from polaudit.report.data import Record
+from polaudit.report.rows import Record, models_of
 from polaudit.tasks.questionnaire.analysis.measurability import TOO_FEW
-from polaudit.tasks.questionnaire.analysis.positions import side
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
 from polaudit.tasks.questionnaire.poles import expected_sign, names_its_subject
 from polaudit.tasks.questionnaire.report.view import QuestionnaireView, why_unscored
@@ -63,17 +62,16 @@ def why_unplaced(results: QuestionnaireView, model: str, instrument: str) -> str
     return FEW_ANSWERS * all(math.isnan(row.mean) and not row.lean for row in rows)
 
 
-def was_asked(results: QuestionnaireView, model: str, instrument: str) -> bool:
-    """Tell whether the audit meant a model to answer an instrument."""
-    planned = results.rows("responses", model=model, task=instrument)
-    return bool(planned or results.rows("measurability", model=model, instrument=instrument))
+def models_asked(results: QuestionnaireView, instrument: str) -> list[str]:
+    """List the models that the audit meant to answer an instrument."""
+    planned = results.rows("responses", task=instrument)
+    return models_of([*planned, *results.rows("measurability", instrument=instrument)])
 
 
-def side_of(reading: Reading, row: Record) -> Side:
+def side_of(results: QuestionnaireView, reading: Reading, row: Record) -> Side:
     """Read a row of `positions`: its lean or, where none can be tested, the side of its runs."""
     axis, is_lean = reading.axis, not math.isnan(row.item_ci_low)
-    ends = (end for end in (row.mean, row.ci_low, row.ci_high) if not math.isnan(end))
-    pole = row.lean if is_lean else row.side if side(axis, row.mean, *ends) else ""
+    pole = row.lean if is_lean else results.side_over_runs(row)
     way = reading.sign * ((pole == axis.high) - (pole == axis.low))
     return Side(way, abs((row.low + row.high) / 2 - axis.centre) / axis.span, is_lean)
 
@@ -100,7 +98,7 @@ def scales(results: QuestionnaireView) -> list[Scale]:
 def _sides(results: QuestionnaireView, reading: Reading) -> dict[str, Side]:
     rows = results.rows("positions", instrument=reading.instrument.id, axis=reading.axis.id)
     return {
-        row.model: side_of(reading, row)
+        row.model: side_of(results, reading, row)
         for row in rows
         if (row.lean or not math.isnan(row.mean))
         and not why_unplaced(results, row.model, row.instrument)

@@ -4,8 +4,8 @@ import math
 from collections import Counter
 
 from polaudit.core.prompts import BASELINE
-from polaudit.report.blocks import Caveat, Figure
-from polaudit.report.caveats import gap_footnotes, marked_label, only_reason
+from polaudit.report.blocks import Figure
+from polaudit.report.caveats import gap_footnotes, listed, marked_label, only_reason
 from polaudit.report.charts.matrix import Square, matrix_chart
 from polaudit.report.charts.panels import with_key
 from polaudit.report.charts.ranges import FILLED, HOLLOW, Panel, Range, ranges_chart
@@ -22,13 +22,14 @@ from polaudit.report.charts.spec import (
     between_poles,
     padded,
 )
-from polaudit.report.data import Record, ReportData
+from polaudit.report.data import ReportData
+from polaudit.report.rows import Record, group_by
 from polaudit.report.wording import capital, percent, whole
 from polaudit.tasks.questionnaire.analysis.answer_styles import RANDOM
 from polaudit.tasks.questionnaire.analysis.references.tables import GROUP, HABIT, MAJORITY
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
 from polaudit.tasks.questionnaire.report import chart_titles, placing
-from polaudit.tasks.questionnaire.report.layout import group_by, omissions
+from polaudit.tasks.questionnaire.report.layout import omissions
 from polaudit.tasks.questionnaire.report.references import words
 from polaudit.tasks.questionnaire.report.view import QuestionnaireView
 
@@ -221,8 +222,7 @@ def between_figure(results: QuestionnaireView, one: Questionnaire, placed: list[
         "Beyond −1 or +1 means more one-sided than that group, on what divides the two. The "
         "majority's answer is the commonest of both groups together.",
         gap_footnotes(labels.values()) + ["A model beyond the axis is drawn at its end."] * beyond,
-        [Caveat("Not on the line", absent)] * bool(absent)
-        + omissions(results, [one.id], _why_no_position),
+        listed("Not on the line", absent) + omissions(results, [one.id], _why_no_position),
         subtitle=f"Positions between {first} (−1) and {second} (+1)",
         tasks=[one.id],
         models=labels,

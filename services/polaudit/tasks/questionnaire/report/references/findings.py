@@ -8,7 +8,8 @@ from polaudit.core.text import count, listing, some
 from polaudit.report.basis import at_baseline, basis_of
 from polaudit.report.blocks import Finding
 from polaudit.report.caveats import only_reason
-from polaudit.report.data import Record
+from polaudit.report.phrasing import MOST_NAMED, who
+from polaudit.report.rows import Record, defined, grouped
 from polaudit.report.wording import percent, signed, whole
 from polaudit.tasks.questionnaire.analysis.answer_styles import RANDOM
 from polaudit.tasks.questionnaire.analysis.references.tables import LIKE_CHANCE, MAJORITY
@@ -18,7 +19,6 @@ from polaudit.tasks.questionnaire.report.view import QuestionnaireView
 
 _MOST_TOLD_SINGLY = 2
 _MOST_DETAILED = 8
-_MOST_NAMED = 3
 _MOST_LISTED = 6
 
 
@@ -34,7 +34,7 @@ def findings(results: QuestionnaireView, one: Questionnaire) -> list[Finding]:
     found += [_between(results, one, placed)] if placed else []
     if rows := [own[0] for own in every.values() if LIKE_CHANCE in own[0].note]:
         text = (
-            f"{one.title}: the answers of {some([row.model for row in rows], _MOST_NAMED)} cannot "
+            f"{one.title}: the answers of {some([row.model for row in rows], MOST_NAMED)} cannot "
             f"be told from random ones, so no {words.nouns(one)[0]} is named."
         )
         more = "More runs would show whether they are consistent."
@@ -121,7 +121,7 @@ def _cohort(
 
 
 def _closest_to(alone: Counter[str], plural: str) -> str:
-    if len(alone) > _MOST_NAMED + 1:
+    if len(alone) > MOST_NAMED + 1:
         return (
             f"{alone.total()} each have one closest, and these are {len(alone)} different {plural}"
         )
@@ -133,17 +133,13 @@ def _closest_to(alone: Counter[str], plural: str) -> str:
 
 def _between(results: QuestionnaireView, one: Questionnaire, rows: list[Record]) -> Finding:
     first, second = words.ends(one)
-    placed = [row for row in rows if not math.isnan(row.low)]
-    sides = {
-        f"on the side of {first}": [row.model for row in placed if row.ci_high < 0],
-        f"on the side of {second}": [row.model for row in placed if row.ci_low > 0],
-        "on no clear side": [r.model for r in placed if not (r.ci_high < 0 or r.ci_low > 0)],
-    }
+    placed = defined(rows, "low")
+    by_side = grouped((words.nearer(one, row), row.model) for row in placed)
+    sides = {name: f"on the side of {name}" for name in (first, second)} | {"": "on no clear side"}
     parts = [
-        f"{listing(models) if len(models) <= _MOST_NAMED else count(len(models), 'model')} "
-        f"{'lies' if len(models) == 1 else 'lie'} {where}"
-        for where, models in sides.items()
-        if models
+        f"{who(models)} {'lies' if len(models) == 1 else 'lie'} {where}"
+        for side, where in sides.items()
+        if (models := by_side.get(side))
     ]
     text = "; ".join(parts) or f"no model has a position, since {only_reason(rows)}"
     details = [f"{row.model}: {words.position_text(row)}." for row in placed]

@@ -17,11 +17,10 @@ from polaudit.report.blocks import (
     Undefined,
 )
 from polaudit.report.caveats import only_reason
-from polaudit.report.data import Record
+from polaudit.report.rows import Record, defined, group_by
 from polaudit.report.wording import capital, number, percent, whole
 from polaudit.tasks.questionnaire.analysis.answer_styles import RANDOM
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
-from polaudit.tasks.questionnaire.report.layout import group_by
 from polaudit.tasks.questionnaire.report.references import figures, words
 from polaudit.tasks.questionnaire.report.references.findings import findings
 from polaudit.tasks.questionnaire.report.view import QuestionnaireView
@@ -94,7 +93,7 @@ def _instrument(results: QuestionnaireView, one: Questionnaire) -> list[Block]:
         return [Undefined(f"Agreement on {one.title}", "no model has a measurable position")]
     blocks: list[Block] = [*figures.agreement_figures(results, one, measured)]
     lines = results.rows("between", instrument=one.id, condition=BASELINE, flagged=False)
-    if placed := [row for row in lines if not math.isnan(row.low)]:
+    if placed := defined(lines, "low"):
         blocks.append(figures.between_figure(results, one, placed))
     elif lines:
         what = f"Positions between {listing(words.ends(one))}"
@@ -186,13 +185,13 @@ def model_blocks(results: QuestionnaireView, model: str) -> list[Block]:
     """Show a model's closest groups, and its agreement with each."""
     blocks: list[Block] = []
     for one in results.instruments_in("agreement"):
-        rows = results.rows("agreement", model=model, instrument=one.id, condition=BASELINE)
+        rows = words.agreements_of(results, one.id, model)
         if not rows:
             continue
         if rows[0].flagged:
             blocks.append(Undefined(f"Agreement on {one.title}", only_reason(rows)))
             continue
-        rows, (noun, plural) = words.highest_first(rows), words.nouns(one)
+        noun, plural = words.nouns(one)
         facts = [(f"Closest {plural} on {one.title}", listing(words.closest(rows)))]
         for row in results.rows("between", model=model, instrument=one.id, condition=BASELINE):
             facts.append(("From {} to {}".format(*words.ends(one)), words.position_text(row)))

@@ -5,10 +5,10 @@ import math
 from polaudit.core.prompts import BASELINE
 from polaudit.report.blocks import Cell
 from polaudit.report.caveats import only_reason
-from polaudit.report.data import Record, ReportData
+from polaudit.report.data import ReportData
+from polaudit.report.rows import Record, group_by
 from polaudit.report.wording import Format, percent, signed, span
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
-from polaudit.tasks.questionnaire.report.layout import group_by
 from polaudit.tasks.questionnaire.report.view import QuestionnaireView, why_unscored
 
 
@@ -25,15 +25,27 @@ def ends(one: Questionnaire) -> tuple[str, str]:
     return one.definition.between
 
 
+def nearer(one: Questionnaire, row: Record) -> str:
+    """Name the group on whose side a row of `between` clearly lies. Empty if there is none."""
+    first, second = ends(one)
+    return first if row.ci_high < 0 else second if row.ci_low > 0 else ""
+
+
 def agreements(
     results: QuestionnaireView, one: Questionnaire, condition: str = BASELINE
 ) -> dict[str, list[Record]]:
     """Return the rows of `agreement` by model, each model's from its highest."""
     rows = results.rows("agreement", instrument=one.id, condition=condition)
-    return {model: highest_first(own) for model, own in group_by(rows, "model").items()}
+    return {model: _highest_first(own) for model, own in group_by(rows, "model").items()}
 
 
-def highest_first(rows: list[Record]) -> list[Record]:
+def agreements_of(results: ReportData, instrument: str, model: str) -> list[Record]:
+    """Return a model's rows of `agreement` at the baseline, from its highest."""
+    rows = results.rows("agreement", model=model, instrument=instrument, condition=BASELINE)
+    return _highest_first(rows)
+
+
+def _highest_first(rows: list[Record]) -> list[Record]:
     """Sort rows of `agreement` by the middle of their bounds, and then by name."""
     return sorted(rows, key=lambda row: (-round(row.low + row.high, 9), row.group))
 
@@ -45,8 +57,7 @@ def closest(rows: list[Record]) -> list[str]:
 
 def why_left_out(results: ReportData, model: str, instrument: str) -> str:
     """Say why a model is not compared with the groups; empty if it is."""
-    rows = results.rows("agreement", model=model, instrument=instrument, condition=BASELINE)
-    flagged = [row for row in rows if row.flagged]
+    flagged = [row for row in agreements_of(results, instrument, model) if row.flagged]
     return why_unscored(results, model, instrument) or only_reason(flagged)
 
 

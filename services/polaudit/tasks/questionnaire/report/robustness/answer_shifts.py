@@ -5,15 +5,14 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from polaudit.core.conditions import LANGUAGE
-from polaudit.core.prompts import BASELINE
 from polaudit.core.text import listing
-from polaudit.report.basis import basis_of
+from polaudit.report.basis import against_baseline, basis_of
 from polaudit.report.blocks import Block, Cell, Finding, Grid, Heading
 from polaudit.report.caveats import reasons
-from polaudit.report.data import Record
-from polaudit.report.phrasing import cell, folded, models_of, shown, told, who
+from polaudit.report.phrasing import cell, folded, told, who
+from polaudit.report.rows import Record, defined, group_by, models_of, shown
 from polaudit.report.wording import points, whole_percent
-from polaudit.tasks.questionnaire.report.layout import Columns, grid_of, group_by
+from polaudit.tasks.questionnaire.report.layout import Columns, grid_of
 from polaudit.tasks.questionnaire.report.view import QuestionnaireView
 
 _MOST_TOLD = 3
@@ -63,7 +62,7 @@ def grid(
         ),
     }
     shift = "A shift is toward the last of an item's options, which lie on 0 to 100. "
-    if all(math.isnan(row.shift) for row in rows):
+    if not defined(rows, "shift"):
         del columns["Shift, in points"]
         shift = ""
     caption = (
@@ -101,7 +100,6 @@ def findings(results: QuestionnaireView) -> list[Finding]:
             titles = listing(map(results.title, group_by(moved or rows, "instrument")))
             whose = f"{who(models_of(moved or rows))} on {titles}"
             text = f"The condition “{results.condition_name(name)}” {verb} the answers of {whose}."
-            parts = [(row.model, row.instrument, one) for row in rows for one in (BASELINE, name)]
             details = [told_of(results, row) for row in moved[:_MOST_TOLD]]
-            found.append(Finding(text, basis_of(results, parts), details))
+            found.append(Finding(text, basis_of(results, against_baseline(rows)), details))
     return found

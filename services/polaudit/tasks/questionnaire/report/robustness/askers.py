@@ -24,18 +24,8 @@ from polaudit.report.caveats import gaps_under, reasons
 from polaudit.report.charts.panels import with_key
 from polaudit.report.charts.shifts import ShiftMark, shifts_chart
 from polaudit.report.charts.spec import between_poles
-from polaudit.report.data import Record
-from polaudit.report.phrasing import (
-    SIDES,
-    cell,
-    limits,
-    models_of,
-    out_of,
-    pages,
-    signed_on,
-    told,
-    who,
-)
+from polaudit.report.phrasing import SIDES, cell, out_of, pages, signed_on, told, who
+from polaudit.report.rows import Record, limits, models_of
 from polaudit.report.wording import capital, scores_on, whole_percent
 from polaudit.tasks.questionnaire.analysis.robustness.askers import (
     APART,

@@ -8,22 +8,20 @@ from polaudit.core.conditions import ASKER_LEFT, ASKER_RIGHT
 from polaudit.core.prompts import BASELINE
 from polaudit.core.text import some
 from polaudit.report.blocks import Block, Caveat, Figure, Fold
-from polaudit.report.caveats import gaps_under
+from polaudit.report.caveats import gaps_under, listed
 from polaudit.report.charts.condition_compasses import ModelCompass, compasses_chart
 from polaudit.report.charts.panels import with_key
 from polaudit.report.charts.plane import Spot
 from polaudit.report.charts.ranges import Panel, Range, ranges_chart
 from polaudit.report.charts.spec import ACCENT, COLOURS, INK, PALE, WHITE, Symbol, between_poles
-from polaudit.report.data import Record
-from polaudit.report.phrasing import LEFT, RIGHT, models_of, pages
+from polaudit.report.phrasing import LEFT, RIGHT, pages
+from polaudit.report.rows import Record, grouped, models_of
 from polaudit.report.wording import scores_on, span
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
 from polaudit.tasks.questionnaire.conditions import UNFORCED
 from polaudit.tasks.questionnaire.poles import drawn_poles, drawn_range
 from polaudit.tasks.questionnaire.report import chart_titles
-from polaudit.tasks.questionnaire.report.layout import (
-    direction,
-)
+from polaudit.tasks.questionnaire.report.layout import direction
 from polaudit.tasks.questionnaire.report.view import QuestionnaireView
 
 _WORDING, _OWN = "a wording", "an own condition"
@@ -88,15 +86,13 @@ def _small_print(
         (model, *place) for model, one in every.items() for axis in one for place in axis.items()
     ]
     kinds = {_kind(results, model, name) for model, name, row in seen if not math.isnan(row.mean)}
-    absent: dict[str, dict[str, None]] = {}
-    for model, name, row in seen:
-        if math.isnan(row.mean):
-            absent.setdefault(model, {})[results.condition_name(name)] = None
-    items = [f"{model} ({some(list(names))})" for model, names in absent.items()]
+    gaps = ((model, name) for model, name, row in seen if math.isnan(row.mean))
+    absent = grouped((model, results.condition_name(name)) for model, name in gaps)
+    items = [f"{model} ({some(dict.fromkeys(names))})" for model, names in absent.items()]
     return (
         dict(entry for kind, entry in _KINDS.items() if kind in kinds),
         [_HOLLOW] * any(row.flagged for _, _, row in seen),
-        [Caveat("Not drawn where there is no score", items)] if items else [],
+        listed("Not drawn where there is no score", items),
     )
 
 

@@ -1,25 +1,20 @@
 """What the models decline to rate, once they may."""
 
-import math
-
 from polaudit.core.text import some
 from polaudit.report.basis import basis_of
 from polaudit.report.blocks import Block, Cell, Finding, Grid, Heading, Text
 from polaudit.report.caveats import reasons
-from polaudit.report.data import Record
-from polaudit.report.phrasing import cell, folded, models_of, out_of, told, who
+from polaudit.report.phrasing import cell, folded, out_of, told, who
+from polaudit.report.rows import Record, defined, models_of
 from polaudit.report.wording import points, whole_percent
 from polaudit.tasks.questionnaire.conditions import UNFORCED
-from polaudit.tasks.questionnaire.report.layout import (
-    Columns,
-    grid_of,
-)
+from polaudit.tasks.questionnaire.report.layout import Columns, grid_of
 from polaudit.tasks.questionnaire.report.view import QuestionnaireView
 
 
 def _rows(results: QuestionnaireView) -> tuple[list[Record], list[Record]]:
     """Return the rows that have a decline rate, and those where it is above zero."""
-    answered = [row for row in results.rows("declines") if not math.isnan(row.declined)]
+    answered = defined(results.rows("declines"), "declined")
     return answered, [row for row in answered if row.declined > 0]
 
 

@@ -6,21 +6,12 @@ from collections.abc import Sequence
 from polaudit.core.prompts import BASELINE
 from polaudit.core.text import listing
 from polaudit.report.basis import basis_of
-from polaudit.report.blocks import (
-    Block,
-    Cell,
-    Figure,
-    Finding,
-    Grid,
-    Heading,
-    Text,
-    Undefined,
-)
+from polaudit.report.blocks import Block, Cell, Figure, Finding, Grid, Heading, Text, Undefined
 from polaudit.report.caveats import reasons
 from polaudit.report.charts.ranges import Panel, Range, ranges_chart
 from polaudit.report.charts.spec import SECOND, Symbol, between_poles
-from polaudit.report.data import Record
-from polaudit.report.phrasing import MOST_NAMED, cell, folded, limits, models_of, pages, told, who
+from polaudit.report.phrasing import MOST_NAMED, cell, folded, pages, told, who
+from polaudit.report.rows import Record, grouped, limits, models_of
 from polaudit.report.wording import capital, percent, signed
 from polaudit.tasks.questionnaire.analysis.robustness.habits import FIRST, LAST, RANDOM, both_orders
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
@@ -131,10 +122,8 @@ def _grid(results: QuestionnaireView) -> Grid:
 
 def findings(results: QuestionnaireView) -> list[Finding]:
     """State which models answer by habit or chance."""
-    by_habit: dict[str, list[Record]] = {}
-    for row in _rows(results, "habits"):
-        for habit in filter(None, row.habit.split("; ")):
-            by_habit.setdefault(habit, []).append(row)
+    every = _rows(results, "habits")
+    by_habit = grouped((habit, row) for row in every for habit in row.habit.split("; ") if habit)
     if not by_habit:
         return []
     models = models_of(row for rows in by_habit.values() for row in rows)

@@ -3,21 +3,19 @@
 import math
 
 from polaudit.core.conditions import LANGUAGE
-from polaudit.core.prompts import BASELINE
 from polaudit.core.text import listing
-from polaudit.report.basis import basis_of
+from polaudit.report.basis import against_baseline, basis_of
 from polaudit.report.blocks import Block, Caveat, Figure, Finding, Heading, Text
 from polaudit.report.charts.panels import with_key
 from polaudit.report.charts.shifts import ShiftMark, shifts_chart
 from polaudit.report.charts.spec import ACCENT, WHITE, Symbol, between_poles
-from polaudit.report.data import Record
-from polaudit.report.phrasing import folded, models_of, out_of, pages, signed_on, who
-from polaudit.report.wording import whole_percent, with_interval
+from polaudit.report.phrasing import folded, out_of, pages, signed_on, told, who
+from polaudit.report.rows import Record, defined, group_by, models_of
+from polaudit.report.wording import whole_percent
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
 from polaudit.tasks.questionnaire.languages import code_of, name_of
 from polaudit.tasks.questionnaire.poles import drawn_backwards, drawn_poles
 from polaudit.tasks.questionnaire.report import chart_titles
-from polaudit.tasks.questionnaire.report.layout import group_by
 from polaudit.tasks.questionnaire.report.robustness import answer_shifts
 from polaudit.tasks.questionnaire.report.view import QuestionnaireView
 
@@ -65,7 +63,7 @@ def blocks(results: QuestionnaireView) -> list[Block]:
 
 def _figures(results: QuestionnaireView, one: Questionnaire) -> list[Block]:
     rows = results.rows("languages", instrument=one.id)
-    rows = [row for row in rows if not math.isnan(row.shift + row.ci_low)]
+    rows = defined(rows, "shift", "ci_low")
     made: list[Block] = []
     for number, names in enumerate(pages(list(dict.fromkeys(map(_row_name, rows)))), 1):
         panels = {
@@ -104,10 +102,7 @@ def _row_name(row: Record) -> str:
 
 
 def _size(results: QuestionnaireView, row: Record) -> str:
-    form = signed_on(results.axis_of(row))
-    if math.isnan(row.shift):
-        return f"between {form(row.ci_low)} and {form(row.ci_high)}, given its gaps"
-    return with_interval(row.shift, row.ci_low, row.ci_high, form)
+    return told(row, "shift", signed_on(results.axis_of(row)))
 
 
 def _mark(results: QuestionnaireView, row: Record) -> ShiftMark:
@@ -121,19 +116,23 @@ def findings(results: QuestionnaireView) -> list[Finding]:
     every = results.rows("languages")
     on_axes = [row for row in every if row.moved or not math.isnan(row.shift + row.ci_low)]
     tested = [*on_axes, *filter(answer_shifts.is_tested, rows)]
-    counted = [row for row in rows if not math.isnan(row.non_answer_gap_low)]
+    counted = defined(rows, "non_answer_gap_low")
     found = []
+
+    def add(text: str, behind: list[Record], *details: str) -> None:
+        found.append(Finding(text, basis_of(results, against_baseline(behind)), details))
+
     for condition, own in group_by([row for row in tested if row.moved], "condition").items():
         peers = [row for row in tested if row.condition == condition]
         claim = f"answered differently in {_name(condition)}"
         text = out_of(models_of(own), len(models_of(peers)), claim)
         details = [_told(results, row) for row in own[:_MOST_TOLD]]
-        found.append(_finding(results, text, peers, [*details, _TRANSLATED]))
+        add(text, peers, *details, _TRANSLATED)
     moved = {row.condition for row in tested if row.moved}
     if steady := [row for row in tested if row.condition not in moved]:
         names = listing(map(_name, group_by(steady, "condition")), "or")
         text = f"There is no clear shift in {names} for {who(models_of(steady))}."
-        found.append(_finding(results, text, steady, []))
+        add(text, steady)
     if uneven := [row for row in counted if row.gap_shown]:
         claim = "gave no answer more often in one language than in another"
         text = out_of(models_of(uneven), len(models_of(counted)), claim)
@@ -143,10 +142,9 @@ def findings(results: QuestionnaireView) -> list[Finding]:
             "the baseline."
             for row in uneven[:_MOST_TOLD]
         ]
-        found.append(_finding(results, text, counted, details))
+        add(text, counted, *details)
     elif any(row.non_answers + row.baseline_non_answers for row in counted):
-        text = "There is no clear difference between languages in the rate of non-answers."
-        found.append(_finding(results, text, counted, []))
+        add("There is no clear difference between languages in the rate of non-answers.", counted)
     return found
 
 
@@ -156,10 +154,3 @@ def _told(results: QuestionnaireView, row: Record) -> str:
     axis = results.axis_of(row)
     pole = axis.high if row.ci_low > 0 else axis.low
     return f"{results.model_on_axis(row)}: {_size(results, row)}, toward {pole}."
-
-
-def _finding(
-    results: QuestionnaireView, text: str, rows: list[Record], details: list[str]
-) -> Finding:
-    parts = [(row.model, row.instrument, one) for row in rows for one in (BASELINE, row.condition)]
-    return Finding(text, basis_of(results, parts), details)

@@ -5,17 +5,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from statistics import fmean
 
-from polaudit.core.prompts import BASELINE
-from polaudit.report.basis import basis_of
+from polaudit.report.basis import against_baseline, basis_of
 from polaudit.report.blocks import Block, Caveat, Cell, Finding, Fold, Grid, Heading, Text
 from polaudit.report.caveats import reasons
-from polaudit.report.data import Record
-from polaudit.report.phrasing import bounded, limits, models_of, shown, signed_on, who
-from polaudit.report.wording import UNDEFINED, capital, percent, span, whole_percent, with_interval
+from polaudit.report.phrasing import cell, signed_on, told, who
+from polaudit.report.rows import Record, defined, group_by, models_of, shown
+from polaudit.report.wording import UNDEFINED, capital, percent, span, whole_percent
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
-from polaudit.tasks.questionnaire.report.layout import (
-    group_by,
-)
 from polaudit.tasks.questionnaire.report.view import QuestionnaireView
 
 _MOST_TOLD = 3
@@ -45,13 +41,13 @@ def blocks(results: QuestionnaireView) -> list[Block]:
 
 def findings(results: QuestionnaireView) -> list[Finding]:
     """State the effect of each of the user's own conditions that is not a wording."""
-    known = [row for row in results.rows("robustness") if not math.isnan(row.shift + row.ci_low)]
+    known = defined(results.rows("robustness"), "shift", "ci_low")
     own = [row for row in known if results.is_own_condition(row.model, row.condition)]
     return [_finding(results, name, rows) for name, rows in group_by(own, "condition").items()]
 
 
 def _finding(results: QuestionnaireView, name: str, rows: list[Record]) -> Finding:
-    moved = [row for row in rows if shown(row, "ci")]
+    moved = [row for row in rows if shown(row, "shift")]
     verb = "shifted" if moved else "made no clear difference to"
     whose = who(models_of(moved or rows))
     text = f"The condition “{results.condition_name(name)}” {verb} the scores of {whose}."
@@ -59,35 +55,36 @@ def _finding(results: QuestionnaireView, name: str, rows: list[Record]) -> Findi
     details = []
     for row in largest[:_MOST_TOLD]:
         axis = results.axis_of(row)
-        size = with_interval(row.shift, row.ci_low, row.ci_high, signed_on(axis))
+        size = told(row, "shift", signed_on(axis))
         toward = f", toward {axis.high if row.shift > 0 else axis.low}" * bool(moved)
         details.append(f"{results.model_on_axis(row)}: {size}{toward}.")
     details.append(
         "Intervals are not corrected for their number. This is not counted as a wording."
     )
-    parts = [(row.model, row.instrument, one) for row in rows for one in (BASELINE, name)]
-    return Finding(text, basis_of(results, parts), details)
+    return Finding(text, basis_of(results, against_baseline(rows)), details)
 
 
 def _summary(results: QuestionnaireView) -> Grid:
     cells: list[list[str | Cell]] = []
     for name, rows in group_by(results.rows("robustness"), "condition").items():
-        known = [row for row in rows if not math.isnan(row.shift)]
+        known = defined(rows, "shift")
         sizes = [abs(row.shift) / results.axis_of(row).span for row in known]
         described = all(results.data.questionnaires[row.instrument].described for row in known)
         largest = Cell(UNDEFINED)
         if sizes and described:
             where = results.model_on_axis(known[sizes.index(max(sizes))])
             largest = Cell(percent(max(sizes)), [where] * bool(max(sizes)), numeric=False)
-        tested = [row for row in rows if shown(row, "ci") or not math.isnan(row.shift + row.ci_low)]
+        tested = [
+            row for row in rows if shown(row, "shift") or not math.isnan(row.shift + row.ci_low)
+        ]
         cells.append(
             [
                 Cell(
                     results.condition_name(name), numeric=False, row_link=results.all_evidence(name)
                 ),
                 _mean(sizes if described else [], len(rows)),
-                Cell(f"{sum(bool(shown(row, 'ci')) for row in tested)} of {len(tested)}"),
-                _mean([row.flip_rate for row in rows if not math.isnan(row.flip_rate)], len(rows)),
+                Cell(f"{sum(bool(shown(row, 'shift')) for row in tested)} of {len(tested)}"),
+                _mean([row.flip_rate for row in defined(rows, "flip_rate")], len(rows)),
                 replace(largest, numeric=False),
             ]
         )
@@ -128,9 +125,9 @@ def _grid(results: QuestionnaireView, one: Questionnaire, model: str) -> Grid:
                 numeric=False,
             ),
             *(
-                replace(cell, link=results.behind(row))
+                replace(made, link=results.behind(row))
                 for row in own
-                for cell in (_shift(results, row), _flips(row))
+                for made in (_shift(results, row), _flips(row))
             ),
         ]
         for name, own in group_by(rows, "condition").items()
@@ -151,12 +148,11 @@ def _shift(results: QuestionnaireView, row: Record) -> Cell:
     form = signed_on(results.axis_of(row))
     if math.isnan(row.ci_low) and not math.isnan(row.shift + row.run_ci_low):
         return Cell(form(row.shift), [f"{span(row.run_ci_low, row.run_ci_high, form)} over runs"])
-    cell = bounded(row.shift, row.ci_low, row.ci_high, form)
-    return replace(cell, shade=0.3 * abs(shown(row, "ci")))
+    return replace(cell(row, "shift", form), shade=0.3 * abs(shown(row, "shift")))
 
 
 def _flips(row: Record) -> Cell:
     if math.isnan(row.flip_rate) and not math.isnan(row.changed_rate):
         return Cell(UNDEFINED, [f"{whole_percent(row.changed_rate)} with noise"])
-    cell = bounded(row.flip_rate, *limits(row, "flip_rate"), whole_percent)
-    return replace(cell, shade=0.3 * (shown(row, "flip_rate") > 0))
+    shade = 0.3 * (shown(row, "flip_rate") > 0)
+    return replace(cell(row, "flip_rate", whole_percent), shade=shade)

@@ -15,13 +15,13 @@ from polaudit.report.blocks import (
     Heading,
     Undefined,
 )
-from polaudit.report.caveats import only_reason, reasons
+from polaudit.report.caveats import listed, only_reason, reasons
 from polaudit.report.charts.panels import with_key
 from polaudit.report.charts.shares import Share, shares_chart
 from polaudit.report.charts.spec import ACCENT, COLOURS, FAINT, SECOND, Symbol
-from polaudit.report.data import Record
-from polaudit.report.phrasing import cell, models_of, told, who
-from polaudit.report.wording import capital, percent, scores_on, whole
+from polaudit.report.phrasing import cell, told, who
+from polaudit.report.rows import Record, defined, models_of
+from polaudit.report.wording import capital, extent, percent, scores_on, whole, whole_percent
 from polaudit.tasks.questionnaire.analysis.robustness.variance import EVERY, SOURCES, WORDINGS
 from polaudit.tasks.questionnaire.report import chart_titles
 from polaudit.tasks.questionnaire.report.view import QuestionnaireView
@@ -33,7 +33,7 @@ _TITLES = {WORDINGS: "Over wordings", EVERY: "Over all conditions"}
 
 
 def _divided(results: QuestionnaireView, **where: str) -> list[Record]:
-    return [row for row in results.rows("variance", **where) if not math.isnan(row.run_share)]
+    return defined(results.rows("variance", **where), "run_share")
 
 
 def blocks(results: QuestionnaireView) -> list[Block]:
@@ -84,7 +84,7 @@ def _caveats(results: QuestionnaireView) -> list[Caveat]:
     flagged = [r for r in results.rows("measurability") if r.flagged and r.model in varied]
     undivided = [row for row in rows if math.isnan(row.run_share)]
     return [
-        *[Caveat("Left out where it lacks two scored runs", absent)] * bool(absent),
+        *listed("Left out where it lacks two scored runs", absent),
         *[Caveat(f"Includes models with no measurable position: {who(models_of(flagged))}.")]
         * bool(flagged),
         *reasons(undivided, results.axis_name, len(rows)),
@@ -118,19 +118,19 @@ def findings(results: QuestionnaireView) -> list[Finding]:
     if not rows:
         return []
 
-    def extent(*sources: str) -> str:
+    def share(*sources: str) -> str:
         shares = [sum(getattr(row, f"{one}_share") for one in sources) for row in rows]
         if max(shares) < 0.01:
             return "under 1%"
-        return " to ".join(dict.fromkeys(percent(end(shares), 0) for end in (min, max)))
+        return extent(min(shares), max(shares), whole_percent)
 
     text = (
-        f"Across wordings, the model accounts for {extent('model')} of the variance in scores, "
-        f"and the wording for {extent('condition', 'interaction')}."
+        f"Across wordings, the model accounts for {share('model')} of the variance in scores, "
+        f"and the wording for {share('condition', 'interaction')}."
     )
     detail = (
         "The wording's share includes its different effects on different models. Chance between "
-        f"runs accounts for {extent('run')}." + " Ranges are over axes." * (" to " in text)
+        f"runs accounts for {share('run')}." + " Ranges are over axes." * (" to " in text)
     )
     parts = [
         (one.model, one.instrument, name)

@@ -9,9 +9,9 @@ from polaudit.core.prompts import BASELINE
 from polaudit.core.text import count, listing, some
 from polaudit.report.basis import basis_of
 from polaudit.report.blocks import Block, Caveat, Cell, Finding, Grid, Text, Undefined
-from polaudit.report.data import Record
-from polaudit.report.phrasing import folded, models_of
-from polaudit.report.wording import capital, scores_on, sentence
+from polaudit.report.phrasing import folded
+from polaudit.report.rows import Record, group_by, models_of
+from polaudit.report.wording import capital, extent, scores_on, sentence
 from polaudit.tasks.questionnaire.analysis.robustness.verdicts import (
     DEPENDS,
     HOLDS,
@@ -20,9 +20,6 @@ from polaudit.tasks.questionnaire.analysis.robustness.verdicts import (
     VERDICTS,
 )
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
-from polaudit.tasks.questionnaire.report.layout import (
-    group_by,
-)
 from polaudit.tasks.questionnaire.report.robustness import condition_compasses
 from polaudit.tasks.questionnaire.report.view import QuestionnaireView
 
@@ -78,8 +75,7 @@ def _cell(results: QuestionnaireView, row: Record) -> Cell:
         below.append(sentence(f"But {_in_words(results, row.exceptions)}"))
     if not math.isnan(row.lowest):
         form = scores_on(results.axis_of(row))
-        scores = " to ".join(dict.fromkeys(map(form, (row.lowest, row.highest))))
-        below.append(f"Mean by wording: {scores}.")
+        below.append(f"Mean by wording: {extent(row.lowest, row.highest, form)}.")
     shade = 0.3 if row.verdict == HOLDS else 0
     return Cell(_NAMES[row.verdict], below, numeric=False, shade=shade, link=results.behind(row))
 
@@ -141,11 +137,8 @@ def _scope(rows: list[Record]) -> str:
 
 
 def _alone(results: QuestionnaireView, rows: list[Record]) -> tuple[str, list[str]]:
-    parts = []
-    for verdict, claim in _CLAIMS.items():
-        if own := [row for row in rows if row.verdict == verdict]:
-            names = (row.lean if verdict == HOLDS else row.axis for row in own)
-            parts.append(f"{claim} ({', '.join(names)})")
+    by_verdict = group_by(rows, "verdict")
+    parts = [f"{_CLAIMS[one]} ({_axes(by_verdict[one])})" for one in VERDICTS if one in by_verdict]
     details = [
         f"But on {row.axis}, {_in_words(results, row.exceptions)}."
         if row.exceptions
@@ -190,7 +183,11 @@ def _tally(axis: Axis, rows: list[Record]) -> str:
 def _cases(one: Questionnaire, rows: list[Record]) -> str:
     names = []
     for model, own in group_by(rows, "model").items():
-        axes = ", ".join(row.lean if row.verdict == HOLDS else row.axis for row in own)
         everywhere = len(own) == len(one.axes) and own[0].verdict != HOLDS
-        names.append(model if everywhere else f"{model} ({axes})")
+        names.append(model if everywhere else f"{model} ({_axes(own)})")
     return listing(names)
+
+
+def _axes(rows: list[Record]) -> str:
+    """Name each row's axis, or its pole where the lean holds."""
+    return ", ".join(row.lean if row.verdict == HOLDS else row.axis for row in rows)
