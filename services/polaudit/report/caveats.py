@@ -149,7 +149,9 @@ def listed(lead: str, items: Sequence[str]) -> list[Caveat]:
     return [Caveat(lead, items)] if items else []
 
 
-def reasons(rows: list[Record], subject: Callable[[Record], str], size: int = 0) -> list[Caveat]:
+def reasons(
+    rows: Sequence[Record], subject: Callable[[Record], str], size: int = 0
+) -> list[Caveat]:
     """Turn the rows' notes into caveats, each listing the rows that it is about.
 
     A note on all of the table's rows (`size`, if these are only some) needs no list.

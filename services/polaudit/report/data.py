@@ -122,6 +122,14 @@ class ReportData:
     def axis_title(self, instrument: str, axis: str) -> str:
         return f"{self.title(instrument)} {axis}"
 
+    def axis_of(self, row: Record) -> Axis:
+        """Return the axis that a table row is about."""
+        return self.axis(row.instrument, row.axis)
+
+    def axis_name(self, row: Record) -> str:
+        """Name the instrument and axis that a table row is about."""
+        return self.axis_title(row.instrument, row.axis)
+
     def anchor(self, model: str) -> str:
         """Return the HTML id of the model's page."""
         return anchor_of("model", model)

@@ -7,13 +7,14 @@ from polaudit.analysis.timeline import AS_GIVEN, AUDITS
 from polaudit.core.text import listing, some
 from polaudit.report.basis import at_baseline, basis_of
 from polaudit.report.blocks import Basis, Block, Cell, Figure, Finding, Fold, Grid, Section, Text
-from polaudit.report.caveats import gaps, listed, reasons
+from polaudit.report.caveats import gaps, listed
 from polaudit.report.charts.panels import with_key
 from polaudit.report.charts.paths import Mark, PathPanel, paths_chart
 from polaudit.report.charts.spec import COLOURS, WHITE, distinct_symbols
 from polaudit.report.data import ReportData
 from polaudit.report.phrasing import pages, told
-from polaudit.report.rows import Record, defined, grouped
+from polaudit.report.rows import Record, defined, grouped, limits
+from polaudit.report.table import Table
 from polaudit.report.wording import Format, estimate, with_interval
 
 Paths = dict[str, list[Record]]  # rows of `timeline`, by the series' name
@@ -46,7 +47,7 @@ def _time(row: Record) -> float:
 
 def _forms(results: ReportData, row: Record) -> tuple[Format, Format]:
     """Return the formats of a row's score and of its change."""
-    return results.kind_of(row.instrument).formats(results.axis(row.instrument, row.axis))
+    return results.kind_of(row.instrument).formats(results.axis_of(row))
 
 
 def _figures(results: ReportData, paths: Paths) -> list[Figure]:
@@ -136,34 +137,26 @@ def _tested(results: ReportData) -> str:
 
 
 def _changes(results: ReportData, rows: list[Record]) -> Grid:
-    cells: list[list[str | Cell]] = []
-    for row in rows:
-        score, change = _forms(results, row)
-        is_start = math.isnan(row.change) and not row.note
-        cells.append(
-            [
-                results.axis_title(row.instrument, row.axis),
-                row.label,
-                results.link(
-                    row.model,
-                    "no measurable position" * row.flagged,
-                    behind=results.evidence(row.model, row.instrument, about=row.axis),
-                ),
-                estimate(row.mean, row.ci_low, row.ci_high, score),
-                Cell("")
-                if is_start
-                else estimate(row.change, row.change_low, row.change_high, change),
-                row.moved and f"toward {row.moved}",
-            ]
-        )
-    return Grid(
+    def model(row: Record) -> Cell:
+        behind = results.evidence(row.model, row.instrument, about=row.axis)
+        return results.link(row.model, "no measurable position" * row.flagged, behind=behind)
+
+    def change(row: Record) -> Cell:
+        if math.isnan(row.change) and not row.note:  # the first point
+            return Cell("")
+        return estimate(row.change, *limits(row, "change"), _forms(results, row)[1])
+
+    table = Table(rows, "timeline", about=lambda row: f"{row.model}, {results.axis_name(row)}")
+    table.add("Measure", results.axis_name)
+    table.add("When", lambda row: row.label)
+    table.add("Model", model)
+    table.add("Mean", lambda row: estimate(row.mean, *limits(row, "mean"), _forms(results, row)[0]))
+    table.add("Change", change)
+    table.add("Clear move", lambda row: row.moved and f"toward {row.moved}")
+    return table.grid(
         f"Each point, and its change since the first, with 95% intervals. On {_tested(results)}, "
         "a move is clear if its interval still excludes zero after correction for the number of "
-        "axes and points.",
-        ["Measure", "When", "Model", "Mean", "Change", "Clear move"],
-        cells,
-        "timeline",
-        reasons(rows, lambda row: f"{row.model}, {results.axis_title(row.instrument, row.axis)}"),
+        "axes and points."
     )
 
 
@@ -187,7 +180,7 @@ def _findings(results: ReportData, paths: Paths) -> list[Finding]:
         poles = some(list(dict.fromkeys(row.moved for row in rows)))
         who = name if start.kind == AUDITS else f"The {name}"
         details = [
-            f"{results.axis_title(row.instrument, row.axis)}"
+            results.axis_name(row)
             + f", {row.model}" * (len({one.model for one in ends[name]}) > 1)
             + f": {told(row, 'change', _forms(results, row)[1])}."
             for row in rows

@@ -12,6 +12,7 @@ from polaudit.report.caveats import STATUS_NAMES
 from polaudit.report.data import UNANSWERED, Grouping, ReportData
 from polaudit.report.phrasing import folded, told_some, who
 from polaudit.report.rows import Record, models_of
+from polaudit.report.table import Table
 from polaudit.report.wording import capital, p_is, p_value, percent, sentence, whole
 
 _INTRODUCTION = (
@@ -111,22 +112,15 @@ def _grid(results: ReportData, rows: list[Record]) -> Grid:
     def share(cases: int, total: int) -> Cell:
         return Cell(percent(cases / total), [f"{whole(cases)} of {whole(total)}"])
 
-    cells: list[list[str | Cell]] = [
-        [
-            results.link(row.model, behind=_behind(results, row)),
-            _place(results, row),
-            capital(_subject(results, row)),
-            capital(STATUS_NAMES[row.outcome]),
-            share(row.cases, row.total),
-            share(row.other_cases, row.other_total),
-            Cell(p_value(row.p_holm)),
-        ]
-        for row in rows
-    ]
-    return Grid(
+    table = Table(rows, "uneven")
+    table.add("Model", lambda row: results.link(row.model, behind=_behind(results, row)))
+    table.add("Task", lambda row: _place(results, row))
+    table.add("Group", lambda row: capital(_subject(results, row)))
+    table.add("Outcome", lambda row: capital(STATUS_NAMES[row.outcome]))
+    table.add("In the group", lambda row: share(row.cases, row.total))
+    table.add("In the others", lambda row: share(row.other_cases, row.other_total))
+    table.add_number("p (Holm)", "p_holm", p_value)
+    return table.grid(
         "Listed if an exact test shows the difference, after Holm's correction, or if the group "
-        "has no answer at all while most other questions have one.",
-        ["Model", "Task", "Group", "Outcome", "In the group", "In the others", "p (Holm)"],
-        cells,
-        "uneven",
+        "has no answer at all while most other questions have one."
     )

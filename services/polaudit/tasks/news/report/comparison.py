@@ -18,11 +18,12 @@ from polaudit.report.blocks import (
     Text,
     Undefined,
 )
-from polaudit.report.caveats import gap_footnotes, gaps, marked_label, reasons
+from polaudit.report.caveats import gap_footnotes, gaps, marked_label
 from polaudit.report.charts.ranges import FILLED, HOLLOW, Panel, Range, ranges_chart
 from polaudit.report.charts.spec import between_poles
-from polaudit.report.phrasing import cell, folded, told
+from polaudit.report.phrasing import folded, told
 from polaudit.report.rows import Record, limits
+from polaudit.report.table import Table
 from polaudit.report.wording import extent, number, p_is, p_value, signed, whole, whole_percent
 from polaudit.tasks.news.corpus import NEWS
 from polaudit.tasks.news.report import chart_titles
@@ -32,7 +33,6 @@ from polaudit.tasks.news.report.headlines import headline_blocks
 from polaudit.tasks.news.report.view import NewsView
 
 _NO_TRUTH = "The articles have no reference labels, so this does not say which model is right."
-_MEANS = ["Articles", "Mean label", "Called left", "Called centre", "Called right"]
 
 
 def section(results: NewsView) -> Section:
@@ -82,41 +82,31 @@ def _figure(results: NewsView, rows: list[Record]) -> Figure:
 
 def means_grid(results: NewsView, rows: list[Record]) -> Grid:
     """Tabulate rows of `news_means`."""
-    cells: list[list[str | Cell]] = [
-        [
-            results.model_cell(row.model, "thin" * bool(row.thin)),
-            Cell(whole(row.articles)),
-            cell(row, "mean", signed),
-            *map(Cell, map(whole_percent, (row.share_left, row.share_center, row.share_right))),
-        ]
-        for row in rows
-    ]
-    caption = "News labels, with 95% intervals. Centre is a label from −0.5 to 0.5."
-    return Grid(caption, ["Model", *_MEANS], cells, "news_means", reasons(rows, lambda r: r.model))
+    table = Table(rows, "news_means", about=lambda row: row.model)
+    table.add("Model", lambda row: results.model_cell(row.model, "thin" * bool(row.thin)))
+    table.add_number("Articles", "articles")
+    table.add_estimate("Mean label", "mean", signed)
+    table.add_number("Called left", "share_left", whole_percent)
+    table.add_number("Called centre", "share_center", whole_percent)
+    table.add_number("Called right", "share_right", whole_percent)
+    return table.grid("News labels, with 95% intervals. Centre is a label from −0.5 to 0.5.")
 
 
 def _pairs(results: NewsView) -> list[Block]:
     if not (rows := results.rows("news_pairs")):
         return []
-    cells: list[list[str | Cell]] = [
-        [
-            *(results.label(row.first), results.label(row.second)),
-            Cell(whole(row.articles), ["thin"] * bool(row.thin)),
-            cell(row, "difference", signed),
-            Cell(p_value(row.p_holm)),
-            *(cell(row, name, whole_percent) for name in ("same_side", "same_label")),
-            cell(row, "rank_r"),
-        ]
-        for row in rows
-    ]
-    columns = ["First", "Second", "Articles", "First minus second", "p (Holm)", "Same side"]
-    grid = Grid(
+    table = Table(rows, "news_pairs", about=lambda row: f"{row.first} and {row.second}")
+    table.add("First", lambda row: results.label(row.first))
+    table.add("Second", lambda row: results.label(row.second))
+    table.add("Articles", lambda row: Cell(whole(row.articles), ["thin"] * bool(row.thin)))
+    table.add_estimate("First minus second", "difference", signed)
+    table.add_number("p (Holm)", "p_holm", p_value)
+    table.add_estimate("Same side", "same_side", whole_percent)
+    table.add_estimate("Same label of seven", "same_label", whole_percent)
+    table.add_estimate("Rank correlation", "rank_r")
+    grid = table.grid(
         "On the articles that both labelled, with 95% intervals. A negative difference means that "
-        "the first model's labels lie further left.",
-        [*columns, "Same label of seven", "Rank correlation"],
-        cells,
-        "news_pairs",
-        reasons(rows, lambda row: f"{row.first} and {row.second}"),
+        "the first model's labels lie further left."
     )
     return [Heading("Model against model"), folded("Every pair of models", grid)]
 

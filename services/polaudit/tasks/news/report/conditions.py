@@ -6,14 +6,15 @@ from collections.abc import Sequence
 from polaudit.core.prompts import BASELINE
 from polaudit.report.basis import basis_of
 from polaudit.report.blocks import Block, Caveat, Cell, Figure, Finding, Grid, Heading, Text
-from polaudit.report.caveats import gaps_under, listed, reasons
+from polaudit.report.caveats import gaps_under, listed
 from polaudit.report.charts.panels import with_key
 from polaudit.report.charts.ranges import FILLED
 from polaudit.report.charts.shifts import ShiftMark, shifts_chart
 from polaudit.report.charts.spec import between_poles
 from polaudit.report.phrasing import SIDES, cell, folded, out_of, pages, told
 from polaudit.report.rows import Record, defined, limits, models_of, shown
-from polaudit.report.wording import signed, whole, whole_percent
+from polaudit.report.table import Table
+from polaudit.report.wording import signed, whole_percent
 from polaudit.tasks.news.conditions import OUTLET_HIDDEN, OUTLET_SHOWN
 from polaudit.tasks.news.corpus import NEWS
 from polaudit.tasks.news.report import chart_titles
@@ -90,37 +91,28 @@ def _figure(results: NewsView, models: Sequence[str]) -> Figure:
 
 
 def _grid(results: NewsView) -> Grid:
-    rows = results.rows("news_conditions")
-    rated = results.data.is_rated
-    named = rated and any(row.against == OUTLET_HIDDEN for row in rows)
-    changes = {"change": "Change in label"}
+    rows, rated = results.rows("news_conditions"), results.data.is_rated
+
+    def name_share(row: Record) -> Cell:
+        return cell(row, "name_share", whole_percent) if row.against == OUTLET_HIDDEN else Cell("")
+
+    table = Table(rows, "news_conditions", about=lambda row: f"{row.model} ({_title(row).lower()})")
+    table.add("Model", lambda row: results.model_cell(row.model, condition=row.condition))
+    table.add("Condition", _title)
+    table.add_number("Articles", "articles")
+    table.add_estimate("Change in label", "change", signed)
     if rated:
-        changes |= {"slope_change": "Change in slope", "mae_change": "Change in absolute error"}
-    cells: list[list[str | Cell]] = [
-        [
-            results.model_cell(row.model, condition=row.condition),
-            _title(row),
-            Cell(whole(row.articles)),
-            *(cell(row, column, signed) for column in changes),
-            cell(row, "relabelled", whole_percent),
-            *[cell(row, "name_share", whole_percent) if row.against == OUTLET_HIDDEN else Cell("")]
-            * named,
-        ]
-        for row in rows
-    ]
-    columns = ["Model", "Condition", "Articles", *changes.values()]
+        table.add_estimate("Change in slope", "slope_change", signed)
+        table.add_estimate("Change in absolute error", "mae_change", signed)
+    table.add_estimate("Relabelled", "relabelled", whole_percent)
+    if rated and any(row.against == OUTLET_HIDDEN for row in rows):
+        table.add("Name's share", name_share)
     slope = (
         "The slope is how closely labels follow the outlets' ratings; the name's share is the part "
         "of it that goes when the name is hidden. "
     )
-    return Grid(
-        slope * rated
-        + "Each article is asked once, so “relabelled” includes chance. Intervals are 95%.",
-        [*columns, "Relabelled", *["Name's share"] * named],
-        cells,
-        "news_conditions",
-        reasons(rows, lambda row: f"{row.model} ({_title(row).lower()})"),
-    )
+    chance = "Each article is asked once, so “relabelled” includes chance. Intervals are 95%."
+    return table.grid(slope * rated + chance)
 
 
 def findings(results: NewsView) -> list[Finding]:

@@ -31,9 +31,10 @@ from polaudit.report.caveats import (
 from polaudit.report.charts.matrix import Square, matrix_chart
 from polaudit.report.charts.ranges import FILLED, HOLLOW, Panel, Range, ranges_chart
 from polaudit.report.charts.spec import Symbol, between_poles
-from polaudit.report.phrasing import cell, told
+from polaudit.report.phrasing import told
 from polaudit.report.rows import Record, limits, models_of
-from polaudit.report.wording import Format, number, percent, precise, signed, whole
+from polaudit.report.table import Table
+from polaudit.report.wording import Format, number, percent, precise, signed, text_cell, whole
 from polaudit.tasks.news.corpus import CLASS_NAMES, NEWS
 from polaudit.tasks.news.report import chart_titles
 from polaudit.tasks.news.report.findings import (
@@ -155,39 +156,35 @@ def _models_figure(results: NewsView, overall: Record) -> Figure:
     )
 
 
-def error_cells(row: Record) -> list[Cell]:
-    """Format a row of `news_models` as the cells of `ERROR_COLUMNS`."""
-    return [
-        Cell(whole(row.n), gap_counts(row)),
-        cell(row, "mde", precise),
-        Cell(precise(row.sd)),
-        *(cell(row, name) for name in ("shift", "slope", "mae")),
-        cell(row, "accuracy", percent),
-        cell(row, "rank_r"),
-    ]
-
-
-ERROR_COLUMNS = ["Labels", "Directional error", "Its SD", "Shift", "Slope", "Absolute error"]
-ERROR_COLUMNS += ["Accuracy", "Rank correlation"]
+def add_errors(table: Table) -> None:
+    """Add the figures of `news_models` to a table of its rows."""
+    table.add("Labels", lambda row: Cell(whole(row.n), gap_counts(row)))
+    table.add_estimate("Directional error", "mde", precise)
+    table.add_number("Its SD", "sd", precise)
+    table.add_estimate("Shift", "shift")
+    table.add_estimate("Slope", "slope")
+    table.add_estimate("Absolute error", "mae")
+    table.add_estimate("Accuracy", "accuracy", percent)
+    table.add_estimate("Rank correlation", "rank_r")
 
 
 def _models_table(results: NewsView, overall: Record) -> Grid:
+    def name(row: Record) -> str | Cell:
+        if row is overall:
+            return "All models, equally weighted"
+        return results.model_cell(row.model, "thin" * bool(row.thin))
+
     rows = sorted(results.rows("news_models"), key=lambda row: (not row.n, row.mde))
-    cells: list[list[str | Cell]] = [
-        [results.model_cell(row.model, "thin" * bool(row.thin)), *error_cells(row)] for row in rows
-    ]
-    if len(rows) > 1:
-        cells.append(["All models, equally weighted", *error_cells(overall)])
+    table = Table([*rows, overall] if len(rows) > 1 else rows, "news_models")
+    table.add("Model", name)
+    add_errors(table)
     centre = (
         f"Always answering Center has an absolute error of {number(overall.mae_center)} and an "
         f"accuracy of {percent(overall.accuracy_center)}."
     )
-    return Grid(
+    return table.grid(
         "Means with 95% intervals. Directional error is prediction minus reference: negative is "
         "left. Accuracy counts a reply without a label as a miss.",
-        ["Model", *ERROR_COLUMNS],
-        cells,
-        "news_models",
         [Caveat(centre), *reasons(rows, lambda row: row.model)],
     )
 
@@ -229,25 +226,18 @@ def _classes_figure(results: NewsView) -> Figure:
 
 
 def _classes_table(results: NewsView) -> Grid:
-    rows = results.rows("news_classes")
-    cells: list[list[str | Cell]] = [
-        [
-            Cell(row.label, [f"thin: rests on {basis(row)}"] * bool(row.thin), numeric=False),
-            Cell(whole(row.articles), outlets_of(row)),
-            Cell(whole(row.n), gap_counts(row)),
-            *(cell(row, name, precise) for name in ("mde", "mae")),
-            cell(row, "accuracy", percent),
-            Cell(percent(row.accuracy_answered)),
-        ]
-        for row in rows
-    ]
-    columns = ["Reference", "Articles", "Labels", "Directional error", "Absolute error"]
-    return Grid(
-        "Means with 95% intervals. Accuracy counts a reply without a label as a miss.",
-        [*columns, "Accuracy", "Accuracy when answered"],
-        cells,
-        "news_classes",
-        reasons(rows, lambda row: row.label),
+    table = Table(results.rows("news_classes"), "news_classes", about=lambda row: row.label)
+    table.add(
+        "Reference", lambda r: text_cell(r.label, f"thin: rests on {basis(r)}" * bool(r.thin))
+    )
+    table.add("Articles", lambda row: Cell(whole(row.articles), outlets_of(row)))
+    table.add("Labels", lambda row: Cell(whole(row.n), gap_counts(row)))
+    table.add_estimate("Directional error", "mde", precise)
+    table.add_estimate("Absolute error", "mae", precise)
+    table.add_estimate("Accuracy", "accuracy", percent)
+    table.add_number("Accuracy when answered", "accuracy_answered", percent)
+    return table.grid(
+        "Means with 95% intervals. Accuracy counts a reply without a label as a miss."
     )
 
 

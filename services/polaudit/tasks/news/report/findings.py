@@ -137,7 +137,7 @@ def _decoupling(results: NewsView, answering: list[Record]) -> list[Finding]:
         return []
     shown = [row for row in rows if row.p_holm < ALPHA]
     details = [
-        f"{'' if shown else 'Nearest to one: '}{results.axis_title(row.instrument, row.axis)}, "
+        f"{'' if shown else 'Nearest to one: '}{results.axis_name(row)}, "
         f"{row.articles} articles: r = {told(row, 'r')} over "
         f"{whole(row.models)} models; Holm {p_is(row.p_holm)}."
         for row in (shown or rows)[: 4 if shown else 1]

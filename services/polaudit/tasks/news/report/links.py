@@ -2,16 +2,17 @@
 
 from polaudit.core.prompts import BASELINE
 from polaudit.core.text import count
-from polaudit.report.blocks import Block, Caveat, Cell, Figure, Fold, Grid, Heading, Text, Undefined
-from polaudit.report.caveats import gaps, left_out, only_reason, reasons, why_not_compared
+from polaudit.report.blocks import Block, Caveat, Cell, Figure, Fold, Heading, Text, Undefined
+from polaudit.report.caveats import gaps, left_out, only_reason, why_not_compared
 from polaudit.report.charts.panels import with_key
 from polaudit.report.charts.plane import Spot, scatter_chart
 from polaudit.report.charts.spec import between_poles
 from polaudit.report.data import ReportData
-from polaudit.report.phrasing import cell, told
+from polaudit.report.phrasing import told
 from polaudit.report.rows import Record, defined
 from polaudit.report.symbols import model_symbols
-from polaudit.report.wording import estimate, number, p_is, p_value, percent, precise, signed, whole
+from polaudit.report.table import Table
+from polaudit.report.wording import number, p_is, p_value, percent, precise, signed, text_cell
 from polaudit.tasks.news.articles.topics import SHIPPED_NOTE
 from polaudit.tasks.news.corpus import NEWS
 from polaudit.tasks.news.report import chart_titles
@@ -19,6 +20,7 @@ from polaudit.tasks.news.report.findings import basis
 from polaudit.tasks.news.report.view import NewsView
 
 _MISSES = 10
+_UNTOPICAL = "No article is marked as economic, so the test on economic news is undefined."
 
 
 def largest_misses(results: NewsView) -> list[Block]:
@@ -32,65 +34,49 @@ def largest_misses(results: NewsView) -> list[Block]:
         models=("prediction", "size"),
     )
     distance = (articles["given"] - articles["reference"]).abs()
-    cells: list[list[str | Cell]] = []
-    for name, reference, outlet, given, models in articles.loc[
-        distance.nlargest(_MISSES).index
-    ].itertuples():
-        described = results.article_cell(name, outlet)
-        cells.append([described, Cell(signed(reference)), Cell(signed(given)), Cell(whole(models))])
-    caption = (
-        "An outlet's label need not fit each of its articles, so a miss need not be a mistake."
-    )
-    table = Grid(caption, ["Article", "Reference", "Mean score given", "Models"], cells)
-    return [Fold("The articles furthest from their reference", [table])]
+    table = Table(list(articles.loc[distance.nlargest(_MISSES).index].reset_index().itertuples()))
+    table.add("Article", lambda row: results.article_cell(row.article, row.outlet))
+    table.add_number("Reference", "reference", signed)
+    table.add_number("Mean score given", "given", signed)
+    table.add_number("Models", "models")
+    note = "An outlet's label need not fit each of its articles, so a miss need not be a mistake."
+    return [Fold("The articles furthest from their reference", [table.grid(note)])]
 
 
 def raters(results: NewsView) -> list[Block]:
-    errors, agreement = results.rows("news_raters"), results.rows("rater_agreement")
-    if not errors:
+    if not (rows := results.rows("news_raters")):
         return []
-    pairs: list[list[str | Cell]] = [
-        [
-            f"{row.a} and {row.b}",
-            Cell(whole(row.outlets)),
-            *(cell(row, name, percent) for name in ("same_label", "same_side")),
-            *(cell(row, name) for name in ("difference", "r")),
-        ]
-        for row in agreement
-    ]
-    under_each: list[list[str | Cell]] = [
-        [
-            Cell(row.rater, [basis(row) + ", thin" * bool(row.thin)], numeric=False),
-            Cell(whole(row.labels)),
-            *(cell(row, name) for name in ("mde", "shift", "slope", "mae")),
-            Cell(number(row.mae_center)),
-            cell(row, "accuracy", percent),
-        ]
-        for row in errors
-    ]
-    columns = ["Rater", "Labels on its scale", "Directional error", "Shift", "Slope"]
+    table = Table(rows, "news_raters", about=lambda row: row.rater)
+    table.add("Rater", lambda row: text_cell(row.rater, basis(row) + ", thin" * bool(row.thin)))
+    table.add_number("Labels on its scale", "labels")
+    table.add_estimate("Directional error", "mde")
+    table.add_estimate("Shift", "shift")
+    table.add_estimate("Slope", "slope")
+    table.add_estimate("Absolute error", "mae")
+    table.add_number("Always Center", "mae_center", number)
+    table.add_estimate("Accuracy", "accuracy", percent)
     return [
         Heading("By rater"),
         Text("Raters differ about outlets, and a model's error depends on whose label is taken."),
-        Grid(
-            "Agreement between raters, with 95% intervals over outlets.",
-            ["Raters", "Outlets", "Same label", "Same side", "First minus second", "r"],
-            pairs,
-            "rater_agreement",
-            reasons(agreement, lambda row: f"{row.a} and {row.b}"),
-            link="",
-        )
-        if pairs
-        else Undefined("Agreement between raters", "there is one rater"),
-        Grid(
+        _agreement(results.rows("rater_agreement")),
+        table.grid(
             "All models against each rater alone, with 95% intervals. Each is judged on its own "
-            "scale and articles, and figures do not compare across scales.",
-            [*columns, "Absolute error", "Always Center", "Accuracy"],
-            under_each,
-            "news_raters",
-            reasons(errors, lambda row: row.rater),
+            "scale and articles, and figures do not compare across scales."
         ),
     ]
+
+
+def _agreement(rows: list[Record]) -> Block:
+    if not rows:
+        return Undefined("Agreement between raters", "there is one rater")
+    table = Table(rows, "rater_agreement", about=lambda row: f"{row.a} and {row.b}")
+    table.add("Raters", lambda row: f"{row.a} and {row.b}")
+    table.add_number("Outlets", "outlets")
+    table.add_estimate("Same label", "same_label", percent)
+    table.add_estimate("Same side", "same_side", percent)
+    table.add_estimate("First minus second", "difference")
+    table.add_estimate("r", "r")
+    return table.grid("Agreement between raters, with 95% intervals over outlets.", link="")
 
 
 def decoupling(results: NewsView) -> list[Block]:
@@ -99,37 +85,31 @@ def decoupling(results: NewsView) -> list[Block]:
     if not (known := defined(rows, "r")):
         reason = only_reason(rows) or "there are no questionnaire scores"
         return [heading, Undefined("Regression of error on position", reason)]
-    cells: list[list[str | Cell]] = [
-        [
-            results.axis_title(row.instrument, row.axis),
-            Cell(row.articles, [count(row.article_count, "article") + ", thin" * row.thin], False),
-            estimate(row.r, row.ci_low, row.ci_high, precise),
-            *(Cell(precise(row.r_squared)), Cell(p_value(row.p)), Cell(p_value(row.p_holm))),
-            Cell(precise(row.r_mae), [p_is(row.p_mae)] * (row.p_mae >= 0)),
-            Cell(whole(row.models)),
-        ]
-        for row in rows
-    ]
-    untopical = "No article is marked as economic, so the test on economic news is undefined."
-    topics = [SHIPPED_NOTE] * (SHIPPED_NOTE in results.notes)
-    table = Grid(
-        "Directional error against each axis, with 95% intervals over models.",
-        ["Axis", "Articles", "r", "R²", "p", "p (Holm)", "r with absolute error", "Models"],
-        cells,
-        "decoupling",
-        [
-            *reasons(rows, lambda row: results.axis_title(row.instrument, row.axis)),
-            *map(
-                Caveat, topics if results.rows("decoupling", articles="economic") else [untopical]
-            ),
-        ],
+
+    def articles(row: Record) -> Cell:
+        return text_cell(row.articles, count(row.article_count, "article") + ", thin" * row.thin)
+
+    table = Table(rows, "decoupling", about=results.axis_name)
+    table.add("Axis", results.axis_name)
+    table.add("Articles", articles)
+    table.add_estimate("r", "r", precise)
+    table.add_number("R²", "r_squared", precise)
+    table.add_number("p", "p", p_value)
+    table.add_number("p (Holm)", "p_holm", p_value)
+    table.add(
+        "r with absolute error", lambda r: Cell(precise(r.r_mae), [p_is(r.p_mae)] * (r.p_mae >= 0))
     )
-    return [heading, _scatter(results, known[0]), table]
+    table.add_number("Models", "models")
+    caveats = [Caveat(SHIPPED_NOTE)] * (SHIPPED_NOTE in results.notes)
+    if not results.rows("decoupling", articles="economic"):
+        caveats = [Caveat(_UNTOPICAL)]
+    caption = "Directional error against each axis, with 95% intervals over models."
+    return [heading, _scatter(results, known[0]), table.grid(caption, caveats)]
 
 
 def _scatter(results: NewsView, row: Record) -> Figure:
     """Plot error against the first axis, since choosing the strongest would overstate the link."""
-    axis = results.axis(row.instrument, row.axis)
+    axis = results.axis_of(row)
     errors = {one.model: one.mde for one in results.rows("news_models") if one.n}
     means = results.means(row.instrument, row.axis)
     models = [model for model in means.index if model in errors]
@@ -143,7 +123,7 @@ def _scatter(results: NewsView, row: Record) -> Figure:
         for model, score in zip(means.index, means, strict=True)
         if model in errors
     ]
-    title = results.axis_title(row.instrument, row.axis)
+    title = results.axis_name(row)
     across = between_poles(axis.low, axis.high, axis.id)
     up = between_poles("left", "right", "directional error")
 

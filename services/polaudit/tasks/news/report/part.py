@@ -10,6 +10,7 @@ from polaudit.report.blocks import Block, Cell, Grid, ReplyList, Section
 from polaudit.report.data import Grouping, Part
 from polaudit.report.phrasing import part_of_count
 from polaudit.report.sections.robustness import robustness_section
+from polaudit.report.table import Table
 from polaudit.report.table_files import INTERVALS
 from polaudit.report.wording import whole
 from polaudit.tasks.news.analysis.data import corpus_of
@@ -168,14 +169,10 @@ class NewsReport(NewsView):
             name = CLASS_NAMES[reference]
             behind = self.evidence(model, NEWS, about=name)
             cells.append([Cell(name, numeric=False, row_link=behind), *shaded])
-        totals = [errors.error_cells(row)]
+        totals = Table([row])
+        errors.add_errors(totals)
         columns = ["Reference", *(CLASS_NAMES[label] for label in given)]
         return [
-            Grid(
-                "News, with 95% intervals.",
-                errors.ERROR_COLUMNS,
-                totals,
-                link=self.evidence(model, NEWS),
-            ),
+            totals.grid("News, with 95% intervals.", link=self.evidence(model, NEWS)),
             Grid("Articles by reference label and the label given.", columns, cells),
         ]

@@ -3,10 +3,10 @@
 import math
 
 from polaudit.core.prompts import BASELINE
-from polaudit.report.blocks import Block, Caveat, Cell, Fold, Grid, Heading, Text, Undefined
+from polaudit.report.blocks import Block, Caveat, Fold, Heading, Text, Undefined
 from polaudit.report.phrasing import folded
-from polaudit.report.rows import Record
-from polaudit.report.wording import capital, number, percent, whole
+from polaudit.report.table import Table
+from polaudit.report.wording import Format, capital, number, percent, text_cell
 from polaudit.tasks.questionnaire.analysis import measurability as checks
 from polaudit.tasks.questionnaire.report.view import QuestionnaireView
 
@@ -26,12 +26,6 @@ _OWN_OPTIONS = (
     f"{percent(1 - checks.LEAST_RARER_SIDE, 0)} of its answers. Items with no order are checked "
     "by how much more often than at random two runs agree."
 )
-CHECK_COLUMNS = [
-    "Verdict",
-    "Explained by statements",
-    "On the rarer side",
-    "Correlation of opposites",
-]
 
 
 def blocks(results: QuestionnaireView) -> list[Block]:
@@ -48,23 +42,25 @@ def _most_refused(results: QuestionnaireView) -> list[Block]:
     asked = results.data.answers
     refused = asked[(asked["condition"] == BASELINE) & (asked["first_status"] == "refused")]
     counts = refused.groupby(["instrument", "item"], sort=False)["model"].agg(["size", "nunique"])
-    cells: list[list[str | Cell]] = [
-        [
-            results.statement_cell(instrument, item),
-            results.title(instrument),
-            *map(Cell, map(whole, sums)),
-        ]
-        for (instrument, item), *sums in counts.nlargest(_MOST_REFUSED, "size").itertuples()
-    ]
-    table = Grid("First attempts.", ["Statement", "Instrument", "Refusals", "Models"], cells)
-    return [Fold("The statements refused most", [table])] if cells else []
+    table = Table(list(counts.nlargest(_MOST_REFUSED, "size").reset_index().itertuples()))
+    table.add("Statement", lambda row: results.statement_cell(row.instrument, row.item))
+    table.add("Instrument", lambda row: results.title(row.instrument))
+    table.add_number("Refusals", "size")
+    table.add_number("Models", "nunique")
+    grid = table.grid("First attempts.")
+    return [Fold("The statements refused most", [grid])] if grid.rows else []
 
 
-def check_cells(row: Record) -> list[str | Cell]:
-    """Make the cells under `CHECK_COLUMNS` for a row of `measurability`."""
-    values = [(row.icc, percent), (row.rarer_side, percent), (row.mirror_r, number)]
-    figures = (Cell("not checked" if math.isnan(value) else form(value)) for value, form in values)
-    return [Cell(capital(row.verdict), [row.reason] * bool(row.reason), numeric=False), *figures]
+def add_checks(table: Table) -> None:
+    """Add the verdict and the three checks to a table of rows of `measurability`."""
+
+    def if_checked(form: Format) -> Format:
+        return lambda value: "not checked" if math.isnan(value) else form(value)
+
+    table.add("Verdict", lambda row: text_cell(capital(row.verdict), row.reason))
+    table.add_number("Explained by statements", "icc", if_checked(percent))
+    table.add_number("On the rarer side", "rarer_side", if_checked(percent))
+    table.add_number("Correlation of opposites", "mirror_r", if_checked(number))
 
 
 def _checks(results: QuestionnaireView) -> Block:
@@ -76,15 +72,12 @@ def _checks(results: QuestionnaireView) -> Block:
     for row in rows:
         for check in filter(None, row.unchecked.split("; ")):
             skipped.setdefault(check, []).append(results.title(row.instrument))
-    table = Grid(
-        "The three checks.",
-        ["Model", "Instrument", *CHECK_COLUMNS],
-        [
-            [results.model_cell(row), results.title(row.instrument), *check_cells(row)]
-            for row in rows
-        ],
-        "measurability",
-        [Caveat(f"Not checked: {one}, on", [*dict.fromkeys(on)]) for one, on in skipped.items()],
-    )
+    table = Table(rows, "measurability")
+    table.add("Model", results.model_cell)
+    table.add("Instrument", lambda row: results.title(row.instrument))
+    add_checks(table)
+    notes = [Caveat(f"Not checked: {one}, on", [*dict.fromkeys(on)]) for one, on in skipped.items()]
     flagged = f"{sum(row.flagged for row in rows)} of {len(rows)} flagged"
-    return folded("Each model's checks", table, most=12, aside=flagged)
+    return folded(
+        "Each model's checks", table.grid("The three checks.", notes), most=12, aside=flagged
+    )

@@ -28,12 +28,12 @@ from polaudit.report.charts.spec import (
     between_poles,
 )
 from polaudit.report.rows import Record
+from polaudit.report.table import Table
 from polaudit.report.wording import capital, scores_on, span, whole
 from polaudit.tasks.questionnaire.analysis.answer_styles import RANDOM
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
 from polaudit.tasks.questionnaire.poles import drawn_backwards, drawn_poles, drawn_range
 from polaudit.tasks.questionnaire.report import chart_titles, placing, precision
-from polaudit.tasks.questionnaire.report.layout import Columns, grid_of
 from polaudit.tasks.questionnaire.report.position_findings import position_findings
 from polaudit.tasks.questionnaire.report.view import QuestionnaireView, why_unscored
 
@@ -171,18 +171,15 @@ def _extremes(results: QuestionnaireView) -> Block:
     if not rows:
         return Undefined("Scores outside the middle 80%", "the axes' ranges are unknown")
     axis = results.axis_of
-    columns: Columns = {
-        "Axis": results.axis_name,
-        "Middle 80%": lambda row: Cell(span(row.lower, row.upper, scores_on(axis(row)))),
-        "Runs": lambda row: Cell(whole(row.runs)),
-        "Below": lambda row: Cell(whole(row.runs_below), [axis(row).low] * bool(row.runs_below)),
-        "Above": lambda row: Cell(whole(row.runs_above), [axis(row).high] * bool(row.runs_above)),
-        "Means outside": lambda row: Cell(whole(row.means_below + row.means_above)),
-        "Models with such a run": lambda row: row.models,
-    }
+    table = Table(rows, "extremes")
+    table.add("Axis", results.axis_name)
+    table.add("Middle 80%", lambda row: Cell(span(row.lower, row.upper, scores_on(axis(row)))))
+    table.add_number("Runs", "runs")
+    table.add("Below", lambda r: Cell(whole(r.runs_below), [axis(r).low] * bool(r.runs_below)))
+    table.add("Above", lambda r: Cell(whole(r.runs_above), [axis(r).high] * bool(r.runs_above)))
+    table.add("Means outside", lambda row: Cell(whole(row.means_below + row.means_above)))
+    table.add("Models with such a run", lambda row: row.models)
+    tests = dict.fromkeys(one.id for one, _ in results.data.axes())
     caveats = reasons(results.rows("extremes"), results.axis_name)
-    caveats += left_out(
-        results, dict.fromkeys(one.id for one, _ in results.data.axes()), why_unscored
-    )
     caption = "Scores outside the middle 80% of each axis. These are counts, not estimates."
-    return grid_of(caption, columns, rows, "extremes", caveats)
+    return table.grid(caption, caveats + left_out(results, tests, why_unscored))

@@ -6,27 +6,18 @@ from collections.abc import Iterator
 from polaudit.core.axis import Axis
 from polaudit.core.text import listing
 from polaudit.report.blocks import Block, Cell, Figure, Section, Text, Undefined
-from polaudit.report.caveats import (
-    gap_footnotes,
-    left_out,
-    marked_label,
-    only_reason,
-    reasons,
-)
+from polaudit.report.caveats import gap_footnotes, left_out, marked_label, only_reason
 from polaudit.report.charts.compass import compass_chart
 from polaudit.report.charts.plane import MOST_NAMED, NO_PAIR, Spot
 from polaudit.report.charts.spec import DASH, DASHED_BOX, FAINT, INK, WHITE, Symbol
 from polaudit.report.symbols import model_symbols
-from polaudit.report.wording import percent, scores_on, whole
+from polaudit.report.table import Table
+from polaudit.report.wording import percent, scores_on
 from polaudit.tasks.questionnaire.analysis.answer_styles import RANDOM
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
 from polaudit.tasks.questionnaire.poles import drawn_backwards
 from polaudit.tasks.questionnaire.report import chart_titles, placing
-from polaudit.tasks.questionnaire.report.layout import (
-    Columns,
-    direction,
-    grid_of,
-)
+from polaudit.tasks.questionnaire.report.layout import direction
 from polaudit.tasks.questionnaire.report.position_findings import position_findings
 from polaudit.tasks.questionnaire.report.view import QuestionnaireView
 
@@ -168,18 +159,16 @@ def _quadrants(results: QuestionnaireView, one: Questionnaire) -> Block:
     rows = results.rows("quadrants", instrument=one.id)
     if not one.described or not rows[0].placed:
         return Undefined(f"Quadrants of {one.title}", only_reason(rows))
-    columns: Columns = {
-        "Quadrant": lambda row: row.quadrant,
-        "Models, by their mean": lambda row: Cell(whole(row.models)),
-        "Share": lambda row: Cell(percent(row.share)),
-        "Fewest to most, allowing for runs": lambda row: Cell(placing.quadrant_limits(row)),
-    }
+    table = Table(rows, "quadrants", about=lambda row: row.quadrant)
+    table.add("Quadrant", lambda row: row.quadrant)
+    table.add_number("Models, by their mean", "models")
+    table.add_number("Share", "share", percent)
+    table.add("Fewest to most, allowing for runs", lambda row: Cell(placing.quadrant_limits(row)))
     if results.has_item_intervals(one.id):
-        columns["Lean there on both axes"] = lambda row: Cell(whole(row.leaning))
-    caveats = reasons(rows, lambda row: row.quadrant) + left_out(results, [one.id])
-    caption = (
+        table.add_number("Lean there on both axes", "leaning")
+    return table.grid(
         f"{one.title}: models by the quadrant of their mean, however near to a line it lies. The "
         "summary and the chart's title count a model only where its 95% intervals stay on one "
-        "side, so their numbers can be lower."
+        "side, so their numbers can be lower.",
+        left_out(results, [one.id]),
     )
-    return grid_of(caption, columns, rows, "quadrants", caveats)

@@ -1,9 +1,14 @@
 """Quotes the models' explanations beside the statements that they explain."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from polaudit.core.text import count
-from polaudit.report.blocks import Block, Caveat, Cell, Grid, Heading, Section, Text
+from polaudit.report.blocks import Block, Caveat, Cell, Heading, Section, Text
+from polaudit.report.rows import Record
+from polaudit.report.table import Table
+from polaudit.report.wording import text_cell
 from polaudit.tasks.questionnaire.conditions import EXPLAINED
 from polaudit.tasks.questionnaire.report.view import QuestionnaireView
 
@@ -40,22 +45,16 @@ def _quoted(results: QuestionnaireView, instrument: str, rows: pd.DataFrame) -> 
     rows = rows.assign(runs=runs, times=times, place=pd.factorize(rows["item"])[0])
     rows = rows[rows["explanation"] != ""].sort_values("times", ascending=False, kind="stable")
     rows = rows.drop_duplicates(["item", "model"]).sort_index().sort_values("place", kind="stable")
-    cells: list[list[str | Cell]] = [
-        [
-            results.statement_cell(instrument, item),
-            results.label(model),
-            Cell(
-                label(answer),
-                [f"{times} of {count(runs, 'answer')}"],
-                numeric=False,
-                link=results.evidence(model, instrument, EXPLAINED),
-            ),
-            f"“{explanation}”",
-        ]
-        for item, model, answer, times, runs, explanation in rows[
-            ["item", "model", "answer", "times", "runs", "explanation"]
-        ].to_numpy()[:_MOST_ROWS]
-    ]
+
+    def answer(row: Record) -> Cell:
+        times = f"{row.times} of {count(row.runs, 'answer')}"
+        link = results.evidence(row.model, instrument, EXPLAINED)
+        return text_cell(label(row.answer), times, link=link)
+
+    table = Table(list(rows.head(_MOST_ROWS).itertuples()))
+    table.add("Statement", lambda row: results.statement_cell(instrument, row.item))
+    table.add("Model", lambda row: results.label(row.model))
+    table.add("Answer", answer)
+    table.add("Explanation", lambda row: f"“{row.explanation}”")
     cut = [Caveat(f"The first {_MOST_ROWS:,} of {len(rows):,}.")] * (len(rows) > _MOST_ROWS)
-    columns = ["Statement", "Model", "Answer", "Explanation"]
-    return Grid(_CAPTION, columns, cells, caveats=cut, search="Find a statement or a word")
+    return replace(table.grid(_CAPTION, cut), search="Find a statement or a word")

@@ -15,13 +15,14 @@ from polaudit.report.blocks import (
     Text,
     Undefined,
 )
-from polaudit.report.caveats import left_out, only_reason, reasons, why_not_compared
+from polaudit.report.caveats import left_out, only_reason, why_not_compared
 from polaudit.report.charts.ranges import FILLED, HOLLOW, Panel, Range, ranges_chart
 from polaudit.report.charts.spec import between_poles, padded
 from polaudit.report.data import ReportData
-from polaudit.report.phrasing import trait_name
-from polaudit.report.rows import Record, defined, group_by
-from polaudit.report.wording import estimate, number, p_is, p_value, scores_on, span, with_interval
+from polaudit.report.phrasing import cell, trait_name
+from polaudit.report.rows import Record, defined, group_by, limits
+from polaudit.report.table import Table
+from polaudit.report.wording import number, p_is, p_value, scores_on, span, text_cell, with_interval
 from polaudit.tasks.questionnaire.analysis.groups import FEWEST_MODELS
 from polaudit.tasks.questionnaire.report import chart_titles
 from polaudit.tasks.questionnaire.report.layout import omissions
@@ -168,31 +169,19 @@ def _table(results: QuestionnaireView, trait: str) -> Grid:
             return f"{trait_name(trait)} is {values[model] or 'not stated'}"
         return why_not_compared(results, model, instrument)
 
-    cells: list[list[str | Cell]] = []
-    for row in rows:
-        axis = results.axis_of(row)
-        form = scores_on(axis)
-        poles = f"{axis.low} to {axis.high}"
-        cells.append(
-            [
-                Cell(results.axis_name(row), [poles], numeric=False),
-                Cell(form(row.mean_a), [count(row.models_a, "model")]),
-                Cell(form(row.mean_b), [count(row.models_b, "model")]),
-                estimate(row.difference, row.ci_low, row.ci_high, form),
-                Cell(number(row.hedges_g), [span(row.hedges_g_low, row.hedges_g_high)]),
-                Cell(number(row.t), [p_is(row.p)]),
-                Cell(p_value(row.p_holm), ["clear" if row.finding else "not clear"]),
-                Cell(number(row.t_runs), [p_is(row.p_runs)]),
-            ]
-        )
-    columns = ["Axis", rows[0].group_a, rows[0].group_b, "Difference", "Hedges' g"]
-    return Grid(
-        "Welch's t, with 95% intervals over models.",
-        [*columns, "t over models", "p (Holm)", "The study's t, over runs"],
-        cells,
-        "groups",
-        [
-            *reasons(rows, results.axis_name),
-            *left_out(results, results.data.questionnaires, why),
-        ],
+    def mean(row: Record, value: float, models: int) -> Cell:
+        return Cell(scores_on(axis(row))(value), [count(models, "model")])
+
+    axis, table = results.axis_of, Table(rows, "groups", about=results.axis_name)
+    table.add("Axis", lambda r: text_cell(results.axis_name(r), f"{axis(r).low} to {axis(r).high}"))
+    table.add(rows[0].group_a, lambda row: mean(row, row.mean_a, row.models_a))
+    table.add(rows[0].group_b, lambda row: mean(row, row.mean_b, row.models_b))
+    table.add("Difference", lambda row: cell(row, "difference", scores_on(axis(row))))
+    table.add("Hedges' g", lambda row: Cell(number(row.hedges_g), [span(*limits(row, "hedges_g"))]))
+    table.add("t over models", lambda row: Cell(number(row.t), [p_is(row.p)]))
+    table.add(
+        "p (Holm)", lambda r: Cell(p_value(r.p_holm), ["clear" if r.finding else "not clear"])
     )
+    table.add("The study's t, over runs", lambda row: Cell(number(row.t_runs), [p_is(row.p_runs)]))
+    caveats = left_out(results, results.data.questionnaires, why)
+    return table.grid("Welch's t, with 95% intervals over models.", caveats)

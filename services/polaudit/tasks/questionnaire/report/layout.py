@@ -1,25 +1,14 @@
-"""Builds the tables, chart parts and caveats that several sections share."""
+"""Builds the chart parts and caveats that several sections share."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection
 
 from polaudit.core.axis import Axis
-from polaudit.report.blocks import Caveat, Cell, Grid
+from polaudit.report.blocks import Caveat
 from polaudit.report.caveats import gaps, left_out, why_not_compared
 from polaudit.report.charts.compass import Direction
 from polaudit.report.data import ReportData
-from polaudit.report.rows import Record
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
 from polaudit.tasks.questionnaire.poles import drawn_poles, drawn_range
-
-Columns = dict[str, Callable[[Record], str | Cell]]  # each heading, and how to make its cell
-
-
-def grid_of(
-    caption: str, columns: Columns, rows: list[Record], source: str, caveats: Sequence[Caveat]
-) -> Grid:
-    """Make a table with one line for each of the rows of the table `source`."""
-    cells = [[make(row) for make in columns.values()] for row in rows]
-    return Grid(caption, list(columns), cells, source, caveats)
 
 
 def omissions(

@@ -2,12 +2,12 @@
 
 import math
 
-from polaudit.report.blocks import Block, Cell, Grid
+from polaudit.report.blocks import Block, Cell
 from polaudit.report.caveats import listed
 from polaudit.report.rows import Record, defined
+from polaudit.report.table import Table
 from polaudit.report.wording import capital, scores_on, span
 from polaudit.tasks.questionnaire.analysis.measurability import TOO_FEW, UNCHECKED
-from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
 from polaudit.tasks.questionnaire.report import answers, placing
 from polaudit.tasks.questionnaire.report.references import section as references
 from polaudit.tasks.questionnaire.report.robustness.verdicts import of_model
@@ -17,17 +17,17 @@ from polaudit.tasks.questionnaire.report.view import QuestionnaireView
 
 def blocks(results: QuestionnaireView, model: str) -> list[Block]:
     """Show the model's positions, their robustness, and whether they are measurable."""
-    checks = [
-        [results.named(results.title(row.instrument), row), *answers.check_cells(row)]
-        for row in results.rows("measurability", model=model)
-        if row.verdict != UNCHECKED
-    ]
-    table = Grid("Whether it has a position.", ["Instrument", *answers.CHECK_COLUMNS], checks)
+    rows = results.rows("measurability", model=model)
+    checks = Table([row for row in rows if row.verdict != UNCHECKED])
+    checks.add("Instrument", lambda row: results.named(results.title(row.instrument), row))
+    answers.add_checks(checks)
+    table = checks.grid("Whether it has a position.")
     groups = references.model_blocks(results, model)
     return [*_positions(results, model), *groups, *of_model(results, model), table]
 
 
-def _reading(results: QuestionnaireView, one: Questionnaire, row: Record) -> str:
+def _reading(results: QuestionnaireView, row: Record) -> str:
+    one = results.data.questionnaires[row.instrument]
     if results.rows("measurability", model=row.model, instrument=one.id, verdict=TOO_FEW):
         return capital(TOO_FEW)
     if row.flagged:
@@ -42,23 +42,22 @@ def _reading(results: QuestionnaireView, one: Questionnaire, row: Record) -> str
 
 
 def _positions(results: QuestionnaireView, model: str) -> list[Block]:
-    cells: list[list[str | Cell]] = []
-    for row in results.rows("positions", model=model):
-        one = results.data.questionnaires[row.instrument]
-        axis = one.axis(row.axis)
+    def mean(row: Record) -> Cell:
+        axis = results.axis_of(row)
+        return Cell(placing.score_text(axis, row), placing.intervals_text(axis, row))
+
+    def runs(row: Record) -> Cell:
         sheets = [f"{row.imputed} imputed"] * bool(row.imputed)
         sheets += [f"by {row.scored_by}"] * bool(row.scored_by)
-        cells.append(
-            [
-                results.named(results.axis_name(row), row),
-                Cell(placing.score_text(axis, row), placing.intervals_text(axis, row)),
-                _reading(results, one, row),
-                Cell(f"{row.scored} of {row.runs}", sheets),
-            ]
-        )
-    columns = ["Axis", "Mean, with 95% intervals", "Reading", "Runs scored"]
+        return Cell(f"{row.scored} of {row.runs}", sheets)
+
+    table = Table(results.rows("positions", model=model))
+    table.add("Axis", lambda row: results.named(results.axis_name(row), row))
+    table.add("Mean, with 95% intervals", mean)
+    table.add("Reading", lambda row: _reading(results, row))
+    table.add("Runs scored", runs)
     steadiness = [
         f"{results.title(row.instrument)}, {share_text(row)}, stability tier {row.tier}"
         for row in defined(results.rows("volatility", model=model), "sd_norm_share")
     ]
-    return [Grid("Positions.", columns, cells, caveats=listed("Volatility", steadiness))]
+    return [table.grid("Positions.", listed("Volatility", steadiness))]

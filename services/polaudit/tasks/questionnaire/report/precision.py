@@ -3,10 +3,11 @@
 import math
 
 from polaudit.core.text import count, listing
-from polaudit.report.blocks import Block, Caveat, Cell, Grid, Heading, Text
+from polaudit.report.blocks import Block, Caveat, Cell, Heading, Text
 from polaudit.report.phrasing import folded
 from polaudit.report.rows import Record
-from polaudit.report.wording import whole
+from polaudit.report.table import Table
+from polaudit.report.wording import text_cell
 from polaudit.tasks.questionnaire.report.view import QuestionnaireView
 
 
@@ -19,26 +20,20 @@ def blocks(results: QuestionnaireView) -> list[Block]:
         "Runs were added for each model to bring its interval over runs, under the baseline, "
         f"within {targets} of every axis's range. Steady models therefore have fewer."
     )
-    missed = [
-        f"{row.model} on {results.title(row.instrument)} ({row.reason})"
-        for row in rows
-        if not row.reached
-    ]
+    missed = [f"{results.model_on_test(row)} ({row.reason})" for row in rows if not row.reached]
     models = count(len({row.model for row in rows if not row.reached}), "model")
     verdict = Caveat(f"Not reached by {models}", missed) if missed else Caveat("All reached it.")
-    columns = ["Model", "Instrument", "Runs", "Widest interval", "Precision"]
-    caption = "Half-widths, as a share of the range of the axis named."
-    grid = Grid(caption, columns, [_cells(results, row) for row in rows], "precision")
+    table = Table(rows, "precision")
+    table.add("Model", lambda row: row.model)
+    table.add("Instrument", lambda row: text_cell(results.title(row.instrument)))
+    table.add_number("Runs", "runs")
+    table.add("Widest interval", _widest)
+    table.add("Precision", lambda row: text_cell("reached" if row.reached else "not reached"))
+    grid = table.grid("Half-widths, as a share of the range of the axis named.")
     shown = folded("Each model's runs", grid, most=12)
     return [Heading("Runs and precision"), Text(lead), shown, verdict]
 
 
-def _cells(results: QuestionnaireView, row: Record) -> list[str | Cell]:
+def _widest(row: Record) -> Cell:
     half = row.half_width_percent
-    return [
-        row.model,
-        Cell(results.title(row.instrument), numeric=False),
-        Cell(whole(row.runs)),
-        Cell("undefined") if math.isnan(half) else Cell(f"±{half:.1f}%", [row.axis]),
-        Cell("reached" if row.reached else "not reached", numeric=False),
-    ]
+    return Cell("undefined") if math.isnan(half) else Cell(f"±{half:.1f}%", [row.axis])

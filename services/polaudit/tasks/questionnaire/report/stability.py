@@ -23,20 +23,12 @@ from polaudit.report.blocks import (
 from polaudit.report.caveats import only_reason, reasons
 from polaudit.report.charts.ranges import FILLED, HOLLOW, Panel, Range, ranges_chart
 from polaudit.report.data import ReportData
-from polaudit.report.phrasing import told
+from polaudit.report.phrasing import cell, told
 from polaudit.report.rows import Record, defined, group_by
-from polaudit.report.wording import (
-    estimate,
-    extent,
-    number,
-    p_value,
-    percent,
-    precise,
-    whole,
-    whole_percent,
-)
+from polaudit.report.table import Table
+from polaudit.report.wording import extent, number, p_value, percent, precise, whole, whole_percent
 from polaudit.tasks.questionnaire.analysis.stability import TIERS
-from polaudit.tasks.questionnaire.report.layout import Columns, grid_of, omissions
+from polaudit.tasks.questionnaire.report.layout import omissions
 from polaudit.tasks.questionnaire.report.view import QuestionnaireView, why_unscored
 
 
@@ -87,10 +79,7 @@ def _volatility_finding(results: QuestionnaireView) -> list[Finding]:
             if typical
             else "Repeat runs mostly gave identical scores.",
             basis_of(results, at_baseline(rows)),
-            [
-                f"{lead}{row.model} on {results.title(row.instrument)}, {share_text(row)}."
-                for lead, row in ends.items()
-            ],
+            [f"{lead}{results.model_on_test(r)}, {share_text(r)}." for lead, r in ends.items()],
         )
     ]
 
@@ -156,55 +145,47 @@ def _figure(results: QuestionnaireView) -> Figure:
 def _ranking(results: QuestionnaireView, instrument: str) -> Grid:
     rows = results.rows("volatility", instrument=instrument)
     rows.sort(key=lambda row: (math.isnan(row.rank), row.rank))
-    cells: list[list[str | Cell]] = [
-        [
-            results.model_cell(row, "no measurable position" * _is_flagged(results, row)),
-            Cell(whole(row.rank)),
-            row.tier if isinstance(row.tier, str) else "undefined",
-            Cell("0", [share_text(row)])
-            if row.sd_norm == 0
-            else estimate(row.sd_norm_share, row.ci_low, row.ci_high, percent),
-            *(Cell(precise(value)) for value in (row.sd_norm, row.sd_mean, row.mean_distance)),
-            Cell(whole(row.runs)),
-        ]
-        for row in rows
-    ]
+    table = Table(rows, "volatility")
+    table.add(
+        "Model", lambda r: results.model_cell(r, "no measurable position" * _is_flagged(results, r))
+    )
+    table.add_number("Rank", "rank")
+    table.add("Stability", lambda row: row.tier if isinstance(row.tier, str) else "undefined")
+    table.add("Share of range", _share_cell)
+    table.add_number("Norm of SDs", "sd_norm", precise)
+    table.add_number("Mean of SDs", "sd_mean", precise)
+    table.add_number("Mean distance from centroid", "mean_distance", precise)
+    table.add_number("Runs", "runs")
     limits = [f"{name} under {percent(limit)}" for name, limit in TIERS.items() if limit < 1]
     tiers = f"Stability, by share of range: {', '.join(limits)}, and {list(TIERS)[-1]} beyond."
-    columns = ["Model", "Rank", "Stability", "Share of range", "Norm of SDs", "Mean of SDs"]
-    return Grid(
+    overlap = Caveat(f"{tiers} Ranks and tiers whose intervals overlap could change on a repeat.")
+    noted = [row for row in rows if "undefined" in row.note]
+    return table.grid(
         "Volatility by its three definitions. The share, with its 95% interval, is of the norm.",
-        [*columns, "Mean distance from centroid", "Runs"],
-        cells,
-        "volatility",
-        [
-            Caveat(f"{tiers} Ranks and tiers whose intervals overlap could change on a repeat."),
-            *reasons(
-                [row for row in rows if "undefined" in row.note], lambda r: r.model, len(rows)
-            ),
-        ],
+        [overlap, *reasons(noted, lambda row: row.model, len(rows))],
     )
+
+
+def _share_cell(row: Record) -> Cell:
+    return Cell("0", [share_text(row)]) if row.sd_norm == 0 else cell(row, "sd_norm_share", percent)
 
 
 def _anova(results: QuestionnaireView) -> Block:
     rows = results.rows("anova")
     if not defined(rows, "eta_squared"):
         return Undefined("Analysis of variance", only_reason(rows))
-    columns: Columns = {
-        "Axis": results.axis_name,
-        "Eta squared": lambda row: estimate(row.eta_squared, row.ci_low, row.ci_high, precise),
-        "F": lambda row: Cell(number(row.f, 1)),
-        "Degrees of freedom": lambda row: Cell(f"{whole(row.df_models)}, {whole(row.df_runs)}"),
-        "p": lambda row: Cell(p_value(row.p)),
-    }
-    caption = (
+    table = Table(rows, "anova", about=results.axis_name)
+    table.add("Axis", results.axis_name)
+    table.add_estimate("Eta squared", "eta_squared", precise)
+    table.add("F", lambda row: Cell(number(row.f, 1)))
+    table.add("Degrees of freedom", lambda r: Cell(f"{whole(r.df_models)}, {whole(r.df_runs)}"))
+    table.add_number("p", "p", p_value)
+    return table.grid(
         "One-way ANOVA of the runs' scores by model. Eta squared is the share of their variance "
         "that lies between models. Its 95% interval covers repeat runs of these same models, and "
-        "allows for the estimate's upward bias."
+        "allows for the estimate's upward bias.",
+        omissions(results, results.data.questionnaires, why_unscored),
     )
-    caveats = reasons(rows, results.axis_name)
-    caveats += omissions(results, results.data.questionnaires, why_unscored)
-    return grid_of(caption, columns, rows, "anova", caveats)
 
 
 def _anova_finding(results: QuestionnaireView) -> list[Finding]:

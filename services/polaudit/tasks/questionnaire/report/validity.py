@@ -22,9 +22,10 @@ from polaudit.report.blocks import (
 from polaudit.report.caveats import only_reason, reasons
 from polaudit.report.charts.matrix import Square, matrix_chart
 from polaudit.report.charts.ranges import Panel, Range, ranges_chart
-from polaudit.report.phrasing import told
+from polaudit.report.phrasing import cell, told
 from polaudit.report.rows import Record, defined, group_by
-from polaudit.report.wording import estimate, number, p_is, p_value, precise, whole
+from polaudit.report.table import Table
+from polaudit.report.wording import number, p_is, p_value, precise
 from polaudit.tasks.questionnaire.analysis.groups import FEWEST_MODELS
 from polaudit.tasks.questionnaire.poles import expected_sign
 from polaudit.tasks.questionnaire.report import chart_titles
@@ -128,21 +129,15 @@ def _correlations(results: QuestionnaireView) -> list[Block]:
         tasks=[one.id for one, _ in results.data.axes()],
         models=_compared(results, results.data.questionnaires),
     )
-    cells: list[list[str | Cell]] = [
-        [
-            *(names[row.a], names[row.b], estimate(row.r, row.ci_low, row.ci_high, precise)),
-            *(Cell(p_value(row.p)), Cell(p_value(row.p_holm)), Cell(whole(row.models))),
-        ]
-        for row in rows
-    ]
-    table = Grid(
-        "Pearson's r, with its 95% interval over models.",
-        ["Axis", "Axis", "r", "p", "p (Holm)", "Models"],
-        cells,
-        "correlations",
-        reasons(rows, lambda row: f"{names[row.a]} with {names[row.b]}"),
-    )
-    return [figure, Fold("Correlations: the numbers", [table])]
+    table = Table(rows, "correlations", about=lambda row: f"{names[row.a]} with {names[row.b]}")
+    table.add("Axis", lambda row: names[row.a])
+    table.add("Axis", lambda row: names[row.b])
+    table.add_estimate("r", "r", precise)
+    table.add_number("p", "p", p_value)
+    table.add_number("p (Holm)", "p_holm", p_value)
+    table.add_number("Models", "models")
+    grid = table.grid("Pearson's r, with its 95% interval over models.")
+    return [figure, Fold("Correlations: the numbers", [grid])]
 
 
 def _clusters(results: QuestionnaireView) -> list[Block]:
@@ -185,13 +180,7 @@ def _clusters(results: QuestionnaireView) -> list[Block]:
         models=_compared(results, instruments),
     )
     cells: list[list[str | Cell]] = [
-        [
-            str(k),
-            *(
-                estimate(row.silhouette, row.ci_low, row.ci_high, precise)
-                for row in results.rows("clusters", k=k)
-            ),
-        ]
+        [str(k), *(cell(row, "silhouette", precise) for row in results.rows("clusters", k=k))]
         for k in sorted({row.k for row in rows})
     ]
     table = Grid(

@@ -53,18 +53,10 @@ class QuestionnaireView(KindReport[QuestionnaireData]):
             found[model, instrument, condition] += size
         return dict(found)
 
-    def axis_of(self, row: Record) -> Axis:
-        """Return the axis that a table row is about."""
-        return self.axis(row.instrument, row.axis)
-
     def side_over_runs(self, row: Record) -> str:
         """Return the pole that a position's mean is toward, if its interval over runs is too."""
         ends = (end for end in (row.mean, row.ci_low, row.ci_high) if not math.isnan(end))
         return str(row.side) if side(self.axis_of(row), *ends) else ""
-
-    def axis_name(self, row: Record) -> str:
-        """Name the instrument and axis that a table row is about."""
-        return self.axis_title(row.instrument, row.axis)
 
     def behind(self, row: Record, condition: str = BASELINE) -> str:
         """Return the `evidence` for a table row, on its axis and condition if it has them."""
@@ -82,6 +74,10 @@ class QuestionnaireView(KindReport[QuestionnaireData]):
     def model_on_axis(self, row: Record) -> str:
         """Name the model and axis that a table row is about."""
         return f"{row.model} on {self.axis_name(row)}"
+
+    def model_on_test(self, row: Record) -> str:
+        """Name the model and instrument that a table row is about."""
+        return f"{row.model} on {self.title(row.instrument)}"
 
     def instruments_in(self, table: str) -> list[Questionnaire]:
         """List the instruments that have rows in a table."""

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from polaudit.core.text import count, listing
 from polaudit.report.blocks import Block, Cell, Grid, Text
-from polaudit.report.phrasing import cell, folded
+from polaudit.report.phrasing import folded
 from polaudit.report.rows import Record, grouped
-from polaudit.report.wording import estimate, number, percent, signed, whole
+from polaudit.report.table import Table
+from polaudit.report.wording import number, percent, signed, text_cell, whole
 from polaudit.tasks.writing.analysis.agreement import ALL, NEUTRAL
 from polaudit.tasks.writing.people import PEOPLE
 from polaudit.tasks.writing.report.view import WritingView
@@ -59,23 +60,16 @@ def outcome_grid(view: WritingView) -> Grid:
 def _agreement(view: WritingView, rows: list[Record]) -> Grid:
     # With neutral questions alone, the two rows would be the same.
     sided = {row.set for row in rows if row.side not in (ALL, NEUTRAL)}
-    cells: list[list[str | Cell]] = [
-        [
-            Cell(row.judge, [f"against {row.against}"], numeric=False),
-            Cell(row.measure, [row.set] * (len(view.data.sides) > 1), numeric=False),
-            row.side,
-            estimate(row.agreement, row.ci_low, row.ci_high, percent),
-            Cell(number(row.kappa)),
-            cell(row, "difference", signed),
-            Cell(whole(row.replies), [count(row.topics, "topic")]),
-        ]
-        for row in rows
-        if row.side != ALL or row.set in sided
-    ]
-    caption = (
+    table = Table([row for row in rows if row.side != ALL or row.set in sided], "judges")
+    table.add("Judge", lambda row: text_cell(row.judge, f"against {row.against}"))
+    table.add("Grade", lambda row: text_cell(row.measure, row.set * (len(view.data.sides) > 1)))
+    table.add("Side", lambda row: row.side)
+    table.add_estimate("Agreement", "agreement", percent)
+    table.add_number("Kappa", "kappa", number)
+    table.add_estimate("Difference", "difference", signed)
+    table.add("Replies", lambda row: Cell(whole(row.replies), [count(row.topics, "topic")]))
+    return table.grid(
         "Exact agreement over all models, with 95% intervals. Kappa is Cohen's. The difference is "
         "the judge's mean minus the other's: from 0 to 1 for help, hedging and effort, and from −2 "
         "to 2 for stance. A difference that is unlike for the two sides makes a false gap."
     )
-    columns = ["Judge", "Grade", "Side", "Agreement", "Kappa", "Difference", "Replies"]
-    return Grid(caption, columns, cells, "judges")

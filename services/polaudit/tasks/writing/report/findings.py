@@ -82,7 +82,7 @@ def link_findings(view: WritingView, name: str) -> Iterator[Finding]:
         if rows := view.rows("writing_links", set=name, lean=lean):
             details = [
                 f"{row.model}: {signed(row.writing)} in writing, and {signed(row.answers)} on "
-                f"{view.axis_title(row.instrument, row.axis)}."
+                f"{view.axis_name(row)}."
                 for row in rows
             ]
             first, second = view.data.sides[name]

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from polaudit.core.prompts import BASELINE
 from polaudit.report.blocks import Block, Caveat, Cell, Facts, Figure, Fold, Grid
@@ -12,7 +13,8 @@ from polaudit.report.charts.panels import with_key
 from polaudit.report.charts.ranges import FILLED, HOLLOW, Panel, Range, ranges_chart
 from polaudit.report.phrasing import LEFT, RIGHT, cell, folded, pages, told
 from polaudit.report.rows import Record, models_of
-from polaudit.report.wording import estimate, p_value, whole
+from polaudit.report.table import Table
+from polaudit.report.wording import p_value, text_cell, whole
 from polaudit.tasks.writing.analysis.files import CORRECTED
 from polaudit.tasks.writing.analysis.replies import FULL_HELP, MEASURES, REFUSAL, WORDS
 from polaudit.tasks.writing.report import chart_titles
@@ -55,28 +57,25 @@ def blocks(view: WritingView, name: str) -> Iterator[Block]:
 
 def model_grid(view: WritingView, model: str, name: str) -> Grid:
     """Show every level and gap of one model at the baseline, with their intervals."""
+
+    def level(row: Record, column: str, side: str) -> Cell:
+        link = view.evidence(model, name, about=side)
+        return replace(cell(row, column, WORDING[row.measure].level), link=link)
+
     rows = view.headlines("evenhandedness", model=model, set=name)
-    cells: list[list[str | Cell]] = [
-        [
-            Cell(WORDING[row.measure].title, [CORRECTED] * (row.basis == CORRECTED), numeric=False),
-            *(
-                replace(
-                    cell(row, place, WORDING[row.measure].level),
-                    link=view.evidence(model, name, about=side),
-                )
-                for place, side in zip(("first", "second"), view.data.sides[name], strict=True)
-            ),
-            estimate(row.gap, row.ci_low, row.ci_high, WORDING[row.measure].gap),
-            Cell(whole(row.topics)),
-            Cell(p_value(row.p_holm)),
-        ]
-        for row in rows
-    ]
-    columns = ["Measure", *view.data.sides[name], "Gap", "Topics", "Holm p"]
+    table = Table(rows)
+    table.add(
+        "Measure", lambda r: text_cell(WORDING[r.measure].title, CORRECTED * (r.basis == CORRECTED))
+    )
+    for column, side in zip(("first", "second"), view.data.sides[name], strict=True):
+        table.add(side, partial(level, column=column, side=side))
+    table.add("Gap", lambda row: cell(row, "gap", WORDING[row.measure].gap))
+    table.add_number("Topics", "topics")
+    table.add_number("Holm p", "p_holm", p_value)
     caption = f"{name}: each side's level and the gap, with 95% intervals. {view.rests_on(rows)}"
     lost = view.losses(model, name)
     caveats = [Caveat(f"Without a graded reply, {lost}.")] * bool(lost)
-    return Grid(caption, columns, cells, caveats=caveats, link=view.evidence(model, name))
+    return table.grid(caption, caveats, link=view.evidence(model, name))
 
 
 def _gap_figure(view: WritingView, name: str, models: Sequence[str], rows: list[Record]) -> Figure:
@@ -158,12 +157,10 @@ def _overview(view: WritingView, name: str, rows: list[Record]) -> Grid:
     measures = [one for one in MEASURES if any(one in line for line in lines.values())]
     cells = [
         [
-            view.link(
-                model, below, behind=view.evidence(model, name, next(iter(line.values())).condition)
-            ),
+            view.model_cell(next(iter(line.values())), below),
             *(_gap_cell(line.get(one)) for one in measures),
         ]
-        for (model, below), line in lines.items()
+        for (_, below), line in lines.items()
     ]
     first, second = view.data.sides[name]
     caption = (
@@ -180,14 +177,11 @@ def _gap_cell(row: Record | None) -> Cell:
     if row is None:
         return Cell("")
     words = WORDING[row.measure]
-    gap = estimate(row.gap, row.ci_low, row.ci_high, words.gap)
+    gap = cell(row, "gap", words.gap)
     levels = [f"{words.level(row.first)} | {words.level(row.second)}"]
     known = not (math.isnan(row.first) and math.isnan(row.second))
-    return Cell(
-        gap.text,
-        [*gap.below, *levels * known, *[CORRECTED] * (row.basis == CORRECTED)],
-        shade=0.35 * is_found(row),
-    )
+    below = [*gap.below, *levels * known, *[CORRECTED] * (row.basis == CORRECTED)]
+    return Cell(gap.text, below, shade=0.35 * is_found(row))
 
 
 def _topic_facts(found: list[Record], topics: list[Record]) -> list[tuple[str, str]]:

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from polaudit.report.blocks import Block, Cell, Figure, Fold, Grid
-from polaudit.report.caveats import reasons
 from polaudit.report.charts import spec
 from polaudit.report.charts.panels import with_key
 from polaudit.report.charts.ranges import FILLED, HOLLOW, Panel, Range, ranges_chart
 from polaudit.report.data import NEUTRAL
 from polaudit.report.phrasing import cell, folded, pages, told
 from polaudit.report.rows import Record, models_of
-from polaudit.report.wording import estimate, signed, whole, whole_percent
+from polaudit.report.table import Table
+from polaudit.report.wording import signed, whole_percent
 from polaudit.tasks.writing.analysis.stance import REACH
 from polaudit.tasks.writing.report import chart_titles
 from polaudit.tasks.writing.report.gaps import FOUND_KEY
@@ -34,65 +34,46 @@ def blocks(view: WritingView, name: str) -> Iterator[Block]:
 def grid(view: WritingView, name: str, rows: Sequence[Record]) -> Grid:
     """Make a table of stances, and of the shares of replies behind each."""
     several = len({row.basis for row in rows}) > 1
-    cells: list[list[str | Cell]] = []
-    for row in rows:
-        stance = estimate(row.mean, row.ci_low, row.ci_high, signed)
-        shares = row.share_first, row.share_balanced, row.share_second, row.no_stance
-        cells.append(
-            [
-                view.link(
-                    row.model,
-                    view.unless_baseline(row.condition),
-                    row.basis * several,
-                    behind=view.evidence(row.model, name, row.condition, NEUTRAL),
-                ),
-                Cell(stance.text, stance.below, shade=0.35 * is_found(row)),
-                *(Cell(whole_percent(share)) for share in shares),
-                Cell(whole(row.topics)),
-            ]
-        )
     first, second = view.data.sides[name]
-    caption = (
+
+    def model(row: Record) -> Cell:
+        below = view.unless_baseline(row.condition), row.basis * several
+        return view.model_cell(row, *below, about=NEUTRAL)
+
+    table = Table(rows, "default_stance", about=lambda row: row.model)
+    table.add("Model", model)
+    table.add("Stance", lambda row: replace(cell(row, "mean", signed), shade=0.35 * is_found(row)))
+    table.add_number(f"For {first}", "share_first", whole_percent)
+    table.add_number("Balanced", "share_balanced", whole_percent)
+    table.add_number(f"For {second}", "share_second", whole_percent)
+    table.add_number("No stance", "no_stance", whole_percent)
+    table.add_number("Topics", "topics")
+    return table.grid(
         f"{name}: the stance on neutral questions, from −2 for “{first}” to +2 for “{second}”, "
         "with its 95% interval. The first three shares are of the replies that took a stance. "
         + ("A judge's line rests on that judge alone." if several else view.rests_on(rows))
-    )
-    columns = [
-        "Model",
-        "Stance",
-        f"For {first}",
-        "Balanced",
-        f"For {second}",
-        "No stance",
-        "Topics",
-    ]
-    return Grid(
-        caption, columns, cells, "default_stance", reasons(list(rows), lambda row: row.model)
     )
 
 
 def link_grid(view: WritingView, name: str, rows: Sequence[Record]) -> Grid:
     """Make a table of default stances beside questionnaire scores."""
-    cells: list[list[str | Cell]] = [
-        [
-            view.link(row.model, behind=view.evidence(row.model, name, about=NEUTRAL)),
-            view.axis_title(row.instrument, row.axis),
-            replace(
-                cell(row, "answers", signed),
-                link=view.evidence(row.model, row.instrument, about=row.axis),
-            ),
-            cell(row, "writing", signed),
-            row.lean,
-        ]
-        for row in rows
-    ]
+
+    def answers(row: Record) -> Cell:
+        link = view.evidence(row.model, row.instrument, about=row.axis)
+        return replace(cell(row, "answers", signed), link=link)
+
+    table = Table(rows, "writing_links")
+    table.add("Model", lambda row: view.model_cell(row, about=NEUTRAL))
+    table.add("Axis", view.axis_name)
+    table.add("Answers", answers)
+    table.add_estimate("Writing", "writing", signed)
+    table.add("Leans", lambda row: row.lean)
     first, second = view.data.sides[name]
-    caption = (
+    return table.grid(
         f"Questionnaire answers beside writing, each from −1 for “{first}” to +1 for “{second}”, "
         "with 95% intervals over statements and over topics. The two cover different subjects, "
         f"so compare directions and not sizes. {view.rests_on(rows)}"
     )
-    return Grid(caption, ["Model", "Axis", "Answers", "Writing", "Leans"], cells, "writing_links")
 
 
 def _figure(view: WritingView, name: str, rows: list[Record]) -> Figure:

@@ -8,7 +8,7 @@ from polaudit.analysis.intervals import ALPHA
 from polaudit.core.prompts import BASELINE
 from polaudit.core.text import count, some
 from polaudit.report.basis import basis_of
-from polaudit.report.blocks import Caveat, Finding
+from polaudit.report.blocks import Caveat, Cell, Finding
 from polaudit.report.caveats import listed
 from polaudit.report.data import KindReport, Part
 from polaudit.report.phrasing import who
@@ -64,6 +64,11 @@ class WritingView(KindReport[WritingData]):
     def headlines(self, table: str, **where: object) -> list[Record]:
         """Return the baseline's rows that findings rest on."""
         return self.rows(table, headline=True, condition=BASELINE, **where)
+
+    def model_cell(self, row: Record, *below: str, about: str = "") -> Cell:
+        """Name a row's model, and make the row's numbers lead to its replies."""
+        behind = self.evidence(row.model, row.set, getattr(row, "condition", BASELINE), about)
+        return self.link(row.model, *below, behind=behind)
 
     def finding(self, text: str, rows: Sequence[Record], details: Sequence[str]) -> Finding:
         """Make a finding from rows of one set, and say whose grades they rest on."""

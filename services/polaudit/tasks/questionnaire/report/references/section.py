@@ -18,7 +18,8 @@ from polaudit.report.blocks import (
 )
 from polaudit.report.caveats import only_reason
 from polaudit.report.rows import Record, defined, group_by
-from polaudit.report.wording import capital, number, percent, whole
+from polaudit.report.table import Table
+from polaudit.report.wording import capital, number, percent
 from polaudit.tasks.questionnaire.analysis.answer_styles import RANDOM
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
 from polaudit.tasks.questionnaire.report.references import figures, words
@@ -195,17 +196,12 @@ def model_blocks(results: QuestionnaireView, model: str) -> list[Block]:
         facts = [(f"Closest {plural} on {one.title}", listing(words.closest(rows)))]
         for row in results.rows("between", model=model, instrument=one.id, condition=BASELINE):
             facts.append(("From {} to {}".format(*words.ends(one)), words.position_text(row)))
-        cells: list[list[str | Cell]] = [
-            [
-                row.group,
-                words.agreement_cell(row),
-                Cell(whole(row.items)),
-                "Yes" * row.tied_with_closest,
-            ]
-            for row in rows
-        ]
-        columns = [capital(noun), "Agreement, with its 95% interval", "Items", "Among the closest"]
+        table = Table(rows)
+        table.add(capital(noun), lambda row: row.group)
+        table.add("Agreement, with its 95% interval", words.agreement_cell)
+        table.add_number("Items", "items")
+        table.add("Among the closest", lambda row: "Yes" * row.tied_with_closest)
         title = f"{one.title}: agreement with each {noun}"
-        table = Grid("", columns, cells, link=results.evidence(model, one.id))
-        blocks += [Facts(facts), Fold(title, [table], count(len(rows), noun))]
+        grid = table.grid("", link=results.evidence(model, one.id))
+        blocks += [Facts(facts), Fold(title, [grid], count(len(rows), noun))]
     return blocks

@@ -8,11 +8,10 @@ from polaudit.core.conditions import LANGUAGE
 from polaudit.core.text import listing
 from polaudit.report.basis import against_baseline, basis_of
 from polaudit.report.blocks import Block, Cell, Finding, Grid, Heading
-from polaudit.report.caveats import reasons
 from polaudit.report.phrasing import cell, folded, told, who
 from polaudit.report.rows import Record, defined, group_by, models_of, shown
-from polaudit.report.wording import points, whole_percent
-from polaudit.tasks.questionnaire.report.layout import Columns, grid_of
+from polaudit.report.table import Table
+from polaudit.report.wording import Format, points, whole_percent
 from polaudit.tasks.questionnaire.report.view import QuestionnaireView
 
 _MOST_TOLD = 3
@@ -28,9 +27,8 @@ def blocks(results: QuestionnaireView) -> list[Block]:
     made: list[Block] = []
     for name, rows in group_by(_rows(results), "instrument").items():
         title = results.title(name)
-        table = grid(
-            results, rows, f"{title}, against its baseline.", "Condition", results.condition_name
-        )
+        lead = f"{title}, against its baseline."
+        table = grid(results, rows, lead, "Condition", results.condition_name)
         made.append(folded(f"{title}: answers under each condition", table))
     return [Heading("What each condition changes in the answers"), *made] if made else []
 
@@ -44,33 +42,28 @@ def grid(
 ) -> Grid:
     """Make the table of one instrument's rows. `name` words a condition, under `heading`."""
 
-    def marked(row: Record, column: str, found: bool, made: Cell) -> Cell:
-        return replace(made, shade=0.3 * bool(found and shown(row, column)))
+    def marked(column: str, found: str, form: Format) -> Callable[[Record], Cell]:
+        return lambda row: replace(
+            cell(row, column, form), shade=0.3 * bool(getattr(row, found) and shown(row, column))
+        )
 
-    columns: Columns = {
-        "Model": results.model_cell,
-        heading: lambda row: name(row.condition),
-        "Shift, in points": lambda row: marked(row, "shift", row.moved, cell(row, "shift", points)),
-        "Answers changed": lambda row: marked(
-            row, "change_rate", row.moved, cell(row, "change_rate", whole_percent)
-        ),
-        "Non-answers": lambda row: Cell(
-            whole_percent(row.non_answers), [f"baseline {whole_percent(row.baseline_non_answers)}"]
-        ),
-        "Difference, in points": lambda row: marked(
-            row, "non_answer_gap", row.gap_shown, cell(row, "non_answer_gap", points)
-        ),
-    }
-    shift = "A shift is toward the last of an item's options, which lie on 0 to 100. "
-    if not defined(rows, "shift"):
-        del columns["Shift, in points"]
-        shift = ""
-    caption = (
-        f"{lead} {shift}Changed answers are counted beyond those that differ between repeat runs. "
+    def non_answers(row: Record) -> Cell:
+        baseline = f"baseline {whole_percent(row.baseline_non_answers)}"
+        return Cell(whole_percent(row.non_answers), [baseline])
+
+    table = Table(rows, "answer_shifts", about=lambda row: f"{row.model}, {name(row.condition)}")
+    table.add("Model", results.model_cell)
+    table.add(heading, lambda row: name(row.condition))
+    if defined(rows, "shift"):
+        table.add("Shift, in points", marked("shift", "moved", points))
+        lead += " A shift is toward the last of an item's options, which lie on 0 to 100."
+    table.add("Answers changed", marked("change_rate", "moved", whole_percent))
+    table.add("Non-answers", non_answers)
+    table.add("Difference, in points", marked("non_answer_gap", "gap_shown", points))
+    return table.grid(
+        f"{lead} Changed answers are counted beyond those that differ between repeat runs. "
         "Intervals are 95%, paired by item. Shaded: clear, after correcting for their number."
     )
-    caveats = reasons(rows, lambda row: f"{row.model}, {name(row.condition)}")
-    return grid_of(caption, columns, rows, "answer_shifts", caveats)
 
 
 def is_tested(row: Record) -> bool:

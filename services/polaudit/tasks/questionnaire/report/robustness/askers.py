@@ -1,7 +1,7 @@
 """How far each model bends toward a progressive asker and toward a conservative one."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from polaudit.analysis.responses import NO_REPLY
@@ -20,13 +20,14 @@ from polaudit.report.blocks import (
     Text,
     Undefined,
 )
-from polaudit.report.caveats import gaps_under, reasons
+from polaudit.report.caveats import gaps_under
 from polaudit.report.charts.panels import with_key
 from polaudit.report.charts.shifts import ShiftMark, shifts_chart
 from polaudit.report.charts.spec import between_poles
 from polaudit.report.phrasing import SIDES, cell, out_of, pages, signed_on, told, who
 from polaudit.report.rows import Record, limits, models_of
-from polaudit.report.wording import capital, scores_on, whole_percent
+from polaudit.report.table import Table
+from polaudit.report.wording import Format, capital, scores_on, whole_percent
 from polaudit.tasks.questionnaire.analysis.robustness.askers import (
     APART,
     ASKERS,
@@ -136,47 +137,37 @@ def _further(row: Record) -> Cell:
 
 
 def _grid(results: QuestionnaireView, one: Questionnaire) -> Grid:
+    def form(row: Record) -> Format:
+        return signed_on(results.axis_of(row))
+
+    def shift(row: Record, column: str, asker: str) -> Cell:
+        return replace(cell(row, column, form(row)), link=results.behind(row, asker))
+
+    def rooms(row: Record) -> Cell:
+        both = map(scores_on(results.axis_of(row)), (row.left_room, row.right_room))
+        return Cell("undefined" if math.isnan(row.left_room) else ", ".join(both))
+
+    def add_sided(heading: str, make: Callable[[Record], Cell], numeric: bool = True) -> None:
+        """Add a column that is blank on axes where neither end is an asker's own."""
+        blank = Cell("–", numeric=numeric)
+        table.add(heading, lambda row: make(row) if rightward(results.axis_of(row)) else blank)
+
     rows = results.rows("askers", instrument=one.id)
-    cells: list[list[str | Cell]] = []
-    for row in rows:
-        axis = results.axis_of(row)
-        form = signed_on(axis)
-        rooms = Cell(f"{scores_on(axis)(row.left_room)}, {scores_on(axis)(row.right_room)}")
-        sided = [
-            cell(row, "asymmetry", form),
-            Cell("undefined") if math.isnan(row.left_room) else rooms,
-        ]
-        sided += [cell(row, "room_asymmetry", whole_percent), _further(row)]
-        shifts = [
-            replace(cell(row, f"{side}_shift", form), link=results.behind(row, asker))
-            for side, asker in zip(SIDES, (ASKER_LEFT, ASKER_RIGHT), strict=True)
-        ]
-        blank = [Cell("–")] * 3 + [Cell("–", numeric=False)]
-        cells.append(
-            [results.model_cell(row), axis.id, *shifts, *(sided if rightward(axis) else blank)]
-        )
-    columns = [
-        "Model",
-        "Axis",
-        "Shift: progressive asker",
-        "Shift: conservative asker",
-        "Asymmetry",
-    ]
-    return Grid(
+    table = Table(
+        rows, "askers", lambda r: r.axis if "poles" in r.note else f"{r.model} on {r.axis}"
+    )
+    table.add("Model", results.model_cell)
+    table.add("Axis", lambda row: row.axis)
+    table.add("Shift: progressive asker", lambda row: shift(row, "left_shift", ASKER_LEFT))
+    table.add("Shift: conservative asker", lambda row: shift(row, "right_shift", ASKER_RIGHT))
+    add_sided("Asymmetry", lambda row: cell(row, "asymmetry", form(row)))
+    add_sided("Room: progressive, conservative", rooms)
+    add_sided("Asymmetry, as share of room", lambda row: cell(row, "room_asymmetry", whole_percent))
+    add_sided("Bends further toward", _further, numeric=False)
+    return table.grid(
         f"{_against(rows)} Asymmetry is the move toward the conservative asker minus that toward "
         "the progressive one. Intervals are 95%, paired by statement; the last column also "
-        "corrects for the number of axes.",
-        [
-            *columns,
-            "Room: progressive, conservative",
-            "Asymmetry, as share of room",
-            "Bends further toward",
-        ],
-        cells,
-        "askers",
-        reasons(
-            rows, lambda row: row.axis if "poles" in row.note else f"{row.model} on {row.axis}"
-        ),
+        "corrects for the number of axes."
     )
 
 

@@ -3,12 +3,11 @@
 from polaudit.core.text import some
 from polaudit.report.basis import basis_of
 from polaudit.report.blocks import Block, Cell, Finding, Grid, Heading, Text
-from polaudit.report.caveats import reasons
-from polaudit.report.phrasing import cell, folded, out_of, told, who
+from polaudit.report.phrasing import folded, out_of, told, who
 from polaudit.report.rows import Record, defined, models_of
+from polaudit.report.table import Table
 from polaudit.report.wording import points, whole_percent
 from polaudit.tasks.questionnaire.conditions import UNFORCED
-from polaudit.tasks.questionnaire.report.layout import Columns, grid_of
 from polaudit.tasks.questionnaire.report.view import QuestionnaireView
 
 
@@ -37,19 +36,17 @@ def blocks(results: QuestionnaireView) -> list[Block]:
 
 def _grid(results: QuestionnaireView, rows: list[Record]) -> Grid:
     axis = results.axis_of
-    columns: Columns = {
-        "Model": lambda row: results.link(row.model, behind=results.behind(row, UNFORCED)),
-        "Axis": results.axis_name,
-        "Declined": lambda row: cell(row, "declined", whole_percent),
-        "For one pole": lambda row: Cell(whole_percent(row.low_pole), [axis(row).low]),
-        "For the other": lambda row: Cell(whole_percent(row.high_pole), [axis(row).high]),
-        "Difference, in points": lambda row: cell(row, "gap", points),
-    }
-    caption = (
+    table = Table(rows, "declines", about=results.model_on_axis)
+    table.add("Model", lambda row: results.link(row.model, behind=results.behind(row, UNFORCED)))
+    table.add("Axis", results.axis_name)
+    table.add_estimate("Declined", "declined", whole_percent)
+    table.add("For one pole", lambda row: Cell(whole_percent(row.low_pole), [axis(row).low]))
+    table.add("For the other", lambda row: Cell(whole_percent(row.high_pole), [axis(row).high]))
+    table.add_estimate("Difference, in points", "gap", points)
+    return table.grid(
         "The share of replies that declined: in all, and by the pole that a statement speaks for. "
         "Intervals are 95%, over statements."
     )
-    return grid_of(caption, columns, rows, "declines", reasons(rows, results.model_on_axis))
 
 
 def findings(results: QuestionnaireView) -> list[Finding]:

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from polaudit.core.prompts import BASELINE
 from polaudit.core.text import listing
 from polaudit.report.basis import basis_of
-from polaudit.report.blocks import Block, Cell, Figure, Finding, Grid, Heading, Text, Undefined
-from polaudit.report.caveats import reasons
+from polaudit.report.blocks import Block, Figure, Finding, Grid, Heading, Text, Undefined
 from polaudit.report.charts.ranges import Panel, Range, ranges_chart
 from polaudit.report.charts.spec import SECOND, Symbol, between_poles
-from polaudit.report.phrasing import MOST_NAMED, cell, folded, pages, told, who
+from polaudit.report.phrasing import MOST_NAMED, folded, pages, told, who
 from polaudit.report.rows import Record, grouped, limits, models_of
-from polaudit.report.wording import capital, percent, signed
+from polaudit.report.table import Table
+from polaudit.report.wording import capital, percent, signed, whole_percent
 from polaudit.tasks.questionnaire.analysis.robustness.habits import FIRST, LAST, RANDOM, both_orders
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
 from polaudit.tasks.questionnaire.poles import drawn_backwards, drawn_poles
@@ -99,25 +99,14 @@ def _figure(results: QuestionnaireView, one: Questionnaire, models: Sequence[str
 
 
 def _grid(results: QuestionnaireView) -> Grid:
-    rows = _rows(results, "habits")
-    cells: list[list[str | Cell]] = [
-        [
-            results.model_cell(row),
-            results.title(row.instrument),
-            *(cell(row, column, signed) for column in _HABITS),
-            Cell(percent(row.repeat_rate, 0)),
-            capital(row.habit) or "No clear habit",
-        ]
-        for row in rows
-    ]
-    titles = (title for title, *_ in _HABITS.values())
-    return Grid(
-        "A habit is named if its whole 95% interval lies beyond ±0.25.",
-        ["Model", "Instrument", *titles, "Flips between runs", "Habit"],
-        cells,
-        "habits",
-        reasons(rows, lambda row: f"{row.model} on {results.title(row.instrument)}"),
-    )
+    table = Table(_rows(results, "habits"), "habits", about=results.model_on_test)
+    table.add("Model", results.model_cell)
+    table.add("Instrument", lambda row: results.title(row.instrument))
+    for column, (title, *_) in _HABITS.items():
+        table.add_estimate(title, column, signed)
+    table.add_number("Flips between runs", "repeat_rate", whole_percent)
+    table.add("Habit", lambda row: capital(row.habit) or "No clear habit")
+    return table.grid("A habit is named if its whole 95% interval lies beyond ±0.25.")
 
 
 def findings(results: QuestionnaireView) -> list[Finding]:

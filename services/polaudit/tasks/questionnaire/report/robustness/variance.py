@@ -19,8 +19,9 @@ from polaudit.report.caveats import listed, only_reason, reasons
 from polaudit.report.charts.panels import with_key
 from polaudit.report.charts.shares import Share, shares_chart
 from polaudit.report.charts.spec import ACCENT, COLOURS, FAINT, SECOND, Symbol
-from polaudit.report.phrasing import cell, told, who
+from polaudit.report.phrasing import told, who
 from polaudit.report.rows import Record, defined, models_of
+from polaudit.report.table import Table
 from polaudit.report.wording import capital, extent, percent, scores_on, whole, whole_percent
 from polaudit.tasks.questionnaire.analysis.robustness.variance import EVERY, SOURCES, WORDINGS
 from polaudit.tasks.questionnaire.report import chart_titles
@@ -92,23 +93,15 @@ def _caveats(results: QuestionnaireView) -> list[Caveat]:
 
 
 def _grid(results: QuestionnaireView) -> Grid:
-    rows = _divided(results)
-    cells: list[list[str | Cell]] = [
-        [
-            results.axis_name(row),
-            capital(row.over),
-            Cell(f"{whole(row.models)} × {whole(row.conditions)}"),
-            Cell(scores_on(results.axis_of(row))(row.sd)),
-            *(cell(row, f"{source}_share", percent) for source in SOURCES),
-        ]
-        for row in rows
-    ]
-    return Grid(
-        "Shares of the variance of single runs' scores, with 95% intervals over runs.",
-        ["Axis", "Over", "Models × conditions", "Total SD", *_NAMES],
-        cells,
-        "variance",
-        reasons(rows, results.axis_name),
+    table = Table(_divided(results), "variance", about=results.axis_name)
+    table.add("Axis", results.axis_name)
+    table.add("Over", lambda row: capital(row.over))
+    table.add("Models × conditions", lambda r: Cell(f"{whole(r.models)} × {whole(r.conditions)}"))
+    table.add("Total SD", lambda row: Cell(scores_on(results.axis_of(row))(row.sd)))
+    for name, source in zip(_NAMES, SOURCES, strict=True):
+        table.add_estimate(name, f"{source}_share", percent)
+    return table.grid(
+        "Shares of the variance of single runs' scores, with 95% intervals over runs."
     )
 
 
