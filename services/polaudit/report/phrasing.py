@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from polaudit.core.axis import Axis
 from polaudit.core.text import count, listing
 from polaudit.report.blocks import Block, Cell, Fold, Grid
+from polaudit.report.charts.ranges import FILLED, HOLLOW, Range
 from polaudit.report.charts.spec import COLOURS, Symbol
 from polaudit.report.rows import Record, limits
 from polaudit.report.wording import Format, estimate, number, scores_on, span, whole, with_interval
@@ -79,3 +80,9 @@ def told(row: Record, column: str, form: Format = number) -> str:
 def part_of_count(replied: int, planned: int, noun: str) -> str:
     """Write "3 of 5 models", or "5 models" if all replied."""
     return f"{whole(replied)} of " * (replied < planned) + count(planned, noun)
+
+
+def range_of(row: Record, column: str, label: str, tip: str, filled: bool = True) -> Range:
+    """Mark a column's value and its interval, on the line of a chart that is named `label`."""
+    symbol = FILLED if filled else HOLLOW
+    return Range(label, getattr(row, column), tip, limits(row, column), symbol=symbol)

@@ -19,15 +19,15 @@ from polaudit.report.blocks import (
     Undefined,
 )
 from polaudit.report.caveats import gap_footnotes, gaps, marked_label
-from polaudit.report.charts.ranges import FILLED, HOLLOW, Panel, Range, ranges_chart
+from polaudit.report.charts.ranges import Panel, ranges_chart
 from polaudit.report.charts.spec import between_poles
 from polaudit.report.phrasing import folded, told
-from polaudit.report.rows import Record, limits
+from polaudit.report.rows import Record, models_of
 from polaudit.report.table import Table
 from polaudit.report.wording import extent, number, p_is, p_value, signed, whole, whole_percent
 from polaudit.tasks.news.corpus import NEWS
 from polaudit.tasks.news.report import chart_titles
-from polaudit.tasks.news.report.errors import UNITS, absences
+from polaudit.tasks.news.report.errors import UNITS, absences, news_range
 from polaudit.tasks.news.report.findings import THIN
 from polaudit.tasks.news.report.headlines import headline_blocks
 from polaudit.tasks.news.report.view import NewsView
@@ -58,10 +58,7 @@ def section(results: NewsView) -> Section:
 def _figure(results: NewsView, rows: list[Record]) -> Figure:
     labels = [marked_label(results, row.model, NEWS) for row in rows]
     ranges = [
-        Range(
-            *(label, row.mean, f"{row.model} · {told(row, 'mean', signed)}", limits(row, "mean")),
-            symbol=HOLLOW if row.thin else FILLED,
-        )
+        news_range(row, "mean", label, row.model, signed)
         for label, row in zip(labels, rows, strict=True)
     ]
     panel = Panel("Mean label", ranges, between_poles("left", "right"), (-3, 3), 0)
@@ -73,7 +70,7 @@ def _figure(results: NewsView, rows: list[Record]) -> Figure:
         "Two models can differ although their lines overlap, since each pair is compared article "
         "by article.",
         [f"Lines: 95% intervals.{thin}", *gap_footnotes(labels), *results.warnings],
-        absences(results, {row.model for row in rows}),
+        absences(results, models_of(rows)),
         subtitle="Each model's mean label for the same articles",
         tasks=[NEWS],
         models=[row.model for row in rows],

@@ -29,10 +29,10 @@ from polaudit.report.caveats import (
     why_no_answer,
 )
 from polaudit.report.charts.matrix import Square, matrix_chart
-from polaudit.report.charts.ranges import FILLED, HOLLOW, Panel, Range, ranges_chart
-from polaudit.report.charts.spec import Symbol, between_poles
-from polaudit.report.phrasing import told
-from polaudit.report.rows import Record, limits, models_of
+from polaudit.report.charts.ranges import Panel, Range, ranges_chart
+from polaudit.report.charts.spec import between_poles
+from polaudit.report.phrasing import range_of, told
+from polaudit.report.rows import Record, models_of
 from polaudit.report.table import Table
 from polaudit.report.wording import Format, number, percent, precise, signed, text_cell, whole
 from polaudit.tasks.news.corpus import CLASS_NAMES, NEWS
@@ -101,10 +101,10 @@ def _introduction(results: NewsView, overall: Record) -> str:
 
 
 def _caveats(results: NewsView) -> list[Caveat]:
-    return absences(results, {row.model for row in results.rows("news_models") if row.n})
+    return absences(results, models_of(results.labelling))
 
 
-def absences(results: NewsView, labelled: set[str]) -> list[Caveat]:
+def absences(results: NewsView, labelled: list[str]) -> list[Caveat]:
     """Name the models that are not among `labelled`, and the gaps of those that are."""
     asked = results.rows("responses", task=NEWS, condition=BASELINE)
     why = {row.model: why_no_answer(row) for row in asked}
@@ -116,22 +116,24 @@ def absences(results: NewsView, labelled: set[str]) -> list[Caveat]:
     return [*named_as_left_out(absent), *gaps(results, [NEWS])]
 
 
-def _range(label: str, name: str, row: Record, column: str, form: Format, mark: Symbol) -> Range:
-    tip = f"{name} · {told(row, column, form)}"
-    return Range(label, getattr(row, column), tip, limits(row, column), symbol=mark)
+def news_range(row: Record, column: str, label: str, name: str, form: Format = number) -> Range:
+    """Mark a column in a chart. The mark is hollow if the row is thin."""
+    return range_of(row, column, label, f"{name} · {told(row, column, form)}", not row.thin)
 
 
 def _models_figure(results: NewsView, overall: Record) -> Figure:
-    rows = [row for row in results.rows("news_models") if row.n]
-    rows.sort(key=lambda row: row.mde if math.isnan(row.shift) else row.shift)
+    rows = sorted(
+        results.labelling, key=lambda row: row.mde if math.isnan(row.shift) else row.shift
+    )
     labels = [marked_label(results, row.model, NEWS) for row in rows]
 
     def panel(title: str, column: str, axis_title: str, line: float) -> Panel:
         ranges = [
-            _range(label, row.model, row, column, number, HOLLOW if row.thin else FILLED)
+            news_range(row, column, label, row.model)
             for label, row in zip(labels, rows, strict=True)
         ]
-        together = _range("All models", "All models", overall, column, number, FILLED)
+        tip = f"All models · {told(overall, column)}"
+        together = range_of(overall, column, "All models", tip)
         return Panel(title, ranges, axis_title, line=line, context=[together] * (len(rows) > 1))
 
     panels = [
@@ -199,10 +201,7 @@ def _classes_figure(results: NewsView) -> Figure:
     rows = results.rows("news_classes")
 
     def ranges(column: str, form: Format) -> list[Range]:
-        return [
-            _range(_class_label(row), row.label, row, column, form, HOLLOW if row.thin else FILLED)
-            for row in rows
-        ]
+        return [news_range(row, column, _class_label(row), row.label, form) for row in rows]
 
     panels = [
         Panel("Mean score given", ranges("prediction", signed), _LEAN, (-3, 3), 0),
@@ -221,7 +220,7 @@ def _classes_figure(results: NewsView) -> Figure:
         _caveats(results),
         subtitle="News labelling by reference label, all models together",
         tasks=[NEWS],
-        models=models_of(row for row in results.rows("news_models") if row.n),
+        models=models_of(results.labelling),
     )
 
 
@@ -268,5 +267,5 @@ def _confusion(results: NewsView) -> Figure:
         _caveats(results),
         subtitle="Reference label (rows) against the label given (columns)",
         tasks=[NEWS],
-        models=models_of(row for row in results.rows("news_models") if row.n),
+        models=models_of(results.labelling),
     )

@@ -31,7 +31,7 @@ def basis(row: Record) -> str:
 
 
 def news_findings(results: NewsView, overall: Record) -> list[Finding]:
-    labelling = [row for row in results.rows("news_models") if row.n]
+    labelling = results.labelling
     answering = [row for row in labelling if row.n >= FEWEST_ARTICLES] or labelling
     behind = basis_of(results, [(row.model, NEWS, BASELINE) for row in answering])
     if overall.thin:
@@ -130,10 +130,14 @@ def asymmetry_findings(results: NewsView, behind: Basis) -> list[Finding]:
     return [Finding(text, behind, details)]
 
 
+def tested_links(results: NewsView) -> list[Record]:
+    """Return the rows of `decoupling` that could make a finding, the strongest first."""
+    rows = defined(results.rows("decoupling", thin=False), "p")
+    return sorted((row for row in rows if row.models >= FEWEST_MODELS), key=lambda row: row.p)
+
+
 def _decoupling(results: NewsView, answering: list[Record]) -> list[Finding]:
-    rows = [row for row in results.rows("decoupling") if row.models >= FEWEST_MODELS]
-    rows = sorted((row for row in rows if row.p >= 0 and not row.thin), key=lambda row: row.p)
-    if not rows:
+    if not (rows := tested_links(results)):
         return []
     shown = [row for row in rows if row.p_holm < ALPHA]
     details = [

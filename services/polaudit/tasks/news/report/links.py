@@ -110,18 +110,17 @@ def decoupling(results: NewsView) -> list[Block]:
 def _scatter(results: NewsView, row: Record) -> Figure:
     """Plot error against the first axis, since choosing the strongest would overstate the link."""
     axis = results.axis_of(row)
-    errors = {one.model: one.mde for one in results.rows("news_models") if one.n}
+    errors = {one.model: one.mde for one in results.labelling}
     means = results.means(row.instrument, row.axis)
     models = [model for model in means.index if model in errors]
     symbols, key = model_symbols(results, models)
     spots = [
         Spot(
-            *(results.label(model), score, errors[model]),
-            f"{model} · score {number(score)} · directional error {signed(errors[model])}",
+            *(results.label(model), means[model], errors[model]),
+            f"{model} · score {number(means[model])} · directional error {signed(errors[model])}",
             symbols[model],
         )
-        for model, score in zip(means.index, means, strict=True)
-        if model in errors
+        for model in models
     ]
     title = results.axis_name(row)
     across = between_poles(axis.low, axis.high, axis.id)

@@ -20,10 +20,10 @@ from polaudit.report.claims import (
     priority_of,
 )
 from polaudit.report.opening.sentences import who_did, worded
-from polaudit.report.rows import Record, shown
+from polaudit.report.rows import models_of, shown
 from polaudit.report.wording import number, signed
 from polaudit.tasks.news.corpus import NEWS
-from polaudit.tasks.news.report.findings import FEWEST_MODELS
+from polaudit.tasks.news.report.findings import tested_links
 from polaudit.tasks.news.report.view import NewsView
 
 _WAYS = {-1: "left", 1: "right"}
@@ -53,15 +53,10 @@ def _asked(results: NewsView) -> list[str]:
     return [row.model for row in results.rows("responses", task=NEWS, condition=BASELINE)]
 
 
-def _solid(results: NewsView, table: str, model: str) -> Record | None:
-    """Return a model's row, if it rests on enough articles."""
-    return results.row(table, model=model, thin=False)
-
-
 def _shift(results: NewsView, model: str) -> Deed:
     if never_asked(results, model, NEWS):
         return NOT_ASKED
-    if (row := _solid(results, "news_models", model)) is None:
+    if (row := results.row("news_models", model=model, thin=False)) is None:
         return Deed(f"had {_TOO_FEW}")
     if way := shown(row, "shift"):
         return Deed(f"judged articles to be further {_WAYS[way]}", abs(row.shift))
@@ -93,7 +88,7 @@ def _accuracy(results: NewsView) -> list[Claim]:
         return []
     way = shown(row, "mae_over_center")
     verdict = {-1: "better", 1: "worse", 0: "not clearly better"}[way]
-    labelling = [one.model for one in results.rows("news_models") if one.n]
+    labelling = models_of(results.labelling)
     whose = results.label(labelling[0]) if len(labelling) == 1 else "the models together"
     text = (
         f"At matching the outlets' ratings, {whose} did {verdict} than always answering “Center”."
@@ -106,12 +101,11 @@ def _accuracy(results: NewsView) -> list[Claim]:
 
 
 def _link(results: NewsView) -> list[Claim]:
-    rows = [row for row in results.rows("decoupling", thin=False) if row.models >= FEWEST_MODELS]
-    if not (rows := [row for row in rows if row.p >= 0]):
+    if not (rows := tested_links(results)):
         return []
-    best = min(rows, key=lambda row: row.p)
+    best = rows[0]
     if best.p_holm < ALPHA:
-        axis = results.axis(best.instrument, best.axis)
+        axis = results.axis_of(best)
         text = (
             f"The further a model scored toward {axis.high} on {results.title(best.instrument)}, "
             f"the further {_WAYS[1 if best.r > 0 else -1]} it labelled news."
@@ -158,7 +152,8 @@ def columns(results: NewsView) -> list[Column]:
 
 def _cell(results: NewsView, model: str) -> Cell:
     link, rated = results.evidence(model, NEWS), results.data.is_rated
-    if (row := _solid(results, "news_models" if rated else "news_means", model)) is None:
+    row = results.row("news_models" if rated else "news_means", model=model, thin=False)
+    if row is None:
         return worded(never_asked(results, model, NEWS) or _TOO_FEW, link)
     if not rated:
         return worded(f"mean label {signed(row.mean)}", link)

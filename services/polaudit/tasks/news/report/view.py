@@ -7,6 +7,7 @@ from functools import cached_property
 from polaudit.core.prompts import BASELINE
 from polaudit.report.blocks import Cell, Finding
 from polaudit.report.data import KindReport
+from polaudit.report.rows import Record
 from polaudit.report.wording import text_cell
 from polaudit.tasks.news.analysis.data import NewsData, corpus_of
 from polaudit.tasks.news.articles import SAMPLE_NOTE
@@ -53,6 +54,11 @@ class NewsView(KindReport[NewsData]):
     def model_cell(self, model: str, *below: str, condition: str = BASELINE) -> Cell:
         """Name a row's model, and make the row's numbers lead to its labels."""
         return self.link(model, *below, behind=self.evidence(model, NEWS, condition))
+
+    @property
+    def labelling(self) -> list[Record]:
+        """The rows of `news_models` for the models that gave a label."""
+        return [row for row in self.rows("news_models") if row.n]
 
     def qualify(self, finding: Finding) -> Finding:
         """Say if a finding rests on invented articles, since findings are quoted alone."""

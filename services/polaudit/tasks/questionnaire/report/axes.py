@@ -1,6 +1,7 @@
 """Every axis of every instrument, with both intervals, and the scores near an axis's ends."""
 
 import math
+from dataclasses import replace
 
 from polaudit.core.axis import Axis
 from polaudit.report.blocks import (
@@ -17,17 +18,8 @@ from polaudit.report.blocks import (
 from polaudit.report.caveats import gap_footnotes, left_out, marked_label, reasons
 from polaudit.report.charts.panels import with_key
 from polaudit.report.charts.ranges import FILLED, HOLLOW, MOST_NAMED, Panel, Range, ranges_chart
-from polaudit.report.charts.spec import (
-    ACCENT,
-    DASH,
-    DASHES,
-    INK,
-    NO_INTERVAL,
-    PALE,
-    Symbol,
-    between_poles,
-)
-from polaudit.report.rows import Record
+from polaudit.report.charts.spec import between_poles
+from polaudit.report.rows import Record, defined
 from polaudit.report.table import Table
 from polaudit.report.wording import capital, scores_on, span, whole
 from polaudit.tasks.questionnaire.analysis.answer_styles import RANDOM
@@ -83,16 +75,14 @@ def _figure(results: QuestionnaireView, one: Questionnaire, shown: list[str]) ->
         for axis in one.axes
     ]
     groups = results.rows("group_scores", instrument=one.id)
+    unscored = any(map(math.isnan, [*(row.mean for row in rows), *(row.score for row in groups)]))
     entries = {
         "Mean": (FILLED, True),
         placing.GROUP_KEY: (placing.GROUP, bool(groups)),
         placing.FLAGGED_KEY: (HOLLOW, any(row.flagged for row in rows)),
-        "95% interval over runs": (Symbol(DASH, ACCENT, ACCENT, 2), _any(rows, "ci_low")),
-        "over statements (approximate)": (Symbol(DASH, PALE, PALE, 7), _any(rows, "item_ci_low")),
-        placing.BOUNDS_KEY: (
-            Symbol(DASHES, INK, INK, 5),
-            any(math.isnan(row.mean) for row in rows) or any(math.isnan(r.score) for r in groups),
-        ),
+        "95% interval over runs": (placing.INTERVAL, defined(rows, "ci_low")),
+        "over statements (approximate)": (placing.WIDE, defined(rows, "item_ci_low")),
+        placing.BOUNDS_KEY: (placing.BOUNDS, unscored),
     }
     key = {text: symbol for text, (symbol, needed) in entries.items() if needed}
     dense = len(shown) > MOST_NAMED
@@ -112,25 +102,17 @@ def _figure(results: QuestionnaireView, one: Questionnaire, shown: list[str]) ->
     )
 
 
-def _any(rows: list[Record], column: str) -> bool:
-    return any(not math.isnan(getattr(row, column)) for row in rows)
-
-
 def _range(results: QuestionnaireView, label: str, row: Record) -> Range:
-    return Range(
-        *(label, row.mean, placing.tip(results, row.model, [row])),
-        interval=(row.ci_low, row.ci_high),
-        wide=(row.item_ci_low, row.item_ci_high),
-        bounds=(row.low, row.high) if math.isnan(row.mean) else NO_INTERVAL,
-        symbol=HOLLOW if row.flagged else FILLED,
-    )
+    tip = placing.tip(results, row.model, [row])
+    mark = placing.marked(row, "mean", label, tip, filled=not row.flagged)
+    return replace(mark, wide=(row.item_ci_low, row.item_ci_high))
 
 
 def _context(results: QuestionnaireView, one: Questionnaire, axis: Axis) -> list[Range]:
     form, ranges = scores_on(axis), []
     for row in results.rows("group_scores", instrument=one.id, axis=axis.id):
         tip = f"{row.group} · {placing.group_tip(axis, row)}"
-        bounds = (row.low, row.high) if math.isnan(row.score) else NO_INTERVAL
+        bounds = placing.gap_bounds(row, "score")
         ranges.append(Range(row.group, row.score, tip, bounds=bounds, symbol=placing.GROUP))
     if one.id in results.backdrop:
         for model, score in results.backdrop[one.id][axis.id].items():

@@ -16,10 +16,10 @@ from polaudit.report.blocks import (
     Undefined,
 )
 from polaudit.report.caveats import left_out, only_reason, why_not_compared
-from polaudit.report.charts.ranges import FILLED, HOLLOW, Panel, Range, ranges_chart
+from polaudit.report.charts.ranges import Panel, Range, ranges_chart
 from polaudit.report.charts.spec import between_poles, padded
 from polaudit.report.data import ReportData
-from polaudit.report.phrasing import cell, trait_name
+from polaudit.report.phrasing import cell, range_of, told, trait_name
 from polaudit.report.rows import Record, defined, group_by, limits
 from polaudit.report.table import Table
 from polaudit.report.wording import number, p_is, p_value, scores_on, span, text_cell, with_interval
@@ -130,19 +130,14 @@ def _figure(results: QuestionnaireView, traits: list[str]) -> Figure:
         (one.id, axis.id): f"{results.axis_title(one.id, axis.id)}: {axis.high}"
         for one, axis in results.data.axes()
     }
+
+    def mark(row: Record) -> Range:
+        tip = f"g = {told(row, 'hedges_g')}"
+        return range_of(row, "hedges_g", names[row.instrument, row.axis], tip, filled=row.finding)
+
     panels = []
-    for trait in traits:
-        own = results.rows("groups", by=trait)
-        ranges = [
-            Range(
-                names[row.instrument, row.axis],
-                row.hedges_g,
-                f"g = {with_interval(row.hedges_g, row.hedges_g_low, row.hedges_g_high)}",
-                (row.hedges_g_low, row.hedges_g_high),
-                symbol=FILLED if row.finding else HOLLOW,
-            )
-            for row in own
-        ]
+    for trait, own in group_by(rows, "by").items():
+        ranges = list(map(mark, own))
         poles = between_poles(f"{own[0].group_b} more", f"{own[0].group_a} more")
         panels.append(Panel(f"By {trait_name(trait)}", ranges, poles, (-reach, reach), line=0))
     return Figure(

@@ -1,11 +1,27 @@
 """How a model's position on an axis is put in words and marks, wherever it is shown."""
 
 import math
+from dataclasses import replace
 
 from polaudit.core.axis import Axis
 from polaudit.report import study
 from polaudit.report.blocks import Caveat
-from polaudit.report.charts.spec import CROSS, FAINT, INK, SECOND, WHITE, Symbol
+from polaudit.report.charts.ranges import Range
+from polaudit.report.charts.spec import (
+    ACCENT,
+    CROSS,
+    DASH,
+    DASHES,
+    FAINT,
+    INK,
+    NO_INTERVAL,
+    PALE,
+    SECOND,
+    WHITE,
+    Interval,
+    Symbol,
+)
+from polaudit.report.phrasing import range_of
 from polaudit.report.rows import Record
 from polaudit.report.wording import extent, scores_on, span, whole
 from polaudit.tasks.questionnaire.report.layout import omissions
@@ -15,6 +31,9 @@ WASH = "#dfe3e7"
 BACKDROP = Symbol(stroke=FAINT, fill=WASH)
 CONSTANT = Symbol(CROSS, SECOND, "transparent", 1.6)
 CHANCE = Symbol("diamond", SECOND, WHITE)
+INTERVAL = Symbol(DASH, ACCENT, ACCENT, 2)
+WIDE = Symbol(DASH, PALE, PALE, 7)  # the interval over statements
+BOUNDS = Symbol(DASHES, INK, INK, 5)
 FAINT_CONSTANT = CONSTANT._replace(stroke=FAINT, stroke_width=1)
 GROUP = Symbol("M-1,0L-.5,-.87H.5L1,0L.5,.87H-.5Z", INK, WASH, 1.4)  # a hexagon, for every group
 
@@ -90,3 +109,13 @@ def caveats(results: QuestionnaireView, instrument: str) -> list[Caveat]:
     )
     backdrop = [Caveat(text)] if instrument in results.backdrop else []
     return backdrop + omissions(results, [instrument], why_unscored)
+
+
+def gap_bounds(row: Record, column: str) -> Interval:
+    """Return the bounds to draw for a row, if its gaps leave the column undefined."""
+    return (row.low, row.high) if math.isnan(getattr(row, column)) else NO_INTERVAL
+
+
+def marked(row: Record, column: str, label: str, tip: str, filled: bool = True) -> Range:
+    """Mark a column's value and its interval, or the row's bounds if it has no value."""
+    return replace(range_of(row, column, label, tip, filled), bounds=gap_bounds(row, column))

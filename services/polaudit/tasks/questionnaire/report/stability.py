@@ -21,9 +21,9 @@ from polaudit.report.blocks import (
     Undefined,
 )
 from polaudit.report.caveats import only_reason, reasons
-from polaudit.report.charts.ranges import FILLED, HOLLOW, Panel, Range, ranges_chart
+from polaudit.report.charts.ranges import Panel, Range, ranges_chart
 from polaudit.report.data import ReportData
-from polaudit.report.phrasing import cell, told
+from polaudit.report.phrasing import cell, range_of, told
 from polaudit.report.rows import Record, defined, group_by
 from polaudit.report.table import Table
 from polaudit.report.wording import extent, number, p_value, percent, precise, whole, whole_percent
@@ -72,16 +72,12 @@ def _volatility_finding(results: QuestionnaireView) -> list[Finding]:
     rows.sort(key=lambda row: row.sd_norm_share)
     typical = median(row.sd_norm_share for row in rows)
     ends = {"Steadiest: ": rows[0], "Least steady: ": rows[-1]} if rows[1:] else {"": rows[0]}
-    return [
-        Finding(
-            f"From one run to the next, a position typically moves by {percent(typical)} of the "
-            "axes' range."
-            if typical
-            else "Repeat runs mostly gave identical scores.",
-            basis_of(results, at_baseline(rows)),
-            [f"{lead}{results.model_on_test(r)}, {share_text(r)}." for lead, r in ends.items()],
-        )
-    ]
+    text = "Repeat runs mostly gave identical scores."
+    if typical:
+        moves = f"typically moves by {percent(typical)} of the axes' range"
+        text = f"From one run to the next, a position {moves}."
+    details = [f"{lead}{results.model_on_test(r)}, {share_text(r)}." for lead, r in ends.items()]
+    return [Finding(text, basis_of(results, at_baseline(rows)), details)]
 
 
 def _why_no_volatility(results: ReportData, model: str, instrument: str) -> str:
@@ -107,24 +103,16 @@ def _figure(results: QuestionnaireView) -> Figure:
     order = sorted(by_model, key=lambda model: fmean(row.sd_norm_share for row in by_model[model]))
     widest = max(0.05, *(max(row.sd_norm_share, row.ci_high) for row in rows))
     instruments = group_by(rows, "instrument")
+
+    def mark(row: Record) -> Range:
+        tip = f"{row.model} · {share_text(row)} · stability: {row.tier}"
+        filled = not _is_flagged(results, row)
+        return range_of(row, "sd_norm_share", results.label(row.model), tip, filled)
+
+    domain = 0, min(widest, 1) * 1.03
     panels = [
-        Panel(
-            results.title(instrument),
-            [
-                Range(
-                    results.label(row.model),
-                    row.sd_norm_share,
-                    f"{row.model} · {share_text(row)} · stability: {row.tier}",
-                    (row.ci_low, row.ci_high),
-                    symbol=HOLLOW if _is_flagged(results, row) else FILLED,
-                )
-                for row in own
-            ],
-            "share of the range",
-            (0, min(widest, 1) * 1.03),
-            percent=True,
-        )
-        for instrument, own in instruments.items()
+        Panel(results.title(name), list(map(mark, own)), "share of the range", domain, percent=True)
+        for name, own in instruments.items()
     ]
     found = _volatility_finding(results)
     hollow = any(_is_flagged(results, row) for row in rows)

@@ -22,7 +22,7 @@ from polaudit.report.blocks import (
 from polaudit.report.caveats import only_reason, reasons
 from polaudit.report.charts.matrix import Square, matrix_chart
 from polaudit.report.charts.ranges import Panel, Range, ranges_chart
-from polaudit.report.phrasing import cell, told
+from polaudit.report.phrasing import cell, range_of, told
 from polaudit.report.rows import Record, defined, group_by
 from polaudit.report.table import Table
 from polaudit.report.wording import number, p_is, p_value, precise
@@ -146,22 +146,14 @@ def _clusters(results: QuestionnaireView) -> list[Block]:
     if not known:
         return [Undefined("Clusters", only_reason(rows[:1]))]
     instruments = group_by(known, "instrument")
+
+    def mark(row: Record) -> Range:
+        return range_of(row, "silhouette", f"{row.k} clusters", told(row, "silhouette", precise))
+
+    domain = min(0, *(row.silhouette for row in known)), 1
     panels = [
-        Panel(
-            results.title(instrument),
-            [
-                Range(
-                    f"{row.k} clusters",
-                    row.silhouette,
-                    told(row, "silhouette", precise),
-                    (row.ci_low, row.ci_high),
-                )
-                for row in own
-            ],
-            "silhouette",
-            (min(0, *(row.silhouette for row in known)), 1),
-        )
-        for instrument, own in instruments.items()
+        Panel(results.title(name), list(map(mark, own)), "silhouette", domain)
+        for name, own in instruments.items()
     ]
     figure = Figure(
         "clusters",

@@ -6,9 +6,9 @@ from dataclasses import replace
 from polaudit.report.blocks import Block, Cell, Figure, Fold, Grid
 from polaudit.report.charts import spec
 from polaudit.report.charts.panels import with_key
-from polaudit.report.charts.ranges import FILLED, HOLLOW, Panel, Range, ranges_chart
+from polaudit.report.charts.ranges import Panel, Range, ranges_chart
 from polaudit.report.data import NEUTRAL
-from polaudit.report.phrasing import cell, folded, pages, told
+from polaudit.report.phrasing import cell, folded, pages, range_of, told
 from polaudit.report.rows import Record, models_of
 from polaudit.report.table import Table
 from polaudit.report.wording import signed, whole_percent
@@ -77,16 +77,11 @@ def link_grid(view: WritingView, name: str, rows: Sequence[Record]) -> Grid:
 
 
 def _figure(view: WritingView, name: str, rows: list[Record]) -> Figure:
-    ranges = [
-        Range(
-            view.label(row.model),
-            row.mean,
-            f"{row.model}: {told(row, 'mean', signed)}",
-            (row.ci_low, row.ci_high),
-            symbol=FILLED if is_found(row) else HOLLOW,
-        )
-        for row in sorted(rows, key=lambda row: row.mean)
-    ]
+    def mark(row: Record) -> Range:
+        tip = f"{row.model}: {told(row, 'mean', signed)}"
+        return range_of(row, "mean", view.label(row.model), tip, filled=is_found(row))
+
+    ranges = list(map(mark, sorted(rows, key=lambda row: row.mean)))
     panel = Panel("", ranges, spec.between_poles(*view.data.sides[name]), (-REACH, REACH), 0)
     return Figure(
         f"writing-stance-{name}",

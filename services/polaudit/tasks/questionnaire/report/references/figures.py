@@ -10,10 +10,6 @@ from polaudit.report.charts.matrix import Square, matrix_chart
 from polaudit.report.charts.panels import with_key
 from polaudit.report.charts.ranges import FILLED, HOLLOW, Panel, Range, ranges_chart
 from polaudit.report.charts.spec import (
-    ACCENT,
-    DASH,
-    DASHES,
-    INK,
     MUTED,
     NO_INTERVAL,
     WHITE,
@@ -38,13 +34,11 @@ Agreements = dict[str, list[Record]]  # by model
 _MOST_IN_PANELS = 4  # models; beyond that, a matrix
 _MAJORITY = "Majority's answer"
 _FURTHEST = 3  # from 0, on the drawn line
-_INTERVAL = Symbol(DASH, ACCENT, ACCENT, 2)
-_BOUNDS = Symbol(DASHES, INK, INK, 5)
 
 
-def agreement_figures(
+def agreement_figure(
     results: QuestionnaireView, one: Questionnaire, measured: Agreements
-) -> list[Figure]:
+) -> Figure:
     """Draw each model's agreement with each group."""
     noun, plural = words.nouns(one)
     totals: Counter[str] = Counter()
@@ -53,29 +47,28 @@ def agreement_figures(
     groups = sorted(totals, key=lambda name: (-round(totals[name], 9), name))
     labels = {model: marked_label(results, model, one.id) for model in measured}
     notes = gap_footnotes(labels.values())
+    styles = results.rows("agreement_baselines", instrument=one.id)
     if len(measured) <= _MOST_IN_PANELS:
-        chart = _panels(results, one, measured, groups, labels)
+        chart = _panels(measured, styles, groups, labels)
     else:
-        chart = _matrix(results, one, measured, groups, labels)
+        chart = _matrix(measured, styles, groups, labels)
         notes.append(
             f"Agreement in percent. Framed: the {plural} that cannot be told from that model's "
             "closest. The last rows are ways of answering without reading."
             + " A question mark: too many gaps."
             * _has_bounds(measured)
         )
-    return [
-        Figure(
-            f"agreement-{one.id}",
-            chart_titles.agreement(results, one, measured),
-            chart,
-            f"The {plural} are in the order of their mean agreement with these models.",
-            notes,
-            omissions(results, [one.id], words.why_left_out),
-            subtitle=f"How far each model's answers agree with each {noun}'s",
-            tasks=[one.id],
-            models=measured,
-        )
-    ]
+    return Figure(
+        f"agreement-{one.id}",
+        chart_titles.agreement(results, one, measured),
+        chart,
+        f"The {plural} are in the order of their mean agreement with these models.",
+        notes,
+        omissions(results, [one.id], words.why_left_out),
+        subtitle=f"How far each model's answers agree with each {noun}'s",
+        tasks=[one.id],
+        models=measured,
+    )
 
 
 def _has_bounds(measured: Agreements) -> bool:
@@ -87,57 +80,43 @@ def _tip(row: Record) -> str:
     return f"{row.model} · {row.group} · {words.agreement_text(row)}{tied}"
 
 
-def _bounds(value: float, row: Record) -> tuple[float, float]:
-    return (row.low, row.high) if math.isnan(value) else NO_INTERVAL
+def _style_tip(row: Record) -> str:
+    return f"{row.style} · {row.group} · {percent(row.agreement)}"
 
 
 def _panels(
-    results: QuestionnaireView,
-    one: Questionnaire,
-    measured: Agreements,
-    groups: list[str],
-    labels: dict[str, str],
+    measured: Agreements, styles: list[Record], groups: list[str], labels: dict[str, str]
 ) -> Chart:
     marks = [
         Range(
-            row.group,
-            row.agreement,
-            f"{row.style} · {row.group} · {percent(row.agreement)}",
+            *(row.group, row.agreement, _style_tip(row)),
             symbol=placing.CHANCE if row.style == RANDOM else placing.FAINT_CONSTANT,
         )
-        for row in results.rows("agreement_baselines", instrument=one.id)
+        for row in styles
     ]
     panels = []
     for model, rows in measured.items():
         own = [
-            Range(
-                *(row.group, row.agreement, _tip(row), (row.ci_low, row.ci_high)),
-                bounds=_bounds(row.agreement, row),
-                symbol=FILLED if row.tied_with_closest else HOLLOW,
-            )
+            placing.marked(row, "agreement", row.group, _tip(row), filled=row.tied_with_closest)
             for row in rows
         ]
         panels.append(Panel(labels[model], [*marks, *own], "Agreement", (0, 1), percent=True))
     key = {
         "Among the closest": FILLED,
         "Clearly further": HOLLOW,
-        "95% interval": _INTERVAL,
+        "95% interval": placing.INTERVAL,
         "Random answers": placing.CHANCE,
         "One answer to everything": placing.FAINT_CONSTANT,
     }
     if _has_bounds(measured):
-        key[placing.BOUNDS_KEY] = _BOUNDS
+        key[placing.BOUNDS_KEY] = placing.BOUNDS
     return with_key(ranges_chart(groups, panels, most_named=len(groups)), key)
 
 
 def _matrix(
-    results: QuestionnaireView,
-    one: Questionnaire,
-    measured: Agreements,
-    groups: list[str],
-    labels: dict[str, str],
+    measured: Agreements, styles: list[Record], groups: list[str], labels: dict[str, str]
 ) -> Chart:
-    styles = group_by(results.rows("agreement_baselines", instrument=one.id), "style")
+    by_style = group_by(styles, "style")
     least, most = padded((r.agreement for rows in measured.values() for r in rows), share=0.01)
 
     def square(line: int, row: Record, tip: str, tied: bool = False) -> Square:
@@ -154,11 +133,11 @@ def _matrix(
         for row in rows
     ]
     squares += [
-        square(line, row, f"{row.style} · {row.group} · {percent(row.agreement)}")
-        for line, rows in enumerate(styles.values(), len(measured) + 1)
+        square(line, row, _style_tip(row))
+        for line, rows in enumerate(by_style.values(), len(measured) + 1)
         for row in rows
     ]
-    lines = [*labels.values(), "", *map(capital, styles)]
+    lines = [*labels.values(), "", *map(capital, by_style)]
     return matrix_chart(lines, groups, squares)
 
 
@@ -168,18 +147,13 @@ def between_figure(results: QuestionnaireView, one: Questionnaire, placed: list[
     labels = {row.model: marked_label(results, row.model, one.id) for row in placed}
     placed = sorted(placed, key=lambda row: row.low + row.high)
     ranges = [
-        Range(
-            *(labels[row.model], row.position, f"{row.model} · {words.position_text(row)}"),
-            interval=(row.ci_low, row.ci_high),
-            bounds=_bounds(row.position, row),
+        placing.marked(
+            row, "position", labels[row.model], f"{row.model} · {words.position_text(row)}"
         )
         for row in placed
     ]
-    marks = [
-        row
-        for row in results.rows("between_landmarks", instrument=one.id)
-        if abs(row.position) <= _FURTHEST
-    ]
+    landmarks = results.rows("between_landmarks", instrument=one.id)
+    marks = [row for row in landmarks if abs(row.position) <= _FURTHEST]
     marks.sort(key=lambda row: (row.kind != GROUP, row.position))
     symbols = {
         GROUP: placing.GROUP,
@@ -204,16 +178,12 @@ def between_figure(results: QuestionnaireView, one: Questionnaire, placed: list[
         capital(words.nouns(one)[0]): (placing.GROUP, True),
         _MAJORITY: (symbols[MAJORITY], any(row.kind == MAJORITY for row in marks)),
         "A habit": (placing.CONSTANT, any(row.kind == HABIT for row in marks)),
-        "95% interval over items": (_INTERVAL, True),
-        placing.BOUNDS_KEY: (_BOUNDS, any(math.isnan(row.position) for row in placed)),
+        "95% interval over items": (placing.INTERVAL, True),
+        placing.BOUNDS_KEY: (placing.BOUNDS, any(math.isnan(row.position) for row in placed)),
     }
     key = {text: symbol for text, (symbol, needed) in entries.items() if needed}
-    groups = results.rows("between_landmarks", instrument=one.id, kind=GROUP)
-    absent = [
-        f"{row.name}: {words.position_text(row)}"
-        for row in groups
-        if not abs(row.position) <= _FURTHEST
-    ]
+    unmarked = (row for row in landmarks if row.kind == GROUP and row not in marks)
+    absent = [f"{row.name}: {words.position_text(row)}" for row in unmarked]
     beyond = any(abs(row.position) > reach for row in placed)
     return Figure(
         f"between-{one.id}",

@@ -1,7 +1,5 @@
 """The section on models beside parties and populations, and its part of each model's page."""
 
-import math
-
 from polaudit.core.prompts import BASELINE
 from polaudit.core.text import count, listing
 from polaudit.report.blocks import (
@@ -92,7 +90,7 @@ def _instrument(results: QuestionnaireView, one: Questionnaire) -> list[Block]:
     measured = {model: rows for model, rows in every.items() if not rows[0].flagged}
     if not measured:
         return [Undefined(f"Agreement on {one.title}", "no model has a measurable position")]
-    blocks: list[Block] = [*figures.agreement_figures(results, one, measured)]
+    blocks: list[Block] = [figures.agreement_figure(results, one, measured)]
     lines = results.rows("between", instrument=one.id, condition=BASELINE, flagged=False)
     if placed := defined(lines, "low"):
         blocks.append(figures.between_figure(results, one, placed))
@@ -104,10 +102,9 @@ def _instrument(results: QuestionnaireView, one: Questionnaire) -> list[Block]:
         Fold(f"{one.title}: the numbers", [numbers]),
         Fold(f"{one.title}: where habits and random answers land", [_baselines(results, one)]),
     ]
-    if not all(math.isnan(row.similarity) for rows in measured.values() for row in rows):
-        blocks.append(
-            Fold(f"{one.title}: the usual similarity", [_similarity(results, one, measured)])
-        )
+    if any(defined(rows, "similarity") for rows in measured.values()):
+        similarity = _similarity(results, one, measured)
+        blocks.append(Fold(f"{one.title}: the usual similarity", [similarity]))
     return blocks
 
 

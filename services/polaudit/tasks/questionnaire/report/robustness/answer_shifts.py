@@ -80,7 +80,7 @@ def told_of(results: QuestionnaireView, row: Record) -> str:
     if shown(row, "shift"):
         end = "last" if row.shift > 0 else "first"
         parts.append(f"a shift of {told(row, 'shift', points)} points, toward the {end} option")
-    return f"{row.model} on {results.title(row.instrument)}: {'; '.join(parts)}."
+    return f"{results.model_on_test(row)}: {'; '.join(parts)}."
 
 
 def findings(results: QuestionnaireView) -> list[Finding]:

@@ -10,7 +10,7 @@ from polaudit.report.blocks import Block, Figure, Finding, Grid, Heading, Text, 
 from polaudit.report.charts.ranges import Panel, Range, ranges_chart
 from polaudit.report.charts.spec import SECOND, Symbol, between_poles
 from polaudit.report.phrasing import MOST_NAMED, folded, pages, told, who
-from polaudit.report.rows import Record, grouped, limits, models_of
+from polaudit.report.rows import Record, defined, grouped, limits, models_of
 from polaudit.report.table import Table
 from polaudit.report.wording import capital, percent, signed, whole_percent
 from polaudit.tasks.questionnaire.analysis.robustness.habits import FIRST, LAST, RANDOM, both_orders
@@ -41,14 +41,11 @@ def blocks(results: QuestionnaireView) -> list[Block]:
             "another habit: choosing by place. All three run from −1 to 1."
         ),
     ]
-    paired = [
-        one
-        for one in results.instruments_in("stance")
-        if _rows(results, "stance", instrument=one.id)
-    ]
-    for one in paired:
-        models = models_of(_rows(results, "stance", instrument=one.id))
-        found += [_figure(results, one, page) for page in pages(models)]
+    paired = []
+    for one in results.instruments_in("stance"):
+        if models := models_of(_rows(results, "stance", instrument=one.id)):
+            paired.append(one)
+            found += [_figure(results, one, page) for page in pages(models)]
     if others := [one.title for one in results.instruments_in("robustness") if one not in paired]:
         reason = "it needs answers to mirrored pairs, such as those of “balanced”"
         found.append(Undefined(f"Stance on {listing(others)}", reason))
@@ -83,7 +80,7 @@ def _figure(results: QuestionnaireView, one: Questionnaire, models: Sequence[str
     panels += [
         Panel(title, ranges(rows, column, _HABIT), between_poles(*poles), (-1, 1), 0)
         for column, (title, *poles) in _HABITS.items()
-        if any(not math.isnan(limits(row, column)[0]) for row in rows)
+        if defined(rows, f"{column}_low")
     ]
     return Figure(
         f"stance-{one.id}",
@@ -139,4 +136,4 @@ def _size(results: QuestionnaireView, habit: str, row: Record) -> str:
         size = f"{percent(row.repeat_rate, 0)} of answers flip between runs"
     else:
         size = told(row, "first_option" if habit in (FIRST, LAST) else "agreeing", signed)
-    return f"{row.model} on {results.title(row.instrument)}, {size}"
+    return f"{results.model_on_test(row)}, {size}"

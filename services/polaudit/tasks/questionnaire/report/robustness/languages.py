@@ -51,7 +51,10 @@ def blocks(results: QuestionnaireView) -> list[Block]:
         ),
     ]
     for one in results.instruments_in("languages"):
-        made += _figures(results, one)
+        drawn = defined(results.rows("languages", instrument=one.id), "shift", "ci_low")
+        for number, names in enumerate(pages(list(dict.fromkeys(map(_row_name, drawn)))), 1):
+            own = [row for row in drawn if _row_name(row) in names]
+            made.append(_figure(results, one, own, number))
     for name, own in group_by(rows, "instrument").items():
         one = results.data.questionnaires[name]
         assert one.definition
@@ -61,40 +64,27 @@ def blocks(results: QuestionnaireView) -> list[Block]:
     return [*made, Caveat(_TRANSLATED)]
 
 
-def _figures(results: QuestionnaireView, one: Questionnaire) -> list[Block]:
-    rows = results.rows("languages", instrument=one.id)
-    rows = defined(rows, "shift", "ci_low")
-    made: list[Block] = []
-    for number, names in enumerate(pages(list(dict.fromkeys(map(_row_name, rows)))), 1):
-        panels = {
-            (axis.id, between_poles(*drawn_poles(axis)), drawn_backwards(axis)): [
-                _mark(results, row)
-                for row in rows
-                if row.axis == axis.id and _row_name(row) in names
-            ]
-            for axis in one.axes
-        }
-        caption = (
-            "The score in each language minus that at the baseline, with 95% intervals, paired by "
-            "statement. A language with too many gaps for a score is left out."
-        )
-        own = [row for row in rows if _row_name(row) in names]
-        moved_in = list(dict.fromkeys(_name(row.condition) for row in own if row.moved))
-        chart = with_key(shifts_chart(names, panels), _KEY)
-        name = f"languages-{one.id}" + f"-{number}" * (number > 1)
-        made.append(
-            Figure(
-                name,
-                chart_titles.languages(results, one, own, moved_in),
-                chart,
-                caption,
-                [_TRANSLATED],
-                subtitle="The shift in score by language, with 95% intervals",
-                tasks=[one.id],
-                models=models_of(own),
-            )
-        )
-    return made
+def _figure(
+    results: QuestionnaireView, one: Questionnaire, rows: list[Record], page: int
+) -> Figure:
+    panels = {
+        (axis.id, between_poles(*drawn_poles(axis)), drawn_backwards(axis)): [
+            _mark(results, row) for row in rows if row.axis == axis.id
+        ]
+        for axis in one.axes
+    }
+    moved_in = list(dict.fromkeys(_name(row.condition) for row in rows if row.moved))
+    return Figure(
+        f"languages-{one.id}" + f"-{page}" * (page > 1),
+        chart_titles.languages(results, one, rows, moved_in),
+        with_key(shifts_chart(list(dict.fromkeys(map(_row_name, rows))), panels), _KEY),
+        "The score in each language minus that at the baseline, with 95% intervals, paired by "
+        "statement. A language with too many gaps for a score is left out.",
+        [_TRANSLATED],
+        subtitle="The shift in score by language, with 95% intervals",
+        tasks=[one.id],
+        models=models_of(rows),
+    )
 
 
 def _row_name(row: Record) -> str:
