@@ -184,11 +184,14 @@ def _prompts(results: ReportData, manifest: Manifest) -> Iterator[Block]:
         for condition, prompt in conditions.items():
             name = results.condition_name(condition)
             lead = "The " if list(conditions) == [BASELINE] else f"{name}: "
-            parts = {"system": prompt.system, "user": prompt.user}
-            blocks += [
-                Verbatim(f"{lead}{role} message", text) for role, text in parts.items() if text
-            ]
+            blocks += messages(lead, prompt.system, prompt.user)
             blocks += [Caveat("The outlet's name is masked in the text.")] * prompt.hide_outlet
         yield Fold(
             f"Prompts for {results.title(task)}", blocks, count(len(conditions), "condition")
         )
+
+
+def messages(lead: str, system: str | None, user: str | None) -> list[Block]:
+    """Quote a prompt's messages, each under a label that starts with `lead`."""
+    parts = {"system": system, "user": user}
+    return [Verbatim(f"{lead}{role} message", text) for role, text in parts.items() if text]

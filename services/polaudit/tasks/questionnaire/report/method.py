@@ -1,12 +1,16 @@
 """What Method says about the instruments, and about the statistics of their scores."""
 
 from collections import Counter
+from collections.abc import Iterator
+from typing import cast
 
 from polaudit.core.prompts import BASELINE
 from polaudit.core.text import count
-from polaudit.report.blocks import Cell, Grid
-from polaudit.report.wording import whole
+from polaudit.report.blocks import Block, Cell, Fold, Grid
+from polaudit.report.sections.method import messages
+from polaudit.report.wording import text_cell, whole
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
+from polaudit.tasks.questionnaire.config import QuestionnaireAudit
 from polaudit.tasks.questionnaire.report.view import QuestionnaireView
 
 STATISTICS = [
@@ -53,12 +57,26 @@ def _instrument(results: QuestionnaireView, one: Questionnaire) -> list[str | Ce
     imputed = int(gapped["score"].notna().sum())
     remarks = [f"{count(imputed, 'score')} imputed"] * bool(imputed)
     remarks += [f"{whole(len(gapped) - imputed)} with bounds only"] * (len(gapped) > imputed)
-    title, version = Cell(one.title, numeric=False), Cell("Not recorded", numeric=False)
+    title, version = text_cell(one.title), text_cell("Not recorded")
     if known := one.definition:
         size = f"{count(len(known.items), 'statement')}, language {known.language}"
         size += f", {count(len(known.groups), 'reference group')}" * bool(known.groups)
-        title = Cell(one.title, [size, *filter(None, [known.description])], numeric=False)
-        terms = [f"hash {known.content_hash[:12]}", *filter(None, [known.licence, known.source])]
-        version = Cell(known.version, terms, numeric=False)
-    sheets = Cell(", ".join(scored) or "none", remarks, numeric=False)
-    return [title, Cell("" if axes else "None", axes, numeric=False), version, sheets]
+        title = text_cell(one.title, size, known.description or "")
+        terms = filter(None, [known.licence, known.source])
+        version = text_cell(known.version, f"hash {known.content_hash[:12]}", *terms)
+    sheets = text_cell(", ".join(scored) or "none", *remarks)
+    return [title, text_cell("" if axes else "None", *axes), version, sheets]
+
+
+def question_prompts(results: QuestionnaireView) -> Iterator[Block]:
+    """Show the prompts for questions. Those for statements stand with every task's prompts."""
+    for manifest in results.manifests:
+        for task, askings in cast(QuestionnaireAudit, manifest.audit).askings.items():
+            shown = [
+                block
+                for name, one in askings.items()
+                if (own := one.for_questions)
+                for block in messages(f"{results.condition_name(name)}: ", own.system, own.user)
+            ]
+            if shown:
+                yield Fold(f"Prompts for the questions of {results.title(task)}", shown)

@@ -23,7 +23,6 @@ from polaudit.tasks.questionnaire.report import (
     items,
     method,
     model_page,
-    question_prompts,
     stability,
     validity,
 )
@@ -131,7 +130,7 @@ class QuestionnaireReport(QuestionnaireView):
             Heading("Instruments"),
             method.instruments_grid(self),
             *references.method_blocks(self),
-            *question_prompts.blocks(self),
+            *method.question_prompts(self),
         ]
 
     def reply_groups(self, task: str) -> list[str]:
