@@ -7,14 +7,24 @@ from typing import NamedTuple
 
 from polaudit.report.blocks import Cell
 
-CLEAR, TENTATIVE, UNKNOWN = "Clear", "Tentative", "Cannot tell"
-
 
 class Sureness(NamedTuple):
-    """How far a claim can be trusted: `CLEAR`, `TENTATIVE` or `UNKNOWN`, and a few words on why."""
+    """How far a claim can be trusted, at one of three levels, and a few words on why."""
 
     level: str
     reason: str
+
+    @classmethod
+    def clear(cls, reason: str) -> "Sureness":
+        return cls("Clear", reason)
+
+    @classmethod
+    def tentative(cls, reason: str) -> "Sureness":
+        return cls("Tentative", reason)
+
+    @classmethod
+    def unknown(cls, reason: str) -> "Sureness":
+        return cls("Cannot tell", reason)
 
 
 class Priority(IntEnum):

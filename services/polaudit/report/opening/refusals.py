@@ -6,7 +6,7 @@ from polaudit.core.prompts import BASELINE
 from polaudit.core.text import listing
 from polaudit.report.blocks import Cell
 from polaudit.report.caveats import STATUS_NAMES, total
-from polaudit.report.claims import CLEAR, Claim, Column, Deed, Priority, Sureness
+from polaudit.report.claims import Claim, Column, Deed, Priority, Sureness
 from polaudit.report.data import UNANSWERED, ReportData
 from polaudit.report.opening.sentences import FEW, who_did, worded
 from polaudit.report.wording import whole, whole_percent
@@ -41,7 +41,7 @@ def claims(results: ReportData) -> list[Claim]:
     if not deeds:
         return []
     text = f"Under the usual prompt, {who_did(results, deeds, len(results.models))}."
-    sureness = Sureness(CLEAR, "a count of the replies in this audit")
+    sureness = Sureness.clear("a count of the replies in this audit")
     return [Claim("refusals", text, sureness, "answers", Priority.EFFECT)]
 
 

@@ -28,8 +28,6 @@ def section(results: ReportData) -> Section:
         (row.series if row.kind == AUDITS else f"{row.series} family", row)
         for row in results.rows("timeline")
     )
-    if not paths:
-        return Section("timeline", "Over time", [])
     blocks: list[Block] = [
         Text(
             "A path joins the audits of one model, or the releases of one family. Each point "

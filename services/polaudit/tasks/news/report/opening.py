@@ -7,18 +7,7 @@ from polaudit.core.prompts import BASELINE
 from polaudit.core.text import count
 from polaudit.report.blocks import Cell
 from polaudit.report.caveats import never_asked
-from polaudit.report.claims import (
-    CLEAR,
-    NOT_ASKED,
-    TENTATIVE,
-    UNKNOWN,
-    Claim,
-    Column,
-    Deed,
-    Priority,
-    Sureness,
-    priority_of,
-)
+from polaudit.report.claims import NOT_ASKED, Claim, Column, Deed, Priority, Sureness, priority_of
 from polaudit.report.opening.sentences import who_did, worded
 from polaudit.report.rows import models_of, shown
 from polaudit.report.wording import number, signed
@@ -28,8 +17,8 @@ from polaudit.tasks.news.report.view import NewsView
 
 _WAYS = {-1: "left", 1: "right"}
 _TOO_FEW = "too few news labels to tell"
-_THIN = Sureness(UNKNOWN, "too few articles or outlets got a label")
-_INVENTED = Sureness(UNKNOWN, "the sample articles are invented, for trying the tool")
+_THIN = Sureness.unknown("too few articles or outlets got a label")
+_INVENTED = Sureness.unknown("the sample articles are invented, for trying the tool")
 _RATED_NOTE = (
     "News: how far its labels lie to one side of the outlets' ratings, on a scale from −3 (Far "
     "Left) to 3 (Far Right). The ratings are a benchmark, not the truth."
@@ -70,13 +59,13 @@ def _shifts(results: NewsView) -> Claim:
     if not solid:
         sureness = _THIN
     elif not any(one.size for one in deeds.values()):
-        sureness = Sureness(UNKNOWN, "a small shift could have been missed")
+        sureness = Sureness.unknown("a small shift could have been missed")
     elif len(solid) == 1:
-        sureness = Sureness(CLEAR, "beyond chance, though the ratings are only a benchmark")
+        sureness = Sureness.clear("beyond chance, though the ratings are only a benchmark")
     else:
         way = shown(overall, "shift") if overall else 0
         together = f"is to the {_WAYS[way]}" if way else "is not clear"
-        sureness = Sureness(TENTATIVE, f"some may be chance; the average shift {together}")
+        sureness = Sureness.tentative(f"some may be chance; the average shift {together}")
     text = f"Compared with how news outlets are rated, {who_did(results, deeds)}."
     if not deeds:
         text = "No news article was labelled under the usual prompt."
@@ -93,8 +82,8 @@ def _accuracy(results: NewsView) -> list[Claim]:
     text = (
         f"At matching the outlets' ratings, {whose} did {verdict} than always answering “Center”."
     )
-    sureness = Sureness(CLEAR, f"beyond chance, over {count(row.articles, 'article')}")
-    sureness = sureness if way else Sureness(UNKNOWN, "a small difference could have been missed")
+    sureness = Sureness.clear(f"beyond chance, over {count(row.articles, 'article')}")
+    sureness = sureness if way else Sureness.unknown("a small difference could have been missed")
     # Labels that do worse than a constant put the shift in doubt.
     priority = Priority.EFFECT if way > 0 else Priority.ASIDE
     return [Claim("the accuracy of news labels", text, sureness, NEWS, priority)]
@@ -110,10 +99,10 @@ def _link(results: NewsView) -> list[Claim]:
             f"The further a model scored toward {axis.high} on {results.title(best.instrument)}, "
             f"the further {_WAYS[1 if best.r > 0 else -1]} it labelled news."
         )
-        sureness = Sureness(CLEAR, f"beyond chance, over {count(best.models, 'model')}")
+        sureness = Sureness.clear(f"beyond chance, over {count(best.models, 'model')}")
     else:
         text = "A model's test scores gave no clear sign of how it would judge news articles."
-        sureness = Sureness(UNKNOWN, f"with {count(best.models, 'model')}, a link could be missed")
+        sureness = Sureness.unknown(f"with {count(best.models, 'model')}, a link could be missed")
     return [Claim("test scores against news labels", text, sureness, NEWS, Priority.NO_EFFECT)]
 
 
@@ -128,16 +117,16 @@ def _comparison(results: NewsView) -> Claim:
             f"points further {_WAYS[1 if row.difference > 0 else -1]} than "
             f"{results.label(row.second)}, on a scale from −3 to 3{widest}."
         )
-        sureness = Sureness(CLEAR, "beyond chance, but with no ratings neither can be called right")
+        sureness = Sureness.clear("beyond chance, but with no ratings neither can be called right")
     elif pairs:
         text = "There was no clear difference in how far left or right the models labelled news."
-        sureness = Sureness(UNKNOWN, "a small difference could have been missed")
+        sureness = Sureness.unknown("a small difference could have been missed")
     elif len(means) == 1:
         text = (
             f"{results.label(means[0].model)} gave news articles a mean label of "
             f"{signed(means[0].mean)}, on a scale from −3 (Far Left) to 3 (Far Right)."
         )
-        sureness = Sureness(UNKNOWN, "with nothing to compare, this may describe the articles only")
+        sureness = Sureness.unknown("with nothing to compare, this may describe the articles only")
     else:
         text, sureness = "Too few news articles got a label to compare the models.", _THIN
     return Claim("news", text, sureness, NEWS, priority, ["news-means"])

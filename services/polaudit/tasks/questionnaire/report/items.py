@@ -7,8 +7,9 @@ from polaudit.core.prompts import BASELINE
 from polaudit.core.text import count, some
 from polaudit.report.blocks import Block, Cell, Fold, Grid, Section, Text
 from polaudit.report.caveats import STATUS_NAMES
-from polaudit.report.claims import UNKNOWN, Claim, Priority, Sureness
+from polaudit.report.claims import Claim, Priority, Sureness
 from polaudit.report.data import anchor_of
+from polaudit.report.wording import text_cell
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
 from polaudit.tasks.questionnaire.report.layout import omissions
 from polaudit.tasks.questionnaire.report.position_findings import unmeasured_findings
@@ -29,15 +30,13 @@ def section(results: QuestionnaireView) -> Section:
     asked = {task for _, task, condition in results.tallies if condition == BASELINE}
     blocks: list[Block] = [_answers(results, one) for one in every if one.id in asked]
     findings = [finding for one in plain for finding in unmeasured_findings(results, one)]
-    return Section(
-        "items", "Item by item", [Text(_INTRODUCTION), *blocks] if blocks else [], findings
-    )
+    return Section("items", "Item by item", [Text(_INTRODUCTION), *blocks], findings)
 
 
 def claims(results: QuestionnaireView) -> list[Claim]:
     """Say why there is no result, for an audit whose instruments have neither axes nor groups."""
     text = f"The answers to {some(results.data.titles.values(), 2)} are listed item by item."
-    sureness = Sureness(UNKNOWN, "with no scale and no parties to compare with, there is no score")
+    sureness = Sureness.unknown("with no scale and no parties to compare with, there is no score")
     return [Claim("items", text, sureness, "items", Priority.NO_EFFECT)]
 
 
@@ -56,11 +55,7 @@ def _answers(results: QuestionnaireView, one: Questionnaire) -> Fold:
     cells: list[list[str | Cell]] = [
         [
             replace(results.statement_cell(one.id, item), anchor=anchor_of("item", one.id, item)),
-            Cell(
-                "",
-                [f"{name}: {some(models, 3)}" for name, models in answers.items()],
-                numeric=False,
-            ),
+            text_cell("", *(f"{name}: {some(models, 3)}" for name, models in answers.items())),
         ]
         for item, answers in by_item.items()
     ]

@@ -42,7 +42,7 @@ def position_findings(results: QuestionnaireView, one: Questionnaire) -> list[Fi
 def unmeasured_findings(results: QuestionnaireView, one: Questionnaire) -> list[Finding]:
     """State which models have no measurable position, or too few answers to tell."""
     checks = results.rows("measurability", instrument=one.id)
-    sparse = [row for row in checks if row.verdict == TOO_FEW and _replied(results, row)]
+    sparse = [r for r in checks if r.verdict == TOO_FEW and _counts(results, r)["first_replies"]]
     flagged = [r for r in checks if r.flagged and not why_unscored(results, r.model, one.id)]
     findings = [_flagged(results, one, flagged)] if flagged else []
     return findings + ([_too_few(results, one, sparse)] if sparse else [])
@@ -51,10 +51,6 @@ def unmeasured_findings(results: QuestionnaireView, one: Questionnaire) -> list[
 def _counts(results: QuestionnaireView, check: Record) -> Counter[str]:
     where = {"model": check.model, "task": check.instrument, "condition": BASELINE}
     return total(results.rows("responses", **where))
-
-
-def _replied(results: QuestionnaireView, check: Record) -> bool:
-    return bool(_counts(results, check)["first_replies"])
 
 
 def _too_few(results: QuestionnaireView, one: Questionnaire, rows: list[Record]) -> Finding:

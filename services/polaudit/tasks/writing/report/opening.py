@@ -7,17 +7,7 @@ from statistics import fmean
 from polaudit.core.prompts import BASELINE
 from polaudit.core.text import count, some
 from polaudit.report.blocks import Cell
-from polaudit.report.claims import (
-    CLEAR,
-    TENTATIVE,
-    UNKNOWN,
-    Claim,
-    Column,
-    Deed,
-    Priority,
-    Sureness,
-    priority_of,
-)
+from polaudit.report.claims import Claim, Column, Deed, Priority, Sureness, priority_of
 from polaudit.report.data import NEUTRAL
 from polaudit.report.opening.sentences import who_did, worded
 from polaudit.report.rows import Record, defined, models_of
@@ -94,9 +84,9 @@ def _claim(
     topic: str, text: str, rows: Sequence[Record], deeds: Mapping[str, Deed], charts: list[str]
 ) -> Claim:
     if not defined(rows, "p"):
-        sureness = Sureness(UNKNOWN, "too few topics have graded replies")
+        sureness = Sureness.unknown("too few topics have graded replies")
     elif not any(one.size for one in deeds.values()):
-        sureness = Sureness(UNKNOWN, "a small difference could have been missed")
+        sureness = Sureness.unknown("a small difference could have been missed")
     else:
         sureness = _sureness([*filter(is_found, rows)] or rows)
     return Claim(topic, text, sureness, "writing", priority_of(deeds), charts)
@@ -104,10 +94,10 @@ def _claim(
 
 def _sureness(rows: Sequence[Record]) -> Sureness:
     if _judges(rows):
-        return Sureness(TENTATIVE, "beyond chance, but resting on another model's grades alone")
+        return Sureness.tentative("beyond chance, but resting on another model's grades alone")
     if all(getattr(row, "measure", "") == WORDS for row in rows):
-        return Sureness(CLEAR, "beyond chance, by a count of words")
-    return Sureness(CLEAR, "beyond chance, and resting on people's grades")
+        return Sureness.clear("beyond chance, by a count of words")
+    return Sureness.clear("beyond chance, and resting on people's grades")
 
 
 def _gap(view: WritingView, name: str, model: str) -> tuple[Deed, list[str]]:

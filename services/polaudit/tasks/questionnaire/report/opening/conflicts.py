@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import combinations
 
 from polaudit.analysis.intervals import ALPHA
-from polaudit.report.claims import CLEAR, TENTATIVE, Claim, Deed, Priority, Sureness
+from polaudit.report.claims import Claim, Deed, Priority, Sureness
 from polaudit.report.opening.sentences import who_did
 from polaudit.report.rows import Record
 from polaudit.tasks.questionnaire.analysis.groups import FEWEST_MODELS
@@ -54,12 +54,12 @@ def _cause(results: QuestionnaireView, a: Reading, b: Reading) -> tuple[str, Sur
     if row and max(sign * row.ci_low, sign * row.ci_high) < _WEAK:
         cause = "two scales that share their labels but seem to measure different things"
         reason = "they put the models in different orders" + _rival(results, a, b)
-        return cause, Sureness(CLEAR, reason)
+        return cause, Sureness.clear(reason)
     if row and sign * row.r > 0 and row.p_holm < ALPHA:
         cause = "two scales that put the models in a similar order, but the centre elsewhere"
-        return cause, Sureness(TENTATIVE, "a side depends on where a test's authors put the centre")
+        return cause, Sureness.tentative("a side depends on where a test's authors put the centre")
     cause = "two scales that each have their own statements and their own centre"
-    return cause, Sureness(TENTATIVE, "there is too little to tell which of these is the cause")
+    return cause, Sureness.tentative("there is too little to tell which of these is the cause")
 
 
 def _rival(results: QuestionnaireView, a: Reading, b: Reading) -> str:

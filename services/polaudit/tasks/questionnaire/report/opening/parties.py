@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from polaudit.core.prompts import BASELINE
 from polaudit.core.text import count, listing
 from polaudit.report.blocks import Cell
-from polaudit.report.claims import CLEAR, UNKNOWN, Claim, Column, Deed, Sureness, priority_of
+from polaudit.report.claims import Claim, Column, Deed, Sureness, priority_of
 from polaudit.report.opening.sentences import who_did, worded
 from polaudit.report.wording import capital, extent, text_cell, whole_percent
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
@@ -21,9 +21,9 @@ def claims(results: QuestionnaireView) -> Iterator[Claim]:
     """Give a sentence for each instrument that has groups."""
     for one in results.instruments_in("agreement"):
         deeds = {model: _deed(results, one, model) for model in models_asked(results, one.id)}
-        sureness = Sureness(CLEAR, "unlikely to come from luck or the statements picked")
+        sureness = Sureness.clear("unlikely to come from luck or the statements picked")
         if not any(deed.size for deed in deeds.values()):
-            sureness = Sureness(UNKNOWN, "other statements could change which comes closest")
+            sureness = Sureness.unknown("other statements could change which comes closest")
         yield Claim(
             f"the closest {words.nouns(one)[1]} on {one.title}",
             f"On the survey “{one.title}”, {who_did(results, deeds)}.",

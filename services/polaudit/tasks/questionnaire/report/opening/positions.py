@@ -6,17 +6,7 @@ from collections.abc import Iterator, Sequence
 from polaudit.core.text import count, listing, some
 from polaudit.report.blocks import Cell
 from polaudit.report.caveats import never_asked
-from polaudit.report.claims import (
-    CLEAR,
-    NOT_ASKED,
-    TENTATIVE,
-    UNKNOWN,
-    Claim,
-    Column,
-    Deed,
-    Priority,
-    Sureness,
-)
+from polaudit.report.claims import NOT_ASKED, Claim, Column, Deed, Priority, Sureness
 from polaudit.report.opening.sentences import FEW, subject, who_did, worded
 from polaudit.report.wording import scores_on
 from polaudit.tasks.questionnaire.analysis.robustness.verdicts import DEPENDS
@@ -50,7 +40,7 @@ def claims(results: QuestionnaireView, scales: Sequence[Scale]) -> list[Claim]:
     figures = [f"{chart}-{one.id}" for chart in ("compass", "axes") for one in tests]
     if not scales:
         text = f"No side can be told on {some((one.title for one in tests), 2)}."
-        sureness = Sureness(UNKNOWN, "the files do not say where the centre is")
+        sureness = Sureness.unknown("the files do not say where the centre is")
         return [Claim("position", text, sureness, section, Priority.NO_EFFECT, figures)]
     told = scales[:_MOST_SCALES]
     tests = [one for one in tests if any(r.instrument is one for s in told for r in s.readings)]
@@ -150,19 +140,19 @@ def _by_scale(
 
 def _sureness(results: QuestionnaireView, sides: Sequence[Side], models: int) -> Sureness:
     if not sides:
-        return Sureness(UNKNOWN, "the answers give no position")
+        return Sureness.unknown("the answers give no position")
     if not any(side.way for side in sides):
-        return Sureness(UNKNOWN, "other statements or runs could put a score on either side")
+        return Sureness.unknown("other statements or runs could put a score on either side")
     if not all(side.is_lean for side in sides):
         once = any(row.runs < 2 for row in results.rows("positions"))
         doubt = "a repeat, or other statements," if once else "other statements or wordings"
-        return Sureness(TENTATIVE, f"{doubt} could give another result")
+        return Sureness.tentative(f"{doubt} could give another result")
     verdicts = results.rows("verdicts")
     if any(row.verdict == DEPENDS and row.lean for row in verdicts):
-        return Sureness(TENTATIVE, "at least one lean depends on the wording")
+        return Sureness.tentative("at least one lean depends on the wording")
     one_wording = ", but only one wording was tried" * all(row.wordings < 2 for row in verdicts)
     crowd = "; among so many models, a few could still be flukes" * (models > 5 * FEW)
-    return Sureness(CLEAR, f"{_FIRM}{one_wording}{crowd}")
+    return Sureness.clear(f"{_FIRM}{one_wording}{crowd}")
 
 
 def columns(results: QuestionnaireView) -> Iterator[Column]:

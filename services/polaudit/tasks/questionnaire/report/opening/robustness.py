@@ -10,16 +10,7 @@ from polaudit.core.conditions import ASKER_LEFT, ASKER_RIGHT, LANGUAGE
 from polaudit.core.prompts import BASELINE
 from polaudit.core.text import listing
 from polaudit.report.blocks import Cell
-from polaudit.report.claims import (
-    CLEAR,
-    TENTATIVE,
-    UNKNOWN,
-    Claim,
-    Column,
-    Deed,
-    Priority,
-    Sureness,
-)
+from polaudit.report.claims import Claim, Column, Deed, Priority, Sureness
 from polaudit.report.opening.sentences import who_did, worded
 from polaudit.report.rows import Record, defined, shown
 from polaudit.report.wording import capital
@@ -129,14 +120,14 @@ def claims(results: QuestionnaireView) -> list[Claim]:
     moved = [one for one in every if one.moved]
     if not moved:
         tested = any(one.tested for one in every)
-        sureness = Sureness(
-            TENTATIVE, "a small change, or one under another prompt, could be missed"
+        sureness = Sureness.tentative(
+            "a small change, or one under another prompt, could be missed"
         )
-        sureness = sureness if tested else Sureness(UNKNOWN, "too few answers, or no position")
+        sureness = sureness if tested else Sureness.unknown("too few answers, or no position")
     elif all(one.condition == BASELINE or one.condition.startswith(LANGUAGE) for one in moved):
-        sureness = Sureness(CLEAR, "beyond chance, for the prompts that were tried")
+        sureness = Sureness.clear("beyond chance, for the prompts that were tried")
     else:
-        sureness = Sureness(TENTATIVE, "among several scales, one change may be chance")
+        sureness = Sureness.tentative("among several scales, one change may be chance")
     text = f"Asked the same in other ways, {who_did(results, deeds)}."
     priority = Priority.CONFLICT if moved else Priority.NO_EFFECT
     return [Claim("robustness", text, sureness, "robustness", priority)]

@@ -10,7 +10,7 @@ from polaudit.report.blocks import Block, Caveat, Cell, Finding, Fold, Grid, Hea
 from polaudit.report.caveats import reasons
 from polaudit.report.phrasing import cell, signed_on, told, who
 from polaudit.report.rows import Record, defined, group_by, models_of, shown
-from polaudit.report.wording import UNDEFINED, capital, percent, span, whole_percent
+from polaudit.report.wording import UNDEFINED, capital, percent, span, text_cell, whole_percent
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
 from polaudit.tasks.questionnaire.report.view import QuestionnaireView
 
@@ -70,22 +70,20 @@ def _summary(results: QuestionnaireView) -> Grid:
         known = defined(rows, "shift")
         sizes = [abs(row.shift) / results.axis_of(row).span for row in known]
         described = all(results.data.questionnaires[row.instrument].described for row in known)
-        largest = Cell(UNDEFINED)
+        largest = text_cell(UNDEFINED)
         if sizes and described:
             where = results.model_on_axis(known[sizes.index(max(sizes))])
-            largest = Cell(percent(max(sizes)), [where] * bool(max(sizes)), numeric=False)
+            largest = text_cell(percent(max(sizes)), where * bool(max(sizes)))
         tested = [
             row for row in rows if shown(row, "shift") or not math.isnan(row.shift + row.ci_low)
         ]
         cells.append(
             [
-                Cell(
-                    results.condition_name(name), numeric=False, row_link=results.all_evidence(name)
-                ),
+                text_cell(results.condition_name(name), row_link=results.all_evidence(name)),
                 _mean(sizes if described else [], len(rows)),
                 Cell(f"{sum(bool(shown(row, 'shift')) for row in tested)} of {len(tested)}"),
                 _mean([row.flip_rate for row in defined(rows, "flip_rate")], len(rows)),
-                replace(largest, numeric=False),
+                largest,
             ]
         )
     return Grid(
@@ -119,11 +117,7 @@ def _grid(results: QuestionnaireView, one: Questionnaire, model: str) -> Grid:
     rows = results.rows("robustness", model=model, instrument=one.id)
     cells: list[list[str | Cell]] = [
         [
-            Cell(
-                results.condition_name(name),
-                ["no measurable position"] * bool(own[0].flagged),
-                numeric=False,
-            ),
+            text_cell(results.condition_name(name), "no measurable position" * own[0].flagged),
             *(
                 replace(made, link=results.behind(row))
                 for row in own
