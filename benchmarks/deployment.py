@@ -3,7 +3,7 @@
 Usage: python -m benchmarks.deployment [MODELS ...], by default 100 and then 1,000
        python -m benchmarks.deployment dashboards [MODELS], by default 26
 
-1,000 models need about 12 GB in the temporary folder.
+1,000 models need about 13 GB in the temporary folder.
 """
 
 import contextlib
@@ -83,6 +83,7 @@ class Usage:
         return spent | {"client": self._client_cpu}
 
     def show(self, calls: int) -> None:
+        """Divides each time by all of the audit's calls, so that the shares add up."""
         for name, seconds in self.cpu_seconds().items():
             each = 1000 * seconds / calls
             memory = f", at most {self.megabytes[name]:,.0f} MB" if name in self.megabytes else ""
@@ -95,6 +96,7 @@ class Run:
     calling_seconds: float  # from the endpoint's first request to its last reply
     seconds: float  # of the whole command
     caller_megabytes: float
+    cpu_seconds: dict[str, float]
 
 
 def _follow(client: psutil.Popen, usage: Usage, url: str, calls: int, detailed: bool) -> dict:
@@ -170,7 +172,7 @@ def audit(folder: Path, cluster: Cluster, url: str, models: int, *, detailed: bo
             raise RuntimeError(f"replies.jsonl holds {saved:,} of {calls:,} calls.")
     shutil.rmtree(folder)
     memory = max(usage.megabytes[name] for name in CALLERS)
-    return Run(calls, totals["last"] - totals["first"], ended - began, memory)
+    return Run(calls, totals["last"] - totals["first"], ended - began, memory, usage.cpu_seconds())
 
 
 def _alone(models: int, *, detailed: bool, pages: int = 0) -> Run:
@@ -185,6 +187,7 @@ def _alone(models: int, *, detailed: bool, pages: int = 0) -> Run:
         say(
             f"{pages:2} pages: calling {run.calling_seconds:.1f} s, in all {run.seconds:.1f} s"
             f"; {sent['status']:,} requests for the status, {sent['positions']:,} for positions"
+            f"; the api took {run.cpu_seconds['api']:.1f} s of CPU"
         )
     return run
 
