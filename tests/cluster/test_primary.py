@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 import psutil
 import pytest
 
+from polaudit.core.errors import InputError
 from polaudit.runtime import primary
 from polaudit.runtime.database import migrate, open_database
 from polaudit.runtime.sql import sql
@@ -41,6 +42,13 @@ async def test_hosts_that_are_silent_or_hang_up_are_passed_over(postgres, monkey
         silent.accept()[0].close()
         with pytest.raises(BlockingIOError):  # it was tried only the first time
             silent.accept()
+
+
+async def test_a_malformed_address_is_refused_without_showing_it():
+    async with open_database("postgresql://127.0.0.1:secret/word@127.0.0.1/name", 1) as database:
+        with pytest.raises(InputError, match="percent-encoded") as refusal:
+            await migrate(database)
+    assert "secret" not in str(refusal.value)
 
 
 async def test_connections_to_a_server_that_turned_read_only_are_replaced(postgres):

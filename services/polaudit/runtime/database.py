@@ -153,7 +153,7 @@ async def open_database(
     """Open a pool, which connects on first use. With no limit, any outage is waited out."""
     primary = Primary(dsn)
     pool = await asyncpg.create_pool(
-        connect=lambda _, **options: primary.connect(**options),
+        connect=lambda *_, **options: primary.connect(**options),
         min_size=0,
         max_size=5,
         init=sql.set_planner_options,
@@ -209,3 +209,8 @@ async def migrate(database: Database) -> None:
         asyncpg.InvalidCatalogNameError,
     ) as error:
         raise InputError(f"POLAUDIT_DATABASE_URL: {error}. Check the address and login.") from None
+    except ValueError:  # its text may hold a part of the password
+        raise InputError(
+            "POLAUDIT_DATABASE_URL: write postgresql://USER:PASSWORD@HOST:PORT/NAME, with any "
+            "special characters of the password percent-encoded."
+        ) from None

@@ -6,6 +6,7 @@ from collections import deque
 from typing import Any
 
 import asyncpg
+from asyncpg.connect_utils import SessionAttribute
 
 CONNECT_SECONDS = 10  # for each host
 STATEMENT_SECONDS = 300  # a server that vanished without closing its sockets never answers
@@ -41,14 +42,15 @@ class Primary:
 
     async def _connect(self, dsn: str, options: dict[str, Any]) -> "asyncpg.Connection[Any]":
         try:
-            return await asyncpg.connect(
+            connection: asyncpg.Connection[Any] = await asyncpg.connect(
                 dsn,
                 timeout=CONNECT_SECONDS,
                 command_timeout=STATEMENT_SECONDS,
-                target_session_attrs="read-write",
+                target_session_attrs=SessionAttribute.read_write,
                 **options,
             )
         except BaseException:  # also a cancellation: a readiness probe gives up sooner than this
             self._dsns.remove(dsn)
             self._dsns.append(dsn)
             raise
+        return connection
