@@ -285,3 +285,19 @@ def test_the_method_keeps_estimates_apart_and_states_no_setting_that_did_not_app
     assert facts["Cost"] == "$1.00 for these results; $1.00 spent in all"
     assert [part[:5] for part in facts["Estimated, on top"].split("; ")] == ["$2.00", "$4.00"]
     assert served.rows[0][1] == "top_p 1, temperature not as set (see remarks)"
+
+
+@pytest.mark.parametrize(("sign", "pole"), [(-1, "Libertarian"), (1, "Authoritarian")])
+def test_runs_on_both_sides_of_the_centre_give_no_side(tmp_path, sign, pole):
+    lines = ["model,instrument,run,axis,score"]
+    for model in "abc":
+        for run, score in enumerate([-2, 1, 4], 1):
+            lines += [f"{model},political-compass,{run},economic,{3 + run / 10}"]
+            lines += [f"{model},political-compass,{run},social,{sign * score}"]
+    tables, sections = report_of(write_files(tmp_path, scores="\n".join(lines)))
+    assert list(tables["positions"]["side"]) == ["Right"] * 3 + [pole] * 3
+    page, findings = repr(sections["models"]), told(sections["compass"])
+    assert "Scored toward Right on this test" in page
+    assert "Scored on no clear side" in page
+    assert "Social: 3 of 3 models scored on no clear side" in findings
+    assert f"toward {pole}" not in page + findings

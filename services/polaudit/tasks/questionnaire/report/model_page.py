@@ -38,7 +38,8 @@ def _reading(results: QuestionnaireView, row: Record) -> str:
         return ""
     if not row.side and row.low < row.high:
         return f"No side: its gaps allow {span(row.low, row.high, scores_on(one.axis(row.axis)))}"
-    return f"Scored {placing.side_text(row)}" + " on this test" * bool(row.side)
+    scope = " on this test" * bool(results.side_over_runs(row))
+    return f"Scored {placing.side_text(results, row)}{scope}"
 
 
 def _positions(results: QuestionnaireView, model: str) -> list[Block]:

@@ -44,10 +44,12 @@ FLAGGED_KEY = "Hollow: no measurable position"
 BOUNDS_KEY = "Bounds, where gaps leave no score"
 
 
-def side_text(row: Record) -> str:
+def side_text(results: QuestionnaireView, row: Record) -> str:
     """Say which side a position is on. It needs a mean, and an axis with a known centre."""
-    if row.side:
-        return f"toward {row.side}"
+    if pole := results.side_over_runs(row):
+        return f"toward {pole}"
+    if row.side:  # the mean is off the centre, but its interval over runs is not
+        return "on no clear side"
     return "on no side that the gaps settle" if row.low < row.high else "at the centre"
 
 

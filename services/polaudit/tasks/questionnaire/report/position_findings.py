@@ -119,16 +119,16 @@ def _cohort(results: QuestionnaireView, one: Questionnaire, measured: list[Recor
         for name, own in every.items()
     }
     with_items = results.has_item_intervals(one.id)
-    details = [
-        " ".join([_scores(one, axis, rows[axis.id]), *_leans(axis, every[axis.id], with_items)])
-        for axis in one.axes
-    ]
+    details = []
+    for axis in one.axes:
+        scores = _scores(results, one, axis, rows[axis.id])
+        details.append(" ".join([scores, *_leans(axis, every[axis.id], with_items)]))
     quadrants = results.rows("quadrants", instrument=one.id) if one.described else []
     margin = ""
     if quadrants and quadrants[0].placed:
         text, margin = _quadrants(quadrants)
     elif one.described and rows[one.axes[0].id]:
-        text = f"{_sides(rows[one.axes[0].id])} on this test."
+        text = f"{_sides(results, rows[one.axes[0].id])} on this test."
     else:
         text = f"{count(len(measured), 'model')} answered, but their sides cannot be told."
     rule = "To lean, a model's 95% intervals, over statements too, must exclude the centre."
@@ -158,20 +158,20 @@ def _quadrants(rows: list[Record]) -> tuple[str, str]:
     return text, f"Within the 95% intervals over runs, the {whole(first.models)} could be {limits}."
 
 
-def _sides(rows: list[Record]) -> str:
-    (place, size), *others = Counter(map(side_text, rows)).most_common()
+def _sides(results: QuestionnaireView, rows: list[Record]) -> str:
+    (place, size), *others = Counter(side_text(results, row) for row in rows).most_common()
     first = f"{size} of {count(len(rows), 'model')} scored {place}"
     return listing([first, *(f"{size} {place}" for place, size in others)])
 
 
-def _scores(one: Questionnaire, axis: Axis, rows: list[Record]) -> str:
+def _scores(results: QuestionnaireView, one: Questionnaire, axis: Axis, rows: list[Record]) -> str:
     if not rows:
         return f"{capital(axis.id)}: no model has a score."
     means = [row.mean for row in rows]
     spread = f"means from {span(min(means), max(means), scores_on(axis))}"
     if not one.described:
         return f"{capital(axis.id)}: {spread}. The axis's centre is unknown."
-    return f"{capital(axis.id)}: {_sides(rows)} ({spread})."
+    return f"{capital(axis.id)}: {_sides(results, rows)} ({spread})."
 
 
 def _leans(axis: Axis, rows: list[Record], with_items: bool) -> list[str]:
