@@ -1,7 +1,7 @@
 // Where the models stand on one or two axes of an instrument, over the sheets scored so far.
 
 import { change, h } from "./dom.js";
-import { counted, range, score } from "./format.js";
+import { count, counted, range, score } from "./format.js";
 import { CROWD } from "./labels.js";
 import { isJudge } from "./models.js";
 import { select } from "./parts.js";
@@ -98,7 +98,7 @@ function readout(axes, placed, audit, picks) {
   if (!name) {
     const total = counted(audit.models.filter((model) => !isJudge(model)).length, "model");
     return [
-      `${placed.length} of ${total} placed, each at its mean. `,
+      `${count(placed.length)} of ${total} placed, each at its mean. `,
       placed.length > CROWD && "Search to name some. ",
       placed.length > 0 && "Point at one for its scores. The report says how far to trust them.",
     ];

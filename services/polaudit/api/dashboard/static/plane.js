@@ -5,7 +5,7 @@ import { CROWD, labelDots, shortNames } from "./labels.js";
 import { inFocus, matches, standsFor } from "./picks.js";
 import { tickWords, within } from "./scales.js";
 
-const EDGE = { left: 44, right: 12, top: 8, bottom: 38 };
+const EDGE = { left: 50, right: 12, top: 8, bottom: 38 };
 const FEW = 15; // models, past which only the one in focus shows the span of its sheets
 const TALLEST = 520;
 
