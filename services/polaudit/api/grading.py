@@ -79,7 +79,7 @@ class Grading:
             raise InputError("This audit has no reply that is still to be graded.")
 
         async def replace(connection: Connection) -> None:
-            await sql.lock_audit_for_grading(connection, audit_id=audit_id)
+            await sql.lock_audit(connection, audit_id=audit_id)
             await sql.drop_open_steps(connection, audit_id=audit_id)
             await sql.add_grading_steps(
                 connection,

@@ -8,6 +8,9 @@ order by position limit :limit;
 -- name: audit_ending
 select state, reason, interrupted_usd from audits where id = :audit_id;
 
+-- name: lock_audit
+select settled, started_by from audits where id = :audit_id for no key update;
+
 -- name: audit_summaries
 -- Those of `ids`, or without them, a page of the latest.
 select id, name, state, reason, settled, submitted_at, first_submitted_at, settled_at, budget_usd,

@@ -9,9 +9,6 @@ select step, answers from grading_steps where audit_id = :audit_id and id = :id;
 select id, answers from grading_steps where audit_id = :audit_id and answers is not null
 order by position;
 
--- name: lock_audit_for_grading!
-select from audits where id = :audit_id for no key update;
-
 -- name: drop_open_steps!
 delete from grading_steps where audit_id = :audit_id and answers is null;
 

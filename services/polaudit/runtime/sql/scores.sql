@@ -35,9 +35,6 @@ where (audit_id, submitted_at, instrument) = (:audit_id, :submitted_at, :instrum
 insert into site_failures values (:audit_id, :submitted_at, :instrument)
 on conflict do nothing returning true;
 
--- name: lock_audit!
-select from audits where id = :audit_id for no key update;
-
 -- name: add_site_difference!
 insert into site_differences values (:audit_id, :submitted_at, :instrument, :key.model, :key.run,
     :axis, :site, :points) on conflict do nothing;

@@ -31,9 +31,6 @@ from tokens, lateral (
     where audits.charged_to = tokens.name) as sums
 where name = coalesce(:name, name) order by name;
 
--- name: lock_audit
-select settled, started_by from audits where id = :audit_id for no key update;
-
 -- name: close_charge$
 -- Adds the cost of an audit's latest submission to its token for good. Returns the audit's spend.
 with charge as (
