@@ -12,7 +12,7 @@ async def test_calls_are_let_go_a_few_at_a_time_and_evenly_until_the_places_are_
     lines = [ModelQueue(pace, limiter) for _ in range(4)]
     calls = [asyncio.create_task(line.enter()) for line in lines for _ in range(60)]
     free = []
-    for _ in range(30):
+    for _ in range(100):
         free.append(limiter.free)
         await asyncio.sleep(0)
     assert max(before - after for before, after in pairwise(free)) == BURST
@@ -29,7 +29,7 @@ async def test_replies_give_up_their_places_only_while_few_of_them_are_unstored(
     calls = [asyncio.create_task(line.enter()) for _ in range(60)]
 
     async def started():
-        for _ in range(5):
+        for _ in range(20):
             await asyncio.sleep(0)
         return sum(call.done() for call in calls)
 

@@ -152,7 +152,7 @@ class _CallLoop:
             try:
                 while attempts:
                     attempts = self._one_request(item, attempts)
-                    self._add_helpers()
+                    self._add_helper()
                     attempts = await self._try(item, attempts)
             except HaltedError:
                 self._pending.appendleft(_Question(item, attempts))  # another task may afford it
@@ -172,11 +172,11 @@ class _CallLoop:
             self._pending.appendleft(_Question(item, attempts[most:]))
         return attempts[:most]
 
-    def _add_helpers(self) -> None:
+    def _add_helper(self) -> None:
+        """Start one more task, which starts the next. All at once would hold up other replies."""
         requests_an_item = math.ceil(len(self._units) / self._client.provider.most_samples)
         width = int(min(self._width * requests_an_item, self._client.queue.rate.concurrency))
-        wanted = min(width - 1 - self._helpers, self._clients.spare_helpers, len(self._pending))
-        for _ in range(wanted):
+        if self._pending and self._helpers < width - 1 and self._clients.spare_helpers:
             self._helpers += 1
             self._clients.spare_helpers -= 1
             self._tasks.create_task(self._work_through()).add_done_callback(self._let_go)

@@ -8,9 +8,9 @@ from operator import attrgetter
 
 from polaudit.execution.rate_limiter import RateLimiter
 
-# Calls started in one pass of the event loop. Hundreds that start together end together, and the
-# processor then idles while all are out, and holds them all up when they return.
-BURST = 16
+# Calls started in one pass of the event loop. Those that start together end together, and each of
+# their places then stands empty until all of the replies are read.
+BURST = 2
 # A reply is held in several copies until it is stored, so large ones lower the cap on calls.
 REPLY_BYTES_IN_FLIGHT = 16_000_000
 # For this many calls in flight, one more may be waiting to be stored. A crash repeats those too.
