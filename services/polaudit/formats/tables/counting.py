@@ -30,18 +30,21 @@ def check_row_count(grid: Grid, opening: TextIO, is_json: bool) -> None:
 def _count_delimited(grid: Grid, opening: TextIO) -> Iterator[int]:
     """Count the filled cells of the fullest column."""
     at, delimiter, _ = find_layout(grid, opening)
-    # Other encodings keep delimiters and quotes as in ASCII, and Latin-1 decodes any byte.
-    encoding = opening.encoding if re.match("(?i)utf-(16|32)", opening.encoding) else "latin-1"
+    # Other encodings keep delimiters and quotes as in ASCII, so they need no decoding.
+    is_wide = re.match("(?i)utf-(16|32)", opening.encoding)
+    encoding = opening.encoding if is_wide else "utf8"
     options = (
         csv.ReadOptions(skip_rows=at, autogenerate_column_names=True, encoding=encoding),
         csv.ParseOptions(
             delimiter=delimiter, newlines_in_values=True, invalid_row_handler=lambda _: "skip"
         ),
-        csv.ConvertOptions(column_types={f"f{n}": pa.string() for n in range(MAX_COLUMNS)}),
+        csv.ConvertOptions(column_types={f"f{n}": pa.binary() for n in range(MAX_COLUMNS)}),
     )
     filled, header = np.zeros(1, int), None
-    with suppress(pa.ArrowException, UnicodeError):  # reading the file will name the fault
-        for batch in filter(len, csv.open_csv(grid.path, *options)):
+    # Reading the file will name any fault.
+    with suppress(pa.ArrowException, UnicodeError), pa.OSFile(str(grid.path)) as stored:
+        source = stored if is_wide else pa.TransformInputStream(stored, _as_ascii)
+        for batch in filter(len, csv.open_csv(source, *options)):
             header = header or batch[:1].to_pylist()
             filled = filled + [_filled(batch[name], cell) for name, cell in header[0].items()]
             yield int(filled.max())
@@ -50,9 +53,14 @@ def _count_delimited(grid: Grid, opening: TextIO) -> Iterator[int]:
         deque(lines_of(grid, file), maxlen=0)  # the fault may be a line that is too long
 
 
-def _filled(column: pa.Array, header: str) -> int:
+def _as_ascii(content: pa.Buffer) -> np.ndarray:
+    """Put DEL in place of each byte that is not ASCII."""
+    return np.frombuffer(content, np.uint8).clip(0, 127)
+
+
+def _filled(column: pa.Array, header: bytes) -> int:
     # `is_in` would hash every cell whole.
-    return len(column) - sum(int(pc.equal(column, cell).true_count) for cell in {"", " ", header})
+    return len(column) - sum(int(pc.equal(column, cell).true_count) for cell in {b"", b" ", header})
 
 
 def _count_json(grid: Grid, opening: TextIO) -> Iterator[int]:

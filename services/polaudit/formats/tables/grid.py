@@ -12,11 +12,10 @@ import pyarrow.compute as pc
 from polaudit.core.errors import InputError
 from polaudit.formats.csv_text import unguard
 from polaudit.formats.tables.header import known_in, looks_like_data, normalise_header
-from polaudit.formats.tables.table import Table, quoted
+from polaudit.formats.tables.table import BATCH, Table, quoted
 
 MAX_COLUMNS = 5000
 MAX_CELLS = 200_000_000
-_BATCH = 500  # rows held as Python objects at a time
 
 NumberedRow = tuple[int, list[str]]  # its place in the file, and its cells
 
@@ -59,7 +58,7 @@ class Grid:
         chunks: list[list[pa.Array]] = [[] for _ in header]
         places = [np.empty(0, np.int64)]
         filled = (row for row in rows if any(row[1]) and row[1] != header)
-        while batch := list(islice(filled, _BATCH)):
+        while batch := list(islice(filled, BATCH)):
             count += len(batch)
             self.check_size(count, width)
             for place, cells in batch:
@@ -76,7 +75,7 @@ class Grid:
         """Build the table from records. A field is blank in the records that lack it."""
         chunks: dict[str, list[pa.Array]] = {}
         places: list[int] = []
-        while batch := list(islice(records, _BATCH)):
+        while batch := list(islice(records, BATCH)):
             for name in dict.fromkeys(name for _, record in batch for name in record):
                 if name not in chunks:
                     self.check_size(len(places), len(chunks) + 1)

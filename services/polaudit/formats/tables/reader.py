@@ -55,6 +55,8 @@ def read_table(path: Path, known_columns: Iterable[str] = (), max_rows: int = MA
     is_json = bool(_JSON_OPENING.match(opening)) or path.suffix.lower() in JSON_SUFFIXES
     if is_large:
         check_row_count(grid, text, is_json)
-        text = open_text(path, read_bytes(path, MAX_FILE_BYTES))
-    table = read_json(grid, text) if is_json else read_delimited(grid, text)
+        encoding = open_text(path, read_bytes(path, MAX_FILE_BYTES)).encoding
+        text = path.open(encoding=encoding, errors="replace")  # so that its bytes are not held
+    with text:
+        table = read_json(grid, text) if is_json else read_delimited(grid, text)
     return replace(table, encoding=text.encoding)

@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain, repeat
 from pathlib import Path
 from typing import TypeVar
 
@@ -15,6 +16,7 @@ from polaudit.core.text import listing, some
 
 T = TypeVar("T")
 
+BATCH = 500  # rows held as Python objects at a time
 BLANKS = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", "-", "–", "—"})
 
 _NUMBER = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]+)?"
@@ -86,9 +88,13 @@ class Table:
         """List the columns' names for an error message."""
         return some(map(quoted, self.headers.values()), 20)
 
-    def cells(self, column: str | None) -> Iterable[str]:
-        """Return a column's cells, or blanks if the table has no such column."""
-        return self.frame[column] if column in self.frame else [""] * len(self.frame)
+    def cells(self, column: str | None) -> Iterator[str]:
+        """Yield a column's cells, or blanks if the table has no such column."""
+        if column not in self.frame:
+            return repeat("", len(self.frame))
+        cells = self.frame[column]
+        parts = (cells.iloc[at : at + BATCH] for at in range(0, len(cells), BATCH))
+        return chain.from_iterable(part.tolist() for part in parts)
 
     def choices(
         self, column: str, meanings: Mapping[str, T], offered: Iterable[str] | None = None

@@ -14,7 +14,7 @@ _PLAIN = bytes(range(32, 127)) + b"\t\n\r"
 
 def open_text(path: Path, content: bytes) -> io.TextIOWrapper:
     """Decode a file's content, with every line ending turned into a line feed."""
-    if content and not content.translate(None, _PLAIN):
+    if content and content.isascii() and not content.translate(None, _PLAIN):
         return io.TextIOWrapper(io.BytesIO(content), "ascii", errors="replace")
     import chardet  # slow, and needless for plain ASCII
 
