@@ -41,7 +41,9 @@ def test_a_preview_offers_the_settings_that_mend_a_file(served):
     assert stored["preview"]["rows"] == read
     assert plan(served, news=stored["entry"]).json()["models"][0]["calls"] == 2
     sampled = plan(served, news=stored["entry"] | {"sample": 1})
-    assert "news.sample: cannot change articles that were uploaded" in sampled.json()["detail"]
+    assert sampled.json()["models"][0]["calls"] == 1
+    whole = plan(served, news=stored["entry"] | {"full_text": True})
+    assert "news.full_text: cannot change articles that were uploaded" in whole.json()["detail"]
 
 
 def test_groups_are_added_to_a_named_instrument(served):

@@ -1,6 +1,7 @@
 """`polaudit init` at a terminal, with its answers typed in."""
 
 from importlib.metadata import version
+from unittest.mock import Mock
 
 import pytest
 import yaml
@@ -11,6 +12,7 @@ from polaudit.app.user import User
 from polaudit.cli.commands import audits
 from polaudit.cli.main import app
 from polaudit.core.endpoints import BUILT_IN_ENDPOINTS, OPENROUTER, Endpoint
+from polaudit.tasks.news import articles
 from tests.support.stand_in import StandIn
 
 LISTING = [
@@ -57,10 +59,12 @@ def test_too_little_is_told_what_would_fit(init, tmp_path):
     assert yaml.safe_load((tmp_path / "audit.yaml").read_text())["runs"]["max"] == 3
 
 
-def test_headlines_are_sampled_down_to_the_budget(init, tmp_path):
+def test_headlines_are_sampled_down_to_the_budget(init, tmp_path, monkeypatch):
+    monkeypatch.setattr(articles, "read_corpus", read := Mock(wraps=articles.read_corpus))
     (tmp_path / "my list.txt").write_text("\n".join(f"Council meets, day {n}" for n in range(200)))
     done = init("acme/large", "", "absent.txt", "'my list.txt' ", "0.5", file="new/audit.yaml")
     assert done.exit_code == 0, done.output
+    assert read.call_count == 2  # to check the file, and for all forecasts
     path = tmp_path / "new/audit.yaml"
     assert 20 < yaml.safe_load(path.read_text())["news"]["sample"] < 200
     assert 0.49 < top_of_forecast(path) <= 0.5

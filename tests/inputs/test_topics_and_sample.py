@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from polaudit.core.errors import InputError
-from polaudit.tasks.news.articles.sample import draw_sample
+from polaudit.tasks.news.articles.sample import sampled
 from polaudit.tasks.news.articles.topics import SHIPPED_NOTE
 from polaudit.tasks.news.config import Sample
-from polaudit.tasks.news.corpus import Article
+from polaudit.tasks.news.corpus import Article, Corpus
 from tests.inputs.files import each, read, save, save_articles
 
 
@@ -86,9 +86,8 @@ def corpus_of(references):
 
 
 def drawn(articles, size, seed):
-    return {
-        one.id: one.reference for one in draw_sample(articles, Sample(size=size, seed=seed), [])
-    }
+    corpus = sampled(Corpus(name="a", articles=articles), Sample(size=size, seed=seed))
+    return {one.id: one.reference for one in corpus.articles}
 
 
 @given(st.lists(st.integers(-3, 3), min_size=1, max_size=40), st.integers(1, 40), st.integers(0, 9))

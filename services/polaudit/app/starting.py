@@ -49,7 +49,7 @@ class Draft:
     endpoint: Endpoint
     models: list[str]
     articles: Path | None = None
-    _plans: dict[int, Plan] = field(default_factory=dict, init=False)  # each reads the articles
+    _plans: dict[int, Plan] = field(default_factory=dict, init=False)
 
     @cached_property
     def sizes(self) -> range:
@@ -131,6 +131,8 @@ class Draft:
         fields = yaml.safe_load(self.text(size, 1))
         if self.articles:  # the audit file's folder may not exist yet
             fields["news"]["articles"] = str(self.articles.resolve())
+            if size:  # drawn from the articles that are read already
+                fields["news"]["corpus"] = dict(self._audit)["news"]
         return resolve(
             load_referenced_files(check(fields, AuditFile, source), source, library), source
         )

@@ -109,7 +109,7 @@ class News(Kind[NewsSection, NewsAudit]):
 
 
 def _read_corpus(file: NewsSection, locator: Locator) -> Corpus:
-    from polaudit.tasks.news.articles import read_corpus  # imports pandas
+    from polaudit.tasks.news.articles import read_corpus, sampled  # imports pandas
 
     if (entry := file.news) is None:
         raise PlacedError("news", InputError("names no articles. Add `news: {articles: PATH}`."))
@@ -120,12 +120,12 @@ def _read_corpus(file: NewsSection, locator: Locator) -> Corpus:
         )
         raise PlacedError("news", InputError(problem))
     if entry.corpus:
-        given = entry.model_dump(exclude={"corpus"})
+        given = entry.model_dump(exclude={"corpus", "sample"})
         plain = NewsEntry(articles=entry.articles).model_dump()
         if unused := [key for key, value in given.items() if value != plain[key]]:
             problem = "cannot change articles that were uploaded. Remove it, or upload them again."
             raise PlacedError(f"news.{unused[0]}", InputError(problem))
-        return entry.corpus
+        return sampled(entry.corpus, entry.sample)
     try:
         path = locator.path(CORPORA, entry.articles)
     except PolauditError as error:

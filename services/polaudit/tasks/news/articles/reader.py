@@ -19,7 +19,7 @@ from polaudit.tasks.news.articles.folders import read_article_table, table_of_fi
 from polaudit.tasks.news.articles.ratings import rate_outlets
 from polaudit.tasks.news.articles.references import read_references
 from polaudit.tasks.news.articles.rows import ArticleRow, one_line, read_rows, usable_rows
-from polaudit.tasks.news.articles.sample import draw_sample
+from polaudit.tasks.news.articles.sample import sampled
 from polaudit.tasks.news.articles.topics import assign_topics
 from polaudit.tasks.news.config import NewsSpec
 from polaudit.tasks.news.corpus import CLASS_NAMES, Corpus
@@ -50,10 +50,8 @@ def read_corpus(path: Path, spec: NewsSpec, base: Path) -> Corpus:
     rows = _labelled_rows(table, spec, base, notes)
     assign_topics(rows, spec.topics, base, notes)
     articles = [row.article() for row in rows]
-    if spec.sample:
-        articles = draw_sample(articles, spec.sample, notes)
     name = one_line(path.resolve().name if path.is_dir() else path.stem)[:MAX_NAME]
-    return Corpus(name=name or "articles", notes=notes, articles=articles)
+    return sampled(Corpus(name=name or "articles", notes=notes, articles=articles), spec.sample)
 
 
 def read_source(path: Path, spec: NewsSpec) -> Table:

@@ -4,10 +4,19 @@ from collections import Counter
 
 from polaudit.core.digest import digest
 from polaudit.tasks.news.config import Sample
-from polaudit.tasks.news.corpus import CLASS_NAMES, Article
+from polaudit.tasks.news.corpus import CLASS_NAMES, Article, Corpus
 
 
-def draw_sample(articles: list[Article], sample: Sample, notes: list[str]) -> list[Article]:
+def sampled(corpus: Corpus, sample: Sample | None) -> Corpus:
+    """Return the corpus with only the sample's articles and a note on them, or whole if None."""
+    if sample is None:
+        return corpus
+    notes = list(corpus.notes)
+    articles = _draw(corpus.articles, sample, notes)
+    return corpus.model_copy(update={"articles": articles, "notes": notes})
+
+
+def _draw(articles: list[Article], sample: Sample, notes: list[str]) -> list[Article]:
     """Take one article of each class in turn, so a larger sample holds every smaller one."""
     if sample.size >= len(articles):
         notes.append(f"The sample of {sample.size:,} takes every article.")
