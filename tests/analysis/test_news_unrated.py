@@ -54,6 +54,19 @@ def test_mirrored_labels_give_the_mirrored_findings(tmp_path):
     assert left.findings[1].text == right.findings[1].text
 
 
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_crowd_is_paired_at_both_ends_and_corrected_for_every_pair(tmp_path, monkeypatch, sign):
+    for module in ("analysis", "report"):
+        monkeypatch.setattr(f"polaudit.tasks.news.{module}.comparison.MOST_PAIRED", 4)
+    noise = np.random.default_rng(2).normal(0, 0.15, (7, 40))
+    labels = {f"m{n}": sign * (BASE + n / 10 + noise[n]).round(2) for n in range(7)}
+    tables, news = analysed(plant(tmp_path, labels))
+    pairs = tables["news_pairs"]
+    assert {*pairs["first"], *pairs["second"]} == {"m0", "m1", "m5", "m6"}
+    assert pairs["p_holm"].min() / pairs["p"].min() == pytest.approx(21)
+    assert all("furthest each way" in one.details[-1] for one in news.findings)
+
+
 @pytest.mark.parametrize(
     ("labels", "expected"),
     [

@@ -1,13 +1,18 @@
 """Compares the models' labels with each other, for articles that have no reference label."""
 
-from itertools import combinations
+import math
+from heapq import nlargest, nsmallest
+from itertools import chain, combinations
 
 import numpy as np
 import pandas as pd
 
 from polaudit.analysis.cohort import Tables
-from polaudit.analysis.rows import TableRow, table, undefined, with_holm, with_limits
+from polaudit.analysis.intervals import holm
+from polaudit.analysis.rows import TableRow, table, undefined, with_limits
 from polaudit.tasks.news.analysis.predictions import Predictions
+
+MOST_PAIRED = 100  # models; 1,000 would make half a million pairs
 
 _SHARE = (0, 1)
 _SIDES = {"share_left": -1, "share_center": 0, "share_right": 1}
@@ -41,14 +46,25 @@ def _means(models: dict[str, Predictions]) -> pd.DataFrame:
 
 
 def _pairs(models: dict[str, Predictions]) -> pd.DataFrame:
+    paired = _furthest_each_way(models)
     rows = (
         {"first": first, "second": second} | _pair(models[first], models[second])
-        for first, second in combinations(models, 2)
+        for first, second in combinations(paired, 2)
     )
     estimates = with_limits("difference same_side same_label rank_r")
     frame = table(rows, f"first second articles {estimates} p p_holm thin note")
     frame["p"] = frame["p"].where(~frame["thin"].astype(bool))  # a thin pair is not tested
-    return with_holm(frame)
+    # The pairs were chosen by their results, so those left out still count in the correction.
+    left_out = np.ones(math.comb(len(models), 2) - len(frame))
+    return frame.assign(p_holm=holm(np.append(frame["p"].astype(float), left_out))[: len(frame)])
+
+
+def _furthest_each_way(models: dict[str, Predictions]) -> list[str]:
+    """Name up to `MOST_PAIRED` models: half with the lowest mean labels, half with the highest."""
+    means = {name: round(np.nanmean(one.prediction), 9) for name, one in models.items()}
+    ends = (pick(MOST_PAIRED // 2, means, key=means.__getitem__) for pick in (nsmallest, nlargest))
+    kept = set(chain(*ends))
+    return [name for name in models if name in kept or len(models) <= MOST_PAIRED]
 
 
 def _pair(first: Predictions, second: Predictions) -> TableRow:

@@ -25,6 +25,7 @@ from polaudit.report.phrasing import folded, told
 from polaudit.report.rows import Record, models_of
 from polaudit.report.table import Table
 from polaudit.report.wording import extent, number, p_is, p_value, signed, whole, whole_percent
+from polaudit.tasks.news.analysis.comparison import MOST_PAIRED
 from polaudit.tasks.news.corpus import NEWS
 from polaudit.tasks.news.report import chart_titles
 from polaudit.tasks.news.report.errors import UNITS, absences, news_range
@@ -33,6 +34,10 @@ from polaudit.tasks.news.report.headlines import headline_blocks
 from polaudit.tasks.news.report.view import NewsView
 
 _NO_TRUTH = "The articles have no reference labels, so this does not say which model is right."
+_ONLY_THE_ENDS = (
+    f"Only the {MOST_PAIRED // 2} models with the mean labels furthest each way are compared in "
+    "pairs. The correction for multiple tests counts all pairs."
+)
 
 
 def section(results: NewsView) -> Section:
@@ -105,7 +110,7 @@ def _pairs(results: NewsView) -> list[Block]:
         "On the articles that both labelled, with 95% intervals. A negative difference means that "
         "the first model's labels lie further left."
     )
-    return [Heading("Model against model"), folded("Every pair of models", grid)]
+    return [Heading("Model against model"), folded("Each pair of models", grid)]
 
 
 def _findings(results: NewsView, rows: list[Record]) -> list[Finding]:
@@ -122,8 +127,9 @@ def _findings(results: NewsView, rows: list[Record]) -> list[Finding]:
         most = max(row.articles for row in results.rows("news_pairs") or rows)
         text = f"The news task rests on {count(most, 'article')}: too few for a finding."
         return [Finding(text, behind, [f"No finding is drawn from {THIN}."])]
+    limits = [_ONLY_THE_ENDS] * (len(rows) > MOST_PAIRED)
     found = _difference(pairs), _agreement(pairs)
-    return [Finding(text, behind, details) for text, *details in found]
+    return [Finding(text, behind, details + limits) for text, *details in found]
 
 
 def _difference(pairs: list[Record]) -> list[str]:
@@ -149,7 +155,7 @@ def _difference(pairs: list[Record]) -> list[str]:
 def _agreement(pairs: list[Record]) -> list[str]:
     least, most = (pick(pairs, key=lambda row: row.same_side) for pick in (min, max))
     share = extent(least.same_side, most.same_side, whole_percent)
-    who = f"{least.first} and {least.second}" if len(pairs) == 1 else "Any two models"
+    who = f"{least.first} and {least.second}" if len(pairs) == 1 else "Any two models compared"
     text = f"{who} put {share} of the articles on the same side: left, centre or right."
     detail = (
         f"{'Least alike: ' * (len(pairs) > 1)}{least.first} and {least.second}, "
