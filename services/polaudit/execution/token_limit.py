@@ -27,11 +27,16 @@ def limit_steers_reasoning(audit: Audit, model: Model) -> bool:
     return "thinking" in model.extra or (routed and asks_to_reason)
 
 
+def max_request_usd(request: Request, model: Model) -> float | None:
+    """Return what a request costs if it uses all of the model's limit, or None with no price."""
+    sent = sum(len(one["content"].encode(errors="replace")) for one in request.messages)
+    return max_call_usd(model, sent)
+
+
 def affordable_tokens(request: Request, model: Model, usd: float) -> int:
     """Return the token limit that `usd` pays for at the model's price, or the lowest allowed."""
     assert model.price is not None
-    sent = sum(len(one["content"].encode(errors="replace")) for one in request.messages)
-    unused = ((max_call_usd(model, sent) or 0) - usd) / model.price.of(0, 1)
+    unused = ((max_request_usd(request, model) or 0) - usd) / model.price.of(0, 1)
     return max(round((model.max_tokens or 0) - unused), _fewest_tokens(request.reply_type))
 
 

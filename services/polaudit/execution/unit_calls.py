@@ -4,7 +4,6 @@ import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from polaudit.audit.forecast import max_call_usd
 from polaudit.core.audit import Audit
 from polaudit.core.calls import Call, Outcome
 from polaudit.core.matching import Matcher
@@ -12,7 +11,7 @@ from polaudit.core.recorded import call_name
 from polaudit.core.system_prompt import under_system
 from polaudit.core.task import Item, Request, SheetKey
 from polaudit.execution.records import CallIdentity, make_call, non_answer, unstated_usd
-from polaudit.execution.token_limit import as_failure, fitted, was_cut_short
+from polaudit.execution.token_limit import as_failure, fitted, max_request_usd, was_cut_short
 from polaudit.providers.completion import Completion
 from polaudit.runtime import metrics
 from polaudit.runtime.leases import Lease
@@ -160,8 +159,7 @@ class UnitCalls:
         """Return the most that a try may have cost: by the price, or by the calls seen so far."""
         if request.max_tokens:
             return self._per_call_usd
-        sent = "".join(message["content"] for message in request.messages)
-        by_price = max_call_usd(self.model, len(sent.encode(errors="replace"))) or 0
+        by_price = max_request_usd(request, self.model) or 0
         progress = self.lease.progress
         if by_price >= (progress.max_observed_usd or 0) and by_price:
             return by_price

@@ -8,13 +8,12 @@ from typing import Any
 
 import asyncpg
 
-from polaudit.audit.forecast import max_call_usd
 from polaudit.core.audit import Audit
 from polaudit.core.endpoints import Model
 from polaudit.core.task import Item, Request, SheetKey
 from polaudit.execution.batching.history import History
 from polaudit.execution.clients import ModelClient
-from polaudit.execution.token_limit import fitted
+from polaudit.execution.token_limit import fitted, max_request_usd
 from polaudit.execution.unit_calls import UnitCalls
 from polaudit.providers.chat import ChatModel, request_body
 from polaudit.providers.requests import RequestBuilder, limit_field
@@ -180,5 +179,5 @@ def _adapted(builder: RequestBuilder, history: History, request: Request) -> Req
 
 
 def _most_usd(model: Model, request: Request, body: dict[str, Any]) -> float | None:
-    sent = sum(len(one["content"].encode(errors="replace")) for one in request.messages)
-    return max_call_usd(model.model_copy(update={"max_tokens": body[limit_field(body)]}), sent)
+    limit = body[limit_field(body)]
+    return max_request_usd(request, model.model_copy(update={"max_tokens": limit}))
