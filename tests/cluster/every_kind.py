@@ -54,7 +54,9 @@ class EveryKind(Audit):
         return self._seen[kind] in HELD_FIRST
 
     def _has_every_kind(self):
-        return set(map(kind_of, self.held)) == KINDS
+        """Whether a call of each kind is held, and two of one row, which those of writing are."""
+        kinds = list(map(kind_of, self.held))
+        return set(kinds) == KINDS and kinds.count("writing") > 1
 
     def run_to_middle(self):
         """Returns with calls of each kind in flight, all others stored, and more still to come."""

@@ -131,7 +131,6 @@ def test_a_lagging_standby_promoted_at_the_same_address_repeats_what_it_lacks(
     standby.configure("primary_conninfo", "")
     receivers = "select count(*) from pg_stat_wal_receiver"
     eventually(lambda: not standby.value(receivers), "the standby to be cut off")
-    eventually(lambda: list(map(kind_of, audit.held)).count("writing") > 1, "two calls of a row")
     lost = list({kind_of(asked): asked for asked in audit.held}.values())  # one of each kind
     audit.let_through(lost)
     audit.wait_until_stored()
