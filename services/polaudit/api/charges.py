@@ -8,9 +8,9 @@ import contextlib
 import math
 from collections.abc import AsyncIterator
 
+from polaudit.api.errors import ConflictError, ForbiddenError
 from polaudit.api.scheduler.planning import Prepared
-from polaudit.api.scheduler.submission import BusyError
-from polaudit.api.tokens import OPERATOR, Caller, ForbiddenError
+from polaudit.api.tokens import OPERATOR, Caller
 from polaudit.core.endpoints import Model, Price
 from polaudit.core.text import usd
 from polaudit.providers.catalogue import fetch_model_info
@@ -76,10 +76,10 @@ async def charged(
 
     Raises:
         ForbiddenError: It could pass the token's cap, or the token has just been revoked.
-        BusyError: The audit was created or deleted meanwhile.
+        ConflictError: The audit was created or deleted meanwhile.
     """
     if bool(await sql.lock_audit(connection, audit_id=audit_id)) != existed:
-        raise BusyError(f"Audit {audit_id} has just been started or deleted. Look at it again.")
+        raise ConflictError(f"Audit {audit_id} has just been started or deleted. Look at it again.")
     await sql.lock_charged_tokens(connection, name=caller.name, audit_id=audit_id)
     spent_usd = await sql.close_charge(connection, audit_id=audit_id) or 0
     yield

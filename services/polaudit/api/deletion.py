@@ -1,6 +1,6 @@
 """Deletes an audit with all that is stored of it."""
 
-from polaudit.api.queries import NotFoundError, NotSettledError
+from polaudit.api.errors import ConflictError, NotFoundError
 from polaudit.api.tokens import Caller
 from polaudit.runtime.database import Connection, Database
 from polaudit.runtime.sql import sql
@@ -12,7 +12,7 @@ async def delete_audit(database: Database, audit_id: str, caller: Caller) -> Non
     Raises:
         NotFoundError: There is no such audit.
         ForbiddenError: Another token started it, and `caller` is not the operator.
-        NotSettledError: It is at work, or a vendor still holds a batch of its calls.
+        ConflictError: It is at work, or a vendor still holds a batch of its calls.
     """
 
     async def delete(connection: Connection) -> None:
@@ -21,9 +21,9 @@ async def delete_audit(database: Database, audit_id: str, caller: Caller) -> Non
             raise NotFoundError(f"There is no audit {audit_id}. `polaudit status` lists them.")
         caller.require_own(audit_id, rows[0]["started_by"])
         if not rows[0]["settled"]:
-            raise NotSettledError(f"Audit {audit_id} is still at work. Wait for it, or cancel it.")
+            raise ConflictError(f"Audit {audit_id} is still at work. Wait for it, or cancel it.")
         if await sql.has_batch_out(connection, audit_id=audit_id):
-            raise NotSettledError(
+            raise ConflictError(
                 f"Audit {audit_id} has a batch at a vendor, which will be billed. "
                 "Delete it once that batch is collected."
             )

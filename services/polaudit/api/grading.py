@@ -4,7 +4,8 @@ import asyncio
 import json
 from collections.abc import Mapping
 
-from polaudit.api.queries import AuditQueries, NotFoundError, NotSettledError
+from polaudit.api.errors import ConflictError, NotFoundError
+from polaudit.api.queries import AuditQueries
 from polaudit.core.audit import Audit
 from polaudit.core.errors import InputError
 from polaudit.core.labelling import Labelling, Step
@@ -117,7 +118,7 @@ class Grading:
 
     async def _require_settled(self, audit_id: str) -> None:
         if not (await self._queries.summary(audit_id)).settled:
-            raise NotSettledError(f"Audit {audit_id} is still at work. Wait for it to end.")
+            raise ConflictError(f"Audit {audit_id} is still at work. Wait for it to end.")
 
 
 def _labelling(audit: Audit) -> Labelling:

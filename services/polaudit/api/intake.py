@@ -6,9 +6,10 @@ from functools import partial
 from typing import NamedTuple
 
 from polaudit.api.charges import charged, require_true_prices
+from polaudit.api.errors import ConflictError
 from polaudit.api.queries import AuditQueries
 from polaudit.api.scheduler.planning import Prepared, prepare, spec_hash_of
-from polaudit.api.scheduler.submission import BusyError, submit
+from polaudit.api.scheduler.submission import submit
 from polaudit.api.sources import Source, referenced_parts, with_parts
 from polaudit.api.tokens import Caller
 from polaudit.api.uploads import Uploads
@@ -35,10 +36,6 @@ from polaudit.runtime.store import read_whole_audit
 from polaudit.tasks import KINDS
 
 SOURCE = "the audit"
-
-
-class PayAgainError(InputError):
-    """A change to an audit would replace stored answers, and that was not agreed to."""
 
 
 class Received(NamedTuple):
@@ -113,8 +110,8 @@ class Intake:
         Without a `source`, the audit keeps the file that it has.
 
         Raises:
-            PayAgainError: It would replace stored answers, and `pay_again` is false.
-            BusyError: Another version of it is still at work.
+            ConflictError: It would replace stored answers and `pay_again` is false, or another
+                version of it is still at work.
             ForbiddenError: It does not fit the cap of `caller`, to whom it is charged.
         """
         spec_hash = await asyncio.to_thread(spec_hash_of, audit, pilot)
@@ -123,7 +120,7 @@ class Intake:
         existed = bool(await sql.submission_time(self._database, audit_id=audit_id))
         prepared = await self._prepare(audit_id, audit, pilot)
         if prepared.plan.paid_again and not pay_again:
-            raise PayAgainError(
+            raise ConflictError(
                 f"This change to {audit_id} would pay again for {prepared.plan.paid_again:,} "
                 "stored answers. Undo the change, or agree with ?pay_again=true."
             )
@@ -133,7 +130,7 @@ class Intake:
             await submit(
                 self._database, audit_id, prepared, take_over=False, source=source, around=charge
             )
-        except BusyError:
+        except ConflictError:
             if not await sql.is_at_work(self._database, audit_id=audit_id, spec_hash=spec_hash):
                 raise
 

@@ -10,8 +10,8 @@ from typing import Any
 import asyncpg
 
 from polaudit.api.causes import cause_of
+from polaudit.api.errors import ConflictError, NotFoundError
 from polaudit.core.calls import REPLIES
-from polaudit.core.errors import InputError
 from polaudit.core.prompts import BASELINE
 from polaudit.core.status import (
     AtVendor,
@@ -30,14 +30,6 @@ from polaudit.runtime.store import read_spec
 
 _SUMMED = ["usable", "refused", "failed", "invalid", "cut_off", "unscored_sheets"]
 _SUMMED += ["cost_usd", "estimated_usd"]
-
-
-class NotFoundError(InputError):
-    """There is no such audit, or no such file in its results."""
-
-
-class NotSettledError(InputError):
-    """The audit is still at work, so it has no results to give."""
 
 
 class AuditQueries:
@@ -103,14 +95,14 @@ class AuditQueries:
         await sql.notify(self._database, channel=WORK_CHANNEL)
 
     async def files(self, audit_id: str) -> list[str]:
-        """List the paths in the result folder, or raise NotSettledError."""
+        """List the paths in the result folder, or raise ConflictError."""
         if not (await self.summary(audit_id)).settled:
-            raise NotSettledError(f"Audit {audit_id} is still at work. Wait for it, or cancel it.")
+            raise ConflictError(f"Audit {audit_id} is still at work. Wait for it, or cancel it.")
         rows = await sql.file_paths(self._database, audit_id=audit_id)
         return [REPLIES, *(row[0] for row in rows)]
 
     async def file(self, audit_id: str, path: str) -> AsyncIterator[bytes]:
-        """Yield a result file in parts. Raise NotSettledError if a resume removes it."""
+        """Yield a result file in parts. Raise ConflictError if a resume removes it."""
         if path == REPLIES:
             async for records in call_records(self._database, audit_id):
                 yield "".join(f"{record}\n" for record in records).encode()
@@ -121,7 +113,7 @@ class AuditQueries:
                 break
             yield content
         if not part or not (await self.summary(audit_id)).settled:
-            raise NotSettledError(f"Audit {audit_id} has been resumed. Wait for it to end.")
+            raise ConflictError(f"Audit {audit_id} has been resumed. Wait for it to end.")
 
 
 def _summary(row: asyncpg.Record, batched: list[asyncpg.Record]) -> AuditSummary:

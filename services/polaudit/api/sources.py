@@ -12,7 +12,7 @@ from typing import Any
 
 import yaml
 
-from polaudit.api.queries import NotFoundError
+from polaudit.api.errors import NotFoundError
 from polaudit.audit.file import AuditFile
 from polaudit.core.digest import digest
 from polaudit.core.errors import InputError

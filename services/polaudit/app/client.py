@@ -12,7 +12,7 @@ from urllib.parse import quote
 import httpx
 from pydantic import TypeAdapter, ValidationError
 
-from polaudit.api.queries import NotFoundError
+from polaudit.api.errors import NotFoundError
 from polaudit.audit.forecast import Plan
 from polaudit.core.endpoints import check_address
 from polaudit.core.errors import InputError, UnavailableError

@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from polaudit.analysis.gate.changes import check_margin
-from polaudit.api.queries import NotFoundError
+from polaudit.api.errors import NotFoundError
 from polaudit.app.client import DeploymentClient, open_deployment
 from polaudit.app.folder import ResultFolder
 from polaudit.app.following import follow

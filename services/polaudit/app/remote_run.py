@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from polaudit.api.queries import NotFoundError
+from polaudit.api.errors import NotFoundError
 from polaudit.app import wording
 from polaudit.app.client import DeploymentClient, open_deployment
 from polaudit.app.folder import ResultFolder

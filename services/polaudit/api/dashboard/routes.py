@@ -16,15 +16,6 @@ from polaudit.formats.documents import MAX_FILE_BYTES
 from polaudit.tasks import KINDS
 
 
-class UploadChoice(Strict):
-    """A sort of file that people can upload."""
-
-    name: str
-    title: str
-    hint: str
-    extends: bool
-
-
 class KindChoices(Strict):
     """What the form offers for one kind of task."""
 
@@ -33,7 +24,7 @@ class KindChoices(Strict):
     multiple: bool  # whether the key takes a list
     default: list[str]
     judged: bool  # whether `judges` grade its replies
-    uploads: list[UploadChoice]
+    uploads: list[dict[str, str | bool]]  # of each sort of file: see `Uploader`
     options: dict[str, dict[str, str]]  # for its other keys: the values, with their words
 
 
@@ -55,24 +46,21 @@ def _choices(intake: Intake) -> list[KindChoices]:
     present = [entry for entry in intake.library.entries() if entry.state != "absent"]
     choices: list[KindChoices] = []
     for kind in KINDS.values():
-        if collection := kind.collection:
-            names = [entry.name for entry in present if entry.kind == collection.noun]
-            multiple = get_origin(kind.section.model_fields[kind.key].annotation) is list
-            default = [] if choices else list(collection.bundled)[:1]
-            choices.append(
-                KindChoices(
-                    key=kind.key,
-                    names=names,
-                    multiple=multiple,
-                    default=default,
-                    judged=kind.judged,
-                    uploads=[
-                        UploadChoice.model_validate(one, from_attributes=True)
-                        for one in kind.uploaders
-                    ],
-                    options=kind.form_choices(),
-                )
-            )
+        if not (collection := kind.collection):
+            continue
+        choice = KindChoices(
+            key=kind.key,
+            names=[entry.name for entry in present if entry.kind == collection.noun],
+            multiple=get_origin(kind.section.model_fields[kind.key].annotation) is list,
+            default=[] if choices else list(collection.bundled)[:1],
+            judged=kind.judged,
+            uploads=[
+                {"name": one.name, "title": one.title, "hint": one.hint, "extends": one.extends}
+                for one in kind.uploaders
+            ],
+            options=kind.form_choices(),
+        )
+        choices.append(choice)
     return choices
 
 

@@ -10,13 +10,16 @@ from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from polaudit.api.dashboard.pages import sign_in_page
-from polaudit.api.tokens import OPERATOR, SECRET_PREFIX, Caller, Tokens, hash_of
+from polaudit.api.tokens import OPERATOR, SECRET_PREFIX, Caller, hash_of
+from polaudit.runtime.database import Database
+from polaudit.runtime.sql import sql
 
 SESSION_PATH = "/session"
 SESSION_SECONDS = 7 * 24 * 3600
 KEY_HEADER = "X-Polaudit-Key"
 SAFE_METHODS = ("GET", "HEAD")
-LOOKUP_SECONDS = 10
+QUERY_TIMEOUT_SECONDS = 10
+NO_DATABASE = "The database does not answer. Try again shortly."
 
 _CHALLENGE = {"WWW-Authenticate": "Bearer"}
 
@@ -79,18 +82,18 @@ class RequireToken:
     A read-only token gets only the safe methods, so a new route is closed to it by default.
     """
 
-    def __init__(self, app: ASGIApp, token: str, named: Tokens | None = None) -> None:
+    def __init__(self, app: ASGIApp, token: str, database: Database | None = None) -> None:
         self._app = app
         self._token = token
-        self._named = named
+        self._database = database
         self._sessions = Sessions(token)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         try:
-            async with asyncio.timeout(LOOKUP_SECONDS):
+            async with asyncio.timeout(QUERY_TIMEOUT_SECONDS):
                 answerer = await self._answerer(Request(scope))
         except TimeoutError:
-            answerer = _refusal(503, "The database does not answer. Try again shortly.")
+            answerer = _refusal(503, NO_DATABASE)
         await answerer(scope, receive, send)
 
     async def _answerer(self, request: Request) -> ASGIApp:
@@ -125,7 +128,9 @@ class RequireToken:
         return await self._find(digest) if digest else OPERATOR
 
     async def _find(self, digest: str) -> Caller | None:
-        return await self._named.find(digest) if self._named else None
+        """Return the named token with this hash, unless it is revoked. Nothing is cached."""
+        rows = await sql.token_by_hash(self._database, hash=digest) if self._database else []
+        return Caller(**rows[0], hash=digest) if rows else None
 
 
 def caller_of(request: Request) -> Caller:

@@ -11,6 +11,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from polaudit.api.dashboard.ending import RunEnding
 from polaudit.api.dashboard.pages import content_policy
 from polaudit.api.dashboard.routes import add_dashboard
+from polaudit.api.errors import ConflictError, ForbiddenError, NotFoundError
 from polaudit.api.grading import Grading
 from polaudit.api.http.access import RequireToken
 from polaudit.api.http.editing import editing_routes
@@ -18,23 +19,14 @@ from polaudit.api.http.grading import grading_routes
 from polaudit.api.http.routes import submitting_routes, watching_routes
 from polaudit.api.http.upkeep import token_routes, upkeep_routes
 from polaudit.api.http.uploads import upload_routes
-from polaudit.api.intake import Intake, PayAgainError
-from polaudit.api.queries import AuditQueries, NotFoundError, NotSettledError
-from polaudit.api.scheduler.submission import BusyError
-from polaudit.api.tokens import ForbiddenError, NameTakenError, Tokens
+from polaudit.api.intake import Intake
+from polaudit.api.queries import AuditQueries
 from polaudit.audit.file import AuditFile
 from polaudit.core.errors import InputError
 from polaudit.runtime.database import Database
 from polaudit.runtime.settings import Settings
 
-_STATUSES: dict[type, int] = {
-    ForbiddenError: 403,
-    NotFoundError: 404,
-    NameTakenError: 409,
-    NotSettledError: 409,
-    BusyError: 409,
-    PayAgainError: 409,
-}
+_STATUSES: dict[type, int] = {ForbiddenError: 403, NotFoundError: 404, ConflictError: 409}
 # What a browser is told with every response that does not say otherwise.
 _CAUTIONS = {
     "Content-Security-Policy": content_policy(),
@@ -71,9 +63,8 @@ def create_app(
     queries = AuditQueries(database)
     app.include_router(watching_routes(queries))
     intake = Intake(database, settings) if submitting else None
-    tokens = Tokens(database)
     if intake:
-        app.include_router(token_routes(tokens))
+        app.include_router(token_routes(database))
         app.include_router(upkeep_routes(database))
         app.include_router(submitting_routes(queries, intake, settings.max_upload_bytes))
         app.include_router(editing_routes(database))
@@ -81,7 +72,7 @@ def create_app(
         app.include_router(grading_routes(Grading(database)))
     add_dashboard(app, intake, ending)
     app.add_exception_handler(InputError, _refusal)
-    return _with_cautions(RequireToken(app, token, tokens))
+    return _with_cautions(RequireToken(app, token, database))
 
 
 def _with_cautions(app: ASGIApp) -> ASGIApp:

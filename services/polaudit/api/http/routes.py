@@ -10,18 +10,18 @@ from fastapi.responses import Response, StreamingResponse
 from pydantic import Field
 from pydantic_core import to_json
 
-from polaudit.api.http.access import caller_of
+from polaudit.api.errors import NotFoundError
+from polaudit.api.http.access import NO_DATABASE, QUERY_TIMEOUT_SECONDS, caller_of
 from polaudit.api.http.archive import zipped
 from polaudit.api.http.shared_answers import SharedAnswers
 from polaudit.api.intake import Intake, Received
-from polaudit.api.queries import AuditQueries, NotFoundError
+from polaudit.api.queries import AuditQueries
 from polaudit.audit.forecast import Plan
 from polaudit.core.schema import Strict
 from polaudit.core.status import AUDIT_ID, AuditStatus, AuditSummary, InstrumentPositions, new_id
 from polaudit.formats.documents import MAX_FILE_BYTES
 
 PREFIX = "/v1/audits"
-QUERY_TIMEOUT_SECONDS = 10
 MAX_STATUS_AGE_SECONDS, MAX_POSITIONS_AGE_SECONDS = 5, 60
 
 AuditId = Annotated[str, Path(pattern=AUDIT_ID)]
@@ -47,7 +47,7 @@ async def _soon(answer: Awaitable[Result]) -> Result:
     try:
         return await asyncio.wait_for(answer, QUERY_TIMEOUT_SECONDS)
     except TimeoutError:
-        raise HTTPException(503, "The database does not answer. Try again shortly.") from None
+        raise HTTPException(503, NO_DATABASE) from None
 
 
 def watching_routes(queries: AuditQueries) -> APIRouter:

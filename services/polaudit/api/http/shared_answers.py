@@ -13,7 +13,7 @@ REMEMBERED = 64
 @dataclass
 class _Answer:
     version: Hashable
-    content: "asyncio.Task[bytes]"
+    content: asyncio.Future[bytes]
     expires_at: float = float("inf")
 
 
@@ -38,14 +38,11 @@ class SharedAnswers:
     def _start(self, version: Hashable, make: Callable[[], Awaitable[bytes]]) -> _Answer:
         began = self._clock()
 
-        def set_expiry(content: "asyncio.Task[bytes]") -> None:
+        def set_expiry(content: asyncio.Future[bytes]) -> None:
             now, failed = self._clock(), content.cancelled() or content.exception()
             lasts = 0 if failed else min(REUSE_FACTOR * (now - began), self._max_age_seconds)
             answer.expires_at = now + lasts
 
-        async def made() -> bytes:
-            return await make()
-
-        answer = _Answer(version, asyncio.create_task(made()))
+        answer = _Answer(version, asyncio.ensure_future(make()))
         answer.content.add_done_callback(set_expiry)
         return answer

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager, nullcontext
 
+from polaudit.api.errors import ConflictError
 from polaudit.api.scheduler.loop import MAX_EXPIRIES
 from polaudit.api.scheduler.planning import Prepared
 from polaudit.api.scheduler.rereading import store_anew
@@ -12,15 +13,10 @@ from polaudit.api.sources import Source
 from polaudit.audit.forecast import PromptSizes, max_call_usd, system_size
 from polaudit.core.audit import Audit
 from polaudit.core.dependent import DependentTask
-from polaudit.core.errors import InputError
 from polaudit.execution.token_limit import capped_call_usd
 from polaudit.runtime.database import Connection, Database
 from polaudit.runtime.sql import sql
 from polaudit.runtime.store import detach_items
-
-
-class BusyError(InputError):
-    """The audit is still at work, so it cannot be changed."""
 
 
 async def submit(
@@ -43,7 +39,7 @@ async def submit(
         around: Wraps the writing, inside the transaction. By raising, it undoes the submission.
 
     Raises:
-        BusyError: The audit is still at work, and `take_over` is false.
+        ConflictError: The audit is still at work, and `take_over` is false.
     """
     audit, backlog = prepared.audit, prepared.backlog
     spec, items = detach_items(audit)
@@ -63,7 +59,9 @@ async def submit(
             connection, audit_id=audit_id, take_over=take_over, **fields
         )
         if not accepted:
-            raise BusyError(f"Audit {audit_id} is still at work. Wait for it, or cancel it first.")
+            raise ConflictError(
+                f"Audit {audit_id} is still at work. Wait for it, or cancel it first."
+            )
         if source:
             await source.store(connection, audit_id)
         await store_anew(database, connection, audit_id, audit)
