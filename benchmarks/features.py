@@ -25,7 +25,7 @@ import psutil
 import polaudit
 from benchmarks.feature_inputs import MODELS, names, stand_in, write_inputs
 from benchmarks.measuring import family_cpu, hardware
-from polaudit.api.scheduler.further_runs import add_further_runs
+from polaudit.api.scheduler.rounds import add_round
 from polaudit.app.starting import Draft
 from polaudit.core.calls import encode_call
 from polaudit.core.endpoints import Endpoint
@@ -105,7 +105,7 @@ def adaptive_round() -> Iterator[Step]:
 
     with asyncio.Runner() as loop:
         held = loop.run(opened(stack := contextlib.AsyncExitStack()))
-        yield "adaptive round", "Python", lambda: loop.run(add_further_runs(*held, audit_id()))
+        yield "adaptive round", "Python", lambda: loop.run(add_round(*held, audit_id()))
         loop.run(stack.aclose())
     yield "adaptive round", "baseline", load_replies
 

@@ -91,7 +91,8 @@ class AuditQueries:
 
     async def leave_batches(self, audit_id: str) -> None:
         """Stop an audit that only waits for batches, so that its results so far are built."""
-        await sql.stop_audit(self._database, audit_id=audit_id, reason="it waits for batches")
+        reason = "it waits for batches"
+        await sql.stop_audit(self._database, audit_id=audit_id, reason=reason, needed_usd=None)
         await sql.notify(self._database, channel=WORK_CHANNEL)
 
     async def files(self, audit_id: str) -> list[str]:

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from polaudit.audit.observed import usual_item_usd
+from polaudit.runtime.ledger import Progress
 
 
-@dataclass
-class Lane:
+@dataclass(kw_only=True)
+class Lane(Progress):
     """One model's work on one task, summed over its rows.
 
     An open row is one that is published or leased. `slot` identifies the model across audits, and
-    `ceiling_usd` is the most that its price lets one call cost. The other totals are those of
-    `ledger.Progress`.
+    `ceiling_usd` is the most that its price lets one call cost.
     """
 
     id: int
@@ -26,21 +26,11 @@ class Lane:
     concurrency: int
     stopped: bool
     ceiling_usd: float | None
-    max_observed_usd: float | None
-    projected_max_usd: float | None
-    cost_usd: float
-    estimated_usd: float
     reserved_usd: float
     open_rows: int
     open_calls: int
     waiting_calls: int
     row_size: int
-    ended: int
-    usable: int
-    failed: int
-    replies: int
-    cut_off: int
-    invalid: int
     max_unusable_items: int | None
     limited: bool  # whether the audit's budget or limit covers it
     samples: int = 1  # the most rows in one of its bundles

@@ -11,11 +11,10 @@ import asyncpg
 import structlog
 
 from polaudit.api.scheduler.allocation import Budget, Windows, allocate
-from polaudit.api.scheduler.further_runs import add_further_runs
 from polaudit.api.scheduler.lanes import Lane, WaitingRow
 from polaudit.api.scheduler.out_of_money import stop_for_money
 from polaudit.api.scheduler.parked import awaits_batches, book_batches
-from polaudit.api.scheduler.pilot_rounds import continue_pilot
+from polaudit.api.scheduler.rounds import add_round
 from polaudit.api.scheduler.unusable import Trial, reasons_to_stop
 from polaudit.contracts.messages_pb2 import BuildResults
 from polaudit.runtime.bus import Envelope
@@ -186,7 +185,8 @@ async def _finish_if_idle(
     database: Database, connection: Connection, audit: asyncpg.Record, lanes: list[Lane]
 ) -> None:
     """Request the results of an audit that has no open work, and was given none this round."""
-    audit_id = audit["id"]
+    audit_id, running = audit["id"], audit["state"] == "running"
+    is_pilot = running and audit["pilot_calls"] is not None
     if audit["results"] == "failed":
         reason = "the results could not be built; every reply is still stored"
         await sql.settle_audit(connection, audit_id=audit_id, state=None, reason=reason)
@@ -194,15 +194,14 @@ async def _finish_if_idle(
         await sql.forget_results(connection, audit_id=audit_id)
     if audit["busy"] or audit["results"]:
         return
-    blocked = audit["state"] == "running" and any(lane.blocked_calls for lane in lanes)
+    blocked = running and any(lane.blocked_calls for lane in lanes)
     if blocked and await sql.unblock_begun(connection, audit_id=audit_id):
         return
-    adaptive = audit["state"] == "running" and audit["possible_calls"]
-    if adaptive and await add_further_runs(database, connection, audit_id):
+    if running and audit["possible_calls"] and await add_round(database, connection, audit_id):
         return
     if any(lane.waiting_calls and not lane.stopped for lane in lanes):
         await stop_for_money(database, connection, audit)
-    elif audit["pilot_calls"] is not None and await continue_pilot(database, connection, audit):
+    elif is_pilot and await add_round(database, connection, audit_id, audit["pilot_calls"]):
         return
     if audit["has_batches"] or audit["had_batches"]:
         await book_batches(connection, audit_id)

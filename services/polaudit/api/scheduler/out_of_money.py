@@ -19,7 +19,7 @@ async def stop_for_money(database: Database, connection: Connection, audit: asyn
         reason = f"failed calls to {worst['model']} used up the money ({worst['error']})"
     else:
         reason = why_stopped(audit["budget_usd"], plan.spent_usd, needed_usd)
-    await sql.stop_for_money(connection, audit_id=audit["id"], reason=reason, usd=needed_usd)
+    await sql.stop_audit(connection, audit_id=audit["id"], reason=reason, needed_usd=needed_usd)
 
 
 def why_stopped(budget_usd: float | None, spent_usd: float, needed_usd: float | None) -> str:

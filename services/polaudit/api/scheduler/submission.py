@@ -89,9 +89,7 @@ async def submit(
 async def _create_lanes(
     connection: Connection, audit_id: str, audit: Audit, limited: set[str]
 ) -> Lanes:
-    await sql.lock_slots(
-        connection
-    )  # so that their numbers have no gaps, and fill partitions evenly
+    await sql.lock_slots(connection)
     largest = PromptSizes(audit).largest
     lanes: Lanes = {}
     for model in audit.all_models:
@@ -115,8 +113,7 @@ async def _create_lanes(
                 parent_id=parent and parent[0],
                 batched=audit.is_batched(model.name),
                 samples=audit.samples_per_call(model.name, task),
+                capped_usd=capped_call_usd(audit, model, task, size) or None,
             )
-            if usd := capped_call_usd(audit, model, task, size):
-                await sql.set_capped_usd(connection, lane=lane, usd=usd)
             lanes[model.name, task.id] = (lane, slot)
     return lanes

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 from polaudit.core.audit import Audit
 from polaudit.core.calls import MOST_IMPUTED
@@ -15,20 +15,8 @@ FEWEST_UNUSABLE_PROMPTS = 16  # where one request brings several runs of a promp
 MOSTLY = 2 / 3  # of the replies
 ITEMS_BEFORE_CUT_OFF_STOP = 20  # a cut-off reply costs the most, and no wording will mend it
 _GRADING = "the grading"
-_COUNTS = ("ended", "failed", "usable", "replies", "cut_off", "invalid")
 CUT_OFF = "were cut off"
 OVERRIDE = "To go on as it is, give the model `keep_asking: true`"
-
-
-class Counts(Protocol):
-    """The totals of `ledger.Progress` that the rule reads."""
-
-    ended: int
-    failed: int
-    usable: int
-    replies: int
-    cut_off: int
-    invalid: int
 
 
 class Trial(NamedTuple):
@@ -36,7 +24,7 @@ class Trial(NamedTuple):
 
     model: str
     task: str
-    counts: Counts
+    counts: Progress
     max_items: int | None  # see `max_unusable_items`
     parent_task: str | None = None
     author: str | None = None
@@ -71,22 +59,19 @@ def reasons_to_stop(trials: Iterable[Trial]) -> dict[tuple[str, str], str]:
     for judge, forms in judges.items():
         doubtful = [one for form in forms.values() if not _mostly_answered(form) for one in form]
         max_items = max((one.max_items or 0 for one in doubtful), default=0) or None
-        if reason := reason_to_stop(_GRADING, _total(doubtful), max_items):
+        total = Progress.total([one.counts for one in doubtful])
+        if reason := reason_to_stop(_GRADING, total, max_items):
             reasons |= {(judge, one.task): reason for one in doubtful}
     return reasons
 
 
-def _total(trials: Sequence[Trial]) -> Counts:
-    return Progress(**{name: sum(getattr(one.counts, name) for one in trials) for name in _COUNTS})
-
-
 def _mostly_answered(trials: Sequence[Trial]) -> bool:
-    total = _total(trials)
+    total = Progress.total([one.counts for one in trials])
     return total.usable > MOSTLY * (total.ended - total.failed)
 
 
 def reason_to_stop(
-    task: str, counts: Counts, max_items: int | None, may_refuse: bool = False
+    task: str, counts: Progress, max_items: int | None, may_refuse: bool = False
 ) -> str | None:
     """Return why a model should be stopped on a task, and what to change, or None to go on.
 

@@ -20,12 +20,13 @@ alter table work
     add estimated_usd float8 not null default 0;  -- the part of cost_usd that no reply stated
 
 -- A row whose requests quote replies is blocked until the row that gets them is done.
+-- A parked row waits for a batch.
 alter table work
     add parent_id uuid,
     add due boolean not null default false,  -- money is set aside for it, as its parent has begun
     drop constraint work_state_check,
-    add constraint work_state_check
-        check (state in ('blocked', 'waiting', 'published', 'leased', 'done', 'failed'));
+    add constraint work_state_check check (
+        state in ('blocked', 'waiting', 'published', 'leased', 'parked', 'done', 'failed'));
 create index on work (parent_id) where parent_id is not null;
 
 -- A row of `calls` as a parameter. Unlike the table's own type, it stays valid if that grows.
@@ -37,11 +38,9 @@ create type call_row as (
 -- Each audit with its progress and spending. `limited_usd` is what counts against its limit.
 create view audit_totals as
 select audits.*, sums.*, earlier_usd + interrupted_usd + work_usd as spent_usd,
-    earlier_usd + interrupted_usd + work_limited_usd as limited_usd,
-    earlier_estimated_usd + interrupted_usd + work_estimated_usd as estimated_usd
+    earlier_usd + interrupted_usd + work_limited_usd as limited_usd
 from audits, lateral (
-    select coalesce(sum(ended), 0) as done, coalesce(sum(items), 0) as total,
-        coalesce(sum(cost_usd), 0) as work_usd, max(advanced_at) as advanced_at,
+    select coalesce(sum(cost_usd), 0) as work_usd, max(advanced_at) as advanced_at,
         coalesce(sum(cost_usd) filter (where limited), 0) as work_limited_usd,
         coalesce(sum(estimated_usd), 0) as work_estimated_usd
     from work left join lanes on lanes.id = lane_id where work.audit_id = audits.id) as sums;

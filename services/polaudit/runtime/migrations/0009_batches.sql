@@ -52,10 +52,6 @@ create index on batch_requests (audit_id) where state = 'arrived';
 
 alter table audits add awaiting boolean not null default false;  -- only batches can take it further
 alter table lanes add batched boolean not null default false;
-alter table work
-    drop constraint work_state_check,
-    add constraint work_state_check check (
-        state in ('blocked', 'waiting', 'published', 'leased', 'parked', 'done', 'failed'));
 create index on work (audit_id) where state = 'parked';
 
 -- The parked rows that no longer wait for anything.

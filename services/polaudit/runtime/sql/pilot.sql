@@ -3,6 +3,3 @@
 with unscored as (
     update lanes set scored = false where audit_id = :audit_id and :calls::int is not null)
 update audits set pilot_calls = :calls where id = :audit_id;
-
--- name: pilot_lanes
-select id, model, task, slot, stop_reason as why from lanes where audit_id = :audit_id;

@@ -30,8 +30,9 @@ from (
         coalesce(sum(items - ended) filter (where state = 'blocked'), 0) as blocked_calls,
         coalesce(sum(items - ended) filter (where state = 'blocked' and due), 0) as due_calls,
         sum(cost_usd) as cost_usd, greatest(max(items), 1) as row_size, sum(ended) as ended,
-        sum(usable) as usable, sum(failed) as failed, sum(replies) as replies,
-        sum(cut_off) as cut_off, sum(invalid) as invalid, sum(estimated_usd) as estimated_usd
+        sum(usable) as usable, sum(refused) as refused, sum(failed) as failed,
+        sum(replies) as replies, sum(cut_off) as cut_off, sum(invalid) as invalid,
+        sum(estimated_usd) as estimated_usd
     from work, lateral (select state in ('published', 'leased') as is_open) as flags
     where audit_id = any(:audit_ids) and stage in ('questions', 'articles') group by lane_id
 ) as sums join lanes using (id);
@@ -114,10 +115,7 @@ where work.audit_id = :audit_id and work.state = 'blocked' and parent.id = work.
     and (work.due or parent.ended > 0) returning work.id;
 
 -- name: stop_audit!
-update audits set state = 'stopped', reason = :reason where id = :audit_id and state = 'running';
-
--- name: stop_for_money!
-update audits set state = 'stopped', reason = :reason, needed_usd = :usd
+update audits set state = 'stopped', reason = :reason, needed_usd = :needed_usd
 where id = :audit_id and state = 'running';
 
 -- name: forget_results!

@@ -21,6 +21,7 @@ with work as (delete from work where audit_id = :audit_id),
 delete from files where audit_id = :audit_id;
 
 -- name: lock_slots!
+-- So that their numbers have no gaps, and fill partitions evenly.
 lock table slots in exclusive mode;
 
 -- name: assign_slot$
@@ -31,10 +32,10 @@ table known union all table added;
 
 -- name: insert_lane$
 insert into lanes (audit_id, model, endpoint, task, stage, noun, scored, slot, concurrency,
-    ceiling_usd, patience, limited, parent_id, samples, may_refuse, batched)
+    ceiling_usd, patience, limited, parent_id, samples, may_refuse, batched, capped_usd)
 values (:audit_id, :model.name, :model.endpoint, :task.id, :task.stage, :task.noun, :task.scored,
     :slot, :concurrency, :ceiling_usd, :max_unusable_items, :limited, :parent_id, :samples,
-    :may_refuse, :batched)
+    :may_refuse, :batched, :capped_usd)
 returning id;
 
 -- name: set_capped_usd!
@@ -63,8 +64,11 @@ select submitted_at from audits where id = :audit_id;
 -- name: lock_submission$
 select true from audits where id = :audit_id and submitted_at = :submitted_at for no key update;
 
--- name: lanes_with_ranks
-select lanes.id, model, task, lanes.slot, array_agg(rank) as ranks
+-- name: audit_lanes
+select model, task, id, slot, stop_reason from lanes where audit_id = :audit_id;
+
+-- name: laid_out_ranks
+select model, task, array_agg(rank)
 from work join lanes on lanes.id = lane_id where work.audit_id = :audit_id group by lanes.id;
 
 -- name: set_limit!
