@@ -6,7 +6,6 @@ import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from pydantic import JsonValue
 
@@ -20,9 +19,6 @@ from polaudit.providers.local import pinning
 from polaudit.providers.local.answers import Distribution, Sampling, Written, chances, draw
 from polaudit.providers.local.base_models import plain_question
 from polaudit.providers.local.scheduler import BatchScheduler, Weights
-
-if TYPE_CHECKING:
-    from polaudit.providers.local.hub import Snapshot
 
 
 class LocalModels:
@@ -38,8 +34,7 @@ class LocalModels:
         # Only 0.1.0 left `completion` unset for a base model. Its answers keep their prompt.
         self._as_chat = {(one.name, one.revision) for one in earlier if one.completion is None}
         self._scheduler = BatchScheduler()
-        self._weights: dict[tuple[str, str | None], Weights] = {}
-        self._snapshots: dict[tuple[str, str | None], list[Snapshot]] = {}
+        self._pinned: dict[tuple[str, str | None], pinning.Pinned] = {}  # by id and revision
 
     def pin(self, model: Model, base: Path) -> Model:
         """Return the model with its revision: the hub's commit, or a hash of a folder's files.
@@ -50,8 +45,7 @@ class LocalModels:
         A model without a chat template gets `completion`, unless the audit says otherwise.
         """
         pinned = pinning.pin(model.id, model.revision, base)
-        self._weights[model.id, pinned.revision] = pinned.weights
-        self._snapshots[model.id, pinned.revision] = pinned.snapshots
+        self._pinned[model.id, pinned.revision] = pinned
         model = model.model_copy(update={"revision": pinned.revision})
         is_chat = pinned.has_chat_template or (model.name, model.revision) in self._as_chat
         if model.completion is None and not is_chat:
@@ -60,12 +54,12 @@ class LocalModels:
 
     def download_bytes(self, model: Model) -> int:
         """Return how many bytes `fetch` would download."""
-        snapshots = self._snapshots.get((model.id, model.revision), [])
+        snapshots = self._pinned[model.id, model.revision].snapshots
         return sum(size for snapshot in snapshots for size in snapshot.missing.values())
 
     def fetch(self, model: Model) -> None:
         """Download the model's missing files. Raises UnavailableError if that fails."""
-        for snapshot in self._snapshots.get((model.id, model.revision), []):
+        for snapshot in self._pinned[model.id, model.revision].snapshots:
             snapshot.fetch()
 
     def start(self) -> None:
@@ -74,9 +68,8 @@ class LocalModels:
 
     def provider(self, model: Model) -> Provider:
         """Return the provider that answers for a model."""
-        weights = replace(
-            self._weights[model.id, model.revision], completion=bool(model.completion)
-        )
+        pinned = self._pinned[model.id, model.revision]
+        weights = replace(pinned.weights, completion=bool(model.completion))
         return _LocalProvider(model, weights, self._scheduler)
 
     def close(self) -> None:
