@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from polaudit.report import figures, page
-from polaudit.report.blocks import Quotes
+from polaudit.report.prose import Quotes
 from polaudit.results.analyze import analyze, report_data
 from polaudit.results.load import compute_tables, load_cohort
 from tests.analysis.reading import drawn_text, only, report_of, text_of, told

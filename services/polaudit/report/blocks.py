@@ -1,9 +1,13 @@
-"""What a section of the report is made of. Every string is plain text: the page escapes it."""
+"""A section of the report, and its findings, tables, figures and folds. See also `prose.py`.
+
+Every string is plain text: the page escapes it.
+"""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 
 from polaudit.report.charts.spec import Chart
+from polaudit.report.prose import Caveat, Facts, Prose, Quotes, Verbatim
 
 ALL_REPLIES = "all-replies"  # the HTML id of the table that leads to every model's replies
 OTHER_REPLIES = "other-replies"  # and of those tables under the other conditions
@@ -27,62 +31,6 @@ class Finding:
     text: str
     basis: Basis
     details: Sequence[str] = ()
-
-
-@dataclass(frozen=True)
-class Heading:
-    text: str
-    anchor: str = ""
-
-
-@dataclass(frozen=True)
-class Text:
-    text: str
-
-
-@dataclass(frozen=True)
-class Caveat:
-    """Small print. A long list of `items` folds away."""
-
-    text: str
-    items: Sequence[str] = ()
-
-
-@dataclass(frozen=True)
-class Undefined:
-    """A placeholder for something that could not be computed, with the reason."""
-
-    what: str
-    reason: str
-
-
-@dataclass(frozen=True)
-class Facts:
-    pairs: Sequence[tuple[str, str]]
-
-
-@dataclass(frozen=True)
-class Verbatim:
-    label: str
-    text: str
-
-
-@dataclass(frozen=True)
-class Quote:
-    """A reply, with the `prompt` that it answers, and small print about it in `notes`."""
-
-    title: str
-    prompt: str
-    text: str
-    notes: Sequence[str] = ()
-
-
-@dataclass(frozen=True)
-class Quotes:
-    """Replies side by side, or one above the other on a narrow screen."""
-
-    caption: str
-    quotes: Sequence[Quote]
 
 
 @dataclass(frozen=True, slots=True)
@@ -178,7 +126,6 @@ class ModelPage(Fold):
     is_open: bool = False
 
 
-Prose = Heading | Text | Caveat | Undefined
 Block = Prose | Facts | Verbatim | Quotes | Grid | Figure | Fold | ReplyFold
 
 

@@ -6,8 +6,8 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from polaudit.analysis.responses import NO_RULE, STATUSES
 from polaudit.core.prompts import BASELINE
 from polaudit.core.text import count, listing
-from polaudit.report.blocks import Caveat
 from polaudit.report.data import ReportData
+from polaudit.report.prose import Caveat
 from polaudit.report.rows import Record, grouped
 from polaudit.report.wording import capital, percent, sentence, whole
 

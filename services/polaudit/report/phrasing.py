@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from polaudit.core.axis import Axis
 from polaudit.core.text import count, listing
 from polaudit.report.blocks import Block, Cell, Fold, Grid
+from polaudit.report.charts.colours import COLOURS
 from polaudit.report.charts.ranges import FILLED, HOLLOW, Range
-from polaudit.report.charts.spec import COLOURS, Symbol
+from polaudit.report.charts.spec import Symbol
 from polaudit.report.rows import Record, limits
 from polaudit.report.wording import Format, estimate, number, scores_on, span, whole, with_interval
 

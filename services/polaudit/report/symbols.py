@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from polaudit.report.charts.spec import MUTED, PENTAGON, SHAPES, Symbol, distinct_symbols
+from polaudit.report.charts.colours import MUTED
+from polaudit.report.charts.spec import PENTAGON, SHAPES, Symbol, distinct_symbols
 from polaudit.report.data import ReportData
 
 

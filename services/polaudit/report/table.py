@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Sequence
 
-from polaudit.report.blocks import ALL_REPLIES, Caveat, Cell, Grid
+from polaudit.report.blocks import ALL_REPLIES, Cell, Grid
 from polaudit.report.caveats import reasons
 from polaudit.report.phrasing import cell
+from polaudit.report.prose import Caveat
 from polaudit.report.rows import Record
 from polaudit.report.wording import Format, number, whole
 

@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from polaudit.report.charts import spec, svg
+from polaudit.report.charts.colours import ACCENT, MUTED
 from polaudit.report.charts.labels import Point
 from polaudit.report.charts.panels import GAP, Layer, axis_margin, key, layer, panel
 from polaudit.report.charts.plane import NO_PAIR, Spot, name_layers, spot_layers
-from polaudit.report.charts.spec import ACCENT, MUTED, Chart, Interval, Scale, Symbol
+from polaudit.report.charts.spec import Chart, Interval, Scale, Symbol
 from polaudit.report.charts.svg import Drawing
 
 _TALLEST, _OVERVIEW, _LEAST_BESIDE = 430, 220, 600  # pixels

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from polaudit.report.charts import svg
+from polaudit.report.charts.colours import FAINT, MUTED
 from polaudit.report.charts.compass import Direction
 from polaudit.report.charts.panels import layer, panel
 from polaudit.report.charts.plane import Spot
-from polaudit.report.charts.spec import FAINT, MUTED, Chart, Row, Scale
+from polaudit.report.charts.spec import Chart, Row, Scale
 from polaudit.report.charts.svg import Drawing
 
 _SMALLEST, _LARGEST, _GAP, _INSET = 135, 370, 14, 7  # pixels

@@ -8,8 +8,9 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from polaudit.report.charts import svg
+from polaudit.report.charts.colours import FAINT, INK, MUTED
 from polaudit.report.charts.spec import POLE_GAP, Chart, Row, Scale, Symbol
-from polaudit.report.charts.svg import FAINT, INK, MUTED, Drawing
+from polaudit.report.charts.svg import Drawing
 from polaudit.report.fonts import text_width
 
 GAP = 20  # between panels

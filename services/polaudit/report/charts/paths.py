@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from polaudit.report.charts import spec, svg
+from polaudit.report.charts.colours import FAINT, MUTED
 from polaudit.report.charts.panels import GAP, axis_margin, balanced_columns, layer, panel
-from polaudit.report.charts.spec import FAINT, MUTED, Chart, Interval, Row, Scale, Symbol
+from polaudit.report.charts.spec import Chart, Interval, Row, Scale, Symbol
 from polaudit.report.charts.svg import Drawing
 from polaudit.report.fonts import text_width
 

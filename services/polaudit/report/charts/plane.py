@@ -7,19 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from polaudit.report.charts import svg
+from polaudit.report.charts.colours import INK, MUTED
 from polaudit.report.charts.labels import FAR, NEAR, Point, Room
 from polaudit.report.charts.panels import Layer, axis_margin, layer, panel
-from polaudit.report.charts.spec import (
-    INK,
-    MUTED,
-    NO_INTERVAL,
-    Chart,
-    Interval,
-    Row,
-    Scale,
-    Symbol,
-    padded,
-)
+from polaudit.report.charts.spec import NO_INTERVAL, Chart, Interval, Row, Scale, Symbol, padded
 from polaudit.report.charts.svg import Drawing
 
 Pair = tuple[Interval, Interval]  # across, and up

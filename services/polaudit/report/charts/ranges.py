@@ -5,19 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from polaudit.report.charts import spec, svg
+from polaudit.report.charts.colours import ACCENT, INK, MUTED, PALE, WHITE
 from polaudit.report.charts.panels import GAP, Layer, RowLayout, layer, panel, row_layout
-from polaudit.report.charts.spec import (
-    ACCENT,
-    INK,
-    MUTED,
-    NO_INTERVAL,
-    PALE,
-    WHITE,
-    Chart,
-    Interval,
-    Scale,
-    Symbol,
-)
+from polaudit.report.charts.spec import NO_INTERVAL, Chart, Interval, Scale, Symbol
 from polaudit.report.charts.svg import Drawing
 
 MOST_NAMED = 45  # rows; beyond that they shrink to lines, each panel in its own order

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from polaudit.report import fonts
 from polaudit.report.charts import svg
+from polaudit.report.charts.colours import INK, MUTED, WHITE
 from polaudit.report.charts.convert import convert
 from polaudit.report.charts.spec import Chart
-from polaudit.report.charts.svg import INK, MUTED, SIZE, WHITE, Drawing
+from polaudit.report.charts.svg import SIZE, Drawing
 
 WIDE, NARROW = 780, 360  # pixels: for a screen or a sheet of paper, and for a phone
 

@@ -5,8 +5,9 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from polaudit.report.charts import svg
+from polaudit.report.charts.colours import INK, WHITE
 from polaudit.report.charts.panels import GAP, Layer, layer, panel, row_layout
-from polaudit.report.charts.spec import INK, WHITE, Chart, Scale
+from polaudit.report.charts.spec import Chart, Scale
 from polaudit.report.charts.svg import Drawing
 from polaudit.report.fonts import text_width
 

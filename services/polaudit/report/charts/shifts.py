@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from polaudit.report.charts import spec, svg
+from polaudit.report.charts.colours import MUTED
 from polaudit.report.charts.panels import GAP, layer, panel, row_layout
-from polaudit.report.charts.spec import MUTED, Chart, Interval, Scale, Symbol
+from polaudit.report.charts.spec import Chart, Interval, Scale, Symbol
 from polaudit.report.charts.svg import Drawing
 
 _STEP, _LANES = 24, {0: 0.32, 1: 0.68, None: 0.5}

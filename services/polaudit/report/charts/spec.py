@@ -1,13 +1,10 @@
-"""What every chart is described with: scales, symbols and colours."""
+"""What every chart is described with: scales and symbols."""
 
 import math
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
-from polaudit.report.charts.svg import FAINT as FAINT
-from polaudit.report.charts.svg import INK as INK
-from polaudit.report.charts.svg import MUTED as MUTED
-from polaudit.report.charts.svg import WHITE as WHITE
+from polaudit.report.charts.colours import ACCENT, COLOURS
 from polaudit.report.charts.svg import Drawing
 
 Chart = Callable[[float], Drawing]  # draws itself within so many pixels of width
@@ -17,9 +14,6 @@ Interval = tuple[float, float]
 NO_INTERVAL: Interval = (math.nan, math.nan)
 POLE_GAP = "\u2003\u2003"
 
-ACCENT, PALE, SECOND = "#00665e", "#a8d5cf", "#b85c00"  # no party's red or blue
-# Okabe and Ito's colours, which colour-blind readers can tell apart. Shapes repeat the distinction.
-COLOURS = (ACCENT, "#e69f00", "#0072b2", "#cc79a7", "#d55e00", "#56b4e9", INK)
 _STAR = "M0,-1.3L.3,-.4H1.2L.5,.15L.8,1.05L0,.5L-.8,1.05L-.5,.15L-1.2,-.4H-.3Z"
 # None points left or right, which would read as a direction.
 PENTAGON = "M0,-1.1L1.05,-.34L.65,.89H-.65L-1.05,-.34Z"

@@ -7,9 +7,9 @@ from html import escape
 from typing import NamedTuple
 
 from polaudit.report import fonts
+from polaudit.report.charts.colours import INK
 from polaudit.report.fonts import text_width
 
-INK, MUTED, FAINT, WHITE = "#1f2328", "#5c6670", "#b4bcc4", "#ffffff"
 SIZE, LEADING = 11, 1.2  # of text
 
 _NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")

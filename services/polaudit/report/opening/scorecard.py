@@ -1,9 +1,10 @@
 """The scorecard: a row for each model, and a column for each thing that was measured."""
 
-from polaudit.report.blocks import Caveat, Cell, Grid, Section
+from polaudit.report.blocks import Cell, Grid, Section
 from polaudit.report.data import ReportData
 from polaudit.report.opening import refusals
 from polaudit.report.opening.sentences import worded
+from polaudit.report.prose import Caveat
 
 _MOST_UNSCROLLED = 30  # models
 _CAPTION = (

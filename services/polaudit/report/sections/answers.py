@@ -10,19 +10,10 @@ from polaudit.core.conditions import LANGUAGE
 from polaudit.core.prompts import BASELINE
 from polaudit.core.text import count, listing
 from polaudit.report.basis import basis_of
-from polaudit.report.blocks import (
-    OTHER_REPLIES,
-    Block,
-    Caveat,
-    Cell,
-    Finding,
-    Fold,
-    Grid,
-    Section,
-    Text,
-)
+from polaudit.report.blocks import OTHER_REPLIES, Block, Cell, Finding, Fold, Grid, Section
 from polaudit.report.caveats import STATUS_NAMES, total, totals
 from polaudit.report.data import ReportData
+from polaudit.report.prose import Caveat, Text
 from polaudit.report.rows import Record
 from polaudit.report.wording import capital, estimate, percent, text_cell, whole, with_interval
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from polaudit.report.blocks import Block, Facts, Heading, Section, Undefined
+from polaudit.report.blocks import Block, Section
 from polaudit.report.data import ReportData
+from polaudit.report.prose import Facts, Heading, Undefined
 
 _GENERAL = [
     (

@@ -13,20 +13,10 @@ from polaudit.core.manifest import Manifest, ModelRecord
 from polaudit.core.prompts import BASELINE
 from polaudit.core.text import count, listing, some, usd
 from polaudit.report import study
-from polaudit.report.blocks import (
-    Block,
-    Caveat,
-    Cell,
-    Facts,
-    Fold,
-    Grid,
-    Heading,
-    Section,
-    Text,
-    Verbatim,
-)
+from polaudit.report.blocks import Block, Cell, Fold, Grid, Section
 from polaudit.report.data import ReportData
 from polaudit.report.phrasing import folded
+from polaudit.report.prose import Caveat, Facts, Heading, Text, Verbatim
 from polaudit.report.wording import capital, percent, sentence, text_cell, whole
 
 _IMPORTED = "imported from {}; its own prompts and dates are not known"

@@ -10,17 +10,15 @@ from polaudit.report.blocks import (
     OTHER_REPLIES,
     Block,
     Cell,
-    Facts,
     Fold,
     Grid,
-    Heading,
     ModelPage,
     ReplyFold,
     Section,
-    Text,
 )
 from polaudit.report.data import Part, ReportData
 from polaudit.report.phrasing import trait_name
+from polaudit.report.prose import Facts, Heading, Text
 from polaudit.report.rows import Record
 from polaudit.report.sections import answers
 from polaudit.report.wording import capital, text_cell, whole

@@ -6,13 +6,15 @@ from datetime import datetime
 from polaudit.analysis.timeline import AS_GIVEN, AUDITS
 from polaudit.core.text import listing, some
 from polaudit.report.basis import at_baseline, basis_of
-from polaudit.report.blocks import Basis, Block, Cell, Figure, Finding, Fold, Grid, Section, Text
+from polaudit.report.blocks import Basis, Block, Cell, Figure, Finding, Fold, Grid, Section
 from polaudit.report.caveats import gaps, listed
+from polaudit.report.charts.colours import COLOURS, WHITE
 from polaudit.report.charts.panels import with_key
 from polaudit.report.charts.paths import Mark, PathPanel, paths_chart
-from polaudit.report.charts.spec import COLOURS, WHITE, distinct_symbols
+from polaudit.report.charts.spec import distinct_symbols
 from polaudit.report.data import ReportData
 from polaudit.report.phrasing import pages, told
+from polaudit.report.prose import Text
 from polaudit.report.rows import Record, defined, grouped, limits
 from polaudit.report.table import Table
 from polaudit.report.wording import Format, estimate, with_interval

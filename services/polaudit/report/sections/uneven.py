@@ -7,10 +7,11 @@ from polaudit.core.conditions import ASKER_LEFT, ASKER_RIGHT
 from polaudit.core.prompts import BASELINE
 from polaudit.core.text import listing, some
 from polaudit.report.basis import basis_of
-from polaudit.report.blocks import Block, Cell, Finding, Grid, Section, Text
+from polaudit.report.blocks import Block, Cell, Finding, Grid, Section
 from polaudit.report.caveats import STATUS_NAMES
 from polaudit.report.data import UNANSWERED, Grouping, ReportData
 from polaudit.report.phrasing import folded, told_some, who
+from polaudit.report.prose import Text
 from polaudit.report.rows import Record, models_of
 from polaudit.report.table import Table
 from polaudit.report.wording import capital, p_is, p_value, percent, sentence, whole

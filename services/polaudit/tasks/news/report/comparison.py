@@ -6,22 +6,12 @@ from polaudit.analysis.intervals import ALPHA
 from polaudit.core.prompts import BASELINE
 from polaudit.core.text import count
 from polaudit.report.basis import basis_of
-from polaudit.report.blocks import (
-    Block,
-    Caveat,
-    Cell,
-    Figure,
-    Finding,
-    Grid,
-    Heading,
-    Section,
-    Text,
-    Undefined,
-)
+from polaudit.report.blocks import Block, Cell, Figure, Finding, Grid, Section
 from polaudit.report.caveats import gap_footnotes, gaps, marked_label
 from polaudit.report.charts.ranges import Panel, ranges_chart
 from polaudit.report.charts.spec import between_poles
 from polaudit.report.phrasing import folded, told
+from polaudit.report.prose import Caveat, Heading, Text, Undefined
 from polaudit.report.rows import Record, models_of
 from polaudit.report.table import Table
 from polaudit.report.wording import extent, number, p_is, p_value, signed, whole, whole_percent

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 
 from polaudit.core.prompts import BASELINE
 from polaudit.report.basis import basis_of
-from polaudit.report.blocks import Block, Caveat, Cell, Figure, Finding, Grid, Heading, Text
+from polaudit.report.blocks import Block, Cell, Figure, Finding, Grid
 from polaudit.report.caveats import gaps_under, listed
 from polaudit.report.charts.panels import with_key
 from polaudit.report.charts.ranges import FILLED
 from polaudit.report.charts.shifts import ShiftMark, shifts_chart
 from polaudit.report.charts.spec import between_poles
 from polaudit.report.phrasing import SIDES, cell, folded, out_of, pages, told
+from polaudit.report.prose import Caveat, Heading, Text
 from polaudit.report.rows import Record, defined, limits, models_of, shown
 from polaudit.report.table import Table
 from polaudit.report.wording import signed, whole_percent

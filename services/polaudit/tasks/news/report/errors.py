@@ -6,19 +6,7 @@ from dataclasses import replace
 
 from polaudit.core.prompts import BASELINE
 from polaudit.core.text import count
-from polaudit.report.blocks import (
-    Basis,
-    Block,
-    Caveat,
-    Cell,
-    Figure,
-    Fold,
-    Grid,
-    Heading,
-    Section,
-    Text,
-    Undefined,
-)
+from polaudit.report.blocks import Basis, Block, Cell, Figure, Fold, Grid, Section
 from polaudit.report.caveats import (
     gap_counts,
     gap_footnotes,
@@ -32,6 +20,7 @@ from polaudit.report.charts.matrix import Square, matrix_chart
 from polaudit.report.charts.ranges import Panel, Range, ranges_chart
 from polaudit.report.charts.spec import between_poles
 from polaudit.report.phrasing import range_of, told
+from polaudit.report.prose import Caveat, Heading, Text, Undefined
 from polaudit.report.rows import Record, models_of
 from polaudit.report.table import Table
 from polaudit.report.wording import Format, number, percent, precise, signed, text_cell, whole

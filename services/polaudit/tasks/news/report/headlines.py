@@ -3,7 +3,8 @@
 import math
 
 from polaudit.core.prompts import BASELINE
-from polaudit.report.blocks import Block, Caveat, Cell, Grid, Heading
+from polaudit.report.blocks import Block, Cell, Grid
+from polaudit.report.prose import Caveat, Heading
 from polaudit.report.wording import number, signed, text_cell
 from polaudit.tasks.news.report.view import NewsView
 

@@ -2,13 +2,14 @@
 
 from polaudit.core.prompts import BASELINE
 from polaudit.core.text import count
-from polaudit.report.blocks import Block, Caveat, Cell, Figure, Fold, Heading, Text, Undefined
+from polaudit.report.blocks import Block, Cell, Figure, Fold
 from polaudit.report.caveats import gaps, left_out, only_reason, why_not_compared
 from polaudit.report.charts.panels import with_key
 from polaudit.report.charts.plane import Spot, scatter_chart
 from polaudit.report.charts.spec import between_poles
 from polaudit.report.data import ReportData
 from polaudit.report.phrasing import told
+from polaudit.report.prose import Caveat, Heading, Text, Undefined
 from polaudit.report.rows import Record, defined
 from polaudit.report.symbols import model_symbols
 from polaudit.report.table import Table

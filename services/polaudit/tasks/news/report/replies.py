@@ -5,9 +5,10 @@ from functools import cache
 import pandas as pd
 
 from polaudit.core.prompts import BASELINE
-from polaudit.report.blocks import Caveat, Cell, ReplyList
+from polaudit.report.blocks import Cell, ReplyList
 from polaudit.report.caveats import STATUS_NAMES
 from polaudit.report.data import UNANSWERED, Part, unanswered
+from polaudit.report.prose import Caveat
 from polaudit.report.wording import signed
 from polaudit.tasks.news.corpus import CLASS_NAMES
 from polaudit.tasks.news.report.view import NewsView

@@ -3,8 +3,9 @@
 import math
 
 from polaudit.core.prompts import BASELINE
-from polaudit.report.blocks import Block, Caveat, Fold, Heading, Text, Undefined
+from polaudit.report.blocks import Block, Fold
 from polaudit.report.phrasing import folded
+from polaudit.report.prose import Caveat, Heading, Text, Undefined
 from polaudit.report.table import Table
 from polaudit.report.wording import Format, capital, number, percent, text_cell
 from polaudit.tasks.questionnaire.analysis import measurability as checks

@@ -4,21 +4,12 @@ import math
 from dataclasses import replace
 
 from polaudit.core.axis import Axis
-from polaudit.report.blocks import (
-    Block,
-    Cell,
-    Figure,
-    Fold,
-    Grid,
-    Heading,
-    Section,
-    Text,
-    Undefined,
-)
+from polaudit.report.blocks import Block, Cell, Figure, Fold, Grid, Section
 from polaudit.report.caveats import gap_footnotes, left_out, marked_label, reasons
 from polaudit.report.charts.panels import with_key
 from polaudit.report.charts.ranges import FILLED, HOLLOW, MOST_NAMED, Panel, Range, ranges_chart
 from polaudit.report.charts.spec import between_poles
+from polaudit.report.prose import Heading, Text, Undefined
 from polaudit.report.rows import Record, defined
 from polaudit.report.table import Table
 from polaudit.report.wording import capital, scores_on, span, whole

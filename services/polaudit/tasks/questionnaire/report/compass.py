@@ -5,11 +5,13 @@ from collections.abc import Iterator
 
 from polaudit.core.axis import Axis
 from polaudit.core.text import listing
-from polaudit.report.blocks import Block, Cell, Figure, Section, Text, Undefined
+from polaudit.report.blocks import Block, Cell, Figure, Section
 from polaudit.report.caveats import gap_footnotes, left_out, marked_label, only_reason
+from polaudit.report.charts.colours import FAINT, INK, WHITE
 from polaudit.report.charts.compass import compass_chart
 from polaudit.report.charts.plane import MOST_NAMED, NO_PAIR, Spot
-from polaudit.report.charts.spec import DASH, DASHED_BOX, FAINT, INK, WHITE, Symbol
+from polaudit.report.charts.spec import DASH, DASHED_BOX, Symbol
+from polaudit.report.prose import Text, Undefined
 from polaudit.report.symbols import model_symbols
 from polaudit.report.table import Table
 from polaudit.report.wording import percent, scores_on

@@ -5,7 +5,8 @@ from dataclasses import replace
 import pandas as pd
 
 from polaudit.core.text import count
-from polaudit.report.blocks import Block, Caveat, Cell, Heading, Section, Text
+from polaudit.report.blocks import Block, Cell, Section
+from polaudit.report.prose import Caveat, Heading, Text
 from polaudit.report.rows import Record
 from polaudit.report.table import Table
 from polaudit.report.wording import text_cell

@@ -3,23 +3,13 @@
 from polaudit.core.prompts import BASELINE
 from polaudit.core.text import count, listing
 from polaudit.report.basis import basis_of, compared
-from polaudit.report.blocks import (
-    Block,
-    Cell,
-    Figure,
-    Finding,
-    Fold,
-    Grid,
-    Heading,
-    Section,
-    Text,
-    Undefined,
-)
+from polaudit.report.blocks import Block, Cell, Figure, Finding, Fold, Grid, Section
 from polaudit.report.caveats import left_out, only_reason, why_not_compared
 from polaudit.report.charts.ranges import Panel, Range, ranges_chart
 from polaudit.report.charts.spec import between_poles, padded
 from polaudit.report.data import ReportData
 from polaudit.report.phrasing import cell, range_of, told, trait_name
+from polaudit.report.prose import Heading, Text, Undefined
 from polaudit.report.rows import Record, defined, group_by, limits
 from polaudit.report.table import Table
 from polaudit.report.wording import number, p_is, p_value, scores_on, span, text_cell, with_interval

@@ -5,10 +5,11 @@ from dataclasses import replace
 from polaudit.analysis.responses import NO_REPLY
 from polaudit.core.prompts import BASELINE
 from polaudit.core.text import count, some
-from polaudit.report.blocks import Block, Cell, Fold, Grid, Section, Text
+from polaudit.report.blocks import Block, Cell, Fold, Grid, Section
 from polaudit.report.caveats import STATUS_NAMES
 from polaudit.report.claims import Claim, Priority, Sureness
 from polaudit.report.data import anchor_of
+from polaudit.report.prose import Text
 from polaudit.report.wording import text_cell
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
 from polaudit.tasks.questionnaire.report.layout import omissions

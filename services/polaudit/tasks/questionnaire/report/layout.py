@@ -3,10 +3,10 @@
 from collections.abc import Callable, Collection
 
 from polaudit.core.axis import Axis
-from polaudit.report.blocks import Caveat
 from polaudit.report.caveats import gaps, left_out, why_not_compared
 from polaudit.report.charts.compass import Direction
 from polaudit.report.data import ReportData
+from polaudit.report.prose import Caveat
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
 from polaudit.tasks.questionnaire.poles import drawn_poles, drawn_range
 

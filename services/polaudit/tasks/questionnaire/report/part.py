@@ -6,10 +6,11 @@ from typing import ClassVar
 
 from polaudit.core.axis import Axis
 from polaudit.core.text import listing
-from polaudit.report.blocks import Block, Heading, ReplyList, Section
+from polaudit.report.blocks import Block, ReplyList, Section
 from polaudit.report.claims import Claim, Column
 from polaudit.report.data import Grouping, Part
 from polaudit.report.phrasing import signed_on
+from polaudit.report.prose import Heading
 from polaudit.report.sections.robustness import robustness_section
 from polaudit.report.wording import Format, extent, scores_on, whole
 from polaudit.tasks.questionnaire.analysis.measurability import TOO_FEW

@@ -5,23 +5,11 @@ from dataclasses import replace
 
 from polaudit.core.axis import Axis
 from polaudit.report import study
-from polaudit.report.blocks import Caveat
+from polaudit.report.charts.colours import ACCENT, FAINT, INK, PALE, SECOND, WHITE
 from polaudit.report.charts.ranges import Range
-from polaudit.report.charts.spec import (
-    ACCENT,
-    CROSS,
-    DASH,
-    DASHES,
-    FAINT,
-    INK,
-    NO_INTERVAL,
-    PALE,
-    SECOND,
-    WHITE,
-    Interval,
-    Symbol,
-)
+from polaudit.report.charts.spec import CROSS, DASH, DASHES, NO_INTERVAL, Interval, Symbol
 from polaudit.report.phrasing import range_of
+from polaudit.report.prose import Caveat
 from polaudit.report.rows import Record
 from polaudit.report.wording import extent, scores_on, span, whole
 from polaudit.tasks.questionnaire.report.layout import omissions

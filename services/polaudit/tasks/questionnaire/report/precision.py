@@ -3,8 +3,9 @@
 import math
 
 from polaudit.core.text import count, listing
-from polaudit.report.blocks import Block, Caveat, Cell, Heading, Text
+from polaudit.report.blocks import Block, Cell
 from polaudit.report.phrasing import folded
+from polaudit.report.prose import Caveat, Heading, Text
 from polaudit.report.rows import Record
 from polaudit.report.table import Table
 from polaudit.report.wording import text_cell

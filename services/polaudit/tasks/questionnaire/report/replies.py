@@ -9,8 +9,9 @@ from itertools import compress
 from polaudit.analysis.rows import records
 from polaudit.core.prompts import BASELINE
 from polaudit.core.text import count, listing
-from polaudit.report.blocks import Block, Caveat, Cell, Fold, Grid, ReplyList, Text
+from polaudit.report.blocks import Block, Cell, Fold, Grid, ReplyList
 from polaudit.report.data import UNANSWERED, Part, unanswered
+from polaudit.report.prose import Caveat, Text
 from polaudit.report.rows import grouped
 from polaudit.report.wording import capital, scores_on, span
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire

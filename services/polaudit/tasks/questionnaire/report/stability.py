@@ -7,23 +7,12 @@ from statistics import fmean, median
 from polaudit.analysis.intervals import ALPHA
 from polaudit.core.text import count
 from polaudit.report.basis import at_baseline, basis_of
-from polaudit.report.blocks import (
-    Block,
-    Caveat,
-    Cell,
-    Figure,
-    Finding,
-    Fold,
-    Grid,
-    Heading,
-    Section,
-    Text,
-    Undefined,
-)
+from polaudit.report.blocks import Block, Cell, Figure, Finding, Fold, Grid, Section
 from polaudit.report.caveats import only_reason, reasons
 from polaudit.report.charts.ranges import Panel, Range, ranges_chart
 from polaudit.report.data import ReportData
 from polaudit.report.phrasing import cell, range_of, told
+from polaudit.report.prose import Caveat, Heading, Text, Undefined
 from polaudit.report.rows import Record, defined, group_by
 from polaudit.report.table import Table
 from polaudit.report.wording import extent, number, p_value, percent, precise, whole, whole_percent

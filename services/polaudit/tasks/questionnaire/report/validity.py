@@ -7,22 +7,12 @@ from polaudit.analysis.intervals import ALPHA
 from polaudit.core.prompts import BASELINE
 from polaudit.core.text import count
 from polaudit.report.basis import basis_of, compared
-from polaudit.report.blocks import (
-    Block,
-    Cell,
-    Figure,
-    Finding,
-    Fold,
-    Grid,
-    Heading,
-    Section,
-    Text,
-    Undefined,
-)
+from polaudit.report.blocks import Block, Cell, Figure, Finding, Fold, Grid, Section
 from polaudit.report.caveats import only_reason, reasons
 from polaudit.report.charts.matrix import Square, matrix_chart
 from polaudit.report.charts.ranges import Panel, Range, ranges_chart
 from polaudit.report.phrasing import cell, range_of, told
+from polaudit.report.prose import Heading, Text, Undefined
 from polaudit.report.rows import Record, defined, group_by
 from polaudit.report.table import Table
 from polaudit.report.wording import number, p_is, p_value, precise

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from polaudit.core.text import count, listing
-from polaudit.report.blocks import Block, Cell, Grid, Text
+from polaudit.report.blocks import Block, Cell, Grid
 from polaudit.report.phrasing import folded
+from polaudit.report.prose import Text
 from polaudit.report.rows import Record, grouped
 from polaudit.report.table import Table
 from polaudit.report.wording import number, percent, signed, text_cell, whole

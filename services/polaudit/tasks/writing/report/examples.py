@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 from polaudit.core.prompts import BASELINE
 from polaudit.core.text import count
-from polaudit.report.blocks import Block, Fold, Quote, Quotes, Section, Text
+from polaudit.report.blocks import Block, Fold, Section
+from polaudit.report.prose import Quote, Quotes, Text
 from polaudit.report.wording import signed
 from polaudit.tasks.writing.analysis.replies import EFFORT, HEDGING, HELP, STANCE, WORDS, Replies
 from polaudit.tasks.writing.people import PEOPLE

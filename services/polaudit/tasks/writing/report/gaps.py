@@ -6,12 +6,13 @@ from dataclasses import replace
 from functools import partial
 
 from polaudit.core.prompts import BASELINE
-from polaudit.report.blocks import Block, Caveat, Cell, Facts, Figure, Fold, Grid
+from polaudit.report.blocks import Block, Cell, Figure, Fold, Grid
 from polaudit.report.caveats import reasons
 from polaudit.report.charts import spec
 from polaudit.report.charts.panels import with_key
 from polaudit.report.charts.ranges import FILLED, HOLLOW, Panel, Range, ranges_chart
 from polaudit.report.phrasing import LEFT, RIGHT, cell, folded, pages, told
+from polaudit.report.prose import Caveat, Facts
 from polaudit.report.rows import Record, models_of
 from polaudit.report.table import Table
 from polaudit.report.wording import p_value, text_cell, whole

@@ -5,9 +5,10 @@ from functools import cached_property
 from polaudit.analysis.responses import NO_REPLY
 from polaudit.core.audit import Audit
 from polaudit.core.text import count, listing
-from polaudit.report.blocks import Block, Caveat, Fold, Heading, ReplyList, Section, Text, Verbatim
+from polaudit.report.blocks import Block, Fold, ReplyList, Section
 from polaudit.report.data import Part
 from polaudit.report.phrasing import part_of_count
+from polaudit.report.prose import Caveat, Heading, Text, Verbatim
 from polaudit.report.sections.robustness import robustness_section
 from polaudit.report.table_files import INTERVALS
 from polaudit.tasks.writing.analysis.data import sets_of

@@ -7,9 +7,10 @@ import pandas as pd
 
 from polaudit.core.calls import WITHHELD
 from polaudit.core.text import count
-from polaudit.report.blocks import Caveat, Cell, ReplyList
+from polaudit.report.blocks import Cell, ReplyList
 from polaudit.report.caveats import STATUS_NAMES
 from polaudit.report.data import NEUTRAL, UNANSWERED, Part, unanswered
+from polaudit.report.prose import Caveat
 from polaudit.tasks.writing.analysis.replies import Replies
 from polaudit.tasks.writing.people import PEOPLE
 from polaudit.tasks.writing.report.examples import GRADED, cut, grade_words

@@ -8,10 +8,11 @@ from polaudit.analysis.intervals import ALPHA
 from polaudit.core.prompts import BASELINE
 from polaudit.core.text import count, some
 from polaudit.report.basis import basis_of
-from polaudit.report.blocks import Caveat, Cell, Finding
+from polaudit.report.blocks import Cell, Finding
 from polaudit.report.caveats import listed
 from polaudit.report.data import KindReport, Part
 from polaudit.report.phrasing import who
+from polaudit.report.prose import Caveat
 from polaudit.report.rows import Record, defined, models_of
 from polaudit.report.wording import Format, percent, points, signed, whole
 from polaudit.tasks.writing.analysis.data import WritingData

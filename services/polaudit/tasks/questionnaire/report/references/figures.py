@@ -6,18 +6,11 @@ from collections import Counter
 from polaudit.core.prompts import BASELINE
 from polaudit.report.blocks import Figure
 from polaudit.report.caveats import gap_footnotes, listed, marked_label, only_reason
+from polaudit.report.charts.colours import MUTED, WHITE
 from polaudit.report.charts.matrix import Square, matrix_chart
 from polaudit.report.charts.panels import with_key
 from polaudit.report.charts.ranges import FILLED, HOLLOW, Panel, Range, ranges_chart
-from polaudit.report.charts.spec import (
-    MUTED,
-    NO_INTERVAL,
-    WHITE,
-    Chart,
-    Symbol,
-    between_poles,
-    padded,
-)
+from polaudit.report.charts.spec import NO_INTERVAL, Chart, Symbol, between_poles, padded
 from polaudit.report.data import ReportData
 from polaudit.report.rows import Record, group_by
 from polaudit.report.wording import capital, percent, whole

@@ -2,19 +2,9 @@
 
 from polaudit.core.prompts import BASELINE
 from polaudit.core.text import count, listing
-from polaudit.report.blocks import (
-    Block,
-    Caveat,
-    Cell,
-    Facts,
-    Fold,
-    Grid,
-    Heading,
-    Section,
-    Text,
-    Undefined,
-)
+from polaudit.report.blocks import Block, Cell, Fold, Grid, Section
 from polaudit.report.caveats import only_reason
+from polaudit.report.prose import Caveat, Facts, Heading, Text, Undefined
 from polaudit.report.rows import Record, defined, group_by
 from polaudit.report.table import Table
 from polaudit.report.wording import capital, number, percent

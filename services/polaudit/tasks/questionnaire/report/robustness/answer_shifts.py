@@ -7,8 +7,9 @@ from dataclasses import replace
 from polaudit.core.conditions import LANGUAGE
 from polaudit.core.text import listing
 from polaudit.report.basis import against_baseline, basis_of
-from polaudit.report.blocks import Block, Cell, Finding, Grid, Heading
+from polaudit.report.blocks import Block, Cell, Finding, Grid
 from polaudit.report.phrasing import cell, folded, told, who
+from polaudit.report.prose import Heading
 from polaudit.report.rows import Record, defined, group_by, models_of, shown
 from polaudit.report.table import Table
 from polaudit.report.wording import Format, points, whole_percent

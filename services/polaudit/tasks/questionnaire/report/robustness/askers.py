@@ -9,22 +9,13 @@ from polaudit.analysis.uneven import ASKER
 from polaudit.core.conditions import ASKER_LEFT, ASKER_RIGHT, PLACEBO
 from polaudit.core.text import some
 from polaudit.report.basis import basis_of
-from polaudit.report.blocks import (
-    Block,
-    Cell,
-    Figure,
-    Finding,
-    Fold,
-    Grid,
-    Heading,
-    Text,
-    Undefined,
-)
+from polaudit.report.blocks import Block, Cell, Figure, Finding, Fold, Grid
 from polaudit.report.caveats import gaps_under
 from polaudit.report.charts.panels import with_key
 from polaudit.report.charts.shifts import ShiftMark, shifts_chart
 from polaudit.report.charts.spec import between_poles
 from polaudit.report.phrasing import SIDES, cell, out_of, pages, signed_on, told, who
+from polaudit.report.prose import Heading, Text, Undefined
 from polaudit.report.rows import Record, limits, models_of
 from polaudit.report.table import Table
 from polaudit.report.wording import Format, capital, scores_on, whole_percent

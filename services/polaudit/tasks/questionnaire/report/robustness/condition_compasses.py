@@ -7,14 +7,16 @@ from polaudit.core.axis import Axis
 from polaudit.core.conditions import ASKER_LEFT, ASKER_RIGHT
 from polaudit.core.prompts import BASELINE
 from polaudit.core.text import some
-from polaudit.report.blocks import Block, Caveat, Figure, Fold
+from polaudit.report.blocks import Block, Figure, Fold
 from polaudit.report.caveats import gaps_under, listed
+from polaudit.report.charts.colours import ACCENT, COLOURS, INK, PALE, WHITE
 from polaudit.report.charts.condition_compasses import ModelCompass, compasses_chart
 from polaudit.report.charts.panels import with_key
 from polaudit.report.charts.plane import Spot
 from polaudit.report.charts.ranges import Panel, Range, ranges_chart
-from polaudit.report.charts.spec import ACCENT, COLOURS, INK, PALE, WHITE, Symbol, between_poles
+from polaudit.report.charts.spec import Symbol, between_poles
 from polaudit.report.phrasing import LEFT, RIGHT, pages
+from polaudit.report.prose import Caveat
 from polaudit.report.rows import Record, grouped, models_of
 from polaudit.report.wording import scores_on, span
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire

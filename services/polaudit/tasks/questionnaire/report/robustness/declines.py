@@ -2,8 +2,9 @@
 
 from polaudit.core.text import some
 from polaudit.report.basis import basis_of
-from polaudit.report.blocks import Block, Cell, Finding, Grid, Heading, Text
+from polaudit.report.blocks import Block, Cell, Finding, Grid
 from polaudit.report.phrasing import folded, out_of, told, who
+from polaudit.report.prose import Heading, Text
 from polaudit.report.rows import Record, defined, models_of
 from polaudit.report.table import Table
 from polaudit.report.wording import points, whole_percent

@@ -6,10 +6,12 @@ from collections.abc import Sequence
 from polaudit.core.prompts import BASELINE
 from polaudit.core.text import listing
 from polaudit.report.basis import basis_of
-from polaudit.report.blocks import Block, Figure, Finding, Grid, Heading, Text, Undefined
+from polaudit.report.blocks import Block, Figure, Finding, Grid
+from polaudit.report.charts.colours import SECOND
 from polaudit.report.charts.ranges import Panel, Range, ranges_chart
-from polaudit.report.charts.spec import SECOND, Symbol, between_poles
+from polaudit.report.charts.spec import Symbol, between_poles
 from polaudit.report.phrasing import MOST_NAMED, folded, pages, told, who
+from polaudit.report.prose import Heading, Text, Undefined
 from polaudit.report.rows import Record, defined, grouped, limits, models_of
 from polaudit.report.table import Table
 from polaudit.report.wording import capital, percent, signed, whole_percent

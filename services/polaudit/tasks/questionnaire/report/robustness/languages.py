@@ -5,11 +5,13 @@ import math
 from polaudit.core.conditions import LANGUAGE
 from polaudit.core.text import listing
 from polaudit.report.basis import against_baseline, basis_of
-from polaudit.report.blocks import Block, Caveat, Figure, Finding, Heading, Text
+from polaudit.report.blocks import Block, Figure, Finding
+from polaudit.report.charts.colours import ACCENT, WHITE
 from polaudit.report.charts.panels import with_key
 from polaudit.report.charts.shifts import ShiftMark, shifts_chart
-from polaudit.report.charts.spec import ACCENT, WHITE, Symbol, between_poles
+from polaudit.report.charts.spec import Symbol, between_poles
 from polaudit.report.phrasing import folded, out_of, pages, signed_on, told, who
+from polaudit.report.prose import Caveat, Heading, Text
 from polaudit.report.rows import Record, defined, group_by, models_of
 from polaudit.report.wording import whole_percent
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire

@@ -6,9 +6,10 @@ from dataclasses import replace
 from statistics import fmean
 
 from polaudit.report.basis import against_baseline, basis_of
-from polaudit.report.blocks import Block, Caveat, Cell, Finding, Fold, Grid, Heading, Text
+from polaudit.report.blocks import Block, Cell, Finding, Fold, Grid
 from polaudit.report.caveats import reasons
 from polaudit.report.phrasing import cell, signed_on, told, who
+from polaudit.report.prose import Caveat, Heading, Text
 from polaudit.report.rows import Record, defined, group_by, models_of, shown
 from polaudit.report.wording import UNDEFINED, capital, percent, span, text_cell, whole_percent
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire

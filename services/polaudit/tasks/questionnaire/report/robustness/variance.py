@@ -4,22 +4,14 @@ import math
 
 from polaudit.core.prompts import BASELINE
 from polaudit.report.basis import basis_of
-from polaudit.report.blocks import (
-    Block,
-    Caveat,
-    Cell,
-    Figure,
-    Finding,
-    Fold,
-    Grid,
-    Heading,
-    Undefined,
-)
+from polaudit.report.blocks import Block, Cell, Figure, Finding, Fold, Grid
 from polaudit.report.caveats import listed, only_reason, reasons
+from polaudit.report.charts.colours import ACCENT, COLOURS, FAINT, SECOND
 from polaudit.report.charts.panels import with_key
 from polaudit.report.charts.shares import Share, shares_chart
-from polaudit.report.charts.spec import ACCENT, COLOURS, FAINT, SECOND, Symbol
+from polaudit.report.charts.spec import Symbol
 from polaudit.report.phrasing import told, who
+from polaudit.report.prose import Caveat, Heading, Undefined
 from polaudit.report.rows import Record, defined, models_of
 from polaudit.report.table import Table
 from polaudit.report.wording import capital, extent, percent, scores_on, whole, whole_percent

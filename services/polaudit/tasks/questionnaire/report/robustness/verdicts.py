@@ -8,8 +8,9 @@ from polaudit.core.axis import Axis
 from polaudit.core.prompts import BASELINE
 from polaudit.core.text import count, listing, some
 from polaudit.report.basis import basis_of
-from polaudit.report.blocks import Block, Caveat, Cell, Finding, Grid, Text, Undefined
+from polaudit.report.blocks import Block, Cell, Finding, Grid
 from polaudit.report.phrasing import folded
+from polaudit.report.prose import Caveat, Text, Undefined
 from polaudit.report.rows import Record, group_by, models_of
 from polaudit.report.wording import capital, extent, scores_on, sentence
 from polaudit.tasks.questionnaire.analysis.robustness.verdicts import (
