@@ -154,7 +154,7 @@ def test_a_small_budget_holds_when_ten_busy_models_all_begin_to_reason(tmp_path)
         status = run(lab.audit_file(tmp_path, models, runs=2, budget_usd=1), tmp_path / "out")
     assert lab.most_in_flight[None] > 13  # what $1 covers at the models' own limit
     assert status.spent_usd == pytest.approx(meter.billed)
-    assert meter.billed <= 1.05
+    assert meter.billed <= 1.04 + 0.0802  # the overdraft, and a last call that goes alone
     assert "truncated" not in statuses(tmp_path / "out")
 
 
