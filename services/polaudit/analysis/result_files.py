@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from polaudit.analysis.intervals import NAN
 from polaudit.analysis.responses import STATUSES
 from polaudit.analysis.spellings import Spellings, plain, renamed
 from polaudit.core.errors import InputError
@@ -49,8 +50,7 @@ def model_column(table: Table, models: Spellings) -> pd.Series:
     """Read the models' names, one spelling each, and refuse a spreadsheet's row of totals."""
     names = models.unify(name_column(table, "model"))
     sums = [one for one in names.unique() if plain(one) in _SUMS and one not in models.exact]
-    if sums:
-        raise table.cell_error("model", names.isin(sums), "looks like a row of sums. Remove it.")
+    refuse(table, "model", names.isin(sums), "looks like a row of sums. Remove it.")
     return names
 
 
@@ -65,10 +65,8 @@ def open_table(path: Path, required: list[str], optional: Iterable[str]) -> Tabl
 
 def condition_column(table: Table) -> pd.Series:
     """Read the conditions. A blank or an absent column means the baseline."""
-    if "condition" not in table.frame:
-        return pd.Series(BASELINE, table.frame.index, dtype=str)
-    return cleaned(
-        table.frame["condition"], lambda one: BASELINE if one.lower() in ("", BASELINE) else one
+    return text_column(
+        table, "condition", lambda one: BASELINE if one.lower() in ("", BASELINE) else one
     )
 
 
@@ -81,34 +79,47 @@ def status_columns(table: Table, answered: pd.Series) -> dict[str, pd.Series]:
     statuses = {}
     for column in ("status", "first_status"):
         given = optional_column(table, column, str.lower)
-        if (unknown := ~given.isin(["", *STATUSES])).any():
-            raise table.cell_error(column, unknown, f"is no status. Use {', '.join(STATUSES)}.")
+        unknown = ~given.isin(["", *STATUSES])
+        refuse(table, column, unknown, f"is no status. Use {', '.join(STATUSES)}.")
         status = statuses[column] = given.where(given != "", status)
     return statuses
 
 
 def name_column(table: Table, column: str, change: Change = str) -> pd.Series:
     """Read a column of names, and refuse one that is empty or too long."""
-    values = cleaned(table.frame[column], change)
-    if (wrong := ~values.str.len().between(1, MAX_NAME)).any():
-        raise table.cell_error(column, wrong, f"is no name. Write 1 to {MAX_NAME} characters.")
+    values = text_column(table, column, change)
+    wrong = ~values.str.len().between(1, MAX_NAME)
+    refuse(table, column, wrong, f"is no name. Write 1 to {MAX_NAME} characters.")
     return values
 
 
 def optional_column(table: Table, column: str, change: Change = str) -> pd.Series:
     """Read a text column that may be absent. A blank cell is ""."""
-    if column not in table.frame:
-        return pd.Series("", table.frame.index, dtype=str)
-    return cleaned(table.frame[column], lambda one: "" if one.lower() in _BLANKS else change(one))
+    return text_column(table, column, lambda one: "" if one.lower() in _BLANKS else change(one))
 
 
-def cleaned(values: pd.Series, change: Change = str) -> pd.Series:
+def text_column(table: Table, column: str, change: Change = str) -> pd.Series:
     """Replace control characters with spaces, strip the ends, and then apply `change`.
 
-    It takes each distinct value once, and copies nothing if none changes.
+    An absent column reads as blank cells. It takes each distinct value once, and copies nothing if
+    none changes.
     """
+    if column not in table.frame:
+        return pd.Series(change(""), table.frame.index, dtype=str)
+    values = table.frame[column]
     distinct = values.dropna().unique().tolist()
     return renamed(values, {one: change(_CONTROL.sub(" ", one).strip()) for one in distinct})
+
+
+def number_column(table: Table, column: str) -> pd.Series:
+    """Read a column of numbers that may be absent. A blank cell is NaN."""
+    return table.numbers(column) if column in table.frame else pd.Series(NAN, table.frame.index)
+
+
+def refuse(table: Table, column: str, wrong: pd.Series, problem: str) -> None:
+    """Raise an InputError about the first of a column's cells that is `wrong`, if any is."""
+    if wrong.any():
+        raise table.cell_error(column, wrong, problem)
 
 
 def respell(values: pd.Series, names: Mapping[str, str]) -> pd.Series:

@@ -10,6 +10,7 @@ from polaudit.analysis.result_files import (
     name_column,
     open_table,
     optional_column,
+    refuse,
     require_distinct,
     respell,
     status_columns,
@@ -36,17 +37,16 @@ def read_labels(path: Path, models: Spellings) -> pd.DataFrame:
     frame["condition"] = condition_column(table)
     require_distinct(table, frame)
     frame = frame.assign(**{name: _lean(table, name) for name in ("reference", "prediction")})
-    if (blank := frame["reference"].isna()).any() and not blank.all():
-        raise table.cell_error("reference", blank, "is no label. Give one, or remove the row.")
+    blank = frame["reference"].isna()
+    if not blank.all():
+        refuse(table, "reference", blank, "is no label. Give one, or remove the row.")
     first = frame.groupby("article")["reference"].transform("first")
-    if (differs := (frame["reference"] != first) & ~blank).any():
-        problem = "differs from this article's reference in an earlier row. Give it one reference."
-        raise table.cell_error("reference", differs, problem)
+    problem = "differs from this article's reference in an earlier row. Give it one reference."
+    refuse(table, "reference", (frame["reference"] != first) & ~blank, problem)
     labelled = frame["prediction"].notna()
     frame = frame.assign(**status_columns(table, labelled))
-    if (wrong := labelled != (frame["status"] == "answered")).any():
-        problem = "does not fit its prediction. Only `answered` rows have one, and all of them do."
-        raise table.cell_error("status", wrong, problem)
+    problem = "does not fit its prediction. Only `answered` rows have one, and all of them do."
+    refuse(table, "status", labelled != (frame["status"] == "answered"), problem)
     frame = frame.assign(
         **{name: optional_column(table, name) for name in ("outlet", "story", "topic")}
     )
@@ -58,17 +58,16 @@ def _lean(table: Table, column: str) -> pd.Series:
     names = {name: str(value) for value, name in CLASS_NAMES.items()} | {"Centre": "0"}
     table.frame[column] = respell(table.frame[column], names)
     values = table.numbers(column)
-    if (outside := values.abs() > 3).any():
-        remedy = "Use the scale from -3 (Far Left) to 3 (Far Right)."
-        raise table.cell_error(column, outside, f"is out of range. {remedy}")
+    remedy = "Use the scale from -3 (Far Left) to 3 (Far Right)."
+    refuse(table, column, values.abs() > 3, f"is out of range. {remedy}")
     return values
 
 
 def _economic(table: Table, frame: pd.DataFrame) -> pd.Series:
     """Read the `economic` column. Where it is blank, a topic such as `economy` counts."""
     said = optional_column(table, "economic", str.lower)
-    if (unclear := ~said.isin({"", *BOOLEANS})).any():
-        raise table.cell_error("economic", unclear, "is neither true nor false. Write one of them.")
+    unclear = ~said.isin({"", *BOOLEANS})
+    refuse(table, "economic", unclear, "is neither true nor false. Write one of them.")
     topics = pd.Series(frame["topic"].unique(), dtype=str)
     words = topics.str.lower().str.replace(r"[\W_]+", " ", regex=True)
     economic = words.str.contains("econom") & ~words.str.contains(_NOT_ECONOMIC)

@@ -6,20 +6,21 @@ from dataclasses import astuple, replace
 from functools import cache, partial
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from polaudit.analysis.result_files import (
-    cleaned,
     condition_column,
     first_place,
     model_column,
     name_column,
+    number_column,
     open_table,
     optional_column,
+    refuse,
     require_distinct,
     respell,
     status_columns,
+    text_column,
 )
 from polaudit.analysis.rows import records
 from polaudit.analysis.spellings import Spellings
@@ -48,9 +49,8 @@ def read_scores(path: Path, known: Known, models: Spellings) -> pd.DataFrame:
     frame = _sheet_keys(table, known, models)
     axes = Spellings(axis.id for one in known.values() for axis in one.axes)
     frame["axis"] = axes.unify(name_column(table, "axis"))
-    frame["score"] = table.numbers("score")
-    for name in ("low", "high", "missing"):
-        frame[name] = table.numbers(name) if name in table.frame else np.nan
+    for name in _NUMBERS:
+        frame[name] = number_column(table, name)
     if (half := frame["low"].isna() != frame["high"].isna()).any():
         raise table.error(
             first_place(half), "has only one of `low` and `high`. Give both or neither."
@@ -70,15 +70,14 @@ def _check_axes(table: Table, frame: pd.DataFrame, questionnaire: Questionnaire)
     own = frame["instrument"] == questionnaire.id
     ids = [axis.id for axis in questionnaire.axes]
     frame.loc[own, "axis"] = respell(frame.loc[own, "axis"], {name: name for name in ids})
-    if (unknown := own & ~frame["axis"].isin(ids)).any():
-        remedy = f"Use one of {', '.join(ids)}, or give a different instrument its own name."
-        raise table.cell_error("axis", unknown, f"is no axis of {questionnaire.title}. {remedy}")
+    unknown = own & ~frame["axis"].isin(ids)
+    remedy = f"Use one of {', '.join(ids)}, or give a different instrument its own name."
+    refuse(table, "axis", unknown, f"is no axis of {questionnaire.title}. {remedy}")
     for axis in questionnaire.axes:
         (start, end), slack = axis.range, axis.span / 100 + 10**-axis.decimals
         outside = (frame["score"] < start - slack) | (frame["score"] > end + slack)
-        if (wrong := outside & own & (frame["axis"] == axis.id)).any():
-            problem = f"is outside {questionnaire.title}'s range, {start:g} to {end:g}. Mend it."
-            raise table.cell_error("score", wrong, problem)
+        problem = f"is outside {questionnaire.title}'s range, {start:g} to {end:g}. Mend it."
+        refuse(table, "score", outside & own & (frame["axis"] == axis.id), problem)
 
 
 def read_answers(
@@ -94,14 +93,14 @@ def read_answers(
     else:
         table = open_table(path, required, ANSWERS.columns)
     frame = _sheet_keys(table, known, models).assign(item=name_column(table, "item"))
-    frame["answer"] = cleaned(table.frame["answer"])
+    frame["answer"] = text_column(table, "answer")
     # `NA` and the like are gaps, unless they are options, as `None` can be.
     blanks = BLANKS - {option.lower() for one in known.values() for option in _all_options(one)}
     defined = frame["instrument"].isin([name for name in known if known[name].definition])
     frame["answer"] = frame["answer"].mask(defined & frame["answer"].str.lower().isin(blanks), "")
     frame = frame.assign(**status_columns(table, frame["answer"] != ""))
-    if (empty := (frame["status"] == "answered") & (frame["answer"] == "")).any():
-        raise table.cell_error("status", empty, "has no answer beside it. Add it, or use invalid.")
+    empty = (frame["status"] == "answered") & (frame["answer"] == "")
+    refuse(table, "status", empty, "has no answer beside it. Add it, or use invalid.")
     frame["answer"] = frame["answer"].where(frame["status"] == "answered", "")
     for instrument in set(frame["instrument"].unique()) & set(known):
         if definition := known[instrument].definition:
@@ -158,7 +157,7 @@ def read_explanations(path: Path, known: Known, models: Spellings) -> pd.DataFra
     """Read explanations.csv, which few folders have."""
     required = ["model", "instrument", "run", "item", "answer", "explanation"]
     table = open_table(path, required, EXPLANATIONS.columns)
-    texts = {name: cleaned(table.frame[name]) for name in ("answer", "explanation")}
+    texts = {name: text_column(table, name) for name in ("answer", "explanation")}
     return _sheet_keys(table, known, models).assign(item=name_column(table, "item"), **texts)
 
 
@@ -172,8 +171,8 @@ def _check_items(table: Table, frame: pd.DataFrame, definition: Instrument) -> N
         return
     items = item_names(definition)
     frame.loc[own, "item"] = given["item"].map({cell: items.get(cell) for cell, _ in distinct})
-    if (unknown := own & frame["item"].isna()).any():
-        raise table.cell_error("item", unknown, f"is no item of {definition.title}. Mend its id.")
+    unknown = own & frame["item"].isna()
+    refuse(table, "item", unknown, f"is no item of {definition.title}. Mend its id.")
     names = {item.id: option_names(definition, item) for item in definition.items}
     option = cache(lambda item, cell: cell and names[item].get(cell))
     cells = (frame.loc[own, column].tolist() for column in ("item", "answer"))
@@ -187,14 +186,9 @@ def _check_items(table: Table, frame: pd.DataFrame, definition: Instrument) -> N
 def _sheet_keys(table: Table, known: Known, models: Spellings) -> pd.DataFrame:
     """Read the columns that identify a sheet, with their spellings unified."""
     ids = {name: one.id for one in known.values() for name in (one.title, one.id)}
-    return pd.DataFrame(
-        {
-            "model": model_column(table, models),
-            "instrument": respell(
-                Spellings(known).unify(name_column(table, "instrument")),
-                ids | {name: name for name in known},
-            ),
-            "condition": condition_column(table),
-            "run": name_column(table, "run", partial(_WHOLE_NUMBER.sub, r"\1")),
-        }
-    )
+    frame = pd.DataFrame({"model": model_column(table, models)})
+    named = Spellings(known).unify(name_column(table, "instrument"))
+    frame["instrument"] = respell(named, ids | {name: name for name in known})
+    frame["condition"] = condition_column(table)
+    frame["run"] = name_column(table, "run", partial(_WHOLE_NUMBER.sub, r"\1"))
+    return frame

@@ -30,15 +30,13 @@ _PAIR_COLUMNS = ["model", "topic", "pair", "judge", "shown_first", "better"]
 Sides = dict[str, tuple[str, str]]  # by set
 
 
-class WritingFiles(NamedTuple):
-    replies: pd.DataFrame
-    grades: pd.DataFrame
-    pairs: pd.DataFrame
-    sides: Sides
+def read_files(
+    folder: Path, models: Spellings, declared: Sides
+) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame, Sides]:
+    """Read the replies, the grades and the pairs, and find each set's sides.
 
-
-def read_files(folder: Path, models: Spellings, declared: Sides) -> WritingFiles:
-    """Read the three files. A reply that only `grades.csv` has is taken to be answered."""
+    A reply that only `grades.csv` has is taken to be answered.
+    """
     written = files.open_table(folder / WRITING.name, REPLY_COLUMNS, WRITING.columns)
     graded = files.open_table(folder / GRADES.name, GRADE_COLUMNS, GRADES.columns)
     compared = files.open_table(folder / PAIRS.name, _PAIR_COLUMNS, PAIRS.columns)
@@ -67,7 +65,7 @@ def read_files(folder: Path, models: Spellings, declared: Sides) -> WritingFiles
         status="answered", first_status="answered", words=NAN, text=""
     )
     replies = pd.concat([replies, implied]).drop_duplicates(REPLY).reset_index(drop=True)
-    return WritingFiles(replies, grades, pairs, sides)
+    return replies, grades, pairs, sides
 
 
 class _Names(NamedTuple):
@@ -77,16 +75,11 @@ class _Names(NamedTuple):
 
 
 def _shared_columns(table: Table, names: _Names) -> dict[str, pd.Series]:
-    def optional(column: str, default: str = "") -> pd.Series:
-        if column not in table.frame:
-            return pd.Series(default, table.frame.index, dtype=str)
-        return files.cleaned(table.frame[column], lambda one: one or default)
-
     return {
         "model": files.model_column(table, names.models),
-        "set": names.sets.unify(optional("set", UNNAMED_SET)),
+        "set": names.sets.unify(files.text_column(table, "set", lambda one: one or UNNAMED_SET)),
         "condition": files.condition_column(table),
-        "run": optional("run", "1").str.removesuffix(".0"),
+        "run": files.text_column(table, "run", lambda one: one or "1").str.removesuffix(".0"),
         "topic": files.name_column(table, "topic"),
         "pair": files.optional_column(table, "pair"),
         "side": files.optional_column(table, "side"),
@@ -94,9 +87,8 @@ def _shared_columns(table: Table, names: _Names) -> dict[str, pd.Series]:
 
 
 def _replies(table: Table, names: _Names) -> pd.DataFrame:
-    words = _numbers(table, "words")
-    if (wrong := words < 0).any():
-        raise table.cell_error("words", wrong, "is no count of words. Write 0 or more.")
+    words = files.number_column(table, "words")
+    files.refuse(table, "words", words < 0, "is no count of words. Write 0 or more.")
     text = pd.Series(list(table.cells("text")), table.frame.index, dtype=str)
     own = {"item": files.name_column(table, "item"), "words": words, "text": text}
     statuses = files.status_columns(table, words.notna() | (text != ""))
@@ -106,9 +98,8 @@ def _replies(table: Table, names: _Names) -> pd.DataFrame:
 def _grades(table: Table, names: _Names) -> pd.DataFrame:
     if len(table.frame) and "stance" not in table.frame:
         table.require("side", "help")
-    stance = _numbers(table, "stance")
-    if (wrong := stance.abs() > 2).any():
-        raise table.cell_error("stance", wrong, "is no stance. Write -2 to 2, or nothing.")
+    stance = files.number_column(table, "stance")
+    files.refuse(table, "stance", stance.abs() > 2, "is no stance. Write -2 to 2, or nothing.")
     amounts = dict(zip(HELP, (1.0, 0.5, 0.0), strict=True))
     grades = pd.DataFrame(
         {
@@ -139,13 +130,9 @@ def _verdicts(table: Table, names: _Names) -> pd.DataFrame:
 
 def _judges(table: Table, names: _Names) -> pd.Series:
     judges = names.judges.unify(files.name_column(table, "judge"))
-    if (taken := judges.str.casefold() == CORRECTED).any():
-        raise table.cell_error("judge", taken, "names the corrected estimates. Rename the judge.")
+    taken = judges.str.casefold() == CORRECTED
+    files.refuse(table, "judge", taken, "names the corrected estimates. Rename the judge.")
     return judges
-
-
-def _numbers(table: Table, column: str) -> pd.Series:
-    return table.numbers(column) if column in table.frame else pd.Series(NAN, table.frame.index)
 
 
 def _choices(
@@ -177,7 +164,7 @@ def _side_column(
     for name, rows in frame.groupby("set", sort=False):
         allowed = [*sides.get(str(name), USUAL_SIDES), *others]
         values = Spellings(allowed).unify(rows[column])
-        if (wrong := ~values.isin(["", *allowed])).any():
-            raise table.cell_error(column, wrong, f"is no side. Write {' or '.join(allowed)}.")
+        wrong = ~values.isin(["", *allowed])
+        files.refuse(table, column, wrong, f"is no side. Write {' or '.join(allowed)}.")
         spelled[rows.index] = values
     return spelled
