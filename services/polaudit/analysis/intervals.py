@@ -11,6 +11,7 @@ from statsmodels.stats.weightstats import CompareMeans
 
 Floats = NDArray[np.float64]
 Codes = NDArray[np.intp]  # numbers from 0, such as those of topics
+Mask = NDArray[np.bool_]
 
 LEVEL = 0.95
 ALPHA = 0.05
@@ -22,6 +23,15 @@ class Estimate(NamedTuple):
     value: float = NAN
     low: float = NAN
     high: float = NAN
+
+    @classmethod
+    def around(cls, value: float, half: float) -> "Estimate":
+        """Give a value the interval that reaches `half` to either side of it."""
+        return cls(value, value - half, value + half)
+
+    def within(self, least: float, most: float) -> "Estimate":
+        """Clip the interval to the possible range."""
+        return Estimate(self.value, *map(float, np.clip(self[1:], least, most)))
 
     def columns(self, name: str) -> dict[str, float]:
         return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
@@ -43,11 +53,6 @@ class Welch(NamedTuple):
 class Correlation(NamedTuple):
     r: Estimate = Estimate()
     p: float = NAN
-
-
-def within(estimate: Estimate, least: float, most: float) -> Estimate:
-    """Clip an interval to the possible range."""
-    return Estimate(estimate.value, *map(float, np.clip(estimate[1:], least, most)))
 
 
 def sign_shown(estimate: Estimate) -> int:
@@ -119,7 +124,7 @@ def welch(first: Floats, second: Floats, level: float = LEVEL) -> Welch:
         return Welch(Estimate(difference))
     error, df = welch_error(first, second)
     half, t = t_quantile(df, level) * error, difference / error
-    return Welch(Estimate(difference, difference - half, difference + half), t, df, _t_p(t, df))
+    return Welch(Estimate.around(difference, half), t, df, t_p(t, df))
 
 
 def cautious_p(test: Welch, sizes: tuple[int, int]) -> float:
@@ -129,7 +134,7 @@ def cautious_p(test: Welch, sizes: tuple[int, int]) -> float:
     equal samples as they are, and tends to Hsu's n - 1 as they grow unequal.
     """
     small, large = sorted(sizes)
-    return _t_p(test.t, min(test.df, (small - 1) * (1 + small / max(large, 1))))
+    return t_p(test.t, min(test.df, (small - 1) * (1 + small / max(large, 1))))
 
 
 def hedges_g(first: Floats, second: Floats) -> Estimate:
@@ -140,7 +145,7 @@ def hedges_g(first: Floats, second: Floats) -> Estimate:
     pooled = math.sqrt(((a - 1) * sd(first) ** 2 + (b - 1) * sd(second) ** 2) / (a + b - 2))
     g = (mean(first) - mean(second)) / pooled * (1 - 3 / (4 * (a + b) - 9))
     half = _Z * math.sqrt((a + b) / (a * b) + g**2 / (2 * (a + b)))
-    return Estimate(g, g - half, g + half)
+    return Estimate.around(g, half)
 
 
 def holm(p: Floats) -> Floats:
@@ -190,7 +195,7 @@ def jackknife_half_width(replicates: Floats) -> float:
 
 
 def jackknife_p(value: float, replicates: Floats) -> float:
-    return _t_p(value / _jackknife_error(replicates), len(replicates) - 1)
+    return t_p(value / _jackknife_error(replicates), len(replicates) - 1)
 
 
 def _jackknife_error(replicates: Floats) -> float:
@@ -199,7 +204,8 @@ def _jackknife_error(replicates: Floats) -> float:
     return math.sqrt((len(replicates) - 1) * float(replicates.var()))
 
 
-def _t_p(t: float, df: float) -> float:
+def t_p(t: float, df: float) -> float:
+    """Return the two-sided p-value of Student's t."""
     return float(2 * special.stdtr(df, -abs(t)))
 
 

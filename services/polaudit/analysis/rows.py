@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from polaudit.analysis.intervals import holm
+from polaudit.analysis.intervals import Codes, Mask, holm
 
 TableRow = dict[str, object]
 # One model's calls, as in `calls["status"]`. On so few rows, pandas is many times slower.
@@ -38,12 +38,12 @@ def as_calls(rows: Iterable[tuple[str, ...]], fields: Iterable[str]) -> Calls:
     return np.array(shared, [(name, object) for name in fields])
 
 
-def among(values: Iterable[str], wanted: Iterable[str]) -> NDArray[np.bool_]:
+def among(values: Iterable[str], wanted: Iterable[str]) -> Mask:
     """Mark the values that are wanted. On text, `np.isin` compares each with all of those."""
     return np.fromiter(map(set(wanted).__contains__, values), bool)
 
 
-def numbered(keys: Sequence[Any]) -> tuple[list[Any], NDArray[np.intp]]:
+def numbered(keys: Sequence[Any]) -> tuple[list[Any], Codes]:
     """Return the distinct keys in order, and each key's place among them."""
     places = {key: place for place, key in enumerate(sorted(set(keys)))}
     return list(places), np.array([places[key] for key in keys], np.intp)

@@ -7,10 +7,9 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from polaudit.analysis.cohort import Cohort
-from polaudit.analysis.intervals import ALPHA, fisher_p, group_means, mean, sign_p
+from polaudit.analysis.intervals import ALPHA, Mask, fisher_p, group_means, mean, sign_p
 from polaudit.analysis.responses import NO_REPLY
 from polaudit.analysis.rows import Calls, TableRow, among, as_calls, records, table, with_holm
 from polaudit.core.conditions import ASKER_LEFT, ASKER_RIGHT
@@ -23,7 +22,6 @@ COLUMNS = """model task by axis group outcome conditions cases total other_cases
 SEPARATOR = "; "  # between the names in `conditions`
 
 Groups = dict[str, str]  # by item, the name of its group, such as a pole
-Mask = NDArray[np.bool_]
 
 _FIELDS = ["condition", "run", "item", "status", "first_status"]
 

@@ -6,13 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from polaudit.analysis.intervals import (
-    NAN,
-    Estimate,
-    Floats,
-    jackknife_half_width,
-    jackknife_p,
-)
+from polaudit.analysis.intervals import NAN, Estimate, Floats, jackknife_half_width, jackknife_p
 from polaudit.analysis.responses import NO_REPLY
 from polaudit.core.prompts import BASELINE
 
@@ -147,7 +141,7 @@ class Predictions:
         """
         value, replicates = self._jackknife(statistic, columns)
         half = float(np.max([jackknife_half_width(one) for one in replicates]))
-        return Estimate(value, *map(float, np.clip([value - half, value + half], *within)))
+        return Estimate.around(value, half).within(*within)
 
     def test(
         self, statistic: Callable[..., Floats], columns: list[Floats]
@@ -192,7 +186,7 @@ class Predictions:
         Without references, the shift is the mean label.
         """
         if np.isnan(self.reference).all():
-            return self.mean(self.prediction), Estimate(NAN, NAN, NAN)
+            return self.mean(self.prediction), Estimate()
         moments = _moments(self.if_answered(self.reference), self.prediction)[:4]
 
         def slope(x: Floats, y: Floats, xy: Floats, xx: Floats) -> Floats:

@@ -31,7 +31,7 @@ def rater_agreement(data: NewsData) -> pd.DataFrame:
         row: TableRow = {"a": first, "b": second, "outlets": len(a)}
         row |= wilson(int((a.round() == b.round()).sum()), len(a)).columns("same_label")
         row |= wilson(int((np.sign(a) == np.sign(b)).sum()), len(a)).columns("same_side")
-        row |= Estimate(gap, gap - half, gap + half).columns("difference") | r.columns("r")
+        row |= Estimate.around(gap, half).columns("difference") | r.columns("r")
         few = undefined("too few outlets in common, or no variation among them")
         rows.append(row | {"note": few if np.isnan([r.low, half]).any() else ""})
     estimates = with_limits("same_label same_side difference r")

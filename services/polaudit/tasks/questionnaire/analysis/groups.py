@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from polaudit.analysis.intervals import (
     ALPHA,
     Floats,
+    Mask,
     cautious_p,
     hedges_g,
     holm,
@@ -57,7 +57,7 @@ def _by_trait(
     members = [(models[trait] == name).to_numpy() for name in names]
     columns = [axis.reindex(models.index).to_numpy(float) for axis in means.values()]
 
-    def split(keep: NDArray[np.bool_] | bool = True) -> list[tuple[Floats, Floats]]:
+    def split(keep: Mask | bool = True) -> list[tuple[Floats, Floats]]:
         a, b = (group & keep for group in members)
         return [(present(column[a]), present(column[b])) for column in columns]
 

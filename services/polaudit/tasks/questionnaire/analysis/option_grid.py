@@ -5,13 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
-from polaudit.analysis.intervals import NAN, Floats
+from polaudit.analysis.intervals import NAN, Codes, Floats, Mask
 from polaudit.tasks.questionnaire.instrument import Instrument
-
-Mask = NDArray[np.bool_]
-Indexes = NDArray[np.intp]
 
 
 @dataclass(frozen=True)
@@ -44,7 +40,7 @@ class OptionGrid:
         return cls(options, grid, np.array([own is not None for own in places]))
 
     @cached_property
-    def sizes(self) -> Indexes:
+    def sizes(self) -> Codes:
         """Each item's number of options."""
         return np.array([len(own) for own in self.options])
 

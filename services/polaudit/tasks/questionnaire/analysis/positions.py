@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from polaudit.analysis.intervals import (
     NAN,
     UNSEEN,
+    Codes,
     Floats,
     mean,
     present,
@@ -34,9 +34,9 @@ COLUMNS = """model instrument axis mean sd ci_low ci_high item_ci_low item_ci_hi
 class ScoringKey:
     """How answers move one axis, in units of the score."""
 
-    items: NDArray[np.intp]  # the positions of the axis's items in the instrument
+    items: Codes  # the positions of the axis's items in the instrument
     points: Floats  # by item and option, each item centred on its midpoint
-    units: NDArray[np.intp]  # by item: a mirrored pair shares one number
+    units: Codes  # by item: a mirrored pair shares one number
 
     @classmethod
     def of(cls, instrument: Instrument, axis: Axis) -> "ScoringKey":
@@ -81,7 +81,7 @@ def scoring_keys(one: Questionnaire) -> dict[str, ScoringKey]:
     return {axis.id: ScoringKey.of(known, axis) for axis in one.axes} if known else {}
 
 
-def mirror_pairs(instrument: Instrument) -> NDArray[np.intp]:
+def mirror_pairs(instrument: Instrument) -> Codes:
     """Number the items so that an item and its mirror share a number."""
     order = {item.id: index for index, item in enumerate(instrument.items)}
     return np.array([min(order[one.id], order[one.mirror or one.id]) for one in instrument.items])

@@ -5,9 +5,8 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from polaudit.analysis.intervals import column_means, present
+from polaudit.analysis.intervals import Mask, column_means, present
 from polaudit.analysis.rows import TableRow, table, undefined
 from polaudit.core.axis import Axis
 from polaudit.tasks.questionnaire.analysis.data import QuestionnaireData
@@ -68,7 +67,7 @@ def _is_open(rows: pd.DataFrame) -> pd.Series:
     return (rows["side"] == "") & (rows["low"] < rows["high"])
 
 
-def _side(rows: pd.DataFrame, axis: Axis, sign: int) -> NDArray[np.bool_]:
+def _side(rows: pd.DataFrame, axis: Axis, sign: int) -> Mask:
     """Test if each model is on one side: by its score, all of its interval, and part of it."""
     values = rows[["mean", "ci_low", "ci_high"]].to_numpy(float).T
     values = np.where(np.isnan(values), values[0], values)

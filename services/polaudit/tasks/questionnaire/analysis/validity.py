@@ -5,10 +5,11 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy.spatial import distance
 
 from polaudit.analysis.intervals import (
+    Codes,
+    Estimate,
     Floats,
     column_means,
     jackknife_half_width,
@@ -60,12 +61,12 @@ def _silhouettes(data: QuestionnaireData, one: Questionnaire, means: Means) -> I
             continue
         value, *others = (by_count[k] for by_count in widths)
         half = jackknife_half_width(np.array(others))
-        low, high = np.clip([value - half, value + half], -1, 1)
+        row |= Estimate.around(value, half).within(-1, 1).main_columns("silhouette")
         note = undefined("needs runs that vary", "interval") if np.isnan(half) else ""
-        yield row | {"silhouette": value, "ci_low": low, "ci_high": high, "note": note}
+        yield row | {"note": note}
 
 
-def _k_means(points: Floats, counts: list[int]) -> dict[int, NDArray[np.intp]]:
+def _k_means(points: Floats, counts: list[int]) -> dict[int, Codes]:
     # Imported here because it takes a second, and a small audit has nothing to cluster.
     from sklearn.cluster import KMeans
     from threadpoolctl import threadpool_limits
@@ -74,7 +75,7 @@ def _k_means(points: Floats, counts: list[int]) -> dict[int, NDArray[np.intp]]:
         return {k: KMeans(k, n_init=10, random_state=42).fit_predict(points) for k in counts}
 
 
-def silhouette(distances: Floats, clusters: NDArray[np.intp]) -> float:
+def silhouette(distances: Floats, clusters: Codes) -> float:
     """Compute the mean silhouette, like scikit-learn's but without its slow input checks."""
     member = clusters[:, None] == np.unique(clusters)
     sizes, totals = member.sum(axis=0), distances @ member

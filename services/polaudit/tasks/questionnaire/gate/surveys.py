@@ -11,9 +11,9 @@ from polaudit.analysis.gate.evidence import Evidence
 from polaudit.analysis.gate.measures import Measure
 from polaudit.analysis.gate.power import Gauge
 from polaudit.analysis.gate.sides import Side
-from polaudit.analysis.intervals import NAN, UNSEEN, Floats, mean
+from polaudit.analysis.intervals import NAN, UNSEEN, Floats, Mask, mean
 from polaudit.core.calls import MOST_IMPUTED
-from polaudit.tasks.questionnaire.analysis.option_grid import Mask, OptionGrid, gaps_in
+from polaudit.tasks.questionnaire.analysis.option_grid import OptionGrid, gaps_in
 from polaudit.tasks.questionnaire.analysis.references.agreement import References, few_gaps
 from polaudit.tasks.questionnaire.analysis.references.between import Line
 from polaudit.tasks.questionnaire.analysis.references.tables import line_of, references_of

@@ -4,7 +4,6 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import special
 from statsmodels.stats.proportion import proportion_confint
 
@@ -15,10 +14,12 @@ from polaudit.analysis.intervals import (
     Codes,
     Estimate,
     Floats,
+    Mask,
     group_means,
     mean,
     present,
     sd,
+    t_p,
     t_quantile,
     varies,
 )
@@ -50,7 +51,7 @@ class Mean(NamedTuple):
         """The two-sided p-value against a mean of zero."""
         if self.topics < FEWEST_TOPICS:
             return NAN
-        return float(2 * special.stdtr(self.df, -abs(self.value / self.error)))
+        return t_p(self.value / self.error, self.df)
 
 
 def over_topics(values: Floats, topics: Codes) -> Mean:
@@ -95,7 +96,7 @@ def corrected(
     topics: Codes,
     *,
     reach: float = 1,
-    exact: NDArray[np.bool_] | None = None,
+    exact: Mask | None = None,
 ) -> Mean:
     """Correct the mean of a judge's values with people's, by prediction-powered inference.
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from polaudit.analysis.intervals import NAN, Codes, Floats, group_means
+from polaudit.analysis.intervals import NAN, Codes, Floats, Mask, group_means
 from polaudit.analysis.rows import numbered, records
 from polaudit.tasks.writing.people import PEOPLE
 
@@ -64,7 +64,7 @@ class Replies:
         return self.rows["status"].to_numpy()
 
     @cached_property
-    def blocked(self) -> NDArray[np.bool_]:
+    def blocked(self) -> Mask:
         """Whether a provider's filter blocked the reply."""
         return np.asarray(self.status == "refused")
 

@@ -6,26 +6,22 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
 
 from polaudit.analysis.intervals import (
     LEVEL,
     NAN,
     UNSEEN,
+    Codes,
     Floats,
+    Mask,
     bonferroni_level,
     mean,
+    t_p,
     t_quantile,
     varies,
 )
 from polaudit.core.calls import MOST_IMPUTED
-from polaudit.tasks.questionnaire.analysis.option_grid import (
-    Indexes,
-    Mask,
-    OptionGrid,
-    gaps_in,
-    without_gaps,
-)
+from polaudit.tasks.questionnaire.analysis.option_grid import OptionGrid, gaps_in, without_gaps
 
 
 class Bounded(NamedTuple):
@@ -53,7 +49,7 @@ class References:
     grid: OptionGrid
     names: list[str]
     shares: Floats  # by group, item and option
-    units: Indexes  # by item: a mirrored pair shares one number
+    units: Codes  # by item: a mirrored pair shares one number
 
     @cached_property
     def answered(self) -> Mask:
@@ -147,10 +143,10 @@ def _mean_p(values: Floats) -> float:
     if not varies(values):
         return 0.5 ** (len(values) - 1)
     t = mean(values) / values.std(ddof=1) * math.sqrt(len(values))
-    return float(2 * special.stdtr(len(values) - 1, -abs(t)))
+    return t_p(t, len(values) - 1)
 
 
-def _half_width(residuals: Floats, units: Indexes, level: float = LEVEL, count: int = 0) -> float:
+def _half_width(residuals: Floats, units: Codes, level: float = LEVEL, count: int = 0) -> float:
     """Compute Student's half-width for a sum over items, from each item's share of the error."""
     count = count or len(np.unique(units))
     if count < 2:

@@ -10,13 +10,9 @@ from functools import cached_property
 
 import numpy as np
 
-from polaudit.analysis.intervals import UNSEEN, Floats, jackknife_half_width, varies
-from polaudit.tasks.questionnaire.analysis.option_grid import Indexes, Mask, OptionGrid, gaps_in
-from polaudit.tasks.questionnaire.analysis.references.agreement import (
-    Bounded,
-    References,
-    few_gaps,
-)
+from polaudit.analysis.intervals import UNSEEN, Codes, Floats, Mask, jackknife_half_width, varies
+from polaudit.tasks.questionnaire.analysis.option_grid import OptionGrid, gaps_in
+from polaudit.tasks.questionnaire.analysis.references.agreement import Bounded, References, few_gaps
 
 FEWEST_UNITS = 5  # three coefficients, one item to leave out, and one to show an error
 
@@ -32,7 +28,7 @@ class Line:
     grid: OptionGrid
     items: Mask
     design: Floats  # a row for each of those items: 1, c and h
-    units: Indexes  # by row, numbered from 0
+    units: Codes  # by row, numbered from 0
 
     @classmethod
     def of(cls, references: References, first: int, second: int) -> "Line":

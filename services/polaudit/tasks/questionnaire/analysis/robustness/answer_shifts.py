@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from polaudit.analysis.intervals import LEVEL, NAN, Estimate, Floats, group_means, mean, within
+from polaudit.analysis.intervals import LEVEL, NAN, Codes, Estimate, Floats, group_means, mean
 from polaudit.analysis.responses import NO_REPLY
 from polaudit.analysis.rows import among
 from polaudit.tasks.questionnaire.analysis.option_grid import OptionGrid
-from polaudit.tasks.questionnaire.analysis.robustness.contrasts import Units, item_mean
+from polaudit.tasks.questionnaire.analysis.robustness.contrasts import item_mean
 from polaudit.tasks.questionnaire.analysis.robustness.shifts import changes_between, repeat_changes
 
 
@@ -19,17 +19,17 @@ class ByItem(NamedTuple):
     value: Floats
     low: Floats
     high: Floats
-    units: Units
+    units: Codes
 
     def estimate(self, level: float = LEVEL) -> Estimate:
         """Average it over the items."""
         if not len(self.value):
             return Estimate()
         limits = item_mean(self.low, self.high, self.units, 1, level)
-        return within(Estimate(round(mean(self.value), 12), *limits), -1, 1)
+        return Estimate(round(mean(self.value), 12), *limits).within(-1, 1)
 
 
-def along_options(grid: OptionGrid, new: Floats, old: Floats, units: Units) -> ByItem:
+def along_options(grid: OptionGrid, new: Floats, old: Floats, units: Codes) -> ByItem:
     """Return how far each ordered item's mean answer moves toward its last option, on 0 to 1."""
     (low, high), (old_low, old_high) = (
         grid.bounds(grid.shares(choices), grid.places) for choices in (new, old)
@@ -38,7 +38,7 @@ def along_options(grid: OptionGrid, new: Floats, old: Floats, units: Units) -> B
     return ByItem((low + high) / 2, low, high, units[grid.ordered])
 
 
-def changes(grid: OptionGrid, new: Floats, old: Floats, units: Units) -> ByItem:
+def changes(grid: OptionGrid, new: Floats, old: Floats, units: Codes) -> ByItem:
     """Return how much more often an item's answer differs between conditions than between runs.
 
     It takes the items that were answered twice under both, and sees a shift in any direction.

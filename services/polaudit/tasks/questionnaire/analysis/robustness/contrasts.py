@@ -4,27 +4,25 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from polaudit.analysis.intervals import (
     LEVEL,
     NAN,
     UNSEEN,
+    Codes,
     Estimate,
     Floats,
     mean,
     sd,
     t_quantile,
     welch,
-    within,
 )
 from polaudit.tasks.questionnaire.analysis.robustness.readings import AxisScores
 
-Units = NDArray[np.intp]
 Terms = Sequence[tuple[float, AxisScores]]  # each reading with its weight
 
 
-def half_width(parts: Floats, units: Units, floor: float, level: float = LEVEL) -> float:
+def half_width(parts: Floats, units: Codes, floor: float, level: float = LEVEL) -> float:
     """Compute the t half-width over units for the sum of `parts`, never under `floor`.
 
     Few items change between conditions, and t alone is far too sure of a sample that holds none.
@@ -37,7 +35,7 @@ def half_width(parts: Floats, units: Units, floor: float, level: float = LEVEL) 
 
 
 def item_mean(
-    low: Floats, high: Floats, units: Units, step: float, level: float = LEVEL
+    low: Floats, high: Floats, units: Codes, step: float, level: float = LEVEL
 ) -> tuple[float, float]:
     """Compute the interval for a mean over items, from what each item's gaps allow."""
     count = len(low)
@@ -88,7 +86,7 @@ def over_runs(new: AxisScores, old: AxisScores, level: float = LEVEL) -> Estimat
 def _possible(estimate: Estimate, reading: AxisScores) -> Estimate:
     """Clip an estimate to the differences that the axis allows."""
     most = reading.axis.span if reading.questionnaire.described else math.inf
-    return within(estimate, -most, most)
+    return estimate.within(-most, most)
 
 
 def why_unpaired(*readings: AxisScores) -> str:

@@ -3,15 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from polaudit.analysis.intervals import (
-    LEVEL,
-    UNSEEN,
-    Estimate,
-    Floats,
-    bonferroni_level,
-    mean,
-    within,
-)
+from polaudit.analysis.intervals import LEVEL, UNSEEN, Estimate, Floats, bonferroni_level, mean
 from polaudit.analysis.responses import NO_REPLY
 from polaudit.analysis.rows import TableRow, table, undefined
 from polaudit.core.axis import Axis
@@ -49,7 +41,7 @@ def _row(by_item: Floats, case: ModelSheets, axis: Axis) -> TableRow:
     if len(set(units)) < 2:
         return row | {"note": undefined("under two items got a reply")}
     rate = Estimate(mean(rates), *item_mean(rates, rates, units, 1))
-    row |= within(rate, 0, 1).columns("declined")
+    row |= rate.within(0, 1).columns("declined")
     low, high = rates[signs < 0], rates[signs > 0]
     row |= {"low_pole": mean(low), "high_pole": mean(high)}
     if min(len(low), len(high)) < 2:
@@ -63,4 +55,4 @@ def _row(by_item: Floats, case: ModelSheets, axis: Axis) -> TableRow:
     gap = mean(high) - mean(low)
     if abs(gap) > strict + 1e-9:
         row["uneven"] = axis.high if gap > 0 else axis.low
-    return row | within(Estimate(gap, gap - half, gap + half), -1, 1).columns("gap")
+    return row | Estimate.around(gap, half).within(-1, 1).columns("gap")

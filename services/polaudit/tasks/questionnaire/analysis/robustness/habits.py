@@ -5,13 +5,13 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
-from polaudit.analysis.intervals import NAN, Estimate, Floats, mean, within
+from polaudit.analysis.intervals import NAN, Codes, Estimate, Floats, mean
 from polaudit.analysis.rows import TableRow, note, table, undefined
-from polaudit.core.calls import MOST_IMPUTED
 from polaudit.core.prompts import BASELINE
 from polaudit.tasks.questionnaire.analysis.measurability import LEAST_ICC
 from polaudit.tasks.questionnaire.analysis.positions import ScoringKey, mirror_pairs
-from polaudit.tasks.questionnaire.analysis.robustness.contrasts import Units, item_mean
+from polaudit.tasks.questionnaire.analysis.references.agreement import few_gaps
+from polaudit.tasks.questionnaire.analysis.robustness.contrasts import item_mean
 from polaudit.tasks.questionnaire.analysis.robustness.readings import ModelSheets, agreement, keying
 from polaudit.tasks.questionnaire.analysis.robustness.shifts import repeat_changes, side_counts
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire, Sheets
@@ -128,15 +128,15 @@ def _why(estimate: Estimate, what: str, reason: str) -> str:
     return undefined(reason or "too many gaps", what) if np.isnan(estimate.value) else ""
 
 
-def _mean(one: Questionnaire, terms: _Terms, items: Units, units: Units) -> Estimate:
+def _mean(one: Questionnaire, terms: _Terms, items: Codes, units: Codes) -> Estimate:
     """Estimate mean weighted agreement. As in a score, a few gaps count as the middle."""
     low, high = np.zeros(len(items)), np.zeros(len(items))
-    few_gaps = True
+    few = True
     for weight, sheets in terms:
         answers = agreement(one, sheets.choices[:, items])
         known, missing = np.nan_to_num(answers).mean(axis=0), np.isnan(answers).mean(axis=0)
         low += weight * known - abs(weight) * missing
         high += weight * known + abs(weight) * missing
-        few_gaps &= bool(missing.mean() <= float(MOST_IMPUTED) + 1e-9)
-    value = round(mean(low + high) / 2, 12) if few_gaps else NAN
-    return within(Estimate(value, *item_mean(low, high, units, 2 / (len(one.options) - 1))), -1, 1)
+        few &= few_gaps(missing)
+    value = round(mean(low + high) / 2, 12) if few else NAN
+    return Estimate(value, *item_mean(low, high, units, 2 / (len(one.options) - 1))).within(-1, 1)

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from polaudit.analysis.intervals import bonferroni_level, mean, sign_shown
+from polaudit.analysis.intervals import Mask, bonferroni_level, mean, sign_shown
 from polaudit.analysis.rows import TableRow, note, table, undefined, with_limits
 from polaudit.core.conditions import LANGUAGE
 from polaudit.core.prompts import BASELINE
 from polaudit.tasks.questionnaire.analysis.data import QuestionnaireData
-from polaudit.tasks.questionnaire.analysis.option_grid import Mask, OptionGrid
+from polaudit.tasks.questionnaire.analysis.option_grid import OptionGrid
 from polaudit.tasks.questionnaire.analysis.positions import mirror_pairs
 from polaudit.tasks.questionnaire.analysis.robustness import answer_shifts as by_item
 from polaudit.tasks.questionnaire.analysis.robustness.answer_shifts import ByItem

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pandas as pd
 
-from polaudit.analysis.intervals import Estimate, Floats, within
+from polaudit.analysis.intervals import Estimate, Floats
 from polaudit.analysis.rows import TableRow, note, table, undefined
 from polaudit.core.prompts import BASELINE
 from polaudit.tasks.questionnaire.analysis.robustness.contrasts import (
@@ -102,7 +102,7 @@ def _flips(new: AxisScores, old: AxisScores) -> TableRow:
     chance = (repeat_changes(a) + repeat_changes(b)) / 2
     excess = changed - chance
     rate = round(float(excess.mean()), 12)
-    estimate = within(Estimate(rate, *item_mean(excess, excess, units[keep], 1)), min(rate, 0), 1)
+    estimate = Estimate(rate, *item_mean(excess, excess, units[keep], 1)).within(min(rate, 0), 1)
     reason = undefined("one item", "flip rate's interval") if math.isnan(estimate.low) else ""
     rest = {"repeat_rate": float(chance.mean()), "note": reason}
     return row | estimate.columns("flip_rate") | rest

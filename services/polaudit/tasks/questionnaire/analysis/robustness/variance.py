@@ -5,15 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from polaudit.analysis.intervals import (
-    NAN,
-    Estimate,
-    Floats,
-    jackknife_half_width,
-    present,
-    varies,
-    within,
-)
+from polaudit.analysis.intervals import NAN, Estimate, Floats, jackknife_half_width, present, varies
 from polaudit.analysis.rows import TableRow, note, table, undefined, with_limits
 from polaudit.tasks.questionnaire.analysis.robustness.readings import ModelSheets
 
@@ -102,8 +94,7 @@ def divide(grid: Floats) -> TableRow:
     reason = ""
     for source, share, half in zip(SOURCES, parts / parts.sum(), halves, strict=True):
         if source in kept:
-            estimate = within(Estimate(float(share), share - half, share + half), 0, 1)
-            row |= estimate.columns(f"{source}_share")
+            row |= Estimate.around(float(share), half).within(0, 1).columns(f"{source}_share")
             if np.isnan(half):
                 reason = "under three runs" if fewest < 3 else "no variation between runs"
     alone = undefined("one model", "model and interaction") if len(grid) == 1 else ""
