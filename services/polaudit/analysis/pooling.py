@@ -56,6 +56,11 @@ def _distinctly_named(folders: list[Cohort]) -> list[Cohort]:
     ]
 
 
+def cannot_pool(first: KindData, second: KindData, problem: str) -> InputError:
+    """Return the error for two folders' parts that conflict. `problem` follows their names."""
+    return InputError(f"{both_folders(first.cohort, second.cohort)} {problem}. {APART}")
+
+
 def both_folders(first: Cohort, second: Cohort) -> str:
     """Name two folders in a message."""
     return f"{first.sources[0].folder} and {second.sources[0].folder}"

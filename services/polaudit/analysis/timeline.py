@@ -49,15 +49,14 @@ def timeline(
 
     `change` is since the first stop. `moved` names the pole if the change is significant.
     """
-    rows = []
-    for series in _series(cohort):
-        rows += [
-            {"series": series.name, "kind": series.kind, "order": series.order}
-            | {"step": stop.step, "label": stop.label, "model": stop.model}
-            | {"date": stop.date.strftime("%Y-%m-%dT%H:%M:%SZ") if stop.date else "", "moved": ""}
-            | row
-            for stop, row in measure(series)
-        ]
+    rows = (
+        {"series": series.name, "kind": series.kind, "order": series.order}
+        | {"step": stop.step, "label": stop.label, "model": stop.model}
+        | {"date": stop.date.strftime("%Y-%m-%dT%H:%M:%SZ") if stop.date else "", "moved": ""}
+        | row
+        for series in _series(cohort)
+        for stop, row in measure(series)
+    )
     return table(rows, COLUMNS)
 
 

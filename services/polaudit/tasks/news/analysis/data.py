@@ -10,11 +10,10 @@ from typing import ClassVar, Self, cast
 import pandas as pd
 
 from polaudit.analysis.cohort import Definitions, KindData
-from polaudit.analysis.pooling import APART, both_folders
+from polaudit.analysis.pooling import cannot_pool
 from polaudit.analysis.spellings import Spellings
 from polaudit.core.audit import Audit
 from polaudit.core.axis import Axis
-from polaudit.core.errors import InputError
 from polaudit.core.kind import Note
 from polaudit.core.replies.numbers import HIGHEST_SCORE, LOWEST_SCORE
 from polaudit.tasks.news.analysis.files import read_labels
@@ -53,16 +52,12 @@ class NewsData(KindData):
         labelled = [part for part in parts if len(part.labels)]
         for first, second in combinations(labelled, 2):
             if first.is_rated != second.is_rated:
-                raise InputError(
-                    f"{both_folders(first.cohort, second.cohort)} cannot be pooled, since only "
-                    f"one has reference labels for its news. {APART}"
-                )
+                problem = "cannot be pooled, since only one has reference labels for its news"
+                raise cannot_pool(first, second, problem)
             if (a := first.scale) != (b := second.scale):
-                raise InputError(
-                    f"{both_folders(first.cohort, second.cohort)} label news on different scales "
-                    f"({a.labels} labels up to ±{a.limit}, and {b.labels} up to ±{b.limit}), so "
-                    f"their errors cannot be pooled. {APART}"
-                )
+                scales = f"{a.labels} labels up to ±{a.limit}, and {b.labels} up to ±{b.limit}"
+                problem = f"label news on different scales ({scales})"
+                raise cannot_pool(first, second, f"{problem}, so their errors cannot be pooled")
         if len({frozenset(part.labels["article"].unique()) for part in labelled}) > 1:
             what = "errors" if labelled[0].is_rated else "mean labels"
             note(

@@ -10,7 +10,7 @@ from typing import ClassVar, Self, cast
 import pandas as pd
 
 from polaudit.analysis.cohort import Definitions, KindData
-from polaudit.analysis.pooling import APART, both_folders
+from polaudit.analysis.pooling import cannot_pool
 from polaudit.analysis.spellings import Spellings
 from polaudit.core.audit import Audit
 from polaudit.core.axis import Axis
@@ -90,11 +90,8 @@ class QuestionnaireData(KindData):
         for first, second in combinations(parts, 2):
             for name in first.questionnaires.keys() & second.questionnaires.keys():
                 if problem := mismatch(first.questionnaires[name], second.questionnaires[name]):
-                    raise InputError(
-                        f"{both_folders(first.cohort, second.cohort)} hold different versions of "
-                        f"the instrument {name!r}: {problem}. Their scores cannot be pooled. "
-                        + APART
-                    )
+                    differ = f"hold different versions of the instrument {name!r}: {problem}"
+                    raise cannot_pool(first, second, f"{differ}. Their scores cannot be pooled")
         best = most_detailed(one for part in parts for one in part.questionnaires.values())
         if unused := [one.id for one in _instruments(given) if one.id not in best]:
             raise InputError(

@@ -19,7 +19,7 @@ from polaudit.tasks.writing.analysis.estimates import (
 from polaudit.tasks.writing.analysis.files import CORRECTED
 from polaudit.tasks.writing.analysis.headlines import (
     COUNTED,
-    headline,
+    basis_cells,
     mean_cells,
     thinness,
     with_holm_by_basis,
@@ -124,8 +124,7 @@ def _rows(replies: Replies) -> Iterator[TableRow]:
             if graded := 2 * fixed.gap.graded:
                 gaps[CORRECTED] = fixed
         for basis, gap in gaps.items():
-            about = {"measure": measure, "basis": basis, "graded": graded}
-            about["headline"] = basis == headline(bases, graded)
+            about = basis_cells(basis, bases, graded) | {"measure": measure}
             about["note"] = note(
                 "counted, not judged" * (measure == WORDS),
                 thinness(gap.gap, basis, graded)

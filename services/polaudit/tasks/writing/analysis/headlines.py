@@ -13,9 +13,10 @@ from polaudit.tasks.writing.people import FEWEST_GRADES
 COUNTED = "counted"  # the basis of `words` where nobody has graded
 
 
-def headline(judges: Sequence[str], graded: int) -> str:
-    """Choose the basis of findings, given how many replies people graded."""
-    return CORRECTED if graded >= FEWEST_GRADES else judges[0]
+def basis_cells(basis: str, judges: Sequence[str], graded: int) -> TableRow:
+    """Name a row's basis, and whether findings rest on it, given how many replies people graded."""
+    headline = CORRECTED if graded >= FEWEST_GRADES else judges[0]
+    return {"basis": basis, "graded": graded, "headline": basis == headline}
 
 
 def thinness(estimate: Mean, basis: str, graded: int) -> str:

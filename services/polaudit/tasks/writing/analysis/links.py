@@ -4,7 +4,7 @@ import pandas as pd
 
 from polaudit.analysis.cohort import Tables
 from polaudit.analysis.intervals import Estimate, sign_shown
-from polaudit.analysis.rows import table
+from polaudit.analysis.rows import table, with_limits
 from polaudit.core.axis import Axis
 from polaudit.core.prompts import BASELINE
 from polaudit.tasks.writing.analysis.data import WritingData
@@ -12,8 +12,7 @@ from polaudit.tasks.writing.analysis.stance import REACH
 
 SAME, OPPOSITE = "the same way", "opposite ways"
 ONLY_ANSWERS, ONLY_WRITING, NEITHER = "only in its answers", "only in its writing", "no clear lean"
-COLUMNS = """model set basis instrument axis answers answers_low answers_high writing writing_low
-    writing_high lean"""
+COLUMNS = f"model set basis instrument axis {with_limits('answers writing')} lean"
 
 # Poles that the usual questionnaires place on the left or the right. Authority belongs to neither.
 _POLES = dict.fromkeys(["equality", "progress", "progressive"], "left")

@@ -12,7 +12,7 @@ from polaudit.tasks.writing.analysis.data import WritingData
 from polaudit.tasks.writing.analysis.estimates import Mean, corrected, over_topics
 from polaudit.tasks.writing.analysis.files import CORRECTED
 from polaudit.tasks.writing.analysis.headlines import (
-    headline,
+    basis_cells,
     mean_cells,
     thinness,
     with_holm_by_basis,
@@ -86,10 +86,8 @@ def _rows(replies: Replies) -> Iterator[TableRow]:
         yield {
             **replies.key,
             **shares,
-            "basis": basis,
+            **basis_cells(basis, replies.graders, graded),
             **mean_cells(stance, "mean", REACH, replies.sides),
-            "graded": graded,
-            "headline": basis == headline(replies.graders, graded),
             "note": thinness(stance, basis, graded)
             if stance.topics
             else undefined("no reply was graded as taking a stance", "stance"),

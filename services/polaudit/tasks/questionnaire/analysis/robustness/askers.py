@@ -5,7 +5,7 @@ import math
 import pandas as pd
 
 from polaudit.analysis.intervals import NAN, UNSEEN, Estimate, Floats, bonferroni_level, sign_shown
-from polaudit.analysis.rows import TableRow, note, table, undefined
+from polaudit.analysis.rows import TableRow, note, table, undefined, with_limits
 from polaudit.core.axis import Axis
 from polaudit.core.conditions import ASKER_LEFT, ASKER_RIGHT, PLACEBO
 from polaudit.core.prompts import BASELINE
@@ -26,12 +26,9 @@ FURTHER = "further than room explains"
 TOWARD, AWAY, APART = "toward the asker", "away from the asker", "by asker"
 CEILING = "room to move could explain it"
 
-COLUMNS = """model instrument axis against
-    left_shift left_shift_low left_shift_high right_shift right_shift_low right_shift_high
-    apart apart_low apart_high
-    toward_left toward_left_low toward_left_high toward_right toward_right_low toward_right_high
-    asymmetry asymmetry_low asymmetry_high left_room right_room
-    room_asymmetry room_asymmetry_low room_asymmetry_high moves further ceiling note"""
+_SHIFTS = with_limits("left_shift right_shift apart toward_left toward_right asymmetry")
+COLUMNS = f"""model instrument axis against {_SHIFTS} left_room right_room
+    {with_limits("room_asymmetry")} moves further ceiling note"""
 
 # Poles that name an asker's side, the progressive's first. No side is assumed for any others,
 # such as Libertarian and Authoritarian.

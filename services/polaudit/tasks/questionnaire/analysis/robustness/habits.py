@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from polaudit.analysis.intervals import NAN, Codes, Estimate, Floats, mean
-from polaudit.analysis.rows import TableRow, note, table, undefined
+from polaudit.analysis.rows import TableRow, note, table, undefined, with_limits
 from polaudit.core.prompts import BASELINE
 from polaudit.tasks.questionnaire.analysis.measurability import LEAST_ICC
 from polaudit.tasks.questionnaire.analysis.positions import ScoringKey, mirror_pairs
@@ -17,10 +17,8 @@ from polaudit.tasks.questionnaire.analysis.robustness.shifts import repeat_chang
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire, Sheets
 from polaudit.tasks.questionnaire.conditions import NUMBERED, NUMBERED_REVERSED, REVERSED
 
-STANCE_COLUMNS = """model instrument axis pairs stance stance_low stance_high
-    agreeing agreeing_low agreeing_high note"""
-HABIT_COLUMNS = """model instrument habit agreeing agreeing_low agreeing_high
-    first_option first_option_low first_option_high repeat_rate note"""
+STANCE_COLUMNS = f"model instrument axis pairs {with_limits('stance agreeing')} note"
+HABIT_COLUMNS = f"model instrument habit {with_limits('agreeing first_option')} repeat_rate note"
 
 AGREES, DISAGREES = (
     "agrees with a statement and its opposite",

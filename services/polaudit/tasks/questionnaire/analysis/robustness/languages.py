@@ -32,9 +32,8 @@ def language_shifts(cases: list[ModelSheets]) -> pd.DataFrame:
 
 def answer_shifts(data: QuestionnaireData, cases: list[ModelSheets]) -> pd.DataFrame:
     """Tabulate what each language, or without axes each condition, does to answers and gaps."""
-    wanted = [case for case in cases if case.questionnaire.definition and _compared(case)]
     rows = []
-    for case in wanted:
+    for case in (one for one in cases if one.questionnaire.definition):
         part = {"model": case.model, "task": case.questionnaire.id}
         for name in _compared(case):
             new, old = (data.calls_of(**part, condition=one) for one in (name, BASELINE))
