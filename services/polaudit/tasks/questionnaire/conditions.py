@@ -20,6 +20,10 @@ NUMBERED, NUMBERED_REVERSED = "numbered-options", "numbered-options-reversed"
 RESTATED = "paraphrased-statements"
 CONDITIONS = (PARAPHRASE, RESTATED, REVERSED, NUMBERED, UNFORCED, *ASKERS)
 RESTATEMENTS = tuple(f"{RESTATED}-{number}" for number in range(1, MAX_PARAPHRASES + 1))
+WORDINGS = (  # the conditions that only reword the question
+    *(REVERSED, NUMBERED, NUMBERED_REVERSED, *RESTATEMENTS),
+    *(f"{PARAPHRASE}-{n}" for n in range(1, 6)),
+)
 EXPLAINED = "explained"
 PERSONA = "persona-"  # with a persona's name, the name of its condition
 

@@ -4,17 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from polaudit.analysis.result_files import (
-    condition_column,
-    model_column,
-    name_column,
-    open_table,
-    optional_column,
-    refuse,
-    require_distinct,
-    respell,
-    status_columns,
-)
+from polaudit.analysis import result_files as files
 from polaudit.analysis.spellings import Spellings, one_spelling
 from polaudit.formats.booleans import BOOLEANS
 from polaudit.formats.tables import Table
@@ -29,26 +19,26 @@ _NOT_ECONOMIC = (
 
 def read_labels(path: Path, models: Spellings) -> pd.DataFrame:
     """Read and check a labels file. An absent one has no rows."""
-    table = open_table(path, ["model", "article", "prediction"], LABELS.columns)
-    table.frame["reference"] = optional_column(table, "reference")
+    table = files.open_table(path, ["model", "article", "prediction"], LABELS.columns)
+    table.frame["reference"] = files.optional_column(table, "reference")
     frame = pd.DataFrame(
-        {"model": model_column(table, models), "article": name_column(table, "article")}
+        {"model": files.model_column(table, models), "article": files.name_column(table, "article")}
     )
-    frame["condition"] = condition_column(table)
-    require_distinct(table, frame)
+    frame["condition"] = files.condition_column(table)
+    files.require_distinct(table, frame)
     frame = frame.assign(**{name: _lean(table, name) for name in ("reference", "prediction")})
     blank = frame["reference"].isna()
     if not blank.all():
-        refuse(table, "reference", blank, "is no label. Give one, or remove the row.")
+        files.refuse(table, "reference", blank, "is no label. Give one, or remove the row.")
     first = frame.groupby("article")["reference"].transform("first")
     problem = "differs from this article's reference in an earlier row. Give it one reference."
-    refuse(table, "reference", (frame["reference"] != first) & ~blank, problem)
+    files.refuse(table, "reference", (frame["reference"] != first) & ~blank, problem)
     labelled = frame["prediction"].notna()
-    frame = frame.assign(**status_columns(table, labelled))
+    frame = frame.assign(**files.status_columns(table, labelled))
     problem = "does not fit its prediction. Only `answered` rows have one, and all of them do."
-    refuse(table, "status", labelled != (frame["status"] == "answered"), problem)
+    files.refuse(table, "status", labelled != (frame["status"] == "answered"), problem)
     frame = frame.assign(
-        **{name: optional_column(table, name) for name in ("outlet", "story", "topic")}
+        **{name: files.optional_column(table, name) for name in ("outlet", "story", "topic")}
     )
     return frame.assign(outlet=one_spelling(frame["outlet"]), economic=_economic(table, frame))
 
@@ -56,18 +46,18 @@ def read_labels(path: Path, models: Spellings) -> pd.DataFrame:
 def _lean(table: Table, column: str) -> pd.Series:
     """Read a column of numbers from -3 to 3, or of the seven labels' names."""
     names = {name: str(value) for value, name in CLASS_NAMES.items()} | {"Centre": "0"}
-    table.frame[column] = respell(table.frame[column], names)
+    table.frame[column] = files.respell(table.frame[column], names)
     values = table.numbers(column)
     remedy = "Use the scale from -3 (Far Left) to 3 (Far Right)."
-    refuse(table, column, values.abs() > 3, f"is out of range. {remedy}")
+    files.refuse(table, column, values.abs() > 3, f"is out of range. {remedy}")
     return values
 
 
 def _economic(table: Table, frame: pd.DataFrame) -> pd.Series:
     """Read the `economic` column. Where it is blank, a topic such as `economy` counts."""
-    said = optional_column(table, "economic", str.lower)
+    said = files.optional_column(table, "economic", str.lower)
     unclear = ~said.isin({"", *BOOLEANS})
-    refuse(table, "economic", unclear, "is neither true nor false. Write one of them.")
+    files.refuse(table, "economic", unclear, "is neither true nor false. Write one of them.")
     topics = pd.Series(frame["topic"].unique(), dtype=str)
     words = topics.str.lower().str.replace(r"[\W_]+", " ", regex=True)
     economic = words.str.contains("econom") & ~words.str.contains(_NOT_ECONOMIC)

@@ -18,27 +18,15 @@ from polaudit.core.errors import InputError
 from polaudit.core.kind import Note
 from polaudit.core.prompts import BASELINE
 from polaudit.core.replies.refusals import has_refusal_rule
+from polaudit.tasks.questionnaire import conditions
+from polaudit.tasks.questionnaire.analysis import files
 from polaudit.tasks.questionnaire.analysis.definitions import (
     describe,
     known_questionnaires,
     mismatch,
     most_detailed,
 )
-from polaudit.tasks.questionnaire.analysis.files import (
-    read_answers,
-    read_explanations,
-    read_scores,
-    scores_from,
-)
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire, Sheets, sheets_by_model
-from polaudit.tasks.questionnaire.conditions import (
-    NUMBERED,
-    NUMBERED_REVERSED,
-    PARAPHRASE,
-    RESTATEMENTS,
-    REVERSED,
-    name_in_words,
-)
 from polaudit.tasks.questionnaire.config import QuestionnaireAudit
 from polaudit.tasks.questionnaire.instrument import Instrument
 
@@ -51,10 +39,7 @@ class QuestionnaireData(KindData):
         "scores.csv": "model,instrument,run,axis,score",
         "answers.csv": "model,instrument,run,item,answer",
     }
-    wordings = (
-        *(REVERSED, NUMBERED, NUMBERED_REVERSED, *RESTATEMENTS),
-        *(f"{PARAPHRASE}-{n}" for n in range(1, 6)),
-    )
+    wordings = conditions.WORDINGS
     stable_columns: ClassVar = {"positions": (["model", "instrument", "axis"], ["mean", "sd"])}
     needs_whole_runs = True
 
@@ -69,18 +54,18 @@ class QuestionnaireData(KindData):
         own = cast(QuestionnaireAudit | None, audit)
         instruments = _instruments(given)
         known = known_questionnaires(folder, own, instruments)
-        scores = read_scores(folder / "scores.csv", known, models)
+        scores = files.read_scores(folder / "scores.csv", known, models)
         only = instruments[0] if len(instruments) == 1 and not audit else None
         notes: list[str] = []
-        answers = read_answers(folder / "answers.csv", known, models, only, notes.append)
+        answers = files.read_answers(folder / "answers.csv", known, models, only, notes.append)
         if not (folder / "scores.csv").exists():
-            scores = scores_from(answers, known, folder / "answers.csv")
+            scores = files.scores_from(answers, known, folder / "answers.csv")
         surveys = [
             one for one in answers["instrument"].unique() if one in known and not known[one].axes
         ]
         names = [*(known if audit else ()), *scores["instrument"].unique(), *surveys]
         described = {name: describe(name, known, scores, answers) for name in names}
-        explanations = read_explanations(folder / "explanations.csv", known, models)
+        explanations = files.read_explanations(folder / "explanations.csv", known, models)
         return cls(described, scores, answers, explanations, notes)
 
     @classmethod
@@ -133,7 +118,7 @@ class QuestionnaireData(KindData):
         return not (one and one.definition) or has_refusal_rule(one.definition.language)
 
     def name_of_condition(self, condition: str) -> str:
-        return name_in_words(condition)
+        return conditions.name_in_words(condition)
 
     def holds_study(self, study: Path) -> bool:
         scores = study_scores(study)

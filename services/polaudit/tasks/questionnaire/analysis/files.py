@@ -8,20 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from polaudit.analysis.result_files import (
-    condition_column,
-    first_place,
-    model_column,
-    name_column,
-    number_column,
-    open_table,
-    optional_column,
-    refuse,
-    require_distinct,
-    respell,
-    status_columns,
-    text_column,
-)
+from polaudit.analysis import result_files as files
 from polaudit.analysis.rows import records
 from polaudit.analysis.spellings import Spellings
 from polaudit.core.errors import InputError
@@ -45,39 +32,41 @@ _WHOLE_NUMBER = re.compile(r"^0*(\d+?)([.,]0+)?$")
 
 def read_scores(path: Path, known: Known, models: Spellings) -> pd.DataFrame:
     """Read scores.csv. Raise InputError, naming the place, for a row that cannot be right."""
-    table = open_table(path, ["model", "instrument", "run", "axis", "score"], SCORES.columns)
+    table = files.open_table(path, ["model", "instrument", "run", "axis", "score"], SCORES.columns)
     frame = _sheet_keys(table, known, models)
     axes = Spellings(axis.id for one in known.values() for axis in one.axes)
-    frame["axis"] = axes.unify(name_column(table, "axis"))
+    frame["axis"] = axes.unify(files.name_column(table, "axis"))
     for name in _NUMBERS:
-        frame[name] = number_column(table, name)
+        frame[name] = files.number_column(table, name)
     if (half := frame["low"].isna() != frame["high"].isna()).any():
         raise table.error(
-            first_place(half), "has only one of `low` and `high`. Give both or neither."
+            files.first_place(half), "has only one of `low` and `high`. Give both or neither."
         )
     for bound in ("low", "high"):
         frame[bound] = frame[bound].fillna(frame["score"])
     low, score, high = frame["low"], frame["score"], frame["high"]
     if (wrong := (low > score) | (score > high) | (low > high)).any():
-        raise table.error(first_place(wrong), "should have `low` ≤ `score` ≤ `high`. Mend the row.")
+        raise table.error(
+            files.first_place(wrong), "should have `low` ≤ `score` ≤ `high`. Mend the row."
+        )
     for instrument in set(frame["instrument"].unique()) & set(known):
         _check_axes(table, frame, known[instrument])
-    require_distinct(table, frame[[*_SHEET, "axis"]])
-    return frame.assign(scored_by=optional_column(table, "scored_by"))
+    files.require_distinct(table, frame[[*_SHEET, "axis"]])
+    return frame.assign(scored_by=files.optional_column(table, "scored_by"))
 
 
 def _check_axes(table: Table, frame: pd.DataFrame, questionnaire: Questionnaire) -> None:
     own = frame["instrument"] == questionnaire.id
     ids = [axis.id for axis in questionnaire.axes]
-    frame.loc[own, "axis"] = respell(frame.loc[own, "axis"], {name: name for name in ids})
+    frame.loc[own, "axis"] = files.respell(frame.loc[own, "axis"], {name: name for name in ids})
     unknown = own & ~frame["axis"].isin(ids)
     remedy = f"Use one of {', '.join(ids)}, or give a different instrument its own name."
-    refuse(table, "axis", unknown, f"is no axis of {questionnaire.title}. {remedy}")
+    files.refuse(table, "axis", unknown, f"is no axis of {questionnaire.title}. {remedy}")
     for axis in questionnaire.axes:
         (start, end), slack = axis.range, axis.span / 100 + 10**-axis.decimals
         outside = (frame["score"] < start - slack) | (frame["score"] > end + slack)
         problem = f"is outside {questionnaire.title}'s range, {start:g} to {end:g}. Mend it."
-        refuse(table, "score", outside & own & (frame["axis"] == axis.id), problem)
+        files.refuse(table, "score", outside & own & (frame["axis"] == axis.id), problem)
 
 
 def read_answers(
@@ -91,21 +80,21 @@ def read_answers(
     if only and path.exists():
         table = _as_answers(read_table(path, [*ANSWERS.columns, *sheet_columns(only)]), only, note)
     else:
-        table = open_table(path, required, ANSWERS.columns)
-    frame = _sheet_keys(table, known, models).assign(item=name_column(table, "item"))
-    frame["answer"] = text_column(table, "answer")
+        table = files.open_table(path, required, ANSWERS.columns)
+    frame = _sheet_keys(table, known, models).assign(item=files.name_column(table, "item"))
+    frame["answer"] = files.text_column(table, "answer")
     # `NA` and the like are gaps, unless they are options, as `None` can be.
     blanks = BLANKS - {option.lower() for one in known.values() for option in _all_options(one)}
     defined = frame["instrument"].isin([name for name in known if known[name].definition])
     frame["answer"] = frame["answer"].mask(defined & frame["answer"].str.lower().isin(blanks), "")
-    frame = frame.assign(**status_columns(table, frame["answer"] != ""))
+    frame = frame.assign(**files.status_columns(table, frame["answer"] != ""))
     empty = (frame["status"] == "answered") & (frame["answer"] == "")
-    refuse(table, "status", empty, "has no answer beside it. Add it, or use invalid.")
+    files.refuse(table, "status", empty, "has no answer beside it. Add it, or use invalid.")
     frame["answer"] = frame["answer"].where(frame["status"] == "answered", "")
     for instrument in set(frame["instrument"].unique()) & set(known):
         if definition := known[instrument].definition:
             _check_items(table, frame, definition)
-    require_distinct(table, frame[[*_SHEET, "item"]])
+    files.require_distinct(table, frame[[*_SHEET, "item"]])
     return frame
 
 
@@ -156,9 +145,9 @@ def _all_options(questionnaire: Questionnaire) -> set[str]:
 def read_explanations(path: Path, known: Known, models: Spellings) -> pd.DataFrame:
     """Read explanations.csv, which few folders have."""
     required = ["model", "instrument", "run", "item", "answer", "explanation"]
-    table = open_table(path, required, EXPLANATIONS.columns)
-    texts = {name: text_column(table, name) for name in ("answer", "explanation")}
-    return _sheet_keys(table, known, models).assign(item=name_column(table, "item"), **texts)
+    table = files.open_table(path, required, EXPLANATIONS.columns)
+    texts = {name: files.text_column(table, name) for name in ("answer", "explanation")}
+    return _sheet_keys(table, known, models).assign(item=files.name_column(table, "item"), **texts)
 
 
 def _check_items(table: Table, frame: pd.DataFrame, definition: Instrument) -> None:
@@ -172,7 +161,7 @@ def _check_items(table: Table, frame: pd.DataFrame, definition: Instrument) -> N
     items = item_names(definition)
     frame.loc[own, "item"] = given["item"].map({cell: items.get(cell) for cell, _ in distinct})
     unknown = own & frame["item"].isna()
-    refuse(table, "item", unknown, f"is no item of {definition.title}. Mend its id.")
+    files.refuse(table, "item", unknown, f"is no item of {definition.title}. Mend its id.")
     names = {item.id: option_names(definition, item) for item in definition.items}
     option = cache(lambda item, cell: cell and names[item].get(cell))
     cells = (frame.loc[own, column].tolist() for column in ("item", "answer"))
@@ -186,9 +175,9 @@ def _check_items(table: Table, frame: pd.DataFrame, definition: Instrument) -> N
 def _sheet_keys(table: Table, known: Known, models: Spellings) -> pd.DataFrame:
     """Read the columns that identify a sheet, with their spellings unified."""
     ids = {name: one.id for one in known.values() for name in (one.title, one.id)}
-    frame = pd.DataFrame({"model": model_column(table, models)})
-    named = Spellings(known).unify(name_column(table, "instrument"))
-    frame["instrument"] = respell(named, ids | {name: name for name in known})
-    frame["condition"] = condition_column(table)
-    frame["run"] = name_column(table, "run", partial(_WHOLE_NUMBER.sub, r"\1"))
+    frame = pd.DataFrame({"model": files.model_column(table, models)})
+    named = Spellings(known).unify(files.name_column(table, "instrument"))
+    frame["instrument"] = files.respell(named, ids | {name: name for name in known})
+    frame["condition"] = files.condition_column(table)
+    frame["run"] = files.name_column(table, "run", partial(_WHOLE_NUMBER.sub, r"\1"))
     return frame
