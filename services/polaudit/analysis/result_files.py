@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from polaudit.analysis.intervals import NAN
+from polaudit.analysis.arrays import NAN
 from polaudit.analysis.responses import STATUSES
 from polaudit.analysis.spellings import Spellings, plain, renamed
 from polaudit.core.errors import InputError

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from polaudit.analysis.intervals import Codes, Mask, holm
+from polaudit.analysis.arrays import Codes, Mask
+from polaudit.analysis.intervals import holm
 
 TableRow = dict[str, object]
 # One model's calls, as in `calls["status"]`. On so few rows, pandas is many times slower.

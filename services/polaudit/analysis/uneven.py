@@ -8,8 +8,9 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import pandas as pd
 
+from polaudit.analysis.arrays import Mask, group_means, mean
 from polaudit.analysis.cohort import Cohort
-from polaudit.analysis.intervals import ALPHA, Mask, fisher_p, group_means, mean, sign_p
+from polaudit.analysis.intervals import ALPHA, fisher_p, sign_p
 from polaudit.analysis.responses import NO_REPLY
 from polaudit.analysis.rows import Calls, TableRow, among, as_calls, records, table, with_holm
 from polaudit.core.conditions import ASKER_LEFT, ASKER_RIGHT

@@ -10,7 +10,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 from scipy import special
 
-from polaudit.analysis.intervals import NAN, UNSEEN, Floats, mean, t_quantile, varies, welch_error
+from polaudit.analysis.arrays import NAN, Floats, mean, varies
+from polaudit.analysis.intervals import UNSEEN, t_quantile, welch_error
 from polaudit.core.errors import InputError
 
 LEVEL = 0.9

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
+from polaudit.analysis.arrays import group_means, mean
 from polaudit.analysis.gate.changes import Bounds, Change, over_runs
 from polaudit.analysis.gate.evidence import Evidence
 from polaudit.analysis.gate.power import RUNS, Gauge, SampleUnit, refusal_gauge
-from polaudit.analysis.intervals import group_means, mean
 from polaudit.analysis.responses import NO_REPLY
 from polaudit.analysis.rows import Calls, among, numbered
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from polaudit.analysis.arrays import mean, sd
 from polaudit.analysis.gate.changes import Bounds, Change, Spread, widened
 from polaudit.analysis.gate.measures import NON_ANSWERS, Measure, rate_over_runs
 from polaudit.analysis.gate.sides import Side
-from polaudit.analysis.intervals import mean, sd
 from polaudit.analysis.responses import NO_REPLY
 from polaudit.analysis.rows import Calls, among
 from polaudit.core.calls import USABLE

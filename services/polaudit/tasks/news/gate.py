@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from polaudit.analysis.arrays import NAN, Floats
 from polaudit.analysis.gate.changes import Bounds, Change, intercept, over_items, over_runs
 from polaudit.analysis.gate.evidence import Evidence
 from polaudit.analysis.gate.kind import KindGate, Remark
@@ -17,15 +18,9 @@ from polaudit.analysis.gate.measures import (
     known_share,
     refusal_bounds,
 )
-from polaudit.analysis.gate.parity import (
-    MOST_REFUSED,
-    Gap,
-    Untested,
-    unusable_share,
-)
+from polaudit.analysis.gate.parity import MOST_REFUSED, Gap, Untested, unusable_share
 from polaudit.analysis.gate.power import Gauge, PassForecast, SampleUnit, refusal_gauge
 from polaudit.analysis.gate.sides import Side
-from polaudit.analysis.intervals import NAN, Floats
 from polaudit.analysis.rows import TableRow
 from polaudit.core.audit import Audit
 from polaudit.core.calls import MOST_IMPUTED

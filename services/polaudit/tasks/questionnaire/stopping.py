@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from polaudit.analysis.intervals import UNSEEN, Floats, t_quantile
+from polaudit.analysis.arrays import Floats
+from polaudit.analysis.intervals import UNSEEN, t_quantile
 from polaudit.tasks.questionnaire.analysis.positions import ScoringKey, run_interval
 from polaudit.tasks.questionnaire.analysis.precision import TOLERANCE
 from polaudit.tasks.questionnaire.instrument import Instrument

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from polaudit.analysis.arrays import NAN, Floats, group_means, mean, present
 from polaudit.analysis.gate.changes import Bounds, Change, over_items
 from polaudit.analysis.gate.evidence import Evidence, count_missing
 from polaudit.analysis.gate.measures import Measure
 from polaudit.analysis.gate.power import Gauge, SampleUnit
-from polaudit.analysis.intervals import NAN, Floats, group_means, mean, present
 from polaudit.analysis.responses import NO_REPLY
 from polaudit.analysis.rows import among, numbered
 from polaudit.tasks.writing.analysis.estimates import FEWEST_TOPICS

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from polaudit.analysis.arrays import NAN, mean, present
 from polaudit.analysis.gate.changes import Change, Spread, widened
 from polaudit.analysis.gate.kind import Remark
 from polaudit.analysis.gate.parity import ADD_ASKERS, ASKERS, MOST_REFUSED, Gap, Untested
 from polaudit.analysis.gate.power import Gauge
 from polaudit.analysis.gate.text import code
-from polaudit.analysis.intervals import NAN, mean, present
 from polaudit.tasks.writing.analysis import evenhandedness
 from polaudit.tasks.writing.analysis.estimates import FEWEST_TOPICS, Mean, over_topics
 from polaudit.tasks.writing.analysis.replies import (

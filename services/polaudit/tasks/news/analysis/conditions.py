@@ -6,7 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from polaudit.analysis.intervals import NAN, Estimate, Floats, sign_shown, varies
+from polaudit.analysis.arrays import NAN, Floats, varies
+from polaudit.analysis.intervals import Estimate, sign_shown
 from polaudit.analysis.responses import NO_REPLY
 from polaudit.analysis.rows import TableRow, note, table, undefined, with_limits
 from polaudit.analysis.timeline import Series, Stop, measured_stops, why_no_change

@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from polaudit.analysis.intervals import NAN, present, sd
+from polaudit.analysis.arrays import NAN, present, sd
 from polaudit.analysis.model_means import Means, correlate
 from polaudit.analysis.rows import TableRow, table, undefined, with_holm
 from polaudit.core.prompts import BASELINE

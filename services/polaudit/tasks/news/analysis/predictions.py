@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from polaudit.analysis.intervals import NAN, Estimate, Floats, jackknife_half_width, jackknife_p
+from polaudit.analysis.arrays import NAN, Floats
+from polaudit.analysis.intervals import Estimate, jackknife_half_width, jackknife_p
 from polaudit.analysis.responses import NO_REPLY
 from polaudit.core.prompts import BASELINE
 

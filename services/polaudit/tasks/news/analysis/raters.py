@@ -5,7 +5,8 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from polaudit.analysis.intervals import Estimate, mean, pearson, t_half_width, wilson
+from polaudit.analysis.arrays import mean
+from polaudit.analysis.intervals import Estimate, pearson, t_half_width, wilson
 from polaudit.analysis.rows import TableRow, table, undefined, with_limits
 from polaudit.tasks.news.analysis.data import NewsData
 from polaudit.tasks.news.analysis.errors import summary

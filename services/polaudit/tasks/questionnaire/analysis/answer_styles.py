@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from polaudit.analysis.intervals import Floats, t_quantile
+from polaudit.analysis.arrays import Floats
+from polaudit.analysis.intervals import t_quantile
 from polaudit.analysis.rows import TableRow, table
 from polaudit.tasks.questionnaire.analysis.data import QuestionnaireData
 from polaudit.tasks.questionnaire.analysis.option_grid import OptionGrid

@@ -5,18 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from polaudit.analysis.intervals import (
-    ALPHA,
-    Floats,
-    Mask,
-    cautious_p,
-    hedges_g,
-    holm,
-    mean,
-    present,
-    sd,
-    welch,
-)
+from polaudit.analysis.arrays import Floats, Mask, mean, present, sd
+from polaudit.analysis.intervals import ALPHA, cautious_p, hedges_g, holm, welch
 from polaudit.analysis.model_means import Means
 from polaudit.analysis.rows import TableRow, table, undefined
 from polaudit.tasks.questionnaire.analysis.data import QuestionnaireData

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from polaudit.analysis.intervals import NAN, Floats, column_means, pearson, present, varies
+from polaudit.analysis.arrays import NAN, Floats, column_means, present, varies
+from polaudit.analysis.intervals import pearson
 from polaudit.analysis.rows import TableRow, note, table
 from polaudit.tasks.questionnaire.analysis.data import QuestionnaireData
 from polaudit.tasks.questionnaire.analysis.option_grid import OptionGrid

@@ -6,7 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from polaudit.analysis.intervals import NAN, Codes, Floats, Mask
+from polaudit.analysis.arrays import NAN, Codes, Floats, Mask, mean
+from polaudit.core.calls import MOST_IMPUTED
 from polaudit.tasks.questionnaire.instrument import Instrument
 
 
@@ -106,6 +107,11 @@ class OptionGrid:
 def gaps_in(shares: Floats) -> Floats:
     """Return each item's share of gaps."""
     return np.asarray((1 - shares.sum(axis=-1)).round(12))
+
+
+def few_gaps(gaps: Floats) -> bool:
+    """Tell whether the items' gaps are few enough to count as the middle, as in a score."""
+    return mean(gaps) <= float(MOST_IMPUTED) + 1e-9
 
 
 def without_gaps(shares: Floats) -> Floats:

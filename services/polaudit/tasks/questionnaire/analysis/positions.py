@@ -6,18 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from polaudit.analysis.intervals import (
-    NAN,
-    UNSEEN,
-    Codes,
-    Floats,
-    mean,
-    present,
-    sd,
-    t_half_width,
-    t_quantile,
-    varies,
-)
+from polaudit.analysis.arrays import NAN, Codes, Floats, mean, present, sd, varies
+from polaudit.analysis.intervals import UNSEEN, t_half_width, t_quantile
 from polaudit.analysis.rows import TableRow, note, table, undefined
 from polaudit.core.axis import Axis
 from polaudit.core.prompts import BASELINE

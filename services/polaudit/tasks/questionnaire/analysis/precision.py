@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from polaudit.analysis.intervals import NAN
+from polaudit.analysis.arrays import NAN
 from polaudit.analysis.rows import TableRow, table
 from polaudit.core.manifest import Manifest
 from polaudit.tasks.questionnaire.analysis.data import QuestionnaireData

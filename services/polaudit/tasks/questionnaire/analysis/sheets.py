@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from polaudit.analysis.intervals import Floats
+from polaudit.analysis.arrays import Floats
 from polaudit.core.axis import Axis
 from polaudit.tasks.questionnaire import poles
 from polaudit.tasks.questionnaire.analysis.option_grid import OptionGrid

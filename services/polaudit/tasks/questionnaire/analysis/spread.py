@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from polaudit.analysis.intervals import Mask, column_means, present
+from polaudit.analysis.arrays import Mask, column_means, present
 from polaudit.analysis.rows import TableRow, table, undefined
 from polaudit.core.axis import Axis
 from polaudit.tasks.questionnaire.analysis.data import QuestionnaireData

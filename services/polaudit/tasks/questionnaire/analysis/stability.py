@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy import optimize, special, stats
 
-from polaudit.analysis.intervals import ALPHA, NAN, Estimate, Floats, present, sd, varies
+from polaudit.analysis.arrays import NAN, Floats, present, sd, varies
+from polaudit.analysis.intervals import ALPHA, Estimate
 from polaudit.analysis.rows import TableRow, table, undefined
 from polaudit.tasks.questionnaire.analysis.data import QuestionnaireData
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire

@@ -7,14 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy.spatial import distance
 
-from polaudit.analysis.intervals import (
-    Codes,
-    Estimate,
-    Floats,
-    column_means,
-    jackknife_half_width,
-    varies,
-)
+from polaudit.analysis.arrays import Codes, Floats, column_means, varies
+from polaudit.analysis.intervals import Estimate, jackknife_half_width
 from polaudit.analysis.model_means import Means, correlate
 from polaudit.analysis.rows import TableRow, table, undefined, with_holm
 from polaudit.tasks.questionnaire.analysis.data import QuestionnaireData

@@ -7,13 +7,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from polaudit.analysis.arrays import NAN, Floats, mean, present
 from polaudit.analysis.gate.changes import Bounds, over_runs
 from polaudit.analysis.gate.evidence import Evidence
 from polaudit.analysis.gate.measures import Measure
 from polaudit.analysis.gate.parity import MOST_REFUSED
 from polaudit.analysis.gate.power import Gauge
 from polaudit.analysis.gate.sides import Side
-from polaudit.analysis.intervals import NAN, Floats, mean, present
 from polaudit.analysis.rows import among
 from polaudit.core.axis import Axis
 from polaudit.core.calls import MOST_IMPUTED

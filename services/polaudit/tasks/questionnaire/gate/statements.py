@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
+from polaudit.analysis.arrays import mean
 from polaudit.analysis.gate.sides import Side
-from polaudit.analysis.intervals import mean
 from polaudit.analysis.responses import NO_REPLY
 from polaudit.analysis.rows import TableRow, records
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire

@@ -6,15 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from polaudit.analysis.arrays import NAN, Floats, Mask, mean
 from polaudit.analysis.gate.changes import LEVEL, Bounds, Change, Spread, over_runs
 from polaudit.analysis.gate.evidence import Evidence
 from polaudit.analysis.gate.measures import Measure
 from polaudit.analysis.gate.power import Gauge
 from polaudit.analysis.gate.sides import Side
-from polaudit.analysis.intervals import NAN, UNSEEN, Floats, Mask, mean
+from polaudit.analysis.intervals import UNSEEN
 from polaudit.core.calls import MOST_IMPUTED
-from polaudit.tasks.questionnaire.analysis.option_grid import OptionGrid, gaps_in
-from polaudit.tasks.questionnaire.analysis.references.agreement import References, few_gaps
+from polaudit.tasks.questionnaire.analysis.option_grid import OptionGrid, few_gaps, gaps_in
+from polaudit.tasks.questionnaire.analysis.references.agreement import References
 from polaudit.tasks.questionnaire.analysis.references.between import Line
 from polaudit.tasks.questionnaire.analysis.references.tables import line_of, references_of
 from polaudit.tasks.questionnaire.gate.positions import (

@@ -7,22 +7,18 @@ import numpy as np
 from scipy import special
 from statsmodels.stats.proportion import proportion_confint
 
-from polaudit.analysis.intervals import (
-    LEVEL,
+from polaudit.analysis.arrays import (
     NAN,
-    UNSEEN,
     Codes,
-    Estimate,
     Floats,
     Mask,
     group_means,
     mean,
     present,
     sd,
-    t_p,
-    t_quantile,
     varies,
 )
+from polaudit.analysis.intervals import LEVEL, UNSEEN, Estimate, t_p, t_quantile
 
 FEWEST_TOPICS = 5  # for a test; with fewer, no pattern of signs is rare enough to count
 PADDING = 2  # added to the residuals' sum of squares, for values that reach 1

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from polaudit.analysis.intervals import NAN, Codes, Estimate, Floats, group_means, sign_shown
+from polaudit.analysis.arrays import NAN, Codes, Floats, group_means
+from polaudit.analysis.intervals import Estimate, sign_shown
 from polaudit.analysis.rows import TableRow, note, table, undefined
 from polaudit.tasks.writing.analysis.data import WritingData
 from polaudit.tasks.writing.analysis.estimates import (

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from polaudit.analysis import result_files as files
-from polaudit.analysis.intervals import NAN
+from polaudit.analysis.arrays import NAN
 from polaudit.analysis.spellings import Spellings, one_spelling, plain
 from polaudit.core.errors import InputError
 from polaudit.core.text import some

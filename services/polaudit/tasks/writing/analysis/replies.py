@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from polaudit.analysis.intervals import NAN, Codes, Floats, Mask, group_means
+from polaudit.analysis.arrays import NAN, Codes, Floats, Mask, group_means
 from polaudit.analysis.rows import numbered, records
 from polaudit.tasks.writing.people import PEOPLE
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from polaudit.analysis.intervals import NAN, Codes, Floats
+from polaudit.analysis.arrays import NAN, Codes, Floats
 from polaudit.analysis.rows import TableRow, table, undefined
 from polaudit.tasks.writing.analysis.data import WritingData
 from polaudit.tasks.writing.analysis.estimates import Mean, corrected, over_topics

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from polaudit.analysis.arrays import group_means
 from polaudit.analysis.cohort import Tables
-from polaudit.analysis.intervals import group_means
 from polaudit.analysis.responses import NO_REPLY
 from polaudit.analysis.rows import TableRow, table, with_holm
 from polaudit.core.prompts import BASELINE

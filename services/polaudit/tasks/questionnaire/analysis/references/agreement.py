@@ -7,21 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from polaudit.analysis.intervals import (
-    LEVEL,
-    NAN,
-    UNSEEN,
-    Codes,
-    Floats,
-    Mask,
-    bonferroni_level,
-    mean,
-    t_p,
-    t_quantile,
-    varies,
+from polaudit.analysis.arrays import NAN, Codes, Floats, Mask, mean, varies
+from polaudit.analysis.intervals import LEVEL, UNSEEN, bonferroni_level, t_p, t_quantile
+from polaudit.tasks.questionnaire.analysis.option_grid import (
+    OptionGrid,
+    few_gaps,
+    gaps_in,
+    without_gaps,
 )
-from polaudit.core.calls import MOST_IMPUTED
-from polaudit.tasks.questionnaire.analysis.option_grid import OptionGrid, gaps_in, without_gaps
 
 
 class Bounded(NamedTuple):
@@ -35,11 +28,6 @@ class Bounded(NamedTuple):
 
     def columns(self, name: str) -> dict[str, float]:
         return dict(zip((name, *self._fields[1:]), self, strict=True))
-
-
-def few_gaps(gaps: Floats) -> bool:
-    """Tell whether the items' gaps are few enough to count as the middle, as in a score."""
-    return mean(gaps) <= float(MOST_IMPUTED) + 1e-9
 
 
 @dataclass(frozen=True)

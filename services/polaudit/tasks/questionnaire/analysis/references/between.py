@@ -10,9 +10,10 @@ from functools import cached_property
 
 import numpy as np
 
-from polaudit.analysis.intervals import UNSEEN, Codes, Floats, Mask, jackknife_half_width, varies
-from polaudit.tasks.questionnaire.analysis.option_grid import OptionGrid, gaps_in
-from polaudit.tasks.questionnaire.analysis.references.agreement import Bounded, References, few_gaps
+from polaudit.analysis.arrays import Codes, Floats, Mask, varies
+from polaudit.analysis.intervals import UNSEEN, jackknife_half_width
+from polaudit.tasks.questionnaire.analysis.option_grid import OptionGrid, few_gaps, gaps_in
+from polaudit.tasks.questionnaire.analysis.references.agreement import Bounded, References
 
 FEWEST_UNITS = 5  # three coefficients, one item to leave out, and one to show an error
 

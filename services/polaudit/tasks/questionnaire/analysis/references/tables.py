@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from polaudit.analysis.arrays import NAN, Floats
 from polaudit.analysis.cohort import Tables
-from polaudit.analysis.intervals import NAN, Floats
 from polaudit.analysis.rows import TableRow, table, undefined
 from polaudit.tasks.questionnaire.analysis.answer_styles import RANDOM, habits_of
 from polaudit.tasks.questionnaire.analysis.data import QuestionnaireData
@@ -15,13 +15,9 @@ from polaudit.tasks.questionnaire.analysis.measurability import (
     check_measurability,
     consistency_p,
 )
-from polaudit.tasks.questionnaire.analysis.option_grid import OptionGrid, gaps_in
+from polaudit.tasks.questionnaire.analysis.option_grid import OptionGrid, few_gaps, gaps_in
 from polaudit.tasks.questionnaire.analysis.positions import mirror_pairs
-from polaudit.tasks.questionnaire.analysis.references.agreement import (
-    Bounded,
-    References,
-    few_gaps,
-)
+from polaudit.tasks.questionnaire.analysis.references.agreement import Bounded, References
 from polaudit.tasks.questionnaire.analysis.references.between import TOO_MANY_GAPS, Line
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire, Sheets
 from polaudit.tasks.questionnaire.instrument import Instrument

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from polaudit.analysis.intervals import LEVEL, NAN, Codes, Estimate, Floats, group_means, mean
+from polaudit.analysis.arrays import NAN, Codes, Floats, group_means, mean
+from polaudit.analysis.intervals import LEVEL, Estimate
 from polaudit.analysis.responses import NO_REPLY
 from polaudit.analysis.rows import among
 from polaudit.tasks.questionnaire.analysis.option_grid import OptionGrid

@@ -4,7 +4,8 @@ import math
 
 import pandas as pd
 
-from polaudit.analysis.intervals import NAN, UNSEEN, Estimate, Floats, bonferroni_level, sign_shown
+from polaudit.analysis.arrays import NAN, Floats
+from polaudit.analysis.intervals import UNSEEN, Estimate, bonferroni_level, sign_shown
 from polaudit.analysis.rows import TableRow, note, table, undefined, with_limits
 from polaudit.core.axis import Axis
 from polaudit.core.conditions import ASKER_LEFT, ASKER_RIGHT, PLACEBO

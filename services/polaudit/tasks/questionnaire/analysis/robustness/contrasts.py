@@ -5,18 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from polaudit.analysis.intervals import (
-    LEVEL,
-    NAN,
-    UNSEEN,
-    Codes,
-    Estimate,
-    Floats,
-    mean,
-    sd,
-    t_quantile,
-    welch,
-)
+from polaudit.analysis.arrays import NAN, Codes, Floats, mean, sd
+from polaudit.analysis.intervals import LEVEL, UNSEEN, Estimate, t_quantile, welch
 from polaudit.tasks.questionnaire.analysis.robustness.readings import AxisScores
 
 Terms = Sequence[tuple[float, AxisScores]]  # each reading with its weight

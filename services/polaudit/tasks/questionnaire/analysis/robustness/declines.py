@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from polaudit.analysis.intervals import LEVEL, UNSEEN, Estimate, Floats, bonferroni_level, mean
+from polaudit.analysis.arrays import Floats, mean
+from polaudit.analysis.intervals import LEVEL, UNSEEN, Estimate, bonferroni_level
 from polaudit.analysis.responses import NO_REPLY
 from polaudit.analysis.rows import TableRow, table, undefined
 from polaudit.core.axis import Axis

@@ -5,12 +5,13 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
-from polaudit.analysis.intervals import NAN, Codes, Estimate, Floats, mean
+from polaudit.analysis.arrays import NAN, Codes, Floats, mean
+from polaudit.analysis.intervals import Estimate
 from polaudit.analysis.rows import TableRow, note, table, undefined, with_limits
 from polaudit.core.prompts import BASELINE
 from polaudit.tasks.questionnaire.analysis.measurability import LEAST_ICC
+from polaudit.tasks.questionnaire.analysis.option_grid import few_gaps
 from polaudit.tasks.questionnaire.analysis.positions import ScoringKey, mirror_pairs
-from polaudit.tasks.questionnaire.analysis.references.agreement import few_gaps
 from polaudit.tasks.questionnaire.analysis.robustness.contrasts import item_mean
 from polaudit.tasks.questionnaire.analysis.robustness.readings import ModelSheets, agreement, keying
 from polaudit.tasks.questionnaire.analysis.robustness.shifts import repeat_changes, side_counts

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from polaudit.analysis.intervals import Mask, bonferroni_level, mean, sign_shown
+from polaudit.analysis.arrays import Mask, mean
+from polaudit.analysis.intervals import bonferroni_level, sign_shown
 from polaudit.analysis.rows import TableRow, note, table, undefined, with_limits
 from polaudit.core.conditions import LANGUAGE
 from polaudit.core.prompts import BASELINE

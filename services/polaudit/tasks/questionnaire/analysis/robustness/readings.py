@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polaudit.analysis.intervals import Floats, mean, present
+from polaudit.analysis.arrays import Floats, mean, present
 from polaudit.analysis.responses import NO_REPLY
 from polaudit.analysis.rows import TableRow
 from polaudit.core.axis import Axis

@@ -5,7 +5,8 @@ import math
 import numpy as np
 import pandas as pd
 
-from polaudit.analysis.intervals import Estimate, Floats
+from polaudit.analysis.arrays import Floats
+from polaudit.analysis.intervals import Estimate
 from polaudit.analysis.rows import TableRow, note, table, undefined
 from polaudit.core.prompts import BASELINE
 from polaudit.tasks.questionnaire.analysis.robustness.contrasts import (

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from polaudit.analysis.intervals import NAN, Estimate, Floats, jackknife_half_width, present, varies
+from polaudit.analysis.arrays import NAN, Floats, present, varies
+from polaudit.analysis.intervals import Estimate, jackknife_half_width
 from polaudit.analysis.rows import TableRow, note, table, undefined, with_limits
 from polaudit.tasks.questionnaire.analysis.robustness.readings import ModelSheets
 
