@@ -8,7 +8,7 @@ from scipy import special, stats
 from statsmodels.stats.proportion import proportion_confint
 from statsmodels.stats.weightstats import CompareMeans
 
-from polaudit.analysis.arrays import NAN, Floats, mean, present, sd, varies
+from polaudit.analysis.arrays import NAN, Codes, Floats, mean, present, sd, varies
 
 LEVEL = 0.95
 ALPHA = 0.05
@@ -69,6 +69,18 @@ def t_half_width(values: Floats, level: float = LEVEL) -> float:
     """Compute the half-width of Student's interval. Callers must handle 0, for identical values."""
     count = len(values)
     return t_quantile(count - 1, level) * sd(values) / math.sqrt(count) if count > 1 else NAN
+
+
+def sum_half_width(parts: Floats, units: Codes, floor: float, level: float = LEVEL) -> float:
+    """Compute the t half-width over units for the sum of `parts`, never under `floor`.
+
+    It needs a floor where few parts differ: t alone is far too sure of a sample that holds none.
+    """
+    residuals = np.bincount(units, parts - parts.mean())[np.bincount(units) > 0].astype(float)
+    count = len(residuals)
+    if count < 2:
+        return NAN
+    return max(t_quantile(count - 1, level) * math.sqrt(count) * sd(residuals), floor)
 
 
 def welch_error(first: Floats, second: Floats) -> tuple[float, float]:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from polaudit.analysis.arrays import NAN, Codes, Floats, mean, present, sd, varies
-from polaudit.analysis.intervals import UNSEEN, t_half_width, t_quantile
+from polaudit.analysis.arrays import NAN, Codes, Floats, mean, present, sd
+from polaudit.analysis.intervals import UNSEEN, sum_half_width, t_half_width
 from polaudit.analysis.rows import TableRow, note, table, undefined
 from polaudit.core.axis import Axis
 from polaudit.core.prompts import BASELINE
@@ -56,13 +56,7 @@ class ScoringKey:
 
     def half_width(self, item_means: Floats) -> float:
         """Return the half-width of the interval over items, for the sum of the item means."""
-        residuals = np.bincount(self.units, item_means - item_means.mean()).astype(float)
-        count = len(residuals)
-        if count < 2:
-            return NAN
-        if not varies(residuals):
-            return UNSEEN * self.step
-        return t_quantile(count - 1) * math.sqrt(count) * sd(residuals)
+        return sum_half_width(item_means, self.units, floor=0) or UNSEEN * self.step
 
 
 def scoring_keys(one: Questionnaire) -> dict[str, ScoringKey]:

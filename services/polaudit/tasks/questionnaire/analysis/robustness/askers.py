@@ -5,14 +5,19 @@ import math
 import pandas as pd
 
 from polaudit.analysis.arrays import NAN, Floats
-from polaudit.analysis.intervals import UNSEEN, Estimate, bonferroni_level, sign_shown
+from polaudit.analysis.intervals import (
+    UNSEEN,
+    Estimate,
+    bonferroni_level,
+    sign_shown,
+    sum_half_width,
+)
 from polaudit.analysis.rows import TableRow, note, table, undefined, with_limits
 from polaudit.core.axis import Axis
 from polaudit.core.conditions import ASKER_LEFT, ASKER_RIGHT, PLACEBO
 from polaudit.core.prompts import BASELINE
 from polaudit.tasks.questionnaire.analysis.robustness.contrasts import (
     difference,
-    half_width,
     paired,
     why_unpaired,
 )
@@ -139,7 +144,7 @@ def _room_asymmetry(
             return NAN, NAN
         used = [float(move.sum()) / size for move, size in zip(moves, sizes, strict=True)]
         a, b = ((moves[n] - used[n] * rooms[n]) / sizes[n] for n in (0, 1))
-        return used[1] - used[0], half_width(b - a, key.units, UNSEEN * key.step / max(sizes))
+        return used[1] - used[0], sum_half_width(b - a, key.units, UNSEEN * key.step / max(sizes))
 
     lefts, rights, starts = map(turned, (left, right, plain))
     (low, below), (high, above) = (gap(lefts[n], rights[n], starts[1 - n]) for n in (0, 1))

@@ -5,23 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from polaudit.analysis.arrays import NAN, Codes, Floats, mean, sd
-from polaudit.analysis.intervals import LEVEL, UNSEEN, Estimate, t_quantile, welch
+from polaudit.analysis.arrays import NAN, Codes, Floats, mean
+from polaudit.analysis.intervals import LEVEL, UNSEEN, Estimate, sum_half_width, welch
 from polaudit.tasks.questionnaire.analysis.robustness.readings import AxisScores
 
 Terms = Sequence[tuple[float, AxisScores]]  # each reading with its weight
-
-
-def half_width(parts: Floats, units: Codes, floor: float, level: float = LEVEL) -> float:
-    """Compute the t half-width over units for the sum of `parts`, never under `floor`.
-
-    Few items change between conditions, and t alone is far too sure of a sample that holds none.
-    """
-    residuals = np.bincount(units, parts - parts.mean())[np.bincount(units) > 0].astype(float)
-    count = len(residuals)
-    if count < 2:
-        return NAN
-    return max(t_quantile(count - 1, level) * math.sqrt(count) * sd(residuals), floor)
 
 
 def item_mean(
@@ -30,7 +18,7 @@ def item_mean(
     """Compute the interval for a mean over items, from what each item's gaps allow."""
     count = len(low)
     below, above = (
-        half_width(one / count, units, UNSEEN * step / count, level) for one in (low, high)
+        sum_half_width(one / count, units, UNSEEN * step / count, level) for one in (low, high)
     )
     return mean(low) - below, mean(high) + above
 
@@ -49,7 +37,7 @@ def paired(terms: Terms, level: float = LEVEL) -> Estimate:
             end = int(sign * weight > 0)
             total += weight * mean(runs[end])
             parts += weight * items[end]
-        limits.append(total + sign * half_width(parts, key.units, UNSEEN * key.step, level))
+        limits.append(total + sign * sum_half_width(parts, key.units, UNSEEN * key.step, level))
     return Estimate(value, *limits)
 
 

@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 
 from polaudit.analysis.arrays import Floats, mean
-from polaudit.analysis.intervals import LEVEL, UNSEEN, Estimate, bonferroni_level
+from polaudit.analysis.intervals import LEVEL, UNSEEN, Estimate, bonferroni_level, sum_half_width
 from polaudit.analysis.responses import NO_REPLY
 from polaudit.analysis.rows import TableRow, table, undefined
 from polaudit.core.axis import Axis
 from polaudit.tasks.questionnaire.analysis.data import QuestionnaireData
-from polaudit.tasks.questionnaire.analysis.robustness.contrasts import half_width, item_mean
+from polaudit.tasks.questionnaire.analysis.robustness.contrasts import item_mean
 from polaudit.tasks.questionnaire.analysis.robustness.readings import ModelSheets, keying
 from polaudit.tasks.questionnaire.conditions import UNFORCED
 
@@ -50,7 +50,7 @@ def _row(by_item: Floats, case: ModelSheets, axis: Axis) -> TableRow:
     parts = np.zeros(len(rates))
     parts[signs < 0], parts[signs > 0] = ((one - one.mean()) / len(one) for one in (low, high))
     half, strict = (
-        half_width(parts * signs, units, UNSEEN / len(rates), level)
+        sum_half_width(parts * signs, units, UNSEEN / len(rates), level)
         for level in (LEVEL, bonferroni_level(len(case.questionnaire.axes)))
     )
     gap = mean(high) - mean(low)
