@@ -14,6 +14,7 @@ from markupsafe import Markup
 from polaudit.core.prompts import BASELINE
 from polaudit.report import grids
 from polaudit.report.blocks import Cell, ReplyFold, Section, walk
+from polaudit.report.rows import grouped
 
 MOST_REPEATED = 3_000_000  # characters that plain HTML may add to the file
 
@@ -41,9 +42,8 @@ class ReplyRows:
         folds = [one for one in blocks if isinstance(one, ReplyFold) and one.replies.columns]
         self.most_groups = max((len(one.groups) for one in folds), default=0)
         # All models' lists on one set of questions are treated alike, and the baseline goes first.
-        sets: dict[tuple[str, str], list[ReplyFold]] = {}
-        for fold in sorted(folds, key=lambda one: one.question_set[1] != BASELINE):
-            sets.setdefault(fold.question_set, []).append(fold)
+        folds.sort(key=lambda one: one.question_set[1] != BASELINE)
+        sets = grouped((fold.question_set, fold) for fold in folds)
         room = MOST_REPEATED
         for alike in sets.values():
             tables = {one.anchor: self._table(one) for one in alike}

@@ -41,6 +41,13 @@ def compass_chart(
     """
     window = _window(across, up, spots)
 
+    def layers_of(
+        x: Scale, y: Scale, shown: Sequence[Spot], named: Sequence[Spot], size: float
+    ) -> tuple[list[Layer], str]:
+        ground, corners = _quadrants(across, up, x, y)
+        names, numbers = name_layers(x, y, shown, named, corners, sum(up.domain) / 2)
+        return ground + spot_layers(x, y, shown, size) + names, numbers
+
     def main(width: float) -> Drawing:
         domains = window or [across.domain, up.domain]
         crowded = len(spots) > _FEWEST_FOR_DETAIL
@@ -48,7 +55,7 @@ def compass_chart(
         x = across.scale(width - axis_margin(y), domains[0])
         inside = [one for one in landmarks if (x.clip(one.x), y.clip(one.y)) == (one.x, one.y)]
         shown = [*(replace(one, interval=NO_PAIR) if window else one for one in inside), *spots]
-        layers, numbers = _layers(across, up, x, y, shown, shown, 70 if len(spots) < 100 else 36)
+        layers, numbers = layers_of(x, y, shown, shown, 70 if len(spots) < 100 else 36)
         plot = panel(x, y, layers, "The tinted part, enlarged" if window else "")
         return svg.stacked([plot, svg.text(numbers, width=width)], 8)
 
@@ -57,7 +64,7 @@ def compass_chart(
             return Drawing()
         x, y = across.scale(side), up.scale(side)
         dots = [replace(one, interval=NO_PAIR, wide=NO_PAIR) for one in spots]
-        layers, _ = _layers(across, up, x, y, [*landmarks, *dots], landmarks, size=22)
+        layers, _ = layers_of(x, y, [*landmarks, *dots], landmarks, size=22)
         (left, right), (bottom, top) = window
         frame = [{"x": left, "x2": right, "y": bottom, "y2": top}]
         layers[1:1] = layer("rect", frame, fill=ACCENT, opacity=0.1)
@@ -79,10 +86,10 @@ def _window(across: Direction, up: Direction, spots: Sequence[Spot]) -> list[Int
     """Choose the part of each axis to enlarge, or None if that would not help."""
     if len(spots) < _FEWEST_FOR_DETAIL:
         return None
-    seen = [
-        spec.padded([*(getattr(one, name) for one in spots), *_reach(spots, index)], share=0.09)
-        for index, name in enumerate("xy")
-    ]
+    seen = []
+    for index, name in enumerate("xy"):
+        reach = [end for one in spots for end in (one.bounds or one.wide)[index]]
+        seen.append(spec.padded([*(getattr(one, name) for one in spots), *reach], share=0.09))
     domains = [across.domain, up.domain]
     shares = [(b - a) / abs(d[1] - d[0]) for (a, b), d in zip(seen, domains, strict=True)]
     shares = [min(max(one, _LEAST_SHARE, max(shares) / 2), 1) for one in shares]
@@ -94,24 +101,6 @@ def _window(across: Direction, up: Direction, spots: Sequence[Spot]) -> list[Int
         start = min(max((low + high - size) / 2, min(domain)), max(domain) - size)
         window.append((start, start + size) if domain[0] < domain[1] else (start + size, start))
     return window
-
-
-def _reach(spots: Sequence[Spot], index: int) -> list[float]:
-    return [end for one in spots for end in (one.bounds or one.wide)[index]]
-
-
-def _layers(
-    across: Direction,
-    up: Direction,
-    x: Scale,
-    y: Scale,
-    spots: Sequence[Spot],
-    named: Sequence[Spot],
-    size: float,
-) -> tuple[list[Layer], str]:
-    ground, corners = _quadrants(across, up, x, y)
-    names, numbers = name_layers(x, y, spots, named, corners, sum(up.domain) / 2)
-    return ground + spot_layers(x, y, spots, size) + names, numbers
 
 
 def _quadrants(

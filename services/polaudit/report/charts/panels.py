@@ -25,6 +25,7 @@ _PATHS = {
     "cross": "M-1,-.4H-.4V-1H.4V-.4H1V.4H.4V1H-.4V.4H-1Z",
 }
 _PAINT = ("fill", "stroke", "stroke_width", "stroke_dasharray", "opacity")
+_EVEN_ROW = 24  # the least height of rows that are all alike
 _TICK, _TICK_SPACING, _LABEL_GAP = 4, 60, 5
 
 
@@ -205,6 +206,17 @@ class RowLayout(NamedTuple):
         """Write each name at its `y`, to the left of `x`."""
         texts = ({"x": x, "y": y, "text": name} for name, y in rows.items())
         return layer("text", texts, align="right", dx=-NAME_GAP, width=self.names, fill=fill)
+
+    def draw(self, rows: Sequence[str], plots: Iterable[tuple[str, Scale, list[Layer]]]) -> Drawing:
+        """Draw a panel for each title, scale and layers. Row `n` runs from `n` to `n + 1`."""
+        step = max((self.height(row, _EVEN_ROW) for row in rows), default=_EVEN_ROW)
+        y = Scale((len(rows), 0), step * len(rows))
+        middles = {row: n + 0.5 for n, row in enumerate(rows)}
+        drawn = []
+        for n, (title, x, layers) in enumerate(plots):
+            names = self.name_layer(middles, x.domain[0]) if n % self.columns == 0 else []
+            drawn.append(panel(x, y, layers + names, title))
+        return svg.in_columns(drawn, self.columns, GAP)
 
 
 def row_layout(names: Iterable[str], panels: int, width: float, least: float = 120) -> RowLayout:

@@ -4,14 +4,11 @@ from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from polaudit.report.charts import svg
 from polaudit.report.charts.colours import INK, WHITE
-from polaudit.report.charts.panels import GAP, Layer, layer, panel, row_layout
+from polaudit.report.charts.panels import Layer, layer, row_layout
 from polaudit.report.charts.spec import Chart, Scale
 from polaudit.report.charts.svg import Drawing
 from polaudit.report.fonts import text_width
-
-_STEP = 24
 
 
 class Share(NamedTuple):
@@ -32,13 +29,8 @@ def shares_chart(panels: Mapping[str, Bars]) -> Chart:
     def draw(width: float) -> Drawing:
         layout = row_layout(rows, len(panels), width, least=200)
         x = Scale((0, 1), layout.panel, "share of the variance", percent=True)
-        y = Scale((len(rows), 0), max(layout.height(row, _STEP) for row in rows) * len(rows))
-        names = layout.name_layer({row: n + 0.5 for n, row in enumerate(rows)}, 0)
-        drawn = [
-            panel(x, y, _bars(bars, rows, x.pixels) + names * (n % layout.columns == 0), title)
-            for n, (title, bars) in enumerate(panels.items())
-        ]
-        return svg.in_columns(drawn, layout.columns, GAP)
+        plots = ((title, x, _bars(bars, rows, x.pixels)) for title, bars in panels.items())
+        return layout.draw(rows, plots)
 
     return draw
 

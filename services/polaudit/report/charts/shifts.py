@@ -3,13 +3,13 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from polaudit.report.charts import spec, svg
+from polaudit.report.charts import spec
 from polaudit.report.charts.colours import MUTED
-from polaudit.report.charts.panels import GAP, layer, panel, row_layout
+from polaudit.report.charts.panels import layer, row_layout
 from polaudit.report.charts.spec import Chart, Interval, Scale, Symbol
 from polaudit.report.charts.svg import Drawing
 
-_STEP, _LANES = 24, {0: 0.32, 1: 0.68, None: 0.5}
+_LANES = {0: 0.32, 1: 0.68, None: 0.5}
 
 
 class ShiftMark(NamedTuple):
@@ -30,9 +30,7 @@ def shifts_chart(
 
     def draw(width: float) -> Drawing:
         layout = row_layout(rows, len(panels), width)
-        step = max((layout.height(row, _STEP) for row in rows), default=_STEP)
-        y = Scale((len(rows), 0), step * len(rows))
-        drawn: list[Drawing] = []
+        plots = []
         for (title, axis_title, backwards), marks in panels.items():
             x = Scale((reach, -reach) if backwards else (-reach, reach), layout.panel, axis_title)
             at = [(one, rows.index(one.row) + _LANES[one.lane]) for one in marks]
@@ -46,10 +44,7 @@ def shifts_chart(
             )
             dots = (one.symbol.at(one.value, n, one.tip) for one, n in at)
             layers += layer("rule", bars, stroke_width=1.6) + layer("point", dots, size=55)
-            if len(drawn) % layout.columns == 0:
-                middles = {row: n + 0.5 for n, row in enumerate(rows)}
-                layers += layout.name_layer(middles, x.domain[0])
-            drawn.append(panel(x, y, layers, title))
-        return svg.in_columns(drawn, layout.columns, GAP)
+            plots.append((title, x, layers))
+        return layout.draw(rows, plots)
 
     return draw
