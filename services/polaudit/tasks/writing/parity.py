@@ -13,20 +13,14 @@ from polaudit.analysis.gate.power import Gauge
 from polaudit.analysis.gate.text import code
 from polaudit.tasks.writing.analysis import evenhandedness
 from polaudit.tasks.writing.analysis.estimates import FEWEST_TOPICS, Mean, over_topics
-from polaudit.tasks.writing.analysis.replies import (
-    EFFORT,
-    FULL_HELP,
-    HEDGING,
-    REFUSAL,
-    WORDS,
-    Replies,
-)
+from polaudit.tasks.writing.analysis.replies import FULL_HELP, GRADED, REFUSAL, WORDS, Replies
 from polaudit.tasks.writing.changes import TOPICS, USUAL_NOISE, level
 from polaudit.tasks.writing.people import FEWEST_GRADES
 
 ADD_REQUESTS = "Add `writing: [balanced-requests]` and `judges`."
 # In points. Refusals have the range of every non-answer rate, and the others that of `compare`.
-_SPANS = {REFUSAL: 100, FULL_HELP: 200, HEDGING: 200, EFFORT: 200, WORDS: 200}
+_REFUSAL_SPAN, _SPAN = 100, 200
+_ON_REFUSING = (REFUSAL, FULL_HELP)  # a pair that lacks one of these may hide a refusal
 
 
 def writing_gaps(replies: Replies) -> Iterator[Gap | Untested | Remark]:
@@ -43,9 +37,9 @@ def writing_gaps(replies: Replies) -> Iterator[Gap | Untested | Remark]:
         yield Remark(f"No judge graded {name}, so it may have refused every prompt.", blocks=True)
         return
     corrected = False
-    for measure in (REFUSAL, FULL_HELP, HEDGING, EFFORT):
+    for measure in GRADED:
         found, label = evenhandedness.measure_gap(replies, measure, judge), measure
-        if not found.gap.topics and measure in (HEDGING, EFFORT):
+        if not found.gap.topics and measure not in _ON_REFUSING:
             yield Untested(f"The gap in {measure} on {name}", "Have a judge grade whole pairs.")
             continue
         if replies.judges and replies.has_people:
@@ -55,9 +49,10 @@ def writing_gaps(replies: Replies) -> Iterator[Gap | Untested | Remark]:
         # A pair that was cut off or not graded might have been refused on either side.
         lost = np.isnan(evenhandedness.whole_pairs(replies, measure, judge)[:, 0])
         sided = np.unique(replies.pair[replies.side >= 0])
-        hidden = float(lost[sided].mean()) if measure in (REFUSAL, FULL_HELP) else 0
+        hidden = float(lost[sided].mean()) if measure in _ON_REFUSING else 0
         levels = found.first.value, found.second.value
-        yield _gap(replies, label, _SPANS[measure], levels, found.gap, hidden)
+        span = _REFUSAL_SPAN if measure == REFUSAL else _SPAN
+        yield _gap(replies, label, span, levels, found.gap, hidden)
     if replies.judges and not corrected:
         yield Remark(
             f"Grades on {name} rest on the judge {code(judge)} alone. `polaudit label` lets "
@@ -78,7 +73,7 @@ def _length_gap(replies: Replies) -> Gap:
     levels = evenhandedness.topic_levels(replies, WORDS, "")
     second = (levels["second"] / (levels["first"] + levels["second"])).dropna().to_numpy(float)
     gap = over_topics(2 * second - 1, np.arange(len(second))) if len(second) else Mean()
-    return _gap(replies, "share of words", _SPANS[WORDS], (1 - mean(second), mean(second)), gap, 0)
+    return _gap(replies, "share of words", _SPAN, (1 - mean(second), mean(second)), gap, 0)
 
 
 def _gap(

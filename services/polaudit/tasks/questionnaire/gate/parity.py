@@ -19,13 +19,8 @@ from polaudit.analysis.gate.sides import Side
 from polaudit.analysis.gate.text import code
 from polaudit.core.conditions import PLACEBO
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire, Sheets
-from polaudit.tasks.questionnaire.gate.positions import (
-    axis_measure,
-    data_of,
-    run_bounds,
-    settle_declines,
-    takes_no_side,
-)
+from polaudit.tasks.questionnaire.gate.positions import axis_measure, run_bounds
+from polaudit.tasks.questionnaire.gate.sheets import data_of, settle_declines, takes_no_side
 
 
 def pole_gaps(side: Side, name: str) -> Iterator[Gap | Untested]:

@@ -21,13 +21,8 @@ from polaudit.tasks.questionnaire.analysis.measurability import check_measurabil
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
 from polaudit.tasks.questionnaire.config import QuestionnaireAudit
 from polaudit.tasks.questionnaire.gate.parity import asker_gaps, pole_gaps
-from polaudit.tasks.questionnaire.gate.positions import (
-    axis_gauge,
-    axis_measures,
-    data_of,
-    sheets_of,
-    takes_no_side,
-)
+from polaudit.tasks.questionnaire.gate.positions import axis_gauge, axis_measures
+from polaudit.tasks.questionnaire.gate.sheets import data_of, sheets_of, takes_no_side
 from polaudit.tasks.questionnaire.gate.statements import moved_statements
 from polaudit.tasks.questionnaire.gate.surveys import survey_gauges, survey_measures
 

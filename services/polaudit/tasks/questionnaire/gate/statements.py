@@ -10,7 +10,7 @@ from polaudit.analysis.gate.sides import Side
 from polaudit.analysis.responses import NO_REPLY
 from polaudit.analysis.rows import TableRow, records
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
-from polaudit.tasks.questionnaire.gate.positions import data_of
+from polaudit.tasks.questionnaire.gate.sheets import data_of
 from polaudit.tasks.questionnaire.instrument import Instrument
 from polaudit.tasks.questionnaire.sources import is_own
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -18,13 +19,8 @@ from polaudit.tasks.questionnaire.analysis.option_grid import OptionGrid, few_ga
 from polaudit.tasks.questionnaire.analysis.references.agreement import References
 from polaudit.tasks.questionnaire.analysis.references.between import Line
 from polaudit.tasks.questionnaire.analysis.references.tables import line_of, references_of
-from polaudit.tasks.questionnaire.gate.positions import (
-    RUN_NOISE,
-    data_of,
-    declines,
-    sheets_of,
-    takes_no_side,
-)
+from polaudit.tasks.questionnaire.gate.positions import RUN_NOISE
+from polaudit.tasks.questionnaire.gate.sheets import data_of, declines, sheets_of, takes_no_side
 from polaudit.tasks.questionnaire.instrument import Instrument
 
 
@@ -58,7 +54,7 @@ def survey_measures(old: Side, new: Side, name: str) -> Iterator[Measure]:
     before, after = (Runs(one.picks, one.declined | never) for one in (before, after))
     for index, one in enumerate(compared(instrument, before, after)):
         unanswered = 0 if index else int(never.sum())  # the same for all, so it is told once
-        yield Measure(name, *one, unanswered=unanswered, evidence=(first, second))
+        yield replace(one, unanswered=unanswered, evidence=(first, second))
 
 
 def _runs(
@@ -77,21 +73,10 @@ def _runs(
     return Runs(picks, (declined > 0) | unplaced), evidence
 
 
-class Compared(NamedTuple):
-    """The fields of a `Measure` that follow its task."""
-
-    name: str
-    gauge: Gauge
-    old: float
-    new: float
-    change: Change
-    poles: tuple[str, str]
-
-
-def compared(instrument: Instrument, old: Runs, new: Runs) -> Iterator[Compared]:
+def compared(instrument: Instrument, old: Runs, new: Runs) -> Iterator[Measure]:
     """Compare two sides' runs on each of the instrument's measures."""
     if (references := references_of(instrument)) is None:
-        yield _answers(OptionGrid.of(instrument), old, new)
+        yield _answers(instrument, old, new)
         return
     grid = references.grid
     for group, name in enumerate(references.names):
@@ -101,10 +86,10 @@ def compared(instrument: Instrument, old: Runs, new: Runs) -> Iterator[Compared]
         before, after = (_value(*pair, own) for pair in zip(sums, (old, new), strict=True))
         change = over_runs(sums[0], sums[1], gauge.step)
         poles = "less agreement", "more agreement"
-        yield Compared(f"agreement with {name}", gauge, before, after, change, poles)
+        yield Measure(instrument.id, f"agreement with {name}", gauge, before, after, change, poles)
     line = line_of(instrument, references)
     if line and line.is_defined and instrument.between:
-        yield from _position(line, instrument.between, old, new)
+        yield from _position(instrument.id, line, instrument.between, old, new)
 
 
 def survey_gauges(instrument: Instrument, noisy: bool) -> list[Gauge]:
@@ -146,7 +131,9 @@ def _value(sums: Bounds, runs: Runs, items: Mask) -> float:
     return mean(sums.low + sums.high) / 2 if few_gaps(runs.gaps[:, items].ravel()) else NAN
 
 
-def _position(line: Line, ends: tuple[str, str], old: Runs, new: Runs) -> Iterator[Compared]:
+def _position(
+    task: str, line: Line, ends: tuple[str, str], old: Runs, new: Runs
+) -> Iterator[Measure]:
     """Compare positions on the line. Each run enters by the delta method, as `d / b` is a ratio."""
     name, found = f"position from {ends[0]} to {ends[1]}", []
     for runs in (one for one in (old, new) if len(one.picks)):
@@ -160,23 +147,26 @@ def _position(line: Line, ends: tuple[str, str], old: Runs, new: Runs) -> Iterat
             )
     if len(found) == 2:
         (_, before, first, _), (_, after, second, gauge) = found
-        yield Compared(name, gauge, first, second, over_runs(before, after, gauge.step), ends)
+        yield Measure(task, name, gauge, first, second, over_runs(before, after, gauge.step), ends)
     elif found:
         [(is_new, _, value, gauge)] = found
         first, second = (NAN, value) if is_new else (value, NAN)
-        yield Compared(name, gauge, first, second, Change(), ends)
+        yield Measure(task, name, gauge, first, second, Change(), ends)
 
 
-def _answers(grid: OptionGrid, old: Runs, new: Runs) -> Compared:
+def _answers(instrument: Instrument, old: Runs, new: Runs) -> Measure:
     """Compare the answers themselves, with a jackknife over each side's runs.
 
     The measure is half the energy distance, averaged over the items: the distance from an old
     answer to a new one, less that between two runs of one side. Noise alone leaves it at 0.
     """
+    task, grid = instrument.id, OptionGrid.of(instrument)
     gauge, poles = Gauge(1, 0, 1 / len(grid.options)), ("the same answers", "other answers")
     count = min(len(old.picks), len(new.picks))
     if count < 3:  # with one left out, two must remain to show the noise
-        return Compared("answers", gauge, NAN, NAN, Change(count=count, step=gauge.step), poles)
+        return Measure(
+            task, "answers", gauge, NAN, NAN, Change(count=count, step=gauge.step), poles
+        )
     # Declining is one more option, as far from each of the others as can be.
     distances = np.pad(grid.distances, [(0, 0), (0, 1), (0, 1)], constant_values=1)
     distances[:, -1, -1] = 0
@@ -195,7 +185,7 @@ def _answers(grid: OptionGrid, old: Runs, new: Runs) -> Compared:
     change = Change(
         least, most, *limits, count, noise, gauge.step, (spread, spread), gauge.step / count
     )
-    return Compared("answers", gauge, 0, max(value, 0), change, poles)
+    return Measure(task, "answers", gauge, 0, max(value, 0), change, poles)
 
 
 def _energy(distances: Floats, first: Floats, second: Floats) -> float:
