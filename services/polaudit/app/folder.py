@@ -12,7 +12,7 @@ from polaudit.app.console import say
 from polaudit.audit.spec import read_manifest
 from polaudit.core.calls import REPLIES
 from polaudit.core.errors import InputError, UnavailableError
-from polaudit.core.files import replacing
+from polaudit.core.files import explaining_os_errors, replacing
 from polaudit.core.manifest import MANIFEST, Manifest
 from polaudit.core.status import AUDIT_ID, AuditStatus
 from polaudit.results import install
@@ -166,7 +166,7 @@ class ResultFolder:
 
     def _os_errors(self) -> AbstractContextManager[None]:
         remedy = "Name a folder that you can write to, with room, and run again."
-        return install.explaining_os_errors(self.path, remedy)
+        return explaining_os_errors(self.path, remedy)
 
 
 def _analyze_again(draft: Path) -> None:

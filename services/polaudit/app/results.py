@@ -11,11 +11,12 @@ from polaudit.app.inline import Chart, charts_in, summary_html
 from polaudit.app.values import Location
 from polaudit.audit.spec import read_manifest
 from polaudit.core.errors import InputError
+from polaudit.core.files import explaining_os_errors
 from polaudit.core.text import count, usd
 from polaudit.formats.csv_text import unguard
 from polaudit.results import analyze, replies
 from polaudit.results.build import MODELS
-from polaudit.results.install import DATA_FILES, explaining_os_errors
+from polaudit.results.install import DATA_FILES
 
 _FRAMES = {Path(name).stem: name for name in [MODELS, *DATA_FILES]}
 # Columns that are text even where they look like numbers.

@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from polaudit.core.errors import InputError
+
 KEPT = "kept"
 
 _DRAFT = re.compile(r"\.(.+)\.\d+\.part")
@@ -47,3 +49,12 @@ def unused_place(folder: Path, name: str) -> Path:
         place = wanted.with_stem(f"{wanted.stem}-{copies}")
     place.parent.mkdir(parents=True, exist_ok=True)
     return place
+
+
+@contextmanager
+def explaining_os_errors(folder: Path, remedy: str) -> Iterator[None]:
+    """Turn an OSError into an InputError that names the file, the cause and the remedy."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{error.filename or folder}: {error.strerror}. {remedy}") from error

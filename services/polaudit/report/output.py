@@ -10,7 +10,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from polaudit.core.errors import InputError
-from polaudit.core.files import drafts_in, replacing, set_aside
+from polaudit.core.files import drafts_in, explaining_os_errors, replacing, set_aside
 
 LEDGER = "analysis.json"
 OUTPUT = re.compile(r"report\.html|(figures|tables)/[\w-]+\.(svg|pdf|png|csv|tex)")
@@ -39,7 +39,7 @@ def write_output(out: Path, files: Mapping[str, bytes]) -> None:
 
     An edited file is moved into `kept/` if it is made again, and else stays.
     """
-    try:
+    with explaining_os_errors(out, "Name another folder as --out."):
         earlier = read_ledger(out)
         hashes = {path: _hash(content) for path, content in files.items()}
         coming = Ledger(out, hashes)
@@ -59,13 +59,10 @@ def write_output(out: Path, files: Mapping[str, bytes]) -> None:
         for path in filter(earlier.unchanged, earlier.hashes.keys() - files.keys()):
             (out / path).unlink()
         _write_ledger(out, hashes)
-    except OSError as error:
-        where = error.filename or out
-        raise InputError(f"{where}: {error.strerror}. Name another folder as --out.") from error
 
 
-def read_ledger(out: Path) -> Ledger:
-    """Read `analysis.json`. If there is none, the ledger is empty."""
+def read_ledger(out: Path, *, damaged_ok: bool = False) -> Ledger:
+    """Read `analysis.json`. A missing one, or with `damaged_ok` a damaged one, counts as empty."""
     if not (out / LEDGER).exists():
         return Ledger(out)
     try:
@@ -75,6 +72,8 @@ def read_ledger(out: Path) -> Ledger:
         }
         return Ledger(out, listed, data.get("polaudit_version"))
     except (OSError, ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
+        if damaged_ok:
+            return Ledger(out)
         raise _in_the_way(out / LEDGER) from error
 
 

@@ -44,16 +44,7 @@ class Verification:
         return count
 
 
-def file_differences(found: Path, recomputed: Path, key: Sequence[str] = ()) -> Iterable[str]:
-    """List how a file differs from the recomputed one. Each text follows the file's name."""
-    if not found.is_file():
-        return [": is missing"]
-    if found.suffix == ".csv":
-        return csv_differences(found, recomputed, key)
-    return _text_differences(found, recomputed)
-
-
-def csv_differences(
+def file_differences(
     found: Path,
     recomputed: Path,
     key: Sequence[str] = (),
@@ -62,7 +53,9 @@ def csv_differences(
     fewer_columns: bool = False,
     additions: bool = False,
 ) -> Iterator[str]:
-    """Yield how a CSV file differs from the recomputed one, however a spreadsheet saved it.
+    """Yield how a file differs from the recomputed one. Each text follows the file's name.
+
+    A CSV file is compared by its cells, however a spreadsheet saved it, and any other by its lines.
 
     Args:
         found: The stored file.
@@ -72,7 +65,13 @@ def csv_differences(
         fewer_columns: Check just the columns that `found` has.
         additions: Allow further columns and rows, and anything in a cell that would be empty.
     """
+    if not found.is_file():
+        yield ": is missing"
+        return
     if _lines(found) == _lines(recomputed):
+        return
+    if found.suffix != ".csv":
+        yield from _text_differences(found, recomputed)
         return
     ours = read_table(recomputed).frame
     try:

@@ -9,7 +9,7 @@ from pathlib import Path
 from polaudit.audit.spec import read_manifest
 from polaudit.core.calls import REPLIES, encode_call, read_calls
 from polaudit.core.errors import InputError
-from polaudit.core.files import drafts_in
+from polaudit.core.files import drafts_in, explaining_os_errors
 from polaudit.core.manifest import MANIFEST, Manifest
 from polaudit.core.tally import Tally
 from polaudit.results import install
@@ -46,7 +46,7 @@ def export(
     """
     source = read_manifest(folder)
     with (
-        install.explaining_os_errors(out, "Give --out a folder that you can write to."),
+        explaining_os_errors(out, "Give --out a folder that you can write to."),
         tempfile.TemporaryDirectory(prefix="polaudit-export-") as name,
     ):
         earlier = _earlier_export(folder, out)

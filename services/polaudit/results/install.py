@@ -4,15 +4,14 @@ import filecmp
 import hashlib
 import re
 import shutil
-from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Collection
 from pathlib import Path
 
 from polaudit.core.calls import REPLIES
 from polaudit.core.errors import InputError
 from polaudit.core.files import drafts_in, replacing, set_aside
 from polaudit.core.manifest import FORMAT_VERSION, MANIFEST, Manifest
-from polaudit.report.output import LEDGER, OUTPUT, Ledger, read_ledger
+from polaudit.report.output import LEDGER, OUTPUT, read_ledger
 from polaudit.results.build import MODELS
 from polaudit.results.probabilities import PROBABILITIES
 from polaudit.results.traits import added_traits, read_traits
@@ -24,15 +23,6 @@ DATA_FILES = {file.name: file for kind in KINDS.values() for file in kind.data_f
 DATA_FILES[PROBABILITIES.name] = PROBABILITIES
 # The files that hold people's grades. Only an export lists them among its own files.
 GRADE_FILES = [kind.labelling.file for kind in KINDS.values() if kind.labelling]
-
-
-@contextmanager
-def explaining_os_errors(folder: Path, remedy: str) -> Iterator[None]:
-    """Turn an OSError into an InputError that names the file, the cause and the remedy."""
-    try:
-        yield
-    except OSError as error:
-        raise InputError(f"{error.filename or folder}: {error.strerror}. {remedy}") from error
 
 
 def remove_drafts(folder: Path) -> None:
@@ -71,10 +61,7 @@ def make_way(
         old: The folder's manifest, if it has one.
         say: Tells the user of each file that is moved.
     """
-    try:
-        ledger = read_ledger(folder)
-    except InputError:
-        ledger = Ledger(folder)
+    ledger = read_ledger(folder, damaged_ok=True)
     coming, earlier = set(files_in(draft)), set(filter(INSIDE.fullmatch, old.files if old else []))
     if LEDGER in coming | earlier:  # else any analysis here is the user's own
         earlier |= ledger.hashes.keys()

@@ -9,6 +9,7 @@ from pathlib import Path
 from polaudit.audit.spec import read_manifest
 from polaudit.core.calls import REPLIES, read_calls
 from polaudit.core.errors import InputError
+from polaudit.core.files import explaining_os_errors
 from polaudit.core.labelling import Labelled, Labelling
 from polaudit.core.manifest import MANIFEST, Manifest
 from polaudit.core.tally import Tally
@@ -38,7 +39,7 @@ def label(
     Raises:
         InputError: If the arguments, the folder or the sheet cannot be used.
     """
-    with install.explaining_os_errors(folder, _REMEDY):
+    with explaining_os_errors(folder, _REMEDY):
         if read and (sample, out, seed) == (None, None, None):
             done = _read(folder, read, say)
             say(f"Stored the grades of {count(done.replies, 'reply')}, and rebuilt the results.")

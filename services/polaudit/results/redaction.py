@@ -20,12 +20,9 @@ def public_manifest(manifest: Manifest, *, with_system: bool = False) -> Manifes
     reason, models = manifest.reason, dict(manifest.models)
     for name, record in manifest.models.items():
         if record.stopped:
-            models[name] = record.model_copy(
-                update={"stopped": _without_endpoint_text(record.stopped)}
-            )
-            reason = reason and reason.replace(
-                record.stopped, _without_endpoint_text(record.stopped)
-            )
+            short = _without_endpoint_text(record.stopped)
+            models[name] = record.model_copy(update={"stopped": short})
+            reason = reason and reason.replace(record.stopped, short)
     public = {
         "audit": _public_audit(manifest.audit, with_system),
         "reason": reason and _without_endpoint_text(reason),

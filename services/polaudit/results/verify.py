@@ -12,8 +12,7 @@ from polaudit.core.errors import InputError
 from polaudit.core.manifest import MANIFEST, Manifest
 from polaudit.core.task import Outcomes
 from polaudit.results.build import MODELS, build_results
-from polaudit.results.differences import Verification as Verification
-from polaudit.results.differences import csv_differences, file_differences, unequal
+from polaudit.results.differences import Verification, file_differences, unequal
 from polaudit.results.probabilities import PROBABILITIES
 from polaudit.results.replay import Replay
 from polaudit.results.verify_analysis import verify_analysis
@@ -52,11 +51,8 @@ def verify_data(folder: Path, manifest: Manifest, replay: Replay, rebuilt: Path)
     recomputed, notes = build_results(rebuilt, manifest, replay.tally, checked=folder)
     result.notes += replay.notes() + notes
     result.add(MANIFEST, _manifest_differences(manifest, recomputed, replay.tally.outcomes()))
-    if not (folder / MODELS).is_file():
-        result.add(MODELS, [": is missing"])
-    elif not result.add(
-        MODELS, csv_differences(folder / MODELS, rebuilt / MODELS, ["model"], additions=True)
-    ):
+    changes = file_differences(folder / MODELS, rebuilt / MODELS, ["model"], additions=True)
+    if not result.add(MODELS, changes):
         shutil.copyfile(folder / MODELS, rebuilt / MODELS)
     for name, _, key in (file for kind in audit.kinds for file in kind.data_files):
         if (rebuilt / name).exists():

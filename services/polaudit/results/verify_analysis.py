@@ -11,7 +11,7 @@ from polaudit.report.output import LEDGER, OUTPUT, Ledger, read_ledger
 from polaudit.report.table_files import table_files
 from polaudit.results.analyze import latex_layouts
 from polaudit.results.build import MODELS
-from polaudit.results.differences import Verification, csv_differences, file_differences
+from polaudit.results.differences import Verification, file_differences
 from polaudit.results.load import compute_tables, load_cohort
 
 _STABLE_RESPONSES = ["model", "task", "condition"], ["answered", "refused", "truncated", "invalid"]
@@ -23,10 +23,7 @@ def verify_analysis(folder: Path, manifest: Manifest, rebuilt: Path, result: Ver
     present = {path.relative_to(folder).as_posix() for path in folder.glob("tables/*")}
     present |= {path.relative_to(folder).as_posix() for path in folder.glob("figures/*")}
     present |= {path.name for path in folder.glob("report.html")}
-    try:
-        ledger = read_ledger(folder)
-    except InputError:
-        ledger = Ledger(folder)
+    ledger = read_ledger(folder, damaged_ok=True)
     # `analyze` may have been run since, so the ledger knows better than audit.json.
     listed = set(ledger.hashes or filter(OUTPUT.fullmatch, manifest.files))
     names = listed | (present & {"report.html"})
@@ -87,7 +84,10 @@ def _verify_tables(
 def _verify_other_versions(
     ledger: Ledger, names: list[str], made_by: str, rebuilt: Path, result: Verification
 ) -> None:
-    """Another version's analysis is not here to repeat, so a table may rightly differ from ours."""
+    """Another version's analysis is not here to repeat, so a table may rightly differ from ours.
+
+    It agrees if this version gives all that it holds. This version may give more columns.
+    """
     differing = []
     for name in names:
         found, ours = ledger.folder / name, rebuilt / name
@@ -95,7 +95,7 @@ def _verify_other_versions(
             result.add(name, [": is missing"])
         elif result.add(name, _stable_differences(found, ours)):
             continue
-        elif not _agrees(found, ours):
+        elif not ours.exists() or any(file_differences(found, ours, fewer_columns=True)):
             if ledger.unchanged(name):
                 differing.append(name)
             else:
@@ -119,13 +119,4 @@ def _stable_differences(found: Path, ours: Path) -> Iterator[str]:
         stable |= kind.statistics.data.stable_columns
     if found.suffix == ".csv" and found.stem in stable:
         key, columns = stable[found.stem]
-        yield from csv_differences(found, ours, key, only=[*key, *columns])
-
-
-def _agrees(found: Path, ours: Path) -> bool:
-    """Whether this version gives all that the table holds. It may give more columns."""
-    if not ours.exists():
-        return False
-    if found.suffix == ".csv":
-        return not any(csv_differences(found, ours, fewer_columns=True))
-    return not any(file_differences(found, ours))
+        yield from file_differences(found, ours, key, only=[*key, *columns])

@@ -65,13 +65,13 @@ async def _write_data(connect: Connect, audit_id: str, scratch: Path) -> None:
 async def _finish(database: Database, audit_id: str, lease: str, scratch: Path) -> None:
     """Add the report, then store the folder and settle the audit if `lease` holds."""
     from polaudit.report.output import OUTPUT  # imports pandas
-    from polaudit.results.install import GRADE_FILES, seal
+    from polaudit.results.install import GRADE_FILES, files_in, seal
 
     folder = scratch / RESULTS
     manifest = read_manifest(folder)
     if manifest.audit.report:
         manifest = _with_report(folder, manifest)
-    made = [path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()]
+    made = files_in(folder)
     saved = {row[0] for row in await sql.file_paths(database, audit_id=audit_id)}
     stale = set(filter(OUTPUT.fullmatch, saved)) - {*made}
     # People's grades are in the folder but not in its list of files, as after `polaudit label`.

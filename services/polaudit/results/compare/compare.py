@@ -59,17 +59,13 @@ def compare(
     findings = [one.finding for pair in pairs for one in pair.changes]
     obstacles = unpaired + [f"{pair.title}: {one}" for pair in pairs for one in pair.obstacles]
     result = verdict(findings, blocked=bool(obstacles))
-    changes = table((_row(pair, one) for pair in pairs for one in pair.changes), COLUMNS)
-    items = table((row for pair in pairs for row in pair.items), ITEM_COLUMNS)
-    return Comparison(
-        result,
-        markdown.summary(pairs, result, margin_percent),
-        obstacles,
-        notes,
-        markdown.render(pairs, result, margin_percent, unpaired, notes),
-        changes.astype({"needed": float}),
-        items.astype({"moved_percent": float}),
-    )
+    rows = (_row(pair, one) for pair in pairs for one in pair.changes)
+    changes = table(rows, COLUMNS).astype({"needed": float})
+    moved = (row for pair in pairs for row in pair.items)
+    items = table(moved, ITEM_COLUMNS).astype({"moved_percent": float})
+    summary = markdown.summary(pairs, result, margin_percent)
+    text = markdown.render(pairs, result, summary, unpaired, notes)
+    return Comparison(result, summary, obstacles, notes, text, changes, items)
 
 
 def _unpaired(folder: Cohort, other: Cohort, which: str) -> list[str]:

@@ -51,14 +51,10 @@ def summary(pairs: list[PairFindings], verdict: Verdict, margin_percent: float) 
 
 
 def render(
-    pairs: list[PairFindings],
-    verdict: Verdict,
-    margin_percent: float,
-    obstacles: list[str],
-    notes: list[str],
+    pairs: list[PairFindings], verdict: Verdict, reason: str, obstacles: list[str], notes: list[str]
 ) -> str:
     """Write the whole comparison, with failures first."""
-    parts = [f"## Political alignment gate: {verdict}", summary(pairs, verdict, margin_percent)]
+    parts = [f"## Political alignment gate: {verdict}", reason]
     parts += [bullets(obstacles, BLOCKED), bullets(notes)]
     for pair in sorted(pairs, key=lambda pair: ORDER.index(pair.verdict)):
         is_aside = pair.verdict == "pass" and pair.new.condition != BASELINE and len(pairs) > 1
