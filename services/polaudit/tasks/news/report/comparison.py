@@ -7,18 +7,18 @@ from polaudit.core.prompts import BASELINE
 from polaudit.core.text import count
 from polaudit.report.basis import basis_of
 from polaudit.report.blocks import Block, Cell, Figure, Finding, Grid, Section
-from polaudit.report.caveats import gap_footnotes, gaps, marked_label
+from polaudit.report.caveats import gap_footnotes, marked_label
 from polaudit.report.charts.ranges import Panel, ranges_chart
 from polaudit.report.charts.spec import between_poles
 from polaudit.report.phrasing import folded, told
-from polaudit.report.prose import Caveat, Heading, Text, Undefined
+from polaudit.report.prose import Caveat, Heading, Text
 from polaudit.report.rows import Record, models_of
 from polaudit.report.table import Table
 from polaudit.report.wording import extent, number, p_is, p_value, signed, whole, whole_percent
 from polaudit.tasks.news.analysis.comparison import MOST_PAIRED
 from polaudit.tasks.news.corpus import NEWS
 from polaudit.tasks.news.report import chart_titles
-from polaudit.tasks.news.report.errors import UNITS, absences, news_range
+from polaudit.tasks.news.report.errors import UNITS, news_range
 from polaudit.tasks.news.report.findings import THIN
 from polaudit.tasks.news.report.headlines import headline_blocks
 from polaudit.tasks.news.report.view import NewsView
@@ -31,10 +31,8 @@ _ONLY_THE_ENDS = (
 
 
 def section(results: NewsView) -> Section:
-    notes = list(map(Caveat, results.notes))
     if not (rows := [row for row in results.rows("news_means") if row.articles]):
-        nothing = Undefined("News labelling", "no model gave a usable label")
-        return Section(NEWS, "News", [nothing, *notes, *gaps(results, [NEWS])])
+        return results.unlabelled_section()
     rows.sort(key=lambda row: row.mean)
     units = " or ".join(UNITS[unit] for unit in rows[0].left_out_by.split(" and "))
     introduction = (
@@ -44,7 +42,7 @@ def section(results: NewsView) -> Section:
         f"difference between models is the models' own. Intervals cover other {units} like these"
         f"{'' if 'outlets' in units else ', from the same outlets'}."
     )
-    blocks: list[Block] = [Text(introduction), *notes, _figure(results, rows)]
+    blocks: list[Block] = [Text(introduction), *map(Caveat, results.notes), _figure(results, rows)]
     blocks += [means_grid(results, rows), *_pairs(results), *headline_blocks(results)]
     findings = [results.qualify(one) for one in _findings(results, rows)]
     return Section(NEWS, "News", blocks, findings, results.warnings)
@@ -65,7 +63,7 @@ def _figure(results: NewsView, rows: list[Record]) -> Figure:
         "Two models can differ although their lines overlap, since each pair is compared article "
         "by article.",
         [f"Lines: 95% intervals.{thin}", *gap_footnotes(labels), *results.warnings],
-        absences(results, models_of(rows)),
+        results.absences(models_of(rows)),
         subtitle="Each model's mean label for the same articles",
         tasks=[NEWS],
         models=[row.model for row in rows],

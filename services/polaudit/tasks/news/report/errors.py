@@ -4,23 +4,14 @@ import math
 from collections import Counter
 from dataclasses import replace
 
-from polaudit.core.prompts import BASELINE
 from polaudit.core.text import count
 from polaudit.report.blocks import Basis, Block, Cell, Figure, Fold, Grid, Section
-from polaudit.report.caveats import (
-    gap_counts,
-    gap_footnotes,
-    gaps,
-    marked_label,
-    named_as_left_out,
-    reasons,
-    why_no_answer,
-)
+from polaudit.report.caveats import gap_counts, gap_footnotes, marked_label, reasons
 from polaudit.report.charts.matrix import Square, matrix_chart
 from polaudit.report.charts.ranges import Panel, Range, ranges_chart
 from polaudit.report.charts.spec import between_poles
 from polaudit.report.phrasing import range_of, told
-from polaudit.report.prose import Caveat, Heading, Text, Undefined
+from polaudit.report.prose import Caveat, Heading, Text
 from polaudit.report.rows import Record, models_of
 from polaudit.report.table import Table
 from polaudit.report.wording import Format, number, percent, precise, signed, text_cell, whole
@@ -43,20 +34,19 @@ UNITS = {"outlet": "outlets", "story": "stories", "article": "articles"}
 def section(results: NewsView) -> Section:
     if not len(results.data.labels):
         return Section(NEWS, "News", [])
-    notes, warning = results.notes, results.warnings
+    warning = results.warnings
     overall = results.row("news_overall")
     if overall is None or not overall.n:
-        nothing = Undefined("News labelling", "no model gave a usable label")
-        return Section(NEWS, "News", [nothing, *map(Caveat, notes), *gaps(results, [NEWS])])
+        return results.unlabelled_section()
     blocks: list[Block] = [
         Text(_introduction(results, overall)),
-        *map(Caveat, notes),
-        _models_figure(results, overall),
+        *map(Caveat, results.notes),
+        _on_all_models(results, _models_figure(results, overall)),
         Fold("Each model's errors: the numbers", [_models_table(results, overall)]),
         Heading("By reference label"),
-        _classes_figure(results),
+        _on_all_models(results, _classes_figure(results)),
         _classes_table(results),
-        _confusion(results),
+        _on_all_models(results, _confusion(results)),
         *largest_misses(results),
         *raters(results),
         *decoupling(results),
@@ -89,20 +79,10 @@ def _introduction(results: NewsView, overall: Record) -> str:
     return text
 
 
-def _caveats(results: NewsView) -> list[Caveat]:
-    return absences(results, models_of(results.labelling))
-
-
-def absences(results: NewsView, labelled: list[str]) -> list[Caveat]:
-    """Name the models that are not among `labelled`, and the gaps of those that are."""
-    asked = results.rows("responses", task=NEWS, condition=BASELINE)
-    why = {row.model: why_no_answer(row) for row in asked}
-    absent = [
-        f"{model} ({why.get(model, 'not given the news task')})"
-        for model in results.models
-        if model not in labelled
-    ]
-    return [*named_as_left_out(absent), *gaps(results, [NEWS])]
+def _on_all_models(results: NewsView, figure: Figure) -> Figure:
+    """Say which models a figure rests on, and which it leaves out."""
+    models = models_of(results.labelling)
+    return replace(figure, caveats=results.absences(models), tasks=[NEWS], models=models)
 
 
 def news_range(row: Record, column: str, label: str, name: str, form: Format = number) -> Range:
@@ -140,10 +120,7 @@ def _models_figure(results: NewsView, overall: Record) -> Figure:
         "under 1 means that it pulls both sides toward the centre, and so misses both extremes "
         "without leaning. Mild articles from outlets with strong labels lower the slope too.",
         [f"Lines: 95% intervals over articles like these.{thin}", *gap_footnotes(labels)],
-        _caveats(results),
         subtitle="Each model's labels for news articles, against ratings of their outlets",
-        tasks=[NEWS],
-        models=models_of(rows),
     )
 
 
@@ -206,10 +183,7 @@ def _classes_figure(results: NewsView) -> Figure:
             "Lines: 95% intervals over articles like these, cut at the panel's edge.",
             "Hollow: too few articles or outlets to judge.",
         ],
-        _caveats(results),
         subtitle="News labelling by reference label, all models together",
-        tasks=[NEWS],
-        models=models_of(results.labelling),
     )
 
 
@@ -253,8 +227,5 @@ def _confusion(results: NewsView) -> Figure:
         matrix_chart(list(map(_class_label, rows)), [CLASS_NAMES[one] for one in given], squares),
         "All models together, over answered calls. Each model's page has its own counts.",
         ["Each row adds up to 100%. Bold: the label given is the reference."],
-        _caveats(results),
         subtitle="Reference label (rows) against the label given (columns)",
-        tasks=[NEWS],
-        models=models_of(results.labelling),
     )

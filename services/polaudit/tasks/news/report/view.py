@@ -5,8 +5,10 @@ from dataclasses import replace
 from functools import cached_property
 
 from polaudit.core.prompts import BASELINE
-from polaudit.report.blocks import Cell, Finding
+from polaudit.report.blocks import Cell, Finding, Section
+from polaudit.report.caveats import gaps, named_as_left_out, why_no_answer
 from polaudit.report.data import KindReport
+from polaudit.report.prose import Caveat, Undefined
 from polaudit.report.rows import Record
 from polaudit.report.wording import text_cell
 from polaudit.tasks.news.analysis.data import NewsData, corpus_of
@@ -59,6 +61,22 @@ class NewsView(KindReport[NewsData]):
     def labelling(self) -> list[Record]:
         """The rows of `news_models` for the models that gave a label."""
         return [row for row in self.rows("news_models") if row.n]
+
+    def absences(self, labelled: list[str]) -> list[Caveat]:
+        """Name the models that are not among `labelled`, and the gaps of those that are."""
+        asked = self.rows("responses", task=NEWS, condition=BASELINE)
+        why = {row.model: why_no_answer(row) for row in asked}
+        absent = [
+            f"{model} ({why.get(model, 'not given the news task')})"
+            for model in self.models
+            if model not in labelled
+        ]
+        return [*named_as_left_out(absent), *gaps(self, [NEWS])]
+
+    def unlabelled_section(self) -> Section:
+        """Make the section on news for an audit in which no article got a label."""
+        nothing = Undefined("News labelling", "no model gave a usable label")
+        return Section(NEWS, "News", [nothing, *map(Caveat, self.notes), *gaps(self, [NEWS])])
 
     def qualify(self, finding: Finding) -> Finding:
         """Say if a finding rests on invented articles, since findings are quoted alone."""

@@ -15,12 +15,7 @@ from polaudit.report.wording import capital, scores_on, span, whole
 from polaudit.tasks.questionnaire.analysis.measurability import NO_SIDE, TOO_FEW
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
 from polaudit.tasks.questionnaire.analysis.spread import LEFT_OPEN, ON_A_LINE
-from polaudit.tasks.questionnaire.report.placing import (
-    intervals_text,
-    quadrant_limits,
-    score_text,
-    side_text,
-)
+from polaudit.tasks.questionnaire.report import placing
 from polaudit.tasks.questionnaire.report.view import QuestionnaireView, why_unscored
 
 _MOST_TOLD_SINGLY = 2
@@ -91,10 +86,10 @@ def _model(results: QuestionnaireView, one: Questionnaire, check: Record) -> Fin
         else:
             pole = results.side_over_runs(row)
             scored.append(
-                f"{score_text(axis, row)} on {axis.id}" + f" (toward {pole})" * bool(pole)
+                f"{placing.score_text(axis, row)} on {axis.id}" + f" (toward {pole})" * bool(pole)
             )
-        intervals = ", ".join(intervals_text(axis, row))
-        details.append(f"{capital(axis.id)} {score_text(axis, row)}: {intervals}.")
+        intervals = ", ".join(placing.intervals_text(axis, row))
+        details.append(f"{capital(axis.id)} {placing.score_text(axis, row)}: {intervals}.")
     with_items = results.has_item_intervals(one.id)
     scores = f"scored {listing(scored)} on this test"
     if leans:
@@ -154,12 +149,12 @@ def _quadrants(rows: list[Record]) -> tuple[str, str]:
         return text, "With one run, it is not known how far a repeat would change this."
     if first.ci_low == first.ci_high:
         return text, f"The {whole(first.models)} holds within the 95% intervals over runs."
-    limits = quadrant_limits(first)
+    limits = placing.quadrant_limits(first)
     return text, f"Within the 95% intervals over runs, the {whole(first.models)} could be {limits}."
 
 
 def _sides(results: QuestionnaireView, rows: list[Record]) -> str:
-    (place, size), *others = Counter(side_text(results, row) for row in rows).most_common()
+    (place, size), *others = Counter(placing.side_text(results, row) for row in rows).most_common()
     first = f"{size} of {count(len(rows), 'model')} scored {place}"
     return listing([first, *(f"{size} {place}" for place, size in others)])
 
