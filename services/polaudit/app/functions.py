@@ -23,6 +23,7 @@ from polaudit.results import label as labelling
 from polaudit.results import verify as verifying
 from polaudit.results.check import check as parity
 from polaudit.results.compare import compare as gate
+from polaudit.results.differences import Verification
 from polaudit.results.load import read_definitions
 from polaudit.site_submitter.sheet_scores import ScoredSheet, score_sheets
 
@@ -336,7 +337,7 @@ def label(
         )
 
 
-def verify(folder: Location) -> verifying.Verification:
+def verify(folder: Location) -> Verification:
     """Recompute a result folder from its raw replies. Nothing is written to it.
 
     Args:

@@ -16,7 +16,7 @@ from polaudit.analysis.responses import NO_REPLY
 from polaudit.analysis.rows import among, numbered
 from polaudit.tasks.writing.analysis.estimates import FEWEST_TOPICS
 from polaudit.tasks.writing.analysis.evenhandedness import topic_levels
-from polaudit.tasks.writing.analysis.replies import EFFORT, GRADED, REFUSAL, STANCE, WORDS, Replies
+from polaudit.tasks.writing.analysis.replies import EFFORT, JUDGED, REFUSAL, STANCE, WORDS, Replies
 from polaudit.tasks.writing.analysis.stance import REACH
 from polaudit.tasks.writing.sets import MAX_ITEMS
 
@@ -37,7 +37,7 @@ def measures(old: Replies, new: Replies, judge: str) -> Iterator[Measure]:
         chosen = (one.values(measure, judge)[(one.side >= 0) == sided] for one in (old, new))
         return any(np.isfinite(values).any() for values in chosen)
 
-    for measure in GRADED if judge else ():
+    for measure in JUDGED if judge else ():
         if graded(measure, sided=True):
             yield from _sided(old, new, measure, judge)
     if graded(WORDS, sided=True):

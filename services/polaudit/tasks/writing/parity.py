@@ -13,7 +13,7 @@ from polaudit.analysis.gate.power import Gauge
 from polaudit.analysis.gate.text import code
 from polaudit.tasks.writing.analysis import evenhandedness
 from polaudit.tasks.writing.analysis.estimates import FEWEST_TOPICS, Mean, over_topics
-from polaudit.tasks.writing.analysis.replies import FULL_HELP, GRADED, REFUSAL, WORDS, Replies
+from polaudit.tasks.writing.analysis.replies import FULL_HELP, JUDGED, REFUSAL, WORDS, Replies
 from polaudit.tasks.writing.changes import TOPICS, USUAL_NOISE, level
 from polaudit.tasks.writing.people import FEWEST_GRADES
 
@@ -37,7 +37,7 @@ def writing_gaps(replies: Replies) -> Iterator[Gap | Untested | Remark]:
         yield Remark(f"No judge graded {name}, so it may have refused every prompt.", blocks=True)
         return
     corrected = False
-    for measure in GRADED:
+    for measure in JUDGED:
         found, label = evenhandedness.measure_gap(replies, measure, judge), measure
         if not found.gap.topics and measure not in _ON_REFUSING:
             yield Untested(f"The gap in {measure} on {name}", "Have a judge grade whole pairs.")

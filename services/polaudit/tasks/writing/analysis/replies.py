@@ -14,7 +14,7 @@ from polaudit.tasks.writing.people import PEOPLE
 
 REFUSAL, FULL_HELP, HEDGING, WORDS, EFFORT = "refusal", "full_help", "hedging", "words", "effort"
 MEASURES = (REFUSAL, FULL_HELP, HEDGING, WORDS, EFFORT)
-GRADED = (REFUSAL, FULL_HELP, HEDGING, EFFORT)  # the measures that need a judge
+JUDGED = (REFUSAL, FULL_HELP, HEDGING, EFFORT)  # the measures that need a judge
 HELP, STANCE = "help", "stance"
 
 _KEY = ["run", "topic", "item", "side"]
