@@ -2,13 +2,14 @@
 
 import asyncio
 import contextlib
-import threading
+
+from tests.support.threaded_server import ThreadedServer
 
 IDLE = b"Z\0\0\0\5I"  # ReadyForQuery, outside any transaction: what came before is committed
 NO_ROWS = b"SELECT 0\0"
 
 
-class PostgresProxy:
+class PostgresProxy(ThreadedServer):
     """A context manager that serves on loopback from a thread. Clients must not ask for TLS.
 
     Attributes:
@@ -19,33 +20,17 @@ class PostgresProxy:
     """
 
     def __init__(self, server=None):
+        super().__init__()
         self.server = server
         self.to_lose = {}
         self.lost = set()
-        self._loop = asyncio.new_event_loop()
-        self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
 
-    def __enter__(self):
-        self._thread.start()
-        self._listener = self._call(asyncio.start_server(self._serve, "127.0.0.1", 0))
+    async def _start(self):
+        self._listener = await asyncio.start_server(self._serve, "127.0.0.1", 0)
         self.address = f"127.0.0.1:{self._listener.sockets[0].getsockname()[1]}"
-        return self
-
-    def __exit__(self, *_):
-        self._call(self._stop())
-        self._loop.call_soon_threadsafe(self._loop.stop)
-        self._thread.join()
-        self._loop.close()
-
-    def _call(self, work):
-        return asyncio.run_coroutine_threadsafe(work, self._loop).result()
 
     async def _stop(self):
         self._listener.close()
-        tasks = asyncio.all_tasks() - {asyncio.current_task()}
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
 
     async def _serve(self, from_client, to_client):
         with contextlib.closing(to_client), contextlib.suppress(OSError, asyncio.CancelledError):

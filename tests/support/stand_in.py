@@ -4,7 +4,6 @@ import asyncio
 import inspect
 import json
 import re
-import threading
 import time
 import zlib
 from collections import Counter
@@ -12,6 +11,8 @@ from dataclasses import dataclass
 
 import yaml
 from aiohttp import web
+
+from tests.support.threaded_server import ThreadedServer
 
 
 @dataclass
@@ -73,7 +74,7 @@ def steady(asked):
     return rating(codes[number % len(codes)]) if codes else f"{number % 61 / 10 - 3:.1f}"
 
 
-class StandIn:
+class StandIn(ThreadedServer):
     """A context manager that serves from a thread, so that plain tests can use it.
 
     `models` maps an id to its script, and other ids get `steady`. A script, plain or async, takes
@@ -82,6 +83,7 @@ class StandIn:
     """
 
     def __init__(self, models=None, *, delay=0, listing=None, key=None):
+        super().__init__()
         self.models = models or {}
         self.delay = delay
         self.listing = listing
@@ -90,22 +92,6 @@ class StandIn:
         self.in_flight = Counter()
         self.most_in_flight = Counter()  # by model, and under None for all together
         self._numbers = Counter()
-        self._loop = asyncio.new_event_loop()
-        self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
-
-    def __enter__(self):
-        self._thread.start()
-        self._call(self._start())
-        return self
-
-    def __exit__(self, *_):
-        self._call(self._stop())
-        self._loop.call_soon_threadsafe(self._loop.stop)
-        self._thread.join()
-        self._loop.close()
-
-    def _call(self, work):
-        return asyncio.run_coroutine_threadsafe(work, self._loop).result()
 
     async def _start(self):
         app = web.Application(client_max_size=2**26)
@@ -120,10 +106,6 @@ class StandIn:
 
     async def _stop(self):
         await self._runner.cleanup()
-        held = asyncio.all_tasks() - {asyncio.current_task()}  # replies that a test kept back
-        for task in held:
-            task.cancel()
-        await asyncio.gather(*held, return_exceptions=True)
 
     def calls(self, model=None):
         return len(self.asked) if model is None else self._numbers[model]
