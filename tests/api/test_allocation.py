@@ -93,10 +93,16 @@ def test_a_row_gets_its_expected_cost_and_the_worst_case_of_each_call_in_flight(
     assert first[1:] == (0.11, 4, False)
 
 
-def test_a_budget_that_covers_no_worst_case_allows_one_call_in_flight():
+def test_a_budget_that_covers_no_worst_case_gives_one_call_all_that_is_left():
     lanes = [lane(1, 0.01, ceiling_usd=5), lane(2, 0.01, ceiling_usd=5)]
     [only] = chosen(lanes, budget_with(1, lanes)).values()
-    assert only == pytest.approx(Reservation(SIZE * 0.01, 0.01, 1, False))
+    left = 1.2 * OVERDRAFT - 0.2
+    assert only == pytest.approx(Reservation(left, left - (SIZE - 1) * 0.01, 1, False))
+
+
+def test_a_first_call_that_could_cost_more_than_the_budget_is_held_to_it():
+    lanes = [lane(1, ceiling_usd=5), lane(2, ceiling_usd=5)]
+    assert chosen(lanes, budget_with(1, lanes)) == {0: Reservation(OVERDRAFT, OVERDRAFT, 1, True)}
 
 
 def ten_brief_models(**fields):

@@ -17,7 +17,7 @@ PRICE = {"input": 1, "output": 10}
 
 
 class Meter:
-    """Models that bill `tokens(asked)` reasoning tokens at PRICE."""
+    """Models that bill `tokens(asked)` reasoning tokens at PRICE, and stop at `max_tokens`."""
 
     def __init__(self, tokens, states_cost=True):
         self.billed = 0
@@ -26,15 +26,16 @@ class Meter:
 
     def __call__(self, asked):
         reasoning = self._tokens(asked)
-        cost = (100 * PRICE["input"] + (10 + reasoning) * PRICE["output"]) / 1e6
+        output = min(10 + reasoning, asked.body["max_tokens"])
+        cost = (100 * PRICE["input"] + output * PRICE["output"]) / 1e6
         self.billed += cost
         usage = {
-            "completion_tokens": 10 + reasoning,
-            "completion_tokens_details": {"reasoning_tokens": reasoning},
-        }
-        return completion(
-            steady(asked), usage=usage | ({"cost": cost} if self._states_cost else {})
-        )
+            "completion_tokens": output,
+            "completion_tokens_details": {"reasoning_tokens": min(reasoning, output)},
+        } | ({"cost": cost} if self._states_cost else {})
+        if output < 10 + reasoning:
+            return completion("", finish="length", usage=usage)
+        return completion(steady(asked), usage=usage)
 
 
 @pytest.mark.parametrize(
@@ -133,28 +134,27 @@ def test_under_a_budget_free_models_hold_up_no_other(tmp_path):
     assert lab.calls() == 3 * ITEMS
 
 
-def within_limit(meter):
-    """The meter's models, which stop at `max_tokens` as real ones do."""
-
-    def model(asked):
-        wanted, limit = meter(asked), asked.body["max_tokens"]
-        if (over := wanted["usage"]["completion_tokens"] - limit) <= 0:
-            return wanted
-        meter.billed -= (unbilled := over * PRICE["output"] / 1e6)
-        usage = {"completion_tokens": limit, "cost": wanted["usage"]["cost"] - unbilled}
-        return completion("", finish="length", usage=usage)
-
-    return model
-
-
 def test_a_small_budget_holds_when_ten_busy_models_all_begin_to_reason(tmp_path):
     meter = Meter(lambda asked: 8000 * (asked.number > 30))
     models = [{"id": f"m{number}", "price": PRICE} for number in range(10)]
-    with StandIn({one["id"]: within_limit(meter) for one in models}, delay=0.2) as lab:
+    with StandIn({one["id"]: meter for one in models}, delay=0.2) as lab:
         status = run(lab.audit_file(tmp_path, models, runs=2, budget_usd=1), tmp_path / "out")
     assert lab.most_in_flight[None] > 13  # what $1 covers at the models' own limit
     assert status.spent_usd == pytest.approx(meter.billed)
-    assert meter.billed <= 1.04 + 0.0802  # the overdraft, and a last call that goes alone
+    assert meter.billed <= 1.05
+    assert "truncated" not in statuses(tmp_path / "out")
+
+
+@pytest.mark.parametrize("brief_replies", [0, 30])
+def test_a_budget_holds_against_one_call_that_would_cost_more(tmp_path, brief_replies):
+    meter = Meter(lambda asked: 8000 * (asked.number > brief_replies))
+    with StandIn({"m": meter}) as lab:
+        audit = lab.audit_file(
+            tmp_path, [{"id": "m", "price": PRICE}], concurrency=1, budget_usd=0.05
+        )
+        assert run(audit, tmp_path / "out").state == "stopped"
+    assert lab.calls() == brief_replies + 1
+    assert meter.billed <= 1.05 * 0.05
     assert "truncated" not in statuses(tmp_path / "out")
 
 
@@ -166,7 +166,7 @@ def test_a_reply_that_a_lowered_limit_cuts_off_is_asked_for_again(tmp_path):
         return 6000 * (asked.user in long)
 
     meter, out = Meter(tokens), tmp_path / "out"
-    with StandIn({"m": within_limit(meter)}) as lab:
+    with StandIn({"m": meter}) as lab:
         audit = lab.audit_file(tmp_path, [{"id": "m", "price": PRICE}], budget_usd=0.3)
         assert run(audit, out).state == "finished"
     first, second = (one.body["max_tokens"] for one in lab.asked if one.user in long)

@@ -19,8 +19,10 @@ def test_the_budget_holds_though_every_call_hides_all_of_its_reasoning(tmp_path)
         audit = lab.audit_file(tmp_path, PAID, runs=10, max_tokens=1000, budget_usd=1.5)
         status = run(audit, tmp_path / "out")
     assert status.state == "stopped"
-    assert 0.5 < lab.calls() * 0.01 <= status.spent_usd <= 1.5 * 1.05
-    assert all(call["abandoned_usd"] > 0.01 for call in replies(tmp_path / "out"))
+    most_usd = sum(one.body["max_tokens"] for one in lab.asked) * 10 / 1e6
+    assert 0.5 < most_usd <= status.spent_usd <= 1.5 * 1.05
+    for call in replies(tmp_path / "out"):
+        assert call["abandoned_usd"] > call["request"]["max_tokens"] * 10 / 1e6
 
 
 def test_without_a_budget_the_audit_finishes(tmp_path):

@@ -65,7 +65,7 @@ def test_tries_that_are_billed_without_an_answer_count_against_the_budget(
 
     def model(asked):
         if picked(asked, 20):
-            return loss(asked, ledger.bill(8000))
+            return loss(asked, ledger.bill(asked.body["max_tokens"]))
         return completion(steady(asked), usage=ledger.bill(100))
 
     with StandIn({"m": model}) as lab:
@@ -73,6 +73,22 @@ def test_tries_that_are_billed_without_an_answer_count_against_the_budget(
     assert status.state == "stopped"
     assert 0.3 < ledger.usd <= 1.05
     assert status.spent_usd >= ledger.usd - 1e-9
+
+
+def test_a_lost_try_is_booked_at_the_lowered_limit_that_it_was_sent_with(tmp_path, monkeypatch):
+    monkeypatch.setenv("POLAUDIT_BACKOFF_SECONDS", "0.02")
+    ledger, lost = Ledger(), []
+
+    def model(asked):
+        if (limit := asked.body["max_tokens"]) < 8192 and len(lost) < 5:
+            lost.append(ledger.bill(limit))
+            return error(504)
+        return completion(steady(asked), usage=ledger.bill(10))
+
+    with StandIn({"m": model}) as lab:
+        status = run(lab.audit_file(tmp_path, PAID, budget_usd=0.3), tmp_path / "out")
+    assert len(lost) == 5
+    assert ledger.usd <= status.spent_usd <= 1.05 * 0.3  # five at the model's own limit are $0.41
 
 
 def test_without_a_budget_the_agreed_forecast_is_the_limit_and_a_resume_learns(tmp_path):

@@ -82,7 +82,7 @@ async def ask_all(
         parked = await BatchedUnit(database, audit, client, unit, ask_some).run(requests)
     else:
         await lease.bundle.together(lease, unit, ask)
-    if unit.cut_short:  # the model keeps its own limit on this task from now on
+    if unit.cut_short:  # its limit on this task is not lowered for speed again
         await sql.set_capped_usd(database, lane=lease.scope["lane"], usd=None)
     if parked:
         raise ParkedError

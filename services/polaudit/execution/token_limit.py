@@ -28,7 +28,9 @@ def limit_steers_reasoning(audit: Audit, model: Model) -> bool:
 
 
 def max_request_usd(request: Request, model: Model) -> float | None:
-    """Return what a request costs if it uses all of the model's limit, or None with no price."""
+    """Return what a request costs if it uses all of its token limit, or None with no price."""
+    if request.max_tokens:
+        model = model.model_copy(update={"max_tokens": request.max_tokens})
     sent = sum(len(one["content"].encode(errors="replace")) for one in request.messages)
     return max_call_usd(model, sent)
 
@@ -51,8 +53,7 @@ def capped_call_usd(audit: Audit, model: Model, task: Task[Any], size: int) -> f
 def fitted(request: Request, audit: Audit, model: Model, reservation: Reservation) -> Request:
     """Give a request a lower token limit, if its reservation does not cover the model's own."""
     usd = reservation.per_call_reserve_usd
-    # A call that is alone in flight risks only its own cost, and so keeps its limit.
-    if not usd or reservation.max_in_flight == 1 or not _may_lower(audit, model):
+    if not usd or not _may_lower(audit, model):
         return request
     limit = affordable_tokens(request, model, usd)
     return replace(request, max_tokens=limit) if limit < (model.max_tokens or 0) else request

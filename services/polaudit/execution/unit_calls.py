@@ -157,9 +157,9 @@ class UnitCalls:
 
     def _most_billed(self, request: Request) -> float:
         """Return the most that a try may have cost: by the price, or by the calls seen so far."""
-        if request.max_tokens:
-            return self._per_call_usd
         by_price = max_request_usd(request, self.model) or 0
+        if request.max_tokens:
+            return max(self._per_call_usd, by_price)
         progress = self.lease.progress
         if by_price >= (progress.max_observed_usd or 0) and by_price:
             return by_price

@@ -139,14 +139,15 @@ class Budget:
         return any(self._max_observed.get(lane.model) != 0 for lane in self._open)
 
     def _probe(self, lane: Lane) -> Reservation | None:
-        """Allow a model one first call. If its cost has no bound, no other paid row may be open."""
+        """Allow a model one first call. If it could cost more than is left, it goes alone."""
         ceiling = lane.ceiling_usd
         if any(other.model == lane.model for other in self._open):
             return None
         if ceiling is not None and ceiling <= self._unreserved:
             return Reservation(ceiling, ceiling, 1, True)
         affordable = self._spent + max(self._max_observed.values(), default=0) < self._budget
-        return Reservation(0, 0, 1, True) if affordable and not self._paid_rows_open else None
+        usd = 0 if ceiling is None else max(self._unreserved, 0)
+        return Reservation(usd, usd, 1, True) if affordable and not self._paid_rows_open else None
 
     def _reserve_calls(self, row: WaitingRow, rivals: int, owed_usd: float) -> Reservation | None:
         lane = row.lane
@@ -179,10 +180,9 @@ class Budget:
                 width = min(width, most, max(int(share / (least - usual)), fewest))
                 per_call = min(max(least, usual + share / width), projected / 2)
                 return Reservation(expected + width * (per_call - usual), per_call, width, False)
-        if risk > spare:  # not even one worst case is covered, so only one call is ever at stake
-            risk = max(observed - usual, 0)
-            alone = risk <= spare and not self._paid_rows_open
-            return Reservation(expected + risk, observed, 1, False) if alone else None
+        if risk > spare:  # not even one worst case is covered, so one call has all that is left
+            alone = observed <= usual + spare and not self._paid_rows_open
+            return Reservation(expected + spare, usual + spare, 1, False) if alone else None
         if risk:
             width = max(min(width, int(share / risk)), 1)
         return Reservation(expected + width * risk, projected, width, False)

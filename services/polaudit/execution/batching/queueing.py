@@ -4,6 +4,7 @@ import contextlib
 import json
 from collections import deque
 from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import asyncpg
@@ -179,5 +180,4 @@ def _adapted(builder: RequestBuilder, history: History, request: Request) -> Req
 
 
 def _most_usd(model: Model, request: Request, body: dict[str, Any]) -> float | None:
-    limit = body[limit_field(body)]
-    return max_request_usd(request, model.model_copy(update={"max_tokens": limit}))
+    return max_request_usd(replace(request, max_tokens=body[limit_field(body)]), model)
