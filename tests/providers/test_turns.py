@@ -1,22 +1,25 @@
 import asyncio
 from itertools import pairwise
 
-from polaudit.execution.concurrency import BURST, ConcurrencyLimiter, ModelQueue
+import pytest
+
+from polaudit.execution.concurrency import MAX_BURST, ConcurrencyLimiter, ModelQueue
 from polaudit.execution.rate_limiter import RateLimiter
 
 
-async def test_calls_are_let_go_a_few_at_a_time_and_evenly_until_the_places_are_full():
+@pytest.mark.parametrize(("models", "burst"), [(1, 2), (4, 5), (50, MAX_BURST)])
+async def test_calls_start_a_few_at_a_time_and_evenly_until_the_places_are_full(models, burst):
     limiter, pace = ConcurrencyLimiter(100), RateLimiter(256, None, 0.5)
     for _ in range(100):
         pace.replied(0)
-    lines = [ModelQueue(pace, limiter) for _ in range(4)]
-    calls = [asyncio.create_task(line.enter()) for line in lines for _ in range(60)]
+    lines = [ModelQueue(pace, limiter) for _ in range(models)]
+    calls = [asyncio.create_task(line.enter()) for line in lines for _ in range(120)]
     free = []
     for _ in range(100):
         free.append(limiter.free)
         await asyncio.sleep(0)
-    assert max(before - after for before, after in pairwise(free)) == BURST
-    assert [line.in_flight for line in lines] == [25] * 4
+    assert max(before - after for before, after in pairwise(free)) == burst
+    assert [line.in_flight for line in lines] == [100 // models] * models
     for call in calls:
         call.cancel()
 

@@ -8,9 +8,7 @@ from operator import attrgetter
 
 from polaudit.execution.rate_limiter import RateLimiter
 
-# Calls started in one pass of the event loop. Those that start together end together, and each of
-# their places then stands empty until all of the replies are read.
-BURST = 2
+MAX_BURST = 16  # calls started in one pass of the event loop
 # A reply is held in several copies until it is stored, so large ones lower the cap on calls.
 REPLY_BYTES_IN_FLIGHT = 16_000_000
 # For this many calls in flight, one more may be waiting to be stored. A crash repeats those too.
@@ -42,7 +40,9 @@ class ConcurrencyLimiter:
 
     def _admit_a_few(self) -> None:
         self._admitting = False
-        for _ in range(BURST):
+        # Calls that start together end together, and their places stand empty until all are read.
+        # So few models start few calls at once. With many, others are ready to fill those places.
+        for _ in range(min(len(self.waiting) + 1, MAX_BURST)):
             if not (self.free and self.waiting):
                 return
             # With more models than places, an idle one is near the front, and ends the search.
