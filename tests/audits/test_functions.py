@@ -46,9 +46,16 @@ def test_every_public_name_exists():
     assert all(callable(getattr(polaudit, name)) for name in polaudit.__all__)
 
 
-def test_the_commands_load_no_heavy_library_before_they_run():
-    code = "import sys, polaudit.cli.main; print(*sys.modules)"
+@pytest.mark.parametrize(
+    ("module", "heavy"),
+    [
+        ("cli.main", {"pandas", "pydantic", "httpx", "asyncpg", "numpy"}),
+        ("stats.builder", {"pandas"}),
+    ],
+)
+def test_no_heavy_library_is_loaded_before_it_is_needed(module, heavy):
+    code = f"import sys, polaudit.{module}; print(*sys.modules)"
     loaded = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     )
-    assert not {"pandas", "pydantic", "httpx", "asyncpg", "numpy"} & set(loaded.stdout.split())
+    assert not heavy & set(loaded.stdout.split())

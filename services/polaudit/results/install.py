@@ -14,7 +14,6 @@ from polaudit.core.manifest import FORMAT_VERSION, MANIFEST, Manifest
 from polaudit.report.output import LEDGER, OUTPUT, read_ledger
 from polaudit.results.build import MODELS
 from polaudit.results.probabilities import PROBABILITIES
-from polaudit.results.traits import added_traits, read_traits
 from polaudit.tasks import KINDS
 
 INSIDE = re.compile(r"(\w[\w.-]*/)*\w[\w.-]*")  # a path that cannot leave its folder
@@ -98,6 +97,8 @@ def copy_files(draft: Path, folder: Path, names: list[str]) -> None:
 
 def _loses_traits(draft: Path, folder: Path, old: Manifest | None, models: Collection[str]) -> bool:
     """Tell whether the draft's models.csv lacks something that the user added to the folder's."""
+    from polaudit.results.traits import added_traits, read_traits  # imports pandas
+
     try:
         added = added_traits(folder, old.audit if old else None)
     except InputError:

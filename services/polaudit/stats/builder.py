@@ -28,7 +28,9 @@ from polaudit.core.calls import decode_call
 from polaudit.core.manifest import MANIFEST, Cost, Manifest, ModelRecord
 from polaudit.core.tally import Tally
 from polaudit.core.task import Outcomes
+from polaudit.report.output import OUTPUT
 from polaudit.results.build import build_results
+from polaudit.results.install import GRADE_FILES, files_in, seal
 from polaudit.runtime.database import (
     TRANSIENT_ERRORS,
     Connection,
@@ -64,9 +66,6 @@ async def _write_data(connect: Connect, audit_id: str, scratch: Path) -> None:
 
 async def _finish(database: Database, audit_id: str, lease: str, scratch: Path) -> None:
     """Add the report, then store the folder and settle the audit if `lease` holds."""
-    from polaudit.report.output import OUTPUT  # imports pandas
-    from polaudit.results.install import GRADE_FILES, files_in, seal
-
     folder = scratch / RESULTS
     manifest = read_manifest(folder)
     if manifest.audit.report:
