@@ -67,6 +67,8 @@ async def submit(
         await store_anew(database, connection, audit_id, audit)
         await sql.clear_submission(connection, audit_id=audit_id)
         await sql.restart_batches(connection, audit_id=audit_id)
+        names = [model.name for model in audit.all_models]
+        await sql.mark_models_recorded(connection, audit_id=audit_id, models=names)
         detached = ((audit_id, position, item) for position, item in enumerate(items))
         await connection.copy_records_to_table("articles", records=detached)
         lanes = await _create_lanes(connection, audit_id, audit, limited)

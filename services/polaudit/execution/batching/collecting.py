@@ -44,11 +44,12 @@ class Batch(NamedTuple):
     endpoint: str
     size: int
     vendor_id: str | None
-    sent_at: float
+    bought_after: float  # a Unix time
     age_seconds: float
     ended_seconds: float  # since it was first seen to have ended
     is_current: bool  # whether the audit has not been submitted again since
     unwanted: bool  # whether the audit is cancelled
+    in_doubt: bool  # whether Postgres may have forgotten that it was bought
 
 
 def token_of(batch_id: uuid.UUID) -> str:

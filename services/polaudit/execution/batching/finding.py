@@ -1,5 +1,7 @@
-"""Looks for a batch whose creation got no reply. Vendors take no idempotency key."""
+"""Looks for a batch that may have been bought already. Vendors take no idempotency key."""
 
+import json
+import uuid
 from contextlib import aclosing
 from typing import NamedTuple
 
@@ -9,6 +11,11 @@ from polaudit.runtime.database import Connection
 from polaudit.runtime.sql import sql
 
 CLOCK_SECONDS = 3600  # by which the vendor's clock may be behind ours
+
+
+def repeatable_id(*facts: object) -> uuid.UUID:
+    """Return the id of a batch or a request. One that a failover loses gets the same id again."""
+    return uuid.uuid5(uuid.NAMESPACE_OID, json.dumps(facts, default=str))
 
 
 class Search(NamedTuple):
@@ -22,7 +29,7 @@ class Search(NamedTuple):
 async def search(connection: Connection, api: BatchApi, batch: Batch) -> Search:
     """Find a batch by its label, or where there is none, by the ids of its results."""
     token, unlabelled = token_of(batch.id), {}
-    async for one in api.created_since(batch.sent_at - CLOCK_SECONDS):
+    async for one in api.created_since(batch.bought_after - CLOCK_SECONDS):
         if one.label == token:
             return Search(one)
         if one.label is None and one.total in (0, batch.size):

@@ -10,7 +10,7 @@ import structlog
 from polaudit.core.endpoints import Endpoint
 from polaudit.core.errors import InputError
 from polaudit.execution.batching.collecting import Batch, Collection, custom_id, token_of
-from polaudit.execution.batching.finding import CLOCK_SECONDS, search
+from polaudit.execution.batching.finding import CLOCK_SECONDS, repeatable_id, search
 from polaudit.providers.batches import batch_api
 from polaudit.providers.batches.base import BatchApi, BatchError, Purchase, VendorBatch
 from polaudit.providers.completion import CallError
@@ -21,6 +21,7 @@ from polaudit.runtime.worker import Runtime
 MAX_BYTES = 16_000_000  # of requests in one batch, which it passes by one request at most
 MAX_ROWS = 20_000
 KEPT_SECONDS = 32 * 86_400  # both vendors delete results after 30 days
+IN_DOUBT = "Postgres crashed or failed over, so a batch is looked for before one is bought"
 
 log = structlog.get_logger()
 
@@ -51,27 +52,33 @@ class ModelBatches:
         return [Batch(**row) for row in rows]
 
     async def send_next(self) -> None:
-        """Record the next batch, if one is ready, and only then buy it."""
+        """Record the next batch, if one is ready, and only then buy it.
+
+        After a crash or failover of Postgres it is not bought, but left for `poll` to look for.
+        """
         limits = {"max_bytes": MAX_BYTES, "max_rows": MAX_ROWS}
         rows = await sql.next_batch(self._connection, **self._whose, **limits)
         if not rows:
             return
-        audit = await self._runtime.specs.get(self._whose["audit_id"], rows[0]["submitted_at"])
+        submitted_at = rows[0]["submitted_at"]
+        audit = await self._runtime.specs.get(self._whose["audit_id"], submitted_at)
         name = audit.model(self._whose["model"]).endpoint
-        endpoint, batch_id = audit.endpoints[name], uuid.uuid4()
+        endpoint = audit.endpoints[name]
+        batch_id = repeatable_id(self._whose, submitted_at, rows[0]["number"])
         requests = [(custom_id(batch_id, row["id"]), json.loads(row["body"])) for row in rows]
-        purchase: Purchase | BatchError
-        try:
-            purchase = await self._api(name, endpoint).prepare(token_of(batch_id), requests)
-        except BatchError as error:
-            purchase = error
+        purchase: Purchase | BatchError | None = None
+        if await sql.is_model_recorded(self._connection, **self._whose):
+            try:
+                purchase = await self._api(name, endpoint).prepare(token_of(batch_id), requests)
+            except BatchError as error:
+                purchase = error
         about = {"id": batch_id, "endpoint_name": name, "endpoint": endpoint.model_dump_json()}
         ids = [row["id"] for row in rows]
         if await sql.record_batch(self._connection, **self._whose, **about, ids=ids):
             [batch] = await self.due(batch_id)
             if isinstance(purchase, BatchError):
                 await self._refused(batch, purchase)
-            else:
+            elif purchase:
                 await self._buy(batch, purchase)
 
     async def _buy(self, batch: Batch, purchase: Purchase) -> None:
@@ -103,7 +110,7 @@ class ModelBatches:
             if batch.vendor_id is None:
                 await self._find(api, batch)
             else:
-                found = await api.get(batch.vendor_id, batch.sent_at - CLOCK_SECONDS)
+                found = await api.get(batch.vendor_id, batch.bought_after - CLOCK_SECONDS)
                 await self._follow(api, batch, found)
         except BatchError as error:
             await self._unreadable(batch, error)
@@ -117,9 +124,14 @@ class ModelBatches:
             await self._follow(api, batch._replace(vendor_id=ours.id), ours)
         elif certain:
             error = CallError("transient", "the vendor never received its batch")
+            if batch.in_doubt:  # it was only held back, which is no failed try
+                error = CallError("throttled", IN_DOUBT)
+                which = {"audit_id": batch.audit_id, "models": [batch.model]}
+                await sql.mark_models_recorded(self._connection, **which)
             await self._close(batch, await Collection.begin(self._connection, batch, None), error)
         else:
-            await self._postpone(batch, "its creation got no reply, so it is being looked for")
+            no_reply = "its creation got no reply, so it is being looked for"
+            await self._postpone(batch, IN_DOUBT if batch.in_doubt else no_reply)
 
     async def _follow(self, api: BatchApi, batch: Batch, found: VendorBatch) -> None:
         if not found.has_ended:

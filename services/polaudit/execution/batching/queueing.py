@@ -12,6 +12,7 @@ import asyncpg
 from polaudit.core.audit import Audit
 from polaudit.core.endpoints import Model
 from polaudit.core.task import Item, Request, SheetKey
+from polaudit.execution.batching.finding import repeatable_id
 from polaudit.execution.batching.history import History
 from polaudit.execution.clients import ModelClient
 from polaudit.execution.token_limit import fitted, max_request_usd
@@ -151,10 +152,12 @@ class BatchedUnit:
             left_usd -= usd
             if per_call_usd and left_usd < -usd / 2 and rows:  # limits are rounded to a token
                 break
+            call, tries = unit.identity(item.id), history.model_dump_json()
+            facts = lease.audit_id, lease.submitted_at, call, adapted.adaptations, tries
             rows.append(
-                unit.identity(item.id)._asdict()
+                call._asdict()
                 | {"body": json.dumps(body), "adaptations": adapted.adaptations, "usd": usd}
-                | {"history": history.model_dump_json()}
+                | {"id": str(repeatable_id(*facts)), "history": tries}
             )
         held = {"audit_id": lease.audit_id, "work_id": lease.work_id, "lease": lease.token}
         for some in in_batches(rows, lambda row: len(row["body"])):

@@ -17,10 +17,11 @@ update batch_requests set state = 'counted' where id = any(:failed::uuid[]) and 
 -- A call that is queued or sent stays as it is, and a worker that lost its lease queues nothing.
 insert into batch_requests (id, audit_id, model, task, condition, run, item, hash, attempt, state,
     work_id, body, adaptations, usd, history)
-select gen_random_uuid(), :audit_id, :key.model, :key.task, :key.condition, :key.run, item, hash,
+select id, :audit_id, :key.model, :key.task, :key.condition, :key.run, item, hash,
     attempt, 'queued', :work_id, body, adaptations, usd, history
 from json_to_recordset(:rows) as given (
-    item text, hash text, attempt integer, body text, adaptations text[], usd float8, history text)
+    id uuid, item text, hash text, attempt integer, body text, adaptations text[], usd float8,
+    history text)
 where exists (select from work where id = :work_id and lease = :lease and state = 'leased')
 on conflict (audit_id, model, task, condition, run, item, hash) do update
 set (id, attempt, state, work_id, batch_id, body, adaptations, usd, history, queued_at) = (

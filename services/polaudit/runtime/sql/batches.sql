@@ -17,7 +17,9 @@ delete from work where stage = 'results' and audit_id in (table reopened);
 
 -- name: next_batch
 -- The requests of a model's next batch, if it is time: at most half as many as were once too many.
-select id, body, submitted_at from (
+select id, body, submitted_at, (
+    select count(*) from batches where (audit_id, model) = (:audit_id, :model)) as number
+from (
     select id, body, sum(octet_length(body)) over (order by run, task, condition, item, hash)
         - octet_length(body) as before
     from batch_requests where (audit_id, model) = (:audit_id, :model) and state = 'queued'
@@ -47,13 +49,22 @@ select id from recorded;
 -- name: open_batches
 -- The batch `id`, or without it, those of a model that are due.
 select batches.id, audit_id, model, endpoint_name, endpoint, size, vendor_id,
-    extract(epoch from sent_at)::float8 as sent_at,
+    extract(epoch from case when in_doubt then batches.submitted_at else sent_at end)::float8
+        as bought_after,
     extract(epoch from now() - sent_at)::float8 as age_seconds,
     coalesce(extract(epoch from now() - ended_at)::float8, 0) as ended_seconds,
-    batches.submitted_at = audits.submitted_at as is_current, state = 'cancelled' as unwanted
-from batches join audits on audits.id = audit_id
+    batches.submitted_at = audits.submitted_at as is_current, state = 'cancelled' as unwanted,
+    in_doubt
+from batches join audits on audits.id = audit_id, (select not exists (
+    select from recorded_models where (audit_id, model) = (:audit_id, :model)) as in_doubt) as doubt
 where (audit_id, model) = (:audit_id, :model) and not closed
     and coalesce(batches.id = :id, next_at <= now()) order by batches.sent_at;
+
+-- name: is_model_recorded$
+select true from recorded_models where (audit_id, model) = (:audit_id, :model);
+
+-- name: mark_models_recorded!
+insert into recorded_models select :audit_id, unnest(:models::text[]) on conflict do nothing;
 
 -- name: known_vendor_ids
 select vendor_id from batches where vendor_id = any(:vendor_ids);
