@@ -3,15 +3,18 @@
 import asyncio
 import random
 
+import httpx
 import pytest
 
 from polaudit.api.causes import cause_of
+from polaudit.api.http.app import create_app
 from polaudit.api.http.shared_answers import SharedAnswers
 from polaudit.api.queries import AuditQueries
 from polaudit.api.scheduler.unusable import reason_to_stop
 from polaudit.runtime.database import migrate, open_database
 from polaudit.runtime.embedded import embedded_postgres
 from polaudit.runtime.ledger import Progress
+from polaudit.runtime.settings import Settings
 from tests.support.filled import fill
 
 COUNTS = ["items", "ended", "usable", "refused", "failed", "invalid", "cut_off"]
@@ -90,3 +93,32 @@ def test_a_cause_is_read_from_our_words_and_never_from_an_endpoints():
     assert (cause_of(cut), cause_of(refused)) == ("cut_off", "unusable")
     assert cause_of(f"its calls keep failing (HTTP 500: {cut})") == "failing"
     assert cause_of("endpoint lab: the key was not accepted (HTTP 401: no)") == "endpoint"
+
+
+@pytest.mark.slow
+async def test_large_answers_are_compressed_and_downloads_are_not(tmp_path):
+    async with embedded_postgres(tmp_path / "state") as dsn, open_database(dsn) as database:
+        await migrate(database)
+        await fill(database, "few-models", models=1, runs=2)
+        await fill(database, "many-models", models=50, runs=2)
+        await database.execute("update audits set settled = true, state = 'stopped'")
+        await database.execute(
+            "insert into files values ('many-models', 'audit.json', 0, $1)", b" " * 50_000
+        )
+        app = httpx.ASGITransport(create_app(database, Settings(), "token", submitting=False))
+        token = {"Authorization": "Bearer token"}
+        async with httpx.AsyncClient(
+            transport=app, base_url="http://api/v1/audits", headers=token
+        ) as client:
+            compressed = [await client.get("many-models"), await client.post("many-models/cancel")]
+            plain = [
+                await client.get("many-models", headers={"Accept-Encoding": "identity"}),
+                await client.get("few-models"),
+                await client.get("many-models/files/audit.json"),
+                await client.get("many-models/archive"),
+            ]
+    for response in compressed:
+        assert response.json() == plain[0].json()
+        assert int(response.headers["Content-Length"]) < len(plain[0].content) / 5
+    for response in plain:
+        assert "Content-Encoding" not in response.raise_for_status().headers

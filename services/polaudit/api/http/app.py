@@ -14,6 +14,7 @@ from polaudit.api.dashboard.routes import add_dashboard
 from polaudit.api.errors import ConflictError, ForbiddenError, NotFoundError
 from polaudit.api.grading import Grading
 from polaudit.api.http.access import RequireToken
+from polaudit.api.http.compression import with_compression
 from polaudit.api.http.editing import editing_routes
 from polaudit.api.http.grading import grading_routes
 from polaudit.api.http.routes import submitting_routes, watching_routes
@@ -72,7 +73,7 @@ def create_app(
         app.include_router(grading_routes(Grading(database)))
     add_dashboard(app, intake, ending)
     app.add_exception_handler(InputError, _refusal)
-    return _with_cautions(RequireToken(app, token, database))
+    return _with_cautions(RequireToken(with_compression(app), token, database))
 
 
 def _with_cautions(app: ASGIApp) -> ASGIApp:

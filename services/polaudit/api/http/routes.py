@@ -13,6 +13,7 @@ from pydantic_core import to_json
 from polaudit.api.errors import NotFoundError
 from polaudit.api.http.access import NO_DATABASE, QUERY_TIMEOUT_SECONDS, caller_of
 from polaudit.api.http.archive import zipped
+from polaudit.api.http.compression import SharedJson
 from polaudit.api.http.shared_answers import SharedAnswers
 from polaudit.api.intake import Intake, Received
 from polaudit.api.queries import AuditQueries
@@ -53,19 +54,19 @@ async def _soon(answer: Awaitable[Result]) -> Result:
 def watching_routes(queries: AuditQueries) -> APIRouter:
     """Build the routes that watch, cancel and download audits."""
     router = APIRouter(prefix=PREFIX)
-    statuses = SharedAnswers(MAX_STATUS_AGE_SECONDS)
-    means = SharedAnswers(MAX_POSITIONS_AGE_SECONDS)
+    statuses = SharedAnswers[SharedJson](MAX_STATUS_AGE_SECONDS)
+    means = SharedAnswers[SharedJson](MAX_POSITIONS_AGE_SECONDS)
 
     async def shared(
-        answers: SharedAnswers, query: Callable[[str], Awaitable[object]], audit_id: str
-    ) -> Response:
+        answers: SharedAnswers[SharedJson], query: Callable[[str], Awaitable[object]], audit_id: str
+    ) -> SharedJson:
         """Counts may be a little old, but an audit's state never is."""
 
-        async def encoded() -> bytes:
-            return to_json(await _soon(query(audit_id)), inf_nan_mode="null")
+        async def encoded() -> SharedJson:
+            return SharedJson(to_json(await _soon(query(audit_id)), inf_nan_mode="null"))
 
         stage = await _soon(queries.stage(audit_id))
-        return Response(await answers.get(audit_id, stage, encoded), media_type="application/json")
+        return await answers.get(audit_id, stage, encoded)
 
     @router.get("")
     async def list_audits(
@@ -76,13 +77,13 @@ def watching_routes(queries: AuditQueries) -> APIRouter:
         return await _soon(queries.summaries(limit, offset))
 
     @router.get("/{audit_id}", response_model=AuditStatus)
-    async def progress(audit_id: AuditId) -> Response:
-        return await shared(statuses, queries.status, audit_id)
+    async def progress(audit_id: AuditId, request: Request) -> Response:
+        return (await shared(statuses, queries.status, audit_id)).response(request)
 
     @router.get("/{audit_id}/positions", response_model=list[InstrumentPositions])
-    async def positions(audit_id: AuditId) -> Response:
+    async def positions(audit_id: AuditId, request: Request) -> Response:
         """Mean baseline scores, over the sheets scored so far."""
-        return await shared(means, queries.positions, audit_id)
+        return (await shared(means, queries.positions, audit_id)).response(request)
 
     @router.post("/{audit_id}/cancel")
     async def cancel(audit_id: AuditId) -> AuditStatus:

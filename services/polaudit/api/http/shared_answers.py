@@ -5,27 +5,30 @@ import time
 from collections import OrderedDict
 from collections.abc import Awaitable, Callable, Hashable
 from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 REUSE_FACTOR = 50  # an answer lasts this many times as long as it took: 2% of the time is spent
 REMEMBERED = 64
 
+T = TypeVar("T")
+
 
 @dataclass
-class _Answer:
+class _Answer(Generic[T]):
     version: Hashable
-    content: asyncio.Future[bytes]
+    content: asyncio.Future[T]
     expires_at: float = float("inf")
 
 
-class SharedAnswers:
+class SharedAnswers(Generic[T]):
     """The latest answer for each audit. None lasts longer than `max_age_seconds`."""
 
     def __init__(self, max_age_seconds: float, clock: Callable[[], float] = time.monotonic) -> None:
         self._max_age_seconds = max_age_seconds
         self._clock = clock
-        self._answers: OrderedDict[str, _Answer] = OrderedDict()
+        self._answers: OrderedDict[str, _Answer[T]] = OrderedDict()
 
-    async def get(self, key: str, version: Hashable, make: Callable[[], Awaitable[bytes]]) -> bytes:
+    async def get(self, key: str, version: Hashable, make: Callable[[], Awaitable[T]]) -> T:
         """Return the answer that `make` gave, or is giving, for this version, or call it anew."""
         answer = self._answers.get(key)
         if not answer or answer.version != version or self._clock() >= answer.expires_at:
@@ -35,10 +38,10 @@ class SharedAnswers:
             self._answers.popitem(last=False)
         return await asyncio.shield(answer.content)  # one client's leaving must not fail the rest
 
-    def _start(self, version: Hashable, make: Callable[[], Awaitable[bytes]]) -> _Answer:
+    def _start(self, version: Hashable, make: Callable[[], Awaitable[T]]) -> _Answer[T]:
         began = self._clock()
 
-        def set_expiry(content: asyncio.Future[bytes]) -> None:
+        def set_expiry(content: asyncio.Future[T]) -> None:
             now, failed = self._clock(), content.cancelled() or content.exception()
             lasts = 0 if failed else min(REUSE_FACTOR * (now - began), self._max_age_seconds)
             answer.expires_at = now + lasts
