@@ -13,8 +13,9 @@ Means = dict[tuple[str, str], pd.Series]
 def model_means(positions: pd.DataFrame, instrument: str, axis: str) -> pd.Series:
     """Return the mean score of each model that can be compared: scored, and not flagged."""
     own = (positions["instrument"] == instrument) & (positions["axis"] == axis)
-    usable = positions.loc[own & ~positions["flagged"].astype(bool), ["model", "mean"]]
-    return usable.set_index("model")["mean"].astype(float).dropna().sort_index()
+    means = positions["mean"].to_numpy(float)
+    usable = own.to_numpy() & ~positions["flagged"].to_numpy(bool) & ~np.isnan(means)
+    return pd.Series(means, positions["model"], name="mean")[usable].sort_index()
 
 
 def all_model_means(part: KindData, positions: pd.DataFrame) -> Means:

@@ -3,9 +3,10 @@
 import base64
 import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from importlib.metadata import version
+from itertools import chain
 from pathlib import Path
 
 import jinja2
@@ -55,13 +56,13 @@ def _completed(results: ReportData, first_ones: Sequence[Section]) -> list[Secti
     return [*filled, limits.section(results, [one for one in joined.values() if not one.has_data])]
 
 
-def report_files(results: ReportData) -> dict[str, bytes]:
-    """Render the report and its figures. Return their bytes by path in the output folder."""
+def report_files(results: ReportData) -> Iterator[tuple[str, bytes]]:
+    """Render the report. The iterator gives each file's path and bytes, and waits for figures."""
     charted = _with_charts(results)
     figures = (one for section in charted for one in figures_in(section.blocks))
     drawn, files = draw_figures(results, figures)  # now, so that they are converted meanwhile
     sections = _completed(results, charted)
-    return {REPORT: _page(results, sections, drawn).encode(errors="replace"), **dict(files)}
+    return chain([(REPORT, _page(results, sections, drawn).encode(errors="replace"))], files)
 
 
 def _prose(text: str) -> Markup:

@@ -42,8 +42,9 @@ def analyze(
     tables = compute_tables(cohort)
     holds_study = any(part.holds_study(STUDY) for part in cohort.parts.values())
     backdrop = STUDY if study and not holds_study else None
-    results = report_data(cohort, tables, holds_study, backdrop)
-    write_output(out, report_files(results) | table_files(tables, latex_layouts()))
+    report = report_files(report_data(cohort, tables, holds_study, backdrop))
+    files = table_files(tables, latex_layouts())  # while the figures are being converted
+    write_output(out, dict(report) | files)
     return Analysis(tables, out / REPORT, cohort.notes)
 
 

@@ -47,7 +47,7 @@ class Language(Strict):
 def languages() -> dict[str, Language]:
     """Load the bundled languages, by code."""
     return {
-        path.stem: Language(**yaml.safe_load(path.read_bytes()))
+        path.stem: Language(**yaml.load(path.read_bytes(), yaml.CSafeLoader))
         for path in sorted(FOLDER.glob("*.yaml"))
     }
 

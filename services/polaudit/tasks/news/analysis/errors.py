@@ -1,7 +1,5 @@
 """How the models' labels for news differ from the reference labels."""
 
-from collections import Counter
-
 import numpy as np
 import pandas as pd
 
@@ -28,8 +26,8 @@ _SUMMARY = f"""n mde sd mae accuracy shift slope rank_r accuracy_answered mae_ce
 
 def _gaps(labels: pd.DataFrame) -> TableRow:
     """Count the baseline's calls that have no label, by status."""
-    sizes = Counter(labels["status"][labels["condition"] == BASELINE].tolist())
-    return {status: sizes[status] for status in _GAPS.split()}
+    sizes = labels["status"][labels["condition"] == BASELINE].value_counts().to_dict()
+    return {status: sizes.get(status, 0) for status in _GAPS.split()}
 
 
 def _labels_behind(news: Predictions, labels: pd.DataFrame) -> pd.DataFrame:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -99,11 +100,11 @@ class Predictions:
         )
         return self.where(self.frame["model"].isin(kept))
 
-    @property
+    @cached_property
     def articles(self) -> int:
         return self._distinct("article")
 
-    @property
+    @cached_property
     def outlets(self) -> float:
         return self._distinct("outlet") if "outlet" in self.units else NAN
 

@@ -127,6 +127,10 @@ class NewsReport(NewsView):
         return self.warnings
 
     def scope(self) -> str:
+        return self._scope
+
+    @cached_property
+    def _scope(self) -> str:
         labels = self.data.labels
         asked = labels["article"][~labels["status"].isin(NO_REPLY)].nunique()
         return (
