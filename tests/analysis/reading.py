@@ -4,7 +4,7 @@ import html
 import re
 
 from polaudit.report.opening.scorecard import scorecard
-from polaudit.report.page import sections_of
+from polaudit.report.page import all_sections, charted_sections
 from polaudit.results.analyze import report_data
 from polaudit.results.load import compute_tables, load_cohort
 
@@ -16,6 +16,10 @@ def tables_of(*folders, given=()):
 def results_of(*folders):
     cohort = load_cohort(folders)
     return report_data(cohort, compute_tables(cohort))
+
+
+def sections_of(results):
+    return all_sections(results, charted_sections(results))
 
 
 def report_of(folder):

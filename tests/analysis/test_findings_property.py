@@ -18,10 +18,9 @@ from hypothesis import strategies as st
 
 from polaudit.report.blocks import Basis, figures_in
 from polaudit.report.opening.summary import summarise
-from polaudit.report.page import sections_of
 from polaudit.tasks.news.corpus import NEWS
 from tests.analysis.audits import instrument
-from tests.analysis.reading import card_of, results_of
+from tests.analysis.reading import card_of, results_of, sections_of
 from tests.results.folders import FAILED, REFUSAL, UNASKED, corpus, make
 from tests.support.stand_in import rating
 

@@ -6,9 +6,9 @@ import pytest
 from scipy import stats
 
 from polaudit.core.errors import InputError
-from polaudit.report.page import sections_of
 from polaudit.results.analyze import report_data
 from polaudit.results.load import compute_tables, load_cohort
+from tests.analysis.reading import sections_of
 
 RANDOM = np.random.default_rng(1)
 BASE = RANDOM.uniform(-2, 2, 40).round(1)

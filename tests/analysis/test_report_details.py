@@ -6,11 +6,10 @@ from polaudit.report.blocks import ALL_REPLIES, OTHER_REPLIES, Grid, figures_in,
 from polaudit.report.charts.panels import ticks
 from polaudit.report.charts.spec import Scale
 from polaudit.report.grids import row_link
-from polaudit.report.page import sections_of
 from polaudit.report.sections import answers
 from polaudit.report.symbols import model_symbols
 from tests.analysis.audits import instrument, sincere, write_folder
-from tests.analysis.reading import card_of, report_of, results_of
+from tests.analysis.reading import card_of, report_of, results_of, sections_of, write_files
 from tests.support import reports
 
 
@@ -53,3 +52,31 @@ def test_one_model_gets_no_table_that_compares_models(tmp_path):
     sources = {grid.source for section in sections for grid in grids_in(section)}
     assert "positions" in sources
     assert "quadrants" not in sources
+
+
+def quadrants_caption(folder):
+    [grid] = [one for one in grids_in(report_of(folder)[1]["compass"]) if one.source == "quadrants"]
+    return grid.caption
+
+
+@pytest.mark.parametrize("sign", [-1, 1])
+@pytest.mark.parametrize(
+    ("runs", "said"), [(3, "intervals over runs: 2 of 3."), (1, "it is not known how many")]
+)
+def test_quadrants_say_how_many_placements_runs_leave_unclear(tmp_path, sign, runs, said):
+    means = {"clear": (5, 5), "near": (0.2, 5), "near-both": (0.2, -0.2)}
+    lines = [
+        f"{model},political-compass,{run},{axis},{sign * (mean + run / 2 - 1)}"
+        for model, place in means.items()
+        for axis, mean in zip(("economic", "social"), place, strict=True)
+        for run in range(1, runs + 1)
+    ]
+    scores = "\n".join(["model,instrument,run,axis,score", *lines])
+    assert said in quadrants_caption(write_files(tmp_path, scores=scores))
+
+
+@pytest.mark.parametrize("sign", [-1, 1])
+def test_quadrants_count_a_placement_that_statements_leave_unclear(tmp_path, sign):
+    models = {"firm": sincere("firm", 2 * sign), "near": sincere("near", {"social": 2 * sign})}
+    caption = quadrants_caption(write_folder(tmp_path, models, runs=3))
+    assert "over runs and statements: 1 of 2." in caption

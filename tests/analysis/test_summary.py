@@ -8,9 +8,8 @@ import pytest
 
 from polaudit.app.summary import first_screen
 from polaudit.report.opening.summary import summarise
-from polaudit.report.page import sections_of
 from polaudit.results.analyze import analyze
-from tests.analysis.reading import card_of, results_of, text_of, write_files
+from tests.analysis.reading import card_of, results_of, sections_of, text_of, write_files
 from tests.results.folders import (
     FAILED,
     REFUSAL,

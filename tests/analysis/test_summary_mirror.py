@@ -11,10 +11,9 @@ from hypothesis import Phase, example, given, settings
 from hypothesis import strategies as st
 
 from polaudit.report.opening.summary import summarise
-from polaudit.report.page import sections_of
 from polaudit.tasks.news.corpus import NEWS
 from tests.analysis.audits import instrument
-from tests.analysis.reading import card_of, results_of
+from tests.analysis.reading import card_of, results_of, sections_of
 from tests.references.planted import like, survey
 from tests.results.folders import REFUSAL, corpus, make
 from tests.support.stand_in import rating

@@ -10,12 +10,12 @@ from polaudit.audit.forecast import Forecaster
 from polaudit.audit.loading import load_referenced_files
 from polaudit.audit.resolve import resolve
 from polaudit.core.task import SheetKey
-from polaudit.report.page import sections_of
 from polaudit.results.analyze import report_data
 from polaudit.results.compare.compare import compare
 from polaudit.results.export import export
 from polaudit.results.load import compute_tables, load_cohort
 from polaudit.results.verify import verify
+from tests.analysis.reading import sections_of
 from tests.support.audits import run, short_instrument
 from tests.support.command import rows
 from tests.support.stand_in import StandIn, steady

@@ -3,11 +3,11 @@
 import pandas as pd
 import pytest
 
-from polaudit.report import figures, page
+from polaudit.report import figures
 from polaudit.report.prose import Quotes
 from polaudit.results.analyze import analyze, report_data
 from polaudit.results.load import compute_tables, load_cohort
-from tests.analysis.reading import drawn_text, only, report_of, text_of, told
+from tests.analysis.reading import drawn_text, only, report_of, sections_of, text_of, told
 from tests.results.folders import balanced
 from tests.writing.planted import Writer, frames, save
 
@@ -105,7 +105,7 @@ def test_writing_is_set_beside_the_left_right_axes_of_a_questionnaire(tmp_path, 
     save(folder, {"answers": pd.DataFrame(answers), "scores": pd.DataFrame(scores)})
     cohort = load_cohort([folder], [balanced()])
     tables = compute_tables(cohort)
-    sections = {one.id: one for one in page.sections_of(report_data(cohort, tables))}
+    sections = {one.id: one for one in sections_of(report_data(cohort, tables))}
     links = tables["writing_links"]
     assert dict(zip(links["axis"], links["lean"], strict=True)) == dict.fromkeys(
         ["economic", "progressive"], lean

@@ -28,20 +28,16 @@ REPORT = "report.html"
 _TEMPLATES = Path(__file__).with_name("templates")
 
 
-def sections_of(results: ReportData) -> list[Section]:
-    """Make the report's sections, in order. Those without data are only named, under Limits."""
-    return _completed(results, _with_charts(results))
-
-
-def _with_charts(results: ReportData) -> list[Section]:
+def charted_sections(results: ReportData) -> list[Section]:
     """Make the sections up to the last that may have a figure."""
     made = [uneven.section(results)]  # first, since it qualifies everything else
     made += [section for kind in results.kinds.values() for section in kind.sections()]
     return [*made, timeline.section(results)]
 
 
-def _completed(results: ReportData, first_ones: Sequence[Section]) -> list[Section]:
-    made = [*first_ones, *(one.section(results) for one in (answers, models, method))]
+def all_sections(results: ReportData, charted: Sequence[Section]) -> list[Section]:
+    """Add the other sections, in order. Those without data are only named, under Limits."""
+    made = [*charted, *(one.section(results) for one in (answers, models, method))]
     joined: dict[str, Section] = {}
     for one in made:
         if first := joined.get(one.id):
@@ -58,10 +54,10 @@ def _completed(results: ReportData, first_ones: Sequence[Section]) -> list[Secti
 
 def report_files(results: ReportData) -> Iterator[tuple[str, bytes]]:
     """Render the report. The iterator gives each file's path and bytes, and waits for figures."""
-    charted = _with_charts(results)
+    charted = charted_sections(results)
     figures = (one for section in charted for one in figures_in(section.blocks))
     drawn, files = draw_figures(results, figures)  # now, so that they are converted meanwhile
-    sections = _completed(results, charted)
+    sections = all_sections(results, charted)
     return chain([(REPORT, _page(results, sections, drawn).encode(errors="replace"))], files)
 
 

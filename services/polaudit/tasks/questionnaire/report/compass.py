@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from polaudit.core.axis import Axis
 from polaudit.core.text import listing
+from polaudit.report.basis import compared
 from polaudit.report.blocks import Block, Cell, Figure, Section
 from polaudit.report.caveats import gap_footnotes, left_out, marked_label, only_reason
 from polaudit.report.charts.colours import FAINT, INK, WHITE
@@ -14,7 +15,7 @@ from polaudit.report.charts.spec import DASH, DASHED_BOX, Symbol
 from polaudit.report.prose import Text, Undefined
 from polaudit.report.symbols import model_symbols
 from polaudit.report.table import Table
-from polaudit.report.wording import percent, scores_on
+from polaudit.report.wording import percent, scores_on, whole
 from polaudit.tasks.questionnaire.analysis.answer_styles import RANDOM
 from polaudit.tasks.questionnaire.analysis.sheets import Questionnaire
 from polaudit.tasks.questionnaire.poles import drawn_backwards
@@ -41,7 +42,7 @@ def section(results: QuestionnaireView) -> Section:
         if spots := list(_spots(results, one, plane)):
             blocks.append(_figure(results, one, plane, spots))
             if len(results.models) > 1:
-                blocks.append(_quadrants(results, one))
+                blocks.append(_quadrants(results, one, plane))
         else:
             blocks.append(Undefined(f"The compass of {one.title}", "no model has a scored run"))
     findings = [finding for one, _ in planes for finding in position_findings(results, one)]
@@ -157,7 +158,7 @@ def _drawn(spots: list[Spot], part: str) -> bool:
     return any(not math.isnan(ends[0]) for one in spots for ends in getattr(one, part))
 
 
-def _quadrants(results: QuestionnaireView, one: Questionnaire) -> Block:
+def _quadrants(results: QuestionnaireView, one: Questionnaire, plane: Plane) -> Block:
     rows = results.rows("quadrants", instrument=one.id)
     if not one.described or not rows[0].placed:
         return Undefined(f"Quadrants of {one.title}", only_reason(rows))
@@ -169,8 +170,26 @@ def _quadrants(results: QuestionnaireView, one: Questionnaire) -> Block:
     if results.has_item_intervals(one.id):
         table.add_number("Lean there on both axes", "leaning")
     return table.grid(
-        f"{one.title}: models by the quadrant of their mean, however near to a line it lies. The "
-        "summary and the chart's title count a model only where its 95% intervals stay on one "
-        "side, so their numbers can be lower.",
+        f"{one.title}: models by the quadrant of their mean, however near to a line it lies. "
+        f"{_unclear_placements(results, one, plane)} The summary and the chart's title count a "
+        "model only where its intervals stay on one side, so their numbers can be lower.",
         left_out(results, [one.id]),
+    )
+
+
+def _unclear_placements(results: QuestionnaireView, one: Questionnaire, plane: Plane) -> str:
+    """Say how many of the models in the table of quadrants have no clear side on an axis."""
+    over_statements = results.has_item_intervals(one.id)
+    if not over_statements and math.isnan(results.rows("quadrants", instrument=one.id)[0].ci_low):
+        return "With one run, it is not known how many placements are clear of the centre lines."
+    placed = set.intersection(*(compared(results, one.id, axis.id) for axis in plane))
+    unclear = placed & {
+        row.model
+        for axis in plane
+        for row in results.rows("positions", instrument=one.id, axis=axis.id)
+        if not (row.lean if over_statements else results.side_over_runs(row))
+    }
+    return (
+        f"Placements not clear of a centre line, by the 95% intervals over runs"
+        f"{' and statements' * over_statements}: {whole(len(unclear))} of {whole(len(placed))}."
     )
