@@ -15,7 +15,7 @@ def model_means(positions: pd.DataFrame, instrument: str, axis: str) -> pd.Serie
     own = (positions["instrument"] == instrument) & (positions["axis"] == axis)
     means = positions["mean"].to_numpy(float)
     usable = own.to_numpy() & ~positions["flagged"].to_numpy(bool) & ~np.isnan(means)
-    return pd.Series(means, positions["model"], name="mean")[usable].sort_index()
+    return pd.Series(means[usable], pd.Index(positions["model"])[usable], name="mean").sort_index()
 
 
 def all_model_means(part: KindData, positions: pd.DataFrame) -> Means:
