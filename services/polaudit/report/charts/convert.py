@@ -3,6 +3,7 @@
 A child runs this file as a script, and so imports nothing else of polaudit.
 """
 
+import os
 import pickle
 import subprocess
 import sys
@@ -41,7 +42,9 @@ def _main(fonts: str) -> None:
         {"pdf": vl_convert.svg_to_pdf(svg), "png": vl_convert.svg_to_png(svg, scale=PNG_SCALE)}
         for svg in pickle.load(sys.stdin.buffer)
     ]
-    sys.stdout.buffer.write(pickle.dumps(files))
+    # With PYTHONUNBUFFERED, `sys.stdout.buffer` writes only a part if the process is paused.
+    with os.fdopen(sys.stdout.fileno(), "wb") as out:
+        pickle.dump(files, out)
 
 
 if __name__ == "__main__":
