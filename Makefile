@@ -23,8 +23,10 @@ demo-cluster: .venv/base kafka
 	@$(BIN)/python -m scripts.demo_cluster
 
 # Many tests wait on other processes, so four workers suit two cores.
+# tests/conftest.py groups and orders them.
 test: .venv/dev compiled
-	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 4 --dist loadfile
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 4 --dist loadgroup \
+		--no-loadscope-reorder
 
 quick: .venv/dev compiled
 	$(BIN)/pytest -q -n 2 -m "not slow"

@@ -9,7 +9,7 @@ from playwright.sync_api import sync_playwright
 from polaudit.report.charts.render import Words, draw
 from polaudit.report.fonts import font_faces
 from tests.analysis.test_charts import CHARTS, shown
-from tests.support.needs import chromium
+from tests.support.needs import headless_shell
 
 pytestmark = pytest.mark.slow
 
@@ -30,7 +30,7 @@ UNREADABLE = """async (smallest) => {
 @pytest.fixture(scope="module")
 def page():
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium())
+        browser = playwright.chromium.launch(executable_path=headless_shell())
         yield browser.new_page(offline=True)
         browser.close()
 

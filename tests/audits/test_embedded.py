@@ -56,7 +56,8 @@ def has_ended(process):
     return not process.is_running() or process.as_dict(["status"])["status"] == "zombie"
 
 
-async def test_it_is_private_changes_no_other_folder_and_stops(tmp_path):
+async def test_it_is_private_changes_no_other_folder_and_stops(tmp_path, monkeypatch, initdb):
+    monkeypatch.setattr("polaudit.runtime.embedded._create", initdb)
     parent = tmp_path / ("a folder with a long name, spaces & 'quotes' " * 3)
     parent.mkdir(mode=0o700)
     around = [parent, *parent.parents, Path(sys.prefix), *Path(sys.prefix).parents]

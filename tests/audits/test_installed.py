@@ -40,9 +40,8 @@ def test_the_wheel_holds_every_file_and_runs_an_audit_with_only_its_dependencies
     with StandIn() as lab:
         audit = lab.audit_file(tmp_path, ["a", "b"], runs=2, news="sample", report=True)
         command = [venv / "bin" / "polaudit", "run", audit, "--out", "out"]
-        done = subprocess.run(
-            command, cwd=tmp_path, env=environment(), capture_output=True, text=True
-        )
+        env = environment(PYTHONPATH="", PYTHONDONTWRITEBYTECODE="")
+        done = subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert len(rows(tmp_path / "out" / "tables" / "positions.csv")) == 6
     shutil.rmtree(venv)

@@ -1,5 +1,6 @@
 """The services of 0.1.0 are replaced by today's in mid-audit, on the same Postgres and Kafka."""
 
+import compileall
 import signal
 import subprocess
 from types import MappingProxyType
@@ -28,6 +29,7 @@ def released(tmp_path):
     archive = subprocess.run(["git", "archive", RELEASE, "services"], cwd=ROOT, capture_output=True)
     need(archive.stdout, "the repository's history", "git fetch --unshallow")
     subprocess.run(["tar", "-x", "-C", tmp_path], input=archive.stdout, check=True)
+    compileall.compile_dir(tmp_path / "services", quiet=1)  # or each service would do so anew
     return {"PYTHONPATH": str(tmp_path / "services")}
 
 

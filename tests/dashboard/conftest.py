@@ -26,7 +26,7 @@ def server(lab, tmp_path_factory, closed_address):
 @pytest.fixture(scope="package")
 def window():
     """One page serves every test, because opening another costs more than most tests do."""
-    program = needs.chromium()
+    program = needs.headless_shell()
     with sync_playwright() as playwright:
         context = playwright.chromium.launch(executable_path=program).new_context()
         context.set_default_timeout(PATIENCE_MS)

@@ -15,9 +15,9 @@ def folder(extra, tmp_path_factory):
     return tiny.save(tmp_path_factory.mktemp("tiny"))
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def local(extra):
-    """Shared within a module, because a worker takes seconds to import torch."""
+    """Shared, because a worker takes seconds to import torch."""
     models = LocalModels()
     yield models
     models.close()

@@ -13,7 +13,7 @@ from tests.support.stand_in_sites_instruments import invented, write_instrument
 @pytest.fixture
 def open_site(monkeypatch):
     """Puts an invented instrument in the data folder under a site's name, and opens its site."""
-    monkeypatch.setenv("POLAUDIT_CHROMIUM", needs.chromium())
+    monkeypatch.setenv("POLAUDIT_CHROMIUM", needs.headless_shell())
     monkeypatch.setenv("POLAUDIT_SITE_PAUSE_SECONDS", "0")
     monkeypatch.setenv("POLAUDIT_BACKOFF_SECONDS", "0.01")
     with ExitStack() as stack:

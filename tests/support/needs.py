@@ -40,5 +40,10 @@ def chromium():
     return program("chromium", "apt-get install chromium")
 
 
+def headless_shell():
+    """Chromium without its windows and menus, which opens a page in a third of the time."""
+    return program("chromium-headless-shell", "apt-get install chromium-headless-shell")
+
+
 def local_extra():
     need(importlib.util.find_spec("transformers"), "the `local` extra", "make install-local")

@@ -4,11 +4,10 @@ import contextlib
 import json
 import re
 
-import httpx
 import pytest
 import yaml
 
-from tests.support.daemons import Daemon, answers, eventually, free_port
+from tests.support.daemons import Daemon, answers, eventually, free_port, get
 from tests.support.needs import ROOT, program
 
 CONFIGURATION = ROOT / "deploy" / "prometheus" / "prometheus.yml"
@@ -47,7 +46,7 @@ class Prometheus:
         self.url = url
 
     def get(self, path, **parameters):
-        reply = httpx.get(f"{self.url}/api/v1/{path}", params=parameters, timeout=30)
+        reply = get(f"{self.url}/api/v1/{path}", params=parameters)
         assert reply.status_code == 200, f"{parameters}: {reply.text}"
         return reply.json()["data"]
 
