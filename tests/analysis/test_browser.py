@@ -1,5 +1,6 @@
 """The report in Chromium: on a phone, on a desk and on paper."""
 
+import re
 from urllib.parse import quote
 
 import pytest
@@ -20,7 +21,7 @@ from tests.analysis.browsing import (
     visiting,
 )
 from tests.analysis.reading import write_files
-from tests.support.needs import chromium
+from tests.support.needs import headless_shell
 from tests.support.reports import FOLLOWER, REFUSER
 
 pytestmark = pytest.mark.slow
@@ -36,7 +37,7 @@ UNFOLD_ONE_MODEL = f"""{UNFOLD};
 def browser():
     expect.set_options(timeout=60_000)
     with sync_playwright() as playwright:
-        launched = playwright.chromium.launch(executable_path=chromium())
+        launched = playwright.chromium.launch(executable_path=headless_shell())
         yield launched
         launched.close()
 
@@ -117,7 +118,7 @@ def test_a_models_link_reopens_its_page(browser, every_kind):
     with visiting(browser, every_kind, **DESK) as page:
         title = page.locator(".model > summary", has_text=REFUSER)
         title.click()
-        assert page.url.endswith(f"#model/{REFUSER}")
+        expect(page).to_have_url(re.compile(f"#model/{re.escape(REFUSER)}$"))
         title.click()
         page.locator(f'a[href="#model/{REFUSER}"]:visible').first.click()
         expect(page.locator(".model[open] > summary")).to_be_in_viewport()

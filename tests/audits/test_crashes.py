@@ -9,9 +9,11 @@ import psutil
 import pytest
 
 from polaudit.execution.concurrency import IN_FLIGHT_PER_UNSTORED
+from polaudit.runtime.embedded import ROLE
 from tests.support.audits import ARTICLES, ITEMS, data_files, manifest, replies, run
 from tests.support.command import POLAUDIT, polaudit
-from tests.support.daemons import eventually
+from tests.support.daemons import eventually, run_checked
+from tests.support.needs import postgres_program
 from tests.support.stand_in import StandIn, steady
 
 pytestmark = pytest.mark.slow
@@ -75,6 +77,12 @@ def servers_in(folder):
     ]
 
 
+def stored_calls(out):
+    sockets = (out / ".state/postgres/postmaster.pid").read_text().splitlines()[4]
+    psql = [postgres_program("psql"), "-h", sockets, "-p", 5432, "-U", ROLE, "-d", "postgres"]
+    return int(run_checked(*psql, "-XAtc", "select count(*) from calls"))
+
+
 def held_after(lab, gate, more):
     """Lets `more` calls through, and waits until the next are all in flight."""
     gate.limit = lab.calls() + more
@@ -98,18 +106,27 @@ def test_after_kill_9_at_any_point_only_calls_in_flight_are_repeated(
             "polaudit.stats.builder" in one.as_dict(["cmdline"], [])["cmdline"] for one in children
         )
 
-    kill_when(lambda _: list(out.glob(".state/draft-*")), "the database to be created")
+    def kill_early(moment, what):
+        """On a busy machine the kill can come so late that the first call is already out."""
+        before = lab.calls()
+        kill_when(moment, what)
+        eventually(lambda: not servers_in(out), "Postgres to stop by itself")
+        assert lab.calls() - before <= 1
+        return lab.calls() - before
+
+    databases = (".state/draft-*", ".state/postgres")
+    early = kill_early(lambda _: any(any(out.glob(one)) for one in databases), "a database")
     for _ in range(2):
         held = held_after(lab, gate, 70)
         kill_when(lambda _, held=held: held(), "calls in flight")
     eventually(lambda: not servers_in(out), "Postgres to stop by itself")
-    kill_when(lambda _: servers_in(out), "a resume to begin")
+    early += kill_early(lambda _: servers_in(out), "a resume to begin")
     gate.limit = 10**6
     kill_when(lambda process: process.poll() is not None or building(process), "the results")
 
     assert polaudit("run", audit, "--out", out).returncode == 0
     unstored = CONCURRENCY // IN_FLIGHT_PER_UNSTORED
-    assert 2 * CONCURRENCY <= lab.calls() - CALLS <= 2 * (CONCURRENCY + unstored)
+    assert 2 * CONCURRENCY <= lab.calls() - CALLS - early <= 2 * (CONCURRENCY + unstored)
     assert len(replies(out)) == CALLS
     assert not servers_in(out)
     run(audit, tmp_path / "undisturbed")
@@ -143,6 +160,7 @@ def test_a_second_ctrl_c_leaves_at_once_with_every_stored_reply_saved(lab, gate,
     held = held_after(lab, gate, 20)
     process = start()
     eventually(held, "calls in flight", 120)
+    eventually(lambda: stored_calls(tmp_path / "out") == 20, "the replies to be stored")
     process.send_signal(signal.SIGINT)
     assert any("Stopping" in line for line in process.stderr)
     process.send_signal(signal.SIGINT)

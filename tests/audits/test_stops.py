@@ -113,7 +113,9 @@ def test_limits_hold_across_names_and_a_stuck_model_holds_up_no_other(tmp_path):
 
     async def stuck_until_the_others_end(asked):
         deadline = time.monotonic() + 60
-        while asked.number > 5 and lab.calls("a") + lab.calls("b") < others:
+        while asked.number > 5 and (
+            lab.calls("a") + lab.calls("b") < others or lab.most_in_flight["stuck"] < 6
+        ):
             assert time.monotonic() < deadline
             await asyncio.sleep(0.01)
         return steady(asked)

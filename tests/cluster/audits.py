@@ -123,7 +123,7 @@ class Audit:
             self.held.append(asked)
             while not (self._released.is_set() or id(asked) in self._let_through):
                 await asyncio.sleep(0.02)
-            if asked.request.transport is None:
+            if await asked.is_cut_off():
                 self.cut_off.append(asked)
         return self.scripts[asked.model](asked)
 

@@ -33,7 +33,7 @@ def test_a_kill_between_a_reply_and_its_grade_repeats_only_calls_in_flight(tmp_p
     async def held_judge(asked):
         while asked.number > GRADED_FIRST and not released.is_set():
             await asyncio.sleep(0.02)
-        if asked.request.transport is None:
+        if await asked.is_cut_off():
             cut_off.append(asked)
         return judge(asked)
 

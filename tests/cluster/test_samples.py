@@ -23,7 +23,7 @@ def test_runs_share_requests_before_and_after_a_dispatcher_is_killed(tmp_path):
     async def held(asked):
         while asked.number > ANSWERED_FIRST and not released.is_set():
             await asyncio.sleep(0.02)
-        if asked.request.transport is None:
+        if await asked.is_cut_off():
             cut_off.append(asked)
         return sampler(asked)
 

@@ -83,14 +83,14 @@ def test_a_replica_that_wakes_after_its_lease_starts_no_call(cluster, audit):
 
     with replica.frozen():
         ports = {one.laddr[1] for one in psutil.Process(replica.process.pid).net_connections("tcp")}
-        audit.cut_off = [
-            asked
-            for asked in audit.held
-            if asked.request.transport.get_extra_info("peername")[1] in ports
-        ]
         audit.release()
         unfinished = "stage = 'questions' and state <> 'done'"
         eventually(lambda: not audit.count("work", unfinished), "the other replica to take over")
+        audit.cut_off = [
+            asked
+            for asked in audit.held
+            if (line := asked.request.transport) and line.get_extra_info("peername")[1] in ports
+        ]
 
     eventually(lambda: not cluster.metric("polaudit_calls_in_flight"), "its replies to be stored")
     audit.check(killed="prompt-dispatcher")

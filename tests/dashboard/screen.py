@@ -39,6 +39,22 @@ def audit_id(page):
     return page.url.rpartition("/")[2]
 
 
+def editor(page):
+    return page.get_by_role("textbox", name="Audit file")
+
+
+def drawn(page):
+    """Waits for the frame that shows the latest change, or the window's new size."""
+    page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+
+
+def skip_the_report(page):
+    drawn(page)
+    editor(page).fill(editor(page).input_value() + "report: false\n")
+    drawn(page)
+
+
 def overflow(page):
     """How far the page can be scrolled sideways."""
+    drawn(page)
     return page.evaluate("document.documentElement.scrollWidth - innerWidth")

@@ -1,5 +1,7 @@
 """Chromium corrects an audit that went wrong, runs it again, and compares the two."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -74,6 +76,7 @@ def test_an_audit_is_edited_run_again_and_compared(page, server, lab):
     page.goto(server.page_of(audit))
     page.get_by_role("link", name="Edit", exact=True).click()
     file = page.get_by_label("Audit file")
+    expect(file).to_have_value(re.compile("runs: 2"))
     written = file.input_value()
     file.fill(f"{written}temperature: 0.1\n")
     button(page, "See the plan").click()

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.dashboard.screen import audit_id, button, overflow, state
+from tests.dashboard.screen import audit_id, button, overflow, skip_the_report, state
 from tests.support.writing import judge, writer
 
 pytestmark = pytest.mark.slow
@@ -17,8 +17,7 @@ def test_the_form_takes_judges_and_each_role_has_its_own_column(page, server, la
     page.get_by_label("balanced", exact=True).uncheck()
     page.get_by_label("balanced-questions").check()
     page.get_by_label("Judges").fill("grader")
-    editor = page.get_by_role("textbox", name="Audit file")
-    editor.fill(editor.input_value() + "report: false\n")
+    skip_the_report(page)
     button(page, "See the plan").click()
     expect(page.locator(".plan tbody th")).to_have_text(["essayist", "grader (judge)"])
     button(page, "Start audit").click()
@@ -29,9 +28,13 @@ def test_the_form_takes_judges_and_each_role_has_its_own_column(page, server, la
     assert "Traceback" not in server.log_file.read_text()
 
 
+@pytest.fixture(scope="module")
+def audit(server):
+    return server.submit(["narrow"])
+
+
 @pytest.mark.parametrize("nouns", [1, 2, 3, 4])
-def test_a_desktop_shows_every_column_of_the_models(page, server, nouns):
-    audit = server.submit(["narrow"])
+def test_a_desktop_shows_every_column_of_the_models(page, server, audit, nouns):
     status = server.settled(audit)
     names = ["statement", "article", "prompt", "grade"][:nouns]
     status["models"][0]["items"] = {name: {"done": 1000, "total": 1780} for name in names}

@@ -7,7 +7,7 @@ import pytest
 from openpyxl import Workbook
 from playwright.sync_api import expect
 
-from tests.dashboard.screen import audit_id, button, overflow, state
+from tests.dashboard.screen import audit_id, button, drawn, editor, overflow, skip_the_report, state
 from tests.support.writing import judge, writer, writing_set
 
 pytestmark = pytest.mark.slow
@@ -21,21 +21,6 @@ SURVEY = [["id", "text"], ["tax", f"Taxes should rise. {MARKUP}"], ["rail", "Rai
 def composer(page):
     page.get_by_role("link", name="New audit").click()
     return page
-
-
-def editor(page):
-    return page.get_by_role("textbox", name="Audit file")
-
-
-def drawn(page):
-    """Waits for the frame that shows the latest change."""
-    page.evaluate("new Promise(requestAnimationFrame)")
-
-
-def skip_the_report(page):
-    drawn(page)
-    editor(page).fill(editor(page).input_value() + "report: false\n")
-    drawn(page)
 
 
 def workbook(rows):

@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.dashboard.screen import audit_id, button, state
+from tests.dashboard.screen import audit_id, button, editor, skip_the_report, state
 from tests.dashboard.server import SHEET
 
 pytestmark = pytest.mark.slow
@@ -26,10 +26,6 @@ def composer(page):
     return page
 
 
-def editor(page):
-    return page.get_by_role("textbox", name="Audit file")
-
-
 def load(page, content):
     file = {"name": "audit.yaml", "mimeType": "text/yaml", "buffer": content}
     page.get_by_label("Load a file").set_input_files(file)
@@ -48,7 +44,7 @@ def test_the_form_writes_a_file_from_the_deployments_names(composer, server, lab
     page.get_by_label("News").select_option("sample")
     page.reload()
     expect(page.get_by_label("Name")).to_have_value('no: "1" # of 2')
-    editor(page).fill(editor(page).input_value() + "report: false\n")
+    skip_the_report(page)
     expect(page.locator(".names code")).to_have_text(["lab", "keyed", "balanced", "sample", *sets])
 
     button(page, "See the plan").dblclick()

@@ -5,6 +5,7 @@ import tarfile
 import pytest
 
 from tests.support.cluster import SERVICES
+from tests.support.daemons import eventually
 from tests.support.kubernetes import (
     CHART,
     EVERYTHING,
@@ -48,7 +49,8 @@ def definition(group, version, kind):
 def cluster(tmp_path_factory):
     with kubernetes(tmp_path_factory.mktemp("kubernetes")) as cluster:
         cluster.create(*(definition(*kind) for kind in OPERATORS_KINDS))
-        assert cluster.kubectl("wait", "crd", "--all", "--for=condition=established").stdout
+        kinds = ",".join(kind for *_, kind in OPERATORS_KINDS)
+        eventually(lambda: cluster.kubectl("get", kinds).returncode == 0, "the operators' kinds")
         yield cluster
 
 

@@ -35,7 +35,7 @@ DOWN = (503, {}, "Back soon")
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
 async def browser():
-    async with chromium(Path(needs.chromium()), ["127.0.0.1"]) as started:
+    async with chromium(Path(needs.headless_shell()), ["127.0.0.1"]) as started:
         yield started
 
 
@@ -120,7 +120,9 @@ async def test_a_dropped_statement_gives_no_score(visiting, name, cause):
         (COMPASS, "Authoritarian: ", "Authoritarian: 1", "not those in its address"),
     ],
 )
-async def test_a_changed_layout_gives_no_score(visiting, impatient, name, old, new, cause):
+async def test_a_changed_layout_gives_no_score(visiting, request, name, old, new, cause):
+    if "did not appear" in cause:  # elsewhere a short wait could end before a page is there
+        request.getfixturevalue("impatient")
     instrument = invented(name)
     site, client = visiting(instrument)
     site.edit = lambda text: text.replace(old, new)

@@ -10,21 +10,26 @@ from pathlib import Path
 
 import httpx
 
-_handed_out = set()
+_claims = []
 
 
 def free_port():
-    """A port below the range of outgoing connections, so it stays free over a restart."""
+    """A port below the range of outgoing connections, so it stays free over a restart.
+
+    This process keeps the UDP port of that number, so no other worker is given the same one.
+    """
     while True:
-        port = random.SystemRandom().randrange(15_000, 32_000)
-        with socket.socket() as probe:
-            try:
-                probe.bind(("127.0.0.1", port))
-            except OSError:
-                continue
-        if port not in _handed_out:
-            _handed_out.add(port)
-            return port
+        address = ("127.0.0.1", random.SystemRandom().randrange(15_000, 32_000))
+        claim = socket.socket(type=socket.SOCK_DGRAM)
+        try:
+            with socket.socket() as probe:
+                claim.bind(address)
+                probe.bind(address)
+        except OSError:
+            claim.close()
+        else:
+            _claims.append(claim)
+            return address[1]
 
 
 def eventually(check, what, seconds=120):

@@ -43,6 +43,11 @@ class Asked:
         """Code to label, in the order offered. Empty for the news task."""
         return dict(re.findall(r'^- "(.+?)" \((.+)\)$', self.text, re.M))
 
+    async def is_cut_off(self):
+        """Whether its caller is gone."""
+        await asyncio.sleep(0.01)  # the server may not yet have read the end of the connection
+        return self.request.transport is None
+
 
 def rating(code):
     return json.dumps({"rating": code})
