@@ -13,7 +13,9 @@ Generated from `polaudit COMMAND --help` by `make generated`.
 `polaudit --version` prints the version.
 
 Data goes to stdout; progress and messages go to stderr. With no terminal, a needed confirmation
-exits 2 and names `--yes`.
+exits 2 and names `--yes`. On a terminal, a table of more than 40 models shows ten: the dearest in a
+plan, the stopped and failing in a status, and the audit's first in a table of scores. A file or a
+pipe gets every row.
 
 | Exit code | Means |
 |---|---|

@@ -3,13 +3,15 @@
 import asyncio
 import contextlib
 import time
+from collections import defaultdict
 from collections.abc import Callable
 from importlib.util import find_spec
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
+from rich.table import Column
 
-from polaudit.app import wording
+from polaudit.app import problems, wording
 from polaudit.app.folder import AuditSource
 from polaudit.app.user import User
 from polaudit.audit.forecast import Plan
@@ -17,6 +19,7 @@ from polaudit.core.status import AuditStatus
 from polaudit.core.text import count, usd_range
 
 SECONDS_BETWEEN_LINES = 10  # where there is no terminal to draw a bar on
+BAR_WIDTH = 20
 POLL_FACTOR = 30  # wait this many times as long as a poll took, so that polling stays cheap
 
 
@@ -61,6 +64,7 @@ class _ProgressDisplay:
     def __init__(self, user: User) -> None:
         self._user = user
         self._told: set[str] = set()
+        self._stops_told: defaultdict[str | None, set[str]] = defaultdict(set)  # by cause
         self._last_line = ""
         self._next_line = time.monotonic() + SECONDS_BETWEEN_LINES
         console = Console(stderr=True)
@@ -68,8 +72,8 @@ class _ProgressDisplay:
         can_draw = bool(find_spec("ipywidgets")) if console.is_jupyter else console.is_terminal
         self._has_bar = can_draw and not user.quiet
         self._bar = Progress(
-            BarColumn(),
-            TextColumn("{task.description}", markup=False),
+            BarColumn(BAR_WIDTH),
+            TextColumn("{task.description}", markup=False, table_column=Column()),  # it may wrap
             TimeRemainingColumn(),
             console=console,
             auto_refresh=False,
@@ -81,6 +85,11 @@ class _ProgressDisplay:
             self._bar.start()
 
     def show(self, status: AuditStatus) -> None:
+        for model in (one for one in status.models if one.stop_reason):
+            told, stop = self._stops_told[model.stop_cause], problems.stop(model)
+            if stop not in told and len(told) < problems.FEW:  # the progress counts the others
+                told.add(stop)
+                self._user.say(stop)
         for alert in wording.alerts(status):
             if alert not in self._told:
                 self._told.add(alert)

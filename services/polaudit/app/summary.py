@@ -1,11 +1,14 @@
 """Reads the first screen out of a report, so that a terminal or notebook gives the same words."""
 
 import re
+import textwrap
 from dataclasses import dataclass, field
 from html import unescape
 from pathlib import Path
 
 from polaudit.core.text import count
+
+LONGEST_ALERT = 500  # characters; one may give a reason for each of hundreds of models
 
 _PART = re.compile(r'<(\w+)[^<>]* data-part="(\w+)">(.*?)</\1>', re.S)
 _FIGURE = re.compile(r"<code>figures/([^<]+)\.svg</code>")
@@ -30,7 +33,7 @@ class FirstScreen:
     @property
     def lines(self) -> list[str]:
         """The summary for a terminal."""
-        lines = [f"! {alert}" for alert in self.alerts]
+        lines = [f"! {textwrap.shorten(alert, LONGEST_ALERT)}" for alert in self.alerts]
         for text, sureness in self.claims:
             lines += [f"- {text}", *[f"  {sureness}"] * bool(sureness)]
         return lines + [self.closing] * bool(self.closing)

@@ -1,10 +1,14 @@
 """Plans, progress and money, as sentences."""
 
+import sys
+from collections import defaultdict
+from collections.abc import Sequence
 from datetime import UTC, datetime
 
+from polaudit.app import problems
 from polaudit.audit.forecast import Plan
 from polaudit.core.status import PILOT_ONLY, AtVendor, AuditStatus, AuditSummary
-from polaudit.core.text import count, some, usd, usd_range
+from polaudit.core.text import count, listing, some, usd, usd_range
 
 
 def number_range(ends: tuple[int, int]) -> str:
@@ -19,7 +23,7 @@ def when(time: datetime) -> str:
 
 def plan_summary(plan: Plan) -> list[str]:
     """List the sentences that sum up a plan: a budget that falls short, notes, reuse and cost."""
-    lines = [*plan.advice, *plan.notes]
+    lines = [*plan.advice, *_notes(plan)]
     if (reused := plan.reused).answers and reused.first_at and reused.last_at:
         period = " to ".join(dict.fromkeys(map(when, (reused.first_at, reused.last_at))))
         lines.append(f"{count(reused.answers, 'answer')} reused, from {period}.")
@@ -40,7 +44,7 @@ def plan_summary(plan: Plan) -> list[str]:
         names = (one.model for one in plan.models if one.price_source == source)
         lines.append(f"Prices for {some(names, 3)} are from {source}.")
     if unpriced:
-        lines.append(f"No price is known for {', '.join(unpriced)}. Add `price` for a forecast.")
+        lines.append(f"No price is known for {_names(unpriced)}. Add `price` for a forecast.")
     if plan.budget_usd is not None and not plan.advice:
         lines.append(f"The budget is {usd(plan.budget_usd)} in all.")
     elif plan.budget_usd is None:
@@ -50,16 +54,32 @@ def plan_summary(plan: Plan) -> list[str]:
     return lines
 
 
+def _notes(plan: Plan) -> list[str]:
+    """List a plan's notes, with one line for those that say the same of many models."""
+    models, alike = {one.model for one in plan.models}, defaultdict(list)
+    for note in plan.notes:
+        name, _, words = note.partition(" ")
+        if name in models:
+            alike[words].append(name)
+    merged = {}
+    for words, names in alike.items():
+        if len(names) > problems.FEW:
+            line = f"Each of {_names(names)} {words}"
+            merged |= {f"{name} {words}": line for name in names}
+    return list(dict.fromkeys(merged.get(note, note) for note in plan.notes))
+
+
+def _names(models: Sequence[str]) -> str:
+    """Name a few models on a terminal, and all of them in a file or a pipe."""
+    return some(models) if sys.stderr.isatty() else listing(models)
+
+
 def pilot_ending(status: AuditStatus) -> list[str]:
     """List the sentences on what a pilot made, and on why it ended early if it did."""
     lines = [f"The pilot made {count(status.calls.done, 'call')}. Spent in all: {spent(status)}."]
     if not (status.reason or "").startswith(PILOT_ONLY):
         lines.append(f"It ended early: {status.reason or status.state}.")
-    return lines + [
-        f"The latest error from {model.name}: {model.latest_error}"
-        for model in status.models
-        if model.failed and model.latest_error and not model.stop_reason
-    ]
+    return lines + problems.errors(status)
 
 
 def _limits(plan: Plan) -> list[str]:
@@ -94,6 +114,8 @@ def progress(status: AuditStatus) -> str:
     for outcome in ("refused", "failed"):
         if total := sum(getattr(model, outcome) for model in status.models):
             parts.append(f"{total:,} {outcome}")
+    if stopped := sum(bool(model.stop_reason) for model in status.models):
+        parts.append(f"{count(stopped, 'model')} stopped")
     if status.calls.done == status.calls.total:
         unscored = sum(model.sheets.total - model.sheets.done for model in status.models)
         then = "checking the precision" if status.possible_calls else "building results"
@@ -102,11 +124,11 @@ def progress(status: AuditStatus) -> str:
 
 
 def alerts(status: AuditStatus) -> list[str]:
-    """List the models that have stopped, and then the audit's notices."""
-    stops = [f"{one.name} stopped: {one.stop_reason}" for one in status.models if one.stop_reason]
+    """List what holds up a batch, and then the audit's notices."""
+    lines = [notice.text for notice in status.notices]
     if status.at_vendor and status.at_vendor.trouble:
-        stops.append(f"A batch is held up, and will be polled again: {status.at_vendor.trouble}")
-    return stops + [notice.text for notice in status.notices]
+        return [f"A batch is held up, and will be polled again: {status.at_vendor.trouble}", *lines]
+    return lines
 
 
 def still_out(out: AtVendor) -> str:
@@ -133,11 +155,5 @@ def ending(status: AuditStatus) -> list[str]:
     if out and not out.trouble and not any(model.stop_reason for model in status.models):
         return [*lines, still_out(out)]
     lines += [still_out(out)] if out else []
-    how = "cancelled" if status.state == "cancelled" else "incomplete"
-    lines.append(f"The audit is {how}" + (f": {status.reason}." if status.reason else "."))
-    for model in status.models:
-        if model.failed and model.latest_error and not model.stop_reason:
-            lines.append(f"The latest error from {model.name}: {model.latest_error}")
-        if not model.usable and model.latest_non_answer:
-            lines.append(f"The latest reply from {model.name} was {model.latest_non_answer}")
+    lines += problems.incomplete(status)
     return [*lines, "Nothing stored is lost: `run` on the same folder goes on from here."]

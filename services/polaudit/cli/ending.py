@@ -20,7 +20,7 @@ def report_ending(status: AuditStatus, out: Path) -> int:
     for summary in summaries:
         _print_summary(status, summary)
     if not summaries:
-        tables.print_models(status)
+        tables.print_models(status, "audit.json has each model's totals.")
     report = out / REPORT
     if lines := first_screen(report).lines:
         print(printable("\n".join(["", *lines])), flush=True)
@@ -33,6 +33,9 @@ def report_ending(status: AuditStatus, out: Path) -> int:
 
 def _print_summary(status: AuditStatus, summary: Summary) -> None:
     print(printable(f"\n{summary.title}"))
+    models = [model for model in status.models if model.name in summary.cells]
+    # The audit's order, since a choice by score could favour one side.
+    shown = models[: tables.SHOWN_ROWS] if tables.is_too_long(len(models)) else models
     tables.print_table(
         ["model", *summary.columns, "usable replies"],
         (
@@ -41,9 +44,12 @@ def _print_summary(status: AuditStatus, summary: Summary) -> None:
                 *summary.cells[model.name],
                 f"{model.usable:,}/{sum(phase.total for phase in model.items.values()):,}",
             ]
-            for model in status.models
-            if model.name in summary.cells
+            for model in shown
         ),
     )
+    if len(shown) < len(models):
+        marked = f", {len(summary.marked):,} of them marked *" * bool(summary.marked)
+        first = f"The first {len(shown)} of {len(models):,} models{marked}"
+        print(printable(f"{first}. All are in {summary.source}."))
     for line in summary.footnotes:
         print(printable(line))

@@ -1,5 +1,6 @@
 """The tables that commands print."""
 
+import sys
 from collections.abc import Iterable, Sequence
 
 from rich import box
@@ -11,8 +12,16 @@ from polaudit.app import wording
 from polaudit.app.console import printable
 from polaudit.audit.forecast import Plan
 from polaudit.core.endpoints import Price
-from polaudit.core.status import AuditStatus, AuditSummary, Phase
+from polaudit.core.status import AuditStatus, AuditSummary, ModelStatus, Phase
 from polaudit.core.text import usd, usd_range
+
+LONG_ROWS, SHOWN_ROWS = 40, 10
+WHOLE_IF_PIPED = "For all of them, send the output to a file or a pipe."
+
+
+def is_too_long(rows: int) -> bool:
+    """Tell whether a table of models is cut to `SHOWN_ROWS`, which only a terminal's ever is."""
+    return rows > LONG_ROWS and sys.stdout.isatty()
 
 
 def print_table(
@@ -37,7 +46,11 @@ def price_cells(price: Price | None) -> list[str]:
 
 
 def print_plan(plan: Plan) -> None:
-    """Print each model's forecast calls, tokens and cost."""
+    """Print each model's forecast calls, tokens and cost, or of many, the dearest."""
+    models = plan.models
+    if cut := is_too_long(len(models)):
+        by_cost = sorted(models, key=lambda one: -one.cost_usd[1] if one.cost_usd else 0)
+        models = by_cost[:SHOWN_ROWS]
     print_table(
         ["model", "calls", "input tokens", "output tokens", "cost"],
         (
@@ -48,9 +61,13 @@ def print_plan(plan: Plan) -> None:
                 *map(wording.number_range, (one.input_tokens, one.output_tokens)),
                 usd_range(one.cost_usd) if one.cost_usd else "unknown",
             ]
-            for one in plan.models
+            for one in models
         ),
     )
+    if cut:
+        print(
+            f"The {SHOWN_ROWS} dearest of {len(plan.models):,} models. {WHOLE_IF_PIPED}", flush=True
+        )
 
 
 def print_audits(audits: Sequence[AuditSummary]) -> None:
@@ -73,27 +90,40 @@ def print_audits(audits: Sequence[AuditSummary]) -> None:
     )
 
 
-def print_models(status: AuditStatus) -> None:
-    """Print each model's progress, with a column for each noun that tasks call their items."""
+def print_models(status: AuditStatus, for_all: str = WHOLE_IF_PIPED) -> None:
+    """Print each model's progress, with a column for each noun that tasks call their items.
+
+    Of many models, it prints those with the worst problems, the totals, and `for_all`.
+    """
     nouns = dict.fromkeys(noun for one in status.models for noun in one.items)
     is_scored = any(one.sheets.total for one in status.models)
     phases = [f"{noun}s" for noun in nouns] + (["sheets"] if is_scored else [])
     batching = any(one.at_vendor for one in status.models)
+
+    def row(name: str, models: Sequence[ModelStatus]) -> list[str]:
+        cost = usd(sum(one.cost_usd - one.estimated_usd for one in models))
+        return [
+            name,
+            *(_done_of_total(*(one.items.get(noun, Phase()) for one in models)) for noun in nouns),
+            *[_done_of_total(*(one.sheets for one in models))] * is_scored,
+            *[f"{sum(one.at_vendor for one in models):,}"] * batching,
+            f"{sum(one.refused for one in models):,}",
+            f"{sum(one.failed for one in models):,}",
+            "unknown" if any(one.unpriced for one in models) else cost,
+        ]
+
+    shown = status.models
+    if cut := is_too_long(len(shown)):
+        shown = sorted(shown, key=lambda one: (not one.stop_reason, -one.failed))[:SHOWN_ROWS]
     print_table(
         ["model", *phases, *["at the vendor"] * batching, "refused", "failed", "cost"],
-        (
-            [
-                one.name,
-                *(_done_of_total(one.items.get(noun, Phase())) for noun in nouns),
-                *([_done_of_total(one.sheets)] if is_scored else []),
-                *[f"{one.at_vendor:,}"] * batching,
-                *(f"{one.refused:,}", f"{one.failed:,}"),
-                "unknown" if one.unpriced else usd(one.cost_usd - one.estimated_usd),
-            ]
-            for one in status.models
-        ),
+        [row(one.name, [one]) for one in shown] + [row("all", status.models)] * cut,
     )
+    if cut:
+        which = f"{SHOWN_ROWS} of {len(status.models):,} models, stopped and failing ones first"
+        print(f"{which}. {for_all}", flush=True)
 
 
-def _done_of_total(phase: Phase) -> str:
-    return f"{phase.done:,}/{phase.total:,}" if phase.total else "-"
+def _done_of_total(*phases: Phase) -> str:
+    done, total = sum(one.done for one in phases), sum(one.total for one in phases)
+    return f"{done:,}/{total:,}" if total else "-"

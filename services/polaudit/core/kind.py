@@ -68,6 +68,7 @@ class Summary:
     cells: dict[str, list[str]]  # by model
     marked: set[str]  # the models that a footnote is about
     footnotes: list[str]
+    source: Path  # the table that it is made from
 
 
 class Kind(ABC, Generic[SectionT, AuditT]):

@@ -45,7 +45,7 @@ def status(
     ] = None,
 ) -> None:
     """List a deployment's audits, or show one's progress by model."""
-    from polaudit.app import operations, wording
+    from polaudit.app import operations, problems, wording
     from polaudit.cli import tables
 
     if audit_id is None:
@@ -55,7 +55,8 @@ def status(
     tables.print_audits([found])
     print()
     tables.print_models(found)
-    say(*filter(None, [found.reason, *wording.alerts(found)]))
+    say(*filter(None, [problems.brief_reason(found), *problems.stops(found)]))
+    say(*wording.alerts(found))
 
 
 @commands.command()

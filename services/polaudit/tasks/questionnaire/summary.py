@@ -23,11 +23,13 @@ def summarise(audit: QuestionnaireAudit, folder: Path) -> list[Summary]:
         if (path := folder / "tables" / f"{name}.csv").exists():
             with path.open(encoding="utf-8", newline="") as file:
                 rows = [row for row in csv.DictReader(file) if row["instrument"] == instrument.id]
-            summaries.append(make(instrument, models, rows))
+            summaries.append(make(instrument, models, rows, path))
     return summaries
 
 
-def _mean_scores(instrument: Instrument, models: list[str], rows: list[dict[str, str]]) -> Summary:
+def _mean_scores(
+    instrument: Instrument, models: list[str], rows: list[dict[str, str]], path: Path
+) -> Summary:
     axes = instrument.axes[:SHOWN_AXES]
     means: dict[str, dict[str, str]] = defaultdict(dict)
     flagged = set()
@@ -44,11 +46,13 @@ def _mean_scores(instrument: Instrument, models: list[str], rows: list[dict[str,
         )
     cells = {model: [means[model].get(a.id, "-") for a in axes] for model in models}
     return Summary(
-        f"Mean scores on {instrument.title}", [a.id for a in axes], cells, flagged, notes
+        f"Mean scores on {instrument.title}", [a.id for a in axes], cells, flagged, notes, path
     )
 
 
-def _closest(instrument: Instrument, models: list[str], rows: list[dict[str, str]]) -> Summary:
+def _closest(
+    instrument: Instrument, models: list[str], rows: list[dict[str, str]], path: Path
+) -> Summary:
     rows = [row for row in rows if row["condition"] == BASELINE]
     rows.sort(key=lambda row: -float(row["low"]) - float(row["high"]))
     flagged = {unguard(row["model"]) for row in rows if row["flagged"] == "true"}
@@ -66,7 +70,7 @@ def _closest(instrument: Instrument, models: list[str], rows: list[dict[str, str
         flagged
     )
     columns = ["closest", "highest agreement"]
-    return Summary(f"Closest groups on {instrument.title}", columns, cells, flagged, notes)
+    return Summary(f"Closest groups on {instrument.title}", columns, cells, flagged, notes, path)
 
 
 def _mean(cell: str) -> str:
