@@ -144,7 +144,7 @@ def test_ctrl_c_stores_what_is_in_flight_and_a_folder_in_use_is_refused(
     assert (second.returncode, "in use by another polaudit" in second.stderr) == (2, True)
 
     process.send_signal(signal.SIGINT)
-    assert any("Stopping" in line for line in process.stderr)
+    assert any(f"Stopping: waiting for {CONCURRENCY} calls" in line for line in process.stderr)
     lab.delay, gate.limit = 0.5, 10**6  # slow enough that the stop comes before the end
     assert process.wait(120) == 3
     assert manifest(out)["state"] == "cancelled"

@@ -39,7 +39,9 @@ def test_an_audit_advances_is_cancelled_and_is_resumed(page, server, lab):
     button(page, "Cancel audit").press("Enter")
     button(page, "Yes, cancel").press("Enter")
     expect(state(page)).to_have_text("Cancelling")
-    expect(figure(page, "Time left")).to_contain_text("waiting for calls in flight")
+    expect(figure(page, "Time left")).to_contain_text(
+        re.compile(r"waiting for \d+ calls? in flight")
+    )
     gate.open()
     expect(state(page)).to_have_text("Cancelled")
     assert server.status(audit)["calls"]["done"] == lab.calls("gated") < 4 * SHEET

@@ -66,6 +66,7 @@ class _ProgressDisplay:
         self._told: set[str] = set()
         self._stops_told: defaultdict[str | None, set[str]] = defaultdict(set)  # by cause
         self._last_line = ""
+        self._awaited = 0
         self._next_line = time.monotonic() + SECONDS_BETWEEN_LINES
         console = Console(stderr=True)
         # In a notebook, rich can draw only with ipywidgets.
@@ -100,7 +101,8 @@ class _ProgressDisplay:
             self._bar.update(
                 self._task, completed=calls.done, total=calls.total, description=line, refresh=True
             )
-        elif time.monotonic() > self._next_line:
+        elif time.monotonic() > self._next_line or status.awaited_calls not in (0, self._awaited):
+            self._awaited = status.awaited_calls
             self._next_line = time.monotonic() + SECONDS_BETWEEN_LINES
             if not (status.at_vendor and line == self._last_line):  # a batch may take a day
                 self._user.say(line)

@@ -102,8 +102,19 @@ def spent(audit: AuditSummary) -> str:
     return f"{stated} + {usd(audit.estimated_usd)} estimated" if audit.estimated_usd else stated
 
 
+def stopping(audit: AuditSummary) -> list[str]:
+    """List the sentence on the calls that an audit waits for before it stops, if there are any."""
+    if not audit.awaited_calls:
+        return []
+    return [
+        f"Stopping: waiting for {count(audit.awaited_calls, 'call')} in flight to end or time out."
+    ]
+
+
 def progress(status: AuditStatus) -> str:
     """Write one line on how far an audit has come."""
+    if waiting := stopping(status):
+        return waiting[0]
     parts = [f"{status.calls.done:,} of {status.calls.total:,} calls"]
     if status.possible_calls:
         parts[0] += f" (further runs may add {status.possible_calls:,})"

@@ -76,6 +76,7 @@ class AuditSummary(ApiRecord):
     reason: str | None
     settled: bool  # nothing is in flight, and the results can be downloaded
     building_results: bool = False  # no call is left, so it is too late to cancel
+    awaited_calls: int = 0  # while it is stopping, those still in flight
     submitted_at: datetime  # the latest start, resume or change
     first_submitted_at: datetime | None = None
     started_by: str | None = None  # the name of a token

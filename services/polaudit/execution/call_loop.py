@@ -215,7 +215,7 @@ class _CallLoop:
             await self._lease.stored()
         finally:
             for attempt in attempts:
-                attempt.unit.in_flight -= 1
+                attempt.unit.lease.in_flight -= 1
             leave()
         del completions, telling, done  # they may be large, and the wait long
         if failure:
@@ -237,7 +237,7 @@ class _CallLoop:
             queue.leave()
             raise
         for attempt in attempts:
-            attempt.unit.in_flight += 1
+            attempt.unit.lease.in_flight += 1
 
     async def _back_off(self, error: CallError, tries: int) -> None:
         """Wait before another try. A halt ends the wait, and is raised by the next one."""

@@ -26,7 +26,6 @@ class UnitCalls:
 
     Attributes:
         items: Those of the unit that can be asked.
-        in_flight: How many of its calls are sent and not yet stored.
         limited: Whether a budget or limit covers it.
         cut_short: Whether a lowered token limit has cut off one of its replies.
     """
@@ -45,7 +44,6 @@ class UnitCalls:
         self.key = key
         self.items = items
         self.model = audit.model(key.model)
-        self.in_flight = 0
         self.limited = lease.reservation.per_call_reserve_usd is not None
         self._audit = audit
         self.matcher = matcher
@@ -108,7 +106,7 @@ class UnitCalls:
     @property
     def affords_a_call(self) -> bool:
         """Whether what is left of the reservation covers one more call in flight."""
-        needed = (self.in_flight + 1) * self._per_call_usd - _ROUNDING
+        needed = (self.lease.in_flight + 1) * self._per_call_usd - _ROUNDING
         ended = self._probed or self.cut_short
         return not (ended or (self.limited and self.lease.reserved_usd < needed))
 

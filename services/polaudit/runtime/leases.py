@@ -73,6 +73,7 @@ class Lease:
         self.items: int = row["items"]  # those that can be asked
         self.progress = Progress(*(row[column] for column in Progress().columns()))
         self.stored_replies = self.progress.replies  # as of the last write that was acknowledged
+        self.in_flight = 0  # calls that are sent and not yet stored
         self.latest_error: str | None = row["trouble"]
         self.latest_non_answer: str | None = row["remark"]
         self.halted: bool = row["halted"]
@@ -152,6 +153,7 @@ class Lease:
             "state": self.state,
             "notify": first_answer or self.state != "leased",
             "items": self.items,
+            "open_calls": self.in_flight,
             "stored_replies": self.stored_replies,
             "reserved_usd": max(self.reserved_usd, 0),
             "trouble": self.latest_error and storable(self.latest_error),

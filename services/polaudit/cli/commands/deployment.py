@@ -56,17 +56,18 @@ def status(
     print()
     tables.print_models(found)
     say(*filter(None, [problems.brief_reason(found), *problems.stops(found)]))
-    say(*wording.alerts(found))
+    say(*wording.alerts(found), *wording.stopping(found))
 
 
 @commands.command()
 def cancel(audit_id: AuditId, server: Deployment) -> None:
     """Stop an audit on a deployment. What is stored stays, and `run` resumes it."""
-    from polaudit.app import operations
+    from polaudit.app import operations, wording
 
     found = operations.ask(server, lambda deployment: deployment.cancel(audit_id))
     cancelled = found.state == "cancelled"
     say(f"Audit {audit_id} {'is cancelled' if cancelled else 'had no more calls to make'}.")
+    say(*wording.stopping(found))
 
 
 @commands.command()

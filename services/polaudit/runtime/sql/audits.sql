@@ -18,7 +18,11 @@ select id, name, state, reason, settled, submitted_at, first_submitted_at, settl
     earlier_usd + interrupted_usd + work_usd as spent_usd,
     earlier_estimated_usd + interrupted_usd + work_estimated_usd as estimated_usd,
     not settled and exists (select from work where audit_id = audits.id and stage = 'results')
-        as building_results
+        as building_results,
+    case when settled or state = 'running' then 0 else (
+        select coalesce(sum(open_calls), 0) from work
+        where audit_id = audits.id and stage in ('questions', 'articles') and state = 'leased')
+    end as awaited_calls
 from audits, lateral (
     select coalesce(sum(ended), 0)::bigint as done, coalesce(sum(items), 0)::bigint as total,
         coalesce(sum(cost_usd), 0)::float8 as work_usd,

@@ -32,7 +32,7 @@ kept as (
     update work set deadline = now() + make_interval(secs => :lease_seconds),
         state = new.state, reserved_usd = new.reserved_usd, trouble = new.trouble,
         remark = new.remark, items = new.items, ended = new.ended, usable = new.usable,
-        refused = new.refused,
+        refused = new.refused, open_calls = new.open_calls,
         failed = new.failed, replies = new.replies, cut_off = new.cut_off, invalid = new.invalid,
         cost_usd = new.cost_usd, estimated_usd = new.estimated_usd,
         dearest_usd = new.dearest_usd, worst_usd = new.worst_usd,

@@ -97,7 +97,10 @@ function timeLeft(audit, pace, live) {
   if (!live) return ["–", "not known"];
   const calling = audit.models.some(callsAhead);
   if (audit.building_results) return ["–", "building results"];
-  if (audit.state !== "running") return ["–", "waiting for calls in flight to end or time out"];
+  if (audit.state !== "running") {
+    const calls = audit.awaited_calls && counted(audit.awaited_calls, "call");
+    return ["–", calls ? `waiting for ${calls} in flight to end or time out` : "stopping"];
+  }
   const then = audit.possible_calls ? "checking the precision" : "finishing the last calls";
   if (!calling && !sheetsLeft(audit)) return ["–", then];
   if (audit.at_vendor) return ["–", "a batch can take 24 hours"];
