@@ -61,7 +61,7 @@ def _notes(plan: Plan) -> list[str]:
         name, _, words = note.partition(" ")
         if name in models:
             alike[words].append(name)
-    merged = {}
+    merged: dict[str, str] = {}
     for words, names in alike.items():
         if len(names) > problems.FEW:
             line = f"Each of {_names(names)} {words}"
