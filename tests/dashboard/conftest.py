@@ -69,6 +69,7 @@ def visitor(tab):
 @pytest.fixture
 def page(tab, server):
     """A page that is signed in, at the list of audits, with no draft."""
+    tab.goto("about:blank")  # or the last test's list would pass for it, before it has signed in
     tab.goto(f"{server.url}/#token={server.token}")
     expect(tab.get_by_role("heading", name="Audits", exact=True)).to_be_visible()
     tab.evaluate("sessionStorage.clear()")
