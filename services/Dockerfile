@@ -29,7 +29,6 @@ RUN apt-get update \
 COPY --from=build /opt/polaudit /opt/polaudit
 # Everything that a service or Chromium writes goes under /tmp, so the root can be read-only.
 ENV PATH=/opt/polaudit/bin:$PATH \
-    PYTHONUNBUFFERED=1 \
     HOME=/tmp \
     POLAUDIT_DATA=/data \
     POLAUDIT_HOST=0.0.0.0

@@ -17,7 +17,7 @@ SVG = '<svg xmlns="http://www.w3.org/2000/svg" width="1000" height="1000"><circl
 @pytest.mark.slow
 def test_a_pause_cuts_no_file_short():
     command = [sys.executable, "-P", convert.__file__, fonts.FOLDER]
-    env = os.environ | {"PYTHONUNBUFFERED": "1"}  # as in the container image
+    env = os.environ | {"PYTHONUNBUFFERED": "1"}
     with Popen(command, stdin=PIPE, stdout=PIPE, bufsize=0, env=env) as child:
         child.stdin.write(pickle.dumps([SVG] * 3))
         first = child.stdout.read(1)  # the rest is more than a pipe holds
