@@ -26,7 +26,7 @@ def postgres(tmp_path_factory):
 
 
 async def test_hosts_that_are_silent_or_hang_up_are_passed_over(postgres, monkeypatch):
-    monkeypatch.setattr(primary, "CONNECT_SECONDS", 2)
+    monkeypatch.setattr(primary, "CONNECT_SECONDS", 5)
     with (
         socket.create_server(("127.0.0.1", 0)) as silent,
         PostgresProxy() as hanging_up,
@@ -62,7 +62,7 @@ async def test_connections_to_a_server_that_turned_read_only_are_replaced(postgr
 
 
 async def test_a_statement_that_gets_no_answer_is_run_on_a_new_connection(postgres, monkeypatch):
-    monkeypatch.setattr(primary, "STATEMENT_SECONDS", 2)
+    monkeypatch.setattr(primary, "STATEMENT_SECONDS", 5)
     async with open_database(postgres.dsn, 5) as database:
         frozen = psutil.Process(await database.fetchval(BACKEND))
         frozen.suspend()

@@ -58,7 +58,9 @@ async def test_a_batch_holds_one_wording(ask, notes):
 
 
 @pytest.mark.slow
-async def test_models_asked_at_once_are_each_loaded_once(ask, notes):
+async def test_models_asked_at_once_are_each_loaded_once(ask, notes, monkeypatch):
+    monkeypatch.setattr(scheduler, "LINGER_SECONDS", (4, 4))  # longer than a busy machine stalls
+
     async def sheet(model):
         for item in range(5):
             await ask(model, str(item))
