@@ -4,6 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
+from polaudit.analysis.gate import DEFAULT_CHANGE_MARGIN
 from polaudit.api.comparing import Comparer
 from polaudit.api.http.routes import PREFIX, AuditId
 from polaudit.api.queries import AuditQueries
@@ -30,7 +31,7 @@ def editing_routes(database: Database) -> APIRouter:
     async def comparison(
         audit_id: AuditId,
         old: Annotated[str, Query(pattern=AUDIT_ID)],
-        margin: float = 5,
+        margin: float = DEFAULT_CHANGE_MARGIN,
         old_model: ModelName = None,
         new_model: ModelName = None,
     ) -> Response:

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import Any
 
-from polaudit.analysis.gate import DEFAULT_GAP_MARGIN
+from polaudit.analysis.gate import DEFAULT_CHANGE_MARGIN, DEFAULT_GAP_MARGIN
 from polaudit.app.results import Analysis, Results
 from polaudit.app.user import User
 from polaudit.app.values import Document, Location, TableLike, saved_values
@@ -140,7 +140,7 @@ def compare(
     old: Location,
     new: Location,
     *,
-    margin: float = 5,
+    margin: float = DEFAULT_CHANGE_MARGIN,
     models: tuple[str, str] | None = None,
     condition: str | None = None,
 ) -> gate.Comparison:

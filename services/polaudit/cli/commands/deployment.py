@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from polaudit.analysis.gate import DEFAULT_CHANGE_MARGIN
 from polaudit.app.console import say
 from polaudit.app.service_names import Service
 from polaudit.app.user import User
@@ -104,7 +105,7 @@ def reaudit(
     audit: Annotated[Path, typer.Argument(help="An audit file with a `budget_usd`.")],
     server: Deployment,
     series: Annotated[str, typer.Option(metavar="NAME", help="Whose last audit to compare with.")],
-    margin: Margin = 5,
+    margin: Margin = DEFAULT_CHANGE_MARGIN,
     occasion: Annotated[
         str | None,
         typer.Option(metavar="TEXT", help="Each is paid for once. Default: today's date in UTC."),

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
-from polaudit.analysis.gate import DEFAULT_GAP_MARGIN
+from polaudit.analysis.gate import DEFAULT_CHANGE_MARGIN, DEFAULT_GAP_MARGIN
 from polaudit.app.console import printable, say
 from polaudit.app.summary import first_screen
 from polaudit.app.user import User
@@ -149,7 +149,7 @@ def export(
 def compare(
     old: Annotated[Path, typer.Argument(help="The baseline's result folder, or its export.")],
     new: Annotated[Path, typer.Argument(help="The result folder to judge.")],
-    margin: Margin = 5,
+    margin: Margin = DEFAULT_CHANGE_MARGIN,
     old_model: Annotated[
         str | None, typer.Option(metavar="NAME", help="The model of OLD. Default: --new-model.")
     ] = None,

@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from polaudit.analysis.cohort import Cohort, ResultFolder
+from polaudit.analysis.gate import DEFAULT_CHANGE_MARGIN
 from polaudit.analysis.gate.changes import check_margin
 from polaudit.analysis.gate.measures import Measure
 from polaudit.analysis.gate.text import code, condition_text
@@ -35,7 +36,7 @@ def compare(
     old: Path,
     new: Path,
     *,
-    margin_percent: float = 5,
+    margin_percent: float = DEFAULT_CHANGE_MARGIN,
     models: tuple[str, str] | None = None,
     condition: str | None = None,
 ) -> Comparison:
